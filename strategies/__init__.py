@@ -1,0 +1,1 @@
+"""What to try: cases, the operator catalogue and the Hypothesis strategies."""

@@ -1,0 +1,143 @@
+"""A case is one call as plain data. It holds its values bit for bit, so it replays without the strategies."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Literal, Self
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from strategies.dtypes import CARRIER, Values, convert
+
+Form = Literal["function", "method", "operator", "inplace"]
+# "scalar" is a Python number that stands where a tensor could.
+Layout = Literal["contiguous", "transposed", "sliced", "expanded", "scalar"]
+# Only "data" follows the case's dtype and value class, and takes gradients.
+Role = Literal["data", "index", "mask"]
+Rule = Literal["axis", "index", "shape", "mode"]
+Shape = tuple[int, ...]
+
+VIEWS: tuple[Layout, ...] = ("transposed", "sliced", "expanded")
+
+
+class Array(Struct, frozen=True):
+    """Values in row-major order, as the bytes of the dtype's carrier."""
+
+    dtype: str
+    shape: Shape
+    data: bytes
+
+    @classmethod
+    def of(cls, values: Any, dtype: str) -> Self:
+        array = convert(values, dtype)
+        return cls(dtype, array.shape, array.tobytes())
+
+    @property
+    def values(self) -> Values:
+        return np.frombuffer(self.data, CARRIER[self.dtype]).reshape(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+
+class Tensor(Array, frozen=True):
+    """An argument: an array, and how it lies in the framework's memory."""
+
+    layout: Layout = "contiguous"
+    role: Role = "data"
+
+    def holding(self, values: Any, dtype: str | None = None) -> "Tensor":
+        """The same argument with other values. It becomes contiguous if they do not suit its layout."""
+        dtype = dtype or self.dtype
+        array = convert(values, dtype)
+        layout = self.layout if suits(self.layout, array) else "contiguous"
+        return Tensor(dtype, array.shape, array.tobytes(), layout, self.role)
+
+    def laid_out(self, layout: Layout) -> "Tensor":
+        """The same argument in `layout`, where its shape allows. Expanding repeats the first slice."""
+        values = self.values
+        if layout == "expanded" and self.size > 1:
+            values = np.broadcast_to(values.take([0], expanded_axis(self.shape)), self.shape)
+        return replace(self, layout=layout, data=values.tobytes()) if suits(layout, values) else self
+
+
+def expanded_axis(shape: Shape) -> int:
+    """The axis that has stride 0 in the expanded layout."""
+    return next(axis for axis, size in enumerate(shape) if size > 1)
+
+
+def suits(layout: Layout, values: Values) -> bool:
+    if layout == "contiguous":
+        return True
+    if layout == "scalar":
+        return values.ndim == 0
+    if values.size == 0 or values.ndim < (2 if layout == "transposed" else 1):
+        return False
+    if layout != "expanded":
+        return True
+    if values.size == 1:
+        return False
+    first = values.take([0], expanded_axis(values.shape))
+    return np.broadcast_to(first, values.shape).tobytes() == values.tobytes()
+
+
+Argument = None | bool | int | float | str | Tensor | tuple[int | Tensor, ...]
+
+
+class Case(Struct, frozen=True):
+    """`args` has Paddle's parameter names. One that is left out takes its default."""
+
+    op: str
+    args: dict[str, Argument]
+    form: Form = "function"
+    grad: bool = False
+    broken: Rule | None = None  # the rule that the arguments break on purpose
+    repeat: int = 1  # above 1 where one call damages the heap and a later one dies of it
+
+    def tensors(self) -> Iterator[tuple[str, Tensor]]:
+        """Each tensor with its variable name. The members of a list `x` are `x0`, `x1` and so on."""
+        for name, value in self.args.items():
+            if isinstance(value, Tensor):
+                yield name, value
+            elif isinstance(value, tuple):
+                yield from ((f"{name}{i}", item) for i, item in enumerate(value) if isinstance(item, Tensor))
+
+    def operands(self) -> list[Tensor]:
+        """The tensors and scalars that hold data, as opposed to indices and masks."""
+        return [tensor for _, tensor in self.tensors() if tensor.role == "data"]
+
+    @property
+    def dtype(self) -> str:
+        """The dtype of the first operand that is a real tensor."""
+        operands = self.operands()
+        return next((tensor for tensor in operands if tensor.layout != "scalar"), operands[0]).dtype
+
+    @property
+    def elements(self) -> int:
+        return sum(tensor.size for _, tensor in self.tensors())
+
+    def with_args(self, changes: Mapping[str, Argument]) -> "Case":
+        return replace(self, args={**self.args, **changes})
+
+    def without(self, name: str) -> "Case":
+        return replace(self, args={key: value for key, value in self.args.items() if key != name})
+
+    def map_tensors(self, change: Callable[[str, Tensor], Tensor]) -> "Case":
+        args = dict(self.args)
+        for name, value in args.items():
+            if isinstance(value, Tensor):
+                args[name] = change(name, value)
+            elif isinstance(value, tuple):
+                args[name] = tuple(
+                    change(f"{name}{i}", item) if isinstance(item, Tensor) else item for i, item in enumerate(value)
+                )
+        return replace(self, args=args)
+
+    def with_tensor(self, name: str, tensor: Tensor) -> "Case":
+        return self.map_tensors(lambda other, old: tensor if other == name else old)

@@ -1,0 +1,118 @@
+"""Arithmetic and bitwise operators of tensors that broadcast."""
+
+import math
+from typing import Any
+
+import numpy as np
+from hypothesis.strategies import DrawFn
+
+from strategies.catalogue.elementwise import one_tensor
+from strategies.dtypes import INTEGERS, RANGE
+from strategies.operator import Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+from strategies.shapes import broadcastable_to, shape
+
+
+def broadcast_pair(scalar_x: bool = False, scalar_y: bool = False) -> Arguments:
+    @arguments("x", "y", rules=("shape", "mode"))
+    def pair(draw: DrawFn) -> Drawn:
+        full = shape(draw)
+        x, y = broadcastable_to(draw, full), broadcastable_to(draw, full)
+        return {"x": Slot(x, scalar=scalar_x), "y": Slot(y, mixes=True, scalar=scalar_y)}
+
+    return pair
+
+
+@arguments("x", "y", "weight", rules=("shape",))
+def endpoints_and_weight(draw: DrawFn) -> Drawn:
+    full = shape(draw)
+    return {name: Slot(broadcastable_to(draw, full)) for name in ("x", "y", "weight")}
+
+
+def binary(name: str, torch: Spelling = "", family: str = "binary", **traits: Any) -> Operator:
+    return Operator(name, family, broadcast_pair(), torch, **traits)
+
+
+def infix(
+    name: str, symbol: str, dunder: str, torch: Spelling = "", family: str = "binary", **traits: Any
+) -> Operator:
+    """An operator that Python spells with a symbol, with a number on either side."""
+    traits = {"dunders": (dunder, f"r{dunder}"), "scalar_in_calls": False, "inplace": True} | traits
+    return Operator(name, family, broadcast_pair(True, True), torch, symbol=f"{{x}} {symbol} {{y}}", **traits)
+
+
+def bitwise(name: str, symbol: str, dunder: str, **traits: Any) -> Operator:
+    return infix(name, symbol, dunder, family="bitwise", exact=True, **traits)
+
+
+def with_alpha(name: str) -> Spelling:
+    return lambda args: f"torch.{name}({{x}}, {{y}}{'' if args.alpha == 1 else ', alpha={alpha}'})"
+
+
+def divide(args: Args) -> str:
+    return "torch.divide({x}, {y}, rounding_mode={rounding_mode})" if args.rounding_mode else "torch.divide({x}, {y})"
+
+
+def copysign(args: Args) -> str:
+    # Paddle documents a result of x's dtype, for integers too.
+    keeps_dtype = args.x.dtype == args.y.dtype and args.x.dtype in (*INTEGERS, "bool")
+    return "torch.where({y} < 0, -x.abs(), x.abs())" if keeps_dtype else "torch.copysign({x}, {y})"
+
+
+def shifts_out_of_range(args: Args) -> bool:
+    """C leaves a shift by a negative count, or by the width or more, undefined."""
+    if args.x.dtype not in INTEGERS:
+        return False
+    return bool(((args.y.values.real < 0) | (args.y.values.real >= 8 * np.dtype(args.x.dtype).itemsize)).any())
+
+
+def holds_minimum(args: Args) -> bool:
+    """The lowest signed integer has no absolute value in its dtype."""
+    return any(t.dtype in INTEGERS and (t.values == RANGE[t.dtype][0]).any() and t.dtype != "uint8" for t in (args.x, args.y))
+
+
+def lcm_overflows(args: Args) -> bool:
+    if args.x.dtype not in INTEGERS or args.y.dtype not in INTEGERS:
+        return False
+    pairs = np.broadcast(args.x.values, args.y.values)
+    return holds_minimum(args) or any(math.lcm(int(x), int(y)) > RANGE[args.x.dtype][1] for x, y in pairs)
+
+
+def negative_integer_power(args: Args) -> bool:
+    """An integer cannot hold the result, and each library truncates it in its own way."""
+    return args.x.dtype in INTEGERS and args.y.dtype in INTEGERS and bool((args.y.values < 0).any())
+
+
+def outside_gamma_domain(args: Args) -> bool:
+    """Paddle documents both arguments as positive."""
+    return not ((args.x.values.real > 0).all() and (args.y.values.real > 0).all())
+
+
+ALPHA = {"alpha": (1, 1, 1, 2)}
+
+OPERATORS = [
+    infix("add", "+", "add", with_alpha("add"), options=ALPHA),
+    infix("subtract", "-", "sub", with_alpha("subtract"), options=ALPHA),
+    infix("multiply", "*", "mul"),
+    infix("divide", "/", "truediv", divide, options={"rounding_mode": (None, None, None, "floor", "trunc")}),
+    infix("floor_divide", "//", "floordiv"),
+    infix("remainder", "%", "mod"),
+    infix("pow", "**", "pow", scalar_in_calls=True, unspecified=negative_integer_power),
+    *(binary(name, exact=True) for name in ("maximum", "minimum", "fmax", "fmin", "nextafter", "heaviside")),
+    binary("complex", exact=True, method=False),
+    binary("atan2"),
+    binary("logaddexp"),
+    binary("hypot", inplace=True),
+    binary("ldexp", inplace=True),
+    binary("gcd", exact=True, inplace=True, unspecified=holds_minimum),
+    binary("lcm", exact=True, inplace=True, unspecified=lcm_overflows),
+    binary("gammainc", "torch.special.gammainc({x}, {y})", inplace=True, unspecified=outside_gamma_domain),
+    binary("gammaincc", "torch.special.gammaincc({x}, {y})", inplace=True, unspecified=outside_gamma_domain),
+    Operator("copysign", "binary", broadcast_pair(scalar_y=True), copysign, exact=True, inplace=True),
+    Operator("lerp", "binary", endpoints_and_weight, inplace=True),
+    bitwise("bitwise_and", "&", "and"),
+    bitwise("bitwise_or", "|", "or"),
+    bitwise("bitwise_xor", "^", "xor"),
+    bitwise("bitwise_left_shift", "<<", "lshift", unspecified=shifts_out_of_range),
+    bitwise("bitwise_right_shift", ">>", "rshift", unspecified=shifts_out_of_range),
+    Operator("bitwise_not", "bitwise", one_tensor, exact=True, inplace=True, symbol="~{x}", dunders=("invert",)),
+]

@@ -1,0 +1,48 @@
+"""Comparisons and logical operators."""
+
+from hypothesis.strategies import DrawFn
+
+from strategies.catalogue.binary import binary, infix
+from strategies.operator import FLAG, Drawn, Operator, Slot, arguments
+from strategies.shapes import chance, shape
+
+
+@arguments("x", "y")
+def mostly_same_shape(draw: DrawFn) -> Drawn:
+    x = shape(draw)
+    return {"x": Slot(x), "y": Slot(shape(draw) if chance(draw, 20) else x)}
+
+
+@arguments("x", "test_x")
+def elements_and_set(draw: DrawFn) -> Drawn:
+    return {"x": Slot(shape(draw)), "test_x": Slot(shape(draw, max_rank=3))}
+
+
+def comparison(name: str, symbol: str, dunder: str) -> Operator:
+    torch = f"torch.{dunder}({{x}}, {{y}})"
+    return infix(name, symbol, dunder, torch, "comparison", exact=True, dunders=(dunder,))
+
+
+CLOSENESS = {"rtol": (1e-5, 0.0, 0.5), "atol": (1e-8, 0.0, 1.0), "equal_nan": FLAG}
+CLOSE = "({x}, {y}, {rtol}, {atol}, {equal_nan})"
+
+OPERATORS = [
+    comparison("equal", "==", "eq"),
+    comparison("not_equal", "!=", "ne"),
+    comparison("less_than", "<", "lt"),
+    comparison("less_equal", "<=", "le"),
+    comparison("greater_than", ">", "gt"),
+    comparison("greater_equal", ">=", "ge"),
+    *(binary(f"logical_{name}", family="comparison", exact=True, inplace=True) for name in ("and", "or", "xor")),
+    binary("isclose", f"torch.isclose{CLOSE}", "comparison", options=CLOSENESS),
+    binary("allclose", f"torch.tensor(torch.allclose{CLOSE})", "comparison", options=CLOSENESS),
+    Operator("equal_all", "comparison", mostly_same_shape, "torch.tensor(torch.equal({x}, {y}))", exact=True),
+    Operator(
+        "isin",
+        "comparison",
+        elements_and_set,
+        "torch.isin({x}, {test_x}, invert={invert})",
+        exact=True,
+        options={"invert": FLAG},
+    ),
+]

@@ -1,0 +1,69 @@
+"""Elementwise operators of one tensor."""
+
+from typing import Any
+
+from hypothesis.strategies import DrawFn
+
+from strategies.dtypes import DTYPES, INEXACT
+from strategies.operator import Args, Drawn, Operator, Slot, Spelling, arguments
+from strategies.shapes import shape
+
+
+@arguments("x")
+def one_tensor(draw: DrawFn) -> Drawn:
+    return {"x": Slot(shape(draw))}
+
+
+def unary(name: str, torch: Spelling = "", **traits: Any) -> Operator:
+    return Operator(name, "elementwise", one_tensor, torch, **traits)
+
+
+def scale(args: Args) -> str:
+    source = "{x} * {scale} + {bias}" if args.bias_after_scale else "({x} + {bias}) * {scale}"
+    return source if args.x.dtype in INEXACT else f"({source}).to(x.dtype)"  # Paddle keeps the input's dtype
+
+
+def clip(args: Args) -> str:
+    return "{x}.clone()" if args.min is None and args.max is None else "torch.clip({x}, {min}, {max})"
+
+
+WITH_INPLACE = (
+    *("acos", "acosh", "asin", "asinh", "atan", "atanh", "cos", "cosh", "sin", "sinh", "sinc", "tan", "tanh"),
+    *("exp", "log", "log10", "log1p", "log2", "reciprocal", "rsqrt", "sqrt", "square"),
+    *("digamma", "erfinv", "i0", "lgamma"),
+)
+PREDICATES = ("isfinite", "isinf", "isnan", "isneginf", "isposinf", "isreal", "signbit")
+
+OPERATORS = [
+    *(unary(name, inplace=True) for name in WITH_INPLACE),
+    *(unary(name) for name in ("angle", "deg2rad", "rad2deg", "erf", "expm1", "sgn")),
+    *(unary(name, f"torch.special.{name}({{x}})") for name in ("i0e", "i1", "i1e")),
+    *(unary(name, exact=True, inplace=True) for name in ("ceil", "floor", "trunc", "frac", "logical_not")),
+    *(unary(name, exact=True) for name in (*PREDICATES, "conj", "real", "imag", "sign")),
+    unary("abs", inplace=True, symbol="abs({x})", dunders=("abs",)),
+    unary("neg", exact=True, inplace=True, symbol="-{x}", dunders=("neg",)),
+    unary("positive", exact=True, method=False, symbol="+{x}", dunders=("pos",)),
+    unary("gammaln", "torch.lgamma({x})", inplace=True),
+    unary("frexp", "mantissa, exponent = torch.frexp({x})\nmantissa, exponent.to(x.dtype)", exact=True),
+    unary("round", exact=True, inplace=True),
+    unary("logit", "torch.logit({x}, {eps})", inplace=True, options={"eps": (None, 0.25, 2**-10)}),
+    unary("polygamma", "torch.polygamma({n}, {x})", inplace=True, options={"n": (1, 0, 2, 3)}, required=("n",)),
+    unary(
+        "stanh", "{scale_b} * torch.tanh({scale_a} * {x})", options={"scale_a": (0.67, -2.0), "scale_b": (1.7159, 0.5)}
+    ),
+    unary(
+        "scale",
+        scale,
+        inplace=True,
+        options={"scale": (1.0, 2.0, 0.0), "bias": (0.0, 3.0), "bias_after_scale": (True, False)},
+    ),
+    unary("clip", clip, exact=True, inplace=True, options={"min": (None, 0, 1, -2), "max": (None, 2, 3)}),
+    unary(
+        "nan_to_num",
+        "torch.nan_to_num({x}, {nan}, {posinf}, {neginf})",
+        exact=True,
+        inplace=True,
+        options={"nan": (0.0, 1.5), "posinf": (None, 8.0), "neginf": (None, -8.0)},
+    ),
+    unary("cast", "{x}.to({dtype})", exact=True, options={"dtype": DTYPES}, required=("dtype",)),
+]

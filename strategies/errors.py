@@ -1,0 +1,24 @@
+"""The errors that reach a user as one line."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class OpfuzzError(Exception):
+    """A failure whose message names its cause."""
+
+
+class InputError(OpfuzzError, ValueError):
+    """An argument or a stored record is wrong."""
+
+
+class UnavailableError(OpfuzzError):
+    """A target or the database cannot be used."""
+
+
+def unknown(what: str, typed: str, known: Iterable[str], otherwise: str = "") -> InputError:
+    """The error for a mistyped name: it suggests the nearest, or else says `otherwise` or lists them all."""
+    names = list(known)
+    near = difflib.get_close_matches(typed.lower()[:100], names, n=1, cutoff=0.7)
+    hint = f"Did you mean {near[0]!r}?" if near else otherwise or f"Choose from {', '.join(names)}."
+    return InputError(f"unknown {what} {typed[:100]!r}. {hint}")

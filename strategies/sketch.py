@@ -1,0 +1,101 @@
+"""A sketch is what Hypothesis draws: shapes, plain arguments, sets of dtypes and value classes, and a seed."""
+
+from dataclasses import dataclass, replace
+
+from hypothesis.strategies import DrawFn, composite
+
+from strategies.case import Rule
+from strategies.dtypes import DTYPES
+from strategies.operator import AXIS_NAMES, Drawn, IndexSlot, MaskSlot, Operator, Slot
+from strategies.shapes import chance, choice, number, resized, sample
+from strategies.values import VALUE_CLASSES
+
+BROKEN_PERCENT = 10
+UNKNOWN_MODE = "unknown"
+
+
+@dataclass(frozen=True)
+class Sketch:
+    args: Drawn
+    broken: Rule | None
+    dtypes: tuple[str, ...]
+    value_classes: tuple[str, ...]
+    seed: int
+
+
+@composite
+def sketches(draw: DrawFn, op: Operator) -> Sketch:
+    args = op.arguments.draw(draw)
+    for name, choices in op.options.items():
+        if name not in args:
+            args[name] = choice(draw, choices)
+        if name not in op.required and args[name] == choices[0] and not chance(draw, 25):
+            del args[name]
+    broken = None
+    if op.arguments.rules and chance(draw, BROKEN_PERCENT):
+        rule = choice(draw, op.arguments.rules)
+        if change := BREAKERS[rule](draw, op, args):
+            args, broken = args | change, rule
+    return Sketch(
+        args,
+        broken,
+        sample(draw, DTYPES, number(draw, 4, 6)),
+        sample(draw, VALUE_CLASSES, number(draw, 3, 4)),
+        number(draw, 0, 2**32 - 1),
+    )
+
+
+def _slots(args: Drawn) -> list[Slot | IndexSlot | MaskSlot]:
+    members = [member for value in args.values() for member in (value if isinstance(value, tuple) else [value])]
+    return [member for member in members if isinstance(member, Slot | IndexSlot | MaskSlot)]
+
+
+def _axis_out_of_range(draw: DrawFn, op: Operator, args: Drawn) -> Drawn:
+    names = [name for name in AXIS_NAMES if args.get(name) not in (None, ())]
+    if not names:
+        return {}
+    name = choice(draw, names)
+    rank = max(len(_slots(args)[0].shape) + op.arguments.new_axes, 1)
+    if name == "axis" and op.arguments.new_axes and isinstance(args[name], tuple):
+        rank += len(args[name])
+    # Cut to 32 bits, the last two are valid axes.
+    axis = choice(draw, (rank, -rank - 1, rank + 7, 2**31, 2**32, -(2**32)))
+    return {name: (*args[name][:-1], axis) if isinstance(args[name], tuple) else axis}
+
+
+def _index_out_of_bounds(draw: DrawFn, op: Operator, args: Drawn) -> Drawn:
+    for name, slot in args.items():
+        if isinstance(slot, IndexSlot) and all(all(other.shape) for other in _slots(args)):
+            bound = max(slot.high, default=0) if isinstance(slot.high, tuple) else slot.high
+            index = choice(draw, (bound, -bound - 1, bound + 100, 2**31 - 1))
+            return {name: IndexSlot(slot.shape, high=index + 1, low=index)}
+    return {}
+
+
+def _mismatched_shapes(draw: DrawFn, op: Operator, args: Drawn) -> Drawn:
+    """Lengthens an axis of the last tensor that it had in common with the first, where that cannot broadcast."""
+    first, last = _slots(args)[0], _slots(args)[-1]
+    shared = [-i for i, (a, b) in enumerate(zip(first.shape[::-1], last.shape[::-1], strict=False), 1) if a == b != 1]
+    if not shared or len(_slots(args)) < 2:
+        return {}
+    axis = choice(draw, shared)
+    longer = replace(last, shape=resized(last.shape, axis, last.shape[axis] + 2))
+    for name, value in reversed(args.items()):
+        if value is last:
+            return {name: longer}
+        if isinstance(value, tuple) and value and value[-1] is last:
+            return {name: (*value[:-1], longer)}
+    return {}
+
+
+def _unknown_mode(draw: DrawFn, op: Operator, args: Drawn) -> Drawn:
+    names = [name for name, choices in op.options.items() if name != "dtype" and isinstance(choices[-1], str)]
+    return {choice(draw, names): UNKNOWN_MODE} if names else {}
+
+
+BREAKERS = {
+    "axis": _axis_out_of_range,
+    "index": _index_out_of_bounds,
+    "shape": _mismatched_shapes,
+    "mode": _unknown_mode,
+}

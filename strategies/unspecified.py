@@ -1,0 +1,101 @@
+"""What an API leaves open, and the invariants that hold instead. Operators name these in their declarations."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from strategies.case import Tensor
+from strategies.dtypes import CATEGORY, COMPLEX, FINFO, INEXACT, INTEGERS, RANGE, Values, within_range
+from strategies.operator import Args
+
+Equivalence = Callable[[Args, int, Values, Values], Values]
+
+
+def _operands(args: Args) -> list[Tensor]:
+    return [value for value in vars(args).values() if isinstance(value, Tensor) and value.role == "data"]
+
+
+def converts_badly(args: Args) -> bool:
+    """A value does not fit the dtype it is converted to, which C leaves undefined for NaN or 1e30 as an integer."""
+    operands = _operands(args)
+    dtypes = [operand.dtype for operand in operands if operand.layout != "scalar"]
+    for operand in operands:
+        if operand.layout == "scalar" and dtypes and dtypes[0] in INEXACT:
+            if _overflows(operand, dtypes[0]):
+                return True
+    wanted = getattr(args, "dtype", None)
+    return bool(operands) and wanted is not None and _overflows(operands[0], wanted)
+
+
+def _overflows(tensor: Tensor, dtype: str) -> bool:
+    if dtype == "bool" or tensor.dtype == "bool" or CATEGORY[dtype] == CATEGORY[tensor.dtype] == "integer":
+        return False
+    values = tensor.values.real
+    return not (within_range(values, dtype) | (~np.isfinite(values) & (dtype not in INTEGERS))).all()
+
+
+def _magnitudes(args: Args) -> tuple[Values, str]:
+    """The finite, non-zero magnitudes of all operands, and the dtype in which they accumulate."""
+    operands = _operands(args)
+    values = np.concatenate([np.abs(operand.values.astype(np.complex128)).ravel() for operand in operands])
+    return values[np.isfinite(values) & (values > 0)], getattr(args, "dtype", None) or operands[0].dtype
+
+
+def sum_can_overflow(args: Args) -> bool:
+    """Whether a partial sum overflows depends on the order of summation."""
+    values, dtype = _magnitudes(args)
+    return dtype in INEXACT and float(values.sum()) > RANGE[dtype][1]
+
+
+def squares_can_overflow(args: Args) -> bool:
+    values, dtype = _magnitudes(args)
+    return dtype in INEXACT and float((4 * values**2).sum()) > RANGE[dtype][1]
+
+
+def product_can_overflow(args: Args) -> bool:
+    """Whether a partial product overflows or underflows depends on the order, and on the accumulator's width."""
+    values, dtype = _magnitudes(args)
+    if dtype not in INEXACT:
+        return False
+    logs = np.log(values)
+    lowest = np.log(float(FINFO[dtype].smallest_normal))
+    return bool(logs[logs > 0].sum() > np.log(RANGE[dtype][1]) or logs[logs < 0].sum() < lowest)
+
+
+def has_repeats(values: Values, axis: int | None = None) -> bool:
+    ordered = np.sort(values, axis)
+    lanes = ordered if axis is None else np.moveaxis(ordered, axis, 0)
+    return bool((lanes[1:] == lanes[:-1]).any())
+
+
+def has_nan(tensor: Tensor) -> bool:
+    return tensor.dtype in INEXACT and bool(np.isnan(tensor.values).any())
+
+
+def is_complex(args: Args) -> bool:
+    """Complex numbers have no order."""
+    return any(operand.dtype in COMPLEX for operand in _operands(args))
+
+
+def any_index_among_ties(position: int, *, distinct: bool = False) -> Equivalence:
+    """Output `position` holds indices into `x`: one is right if it points at the same value as the reference's.
+
+    With `distinct`, no index may stand twice in a lane. `stable=True` leaves no choice.
+    """
+
+    def equivalent(args: Args, output: int, actual: Values, expected: Values) -> Values:
+        wrong = np.zeros(actual.shape, bool)
+        if output != position or getattr(args, "stable", False) or not actual.size:
+            return wrong
+        x, axis = args.x.values, args.axis
+        if axis is None or x.ndim == 0:
+            x, axis = x.ravel(), 0
+        lanes = list(x.shape)
+        lanes[axis] = -1
+        picked, wanted = actual.reshape(lanes), expected.reshape(lanes)
+        if ((picked < 0) | (picked >= x.shape[axis])).any() or (distinct and has_repeats(picked, axis)):
+            return wrong
+        got, want = np.take_along_axis(x, picked, axis), np.take_along_axis(x, wanted, axis)
+        return np.asarray((got == want) | ((got != got) & (want != want))).reshape(actual.shape)
+
+    return equivalent
