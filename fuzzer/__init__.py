@@ -1,0 +1,1 @@
+"""Try it: targets, sandbox, oracle, minimizer, signatures and reproducers."""

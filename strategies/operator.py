@@ -9,7 +9,7 @@ from typing import Any
 from hypothesis.strategies import DrawFn
 
 from strategies.case import Case, Form, Rule, Shape
-from strategies.dtypes import Values
+from strategies.dtypes import COMPLEX, Values
 
 Args = SimpleNamespace  # a case's arguments by name, with the defaults filled in
 Drawn = dict[str, Any]  # arguments as a strategy draws them: a `Slot` for each tensor, and plain values
@@ -121,5 +121,7 @@ class Operator:
             return scalars < len(tensors) and len(case.args) == len(self.arguments.positional)
         if tensors[0].layout == "scalar" or (scalars and not self.scalar_in_calls):
             return False
+        if scalars and any(tensor.layout == "scalar" and tensor.dtype in COMPLEX for tensor in tensors):
+            return False  # Paddle's functions document `int` and `float` only
         # Writing into overlapping memory has no defined result.
         return not (case.form == "inplace" and tensors[0].layout == "expanded")

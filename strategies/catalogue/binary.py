@@ -55,7 +55,7 @@ def divide(args: Args) -> str:
 def copysign(args: Args) -> str:
     # Paddle documents a result of x's dtype, for integers too.
     keeps_dtype = args.x.dtype == args.y.dtype and args.x.dtype in (*INTEGERS, "bool")
-    return "torch.where({y} < 0, -x.abs(), x.abs())" if keeps_dtype else "torch.copysign({x}, {y})"
+    return "torch.where(torch.as_tensor({y}) < 0, -x.abs(), x.abs())" if keeps_dtype else "torch.copysign({x}, {y})"
 
 
 def shifts_out_of_range(args: Args) -> bool:

@@ -4,7 +4,6 @@ from typing import Any
 
 from hypothesis.strategies import DrawFn
 
-from strategies.dtypes import INEXACT
 from strategies.operator import FLAG, Args, Drawn, Operator, Slot, Spelling, arguments
 from strategies.shapes import axes, axis_or_axes, axis_or_none, chance, number, shape
 from strategies.unspecified import (
@@ -118,7 +117,7 @@ def median(name: str) -> Operator:
             middle = f"torch.{name}(%s, {{axis}}, {{keepdim}})" + ".values" * (args.mode == "avg")
         if args.mode == "min":
             return middle % "{x}"
-        dtype = "x.dtype" if args.x.dtype in INEXACT else "torch.float32"
+        dtype = "torch.float64" if args.x.dtype == "float64" else "torch.float32"
         # Not torch.quantile, which subtracts the two, and so makes NaN of two infinities.
         return (
             f"low, high = {middle % '{x}.double()'}, -{middle % '-x.double()'}\n"

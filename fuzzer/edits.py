@@ -1,0 +1,35 @@
+"""Single changes to a case, from which the reducer and the trigger's experiments are both made."""
+
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from strategies.case import Case, Tensor
+from strategies.dtypes import INEXACT, INTEGERS
+from strategies.operator import Operator
+
+
+def in_dtype(op: Operator, case: Case, dtype: str, *, every_operand: bool = False) -> Case:
+    """Converts the operands that have the case's dtype, or all of them."""
+    old = case.dtype
+
+    def retype(_: str, tensor: Tensor) -> Tensor:
+        follows = tensor.role == "data" and (every_operand or tensor.dtype == old)
+        return tensor.holding(tensor.values, dtype) if follows else tensor
+
+    differentiable = dtype in INEXACT or (op.integer_gradients and dtype in INTEGERS)
+    return replace(case.map_tensors(retype), grad=case.grad and differentiable)
+
+
+def with_element(case: Case, name: str, tensor: Tensor, where: Any, value: Any) -> Case:
+    """Sets elements of the flattened tensor."""
+    values = tensor.values.flatten()
+    values[where] = value
+    return case.with_tensor(name, tensor.holding(values.reshape(tensor.shape)))
+
+
+def plain_values(tensor: Tensor, shape: tuple[int, ...]) -> Tensor:
+    """1, 2, 3 and so on. An index gets zeros, and a mask True."""
+    values = np.arange(int(np.prod(shape))).reshape(shape) % 16 + 1
+    return tensor.holding(values * (tensor.role != "index"))

@@ -1,0 +1,154 @@
+"""The ways in which a case departs from a plain one: one contiguous element, a small whole number, default arguments.
+
+The minimizer only ever removes facts. So the facts that a minimal case still has are what its failure needs, and any
+later case that has them all is taken for the same bug. Keys are stored in databases, so they keep their meaning. A key
+does not name its operand, because NaN in x and NaN in y are one bug; its phrase does.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+
+from strategies.case import Argument, Case, Tensor
+from strategies.dtypes import CARRIER, CATEGORY
+from strategies.operator import AXIS_NAMES, Operator
+
+Facts = dict[str, str]  # key and phrase
+
+LARGE, TINY = 16, 1e-3  # ordinary values lie between
+MANY_ELEMENTS = 16  # the widest vector register holds this many floats
+
+FORMS = {"method": "the method form", "operator": "the Python operator", "inplace": "the in-place form"}
+RULES = {
+    "axis": "an axis out of range",
+    "index": "an index out of bounds",
+    "shape": "mismatched shapes",
+    "mode": "an unknown mode",
+}
+VALUE_PHRASES = {
+    "nan": "NaN in {}",
+    "inf": "an infinity in {}",
+    "large": "a large value in {}",
+    "tiny": "a tiny value in {}",
+    "fraction": "a fraction in {}",
+    "zero": "a 0 in {}",
+    "negative_zero": "-0.0 in {}",
+    "negative": "a negative value in {}",
+    "ties": "equal values in {}",
+}
+# Read beside the fact that implies it, a phrase says nothing more.
+IMPLIED_BY = {
+    "large": "inf",
+    "fraction": "tiny",
+    "zero": "negative_zero",
+    "several": "many",
+    "broadcast": "lower_rank",
+    **{f"rank>={rank}": f"rank>={rank + 1}" for rank in range(2, 6)},
+}
+
+
+def facts(op: Operator, case: Case) -> Facts:
+    found: Facts = {}
+    if case.broken:
+        found[f"broken:{case.broken}"] = RULES[case.broken]
+    for name, tensor in case.tensors():
+        for key, phrase in _tensor_facts(tensor):
+            found.setdefault(key, phrase.format(name))
+    found |= _relations(case)
+    for name, value in case.args.items():
+        if name not in op.defaults or value != op.defaults[name]:
+            found |= _argument_facts(op, case, name, value)
+    if case.form != "function":
+        found[case.form] = FORMS[case.form]
+    if case.grad:
+        found["grad"] = "the backward pass"
+    return found
+
+
+@lru_cache(maxsize=1024)
+def _tensor_facts(tensor: Tensor) -> list[tuple[str, str]]:
+    found = []
+    if tensor.layout == "scalar":
+        found.append(("scalar", "a Python number as {}"))
+    elif tensor.layout != "contiguous":
+        found.append((tensor.layout, f"{tensor.layout} {{}}"))
+    elif tensor.rank == 0:
+        found.append(("0-d", "0-d {}"))
+    if tensor.size == 0:
+        found.append(("empty", "empty {}"))
+    found += [(f"rank>={rank}", f"{{}} of rank {rank} or more") for rank in range(2, tensor.rank + 1)]
+    if max(tensor.shape, default=0) > 1:
+        found.append(("several", "an axis of {} longer than 1"))
+    if tensor.size > MANY_ELEMENTS:
+        found.append(("many", f"over {MANY_ELEMENTS} elements in {{}}"))
+    if tensor.role == "data":
+        found += [(key, VALUE_PHRASES[key]) for key in _value_keys(tensor)]
+    elif tensor.role == "index":
+        found += [("int32_index", "int32 {}")] * (tensor.dtype == "int32")
+        found += [("negative_index", "a negative value in {}")] * bool((tensor.values < 0).any())
+    return found
+
+
+def _value_keys(tensor: Tensor) -> list[str]:
+    values = np.frombuffer(tensor.data, CARRIER[tensor.dtype])
+    parts = (values.view(values.real.dtype) if values.dtype.kind == "c" else values).astype(np.float64)
+    sizes = np.abs(parts)
+    holds = {
+        "nan": np.isnan(parts),
+        "inf": np.isinf(parts),
+        "large": sizes > LARGE,
+        "tiny": (sizes > 0) & (sizes < TINY),
+        "fraction": np.floor(sizes) < sizes,
+        "zero": values == 0,
+        "negative_zero": (parts == 0) & np.signbit(parts),
+        "negative": parts < 0,
+    }
+    keys = [key for key, where in holds.items() if where.any()]
+    return keys + ["ties"] * (tensor.dtype != "bool" and len(set(values.tolist())) < len(values))
+
+
+def _relations(case: Case) -> Facts:
+    found = {}
+    named = [(name, tensor) for name, tensor in case.tensors() if tensor.role != "index"]
+    tensors = [(name, tensor) for name, tensor in named if tensor.layout != "scalar"]
+    if len({tensor.shape for _, tensor in tensors if tensor.rank}) > 1:
+        found["broadcast"] = "shapes that differ"
+    if len(tensors) > 1 and tensors[0][1].rank < tensors[1][1].rank:
+        found["lower_rank"] = f"{tensors[0][0]} of lower rank than {tensors[1][0]}"
+    if named[0][1].layout == "scalar":
+        found["reflected"] = "the number on the left"
+    dtype = case.dtype
+    for name, tensor in named:
+        if tensor.role == "data" and tensor.dtype != dtype:
+            if tensor.layout != "scalar":
+                found["mixed"] = f"{name} of another dtype"
+            elif CATEGORY[tensor.dtype] != CATEGORY[dtype]:
+                found["mixed"] = f"{name} of another kind than the tensor"
+    return found
+
+
+def _argument_facts(op: Operator, case: Case, name: str, value: Argument) -> Facts:
+    if isinstance(value, Tensor) or (isinstance(value, tuple) and value and isinstance(value[0], Tensor)):
+        return {name: f"{name} given"} if name in op.options else {}
+    if isinstance(value, bool | str) and name != "dtype":
+        return {} if case.broken == "mode" and isinstance(value, str) else {f"{name}={value}": f"{name}={value!r}"}
+    numbers = [n for n in (value if isinstance(value, tuple) else [value]) if isinstance(n, int | float)]
+    if name in AXIS_NAMES and case.broken == "axis":
+        return {"past_int32": f"{name} past int32"} if any(abs(n) >= 2**31 for n in numbers) else {}
+    found = {name: f"{name} given"} if name in op.options else {}
+    if any(n < 0 for n in numbers):
+        found[f"{name}<0"] = f"negative {name}"
+    if value == ():
+        found[f"{name}=[]"] = f"{name}=[]"
+    elif value == 0 and name not in AXIS_NAMES and name not in op.options:
+        found[f"{name}=0"] = f"{name}=0"
+    return found
+
+
+def phrases(found: Facts) -> Facts:
+    """The facts that are worth saying."""
+    return {
+        key: phrase
+        for key, phrase in found.items()
+        if key != "grad" and not any(other in found for other in (IMPLIED_BY.get(key), f"{key}<0", f"{key}=[]"))
+    }

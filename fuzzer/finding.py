@@ -1,0 +1,71 @@
+"""One bug, one finding: its signature, and when two failures are the same bug."""
+
+import hashlib
+from collections.abc import Collection
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fuzzer.outcome import stable_text
+from fuzzer.trigger import Trigger
+from fuzzer.verdict import Failure, Kind
+from strategies.case import Case
+from strategies.dtypes import CATEGORY
+
+
+class Finding(Struct, frozen=True):
+    signature: str
+    kind: Kind  # the verdict's, or "unstable" where that result turned out to vary
+    subject: str  # each a framework and a device, such as "paddle:cpu"
+    reference: str
+    failure: Failure  # the minimal one
+    trigger: Trigger
+    detail: str  # see `stable_detail`
+    title: str
+    intended: str = ""  # the reason, with its source, where the difference is by design
+
+    @property
+    def case(self) -> Case:
+        return self.failure.case
+
+    @property
+    def op(self) -> str:
+        return self.case.op
+
+    def covers(self, failure: Failure, found: Collection[str]) -> bool:
+        """Whether a failure with the facts `found` is one more hit of this finding."""
+        if failure.verdict.symptom != self.failure.verdict.symptom:
+            return False
+        return self.trigger.met_by(found, failure.case.dtype) or "" != self.detail == stable_detail(failure)
+
+
+def stable_detail(failure: Failure) -> str:
+    """What names a bug whatever its case: the top native frame, or the error text without numbers. Often nothing."""
+    outcome = failure.at_fault
+    if outcome.died:
+        return f"{outcome.error} in {outcome.stack[0]}" if outcome.stack else ""
+    return stable_text(outcome.error) if failure.verdict.kind in ("rejects", "gradient") else ""
+
+
+def sign(kind: Kind, subject: str, reference: str, failure: Failure, trigger: Trigger) -> str:
+    needs = trigger.clauses[0].facts
+    # With several dtypes in play, the first operand's says little about the cause.
+    category = "" if {"mixed", "dtype"} & set(needs) else CATEGORY[failure.case.dtype]
+    detail = stable_detail(failure) or f"{category} {' '.join(needs)}"
+    parts = (failure.case.op, kind, subject, reference, failure.verdict.side, detail)
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:32]
+
+
+def absorb(known: Collection[Finding], new: Finding) -> Finding:
+    """`new` itself, or else the known finding of the same bug, with its trigger grown to include the new one.
+
+    `known` holds findings of the same operator and targets. A signature never changes, though a simpler case may
+    replace the first one.
+    """
+    for old in known:
+        if old.signature == new.signature or old.covers(new.failure, new.trigger.clauses[0].facts):
+            return replace(old, trigger=old.trigger.including(new.trigger.clauses))
+    for old in known:
+        if new.covers(old.failure, old.trigger.clauses[0].facts) and bool(new.intended) == bool(old.intended):
+            return replace(new, signature=old.signature, trigger=new.trigger.including(old.trigger.clauses))
+    return new

@@ -1,0 +1,107 @@
+"""From a failure to a finding: confirm it, minimize it, find its trigger, name it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from msgspec.structs import replace
+
+from fuzzer.drawing import shrink_sketch
+from fuzzer.facts import facts
+from fuzzer.finding import Finding, sign, stable_detail
+from fuzzer.intended import reason_if_intended
+from fuzzer.reducer import reduce
+from fuzzer.replay import Replayer
+from fuzzer.trigger import Clause, find_trigger
+from fuzzer.verdict import Failure
+from fuzzer.wording import title
+from strategies.case import Case
+from strategies.fanout import Filler, Variant
+from strategies.sketch import Sketch
+
+# The reducer alone is enough for a case that it takes down to this. Shrinking the sketch costs ten times as much.
+SMALL_ELEMENTS, SMALL_RANK = 4, 2
+SKETCH_ATTEMPTS = 60
+FILLS_PER_SKETCH = 4  # a smaller sketch gets new values, and the failure may need the right ones
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a case came from."""
+
+    entropy: bytes  # of its sketch
+    variant: Variant
+    history: Sequence[Case]  # what ran just before it
+
+
+def investigate(
+    replayer: Replayer,
+    failure: Failure,
+    origin: Origin | None = None,
+    covering: Callable[[Failure], Finding | None] = lambda _: None,
+) -> Finding | None:
+    """None if the failure cannot be had again in a new process. `covering` looks among the known findings."""
+    original = failure
+    if failure.at_fault.died:
+        confirmed = replayer.confirm_death(failure, origin.history if origin else ())
+        if confirmed is None:
+            return None
+        failure, origin = confirmed, origin if confirmed.case == failure.case else None
+
+    minimal = reduce(replayer.op, failure, replayer.first_failing)
+    if origin and not covering(minimal) and not _is_small(minimal.case):
+        shrunk = reduce(replayer.op, _shrink_sketch(replayer, failure, origin), replayer.first_failing)
+        minimal = min(minimal, shrunk, key=partial(_complexity, replayer))
+
+    # The case that led here is the same bug, so its dtype joins the trigger, and the next like it costs a counter.
+    seen_in = [Clause(tuple(sorted(facts(replayer.op, minimal.case))), (original.case.dtype,))]
+    if known := covering(minimal):
+        return replace(known, trigger=known.trigger.including(seen_in))
+    confirmed = replayer.alone(minimal, minimal.case)
+    if confirmed is None:
+        return None
+    finding = _name(replayer, replayer.with_stack(confirmed))
+    return replace(finding, trigger=finding.trigger.including(seen_in))
+
+
+def _is_small(case: Case) -> bool:
+    return case.elements <= SMALL_ELEMENTS and all(tensor.rank <= SMALL_RANK for _, tensor in case.tensors())
+
+
+def _complexity(replayer: Replayer, failure: Failure) -> tuple[int, int]:
+    return len(facts(replayer.op, failure.case)), failure.case.elements
+
+
+def _shrink_sketch(replayer: Replayer, failure: Failure, origin: Origin) -> Failure:
+    """Hypothesis keeps arguments valid that depend on each other, such as a shape and its sections."""
+    op, allowed, best = replayer.op, facts(replayer.op, failure.case).keys(), failure
+
+    def still_fails(sketch: Sketch) -> bool:
+        nonlocal best
+        filler = Filler(op, sketch)
+        cases = (filler.case(origin.variant) for _ in range(FILLS_PER_SKETCH))
+        found = replayer.first_failing(failure, (case for case in cases if facts(op, case).keys() <= allowed))
+        best = found or best
+        return found is not None
+
+    shrink_sketch(op, origin.entropy, still_fails, SKETCH_ATTEMPTS)
+    return best
+
+
+def _name(replayer: Replayer, failure: Failure) -> Finding:
+    subject, reference = replayer.pair.targets.values()
+    kind = "unstable" if replayer.varies(failure) else failure.verdict.kind
+    with np.errstate(all="ignore"):
+        trigger = find_trigger(replayer.op, failure.case, partial(replayer.experiment, failure))
+    return Finding(
+        signature=sign(kind, subject.place, reference.place, failure, trigger),
+        kind=kind,
+        subject=subject.place,
+        reference=reference.place,
+        failure=failure,
+        trigger=trigger,
+        detail=stable_detail(failure),
+        title=title(kind, failure, trigger, (subject.framework, reference.framework)),
+        intended=reason_if_intended(failure, trigger, subject.framework, reference.framework),
+    )

@@ -1,0 +1,118 @@
+"""Fuzzes one operator: draw, fan out, run, judge, and investigate whatever no known finding covers."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from fuzzer.drawing import draw_sketches
+from fuzzer.facts import facts
+from fuzzer.finding import Finding, absorb
+from fuzzer.investigate import Origin, investigate
+from fuzzer.pair import Pair
+from fuzzer.replay import Replayer
+from fuzzer.support import Support
+from fuzzer.verdict import Failure, Trial
+from strategies.case import Case
+from strategies.fanout import Variant, fan_out
+from strategies.operator import Operator
+
+# A death costs as much as a hundred cases or more. After this many hits in one run, its trigger is stepped around.
+DEATHS_PER_FINDING = 2
+# A failure that cannot be had again would otherwise be investigated on each of its cases.
+UNCONFIRMED_PER_SYMPTOM = 3
+IDLE_SKETCHES = 40  # in a row with nothing to run: the subject lacks the operator
+
+
+@dataclass
+class Tally:
+    cases: int = 0
+    compared: int = 0  # both sides returned
+    skipped: int = 0  # drawn but not run: a dtype with no kernel, or one more case of a known crash or hang
+    unconfirmed: int = 0  # failures that a new process did not show again
+    hits: Counter[str] = field(default_factory=Counter)  # by signature
+
+
+class OperatorFuzzer:
+    """`record` stores a finding and returns it as stored, since another process may have met the same bug first."""
+
+    def __init__(
+        self,
+        pair: Pair,
+        op: Operator,
+        known: Iterable[Finding] = (),
+        support: Support | None = None,
+        record: Callable[[Finding], Finding] = lambda finding: finding,
+    ) -> None:
+        self.pair, self.op, self.record = pair, op, record
+        self.findings = {finding.signature: finding for finding in known}
+        self.support = support or Support()
+        self.tally = Tally()
+        self._unconfirmed: Counter[tuple[str, str]] = Counter()
+        self._history: list[Case] = []
+
+    def run(self, seed: int, cases: int, should_stop: Callable[[], bool] = lambda: False) -> None:
+        """Runs until the tally has `cases` cases."""
+        idle = 0
+        for sketch, entropy in draw_sketches(self.op, seed):
+            if self.tally.cases >= cases or idle >= IDLE_SKETCHES or should_stop():
+                return
+            before = self.tally.cases
+            pending = fan_out(self.op, sketch)
+            while (pending := self._worth_running(pending)[: cases - self.tally.cases]) and not should_stop():
+                pending = self._run_until_death(pending, entropy, should_stop)
+            idle = idle + 1 if self.tally.cases == before else 0
+
+    def _worth_running(self, batch: list[tuple[Variant, Case]]) -> list[tuple[Variant, Case]]:
+        fatal = [
+            finding.trigger
+            for signature, finding in self.findings.items()
+            if finding.failure.at_fault.died and self.tally.hits[signature] >= DEATHS_PER_FINDING
+        ]
+        kept = [
+            (variant, case)
+            for variant, case in batch
+            if not self.support.lacks(case)
+            and self.pair.can_build(case)
+            and not any(trigger.met_by(facts(self.op, case), case.dtype) for trigger in fatal)
+        ]
+        self.tally.skipped += len(batch) - len(kept)
+        return kept
+
+    def _run_until_death(
+        self, batch: list[tuple[Variant, Case]], entropy: bytes, should_stop: Callable[[], bool]
+    ) -> list[tuple[Variant, Case]]:
+        """Returns the cases that have yet to run."""
+        trials = self.pair.try_until_death(self.op, [case for _, case in batch])
+        earlier, self._history = self._history, [trial.case for trial in trials]
+        self.tally.cases += len(trials)
+        self.tally.compared += sum(trial.compared for trial in trials)
+        for place, (trial, (variant, _)) in enumerate(zip(trials, batch, strict=False)):
+            self.support.note(trial)
+            if trial.verdicts:
+                self._follow_up(trial, Origin(entropy, variant, earlier + self._history[:place]), should_stop)
+        return batch[len(trials) :]
+
+    def _follow_up(self, trial: Trial, origin: Origin, should_stop: Callable[[], bool]) -> None:
+        for verdict in trial.verdicts:
+            failure = Failure(trial, verdict)
+            finding = self._covering(failure)
+            if finding is None and not should_stop():
+                finding = self._investigate(failure, origin)
+            if finding:
+                self.tally.hits[finding.signature] += 1
+
+    def _covering(self, failure: Failure) -> Finding | None:
+        found = facts(self.op, failure.case)
+        return next((finding for finding in self.findings.values() if finding.covers(failure, found)), None)
+
+    def _investigate(self, failure: Failure, origin: Origin) -> Finding | None:
+        finding = None
+        if self._unconfirmed[failure.verdict.symptom] < UNCONFIRMED_PER_SYMPTOM:
+            finding = investigate(Replayer(self.pair, self.op), failure, origin, self._covering)
+        if finding is None:
+            self._unconfirmed[failure.verdict.symptom] += 1
+            self.tally.unconfirmed += 1
+            return None
+        finding = self.record(absorb(self.findings.values(), finding))
+        self.findings[finding.signature] = finding
+        return finding

@@ -1,0 +1,102 @@
+"""What one target did with one case, and what its error texts mean."""
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from msgspec import Struct
+
+from strategies.case import Array
+from strategies.dtypes import DTYPES
+
+# "unprepared": the inputs could not be built, so the call never ran.
+Status = Literal["returned", "raised", "unprepared", "crashed", "hung"]
+
+
+class Outcome(Struct, frozen=True, omit_defaults=True):
+    status: Status
+    outputs: tuple[Array, ...] = ()
+    changed: tuple[str, ...] = ()  # inputs that the call altered, or an in-place target that differs from the result
+    gradients: tuple[Array | None, ...] | None = None
+    error: str = ""  # the exception, of the backward pass if the call returned; or how the process ended
+    stack: tuple[str, ...] = ()  # native frames, innermost first
+
+    @property
+    def died(self) -> bool:
+        return self.status in ("crashed", "hung")
+
+
+_NO_KERNEL = re.compile(
+    "|".join(
+        (
+            # Paddle
+            r"kernel with key .* is not registered|The kernel `\w+` is not registered",
+            r"Type promotion only support",
+            r"(data ?type|dtype|type of)s? .*(must|should) be|must have type|holds the wrong type",
+            r"only supports? .*(float|int|bool)|assert \w+\.dtype|out of range for target type",
+            r"(unsupported|not support(ed)?|invalid|same) (\w+ ){0,2}(data ?type|dtype)",
+            r"(data ?type|dtype) .*not (be )?support",
+            # PyTorch
+            r"not implemented for|(not|n't) (yet )?(support(ed)?|implemented|defined|intended).* (complex|bool|integer)",
+            r"bool(ean)? (tensors?|inputs?).* not supported|could not infer output dtype",
+            r"expected .*(dtype|scalar type|floating point)|can't be cast to the desired|different dtypes",
+            r"unsupported (input type|ScalarType)|Boolean alpha|only implemented on integer",
+            r"\w+ did not match \w+$|Expected both inputs to be",
+        )
+    ),
+    re.IGNORECASE,
+)
+_ABSENT = re.compile(
+    r"^AttributeError: (module 'paddle[\w.]*'|'Tensor' object) has no attribute"
+    r"|^TypeError: (.* got an unexpected keyword argument|.* missing \d required positional"
+    r"|unsupported operand type|bad operand type)"
+)
+_OUT_OF_MEMORY = re.compile(r"^MemoryError|bad_alloc|can't allocate memory|Fail to alloc memory")
+
+
+@lru_cache(maxsize=4096)
+def refuses_dtype(error: str) -> bool:
+    """Whether the error only says that there is no kernel for these dtypes."""
+    return bool(_NO_KERNEL.search(error))
+
+
+def confuses_dtypes(error: str) -> bool:
+    """How Paddle refuses operands of different dtypes that it does not promote. With one dtype it is a bug."""
+    return "type of data we are trying to retrieve" in error
+
+
+@lru_cache(maxsize=4096)
+def lacks_api(error: str) -> bool:
+    """Whether this release has no such function, method, operator or parameter."""
+    return bool(_ABSENT.search(error))
+
+
+@lru_cache(maxsize=4096)
+def ran_out_of_memory(error: str) -> bool:
+    return bool(_OUT_OF_MEMORY.search(error))
+
+
+def headline(error: str) -> str:
+    """An error on one line, without Paddle's hint and source position."""
+    return " ".join(re.split(r"\[Hint:|\(at [^()]*:\d+\)", error)[0].split())
+
+
+_VARIABLE = re.compile(rf"\[[^\]]*\]|\([-\d, ]*\)|\b(?:{'|'.join(DTYPES)})\b|-?\b(?:0x[0-9a-f]+|\d[\d.e+-]*|nan|inf)\b")
+
+
+@lru_cache(maxsize=4096)
+def stable_text(error: str) -> str:
+    """An error without the numbers, shapes and dtypes in which one bug's cases differ."""
+    return _VARIABLE.sub("#", headline(error))[:200]
+
+
+def native_frames(log: str) -> tuple[str, ...]:
+    """The frames of the last C++ traceback in what Paddle printed, innermost first, as bare function names."""
+    traceback = log.rpartition("C++ Traceback")[2].partition("Error Message Summary")[0] if "C++ Trace" in log else ""
+    return tuple(_function_name(frame) for frame in reversed(re.findall(r"^\d+ +(.+)$", traceback, re.MULTILINE)))
+
+
+def _function_name(frame: str) -> str:
+    while (shorter := re.sub(r"<[^<>]*>", "", frame)) != frame:
+        frame = shorter
+    return frame.replace("operator()", "operator").partition("(")[0].strip().rpartition(" ")[2]

@@ -1,0 +1,91 @@
+"""A subject and a reference, side by side: runs cases on both and has them judged."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Self
+
+import numpy as np
+
+from fuzzer.oracle import Inquiry, judge, plainly_agree
+from fuzzer.outcome import Outcome
+from fuzzer.render import Program, render
+from fuzzer.sandbox import ROUTINE, Conditions, Sandbox
+from fuzzer.selftest import unusable_layouts
+from fuzzer.targets import Build, Target
+from fuzzer.verdict import Side, Trial, Verdict
+from strategies.case import Case
+from strategies.operator import Operator
+
+
+class Pair:
+    def __init__(self, subject: Target, reference: Target, interrupted: Callable[[], bool] = lambda: False) -> None:
+        self.targets: dict[Side, Target] = {"subject": subject, "reference": reference}
+        self._sandboxes: dict[Side, Sandbox] = {}
+        try:
+            for side, target in self.targets.items():
+                self._sandboxes[side] = Sandbox(target, interrupted)
+            self.builds: dict[Side, Build] = {side: sandbox.ready() for side, sandbox in self._sandboxes.items()}
+            self._unusable = set.union(*map(unusable_layouts, self._sandboxes.values()))
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        while self._sandboxes:
+            self._sandboxes.popitem()[1].close()
+
+    def can_build(self, case: Case) -> bool:
+        return not self._unusable or all((t.dtype, t.layout) not in self._unusable for _, t in case.tensors())
+
+    def program(self, op: Operator, case: Case, side: Side) -> Program:
+        target = self.targets[side]
+        return render(op, case, target.framework, target.device, inplace=side == "subject")
+
+    def run_one_side(self, op: Operator, cases: Sequence[Case], side: Side, conditions: Conditions = ROUTINE) -> list[Outcome]:
+        """The outcomes up to and including the first death."""
+        return self._sandboxes[side].run([self.program(op, case, side) for case in cases], conditions)
+
+    def try_until_death(
+        self, op: Operator, cases: Sequence[Case], conditions: Conditions = ROUTINE, side: Side = "subject"
+    ) -> list[Trial]:
+        """The trials up to and including the first in which a target dies. `conditions` apply to `side`."""
+        for each, sandbox in self._sandboxes.items():
+            sandbox.submit([self.program(op, case, each) for case in cases], conditions if each == side else ROUTINE)
+        runs = list(zip(cases, *[sandbox.collect() for sandbox in self._sandboxes.values()], strict=False))
+        with np.errstate(all="ignore"):
+            verdicts = self._answer(op, {i: judge(op, *run) for i, run in enumerate(runs) if not plainly_agree(*run[1:])})
+        return [Trial(*run, tuple(verdicts.get(i, ()))) for i, run in enumerate(runs)]
+
+    def try_all(self, op: Operator, cases: Sequence[Case]) -> Iterator[Trial]:
+        while cases:
+            trials = self.try_until_death(op, cases)
+            yield from trials
+            cases = cases[len(trials) :]
+
+    def _answer(self, op: Operator, inquiries: dict[int, Inquiry[list[Verdict]]]) -> dict[int, list[Verdict]]:
+        """Takes all inquiries to their end in step, so that their extra runs share batches."""
+        verdicts, asked = {}, {}
+
+        def advance(number: int, outcomes: list[Outcome] | None) -> None:
+            try:
+                asked[number] = next(inquiries[number]) if outcomes is None else inquiries[number].send(outcomes)
+            except StopIteration as end:
+                verdicts[number] = end.value
+
+        for number in inquiries:
+            advance(number, None)
+        while asked:
+            waiting, asked = asked, {}
+            probes = [case for cases in waiting.values() for case in cases]
+            outcomes: list[Outcome] = []
+            while len(outcomes) < len(probes):
+                outcomes += self.run_one_side(op, probes[len(outcomes) :], "reference")
+            answers = iter(outcomes)
+            for number, cases in waiting.items():
+                advance(number, [next(answers) for _ in cases])
+        return verdicts

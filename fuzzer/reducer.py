@@ -1,0 +1,246 @@
+"""Simplifies a concrete failing case. It needs no sketch, so it serves a case from anywhere.
+
+Each pass offers simpler cases, the boldest first. The first that still fails is kept, and the passes run until none
+helps. No pass undoes another, and a candidate never has a fact that its parent lacks, so the process ends. A pass may
+offer an invalid case: that one fails in another way, and is dropped.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from fuzzer.edits import in_dtype, plain_values, with_element
+from fuzzer.facts import facts
+from fuzzer.verdict import Failure
+from strategies.case import Case, Tensor
+from strategies.dtypes import DTYPES, RANGE, convert
+from strategies.operator import AXIS_NAMES, Operator
+
+# Gives the first of the cases that fails as the failure does.
+FirstFailing = Callable[[Failure, Iterable[Case]], Failure | None]
+
+# Simplest first. Any other number comes after these, by the length of its digits.
+LADDER = (1, 2, 3, 4, 0, -1, -2, 0.5, 1.5, 2.5, -0.5, 0.1, 100, -100, 1000, -1000, 1e4, 1e10, 1e20, 1e30, 1e-4, 1e-10)
+SINGLY_UP_TO = 8  # larger tensors have their values simplified in runs
+MAX_STEPS = 200  # a safety net: a typical reduction takes 5 to 15
+
+
+def reduce(op: Operator, failure: Failure, first_failing: FirstFailing) -> Failure:
+    tried: set[tuple[Any, ...]] = set()
+
+    def worth_trying(case: Case, allowed: set[str]) -> bool:
+        key = (*case.args.items(), case.form, case.grad)
+        if key in tried or not op.can_spell(case):
+            return False
+        tried.add(key)
+        return case != failure.case and facts(op, case).keys() <= allowed
+
+    steps, improved = 0, True
+    while improved:
+        improved = False
+        for simplify in PASSES:
+            while steps < MAX_STEPS:
+                allowed = set(facts(op, failure.case))
+                candidates = filter(partial(worth_trying, allowed=allowed), simplify(op, failure.case))
+                with np.errstate(all="ignore"):
+                    simpler = first_failing(failure, candidates)
+                if simpler is None:
+                    break
+                failure, improved, steps = simpler, True, steps + 1
+                tried.clear()
+    return failure
+
+
+def plainer_call(op: Operator, case: Case) -> Iterator[Case]:
+    def as_tensor(_: str, tensor: Tensor) -> Tensor:
+        return replace(tensor, layout="contiguous", shape=(1,)) if tensor.layout == "scalar" else tensor
+
+    yield replace(case.map_tensors(as_tensor), form="function")
+    yield replace(case, form="function")
+    yield case.map_tensors(as_tensor)
+    yield replace(case, grad=False)
+    for name, tensor in case.tensors():
+        if tensor.layout != "scalar":
+            yield case.with_tensor(name, replace(tensor, layout="contiguous"))
+        if tensor.role == "index":
+            yield case.with_tensor(name, tensor.holding(tensor.values, "int64"))
+
+
+def plainer_dtype(op: Operator, case: Case) -> Iterator[Case]:
+    for dtype in dict.fromkeys(operand.dtype for operand in case.operands()):
+        yield in_dtype(op, case, dtype, every_operand=True)
+    for dtype in DTYPES[: DTYPES.index(case.dtype)]:
+        yield in_dtype(op, case, dtype)
+    for name, tensor in case.tensors():
+        if tensor.role == "data" and tensor.dtype != case.dtype:
+            for dtype in DTYPES[: DTYPES.index(tensor.dtype)]:
+                yield case.with_tensor(name, tensor.holding(tensor.values, dtype))
+
+
+def plainer_arguments(op: Operator, case: Case) -> Iterator[Case]:
+    rank = max(next(case.tensors())[1].rank + op.arguments.new_axes, 1)
+    for name, value in case.args.items():
+        is_axis = name in AXIS_NAMES
+        if case.broken == "axis" and is_axis:
+            if isinstance(value, int) and abs(value) >= 2**31:
+                yield case.with_args({name: rank})
+            continue
+        if case.broken == "mode" and isinstance(value, str) and name != "dtype":
+            continue
+        if name in op.options and name not in op.required:
+            yield case.without(name)
+        if value in (choices := op.options.get(name, ())):
+            yield from (case.with_args({name: earlier}) for earlier in choices[: choices.index(value)])
+        elif isinstance(value, tuple):
+            if len(value) == 1 and name == "axis":
+                yield case.with_args({name: value[0]})
+            if is_axis:
+                yield case.with_args({name: tuple(a % rank for a in value if isinstance(a, int))})
+            if len(value) > 1:
+                yield from (case.with_args({name: value[:i] + value[i + 1 :]}) for i in range(len(value)))
+        elif type(value) is int:
+            smaller = (value % rank, 0) if is_axis else (1, abs(value), value // 2)
+            yield from (case.with_args({name: n}) for n in smaller if (n < 0, abs(n)) < (value < 0, abs(value)))
+
+
+def _reshaping(case: Case, change: Callable[[Tensor], Tensor]) -> Case:
+    return case.map_tensors(lambda _, tensor: tensor if tensor.layout == "scalar" else change(tensor))
+
+
+def fewer_oddities(op: Operator, case: Case) -> Iterator[Case]:
+    """Does without empty tensors, 0-d tensors and broadcasting, even at the price of more elements."""
+    yield _reshaping(case, lambda t: t if t.size else plain_values(t, tuple(max(size, 1) for size in t.shape)))
+    yield _reshaping(case, lambda t: t.holding(np.atleast_1d(t.values)))
+    for name, tensor in case.tensors():
+        if tensor.rank == 0 and tensor.layout != "scalar":
+            yield case.with_tensor(name, tensor.holding(tensor.values[None]))
+    try:
+        full = np.broadcast_shapes(*(tensor.shape for _, tensor in case.tensors()))
+    except ValueError:
+        return
+    if {"broadcast", "lower_rank", "0-d"} & facts(op, case).keys():
+        yield _reshaping(case, lambda t: t.holding(np.broadcast_to(t.values, full)))
+
+
+def fewer_axes(op: Operator, case: Case) -> Iterator[Case]:
+    rank = max(tensor.rank for _, tensor in case.tensors())
+    if rank < 2:
+        return
+    flat = _reshaping(case, lambda t: t.holding(t.values.ravel()) if t.rank > 1 else t)
+    yield _renumbered(flat, op, lambda _: 0, rank)
+    for axis in range(rank):
+        for from_left in (False, True):  # broadcasting aligns axes at the right, and indexing at the left
+
+            def drop(tensor: Tensor, axis: int = axis, from_left: bool = from_left) -> Tensor:
+                own = axis if from_left else axis - rank + tensor.rank
+                if tensor.rank < 2 or not 0 <= own < tensor.rank:
+                    return tensor
+                if tensor.shape[own] == 0:
+                    return plain_values(tensor, tensor.shape[:own] + tensor.shape[own + 1 :])
+                return tensor.holding(tensor.values.take(0, own))
+
+            if (dropped := _reshaping(case, drop)) != case:
+                yield _renumbered(dropped, op, lambda a, axis=axis: None if a == axis else a - (a > axis), rank)  # type: ignore[misc]
+
+
+def _renumbered(case: Case, op: Operator, move: Callable[[int], int | None], rank: int) -> Case:
+    """Keeps each axis argument on its axis, and on the end that it counts from. `move` gives None for one that went."""
+    old, new = rank + op.arguments.new_axes, max(t.rank for _, t in case.tensors()) + op.arguments.new_axes
+
+    def moved(axis: Any) -> int | None:
+        if not -old <= axis < old:
+            return int(axis)
+        place = move(axis % old)
+        return None if place is None else place - new * (axis < 0)
+
+    changes: dict[str, Any] = {}
+    for name in AXIS_NAMES:
+        value = case.args.get(name)
+        if isinstance(value, tuple):
+            changes[name] = tuple(dict.fromkeys(axis for axis in map(moved, value) if axis is not None))
+        elif isinstance(value, int):
+            changes[name] = moved(value) or 0
+    return case.with_args(changes)
+
+
+def shorter_axes(op: Operator, case: Case) -> Iterator[Case]:
+    """Cuts all axes of one length together, then those in one place, then each alone."""
+    axes = [(name, axis, t.rank, size) for name, t in case.tensors() for axis, size in enumerate(t.shape) if size > 1]
+    groups: dict[tuple[Any, ...], set[tuple[str, int]]] = {}
+    for grouping in (lambda a: (), lambda a: (a[1] - a[2],), lambda a: ("left", a[1]), lambda a: a[:2]):
+        for entry in sorted(axes, key=lambda entry: -entry[3]):
+            groups.setdefault((entry[3], *grouping(entry)), set()).add(entry[:2])  # type: ignore[no-untyped-call]
+    for (size, *_), members in groups.items():
+        half = size // 2
+        spans = [(0, 1), (0, half), (half, size), (size - 1, size), (0, 2), (0, size - 1), (1, size)]
+        for start, stop in dict.fromkeys(spans):
+            if stop - start < size:
+                yield _cut(case, members, slice(start, stop))
+
+
+def _cut(case: Case, members: set[tuple[str, int]], span: slice) -> Case:
+    first = next(case.tensors())[0]
+    shortens_first = any(name == first for name, _ in members)
+
+    def cut(name: str, tensor: Tensor) -> Tensor:
+        values = tensor.values[tuple(span if (name, axis) in members else slice(None) for axis in range(tensor.rank))]
+        if tensor.role == "index" and shortens_first and case.broken != "index":
+            values = np.clip(values - span.start * (values >= 0), span.start - span.stop, span.stop - span.start - 1)
+        return tensor.holding(values)
+
+    return case.map_tensors(cut)
+
+
+def plainer_fills(op: Operator, case: Case) -> Iterator[Case]:
+    for name, tensor in case.tensors():
+        if tensor.role == "index" and case.broken == "index":
+            continue
+        plain = plain_values(tensor, tensor.shape)
+        if plain.data == tensor.data:
+            continue
+        yield case.with_tensor(name, plain)
+        if tensor.size > SINGLY_UP_TO:
+            for run in (*np.array_split(range(tensor.size), 2), *np.array_split(range(tensor.size), 8)):
+                yield with_element(case, name, tensor, run, plain.values.ravel()[run])
+
+
+def plainer_elements(op: Operator, case: Case) -> Iterator[Case]:
+    for name, tensor in case.tensors():
+        if tensor.role == "data" and tensor.size <= SINGLY_UP_TO:
+            values, plain = tensor.values.ravel(), plain_values(tensor, tensor.shape).values.ravel()
+            for place in np.flatnonzero(values != plain):
+                for simpler in (plain[place], *_simpler_numbers(values[place], tensor.dtype)):
+                    yield with_element(case, name, tensor, place, simpler)
+
+
+def _simpler_numbers(value: Any, dtype: str) -> list[Any]:
+    low, high = RANGE[dtype]
+    ladder = list(convert([step for step in LADDER if low <= step <= high], dtype))
+    others = [abs(value), value.real]
+    if value.dtype.kind == "c":
+        ladder += list(convert([1j, 1 + 1j], dtype))
+        others += [complex(1, value.imag), complex(value.real, 1)]
+    if value.dtype.kind in "fc":
+        others += [complex(f"{value:.{digits}g}") for digits in (1, 2, 4)]
+
+    def cost(number: Any) -> tuple[int, int, bool]:
+        if number in ladder and str(number) != "-0.0":
+            return ladder.index(number), 0, False
+        return len(ladder), len(f"{complex(number):.7g}".replace("-", "").replace("+", "")), bool(number.real < 0)
+
+    return [number for number in (*ladder, *convert(others, dtype)) if cost(number) < cost(value)]
+
+
+PASSES = (
+    plainer_call,
+    plainer_arguments,
+    fewer_axes,
+    shorter_axes,
+    fewer_oddities,
+    plainer_fills,
+    plainer_dtype,
+    plainer_elements,
+)

@@ -1,0 +1,165 @@
+"""A case as source for one framework. The sandbox runs these lines, and a reproducer prints the same ones.
+
+Source is made of the catalogue's text and the `repr` of plain values. A case from outside passes `validate` first.
+"""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+from msgspec import Struct
+
+from strategies.case import Argument, Array, Case, Layout, Shape, Tensor, expanded_axis, suits
+from strategies.dtypes import CARRIER, DTYPES, INEXACT, INTEGERS
+from strategies.errors import InputError
+from strategies.operator import Operator
+
+MAX_RANK, MAX_ELEMENTS, MAX_REPEAT = 9, 1 << 20, 1000
+
+
+class Program(Struct, frozen=True):
+    data: dict[str, tuple[str, Shape, bytes]]  # `setup` finds each as a NumPy array called `<name>_data`
+    setup: list[str]
+    call: str  # leaves the result in `out`
+    differentiate: list[str]
+    inplace: str | None  # the input that must equal the result afterwards
+    repeat: int
+
+
+def render(op: Operator, case: Case, framework: str, device: str, *, inplace: bool = True) -> Program:
+    """With `inplace` off, an in-place case becomes the plain call whose result it should leave behind."""
+    data, setup, differentiate = {}, [], []
+    for name, tensor in case.tensors():
+        if tensor.layout == "scalar":
+            continue
+        data[name] = (tensor.dtype, tensor.shape, tensor.data)
+        integer = framework == "paddle" and op.integer_gradients and tensor.dtype in INTEGERS
+        grad = case.grad and tensor.role == "data" and (tensor.dtype in INEXACT or integer)
+        shape = () if tensor.layout == "contiguous" else tensor.shape
+        setup.append(_construct(framework, device, name, tensor.dtype, tensor.layout, shape, grad))
+        if grad:
+            differentiate.append(name)
+    form = case.form
+    if form == "inplace" and not (inplace and framework == "paddle"):
+        form = "function"
+    lines, _, result = _call(op, case, framework, form).rpartition("\n")
+    call = f"{lines}\nout = {result}" if lines else f"out = {result}"
+    return Program(data, setup, call, differentiate, next(iter(data)) if form == "inplace" else None, case.repeat)
+
+
+def _call(op: Operator, case: Case, framework: str, form: str) -> str:
+    positional = op.arguments.positional
+    if form == "operator":
+        return op.symbol.format_map({name: _operand(name, case.args[name]) for name in positional})
+    spelling = op.paddle if framework == "paddle" else op.torch
+    if spelling:
+        args = op.bind(case)
+        template = spelling if isinstance(spelling, str) else spelling(args)
+        return template.format_map({name: _argument(name, value, framework) for name, value in vars(args).items()})
+    parts = [_argument(name, case.args[name], framework) for name in positional]
+    parts += [f"{name}={_argument(name, case.args[name], framework)}" for name in op.options if name in case.args]
+    if framework == "torch" or form == "function":
+        return f"{framework}.{op.name}({', '.join(parts)})"
+    return f"{parts[0]}.{op.name}{'_' * (form == 'inplace')}({', '.join(parts[1:])})"
+
+
+def _operand(name: str, value: Argument) -> str:
+    source = _argument(name, value, "")
+    return f"({source})" if source.startswith("-") else source  # -2 ** x is not (-2) ** x
+
+
+def _argument(name: str, value: Argument, framework: str) -> str:
+    if isinstance(value, Tensor):
+        return number(value.values.item()) if value.layout == "scalar" else name
+    if isinstance(value, tuple):
+        return f"[{', '.join(_argument(f'{name}{i}', item, framework) for i, item in enumerate(value))}]"
+    if name == "dtype" and value is not None and framework == "torch":
+        return f"torch.{value}"
+    return repr(value)
+
+
+@lru_cache(maxsize=4096)
+def _construct(framework: str, device: str, name: str, dtype: str, layout: Layout, shape: Shape, grad: bool) -> str:
+    """Views are taken inside the framework, because making a tensor from an array can copy it."""
+    values, view = f"{name}_data", ""
+    if layout == "transposed":
+        order = list(reversed(range(len(shape))))
+        values, view = f"{values}.T.copy()", f".{'transpose' if framework == 'paddle' else 'permute'}({order})"
+    elif layout == "sliced":
+        values, view = f"{values}.repeat(3, -1)", "[..., 1::3]"
+    elif layout == "expanded":
+        axis = expanded_axis(shape)
+        strides = [0 if i <= axis else math.prod(shape[i + 1 :]) for i in range(len(shape))]
+        values, view = f"{values}.take([0], {axis})", f".as_strided({list(shape)}, {strides})"
+    if framework == "paddle":
+        tensor = f"paddle.to_tensor({values})" + '.astype("bfloat16")' * (dtype == "bfloat16")
+        return f"{name} = {tensor}{view}" + f"\n{name}.stop_gradient = False" * grad
+    tensor = f"torch.from_numpy({values})" + ".bfloat16()" * (dtype == "bfloat16") + ".cuda()" * (device != "cpu")
+    return f"{name} = {tensor}{view}" + ".requires_grad_()" * grad
+
+
+def listing(program: Program) -> list[str]:
+    """The program's lines with the data written in."""
+    setup = (
+        line.replace(f"{name}_data", array_literal(Array(*array)), 1)
+        for line, (name, array) in zip(program.setup, program.data.items(), strict=True)
+    )
+    return "\n".join([*setup, program.call]).splitlines()
+
+
+def number(value: Any) -> str:
+    if isinstance(value, complex):
+        return f"complex({number(value.real)}, {number(value.imag)})"
+    text = repr(value)
+    return text.replace("nan", "np.nan").replace("inf", "np.inf") if isinstance(value, float) else text
+
+
+def values_literal(array: Array) -> str:
+    """Nested lists that convert back to the same bits, with no more digits than that takes."""
+
+    def short(value: Any) -> Any:
+        if isinstance(value, complex):
+            return complex(short(value.real), short(value.imag))
+        if not isinstance(value, float) or carrier.itemsize == 8:
+            return value
+        rounded = float(str(carrier.type(value)))
+        return rounded if carrier.type(rounded) == value else value
+
+    def nested(values: Any) -> str:
+        return f"[{', '.join(map(nested, values))}]" if isinstance(values, list) else number(short(values))
+
+    carrier = array.values.real.dtype
+    return nested(array.values.tolist())
+
+
+def array_literal(array: Array) -> str:
+    dtype = CARRIER[array.dtype].name
+    if array.size == 0:
+        return f'np.zeros({list(array.shape)}, "{dtype}")'
+    return f'np.array({values_literal(array)}, "{dtype}")'
+
+
+def validate(op: Operator, case: Case) -> None:
+    """Refuses a case that would put anything but plain values under the catalogue's own names into source."""
+    names = {*op.arguments.positional, *op.options}
+    if strange := set(case.args) - names:
+        raise InputError(f"{op.name} has no argument {min(strange)[:40]!r}.")
+    if missing := {*op.arguments.positional, *op.required} - set(case.args):
+        raise InputError(f"the case lacks the argument {min(missing)!r} of {op.name}.")
+    if case.args.get("dtype") not in (None, *DTYPES):
+        raise InputError(f"the case names an unknown dtype, {str(case.args['dtype'])[:40]!r}.")
+    for name, tensor in case.tensors():
+        validate_array(tensor, name)
+        if not suits(tensor.layout, tensor.values):
+            raise InputError(f"{name} cannot have the layout {tensor.layout!r}.")
+    if not case.operands() or not op.can_spell(case) or not 1 <= case.repeat <= MAX_REPEAT:
+        raise InputError(f"{op.name} has no {case.form} call with these arguments.")
+
+
+def validate_array(array: Array, name: str) -> None:
+    if array.dtype not in DTYPES:
+        raise InputError(f"{name} has an unknown dtype, {array.dtype[:40]!r}.")
+    if array.rank > MAX_RANK or not all(0 <= size <= MAX_ELEMENTS for size in (*array.shape, array.size)):
+        raise InputError(f"{name} is past the limits of {MAX_RANK} axes and {MAX_ELEMENTS:,} elements.")
+    if len(array.data) != array.size * CARRIER[array.dtype].itemsize:
+        raise InputError(f"the values of {name} do not fill its shape.")

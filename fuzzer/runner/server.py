@@ -1,0 +1,117 @@
+"""The fork server: imports a framework once, then forks a child that runs batches until it dies.
+
+    python server.py FRAMEWORK DEVICE REQUEST_FD OUTCOMES_FD
+
+A line on stdin says that the request file holds a batch. The child appends a line to the outcomes file for each case,
+so the number of lines names the case on which it died. A line on stdout then says how the batch ended. The server
+exits, and takes its child along, as soon as stdin closes, which it does however the owner ends.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import json
+import os
+import resource
+import select
+import signal
+import sys
+import traceback
+import warnings
+from typing import Any, NoReturn
+
+STDIN = 0
+# Counts writable memory, not address space, of which CUDA reserves terabytes. A framework starts with about 0.3 GiB.
+MEMORY_CAP = {"cpu": 2 << 30, "cuda": 16 << 30}
+FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGFPE, signal.SIGABRT, signal.SIGILL, signal.SIGBUS, signal.SIGTERM)
+
+
+class Child:
+    def __init__(self, server: Server, trace: bool) -> None:
+        commands, self.go = os.pipe()
+        self.done, replies = os.pipe()
+        self.pid = os.fork()
+        if self.pid == 0:
+            for descriptor in (self.go, self.done, server.replies):
+                os.close(descriptor)
+            server.serve_as_child(commands, replies, trace)
+        os.close(commands)
+        os.close(replies)
+
+    def end(self) -> int:
+        """Kills it if it is still running, and gives its exit code."""
+        os.kill(self.pid, signal.SIGKILL)
+        os.close(self.go)
+        os.close(self.done)
+        return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+
+
+class Server:
+    def __init__(self, framework: str, device: str, request: int, outcomes: int) -> None:
+        self.framework, self.device, self.request, self.outcomes = framework, device, request, outcomes
+        self.replies = os.dup(1)
+        os.dup2(2, 1)  # both frameworks print from C++
+        self.child: Child | None = None
+
+    def reply(self, **message: Any) -> None:
+        os.write(self.replies, json.dumps(message).encode() + b"\n")
+
+    def serve(self) -> None:
+        try:
+            self.adapter = importlib.import_module(f"{self.framework}_adapter")
+            self.executor = importlib.import_module("execute").Executor(self.adapter, self.framework, self.device)
+        except Exception as error:
+            self.reply(error=f"{type(error).__name__}: {error}")
+            return
+        gc.freeze()  # a child's first full collection would copy every page, and take longer than the CPU cap
+        self.reply(**self.adapter.build())
+        try:
+            for line in sys.stdin:
+                self.run_batch(**json.loads(line))
+        finally:
+            self.drop_child()
+
+    def drop_child(self) -> int | None:
+        child, self.child = self.child, None
+        return child.end() if child else None
+
+    def run_batch(self, fresh: bool, trace: bool, stall_seconds: float) -> None:
+        if fresh or (self.child and select.select([self.child.done], [], [], 0)[0]):
+            self.drop_child()
+        child = self.child = self.child or Child(self, trace)
+        os.write(child.go, b".")
+        written = 0
+        while not (ready := select.select([child.done, STDIN], [], [], stall_seconds)[0]):
+            if written == (written := os.fstat(self.outcomes).st_size):  # blocked, so the CPU timer will never fire
+                self.reply(exit_code=self.drop_child(), stalled=True)
+                return
+        if STDIN in ready:
+            raise SystemExit
+        self.reply(exit_code=None if os.read(child.done, 1) else self.drop_child(), stalled=False)
+
+    def serve_as_child(self, commands: int, replies: int, trace: bool) -> NoReturn:
+        try:
+            cap = MEMORY_CAP[self.device.partition(":")[0]]
+            with contextlib.suppress(ValueError):  # the owner's own limit is lower
+                resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
+            if not trace:  # Paddle's handler takes 70 ms to print its stack, five times what a new child costs
+                for number in FATAL_SIGNALS:
+                    signal.signal(number, signal.SIG_DFL)
+            self.adapter.use_device(self.device)
+            while os.read(commands, 1):
+                request = os.pread(self.request, os.fstat(self.request).st_size, 0)
+                self.executor.run_batch(json.loads(request), self.outcomes)
+                os.write(replies, b".")
+        except BaseException:
+            traceback.print_exc()
+        os._exit(1)
+
+
+if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    warnings.simplefilter("ignore")
+    with contextlib.suppress(BrokenPipeError):
+        Server(sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])).serve()
+    os._exit(0)  # a framework's own teardown takes up to a second

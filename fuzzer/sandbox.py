@@ -1,0 +1,181 @@
+"""The near end of a fork server. Frameworks run there and nowhere else, so a crash costs one case and names it."""
+
+import contextlib
+import fcntl
+import os
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from fuzzer.outcome import Outcome, native_frames, ran_out_of_memory
+from fuzzer.render import Program
+from fuzzer.targets import Build, Target
+from strategies.dtypes import CARRIER
+from strategies.errors import UnavailableError
+
+RUNNER = Path(__file__).parent / "runner"
+POISON, OTHER_POISON = 165, 60
+# Exported scripts set these too, so that they meet the same memory.
+ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",  # a thread pool does not survive a fork
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "GLOG_minloglevel": "2",
+    "NVIDIA_TF32_OVERRIDE": "0",
+    # glibc checks each block as it is freed, so a write past its end kills the case that made it, not a later one.
+    "LD_PRELOAD": "libc_malloc_debug.so.0",
+    "MALLOC_CHECK_": "3",
+}
+START_SECONDS = 120  # importing takes two seconds, and far longer from a cold network disk
+POLL_SECONDS = 0.1
+LOG_TAIL_BYTES = 1 << 16
+
+_decode_outcome = msgspec.json.Decoder(Outcome).decode
+_CARRIER_NAMES = {dtype: carrier.name for dtype, carrier in CARRIER.items()}
+
+
+class Interrupted(BaseException):
+    """The owner asked to stop. It is no `Exception`, so that Hypothesis lets it through."""
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """How a batch runs."""
+
+    # A case takes about 0.1 ms. The cap is short because an operator that hangs does so on many cases.
+    cpu_seconds: float = 0.1
+    stall_seconds: float = 2.0  # wall time without a finished case, for a call that blocks instead of spinning
+    fresh: bool = False  # in a new child
+    trace: bool = False  # let the framework print its native stack on a crash; needs `fresh`
+    poison: int = POISON  # the byte that fills uninitialised memory
+
+
+ROUTINE = Conditions()
+PATIENT = Conditions(cpu_seconds=1.5, stall_seconds=5.0, fresh=True)
+
+
+class Sandbox:
+    """Starts in the background. `submit` a batch, then `collect` its outcomes."""
+
+    def __init__(self, target: Target, interrupted: Callable[[], bool] = lambda: False) -> None:
+        self.target = target
+        self._interrupted = interrupted
+        self._build: Build | None = None
+        self._files = contextlib.ExitStack()
+        self._request, self._outcomes, self._log = (self._shared_file() for _ in range(3))
+        command = [target.python or sys.executable, str(RUNNER / "server.py"), target.framework, target.device]
+        preload = f"{os.environ.get('LD_PRELOAD', '')} {ENVIRONMENT['LD_PRELOAD']}".strip()
+        try:
+            self._server = subprocess.Popen(
+                [*command, str(self._request), str(self._outcomes)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._log,
+                bufsize=0,
+                pass_fds=(self._request, self._outcomes),
+                env=os.environ | ENVIRONMENT | {"LD_PRELOAD": preload},
+                start_new_session=True,  # Ctrl-C in the terminal must not look like a crash
+            )
+        except OSError as error:
+            self._files.close()
+            raise UnavailableError(f"target {target} cannot start: {error.strerror}.") from error
+
+    def ready(self) -> Build:
+        """Waits until the framework is imported."""
+        if self._build is None:
+            reply = self._reply(START_SECONDS)
+            if "error" in reply:
+                raise UnavailableError(f"target {self.target} cannot import its framework: {reply['error']}")
+            self._build = Build(self.target.framework, self.target.device, reply["version"], reply["commit"])
+        return self._build
+
+    def submit(self, programs: Sequence[Program], conditions: Conditions = ROUTINE) -> None:
+        self.ready()
+        self._submitted, self._conditions = len(programs), conditions
+        for descriptor in (self._request, self._outcomes, self._log):
+            os.ftruncate(descriptor, 0)
+        # A new child spends half a second on its first CUDA call.
+        cpu_seconds = conditions.cpu_seconds + (0 if self.target.device == "cpu" else 2)
+        request = {"programs": programs, "dtypes": _CARRIER_NAMES, "cpu_seconds": cpu_seconds}
+        os.write(self._request, msgspec.json.encode(request | {"poison": conditions.poison}))
+        order = {"fresh": conditions.fresh, "trace": conditions.trace, "stall_seconds": conditions.stall_seconds}
+        assert self._server.stdin
+        with contextlib.suppress(BrokenPipeError):  # `collect` reports a server that has gone
+            self._server.stdin.write(msgspec.json.encode(order) + b"\n")
+
+    def collect(self) -> list[Outcome]:
+        """The outcomes up to and including the first death. The programs after it have not run."""
+        reply = self._reply(None)
+        outcomes = []
+        for line in os.pread(self._outcomes, os.fstat(self._outcomes).st_size, 0).splitlines():
+            try:
+                outcome = _decode_outcome(line)
+            except (msgspec.DecodeError, UnicodeDecodeError):
+                return [*outcomes, Outcome("crashed", error="memory corruption")]
+            if outcome.error and ran_out_of_memory(outcome.error):
+                return [*outcomes, Outcome("hung", error="passes the memory cap")]
+            outcomes.append(outcome)
+        if reply["exit_code"] is not None:
+            # A child that dies just after its last outcome has died of that case too.
+            outcomes[self._submitted - 1 :] = []
+            outcomes.append(self._death(reply["exit_code"], reply["stalled"]))
+        return outcomes
+
+    def run(self, programs: Sequence[Program], conditions: Conditions = ROUTINE) -> list[Outcome]:
+        self.submit(programs, conditions)
+        return self.collect()
+
+    def close(self) -> None:
+        if self._server.returncode is None:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(self._server.pid, signal.SIGKILL)
+        self._server.communicate()
+        self._files.close()
+
+    def _shared_file(self) -> int:
+        """A nameless file that is emptied for each batch. Appending makes every writer start over with it."""
+        descriptor = self._files.enter_context(tempfile.TemporaryFile()).fileno()  # noqa: SIM115
+        fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_APPEND)
+        return descriptor
+
+    def _death(self, exit_code: int, stalled: bool) -> Outcome:
+        if stalled or exit_code == -signal.SIGPROF:
+            return Outcome("hung", error="never returns")
+        log = self._log_tail()
+        if exit_code >= 0:
+            return Outcome("crashed", error=f"exit code {exit_code}", stack=tuple(log.splitlines()[-1:]))
+        if any(complaint in log for complaint in ("free(): ", "malloc(): ", "realloc(): ", "corrupt")):
+            return Outcome("crashed", error="memory corruption")
+        return Outcome("crashed", error=signal.Signals(-exit_code).name, stack=native_frames(log))
+
+    def _log_tail(self) -> str:
+        start = max(os.fstat(self._log).st_size - LOG_TAIL_BYTES, 0)
+        return os.pread(self._log, LOG_TAIL_BYTES, start).decode(errors="replace").strip()
+
+    def _reply(self, seconds: float | None) -> dict[str, Any]:
+        assert self._server.stdout
+        waited, line = 0.0, b""
+        while not line.endswith(b"\n"):
+            if self._interrupted():
+                raise Interrupted
+            if not select.select([self._server.stdout], [], [], POLL_SECONDS)[0]:
+                waited += POLL_SECONDS
+                if seconds is not None and waited > seconds:
+                    raise UnavailableError(f"target {self.target} did not start within {seconds} s.")
+            elif chunk := self._server.stdout.read(1 << 16):
+                line += chunk
+            else:
+                last_words = self._log_tail().rpartition("\n")[2][:200] or "it printed nothing"
+                raise UnavailableError(f"the sandbox of target {self.target} ended: {last_words}")
+        try:
+            return msgspec.json.decode(line.splitlines()[-1], type=dict[str, Any])
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            raise UnavailableError(f"target {self.target} printed {line[:60]!r}. Is it a Python interpreter?") from None

@@ -1,0 +1,60 @@
+"""A target is a framework, a device and an interpreter: `paddle:cpu`, `torch:cuda:1`, `paddle:cpu@/opt/old/bin/python`."""
+
+import re
+import shutil
+from pathlib import Path
+
+from msgspec import Struct
+
+from strategies.errors import InputError, UnavailableError, unknown
+
+FRAMEWORKS = ("paddle", "torch")
+DEVICES = ("cpu", "cuda")
+DEFAULT_SUBJECT, DEFAULT_REFERENCE = "paddle:cpu", "torch:cpu"
+
+
+class Target(Struct, frozen=True):
+    framework: str
+    device: str
+    python: str | None = None  # None is the interpreter that runs opfuzz
+
+    @property
+    def place(self) -> str:
+        """What a signature knows of it. The interpreter and the GPU's number make no other bug."""
+        return f"{self.framework}:{self.device.partition(':')[0]}"
+
+    def __str__(self) -> str:
+        return f"{self.framework}:{self.device}" + (f"@{self.python}" if self.python else "")
+
+
+class Build(Struct, frozen=True):
+    """What a target turned out to be."""
+
+    framework: str
+    device: str
+    version: str
+    commit: str
+
+    def __str__(self) -> str:
+        return f"{self.framework} {self.version} {self.device}"
+
+
+def parse_target(text: str) -> Target:
+    place, at, python = text.strip().partition("@")
+    framework, _, device = place.lower().partition(":")
+    if framework not in FRAMEWORKS:
+        near = {"pytorch": "torch", "paddlepaddle": "paddle"}.get(framework)
+        raise unknown("framework", framework, FRAMEWORKS, f"Did you mean {near!r}?" if near else "")
+    if not re.fullmatch(r"(cpu|cuda(:[0-9]{1,3})?)?", device):
+        raise unknown("device", device, DEVICES, "Choose from cpu, cuda, cuda:N.")
+    if at and not python:
+        raise InputError(f"target {text!r} names no interpreter after '@', as in paddle:cpu@/opt/old/bin/python.")
+    return Target(framework, device or "cpu", _find_python(python) if at else None)
+
+
+def _find_python(name: str) -> str:
+    path = Path(name).expanduser()
+    found = shutil.which(path / "bin" / "python" if path.is_dir() else path if "/" in name else name)
+    if found is None:
+        raise UnavailableError(f"no Python interpreter at {name!r}.")
+    return str(Path(found).absolute())  # not resolved: a virtual environment is known by the link's own path

@@ -1,0 +1,127 @@
+"""A trigger says what a failure needs. It is found by changing one thing at a time in the minimal case."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fuzzer.edits import in_dtype, with_element
+from fuzzer.facts import Facts, facts, phrases
+from strategies.case import VIEWS, Case
+from strategies.dtypes import CATEGORY, DTYPES, INEXACT
+from strategies.operator import Operator
+
+# For each case: True if it fails in the same way, False if the targets agree, None if it shows neither.
+Experiment = Callable[[Sequence[Case]], list[bool | None]]
+
+DTYPE_GROUPS = {"integer": "an integer dtype", "float": "a float dtype", "complex": "a complex dtype"}
+# Special values that tend to take one path through a kernel.
+KINDRED_VALUES = ((np.nan, np.inf, -np.inf), (0.0, -0.0))
+
+
+class Clause(Struct, frozen=True):
+    """Met by a case that has all of these facts, in one of these dtypes."""
+
+    facts: tuple[str, ...]
+    dtypes: tuple[str, ...]
+
+
+class Trigger(Struct, frozen=True):
+    clauses: tuple[Clause, ...]  # alternatives; the first is the minimal case's own
+    needs: tuple[str, ...] = ()  # for people
+    any_of: tuple[str, ...] = ()  # what was varied and made no difference
+
+    def met_by(self, found: Collection[str], dtype: str) -> bool:
+        return any(dtype in clause.dtypes and all(key in found for key in clause.facts) for clause in self.clauses)
+
+    @property
+    def dtypes(self) -> list[str]:
+        return [dtype for dtype in DTYPES if any(dtype in clause.dtypes for clause in self.clauses)]
+
+    def including(self, clauses: Sequence[Clause]) -> "Trigger":
+        merged: dict[tuple[str, ...], set[str]] = {}
+        for clause in (*self.clauses, *clauses):
+            merged.setdefault(clause.facts, set()).update(clause.dtypes)
+        return replace(self, clauses=tuple(Clause(keys, tuple(sorted(dtypes))) for keys, dtypes in merged.items()))
+
+    def __str__(self) -> str:
+        needs = f"Needs: {'; '.join(self.needs) or 'nothing special'}."
+        return f"{needs}   Any: {', '.join(self.any_of)}." if self.any_of else needs
+
+
+def find_trigger(op: Operator, case: Case, experiment: Experiment) -> Trigger:
+    """`case` is minimal, so each of its facts is needed. What is left to learn is what can stand in for one."""
+    own = facts(op, case)
+    retyped = {dtype: in_dtype(op, case, dtype) for dtype in DTYPES if dtype != case.dtype}
+    retyped = {dtype: variant for dtype, variant in retyped.items() if facts(op, variant).keys() == own.keys()}
+    by_dtype = {case.dtype: True} | dict(zip(retyped, experiment(list(retyped.values())), strict=True))
+    failing = tuple(dtype for dtype in DTYPES if by_dtype.get(dtype))
+    passing = [dtype for dtype, fails in by_dtype.items() if fails is False]
+
+    clauses = [Clause(tuple(sorted(own)), failing)]
+    said = {key: [phrase] for key, phrase in phrases(own).items()}
+    stand_ins = [variant for variant in _stand_ins(op, case) if op.can_spell(variant)]
+    for variant, fails in zip(stand_ins, experiment(stand_ins), strict=True):
+        if fails:
+            other = facts(op, variant)
+            clauses.append(Clause(tuple(sorted(other)), failing))
+            _add_alternative(said, phrases(own), phrases(other))
+
+    any_of = ["dtype"] * (len(failing) > 1 and not passing)
+    for aspect, variants in (("layout", _layouts(case)), ("call form", _forms(op, case))):
+        results = experiment([variant for variant in variants if op.can_spell(variant)])
+        any_of += [aspect] * (True in results and False not in results)
+    needs = [_dtype_phrase(failing, passing)] * bool(passing or (len(failing) == 1 and case.dtype != DTYPES[0]))
+    return Trigger((), (*needs, *map(" or ".join, said.values())), tuple(any_of)).including(clauses)
+
+
+def _add_alternative(said: dict[str, list[str]], own: Facts, other: Facts) -> None:
+    lost, gained = [key for key in own if key not in other], [key for key in other if key not in own]
+    if lost and gained and other[gained[0]] not in said[lost[0]]:
+        said[lost[0]].append(other[gained[0]])
+
+
+def _dtype_phrase(failing: Sequence[str], passing: Sequence[str]) -> str:
+    names = []
+    for dtype in failing:
+        category = CATEGORY[dtype]
+        whole = sum(CATEGORY[other] == category for other in failing) > 1
+        whole = whole and all(CATEGORY[other] != category for other in passing)
+        names.append(DTYPE_GROUPS[category] if whole else dtype)
+    return " or ".join(dict.fromkeys(names))
+
+
+def _layouts(case: Case) -> Iterator[Case]:
+    for layout in VIEWS:
+        variant = case.map_tensors(lambda _, t, layout=layout: t if t.layout == "scalar" else t.laid_out(layout))  # type: ignore[misc]
+        if variant != case and all(tensor.layout in ("contiguous", "scalar") for _, tensor in case.tensors()):
+            yield variant
+
+
+def _forms(op: Operator, case: Case) -> Iterator[Case]:
+    return (replace(case, form=form) for form in op.forms[1:] if case.form == "function")
+
+
+def _stand_ins(op: Operator, case: Case) -> Iterator[Case]:
+    """The case with one of its facts traded for a kindred one."""
+    if case.form != "function":
+        yield from (replace(case, form=form) for form in op.forms[1:] if form != case.form)
+    for name, tensor in case.tensors():
+        if tensor.layout in VIEWS:
+            yield from (case.with_tensor(name, tensor.laid_out(view)) for view in VIEWS if view != tensor.layout)
+        elif tensor.rank == 0 and tensor.role == "data":
+            yield case.with_tensor(name, replace(tensor, layout="contiguous" if tensor.layout == "scalar" else "scalar"))
+        if tensor.role == "data" and tensor.dtype in INEXACT:
+            values = tensor.values.ravel()
+            for kindred, special in zip(KINDRED_VALUES, (~np.isfinite(values), values == 0), strict=True):
+                if special.any():
+                    yield from (with_element(case, name, tensor, special, value) for value in kindred)
+    flags = [name for name, choices in op.options.items() if isinstance(choices[0], bool)]
+    for name, value in case.args.items():
+        if name not in op.options or value == op.defaults[name] or case.broken:
+            continue
+        if isinstance(value, str):
+            yield from (case.with_args({name: other}) for other in dict.fromkeys(op.options[name][1:]) if other != value)
+        elif name in flags:
+            yield from (case.without(name).with_args({flag: not op.defaults[flag]}) for flag in flags if flag != name)

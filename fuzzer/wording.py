@@ -1,0 +1,103 @@
+"""Failures in words: a finding's title, and what each target did."""
+
+import textwrap
+
+import numpy as np
+
+from fuzzer.closeness import differing
+from fuzzer.facts import RULES
+from fuzzer.outcome import Outcome, headline
+from fuzzer.render import values_literal
+from fuzzer.trigger import Trigger
+from fuzzer.verdict import Failure, Kind
+from strategies.case import Array
+
+SHOWN_ELEMENTS = 12
+
+
+def title(kind: Kind, failure: Failure, trigger: Trigger, frameworks: tuple[str, str]) -> str:
+    """`frameworks` are the subject's and the reference's."""
+    blame = f"{frameworks[1]} " if failure.verdict.side == "reference" else ""
+    summary = "result varies from run to run" if kind == "unstable" else _summary(failure)
+    needs = [need for need in trigger.needs if need not in summary]
+    if failure.verdict.kind == "dtype" and needs and failure.case.dtype in summary and "mixed" not in trigger.clauses[0].facts:
+        needs = [need for need in needs if "dtype" not in need and failure.case.dtype not in need or "given" in need]
+    return f"{failure.case.op}: {blame}{summary}" + (f", with {', '.join(needs)}" if needs else "")
+
+
+def _summary(failure: Failure) -> str:
+    verdict, actual, other = failure.verdict, failure.at_fault, failure.other
+    match verdict.kind:
+        case "crash" | "hang":
+            return actual.error
+        case "rejects":
+            return f"raises {_short(actual.error)}"
+        case "accepts":
+            return f"accepts {RULES[failure.case.broken]}" if failure.case.broken else "accepts invalid input"
+        case "shape" if len(actual.outputs) != len(other.outputs):
+            return f"{len(actual.outputs)} outputs instead of {len(other.outputs)}"
+        case "shape":
+            got, wanted = (list(outcome.outputs[verdict.position].shape) for outcome in (actual, other))
+            return f"shape {got} instead of {wanted}"
+        case "dtype":
+            given, expected = (outcome.outputs[verdict.position].dtype for outcome in (actual, other))
+            return f"{failure.case.dtype} {'stays' if given == failure.case.dtype else 'gives'} {given} instead of {expected}"
+        case "value":
+            return _first_difference(failure, actual.outputs[verdict.position])
+        case "gradient" if actual.error:
+            return f"backward raises {_short(actual.error)}"
+        case "gradient":
+            return f"gradient {_first_difference(failure, (actual.gradients or ())[verdict.position])}"
+    receiver = next(failure.case.tensors())[0]
+    if failure.case.form == "inplace" and receiver in actual.changed:
+        return f"does not leave its result in {receiver}"
+    return f"changes its input {', '.join(actual.changed)}"
+
+
+def _short(error: str) -> str:
+    return textwrap.shorten(headline(error), 80, placeholder=" ...").rstrip(".")
+
+
+def _first_difference(failure: Failure, actual: Array | None) -> str:
+    expected, tolerance = failure.verdict.expected, failure.verdict.tolerance
+    assert expected
+    assert tolerance
+    if actual is None:
+        return "is missing"
+    if actual.shape != expected.shape:
+        return f"has shape {list(actual.shape)} instead of {list(expected.shape)}"
+    with np.errstate(all="ignore"):
+        wrong = np.flatnonzero(differing(actual.values, expected.values, tolerance.values))
+    if not wrong.size:
+        return f"has dtype {actual.dtype}, unlike its input"
+    got, wanted = (array.values.ravel()[wrong[0]].item() for array in (actual, expected))
+    if isinstance(got, int) and isinstance(wanted, int):
+        return f"{got} instead of {wanted}"
+    digits = next((digits for digits in (5, 9) if f"{got:.{digits}g}" != f"{wanted:.{digits}g}"), 17)
+    return f"{got:.{digits}g} instead of {wanted:.{digits}g}"
+
+
+def describe_array(array: Array | None) -> str:
+    if array is None:
+        return "None"
+    shown = Array.of(array.values.ravel()[:SHOWN_ELEMENTS], array.dtype)
+    values = values_literal(shown).replace("np.", "")
+    values = values[:-1] + ", ...]" if array.size > SHOWN_ELEMENTS else values
+    return f"{array.dtype}{list(array.shape)}" + (f" {values}" if array.size else "")
+
+
+def describe_outcome(outcome: Outcome) -> str:
+    if outcome.status == "crashed":
+        return f"dies of {outcome.error}"
+    if outcome.status == "hung":
+        return outcome.error
+    if outcome.status != "returned":
+        return f"raises {headline(outcome.error)}"
+    parts = [", ".join(map(describe_array, outcome.outputs)) or "no outputs"]
+    if outcome.gradients is not None:
+        parts.append(f"gradient {', '.join(map(describe_array, outcome.gradients))}")
+    if outcome.error:
+        parts.append(f"backward raises {headline(outcome.error)}")
+    if outcome.changed:
+        parts.append(f"unexpected values in {', '.join(outcome.changed)} afterwards")
+    return "; ".join(parts)
