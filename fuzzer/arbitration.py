@@ -1,110 +1,162 @@
 """Decides whether a difference in values is more than rounding and conditioning explain, and which side is off.
 
 The reference reruns the case in float64, which stands for the truth, and again with its inputs nudged by one unit in
-their last place. How far the nudges move the result is how far an honest implementation may land from the truth.
+their last place. How far the nudges move the truth, and how far the reference's own rounding strays from it there, is
+how far an honest implementation may land from it.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from fuzzer.closeness import differing, magnitude, rounding_tolerance, saturated
-from fuzzer.verdict import Side
+from fuzzer.edits import relaid
+from fuzzer.outcome import Outcome
+from fuzzer.verdict import Inquiry, Kind, Side, Verdict
 from strategies.case import Array, Case, Tensor
-from strategies.dtypes import COMPLEX, EPSILON, FLOATS, INEXACT, RANGE, Values, within_range
+from strategies.dtypes import COMPLEX, EPSILON, FLOATS, INEXACT, INTEGERS, RANGE, Values, within_range
 from strategies.operator import Operator
 
 # An implementation made of a few rounded steps acts like an exact one on inputs that are off by this many units.
 ROUNDED_STEPS = 4
 # The largest upstream gradient. A backward formula that starts from the rounded output is off by a unit of that.
 UPSTREAM_SCALE = 8
-# Which way each nudge goes: all up, all down, operands against each other, then element by element.
-NUDGES = 8
+# All up, all down, operands against each other both ways, then element by element.
+NUDGES = 6
+# The reference sets the allowance for rounding, so it is blamed only for an error of another order.
+GROSS_ERROR = 100
 
 
-class Ruling(NamedTuple):
-    side: Side
-    expected: Array
-    tolerance: Array
+@dataclass(frozen=True)
+class Dispute:
+    """Two results that differ by more than `tolerance`: one output of a case, or one input's gradient."""
+
+    kind: Kind
+    position: int
+    actual: Array
+    reference: Array
+    tolerance: Values
+    precision: str | None  # the coarsest float dtype involved
+    pick: Callable[[Outcome, Case], Array | None]  # finds the same result in the outcome of a variant of the case
+
+    def verdict(self, side: Side, expected: Array, tolerance: Values) -> Verdict:
+        return Verdict(self.kind, side, self.position, expected, Array.of(tolerance, "float64"))
+
+    def ask(self, cases: list[Case]) -> Inquiry[list[Values | None]]:
+        outcomes = yield "reference", cases
+        arrays = map(self.pick, outcomes, cases)
+        return [array.values if array and array.shape == self.actual.shape else None for array in arrays]
+
+
+def arbitrate(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
+    verdict: Verdict | None = dispute.verdict("subject", dispute.reference, dispute.tolerance)
+    if dispute.precision is None:
+        if not op.exact:
+            verdict = yield from _unless_overflow(case, dispute)
+    elif dispute.kind == "gradient" or not (op.exact or (op.equivalent and dispute.reference.dtype in INTEGERS)):
+        verdict = yield from _against_the_truth(op, case, dispute, dispute.precision, verdict)
+    if verdict and verdict.side == "subject" and (yield from _reference_contradicts_itself(case, dispute)):
+        return dispute.verdict("reference", dispute.actual, dispute.tolerance)
+    return verdict
 
 
 def widened(case: Case, *, integers: bool) -> Case:
-    """The case in float64 or complex128. With `integers`, integer and bool operands become float64 too."""
+    """The case in float64 or complex128, contiguous. With `integers`, integer and bool operands are converted too."""
 
     def widen(_: str, tensor: Tensor) -> Tensor:
         if tensor.role != "data" or not (integers or tensor.dtype in INEXACT):
             return tensor
         return tensor.holding(tensor.values, "complex128" if tensor.dtype in COMPLEX else "float64")
 
-    wide = case.map_tensors(widen)
+    wide = relaid(case.map_tensors(widen), "contiguous")
     return wide.with_args({"dtype": "float64"}) if case.args.get("dtype") in FLOATS else wide
 
 
-def nudged(wide: Case, precision: str, *, across_zero: bool) -> list[Case]:
-    """`across_zero` moves zeros too, which shows a kink there. For values a zero is exact, as an infinity is."""
-    step, rng = EPSILON[precision], np.random.default_rng(0)
-    places = {name: place for place, (name, _) in enumerate(wide.tensors())}
-
-    def nudge(name: str, tensor: Tensor, number: int) -> Tensor:
-        if tensor.role != "data" or tensor.dtype not in INEXACT:
-            return tensor
-        parts = tensor.values.ravel().view(np.float64)
-        if number < 4:
-            signs = np.full(parts.shape, (-1.0) ** (number + places[name] * (number // 2)))
-        else:
-            signs = rng.choice((-1.0, 1.0), parts.shape)
-        moved = parts + signs * step * np.where(across_zero & (parts == 0), step, magnitude(parts))
-        moved = np.where((parts == 0) & (not across_zero), parts, moved)  # keeps the sign of -0.0
-        return Tensor(tensor.dtype, tensor.shape, moved.tobytes(), "scalar" if tensor.layout == "scalar" else "contiguous")
-
-    return [wide.map_tensors(partial(nudge, number=number)) for number in range(NUDGES)]
+def _reference_contradicts_itself(case: Case, dispute: Dispute) -> Inquiry[bool]:
+    """Another layout takes another path through the reference, such as its scalar loop in place of its vector loop."""
+    variants = [variant for layout in ("contiguous", "sliced") if (variant := relaid(case, layout)) != case]
+    opinions = [opinion for opinion in (yield from dispute.ask(variants)) if opinion is not None]
+    return any(not differing(dispute.actual.values, opinion, dispute.tolerance).any() for opinion in opinions)
 
 
-def rule_on(
-    op: Operator,
-    case: Case,
-    results: tuple[Array, Array],
-    truth: Values,
-    neighbours: Sequence[Values],
-    precision: str,
-    *,
-    gradient: bool,
-) -> Ruling | None:
-    """`results` are the subject's and the reference's. `neighbours` are the truths at the nudged inputs."""
-    actual, reference = results
-    spread = np.zeros(truth.shape)
-    for neighbour in neighbours:
-        # A nudge out of the domain, or away from a pole, says nothing about rounding.
-        spread = np.maximum(spread, magnitude(neighbour.astype(np.complex128) - truth))
-    if truth.dtype.kind in "biu":
-        tolerance = np.where(spread > 0, np.inf, 0.0)
-    else:
-        terms = max(operand.size for operand in case.operands()) if op.accumulates or gradient else 0
-        tolerance = rounding_tolerance(truth, precision) + (ROUNDED_STEPS + math.sqrt(terms)) * spread
-        if gradient:
-            tolerance = np.where(np.isfinite(truth), tolerance + 2 * UPSTREAM_SCALE * EPSILON[precision], np.inf)
-        tolerance = _open_at_the_limits(truth, tolerance, actual.dtype, gradient)
-    expected = saturated(truth, actual.dtype)
-    # Where the two sides agree with each other there is no difference to explain.
-    agreed = ~differing(actual.values, reference.values, rounding_tolerance(reference.values, precision))
-    tolerance = np.where(agreed, np.inf, tolerance)
-    sides: tuple[tuple[Side, Array], ...] = (("subject", actual), ("reference", reference))
-    for side, result in sides:
-        if differing(result.values, expected if side == "subject" else saturated(truth, result.dtype), tolerance).any():
-            dtype = {"f": "float64", "c": "complex128"}.get(truth.dtype.kind, reference.dtype)
-            return Ruling(side, Array.of(saturated(truth, result.dtype), dtype), Array.of(tolerance, "float64"))
+def _unless_overflow(case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
+    """Integers compare exactly, except where the true result does not fit."""
+    [truth], tolerance = (yield from dispute.ask([widened(case, integers=True)])), dispute.tolerance
+    if truth is not None:
+        fits = within_range(truth, dispute.reference.dtype) & within_range(truth, dispute.actual.dtype)
+        tolerance = np.where(fits, tolerance, np.inf)
+    if differing(dispute.actual.values, dispute.reference.values, tolerance).any():
+        return dispute.verdict("subject", dispute.reference, tolerance)
     return None
 
 
-def _open_at_the_limits(truth: Values, tolerance: Values, dtype: str, gradient: bool) -> Values:
-    """Allows any value where the truth is not a number of `dtype`, or may round to either side of its limit."""
+def _against_the_truth(
+    op: Operator, case: Case, dispute: Dispute, precision: str, without_truth: Verdict | None
+) -> Inquiry[Verdict | None]:
+    gradient = dispute.kind == "gradient"
+    wide = widened(case, integers=dispute.reference.dtype in INEXACT)
+    neighbours = [wide.map_tensors(partial(_nudge, wide, precision, gradient, number)) for number in range(NUDGES)]
+    as_given = [case.map_tensors(partial(_rounded_from, neighbour)) for neighbour in neighbours]
+    truth, *nearby = yield from dispute.ask([wide, *neighbours, *as_given])
+    if truth is None:
+        return without_truth
+
+    spread, noise = np.zeros(truth.shape), np.zeros(truth.shape)
+    # `magnitude` drops what is not finite: a nudge out of the domain says nothing about rounding.
+    for exact, rounded in zip(nearby[:NUDGES], nearby[NUDGES:], strict=True):
+        if exact is not None:
+            spread = np.maximum(spread, magnitude(exact.astype(complex) - truth))
+            noise = noise if rounded is None else np.maximum(noise, magnitude(exact.astype(complex) - rounded))
+    if truth.dtype.kind in "biu":
+        tolerance = np.where(spread > 0, np.inf, 0.0)
+    else:
+        terms = max(operand.size for operand in case.operands) if op.accumulates or gradient else 0
+        tolerance = rounding_tolerance(truth, precision) + (ROUNDED_STEPS + math.sqrt(terms)) * spread
+        tolerance += 2 * UPSTREAM_SCALE * EPSILON[precision] * gradient
+        at_a_pole = (2 * spread > magnitude(truth)) & (magnitude(truth) * EPSILON[precision] > 1)
+        tolerance = np.where(at_a_pole | _at_a_limit(truth, tolerance, dispute.actual.dtype, gradient), np.inf, tolerance)
+    # Where the two sides agree with each other there is no difference to explain.
+    tolerance = np.where(differing(dispute.actual.values, dispute.reference.values, dispute.tolerance), tolerance, np.inf)
+
+    dtype = {"f": "float64", "c": "complex128"}.get(truth.dtype.kind, dispute.reference.dtype)
+    suspects: tuple[tuple[Side, Array, Values], ...] = (
+        ("subject", dispute.actual, tolerance + ROUNDED_STEPS * np.minimum(noise, GROSS_ERROR * tolerance)),
+        ("reference", dispute.reference, tolerance * GROSS_ERROR),
+    )
+    for side, result, allowed in suspects:
+        expected = saturated(truth, result.dtype)
+        if differing(result.values, expected, allowed).any():
+            return dispute.verdict(side, Array.of(expected, dtype), allowed)
+    return None
+
+
+def _nudge(wide: Case, precision: str, across_zero: bool, number: int, name: str, tensor: Tensor) -> Tensor:
+    """`across_zero` moves zeros too, which shows a kink there. For values a zero is exact, as an infinity is."""
+    if tensor.role != "data" or tensor.dtype not in INEXACT:
+        return tensor
+    place = [other for other, _ in wide.tensors].index(name)
+    parts, step = tensor.values.ravel().view(np.float64), EPSILON[precision]
+    if number < 4:
+        signs = np.full(parts.shape, (-1.0) ** (number + place * (number // 2)))
+    else:
+        signs = np.random.default_rng(number + NUDGES * place).choice((-1.0, 1.0), parts.shape)
+    moved = np.where(parts != 0, parts + signs * step * magnitude(parts), signs * step**2 if across_zero else parts)
+    return Tensor(tensor.dtype, tensor.shape, moved.tobytes(), tensor.layout)
+
+
+def _rounded_from(neighbour: Case, name: str, tensor: Tensor) -> Tensor:
+    return tensor.holding(dict(neighbour.tensors)[name].values) if tensor.dtype in INEXACT else tensor
+
+
+def _at_a_limit(truth: Values, tolerance: Values, dtype: str, gradient: bool) -> Values:
+    """Where the truth is not a number of `dtype`, or may round to either side of its largest."""
     if dtype not in INEXACT:
-        return np.where(within_range(truth.real, dtype), tolerance, np.inf)
+        return ~within_range(truth.real, dtype)
     size, limit = magnitude(truth), RANGE[dtype][1]
     if dtype in COMPLEX or gradient:
-        # C's rules for complex infinities are optional, and a gradient that overflows is lost either way.
-        return np.where(np.isfinite(truth) & (size + tolerance < limit), tolerance, np.inf)
-    return np.where(np.abs(size - limit) <= tolerance, np.inf, tolerance)
+        # C's rules for complex infinities are optional, and a derivative that is not finite does not exist.
+        return np.asarray(~np.isfinite(truth) | (size + tolerance >= limit))
+    return np.asarray(np.abs(size - limit) <= tolerance)

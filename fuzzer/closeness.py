@@ -21,9 +21,10 @@ def differing(actual: Any, expected: Any, tolerance: Any) -> Any:
     """Which elements are further apart than their tolerance. NaN equals NaN, and an infinite tolerance allows all."""
     if actual.dtype.kind in "biu" and expected.dtype.kind in "biu":
         return (actual != expected) & (tolerance != np.inf)
-    actual, expected = actual.astype(np.complex128), expected.astype(np.complex128)
-    same = (actual == expected) | (np.isnan(actual) & np.isnan(expected))
-    return ~(same | (np.abs(actual - expected) <= tolerance) | (tolerance == np.inf))
+    wide = complex if "c" in actual.dtype.kind + expected.dtype.kind else float
+    actual, expected = actual.astype(wide), expected.astype(wide)
+    close = (actual == expected) | (abs(actual - expected) <= tolerance)
+    return ~close if close.all() else ~(close | (np.isnan(actual) & np.isnan(expected)) | (tolerance == np.inf))
 
 
 def magnitude(values: Values) -> Values:

@@ -6,12 +6,14 @@ the same tiny examples, and mixes in constants from whatever modules are importe
 
 import contextlib
 from collections.abc import Callable, Iterator
+from itertools import count
 from random import Random
 from typing import Any
 
 from hypothesis import HealthCheck, Phase, Verbosity, given, settings
 from hypothesis.database import InMemoryExampleDatabase
 from hypothesis.errors import Flaky
+from hypothesis.strategies import SearchStrategy
 
 from strategies.operator import Operator
 from strategies.sketch import Sketch, sketches
@@ -27,7 +29,7 @@ class _OutOfAttempts(BaseException):
     pass
 
 
-def _as_test(op: Operator, body: Callable[[Sketch], None]) -> Any:
+def _as_test(strategy: SearchStrategy[Sketch], body: Callable[[Sketch], None]) -> Any:
     # Each setting is given, because Hypothesis loads other defaults where the variable CI is set.
     configured = settings(
         database=InMemoryExampleDatabase(),
@@ -41,7 +43,7 @@ def _as_test(op: Operator, body: Callable[[Sketch], None]) -> Any:
     )
 
     @configured
-    @given(sketches(op))
+    @given(strategy)
     def test(sketch: Sketch) -> None:
         body(sketch)
 
@@ -51,7 +53,7 @@ def _as_test(op: Operator, body: Callable[[Sketch], None]) -> Any:
 def draw_sketches(op: Operator, seed: int) -> Iterator[tuple[Sketch, bytes]]:
     """Endless sketches, each with the bytes that `shrink_sketch` needs to find it again."""
     drawn: list[Sketch] = []
-    draw, random = _as_test(op, drawn.append).hypothesis.fuzz_one_input, Random(f"{seed} {op.name}")
+    draw, random = _as_test(sketches(op), drawn.append).hypothesis.fuzz_one_input, Random(f"{seed} {op.name}")
     while True:
         draw(entropy := random.randbytes(ENTROPY_BYTES))
         if drawn:
@@ -60,19 +62,16 @@ def draw_sketches(op: Operator, seed: int) -> Iterator[tuple[Sketch, bytes]]:
 
 def shrink_sketch(op: Operator, entropy: bytes, still_fails: Callable[[Sketch], bool], attempts: int) -> None:
     """Offers ever simpler sketches to `still_fails`. The last one that it accepts is the simplest."""
-    verdicts: dict[str, bool] = {}
+    calls = count()
 
     def body(sketch: Sketch) -> None:
-        # Only the arguments matter here, so the shrinker's work on the sets and the seed costs no run.
-        key = repr((sketch.args, sketch.broken))
-        if key not in verdicts:
-            if len(verdicts) > attempts:
-                raise _OutOfAttempts
-            verdicts[key] = not verdicts or still_fails(sketch)
-        if verdicts[key]:
+        call = next(calls)
+        if call > attempts:
+            raise _OutOfAttempts
+        if call < 2 or still_fails(sketch):  # the first two calls have the sketch that is known to fail
             raise _StillFails
 
-    test = _as_test(op, body)
+    test = _as_test(sketches(op, arguments_only=True), body)
     with contextlib.suppress(_StillFails):
         test.hypothesis.fuzz_one_input(entropy)  # saves it to the database, where the next call picks it up
     with contextlib.suppress(_StillFails, _OutOfAttempts, Flaky):

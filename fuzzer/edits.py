@@ -1,11 +1,12 @@
 """Single changes to a case, from which the reducer and the trigger's experiments are both made."""
 
+import math
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
-from strategies.case import Case, Tensor
+from strategies.case import Case, Layout, Shape, Tensor
 from strategies.dtypes import INEXACT, INTEGERS
 from strategies.operator import Operator
 
@@ -29,7 +30,17 @@ def with_element(case: Case, name: str, tensor: Tensor, where: Any, value: Any) 
     return case.with_tensor(name, tensor.holding(values.reshape(tensor.shape)))
 
 
-def plain_values(tensor: Tensor, shape: tuple[int, ...]) -> Tensor:
+def plain_values(tensor: Tensor, shape: Shape) -> Tensor:
     """1, 2, 3 and so on. An index gets zeros, and a mask True."""
-    values = np.arange(int(np.prod(shape))).reshape(shape) % 16 + 1
-    return tensor.holding(values * (tensor.role != "index"))
+    values = np.arange(math.prod(shape)).reshape(shape) % 16 + 1
+    return tensor.holding(values * (tensor.role != "index")).laid_out(tensor.layout)
+
+
+def filled(case: Case, length: int = 1) -> Case:
+    """The case with `length` in place of each 0 in a shape."""
+    return case.map_tensors(lambda _, t: t if t.size else plain_values(t, tuple(size or length for size in t.shape)))
+
+
+def relaid(case: Case, layout: Layout) -> Case:
+    """The case with each tensor in `layout` that can have it."""
+    return case.map_tensors(lambda _, tensor: tensor if tensor.layout == "scalar" else tensor.laid_out(layout))

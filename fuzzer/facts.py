@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from strategies.case import Argument, Case, Tensor
+from strategies.case import VIEWS, Argument, Case, Tensor
 from strategies.dtypes import CARRIER, CATEGORY
 from strategies.operator import AXIS_NAMES, Operator
 
@@ -38,12 +38,16 @@ VALUE_PHRASES = {
 }
 # Read beside the fact that implies it, a phrase says nothing more.
 IMPLIED_BY = {
-    "large": "inf",
-    "fraction": "tiny",
-    "zero": "negative_zero",
-    "several": "many",
-    "broadcast": "lower_rank",
-    **{f"rank>={rank}": f"rank>={rank + 1}" for rank in range(2, 6)},
+    "large": ("inf",),
+    "fraction": ("tiny",),
+    "zero": ("negative_zero",),
+    "several": ("many", "empty", "expanded", "ties", "broadcast"),
+    "broadcast": ("lower_rank", "0-d"),
+    "lower_rank": ("0-d",),
+    "scalar": ("reflected",),
+    "operator": ("reflected",),
+    "view": VIEWS,
+    **{f"rank>={rank}": (f"rank>={rank + 1}", "transposed" * (rank == 2)) for rank in range(2, 6)},
 }
 
 
@@ -51,10 +55,10 @@ def facts(op: Operator, case: Case) -> Facts:
     found: Facts = {}
     if case.broken:
         found[f"broken:{case.broken}"] = RULES[case.broken]
-    for name, tensor in case.tensors():
+    for name, tensor in case.tensors:
         for key, phrase in _tensor_facts(tensor):
             found.setdefault(key, phrase.format(name))
-    found |= _relations(case)
+    found |= _relations(op, case)
     for name, value in case.args.items():
         if name not in op.defaults or value != op.defaults[name]:
             found |= _argument_facts(op, case, name, value)
@@ -71,14 +75,14 @@ def _tensor_facts(tensor: Tensor) -> list[tuple[str, str]]:
     if tensor.layout == "scalar":
         found.append(("scalar", "a Python number as {}"))
     elif tensor.layout != "contiguous":
-        found.append((tensor.layout, f"{tensor.layout} {{}}"))
+        found += [("view", "{} as a view"), (tensor.layout, f"{tensor.layout} {{}}")]
     elif tensor.rank == 0:
         found.append(("0-d", "0-d {}"))
     if tensor.size == 0:
         found.append(("empty", "empty {}"))
     found += [(f"rank>={rank}", f"{{}} of rank {rank} or more") for rank in range(2, tensor.rank + 1)]
-    if max(tensor.shape, default=0) > 1:
-        found.append(("several", "an axis of {} longer than 1"))
+    if tensor.size != 1:
+        found.append(("several", "several elements in {}"))
     if tensor.size > MANY_ELEMENTS:
         found.append(("many", f"over {MANY_ELEMENTS} elements in {{}}"))
     if tensor.role == "data":
@@ -104,19 +108,19 @@ def _value_keys(tensor: Tensor) -> list[str]:
         "negative": parts < 0,
     }
     keys = [key for key, where in holds.items() if where.any()]
-    return keys + ["ties"] * (tensor.dtype != "bool" and len(set(values.tolist())) < len(values))
+    return keys + ["ties"] * (tensor.dtype != "bool" and tensor.layout != "expanded" and len(set(values.tolist())) < len(values))
 
 
-def _relations(case: Case) -> Facts:
+def _relations(op: Operator, case: Case) -> Facts:
     found = {}
-    named = [(name, tensor) for name, tensor in case.tensors() if tensor.role != "index"]
+    named = [(name, tensor) for name, tensor in case.tensors if tensor.role != "index"]
     tensors = [(name, tensor) for name, tensor in named if tensor.layout != "scalar"]
-    if len({tensor.shape for _, tensor in tensors if tensor.rank}) > 1:
+    if op.arguments.broadcasts and len({tensor.shape for _, tensor in tensors}) > 1:
         found["broadcast"] = "shapes that differ"
-    if len(tensors) > 1 and tensors[0][1].rank < tensors[1][1].rank:
-        found["lower_rank"] = f"{tensors[0][0]} of lower rank than {tensors[1][0]}"
+        if tensors[0][1].rank < tensors[1][1].rank:
+            found["lower_rank"] = f"{tensors[0][0]} of lower rank than {tensors[1][0]}"
     if named[0][1].layout == "scalar":
-        found["reflected"] = "the number on the left"
+        found["reflected"] = "a Python number on the left"
     dtype = case.dtype
     for name, tensor in named:
         if tensor.role == "data" and tensor.dtype != dtype:
@@ -150,5 +154,5 @@ def phrases(found: Facts) -> Facts:
     return {
         key: phrase
         for key, phrase in found.items()
-        if key != "grad" and not any(other in found for other in (IMPLIED_BY.get(key), f"{key}<0", f"{key}=[]"))
+        if key != "grad" and not any(other in found for other in (*IMPLIED_BY.get(key, ()), f"{key}<0", f"{key}=[]"))
     }

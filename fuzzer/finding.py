@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -12,6 +13,8 @@ from fuzzer.verdict import Failure, Kind
 from strategies.case import Case
 from strategies.dtypes import CATEGORY
 
+IMPRECISE = 1e-4  # a relative error below this is lost digits, not a wrong formula
+
 
 class Finding(Struct, frozen=True):
     signature: str
@@ -19,6 +22,7 @@ class Finding(Struct, frozen=True):
     subject: str  # each a framework and a device, such as "paddle:cpu"
     reference: str
     failure: Failure  # the minimal one
+    facts: tuple[str, ...]  # of the minimal case
     trigger: Trigger
     detail: str  # see `stable_detail`
     title: str
@@ -40,11 +44,20 @@ class Finding(Struct, frozen=True):
 
 
 def stable_detail(failure: Failure) -> str:
-    """What names a bug whatever its case: the top native frame, or the error text without numbers. Often nothing."""
-    outcome = failure.at_fault
+    """What names a bug whatever its case: the top native frame, the error text without numbers, or a telltale result."""
+    outcome, verdict = failure.at_fault, failure.verdict
     if outcome.died:
         return f"{outcome.error} in {outcome.stack[0]}" if outcome.stack else ""
-    return stable_text(outcome.error) if failure.verdict.kind in ("rejects", "gradient") else ""
+    if outcome.error and verdict.kind in ("rejects", "gradient"):
+        return stable_text(outcome.error)
+    if (actual := failure.actual) is None or verdict.expected is None or not (wrong := failure.wrong_places).size:
+        return ""
+    got, wanted = (array.values.ravel()[wrong].astype(complex) for array in (actual, verdict.expected))
+    if verdict.kind == "gradient" and np.isnan(got).all():
+        return "NaN"
+    # Which inputs push a small error over the tolerance is chance, so a trigger would split one bug into many.
+    with np.errstate(all="ignore"):
+        return "imprecise" if (abs(got - wanted) < IMPRECISE * abs(wanted)).all() else ""
 
 
 def sign(kind: Kind, subject: str, reference: str, failure: Failure, trigger: Trigger) -> str:
@@ -63,9 +76,9 @@ def absorb(known: Collection[Finding], new: Finding) -> Finding:
     replace the first one.
     """
     for old in known:
-        if old.signature == new.signature or old.covers(new.failure, new.trigger.clauses[0].facts):
+        if old.signature == new.signature or old.covers(new.failure, new.facts):
             return replace(old, trigger=old.trigger.including(new.trigger.clauses))
     for old in known:
-        if new.covers(old.failure, old.trigger.clauses[0].facts) and bool(new.intended) == bool(old.intended):
+        if new.covers(old.failure, old.facts) and bool(new.intended) == bool(old.intended):
             return replace(new, signature=old.signature, trigger=new.trigger.including(old.trigger.clauses))
     return new

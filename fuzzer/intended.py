@@ -1,11 +1,11 @@
 """Differences by design. They are data, in `intended.toml`, and their findings are stored with the status `intended`."""
 
+from collections.abc import Collection
 from functools import cache
 from importlib.resources import files
 
 import msgspec
 
-from fuzzer.trigger import Trigger
 from fuzzer.verdict import Failure, Kind
 
 
@@ -18,12 +18,12 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     dtypes: tuple[str, ...] = ()  # the minimal case has one of these; by default any
     error: str = ""  # in place of `facts`: a part of the subject's error text
 
-    def matches(self, failure: Failure, trigger: Trigger) -> bool:
+    def matches(self, failure: Failure, found: Collection[str]) -> bool:
         if failure.case.op not in self.ops or failure.verdict.symptom != (self.kind, "subject"):
             return False
         if self.dtypes and failure.case.dtype not in self.dtypes:
             return False
-        return self.error in failure.at_fault.error if self.error else set(self.facts) == set(trigger.clauses[0].facts)
+        return self.error in failure.at_fault.error if self.error else set(self.facts) == set(found)
 
 
 @cache
@@ -32,8 +32,8 @@ def rules() -> list[Rule]:
     return msgspec.toml.decode(text, type=dict[str, list[Rule]])["rule"]
 
 
-def reason_if_intended(failure: Failure, trigger: Trigger, subject: str, reference: str) -> str:
+def reason_if_intended(failure: Failure, found: Collection[str], subject: str, reference: str) -> str:
     """The rules are about Paddle's design against PyTorch's. Between two builds of one framework nothing is intended."""
     if (subject, reference) != ("paddle", "torch"):
         return ""
-    return next((f"{rule.reason} ({rule.source})" for rule in rules() if rule.matches(failure, trigger)), "")
+    return next((f"{rule.reason} ({rule.source})" for rule in rules() if rule.matches(failure, found)), "")

@@ -13,7 +13,8 @@ from fuzzer.finding import Finding, sign, stable_detail
 from fuzzer.intended import reason_if_intended
 from fuzzer.reducer import reduce
 from fuzzer.replay import Replayer
-from fuzzer.trigger import Clause, find_trigger
+from fuzzer.sandbox import PATIENT
+from fuzzer.trigger import clause, find_trigger
 from fuzzer.verdict import Failure
 from fuzzer.wording import title
 from strategies.case import Case
@@ -22,7 +23,7 @@ from strategies.sketch import Sketch
 
 # The reducer alone is enough for a case that it takes down to this. Shrinking the sketch costs ten times as much.
 SMALL_ELEMENTS, SMALL_RANK = 4, 2
-SKETCH_ATTEMPTS = 60
+SKETCH_ATTEMPTS = 50
 FILLS_PER_SKETCH = 4  # a smaller sketch gets new values, and the failure may need the right ones
 
 
@@ -55,10 +56,10 @@ def investigate(
         minimal = min(minimal, shrunk, key=partial(_complexity, replayer))
 
     # The case that led here is the same bug, so its dtype joins the trigger, and the next like it costs a counter.
-    seen_in = [Clause(tuple(sorted(facts(replayer.op, minimal.case))), (original.case.dtype,))]
+    seen_in = [clause(facts(replayer.op, minimal.case), [original.case.dtype])]
     if known := covering(minimal):
         return replace(known, trigger=known.trigger.including(seen_in))
-    confirmed = replayer.alone(minimal, minimal.case)
+    confirmed = replayer.alone(minimal, minimal.case, PATIENT)
     if confirmed is None:
         return None
     finding = _name(replayer, replayer.with_stack(confirmed))
@@ -66,7 +67,7 @@ def investigate(
 
 
 def _is_small(case: Case) -> bool:
-    return case.elements <= SMALL_ELEMENTS and all(tensor.rank <= SMALL_RANK for _, tensor in case.tensors())
+    return case.elements <= SMALL_ELEMENTS and all(tensor.rank <= SMALL_RANK for _, tensor in case.tensors)
 
 
 def _complexity(replayer: Replayer, failure: Failure) -> tuple[int, int]:
@@ -94,14 +95,16 @@ def _name(replayer: Replayer, failure: Failure) -> Finding:
     kind = "unstable" if replayer.varies(failure) else failure.verdict.kind
     with np.errstate(all="ignore"):
         trigger = find_trigger(replayer.op, failure.case, partial(replayer.experiment, failure))
+    found = tuple(sorted(facts(replayer.op, failure.case)))
     return Finding(
         signature=sign(kind, subject.place, reference.place, failure, trigger),
         kind=kind,
         subject=subject.place,
         reference=reference.place,
         failure=failure,
+        facts=found,
         trigger=trigger,
         detail=stable_detail(failure),
         title=title(kind, failure, trigger, (subject.framework, reference.framework)),
-        intended=reason_if_intended(failure, trigger, subject.framework, reference.framework),
+        intended=reason_if_intended(failure, found, subject.framework, reference.framework),
     )

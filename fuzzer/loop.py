@@ -10,7 +10,7 @@ from fuzzer.finding import Finding, absorb
 from fuzzer.investigate import Origin, investigate
 from fuzzer.pair import Pair
 from fuzzer.replay import Replayer
-from fuzzer.support import Support
+from fuzzer.support import Support, dtype_label
 from fuzzer.verdict import Failure, Trial
 from strategies.case import Case
 from strategies.fanout import Variant, fan_out
@@ -57,7 +57,7 @@ class OperatorFuzzer:
             if self.tally.cases >= cases or idle >= IDLE_SKETCHES or should_stop():
                 return
             before = self.tally.cases
-            pending = fan_out(self.op, sketch)
+            pending = fan_out(self.op, sketch, self.support.unsupported())
             while (pending := self._worth_running(pending)[: cases - self.tally.cases]) and not should_stop():
                 pending = self._run_until_death(pending, entropy, should_stop)
             idle = idle + 1 if self.tally.cases == before else 0
@@ -68,12 +68,13 @@ class OperatorFuzzer:
             for signature, finding in self.findings.items()
             if finding.failure.at_fault.died and self.tally.hits[signature] >= DEATHS_PER_FINDING
         ]
+        unsupported = self.support.unsupported()
         kept = [
             (variant, case)
             for variant, case in batch
-            if not self.support.lacks(case)
+            if dtype_label(case) not in unsupported
             and self.pair.can_build(case)
-            and not any(trigger.met_by(facts(self.op, case), case.dtype) for trigger in fatal)
+            and not (fatal and any(trigger.met_by(facts(self.op, case), case.dtype) for trigger in fatal))
         ]
         self.tally.skipped += len(batch) - len(kept)
         return kept

@@ -81,7 +81,7 @@ def headline(error: str) -> str:
     return " ".join(re.split(r"\[Hint:|\(at [^()]*:\d+\)", error)[0].split())
 
 
-_VARIABLE = re.compile(rf"\[[^\]]*\]|\([-\d, ]*\)|\b(?:{'|'.join(DTYPES)})\b|-?\b(?:0x[0-9a-f]+|\d[\d.e+-]*|nan|inf)\b")
+_VARIABLE = re.compile(rf"\[[^\]]*\]|\([-\d, ]*\)|\b(?:{'|'.join(DTYPES)}|int|float|complex)\b|-?\b(?:0x[0-9a-f]+|\d[\d.e+-]*|nan|inf)\b")
 
 
 @lru_cache(maxsize=4096)

@@ -5,13 +5,13 @@ from typing import Self
 
 import numpy as np
 
-from fuzzer.oracle import Inquiry, judge, plainly_agree
+from fuzzer.oracle import judge, plainly_agree
 from fuzzer.outcome import Outcome
 from fuzzer.render import Program, render
 from fuzzer.sandbox import ROUTINE, Conditions, Sandbox
 from fuzzer.selftest import unusable_layouts
 from fuzzer.targets import Build, Target
-from fuzzer.verdict import Side, Trial, Verdict
+from fuzzer.verdict import Inquiry, Side, Trial, Verdict
 from strategies.case import Case
 from strategies.operator import Operator
 
@@ -40,7 +40,7 @@ class Pair:
             self._sandboxes.popitem()[1].close()
 
     def can_build(self, case: Case) -> bool:
-        return not self._unusable or all((t.dtype, t.layout) not in self._unusable for _, t in case.tensors())
+        return not self._unusable or all((t.dtype, t.layout) not in self._unusable for _, t in case.tensors)
 
     def program(self, op: Operator, case: Case, side: Side) -> Program:
         target = self.targets[side]
@@ -81,11 +81,16 @@ class Pair:
             advance(number, None)
         while asked:
             waiting, asked = asked, {}
-            probes = [case for cases in waiting.values() for case in cases]
-            outcomes: list[Outcome] = []
-            while len(outcomes) < len(probes):
-                outcomes += self.run_one_side(op, probes[len(outcomes) :], "reference")
-            answers = iter(outcomes)
-            for number, cases in waiting.items():
-                advance(number, [next(answers) for _ in cases])
+            answers = {
+                side: iter(self._run_all(op, [case for to, cases in waiting.values() if to == side for case in cases], side))
+                for side in self.targets
+            }
+            for number, (side, cases) in waiting.items():
+                advance(number, [next(answers[side]) for _ in cases])
         return verdicts
+
+    def _run_all(self, op: Operator, cases: Sequence[Case], side: Side) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        while len(outcomes) < len(cases):
+            outcomes += self.run_one_side(op, cases[len(outcomes) :], side)
+        return outcomes

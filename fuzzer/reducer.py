@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from fuzzer.edits import in_dtype, plain_values, with_element
+from fuzzer.edits import filled, in_dtype, plain_values, relaid, with_element
 from fuzzer.facts import facts
 from fuzzer.verdict import Failure
 from strategies.case import Case, Tensor
@@ -23,7 +23,8 @@ from strategies.operator import AXIS_NAMES, Operator
 FirstFailing = Callable[[Failure, Iterable[Case]], Failure | None]
 
 # Simplest first. Any other number comes after these, by the length of its digits.
-LADDER = (1, 2, 3, 4, 0, -1, -2, 0.5, 1.5, 2.5, -0.5, 0.1, 100, -100, 1000, -1000, 1e4, 1e10, 1e20, 1e30, 1e-4, 1e-10)
+LADDER = (1, 2, 3, 4, 7, 0, -1, -2, 0.5, 1.5, 2.5, -0.5, 0.1, 100, -100, 1000, -1000, 1e4, 1e10, 1e20, 1e-4, 1e-10)
+COMPLEX_LADDER = (1j, 1 + 1j, 2j, 3j, 2 + 3j)
 SINGLY_UP_TO = 8  # larger tensors have their values simplified in runs
 MAX_STEPS = 200  # a safety net: a typical reduction takes 5 to 15
 
@@ -62,7 +63,8 @@ def plainer_call(op: Operator, case: Case) -> Iterator[Case]:
     yield replace(case, form="function")
     yield case.map_tensors(as_tensor)
     yield replace(case, grad=False)
-    for name, tensor in case.tensors():
+    yield relaid(case, "contiguous")
+    for name, tensor in case.tensors:
         if tensor.layout != "scalar":
             yield case.with_tensor(name, replace(tensor, layout="contiguous"))
         if tensor.role == "index":
@@ -70,18 +72,18 @@ def plainer_call(op: Operator, case: Case) -> Iterator[Case]:
 
 
 def plainer_dtype(op: Operator, case: Case) -> Iterator[Case]:
-    for dtype in dict.fromkeys(operand.dtype for operand in case.operands()):
+    for dtype in dict.fromkeys(operand.dtype for operand in case.operands):
         yield in_dtype(op, case, dtype, every_operand=True)
     for dtype in DTYPES[: DTYPES.index(case.dtype)]:
         yield in_dtype(op, case, dtype)
-    for name, tensor in case.tensors():
+    for name, tensor in case.tensors:
         if tensor.role == "data" and tensor.dtype != case.dtype:
             for dtype in DTYPES[: DTYPES.index(tensor.dtype)]:
                 yield case.with_tensor(name, tensor.holding(tensor.values, dtype))
 
 
 def plainer_arguments(op: Operator, case: Case) -> Iterator[Case]:
-    rank = max(next(case.tensors())[1].rank + op.arguments.new_axes, 1)
+    rank = max(case.tensors[0][1].rank + op.arguments.new_axes, 1)
     for name, value in case.args.items():
         is_axis = name in AXIS_NAMES
         if case.broken == "axis" and is_axis:
@@ -101,8 +103,10 @@ def plainer_arguments(op: Operator, case: Case) -> Iterator[Case]:
                 yield case.with_args({name: tuple(a % rank for a in value if isinstance(a, int))})
             if len(value) > 1:
                 yield from (case.with_args({name: value[:i] + value[i + 1 :]}) for i in range(len(value)))
+        elif value == 0 and not is_axis:
+            yield case.with_args({name: 1})
         elif type(value) is int:
-            smaller = (value % rank, 0) if is_axis else (1, abs(value), value // 2)
+            smaller = (value % rank, 0) if is_axis else (1, abs(value), value // 2 or 1)
             yield from (case.with_args({name: n}) for n in smaller if (n < 0, abs(n)) < (value < 0, abs(value)))
 
 
@@ -112,13 +116,14 @@ def _reshaping(case: Case, change: Callable[[Tensor], Tensor]) -> Case:
 
 def fewer_oddities(op: Operator, case: Case) -> Iterator[Case]:
     """Does without empty tensors, 0-d tensors and broadcasting, even at the price of more elements."""
-    yield _reshaping(case, lambda t: t if t.size else plain_values(t, tuple(max(size, 1) for size in t.shape)))
+    yield filled(case)
+    yield filled(case, 2)
     yield _reshaping(case, lambda t: t.holding(np.atleast_1d(t.values)))
-    for name, tensor in case.tensors():
+    for name, tensor in case.tensors:
         if tensor.rank == 0 and tensor.layout != "scalar":
             yield case.with_tensor(name, tensor.holding(tensor.values[None]))
     try:
-        full = np.broadcast_shapes(*(tensor.shape for _, tensor in case.tensors()))
+        full = np.broadcast_shapes(*(tensor.shape for _, tensor in case.tensors))
     except ValueError:
         return
     if {"broadcast", "lower_rank", "0-d"} & facts(op, case).keys():
@@ -126,7 +131,7 @@ def fewer_oddities(op: Operator, case: Case) -> Iterator[Case]:
 
 
 def fewer_axes(op: Operator, case: Case) -> Iterator[Case]:
-    rank = max(tensor.rank for _, tensor in case.tensors())
+    rank = max(tensor.rank for _, tensor in case.tensors)
     if rank < 2:
         return
     flat = _reshaping(case, lambda t: t.holding(t.values.ravel()) if t.rank > 1 else t)
@@ -148,7 +153,7 @@ def fewer_axes(op: Operator, case: Case) -> Iterator[Case]:
 
 def _renumbered(case: Case, op: Operator, move: Callable[[int], int | None], rank: int) -> Case:
     """Keeps each axis argument on its axis, and on the end that it counts from. `move` gives None for one that went."""
-    old, new = rank + op.arguments.new_axes, max(t.rank for _, t in case.tensors()) + op.arguments.new_axes
+    old, new = rank + op.arguments.new_axes, max(t.rank for _, t in case.tensors) + op.arguments.new_axes
 
     def moved(axis: Any) -> int | None:
         if not -old <= axis < old:
@@ -168,7 +173,7 @@ def _renumbered(case: Case, op: Operator, move: Callable[[int], int | None], ran
 
 def shorter_axes(op: Operator, case: Case) -> Iterator[Case]:
     """Cuts all axes of one length together, then those in one place, then each alone."""
-    axes = [(name, axis, t.rank, size) for name, t in case.tensors() for axis, size in enumerate(t.shape) if size > 1]
+    axes = [(name, axis, t.rank, size) for name, t in case.tensors for axis, size in enumerate(t.shape) if size > 1]
     groups: dict[tuple[Any, ...], set[tuple[str, int]]] = {}
     for grouping in (lambda a: (), lambda a: (a[1] - a[2],), lambda a: ("left", a[1]), lambda a: a[:2]):
         for entry in sorted(axes, key=lambda entry: -entry[3]):
@@ -182,7 +187,7 @@ def shorter_axes(op: Operator, case: Case) -> Iterator[Case]:
 
 
 def _cut(case: Case, members: set[tuple[str, int]], span: slice) -> Case:
-    first = next(case.tensors())[0]
+    first = case.tensors[0][0]
     shortens_first = any(name == first for name, _ in members)
 
     def cut(name: str, tensor: Tensor) -> Tensor:
@@ -195,7 +200,7 @@ def _cut(case: Case, members: set[tuple[str, int]], span: slice) -> Case:
 
 
 def plainer_fills(op: Operator, case: Case) -> Iterator[Case]:
-    for name, tensor in case.tensors():
+    for name, tensor in case.tensors:
         if tensor.role == "index" and case.broken == "index":
             continue
         plain = plain_values(tensor, tensor.shape)
@@ -208,7 +213,7 @@ def plainer_fills(op: Operator, case: Case) -> Iterator[Case]:
 
 
 def plainer_elements(op: Operator, case: Case) -> Iterator[Case]:
-    for name, tensor in case.tensors():
+    for name, tensor in case.tensors:
         if tensor.role == "data" and tensor.size <= SINGLY_UP_TO:
             values, plain = tensor.values.ravel(), plain_values(tensor, tensor.shape).values.ravel()
             for place in np.flatnonzero(values != plain):
@@ -221,7 +226,7 @@ def _simpler_numbers(value: Any, dtype: str) -> list[Any]:
     ladder = list(convert([step for step in LADDER if low <= step <= high], dtype))
     others = [abs(value), value.real]
     if value.dtype.kind == "c":
-        ladder += list(convert([1j, 1 + 1j], dtype))
+        ladder += list(convert(COMPLEX_LADDER, dtype))
         others += [complex(1, value.imag), complex(value.real, 1)]
     if value.dtype.kind in "fc":
         others += [complex(f"{value:.{digits}g}") for digits in (1, 2, 4)]

@@ -28,23 +28,28 @@ class Program(Struct, frozen=True):
 
 def render(op: Operator, case: Case, framework: str, device: str, *, inplace: bool = True) -> Program:
     """With `inplace` off, an in-place case becomes the plain call whose result it should leave behind."""
-    data, setup, differentiate = {}, [], []
-    for name, tensor in case.tensors():
+    data, setup = {}, []
+    differentiate = list(differentiated(case, integers=framework == "paddle" and op.integer_gradients))
+    for name, tensor in case.tensors:
         if tensor.layout == "scalar":
             continue
         data[name] = (tensor.dtype, tensor.shape, tensor.data)
-        integer = framework == "paddle" and op.integer_gradients and tensor.dtype in INTEGERS
-        grad = case.grad and tensor.role == "data" and (tensor.dtype in INEXACT or integer)
         shape = () if tensor.layout == "contiguous" else tensor.shape
-        setup.append(_construct(framework, device, name, tensor.dtype, tensor.layout, shape, grad))
-        if grad:
-            differentiate.append(name)
+        setup.append(_construct(framework, device, name, tensor.dtype, tensor.layout, shape, name in differentiate))
     form = case.form
     if form == "inplace" and not (inplace and framework == "paddle"):
         form = "function"
     lines, _, result = _call(op, case, framework, form).rpartition("\n")
     call = f"{lines}\nout = {result}" if lines else f"out = {result}"
     return Program(data, setup, call, differentiate, next(iter(data)) if form == "inplace" else None, case.repeat)
+
+
+def differentiated(case: Case, *, integers: bool = False) -> dict[str, Tensor]:
+    """The inputs whose gradients a program returns, in order."""
+    if not case.grad:
+        return {}
+    dtypes = INEXACT + INTEGERS if integers else INEXACT
+    return {name: t for name, t in case.tensors if t.role == "data" and t.layout != "scalar" and t.dtype in dtypes}
 
 
 def _call(op: Operator, case: Case, framework: str, form: str) -> str:
@@ -148,11 +153,11 @@ def validate(op: Operator, case: Case) -> None:
         raise InputError(f"the case lacks the argument {min(missing)!r} of {op.name}.")
     if case.args.get("dtype") not in (None, *DTYPES):
         raise InputError(f"the case names an unknown dtype, {str(case.args['dtype'])[:40]!r}.")
-    for name, tensor in case.tensors():
+    for name, tensor in case.tensors:
         validate_array(tensor, name)
         if not suits(tensor.layout, tensor.values):
             raise InputError(f"{name} cannot have the layout {tensor.layout!r}.")
-    if not case.operands() or not op.can_spell(case) or not 1 <= case.repeat <= MAX_REPEAT:
+    if not case.operands or not op.can_spell(case) or not 1 <= case.repeat <= MAX_REPEAT:
         raise InputError(f"{op.name} has no {case.form} call with these arguments.")
 
 

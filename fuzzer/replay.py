@@ -70,8 +70,8 @@ class Replayer:
         return [next(results) if self.pair.can_build(case) else None for case in cases]
 
     def confirm_death(self, failure: Failure, history: Sequence[Case]) -> Failure | None:
-        """The death, alone and under the long cap. If it does not recur, that of the earlier case that is to blame."""
-        confirmed = self.alone(failure, failure.case, PATIENT)
+        """The death, had again alone. If it does not recur, that of the earlier case that damaged the heap."""
+        confirmed = self.alone(failure, failure.case)
         if confirmed or failure.verdict.kind == "hang":
             return confirmed
         suspects = [replace(case, repeat=HEAP_REPEATS) for case in (*history, failure.case)]

@@ -51,7 +51,7 @@ class Conditions:
     """How a batch runs."""
 
     # A case takes about 0.1 ms. The cap is short because an operator that hangs does so on many cases.
-    cpu_seconds: float = 0.1
+    cpu_seconds: float = 0.05
     stall_seconds: float = 2.0  # wall time without a finished case, for a call that blocks instead of spinning
     fresh: bool = False  # in a new child
     trace: bool = False  # let the framework print its native stack on a crash; needs `fresh`

@@ -13,8 +13,8 @@ REFUSALS_TO_GIVE_UP = 6
 
 def dtype_label(case: Case) -> str:
     """`float32`, or `int32+float32[]` for a mixed pair: 0-d tensors and Python numbers promote by rules of their own."""
-    operands = case.operands()
-    if all(operand.dtype == operands[0].dtype for operand in operands):
+    operands = case.operands
+    if len(operands) == 1 or all(operand.dtype == operands[0].dtype for operand in operands):
         return operands[0].dtype
     return "+".join(o.dtype + ("()" if o.layout == "scalar" else "" if o.rank else "[]") for o in operands)
 
@@ -29,14 +29,14 @@ class Support:
     def note(self, trial: Trial) -> None:
         outcome = trial.subject
         if outcome.status == "returned":
-            if all(operand.size for operand in trial.case.operands()):  # an empty tensor often bypasses the kernel
+            if all(operand.size for operand in trial.case.operands):  # an empty tensor often bypasses the kernel
                 self.returned[dtype_label(trial.case)] += 1
         elif trial.case.form != "inplace" and (refuses_dtype(outcome.error) or lacks_api(outcome.error)):
             self.refused[dtype_label(trial.case)] += 1
 
-    def lacks(self, case: Case) -> bool:
-        label = dtype_label(case)
-        return self.refused[label] >= REFUSALS_TO_GIVE_UP and not self.returned[label]
+    def unsupported(self) -> set[str]:
+        refused = (label for label, count in self.refused.items() if count >= REFUSALS_TO_GIVE_UP)
+        return {label for label in refused if not self.returned[label]}
 
     def copy(self) -> "Support":
         return Support(self.returned.copy(), self.refused.copy())

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fuzzer.edits import in_dtype, with_element
+from fuzzer.edits import in_dtype, plain_values, relaid, with_element
 from fuzzer.facts import Facts, facts, phrases
 from strategies.case import VIEWS, Case
 from strategies.dtypes import CATEGORY, DTYPES, INEXACT
@@ -16,6 +16,7 @@ from strategies.operator import Operator
 Experiment = Callable[[Sequence[Case]], list[bool | None]]
 
 DTYPE_GROUPS = {"integer": "an integer dtype", "float": "a float dtype", "complex": "a complex dtype"}
+SHAPE_FACTS = ("several", "broadcast", "lower_rank")
 # Special values that tend to take one path through a kernel.
 KINDRED_VALUES = ((np.nan, np.inf, -np.inf), (0.0, -0.0))
 
@@ -25,6 +26,21 @@ class Clause(Struct, frozen=True):
 
     facts: tuple[str, ...]
     dtypes: tuple[str, ...]
+
+
+def clause(found: Collection[str], dtypes: Collection[str]) -> Clause:
+    """What a minimal case with these facts says about other cases, without what is an accident of this one."""
+    keys = set(found)
+    if keys & {"empty", "view"}:
+        # The shape then only serves to put the empty axis, or the stride, where it matters.
+        keys = {key for key in keys if key not in SHAPE_FACTS and key not in VIEWS and not key.startswith("rank")}
+    elif "broadcast" in keys:
+        keys.discard("several")
+    if keys & {"mixed", "dtype"}:  # with several dtypes in play, the first operand's says little
+        dtypes = DTYPES
+    elif "tiny" in keys or ("large" in keys and "inf" not in keys):  # each dtype has its limit at another value
+        dtypes = [dtype for dtype in DTYPES if CATEGORY[dtype] in {CATEGORY[each] for each in dtypes}]
+    return Clause(tuple(sorted(keys)), tuple(dtypes))
 
 
 class Trigger(Struct, frozen=True):
@@ -41,8 +57,8 @@ class Trigger(Struct, frozen=True):
 
     def including(self, clauses: Sequence[Clause]) -> "Trigger":
         merged: dict[tuple[str, ...], set[str]] = {}
-        for clause in (*self.clauses, *clauses):
-            merged.setdefault(clause.facts, set()).update(clause.dtypes)
+        for each in (*self.clauses, *clauses):
+            merged.setdefault(each.facts, set()).update(each.dtypes)
         return replace(self, clauses=tuple(Clause(keys, tuple(sorted(dtypes))) for keys, dtypes in merged.items()))
 
     def __str__(self) -> str:
@@ -59,20 +75,20 @@ def find_trigger(op: Operator, case: Case, experiment: Experiment) -> Trigger:
     failing = tuple(dtype for dtype in DTYPES if by_dtype.get(dtype))
     passing = [dtype for dtype, fails in by_dtype.items() if fails is False]
 
-    clauses = [Clause(tuple(sorted(own)), failing)]
+    clauses = [clause(own, failing)]
     said = {key: [phrase] for key, phrase in phrases(own).items()}
     stand_ins = [variant for variant in _stand_ins(op, case) if op.can_spell(variant)]
     for variant, fails in zip(stand_ins, experiment(stand_ins), strict=True):
         if fails:
             other = facts(op, variant)
-            clauses.append(Clause(tuple(sorted(other)), failing))
+            clauses.append(clause(other, failing))
             _add_alternative(said, phrases(own), phrases(other))
 
-    any_of = ["dtype"] * (len(failing) > 1 and not passing)
+    any_of = ["dtype"] * (len(failing) > 1 and not passing and DTYPES[0] in failing)
     for aspect, variants in (("layout", _layouts(case)), ("call form", _forms(op, case))):
         results = experiment([variant for variant in variants if op.can_spell(variant)])
         any_of += [aspect] * (True in results and False not in results)
-    needs = [_dtype_phrase(failing, passing)] * bool(passing or (len(failing) == 1 and case.dtype != DTYPES[0]))
+    needs = [_dtype_phrase(failing, passing)] * bool(passing or DTYPES[0] not in failing)
     return Trigger((), (*needs, *map(" or ".join, said.values())), tuple(any_of)).including(clauses)
 
 
@@ -94,8 +110,8 @@ def _dtype_phrase(failing: Sequence[str], passing: Sequence[str]) -> str:
 
 def _layouts(case: Case) -> Iterator[Case]:
     for layout in VIEWS:
-        variant = case.map_tensors(lambda _, t, layout=layout: t if t.layout == "scalar" else t.laid_out(layout))  # type: ignore[misc]
-        if variant != case and all(tensor.layout in ("contiguous", "scalar") for _, tensor in case.tensors()):
+        variant = relaid(case, layout)
+        if variant != case and all(tensor.layout in ("contiguous", "scalar") for _, tensor in case.tensors):
             yield variant
 
 
@@ -107,7 +123,10 @@ def _stand_ins(op: Operator, case: Case) -> Iterator[Case]:
     """The case with one of its facts traded for a kindred one."""
     if case.form != "function":
         yield from (replace(case, form=form) for form in op.forms[1:] if form != case.form)
-    for name, tensor in case.tensors():
+    if "broadcast" in facts(op, case) and case.elements == len(case.tensors):  # by rank alone; now by length
+        first = case.tensors[0][0]
+        yield case.map_tensors(lambda name, tensor: plain_values(tensor, (2,) if name == first else (1,)))
+    for name, tensor in case.tensors:
         if tensor.layout in VIEWS:
             yield from (case.with_tensor(name, tensor.laid_out(view)) for view in VIEWS if view != tensor.layout)
         elif tensor.rank == 0 and tensor.role == "data":

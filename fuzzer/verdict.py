@@ -1,15 +1,23 @@
 """What the oracle concludes about one case."""
 
-from typing import Literal, get_args
+from collections.abc import Generator
+from typing import Literal, TypeVar, get_args
 
+import numpy as np
 from msgspec import Struct
 
+from fuzzer.closeness import differing
 from fuzzer.outcome import Outcome
 from strategies.case import Array, Case
+from strategies.dtypes import Values
 
 Kind = Literal["crash", "hang", "rejects", "accepts", "shape", "dtype", "value", "gradient", "mutation", "unstable"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 Side = Literal["subject", "reference"]
+
+T = TypeVar("T")
+# A judgement in progress. It yields cases for one side to run, is sent their outcomes, and returns its conclusion.
+Inquiry = Generator[tuple[Side, list[Case]], list[Outcome], T]
 
 
 class Verdict(Struct, frozen=True, omit_defaults=True):
@@ -53,6 +61,21 @@ class Failure(Struct, frozen=True):
     @property
     def at_fault(self) -> Outcome:
         return self.trial.outcome(self.verdict.side)
+
+    @property
+    def actual(self) -> Array | None:
+        """The output or the gradient that a verdict on values is about."""
+        arrays = self.at_fault.gradients if self.verdict.kind == "gradient" else self.at_fault.outputs
+        return arrays[self.verdict.position] if arrays and self.verdict.expected else None
+
+    @property
+    def wrong_places(self) -> Values:
+        """Where `actual`, flattened, is wrong."""
+        actual, expected, tolerance = self.actual, self.verdict.expected, self.verdict.tolerance
+        if not (actual and expected and tolerance) or actual.shape != expected.shape:
+            return np.zeros(0, int)
+        with np.errstate(all="ignore"):
+            return np.flatnonzero(differing(actual.values, expected.values, tolerance.values))
 
     @property
     def other(self) -> Outcome:

@@ -1,16 +1,15 @@
 """Failures in words: a finding's title, and what each target did."""
 
+import re
 import textwrap
 
-import numpy as np
-
-from fuzzer.closeness import differing
 from fuzzer.facts import RULES
 from fuzzer.outcome import Outcome, headline
 from fuzzer.render import values_literal
-from fuzzer.trigger import Trigger
+from fuzzer.trigger import DTYPE_GROUPS, Trigger
 from fuzzer.verdict import Failure, Kind
 from strategies.case import Array
+from strategies.dtypes import DTYPES
 
 SHOWN_ELEMENTS = 12
 
@@ -20,8 +19,8 @@ def title(kind: Kind, failure: Failure, trigger: Trigger, frameworks: tuple[str,
     blame = f"{frameworks[1]} " if failure.verdict.side == "reference" else ""
     summary = "result varies from run to run" if kind == "unstable" else _summary(failure)
     needs = [need for need in trigger.needs if need not in summary]
-    if failure.verdict.kind == "dtype" and needs and failure.case.dtype in summary and "mixed" not in trigger.clauses[0].facts:
-        needs = [need for need in needs if "dtype" not in need and failure.case.dtype not in need or "given" in need]
+    if kind == "dtype" and "dtype" not in trigger.any_of:  # the summary has the minimal case's dtype
+        needs = [need for need in needs if not any(word in need for word in (*DTYPES, *DTYPE_GROUPS.values()))]
     return f"{failure.case.op}: {blame}{summary}" + (f", with {', '.join(needs)}" if needs else "")
 
 
@@ -43,31 +42,28 @@ def _summary(failure: Failure) -> str:
             given, expected = (outcome.outputs[verdict.position].dtype for outcome in (actual, other))
             return f"{failure.case.dtype} {'stays' if given == failure.case.dtype else 'gives'} {given} instead of {expected}"
         case "value":
-            return _first_difference(failure, actual.outputs[verdict.position])
+            return _first_difference(failure)
         case "gradient" if actual.error:
             return f"backward raises {_short(actual.error)}"
         case "gradient":
-            return f"gradient {_first_difference(failure, (actual.gradients or ())[verdict.position])}"
-    receiver = next(failure.case.tensors())[0]
+            return f"gradient {_first_difference(failure)}"
+    receiver = failure.case.tensors[0][0]
     if failure.case.form == "inplace" and receiver in actual.changed:
         return f"does not leave its result in {receiver}"
     return f"changes its input {', '.join(actual.changed)}"
 
 
 def _short(error: str) -> str:
-    return textwrap.shorten(headline(error), 80, placeholder=" ...").rstrip(".")
+    return textwrap.shorten(re.sub(r": \(\w+\)", ":", headline(error), count=1), 90, placeholder=" ...").rstrip(".")
 
 
-def _first_difference(failure: Failure, actual: Array | None) -> str:
-    expected, tolerance = failure.verdict.expected, failure.verdict.tolerance
+def _first_difference(failure: Failure) -> str:
+    actual, expected, wrong = failure.actual, failure.verdict.expected, failure.wrong_places
     assert expected
-    assert tolerance
     if actual is None:
         return "is missing"
     if actual.shape != expected.shape:
         return f"has shape {list(actual.shape)} instead of {list(expected.shape)}"
-    with np.errstate(all="ignore"):
-        wrong = np.flatnonzero(differing(actual.values, expected.values, tolerance.values))
     if not wrong.size:
         return f"has dtype {actual.dtype}, unlike its input"
     got, wanted = (array.values.ravel()[wrong[0]].item() for array in (actual, expected))

@@ -1,7 +1,8 @@
 """A case is one call as plain data. It holds its values bit for bit, so it replays without the strategies."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -61,10 +62,10 @@ class Tensor(Array, frozen=True):
 
     def laid_out(self, layout: Layout) -> "Tensor":
         """The same argument in `layout`, where its shape allows. Expanding repeats the first slice."""
-        values = self.values
-        if layout == "expanded" and self.size > 1:
-            values = np.broadcast_to(values.take([0], expanded_axis(self.shape)), self.shape)
-        return replace(self, layout=layout, data=values.tobytes()) if suits(layout, values) else self
+        if not _shape_allows(layout, self.shape):
+            return self
+        data = _first_slice_repeated(self.data, self.shape) if layout == "expanded" else self.data
+        return Tensor(self.dtype, self.shape, data, layout, self.role)
 
 
 def expanded_axis(shape: Shape) -> int:
@@ -73,24 +74,27 @@ def expanded_axis(shape: Shape) -> int:
 
 
 def suits(layout: Layout, values: Values) -> bool:
-    if layout == "contiguous":
-        return True
-    if layout == "scalar":
-        return values.ndim == 0
-    if values.size == 0 or values.ndim < (2 if layout == "transposed" else 1):
+    if not _shape_allows(layout, values.shape):
         return False
-    if layout != "expanded":
-        return True
-    if values.size == 1:
-        return False
-    first = values.take([0], expanded_axis(values.shape))
-    return np.broadcast_to(first, values.shape).tobytes() == values.tobytes()
+    return layout != "expanded" or _first_slice_repeated(values.tobytes(), values.shape) == values.tobytes()
+
+
+def _shape_allows(layout: Layout, shape: Shape) -> bool:
+    if layout in VIEWS:
+        size = math.prod(shape)
+        return size > 1 if layout == "expanded" else size > 0 and len(shape) > (layout == "transposed")
+    return layout == "contiguous" or not shape
+
+
+def _first_slice_repeated(data: bytes, shape: Shape) -> bytes:
+    copies = shape[expanded_axis(shape)]
+    return data[: len(data) // copies] * copies
 
 
 Argument = None | bool | int | float | str | Tensor | tuple[int | Tensor, ...]
 
 
-class Case(Struct, frozen=True):
+class Case(Struct, frozen=True, dict=True):
     """`args` has Paddle's parameter names. One that is left out takes its default."""
 
     op: str
@@ -100,27 +104,31 @@ class Case(Struct, frozen=True):
     broken: Rule | None = None  # the rule that the arguments break on purpose
     repeat: int = 1  # above 1 where one call damages the heap and a later one dies of it
 
-    def tensors(self) -> Iterator[tuple[str, Tensor]]:
+    @cached_property
+    def tensors(self) -> list[tuple[str, Tensor]]:
         """Each tensor with its variable name. The members of a list `x` are `x0`, `x1` and so on."""
+        found = []
         for name, value in self.args.items():
             if isinstance(value, Tensor):
-                yield name, value
+                found.append((name, value))
             elif isinstance(value, tuple):
-                yield from ((f"{name}{i}", item) for i, item in enumerate(value) if isinstance(item, Tensor))
+                found += [(f"{name}{i}", item) for i, item in enumerate(value) if isinstance(item, Tensor)]
+        return found
 
+    @cached_property
     def operands(self) -> list[Tensor]:
         """The tensors and scalars that hold data, as opposed to indices and masks."""
-        return [tensor for _, tensor in self.tensors() if tensor.role == "data"]
+        return [tensor for _, tensor in self.tensors if tensor.role == "data"]
 
     @property
     def dtype(self) -> str:
         """The dtype of the first operand that is a real tensor."""
-        operands = self.operands()
+        operands = self.operands
         return next((tensor for tensor in operands if tensor.layout != "scalar"), operands[0]).dtype
 
     @property
     def elements(self) -> int:
-        return sum(tensor.size for _, tensor in self.tensors())
+        return sum(tensor.size for _, tensor in self.tensors)
 
     def with_args(self, changes: Mapping[str, Argument]) -> "Case":
         return replace(self, args={**self.args, **changes})

@@ -1,7 +1,7 @@
 """One draw, many cases: a sketch fans out over dtypes, value classes, layouts, call forms and gradients."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from random import Random
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from strategies.dtypes import CATEGORY, DTYPES, INEXACT, INTEGERS, Values
 from strategies.operator import IndexSlot, MaskSlot, Operator, Slot
 from strategies.shapes import choice
 from strategies.sketch import Sketch, sketches
-from strategies.values import NON_FINITE, generate
+from strategies.values import NO_GRADIENTS, generate
 
 VARIANTS_PER_PAIR = 3  # of each dtype with each value class: the plain call, and two with other choices
 SPARE_VALUES = 48  # operands are windows into one pool of values; this is how far a window can slide
@@ -34,24 +34,28 @@ class Variant(NamedTuple):
     index_dtype: str = "int64"
 
 
-def fan_out(op: Operator, sketch: Sketch) -> list[tuple[Variant, Case]]:
+def fan_out(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> list[tuple[Variant, Case]]:
+    """Other dtypes take the place of the `unsupported` ones, while there are any."""
+    spare = [dtype for dtype in DTYPES if dtype not in sketch.dtypes]
+    Random(sketch.seed).shuffle(spare)
+    dtypes = [dtype for dtype in (*sketch.dtypes, *spare) if dtype not in unsupported][: len(sketch.dtypes)]
     filler = Filler(op, sketch)
-    return [(variant, filler.case(variant)) for variant in _variants(op, sketch)]
+    return [(variant, filler.case(variant)) for variant in _variants(op, sketch, dtypes)]
 
 
 @composite
 def single_cases(draw: DrawFn, op: Operator) -> Case:
     sketch = draw(sketches(op))
-    return Filler(op, sketch).case(choice(draw, list(_variants(op, sketch))))
+    return Filler(op, sketch).case(choice(draw, list(_variants(op, sketch, sketch.dtypes))))
 
 
-def _variants(op: Operator, sketch: Sketch) -> Iterator[Variant]:
+def _variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Variant]:
     random = Random(sketch.seed)
     scalars = [name for name, slot in sketch.args.items() if isinstance(slot, Slot) and slot.scalar]
-    for dtype in sketch.dtypes:
+    for dtype in dtypes:
         differentiable = dtype in INEXACT or (op.integer_gradients and dtype in INTEGERS)
-        for value_class in sketch.value_classes:
-            grad = differentiable and value_class not in NON_FINITE and not sketch.broken
+        for value_class in sketch.value_classes[: 2 if sketch.broken else None]:
+            grad = differentiable and value_class not in NO_GRADIENTS and not sketch.broken
             yield Variant(dtype, value_class, dtype, grad=grad)
             for _ in range(VARIANTS_PER_PAIR - 1):
                 scalar = random.choice(scalars) if scalars and random.random() < 0.35 else None

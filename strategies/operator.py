@@ -54,12 +54,13 @@ class Arguments:
     positional: tuple[str, ...]
     rules: tuple[Rule, ...]  # those that a case may break on purpose
     new_axes: int  # how many axes the result has beyond the input's, which an axis argument may name too
+    broadcasts: bool  # operands may differ in shape, and usually do not
 
 
 def arguments(
-    *positional: str, rules: tuple[Rule, ...] = (), new_axes: int = 0
+    *positional: str, rules: tuple[Rule, ...] = (), new_axes: int = 0, broadcasts: bool = False
 ) -> Callable[[Callable[[DrawFn], Drawn]], Arguments]:
-    return lambda draw: Arguments(draw, positional, rules, new_axes)
+    return lambda draw: Arguments(draw, positional, rules, new_axes, broadcasts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,13 +116,12 @@ class Operator:
         """Whether Paddle has this form of call for these arguments."""
         if case.form not in self.forms or (case.grad and case.form == "inplace"):
             return False
-        tensors = [tensor for _, tensor in case.tensors()]
-        scalars = sum(tensor.layout == "scalar" for tensor in tensors)
+        first = case.tensors[0][1]
+        scalars = [tensor for _, tensor in case.tensors if tensor.layout == "scalar"]
         if case.form == "operator":
-            return scalars < len(tensors) and len(case.args) == len(self.arguments.positional)
-        if tensors[0].layout == "scalar" or (scalars and not self.scalar_in_calls):
+            return len(scalars) < len(case.tensors) and len(case.args) == len(self.arguments.positional)
+        # Where Paddle's functions take a number, they document `int` and `float`, and never as the first argument.
+        if scalars and (not self.scalar_in_calls or first.layout == "scalar" or scalars[0].dtype in COMPLEX):
             return False
-        if scalars and any(tensor.layout == "scalar" and tensor.dtype in COMPLEX for tensor in tensors):
-            return False  # Paddle's functions document `int` and `float` only
         # Writing into overlapping memory has no defined result.
-        return not (case.form == "inplace" and tensors[0].layout == "expanded")
+        return not (case.form == "inplace" and first.layout == "expanded")

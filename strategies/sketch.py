@@ -1,30 +1,36 @@
 """A sketch is what Hypothesis draws: shapes, plain arguments, sets of dtypes and value classes, and a seed."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 
 from hypothesis.strategies import DrawFn, composite
 
 from strategies.case import Rule
 from strategies.dtypes import DTYPES
 from strategies.operator import AXIS_NAMES, Drawn, IndexSlot, MaskSlot, Operator, Slot
-from strategies.shapes import chance, choice, number, resized, sample
+from strategies.shapes import chance, choice, number, resized
 from strategies.values import VALUE_CLASSES
 
 BROKEN_PERCENT = 10
 UNKNOWN_MODE = "unknown"
+
+# Each set is one draw from these, since a draw costs as much as a case.
+DTYPE_SETS = [chosen for count in (4, 5, 6, 7) for chosen in combinations(DTYPES, count)]
+VALUE_CLASS_SETS = [chosen for count in (3, 4, 5) for chosen in combinations(VALUE_CLASSES, count)]
 
 
 @dataclass(frozen=True)
 class Sketch:
     args: Drawn
     broken: Rule | None
-    dtypes: tuple[str, ...]
-    value_classes: tuple[str, ...]
-    seed: int
+    dtypes: tuple[str, ...] = ()
+    value_classes: tuple[str, ...] = ()
+    seed: int = 0
 
 
 @composite
-def sketches(draw: DrawFn, op: Operator) -> Sketch:
+def sketches(draw: DrawFn, op: Operator, arguments_only: bool = False) -> Sketch:
+    """The arguments are drawn first, so the same draws give the same arguments with or without `arguments_only`."""
     args = op.arguments.draw(draw)
     for name, choices in op.options.items():
         if name not in args:
@@ -36,13 +42,9 @@ def sketches(draw: DrawFn, op: Operator) -> Sketch:
         rule = choice(draw, op.arguments.rules)
         if change := BREAKERS[rule](draw, op, args):
             args, broken = args | change, rule
-    return Sketch(
-        args,
-        broken,
-        sample(draw, DTYPES, number(draw, 4, 6)),
-        sample(draw, VALUE_CLASSES, number(draw, 3, 4)),
-        number(draw, 0, 2**32 - 1),
-    )
+    if arguments_only:
+        return Sketch(args, broken)
+    return Sketch(args, broken, choice(draw, DTYPE_SETS), choice(draw, VALUE_CLASS_SETS), number(draw, 0, 2**32 - 1))
 
 
 def _slots(args: Drawn) -> list[Slot | IndexSlot | MaskSlot]:

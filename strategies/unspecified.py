@@ -77,10 +77,11 @@ def is_complex(args: Args) -> bool:
     return any(operand.dtype in COMPLEX for operand in _operands(args))
 
 
-def any_index_among_ties(position: int, *, distinct: bool = False) -> Equivalence:
+def any_index_among_ties(position: int, *, distinct: bool = False, skips_nan: bool = False) -> Equivalence:
     """Output `position` holds indices into `x`: one is right if it points at the same value as the reference's.
 
-    With `distinct`, no index may stand twice in a lane. `stable=True` leaves no choice.
+    With `distinct`, no index may stand twice in a lane. `stable=True` leaves no choice. With `skips_nan`, a lane
+    of nothing but NaN has no right index.
     """
 
     def equivalent(args: Args, output: int, actual: Values, expected: Values) -> Values:
@@ -93,9 +94,10 @@ def any_index_among_ties(position: int, *, distinct: bool = False) -> Equivalenc
         lanes = list(x.shape)
         lanes[axis] = -1
         picked, wanted = actual.reshape(lanes), expected.reshape(lanes)
-        if ((picked < 0) | (picked >= x.shape[axis])).any() or (distinct and has_repeats(picked, axis)):
+        if distinct and has_repeats(picked, axis):
             return wrong
-        got, want = np.take_along_axis(x, picked, axis), np.take_along_axis(x, wanted, axis)
-        return np.asarray((got == want) | ((got != got) & (want != want))).reshape(actual.shape)
+        got, want = (np.take_along_axis(x, index.clip(0, x.shape[axis] - 1), axis) for index in (picked, wanted))
+        same = ((got == want) | ((got != got) & (want != want))) & (picked >= 0) & (picked < x.shape[axis])
+        return np.asarray(same | (skips_nan & (want != want))).reshape(actual.shape)
 
     return equivalent

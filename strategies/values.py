@@ -10,7 +10,7 @@ VALUE_CLASSES = (
     *("ordinary", "positive", "unit", "halves", "tied", "zero", "negative"),
     *("large", "extreme", "subnormal", "nan", "inf", "negative_zero"),
 )
-NON_FINITE = ("nan", "inf")
+NO_GRADIENTS = ("extreme", "subnormal", "nan", "inf")  # the oracle would not judge them
 
 # Special values stand among ordinary ones: often enough that a tiny tensor has one, yet also has a neighbour.
 SPECIAL_SHARE = 0.45

@@ -7,6 +7,7 @@ import ctypes
 import json
 import os
 import signal
+import time
 import traceback
 from functools import lru_cache
 from types import CodeType
@@ -15,6 +16,7 @@ from typing import Any
 import numpy as np
 
 M_PERTURB = -6  # glibc's mallopt: the byte that fills fresh and freed memory
+REARM_SECONDS = 0.005  # the CPU timer is not worth a system call for each case
 MAX_ERROR_CHARACTERS = 2000
 MAX_OUTPUT_BYTES = 32 << 20  # thousands of times what a case's inputs can account for
 
@@ -31,6 +33,13 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {message}"[:MAX_ERROR_CHARACTERS].encode(errors="replace").decode()
 
 
+def same(after: Any, before: Any) -> bool:
+    """Bytes settle it quickly. They can differ in the bits of a NaN, which mean nothing."""
+    if after.shape != before.shape:
+        return False
+    return after.tobytes() == before.tobytes() or bool(np.array_equal(after, before, equal_nan=True))
+
+
 class Executor:
     def __init__(self, adapter: Any, framework: str, device: str) -> None:
         self.adapter = adapter
@@ -42,9 +51,12 @@ class Executor:
         if self.mallopt:
             self.mallopt(M_PERTURB, request["poison"])
         self.dtypes = request["dtypes"]
+        armed = 0.0
         for program in request["programs"]:
-            # The default action of SIGPROF ends the process, even inside a kernel that never returns.
-            signal.setitimer(signal.ITIMER_PROF, request["cpu_seconds"])
+            if time.monotonic() - armed > REARM_SECONDS:
+                # The default action of SIGPROF ends the process, even inside a kernel that never returns.
+                signal.setitimer(signal.ITIMER_PROF, request["cpu_seconds"] + REARM_SECONDS)
+                armed = time.monotonic()
             for _ in range(program["repeat"]):
                 outcome = self.run(program)
             # The tensors are freed by now, so heap damage that a free uncovers lands on this case.
@@ -53,11 +65,11 @@ class Executor:
 
     def run(self, program: dict[str, Any]) -> dict[str, Any]:
         scope: dict[str, Any] = dict(self.modules)
-        before = {}
+        before: dict[str, Any] = {}
         try:
             for name, (dtype, shape, data) in program["data"].items():
-                before[name] = raw = binascii.a2b_base64(data)
-                scope[f"{name}_data"] = np.frombuffer(bytearray(raw), self.dtypes[dtype]).reshape(shape)
+                before[name] = np.ndarray(shape, self.dtypes[dtype], binascii.a2b_base64(data))
+                scope[f"{name}_data"] = before[name].copy()
             for line in program["setup"]:
                 exec(compiled(line), scope)
         except Exception as error:
@@ -68,11 +80,9 @@ class Executor:
             out = scope["out"]
             outputs = list(out) if isinstance(out, (tuple, list)) else [out]
             arrays = [self.fetch(output) for output in outputs]
-            changed = [
-                name
-                for name, tensor in inputs.items()
-                if (self.fetch(tensor) != arrays[0] if name == program["inplace"] else self.raw(tensor) != before[name])
-            ]
+            if program["inplace"]:
+                before[program["inplace"]] = self.adapter.fetch(out)[1]
+            changed = [name for name, tensor in inputs.items() if not same(self.adapter.fetch(tensor)[1], before[name])]
         except Exception as error:
             return {"status": "raised", "error": describe(error)}
         finally:
@@ -91,9 +101,6 @@ class Executor:
         """Waits for the device. Its errors are sticky, so one ends this child, on the case that caused it."""
         if not self.on_cpu:
             self.adapter.synchronize()
-
-    def raw(self, tensor: Any) -> Any:
-        return self.adapter.fetch(tensor)[1].tobytes()
 
     def fetch(self, tensor: Any) -> dict[str, Any]:
         dtype, values = self.adapter.fetch(tensor)

@@ -22,10 +22,8 @@ def synchronize() -> None:
 
 def fetch(tensor: Any) -> tuple[str, Any]:
     """A tensor's dtype and values. NumPy has no bfloat16, so float32 carries those."""
-    values = tensor.numpy()
-    if values.dtype == np.uint16:
-        return "bfloat16", (values.astype(np.uint32) << 16).view(np.float32)
-    return values.dtype.name, values
+    dtype, values = str(tensor.dtype).removeprefix("paddle."), tensor.numpy()
+    return dtype, (values.astype(np.uint32) << 16).view(np.float32) if dtype == "bfloat16" else values
 
 
 def gradients(outputs: list[Any], inputs: list[Any]) -> list[Any] | None:

@@ -12,17 +12,17 @@ from strategies.operator import Args, Arguments, Drawn, Operator, Slot, Spelling
 from strategies.shapes import broadcastable_to, shape
 
 
-def broadcast_pair(scalar_x: bool = False, scalar_y: bool = False) -> Arguments:
-    @arguments("x", "y", rules=("shape", "mode"))
+def broadcast_pair(scalar_x: bool = False, scalar_y: bool = False, mixes: bool = True) -> Arguments:
+    @arguments("x", "y", rules=("shape", "mode"), broadcasts=True)
     def pair(draw: DrawFn) -> Drawn:
         full = shape(draw)
         x, y = broadcastable_to(draw, full), broadcastable_to(draw, full)
-        return {"x": Slot(x, scalar=scalar_x), "y": Slot(y, mixes=True, scalar=scalar_y)}
+        return {"x": Slot(x, scalar=scalar_x), "y": Slot(y, mixes=mixes, scalar=scalar_y)}
 
     return pair
 
 
-@arguments("x", "y", "weight", rules=("shape",))
+@arguments("x", "y", "weight", rules=("shape",), broadcasts=True)
 def endpoints_and_weight(draw: DrawFn) -> Drawn:
     full = shape(draw)
     return {name: Slot(broadcastable_to(draw, full)) for name in ("x", "y", "weight")}
@@ -54,8 +54,11 @@ def divide(args: Args) -> str:
 
 def copysign(args: Args) -> str:
     # Paddle documents a result of x's dtype, for integers too.
-    keeps_dtype = args.x.dtype == args.y.dtype and args.x.dtype in (*INTEGERS, "bool")
-    return "torch.where(torch.as_tensor({y}) < 0, -x.abs(), x.abs())" if keeps_dtype else "torch.copysign({x}, {y})"
+    if args.x.dtype in ("bool", "uint8"):
+        return "{x}.clone()"
+    if args.x.dtype in INTEGERS:
+        return "torch.where(torch.signbit(torch.as_tensor({y})), -x.abs(), x.abs())"
+    return "torch.copysign({x}, {y})"
 
 
 def shifts_out_of_range(args: Args) -> bool:
@@ -68,6 +71,10 @@ def shifts_out_of_range(args: Args) -> bool:
 def holds_minimum(args: Args) -> bool:
     """The lowest signed integer has no absolute value in its dtype."""
     return any(t.dtype in INTEGERS and (t.values == RANGE[t.dtype][0]).any() and t.dtype != "uint8" for t in (args.x, args.y))
+
+
+def sign_does_not_fit(args: Args) -> bool:
+    return holds_minimum(args) or (args.x.dtype in ("bool", "uint8") and bool(np.signbit(args.y.values).any()))
 
 
 def lcm_overflows(args: Args) -> bool:
@@ -107,7 +114,7 @@ OPERATORS = [
     binary("lcm", exact=True, inplace=True, unspecified=lcm_overflows),
     binary("gammainc", "torch.special.gammainc({x}, {y})", inplace=True, unspecified=outside_gamma_domain),
     binary("gammaincc", "torch.special.gammaincc({x}, {y})", inplace=True, unspecified=outside_gamma_domain),
-    Operator("copysign", "binary", broadcast_pair(scalar_y=True), copysign, exact=True, inplace=True),
+    Operator("copysign", "binary", broadcast_pair(scalar_y=True, mixes=False), copysign, exact=True, inplace=True, unspecified=sign_does_not_fit),
     Operator("lerp", "binary", endpoints_and_weight, inplace=True),
     bitwise("bitwise_and", "&", "and"),
     bitwise("bitwise_or", "|", "or"),

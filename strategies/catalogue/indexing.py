@@ -65,13 +65,13 @@ def along_axis(draw: DrawFn) -> Drawn:
     return {"x": Slot(x), "indices": IndexSlot(index, x[along]), "axis": along, "broadcast": broadcast}
 
 
-@arguments("x", "mask", rules=("shape",))
+@arguments("x", "mask", rules=("shape",), broadcasts=True)
 def masked(draw: DrawFn) -> Drawn:
     full = shape(draw)
     return {"x": Slot(broadcastable_to(draw, full)), "mask": MaskSlot(broadcastable_to(draw, full))}
 
 
-@arguments("condition", "x", "y", rules=("shape",))
+@arguments("condition", "x", "y", rules=("shape",), broadcasts=True)
 def branches(draw: DrawFn) -> Drawn:
     full = shape(draw)
     condition, x, y = (broadcastable_to(draw, full) for _ in range(3))

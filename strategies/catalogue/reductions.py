@@ -131,7 +131,7 @@ def median(name: str) -> Operator:
         arguments=over_one_axis,
         selects=True,
         unspecified=is_complex,
-        equivalent=any_index_among_ties(1),
+        equivalent=any_index_among_ties(1, skips_nan=name == "nanmedian"),
     )
 
 

@@ -67,8 +67,9 @@ def logcumsumexp(args: Args) -> str:
 
 def trapezoid(name: str) -> Operator:
     def spelling(args: Args) -> str:
-        spacing = "{x}, " if args.x else "" if args.dx is None else "dx={dx}, "
-        return f"torch.{name}({{y}}, {spacing}dim={{axis}})"
+        # Given `dx`, PyTorch sums all samples and takes the two ends back out, which makes NaN of an infinity.
+        places = "{x}" if args.x else "torch.arange(y.size({axis})).to(y)" + " * {dx}" * (args.dx is not None)
+        return f"torch.{name}({{y}}, {places}, dim={{axis}})"
 
     return Operator(name, "scan", samples, spelling, options={"x": (None,), "dx": (None, 0.5, 2.0), "axis": (-1,)}, **SUMS)
 

@@ -45,7 +45,7 @@ def put_targets(draw: DrawFn) -> Drawn:
     }
 
 
-@arguments("x", "index", "updates", rules=("index", "shape"))
+@arguments("x", "index", "updates", rules=("index",))
 def rows(draw: DrawFn) -> Drawn:
     x, overwrite = shape(draw, min_rank=1), not chance(draw, 50)
     index = IndexSlot((count(draw, x[0]),), x[0], distinct_along=0 if overwrite else None)
@@ -81,7 +81,7 @@ def by_index_tensors(draw: DrawFn) -> Drawn:
 
 
 def mask_and_value(filled: bool) -> Arguments:
-    @arguments("x", "mask", "value")
+    @arguments("x", "mask", "value", broadcasts=filled)
     def masked(draw: DrawFn) -> Drawn:
         x = shape(draw)
         value = Slot((), scalar=True) if filled else Slot((math.prod(x) + number(draw, 0, 2),))

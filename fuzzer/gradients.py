@@ -1,0 +1,72 @@
+"""The oracle's judgement of the backward pass, once the forward results agree."""
+
+from functools import partial
+
+import numpy as np
+
+from fuzzer.arbitration import Dispute, arbitrate, widened
+from fuzzer.closeness import coarsest, differing, magnitude, rounding_tolerance
+from fuzzer.outcome import Outcome
+from fuzzer.render import differentiated
+from fuzzer.verdict import Inquiry, Verdict
+from strategies.case import Array, Case, Tensor
+from strategies.dtypes import FINFO, INEXACT, INTEGERS, within_range
+from strategies.operator import Operator
+from strategies.unspecified import has_repeats
+
+EXACT_IN_FLOATS = 2**24  # whole numbers below this survive the divisions in a float64 backward pass
+
+
+def judge_gradients(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> Inquiry[Verdict | None]:
+    if not subject.error and (subject.gradients is None or subject.gradients == reference.gradients):
+        return None  # without any gradient, the subject offers no derivative of this operator
+    on_integers = case.dtype in INTEGERS and op.integer_gradients
+    if on_integers:  # PyTorch has no gradients of integers, so it differentiates the same numbers as float64
+        [reference] = yield "reference", [widened(case.without("dtype"), integers=True)]
+    if reference.gradients is None or not _differentiable(op, case, subject, reference):
+        return None
+    if subject.gradients is None:
+        return Verdict("gradient")
+    inputs = differentiated(case, integers=on_integers)
+    for position, (name, actual, expected) in enumerate(zip(inputs, subject.gradients, reference.gradients, strict=True)):
+        x = inputs[name]
+        zeros = Array.of(np.zeros(x.shape), x.dtype)  # None stands for an input that the result does not depend on
+        actual, expected = actual or zeros, expected or zeros
+        precision = coarsest(*(array.dtype for array in (*inputs.values(), *subject.outputs)))
+        tolerance = rounding_tolerance(expected.values, precision or "float32")
+        dispute = Dispute("gradient", position, actual, expected, tolerance, precision, partial(_gradient_of, name))
+        if (actual.shape, actual.dtype) != (x.shape, x.dtype):
+            return dispute.verdict("subject", expected, np.full(expected.shape, np.inf))
+        if on_integers:
+            fits = within_range(expected.values, x.dtype) & (np.abs(expected.values) < EXACT_IN_FLOATS)
+            if differing(actual.values, expected.values, tolerance := np.where(fits, tolerance, np.inf)).any():
+                return dispute.verdict("subject", expected, tolerance)
+        elif differing(actual.values, expected.values, tolerance).any():
+            if verdict := (yield from arbitrate(op, case, dispute)):
+                return verdict
+    return None
+
+
+def _gradient_of(name: str, outcome: Outcome, case: Case) -> Array | None:
+    return dict(zip(differentiated(case), outcome.gradients or (), strict=False)).get(name)
+
+
+def _differentiable(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> bool:
+    """No derivative exists at a value that is not finite, where integers wrap, or among ties for a selection."""
+    if not all(np.isfinite(array.values).all() for array in (*case.operands, *subject.outputs, *reference.outputs)):
+        return False
+    if case.dtype in INTEGERS and op.integer_gradients:
+        result = reference.outputs[0].values
+        if not (within_range(result, subject.outputs[0].dtype) & (np.abs(result) < EXACT_IN_FLOATS)).all():
+            return False
+        if np.any(result != subject.outputs[0].values):  # a `dtype` argument changed the numbers
+            return False
+    return all(map(_squares_fit, case.operands)) and not (op.selects and has_repeats(case.operands[0].values))
+
+
+def _squares_fit(operand: Tensor) -> bool:
+    """Most derivatives square their input. Past that range, which formula overflows on the way is chance."""
+    if operand.dtype not in INEXACT:
+        return True
+    info, squares = FINFO[operand.dtype], magnitude(operand.values) ** 2
+    return bool(((operand.values == 0) | ((squares >= float(info.smallest_normal)) & (squares <= float(info.max)))).all())
