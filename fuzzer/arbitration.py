@@ -14,8 +14,9 @@ import numpy as np
 
 from fuzzer.closeness import differing, magnitude, rounding_tolerance, saturated
 from fuzzer.edits import relaid
+from fuzzer.kinds import Kind
 from fuzzer.outcome import Outcome
-from fuzzer.verdict import Inquiry, Kind, Side, Verdict
+from fuzzer.verdict import Inquiry, Side, Verdict
 from strategies.case import Array, Case, Tensor
 from strategies.dtypes import COMPLEX, EPSILON, FLOATS, INEXACT, INTEGERS, RANGE, Values, within_range
 from strategies.operator import Operator
@@ -49,6 +50,9 @@ class Dispute:
         outcomes = yield "reference", cases
         arrays = map(self.pick, outcomes, cases)
         return [array.values if array and array.shape == self.actual.shape else None for array in arrays]
+
+
+Arbiter = Callable[[Operator, Case, Dispute], Inquiry[Verdict | None]]
 
 
 def arbitrate(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
@@ -117,9 +121,13 @@ def _against_the_truth(
         tolerance = rounding_tolerance(truth, precision) + (ROUNDED_STEPS + math.sqrt(terms)) * spread
         tolerance += 2 * UPSTREAM_SCALE * EPSILON[precision] * gradient
         at_a_pole = (2 * spread > magnitude(truth)) & (magnitude(truth) * EPSILON[precision] > 1)
-        tolerance = np.where(at_a_pole | _at_a_limit(truth, tolerance, dispute.actual.dtype, gradient), np.inf, tolerance)
+        tolerance = np.where(
+            at_a_pole | _at_a_limit(truth, tolerance, dispute.actual.dtype, gradient), np.inf, tolerance
+        )
     # Where the two sides agree with each other there is no difference to explain.
-    tolerance = np.where(differing(dispute.actual.values, dispute.reference.values, dispute.tolerance), tolerance, np.inf)
+    tolerance = np.where(
+        differing(dispute.actual.values, dispute.reference.values, dispute.tolerance), tolerance, np.inf
+    )
 
     dtype = {"f": "float64", "c": "complex128"}.get(truth.dtype.kind, dispute.reference.dtype)
     suspects: tuple[tuple[Side, Array, Values], ...] = (

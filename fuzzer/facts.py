@@ -108,7 +108,9 @@ def _value_keys(tensor: Tensor) -> list[str]:
         "negative": parts < 0,
     }
     keys = [key for key, where in holds.items() if where.any()]
-    return keys + ["ties"] * (tensor.dtype != "bool" and tensor.layout != "expanded" and len(set(values.tolist())) < len(values))
+    return keys + ["ties"] * (
+        tensor.dtype != "bool" and tensor.layout != "expanded" and len(set(values.tolist())) < len(values)
+    )
 
 
 def _relations(op: Operator, case: Case) -> Facts:

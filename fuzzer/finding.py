@@ -7,11 +7,15 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fuzzer.kinds import Kind
 from fuzzer.outcome import stable_text
+from fuzzer.render import Program, render
+from fuzzer.targets import Target, parse_place
 from fuzzer.trigger import Trigger
-from fuzzer.verdict import Failure, Kind
+from fuzzer.verdict import Failure, Side
 from strategies.case import Case
 from strategies.dtypes import CATEGORY
+from strategies.operator import Operator
 
 IMPRECISE = 1e-4  # a relative error below this is lost digits, not a wrong formula
 
@@ -26,6 +30,7 @@ class Finding(Struct, frozen=True):
     trigger: Trigger
     detail: str  # see `stable_detail`
     title: str
+    call: str  # the subject's source, for reading only: scripts are rendered anew from the case
     intended: str = ""  # the reason, with its source, where the difference is by design
 
     @property
@@ -35,6 +40,13 @@ class Finding(Struct, frozen=True):
     @property
     def op(self) -> str:
         return self.case.op
+
+    def target(self, side: Side) -> Target:
+        return parse_place(self.subject if side == "subject" else self.reference)
+
+    def program(self, op: Operator, side: Side) -> Program:
+        target = self.target(side)
+        return render(op, self.case, target.framework, target.device, as_subject=side == "subject")
 
     def covers(self, failure: Failure, found: Collection[str]) -> bool:
         """Whether a failure with the facts `found` is one more hit of this finding."""
@@ -77,8 +89,8 @@ def absorb(known: Collection[Finding], new: Finding) -> Finding:
     """
     for old in known:
         if old.signature == new.signature or old.covers(new.failure, new.facts):
-            return replace(old, trigger=old.trigger.including(new.trigger.clauses))
+            return replace(old, trigger=old.trigger.including(new.trigger))
     for old in known:
         if new.covers(old.failure, old.facts) and bool(new.intended) == bool(old.intended):
-            return replace(new, signature=old.signature, trigger=new.trigger.including(old.trigger.clauses))
+            return replace(new, signature=old.signature, trigger=new.trigger.including(old.trigger))
     return new

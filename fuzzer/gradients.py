@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from fuzzer.arbitration import Dispute, arbitrate, widened
+from fuzzer.arbitration import Arbiter, Dispute, widened
 from fuzzer.closeness import coarsest, differing, magnitude, rounding_tolerance
 from fuzzer.outcome import Outcome
 from fuzzer.render import differentiated
@@ -17,7 +17,9 @@ from strategies.unspecified import has_repeats
 EXACT_IN_FLOATS = 2**24  # whole numbers below this survive the divisions in a float64 backward pass
 
 
-def judge_gradients(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> Inquiry[Verdict | None]:
+def judge_gradients(
+    op: Operator, case: Case, subject: Outcome, reference: Outcome, arbiter: Arbiter
+) -> Inquiry[Verdict | None]:
     if not subject.error and (subject.gradients is None or subject.gradients == reference.gradients):
         return None  # without any gradient, the subject offers no derivative of this operator
     on_integers = case.dtype in INTEGERS and op.integer_gradients
@@ -28,7 +30,9 @@ def judge_gradients(op: Operator, case: Case, subject: Outcome, reference: Outco
     if subject.gradients is None:
         return Verdict("gradient")
     inputs = differentiated(case, integers=on_integers)
-    for position, (name, actual, expected) in enumerate(zip(inputs, subject.gradients, reference.gradients, strict=True)):
+    for position, (name, actual, expected) in enumerate(
+        zip(inputs, subject.gradients, reference.gradients, strict=True)
+    ):
         x = inputs[name]
         zeros = Array.of(np.zeros(x.shape), x.dtype)  # None stands for an input that the result does not depend on
         actual, expected = actual or zeros, expected or zeros
@@ -42,7 +46,7 @@ def judge_gradients(op: Operator, case: Case, subject: Outcome, reference: Outco
             if differing(actual.values, expected.values, tolerance := np.where(fits, tolerance, np.inf)).any():
                 return dispute.verdict("subject", expected, tolerance)
         elif differing(actual.values, expected.values, tolerance).any():
-            if verdict := (yield from arbitrate(op, case, dispute)):
+            if verdict := (yield from arbiter(op, case, dispute)):
                 return verdict
     return None
 
@@ -69,4 +73,6 @@ def _squares_fit(operand: Tensor) -> bool:
     if operand.dtype not in INEXACT:
         return True
     info, squares = FINFO[operand.dtype], magnitude(operand.values) ** 2
-    return bool(((operand.values == 0) | ((squares >= float(info.smallest_normal)) & (squares <= float(info.max)))).all())
+    return bool(
+        ((operand.values == 0) | ((squares >= float(info.smallest_normal)) & (squares <= float(info.max)))).all()
+    )

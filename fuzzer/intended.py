@@ -6,7 +6,8 @@ from importlib.resources import files
 
 import msgspec
 
-from fuzzer.verdict import Failure, Kind
+from fuzzer.kinds import Kind
+from fuzzer.verdict import Failure
 
 
 class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

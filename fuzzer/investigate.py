@@ -12,9 +12,10 @@ from fuzzer.facts import facts
 from fuzzer.finding import Finding, sign, stable_detail
 from fuzzer.intended import reason_if_intended
 from fuzzer.reducer import reduce
+from fuzzer.render import listing
 from fuzzer.replay import Replayer
 from fuzzer.sandbox import PATIENT
-from fuzzer.trigger import clause, find_trigger
+from fuzzer.trigger import Trigger, clause, find_trigger
 from fuzzer.verdict import Failure
 from fuzzer.wording import title
 from strategies.case import Case
@@ -56,7 +57,8 @@ def investigate(
         minimal = min(minimal, shrunk, key=partial(_complexity, replayer))
 
     # The case that led here is the same bug, so its dtype joins the trigger, and the next like it costs a counter.
-    seen_in = [clause(facts(replayer.op, minimal.case), [original.case.dtype])]
+    dtypes = (original.case.dtype,)
+    seen_in = Trigger((clause(facts(replayer.op, minimal.case), dtypes),), dtypes=dtypes)
     if known := covering(minimal):
         return replace(known, trigger=known.trigger.including(seen_in))
     confirmed = replayer.alone(minimal, minimal.case, PATIENT)
@@ -106,5 +108,6 @@ def _name(replayer: Replayer, failure: Failure) -> Finding:
         trigger=trigger,
         detail=stable_detail(failure),
         title=title(kind, failure, trigger, (subject.framework, reference.framework)),
+        call="\n".join(listing(replayer.pair.program(replayer.op, failure.case, "subject"))),
         intended=reason_if_intended(failure, found, subject.framework, reference.framework),
     )

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
 
+from fuzzer.arbitration import Dispute, arbitrate
 from fuzzer.drawing import draw_sketches
 from fuzzer.facts import facts
 from fuzzer.finding import Finding, absorb
@@ -11,7 +11,8 @@ from fuzzer.investigate import Origin, investigate
 from fuzzer.pair import Pair
 from fuzzer.replay import Replayer
 from fuzzer.support import Support, dtype_label
-from fuzzer.verdict import Failure, Trial
+from fuzzer.tally import Tally
+from fuzzer.verdict import Failure, Inquiry, Trial, Verdict
 from strategies.case import Case
 from strategies.fanout import Variant, fan_out
 from strategies.operator import Operator
@@ -20,16 +21,8 @@ from strategies.operator import Operator
 DEATHS_PER_FINDING = 2
 # A failure that cannot be had again would otherwise be investigated on each of its cases.
 UNCONFIRMED_PER_SYMPTOM = 3
+HITS_TO_TRUST = 3  # in this run, so on this build
 IDLE_SKETCHES = 40  # in a row with nothing to run: the subject lacks the operator
-
-
-@dataclass
-class Tally:
-    cases: int = 0
-    compared: int = 0  # both sides returned
-    skipped: int = 0  # drawn but not run: a dtype with no kernel, or one more case of a known crash or hang
-    unconfirmed: int = 0  # failures that a new process did not show again
-    hits: Counter[str] = field(default_factory=Counter)  # by signature
 
 
 class OperatorFuzzer:
@@ -59,15 +52,11 @@ class OperatorFuzzer:
             before = self.tally.cases
             pending = fan_out(self.op, sketch, self.support.unsupported())
             while (pending := self._worth_running(pending)[: cases - self.tally.cases]) and not should_stop():
-                pending = self._run_until_death(pending, entropy, should_stop)
+                pending = self._run_until_death(pending, entropy)
             idle = idle + 1 if self.tally.cases == before else 0
 
     def _worth_running(self, batch: list[tuple[Variant, Case]]) -> list[tuple[Variant, Case]]:
-        fatal = [
-            finding.trigger
-            for signature, finding in self.findings.items()
-            if finding.failure.at_fault.died and self.tally.hits[signature] >= DEATHS_PER_FINDING
-        ]
+        fatal = [finding.trigger for finding in self._hit_at_least(DEATHS_PER_FINDING) if finding.failure.at_fault.died]
         unsupported = self.support.unsupported()
         kept = [
             (variant, case)
@@ -79,27 +68,36 @@ class OperatorFuzzer:
         self.tally.skipped += len(batch) - len(kept)
         return kept
 
-    def _run_until_death(
-        self, batch: list[tuple[Variant, Case]], entropy: bytes, should_stop: Callable[[], bool]
-    ) -> list[tuple[Variant, Case]]:
+    def _run_until_death(self, batch: list[tuple[Variant, Case]], entropy: bytes) -> list[tuple[Variant, Case]]:
         """Returns the cases that have yet to run."""
-        trials = self.pair.try_until_death(self.op, [case for _, case in batch])
+        trials = self.pair.try_until_death(self.op, [case for _, case in batch], arbiter=self._arbitrate)
         earlier, self._history = self._history, [trial.case for trial in trials]
         self.tally.cases += len(trials)
         self.tally.compared += sum(trial.compared for trial in trials)
         for place, (trial, (variant, _)) in enumerate(zip(trials, batch, strict=False)):
             self.support.note(trial)
             if trial.verdicts:
-                self._follow_up(trial, Origin(entropy, variant, earlier + self._history[:place]), should_stop)
+                self._follow_up(trial, Origin(entropy, variant, earlier + self._history[:place]))
         return batch[len(trials) :]
 
-    def _follow_up(self, trial: Trial, origin: Origin, should_stop: Callable[[], bool]) -> None:
+    def _arbitrate(self, op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
+        """Arbitration costs 15 runs. A difference that meets the trigger of a well-proven finding is spared them."""
+        proven = [
+            finding.trigger
+            for finding in self._hit_at_least(HITS_TO_TRUST)
+            if finding.failure.verdict.symptom == (dispute.kind, "subject")
+        ]
+        if proven and any(trigger.met_by(facts(op, case), case.dtype) for trigger in proven):
+            return dispute.verdict("subject", dispute.reference, dispute.tolerance)
+        return (yield from arbitrate(op, case, dispute))
+
+    def _hit_at_least(self, hits: int) -> list[Finding]:
+        return [self.findings[signature] for signature, count in self.tally.hits.items() if count >= hits]
+
+    def _follow_up(self, trial: Trial, origin: Origin) -> None:
         for verdict in trial.verdicts:
             failure = Failure(trial, verdict)
-            finding = self._covering(failure)
-            if finding is None and not should_stop():
-                finding = self._investigate(failure, origin)
-            if finding:
+            if finding := self._covering(failure) or self._investigate(failure, origin):
                 self.tally.hits[finding.signature] += 1
 
     def _covering(self, failure: Failure) -> Finding | None:

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 from msgspec.structs import replace
 
-from fuzzer.arbitration import Dispute, arbitrate
+from fuzzer.arbitration import Arbiter, Dispute
 from fuzzer.closeness import coarsest, differing, rounding_tolerance
 from fuzzer.edits import filled
 from fuzzer.gradients import judge_gradients
@@ -28,7 +28,7 @@ def plainly_agree(subject: Outcome, reference: Outcome) -> bool:
     return subject == reference if subject.status == "returned" else subject.status == reference.status == "raised"
 
 
-def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> Inquiry[list[Verdict]]:
+def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome, arbiter: Arbiter) -> Inquiry[list[Verdict]]:
     sides: tuple[tuple[Side, Outcome], ...] = (("subject", subject), ("reference", reference))
     for side, outcome in sides:
         if outcome.died:
@@ -49,7 +49,7 @@ def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> Inq
         [reference] = yield "reference", [wider]
     if reference.status != "returned" or not _fits(op, case, reference, same_dtypes):
         return []
-    verdicts = yield from _compare(op, case, subject, reference, same_dtypes)
+    verdicts = yield from _compare(op, case, subject, reference, same_dtypes, arbiter)
     if verdicts and not all(operand.size for operand in case.operands):
         # An empty tensor often bypasses the kernel, and with it the refusal of dtypes that the subject does not claim.
         [when_filled] = yield "subject", [replace(filled(case), grad=False)]
@@ -58,7 +58,9 @@ def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> Inq
     return verdicts
 
 
-def _compare(op: Operator, case: Case, subject: Outcome, reference: Outcome, same_dtypes: bool) -> Inquiry[list[Verdict]]:
+def _compare(
+    op: Operator, case: Case, subject: Outcome, reference: Outcome, same_dtypes: bool, arbiter: Arbiter
+) -> Inquiry[list[Verdict]]:
     pairs = list(enumerate(zip(subject.outputs, reference.outputs, strict=False)))
     if [array.shape for array in subject.outputs] != [array.shape for array in reference.outputs]:
         position = next((i for i, (actual, expected) in pairs if actual.shape != expected.shape), 0)
@@ -71,13 +73,13 @@ def _compare(op: Operator, case: Case, subject: Outcome, reference: Outcome, sam
     for position, (actual, expected) in pairs:
         if actual != expected and (dispute := _dispute(op, case, position, actual, expected)):
             forward_agrees = False
-            if _specified(op, case) and (verdict := (yield from arbitrate(op, replace(case, grad=False), dispute))):
+            if _specified(op, case) and (verdict := (yield from arbiter(op, replace(case, grad=False), dispute))):
                 return [*verdicts, verdict]
     if case.grad and forward_agrees and not _lacks_kernel(case, subject.error):
-        verdict = yield from judge_gradients(op, case, subject, reference)
+        verdict = yield from judge_gradients(op, case, subject, reference, arbiter)
         if verdict and _specified(op, case):
             return [*verdicts, verdict]
-    if subject.changed and not reference.changed:
+    if subject.changed:
         verdicts.append(Verdict("mutation"))
     return verdicts
 

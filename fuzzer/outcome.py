@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from strategies.case import Array
 from strategies.dtypes import DTYPES
+from strategies.text import printable
 
 # "unprepared": the inputs could not be built, so the call never ran.
 Status = Literal["returned", "raised", "unprepared", "crashed", "hung"]
@@ -51,7 +52,7 @@ _ABSENT = re.compile(
     r"|^TypeError: (.* got an unexpected keyword argument|.* missing \d required positional"
     r"|unsupported operand type|bad operand type)"
 )
-_OUT_OF_MEMORY = re.compile(r"^MemoryError|bad_alloc|can't allocate memory|Fail to alloc memory")
+OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|can't allocate memory|Fail to alloc memory")
 
 
 @lru_cache(maxsize=4096)
@@ -73,15 +74,17 @@ def lacks_api(error: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def ran_out_of_memory(error: str) -> bool:
-    return bool(_OUT_OF_MEMORY.search(error))
+    return bool(OUT_OF_MEMORY.search(error))
 
 
 def headline(error: str) -> str:
     """An error on one line, without Paddle's hint and source position."""
-    return " ".join(re.split(r"\[Hint:|\(at [^()]*:\d+\)", error)[0].split())
+    return " ".join(printable(re.split(r"\[Hint:|\(at [^()]*:\d+\)", error)[0]).split())
 
 
-_VARIABLE = re.compile(rf"\[[^\]]*\]|\([-\d, ]*\)|\b(?:{'|'.join(DTYPES)}|int|float|complex)\b|-?\b(?:0x[0-9a-f]+|\d[\d.e+-]*|nan|inf)\b")
+_VARIABLE = re.compile(
+    rf"\[[^\]]*\]|\([-\d, ]*\)|\b(?:{'|'.join(DTYPES)}|int|float|complex)\b|-?\b(?:0x[0-9a-f]+|\d[\d.e+-]*|nan|inf)\b"
+)
 
 
 @lru_cache(maxsize=4096)

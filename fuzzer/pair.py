@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from fuzzer.arbitration import Arbiter, arbitrate
 from fuzzer.oracle import judge, plainly_agree
 from fuzzer.outcome import Outcome
 from fuzzer.render import Program, render
@@ -44,21 +45,30 @@ class Pair:
 
     def program(self, op: Operator, case: Case, side: Side) -> Program:
         target = self.targets[side]
-        return render(op, case, target.framework, target.device, inplace=side == "subject")
+        return render(op, case, target.framework, target.device, as_subject=side == "subject")
 
-    def run_one_side(self, op: Operator, cases: Sequence[Case], side: Side, conditions: Conditions = ROUTINE) -> list[Outcome]:
+    def run_one_side(
+        self, op: Operator, cases: Sequence[Case], side: Side, conditions: Conditions = ROUTINE
+    ) -> list[Outcome]:
         """The outcomes up to and including the first death."""
         return self._sandboxes[side].run([self.program(op, case, side) for case in cases], conditions)
 
     def try_until_death(
-        self, op: Operator, cases: Sequence[Case], conditions: Conditions = ROUTINE, side: Side = "subject"
+        self,
+        op: Operator,
+        cases: Sequence[Case],
+        conditions: Conditions = ROUTINE,
+        side: Side = "subject",
+        arbiter: Arbiter = arbitrate,
     ) -> list[Trial]:
         """The trials up to and including the first in which a target dies. `conditions` apply to `side`."""
         for each, sandbox in self._sandboxes.items():
             sandbox.submit([self.program(op, case, each) for case in cases], conditions if each == side else ROUTINE)
         runs = list(zip(cases, *[sandbox.collect() for sandbox in self._sandboxes.values()], strict=False))
         with np.errstate(all="ignore"):
-            verdicts = self._answer(op, {i: judge(op, *run) for i, run in enumerate(runs) if not plainly_agree(*run[1:])})
+            verdicts = self._answer(
+                op, {i: judge(op, *run, arbiter) for i, run in enumerate(runs) if not plainly_agree(*run[1:])}
+            )
         return [Trial(*run, tuple(verdicts.get(i, ()))) for i, run in enumerate(runs)]
 
     def try_all(self, op: Operator, cases: Sequence[Case]) -> Iterator[Trial]:
@@ -82,7 +92,9 @@ class Pair:
         while asked:
             waiting, asked = asked, {}
             answers = {
-                side: iter(self._run_all(op, [case for to, cases in waiting.values() if to == side for case in cases], side))
+                side: iter(
+                    self._run_all(op, [case for to, cases in waiting.values() if to == side for case in cases], side)
+                )
                 for side in self.targets
             }
             for number, (side, cases) in waiting.items():

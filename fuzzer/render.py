@@ -17,17 +17,18 @@ from strategies.operator import Operator
 MAX_RANK, MAX_ELEMENTS, MAX_REPEAT = 9, 1 << 20, 1000
 
 
-class Program(Struct, frozen=True):
+class Program(Struct, frozen=True, array_like=True):
     data: dict[str, tuple[str, Shape, bytes]]  # `setup` finds each as a NumPy array called `<name>_data`
     setup: list[str]
     call: str  # leaves the result in `out`
     differentiate: list[str]
     inplace: str | None  # the input that must equal the result afterwards
+    watch: bool  # whether to look at the inputs afterwards
     repeat: int
 
 
-def render(op: Operator, case: Case, framework: str, device: str, *, inplace: bool = True) -> Program:
-    """With `inplace` off, an in-place case becomes the plain call whose result it should leave behind."""
+def render(op: Operator, case: Case, framework: str, device: str, *, as_subject: bool = True) -> Program:
+    """For the reference, an in-place case becomes the plain call whose result it should leave behind."""
     data, setup = {}, []
     differentiate = list(differentiated(case, integers=framework == "paddle" and op.integer_gradients))
     for name, tensor in case.tensors:
@@ -37,11 +38,13 @@ def render(op: Operator, case: Case, framework: str, device: str, *, inplace: bo
         shape = () if tensor.layout == "contiguous" else tensor.shape
         setup.append(_construct(framework, device, name, tensor.dtype, tensor.layout, shape, name in differentiate))
     form = case.form
-    if form == "inplace" and not (inplace and framework == "paddle"):
+    if form == "inplace" and not (as_subject and framework == "paddle"):
         form = "function"
     lines, _, result = _call(op, case, framework, form).rpartition("\n")
     call = f"{lines}\nout = {result}" if lines else f"out = {result}"
-    return Program(data, setup, call, differentiate, next(iter(data)) if form == "inplace" else None, case.repeat)
+    return Program(
+        data, setup, call, differentiate, next(iter(data)) if form == "inplace" else None, as_subject, case.repeat
+    )
 
 
 def differentiated(case: Case, *, integers: bool = False) -> dict[str, Tensor]:

@@ -34,7 +34,10 @@ def same_failure(failure: Failure, trial: Trial) -> Failure | None:
     elif failure.case.form != trial.case.form:  # each form has its own wording
         same = True
     else:
-        same = stable_text(failure.at_fault.error) == stable_text(other.at_fault.error) or verdict.kind not in ("rejects", "gradient")
+        same = stable_text(failure.at_fault.error) == stable_text(other.at_fault.error) or verdict.kind not in (
+            "rejects",
+            "gradient",
+        )
     return other if same else None
 
 

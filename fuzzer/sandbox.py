@@ -34,6 +34,7 @@ ENVIRONMENT = {
     "LD_PRELOAD": "libc_malloc_debug.so.0",
     "MALLOC_CHECK_": "3",
 }
+MEMORY_FOLDER = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 START_SECONDS = 120  # importing takes two seconds, and far longer from a cold network disk
 POLL_SECONDS = 0.1
 LOG_TAIL_BYTES = 1 << 16
@@ -115,7 +116,7 @@ class Sandbox:
         """The outcomes up to and including the first death. The programs after it have not run."""
         reply = self._reply(None)
         outcomes = []
-        for line in os.pread(self._outcomes, os.fstat(self._outcomes).st_size, 0).splitlines():
+        for line in os.pread(self._outcomes, os.fstat(self._outcomes).st_size, 0).split(b"\n")[:-1]:
             try:
                 outcome = _decode_outcome(line)
             except (msgspec.DecodeError, UnicodeDecodeError):
@@ -142,7 +143,7 @@ class Sandbox:
 
     def _shared_file(self) -> int:
         """A nameless file that is emptied for each batch. Appending makes every writer start over with it."""
-        descriptor = self._files.enter_context(tempfile.TemporaryFile()).fileno()  # noqa: SIM115
+        descriptor = self._files.enter_context(tempfile.TemporaryFile(dir=MEMORY_FOLDER)).fileno()  # noqa: SIM115
         fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_APPEND)
         return descriptor
 

@@ -41,15 +41,20 @@ class Build(Struct, frozen=True):
 
 def parse_target(text: str) -> Target:
     place, at, python = text.strip().partition("@")
-    framework, _, device = place.lower().partition(":")
+    target = parse_place(place)
+    if at and not python:
+        raise InputError(f"target {text!r} names no interpreter after '@', as in paddle:cpu@/opt/old/bin/python.")
+    return Target(target.framework, target.device, _find_python(python) if at else None)
+
+
+def parse_place(text: str) -> Target:
+    framework, _, device = text.lower().partition(":")
     if framework not in FRAMEWORKS:
         near = {"pytorch": "torch", "paddlepaddle": "paddle"}.get(framework)
         raise unknown("framework", framework, FRAMEWORKS, f"Did you mean {near!r}?" if near else "")
     if not re.fullmatch(r"(cpu|cuda(:[0-9]{1,3})?)?", device):
-        raise unknown("device", device, DEVICES, "Choose from cpu, cuda, cuda:N.")
-    if at and not python:
-        raise InputError(f"target {text!r} names no interpreter after '@', as in paddle:cpu@/opt/old/bin/python.")
-    return Target(framework, device or "cpu", _find_python(python) if at else None)
+        raise unknown("device", device, DEVICES, "Did you mean 'cuda'?" if device.startswith("gpu") else "")
+    return Target(framework, device or "cpu")
 
 
 def _find_python(name: str) -> str:

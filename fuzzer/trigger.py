@@ -47,19 +47,17 @@ class Trigger(Struct, frozen=True):
     clauses: tuple[Clause, ...]  # alternatives; the first is the minimal case's own
     needs: tuple[str, ...] = ()  # for people
     any_of: tuple[str, ...] = ()  # what was varied and made no difference
+    dtypes: tuple[str, ...] = ()  # those in which the failure has been seen; a clause may reach further
 
     def met_by(self, found: Collection[str], dtype: str) -> bool:
         return any(dtype in clause.dtypes and all(key in found for key in clause.facts) for clause in self.clauses)
 
-    @property
-    def dtypes(self) -> list[str]:
-        return [dtype for dtype in DTYPES if any(dtype in clause.dtypes for clause in self.clauses)]
-
-    def including(self, clauses: Sequence[Clause]) -> "Trigger":
+    def including(self, other: "Trigger") -> "Trigger":
         merged: dict[tuple[str, ...], set[str]] = {}
-        for each in (*self.clauses, *clauses):
+        for each in (*self.clauses, *other.clauses):
             merged.setdefault(each.facts, set()).update(each.dtypes)
-        return replace(self, clauses=tuple(Clause(keys, tuple(sorted(dtypes))) for keys, dtypes in merged.items()))
+        clauses = tuple(Clause(keys, tuple(sorted(dtypes))) for keys, dtypes in merged.items())
+        return replace(self, clauses=clauses, dtypes=tuple(sorted({*self.dtypes, *other.dtypes})))
 
     def __str__(self) -> str:
         needs = f"Needs: {'; '.join(self.needs) or 'nothing special'}."
@@ -89,7 +87,9 @@ def find_trigger(op: Operator, case: Case, experiment: Experiment) -> Trigger:
         results = experiment([variant for variant in variants if op.can_spell(variant)])
         any_of += [aspect] * (True in results and False not in results)
     needs = [_dtype_phrase(failing, passing)] * bool(passing or DTYPES[0] not in failing)
-    return Trigger((), (*needs, *map(" or ".join, said.values())), tuple(any_of)).including(clauses)
+    return Trigger((), (*needs, *map(" or ".join, said.values())), tuple(any_of)).including(
+        Trigger(tuple(clauses), dtypes=failing)
+    )
 
 
 def _add_alternative(said: dict[str, list[str]], own: Facts, other: Facts) -> None:
@@ -130,7 +130,9 @@ def _stand_ins(op: Operator, case: Case) -> Iterator[Case]:
         if tensor.layout in VIEWS:
             yield from (case.with_tensor(name, tensor.laid_out(view)) for view in VIEWS if view != tensor.layout)
         elif tensor.rank == 0 and tensor.role == "data":
-            yield case.with_tensor(name, replace(tensor, layout="contiguous" if tensor.layout == "scalar" else "scalar"))
+            yield case.with_tensor(
+                name, replace(tensor, layout="contiguous" if tensor.layout == "scalar" else "scalar")
+            )
         if tensor.role == "data" and tensor.dtype in INEXACT:
             values = tensor.values.ravel()
             for kindred, special in zip(KINDRED_VALUES, (~np.isfinite(values), values == 0), strict=True):
@@ -141,6 +143,8 @@ def _stand_ins(op: Operator, case: Case) -> Iterator[Case]:
         if name not in op.options or value == op.defaults[name] or case.broken:
             continue
         if isinstance(value, str):
-            yield from (case.with_args({name: other}) for other in dict.fromkeys(op.options[name][1:]) if other != value)
+            yield from (
+                case.with_args({name: other}) for other in dict.fromkeys(op.options[name][1:]) if other != value
+            )
         elif name in flags:
             yield from (case.without(name).with_args({flag: not op.defaults[flag]}) for flag in flags if flag != name)

@@ -1,18 +1,17 @@
 """What the oracle concludes about one case."""
 
 from collections.abc import Generator
-from typing import Literal, TypeVar, get_args
+from typing import Literal, TypeVar
 
 import numpy as np
 from msgspec import Struct
 
 from fuzzer.closeness import differing
+from fuzzer.kinds import Kind
 from fuzzer.outcome import Outcome
 from strategies.case import Array, Case
 from strategies.dtypes import Values
 
-Kind = Literal["crash", "hang", "rejects", "accepts", "shape", "dtype", "value", "gradient", "mutation", "unstable"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
 Side = Literal["subject", "reference"]
 
 T = TypeVar("T")

@@ -4,10 +4,11 @@ import re
 import textwrap
 
 from fuzzer.facts import RULES
+from fuzzer.kinds import Kind
 from fuzzer.outcome import Outcome, headline
 from fuzzer.render import values_literal
 from fuzzer.trigger import DTYPE_GROUPS, Trigger
-from fuzzer.verdict import Failure, Kind
+from fuzzer.verdict import Failure
 from strategies.case import Array
 from strategies.dtypes import DTYPES
 
@@ -17,14 +18,14 @@ SHOWN_ELEMENTS = 12
 def title(kind: Kind, failure: Failure, trigger: Trigger, frameworks: tuple[str, str]) -> str:
     """`frameworks` are the subject's and the reference's."""
     blame = f"{frameworks[1]} " if failure.verdict.side == "reference" else ""
-    summary = "result varies from run to run" if kind == "unstable" else _summary(failure)
-    needs = [need for need in trigger.needs if need not in summary]
+    what = "result varies from run to run" if kind == "unstable" else summary(failure)
+    needs = [need for need in trigger.needs if need not in what]
     if kind == "dtype" and "dtype" not in trigger.any_of:  # the summary has the minimal case's dtype
         needs = [need for need in needs if not any(word in need for word in (*DTYPES, *DTYPE_GROUPS.values()))]
-    return f"{failure.case.op}: {blame}{summary}" + (f", with {', '.join(needs)}" if needs else "")
+    return f"{failure.case.op}: {blame}{what}" + (f", with {', '.join(needs)}" if needs else "")
 
 
-def _summary(failure: Failure) -> str:
+def summary(failure: Failure) -> str:
     verdict, actual, other = failure.verdict, failure.at_fault, failure.other
     match verdict.kind:
         case "crash" | "hang":

@@ -1,0 +1,1 @@
+"""Remember it: SQLAlchemy models, Alembic migrations and queries."""

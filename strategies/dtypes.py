@@ -25,7 +25,9 @@ CATEGORY = {"bool": "bool"} | {
 # NumPy has no bfloat16. A float32 holds each of its values exactly, so it carries them everywhere.
 CARRIER = {dtype: np.dtype("float32" if dtype == "bfloat16" else dtype) for dtype in DTYPES}
 
-FINFO: dict[str, Any] = {dtype: ml_dtypes.finfo(ml_dtypes.bfloat16 if dtype == "bfloat16" else dtype) for dtype in INEXACT}
+FINFO: dict[str, Any] = {
+    dtype: ml_dtypes.finfo(ml_dtypes.bfloat16 if dtype == "bfloat16" else dtype) for dtype in INEXACT
+}
 EPSILON = {dtype: float(info.eps) for dtype, info in FINFO.items()}
 
 RANGE: dict[str, tuple[float, float]] = (

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from strategies.case import VIEWS, Case, Form, Layout, Tensor
 from strategies.dtypes import CATEGORY, DTYPES, INEXACT, INTEGERS, Values
 from strategies.operator import IndexSlot, MaskSlot, Operator, Slot
-from strategies.shapes import choice
+from strategies.shapes import SMALL_ELEMENTS, choice
 from strategies.sketch import Sketch, sketches
 from strategies.values import NO_GRADIENTS, generate
 
@@ -44,17 +44,22 @@ def fan_out(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> 
 
 
 @composite
-def single_cases(draw: DrawFn, op: Operator) -> Case:
+def single_cases(draw: DrawFn, op: Operator, dtypes: Sequence[str] = DTYPES) -> Case:
+    """A sketch narrowed to one case."""
     sketch = draw(sketches(op))
-    return Filler(op, sketch).case(choice(draw, list(_variants(op, sketch, sketch.dtypes))))
+    return Filler(op, sketch).case(choice(draw, list(_variants(op, sketch, [choice(draw, dtypes)]))))
 
 
 def _variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Variant]:
     random = Random(sketch.seed)
     scalars = [name for name, slot in sketch.args.items() if isinstance(slot, Slot) and slot.scalar]
+    # Broken input is refused before values matter, and a wide tensor holds many values in one case.
+    first = next(iter(sketch.args.values()))
+    few = sketch.broken or math.prod((first[0] if isinstance(first, tuple) else first).shape) > SMALL_ELEMENTS
+    value_classes = random.sample(sketch.value_classes, 2) if few else sketch.value_classes
     for dtype in dtypes:
         differentiable = dtype in INEXACT or (op.integer_gradients and dtype in INTEGERS)
-        for value_class in sketch.value_classes[: 2 if sketch.broken else None]:
+        for value_class in value_classes:
             grad = differentiable and value_class not in NO_GRADIENTS and not sketch.broken
             yield Variant(dtype, value_class, dtype, grad=grad)
             for _ in range(VARIANTS_PER_PAIR - 1):

@@ -1,0 +1,1 @@
+"""Spread it: campaigns, shards and the processes that run them."""

@@ -20,17 +20,21 @@ REARM_SECONDS = 0.005  # the CPU timer is not worth a system call for each case
 MAX_ERROR_CHARACTERS = 2000
 MAX_OUTPUT_BYTES = 32 << 20  # thousands of times what a case's inputs can account for
 
-encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-
 
 @lru_cache(maxsize=4096)
 def compiled(source: str) -> CodeType:
     return compile(source, "<case>", "exec")
 
 
-def describe(error: BaseException) -> str:
+@lru_cache(maxsize=4096)
+def array_head(dtype: str, shape: tuple[int, ...]) -> bytes:
+    return f'{{"dtype":"{dtype}","shape":{list(shape)},'.encode()
+
+
+def describe(error: BaseException) -> bytes:
     message = str(error) or traceback.extract_tb(error.__traceback__)[-1].line  # a bare assert has only its source
-    return f"{type(error).__name__}: {message}"[:MAX_ERROR_CHARACTERS].encode(errors="replace").decode()
+    text = f"{type(error).__name__}: {message}"[:MAX_ERROR_CHARACTERS]
+    return json.dumps(text, ensure_ascii=False).encode(errors="replace")
 
 
 def same(after: Any, before: Any) -> bool:
@@ -50,50 +54,58 @@ class Executor:
     def run_batch(self, request: dict[str, Any], outcomes: int) -> None:
         if self.mallopt:
             self.mallopt(M_PERTURB, request["poison"])
-        self.dtypes = request["dtypes"]
+        self.dtypes = {name: np.dtype(carrier) for name, carrier in request["dtypes"].items()}
         armed = 0.0
-        for program in request["programs"]:
+        for *program, repeat in request["programs"]:
             if time.monotonic() - armed > REARM_SECONDS:
                 # The default action of SIGPROF ends the process, even inside a kernel that never returns.
                 signal.setitimer(signal.ITIMER_PROF, request["cpu_seconds"] + REARM_SECONDS)
                 armed = time.monotonic()
-            for _ in range(program["repeat"]):
-                outcome = self.run(program)
+            for _ in range(repeat):
+                outcome = self.run(*program)
             # The tensors are freed by now, so heap damage that a free uncovers lands on this case.
-            os.write(outcomes, encode(outcome).encode() + b"\n")
+            os.write(outcomes, b"{%b}\n" % outcome)
         signal.setitimer(signal.ITIMER_PROF, 0)
 
-    def run(self, program: dict[str, Any]) -> dict[str, Any]:
-        scope: dict[str, Any] = dict(self.modules)
-        before: dict[str, Any] = {}
+    def run(
+        self,
+        data: dict[str, Any],
+        setup: list[str],
+        call: str,
+        differentiate: list[str],
+        inplace: str | None,
+        watch: bool,
+    ) -> bytes:
+        """The members of the outcome's JSON object. Writing them directly takes a third of what `json` does."""
+        scope, before = self.modules.copy(), {}
         try:
-            for name, (dtype, shape, data) in program["data"].items():
-                before[name] = np.ndarray(shape, self.dtypes[dtype], binascii.a2b_base64(data))
-                scope[f"{name}_data"] = before[name].copy()
-            for line in program["setup"]:
+            for line, (name, (dtype, shape, values)) in zip(setup, data.items()):
+                before[name] = np.ndarray(shape, self.dtypes[dtype], binascii.a2b_base64(values))
+                scope[name + "_data"] = before[name].copy()
                 exec(compiled(line), scope)
         except Exception as error:
-            return {"status": "unprepared", "error": describe(error)}
-        inputs = {name: scope[name] for name in before}
+            return b'"status":"unprepared","error":%b' % describe(error)
         try:
-            exec(compiled(program["call"]), scope)
+            exec(compiled(call), scope)
             out = scope["out"]
             outputs = list(out) if isinstance(out, (tuple, list)) else [out]
-            arrays = [self.fetch(output) for output in outputs]
-            if program["inplace"]:
-                before[program["inplace"]] = self.adapter.fetch(out)[1]
-            changed = [name for name, tensor in inputs.items() if not same(self.adapter.fetch(tensor)[1], before[name])]
+            outcome = b'"status":"returned","outputs":[%b]' % b",".join(map(self.encode, outputs))
+            if inplace:
+                before[inplace] = self.adapter.fetch(out)[1]
+            if watch and (
+                changed := [name for name in data if not same(self.adapter.fetch(scope[name])[1], before[name])]
+            ):
+                outcome += b',"changed":%b' % json.dumps(changed).encode()
         except Exception as error:
-            return {"status": "raised", "error": describe(error)}
+            return b'"status":"raised","error":%b' % describe(error)
         finally:
             self.settle()
-        outcome = {"status": "returned", "outputs": arrays, "changed": changed}
-        if program["differentiate"]:
+        if differentiate:
             try:
-                found = self.adapter.gradients(outputs, [inputs[name] for name in program["differentiate"]])
-                outcome["gradients"] = found and [None if each is None else self.fetch(each) for each in found]
+                if gradients := self.adapter.gradients(outputs, [scope[name] for name in differentiate]):
+                    outcome += b',"gradients":[%b]' % b",".join(map(self.encode, gradients))
             except Exception as error:
-                outcome["error"] = describe(error)
+                outcome += b',"error":%b' % describe(error)
             self.settle()
         return outcome
 
@@ -102,11 +114,15 @@ class Executor:
         if not self.on_cpu:
             self.adapter.synchronize()
 
-    def fetch(self, tensor: Any) -> dict[str, Any]:
+    def encode(self, tensor: Any) -> bytes:
+        if tensor is None:
+            return b"null"
         dtype, values = self.adapter.fetch(tensor)
         if dtype not in self.dtypes:
             raise TypeError(f"the result has the unsupported dtype {dtype}")
         if values.nbytes > MAX_OUTPUT_BYTES:
             raise MemoryError(f"the result has shape {list(values.shape)}")
-        data = binascii.b2a_base64(values.tobytes(), newline=False).decode()
-        return {"dtype": dtype, "shape": values.shape, "data": data}
+        return b'%b"data":"%b"}' % (
+            array_head(dtype, values.shape),
+            binascii.b2a_base64(values.tobytes(), newline=False),
+        )

@@ -32,9 +32,7 @@ def binary(name: str, torch: Spelling = "", family: str = "binary", **traits: An
     return Operator(name, family, broadcast_pair(), torch, **traits)
 
 
-def infix(
-    name: str, symbol: str, dunder: str, torch: Spelling = "", family: str = "binary", **traits: Any
-) -> Operator:
+def infix(name: str, symbol: str, dunder: str, torch: Spelling = "", family: str = "binary", **traits: Any) -> Operator:
     """An operator that Python spells with a symbol, with a number on either side."""
     traits = {"dunders": (dunder, f"r{dunder}"), "scalar_in_calls": False, "inplace": True} | traits
     return Operator(name, family, broadcast_pair(True, True), torch, symbol=f"{{x}} {symbol} {{y}}", **traits)
@@ -70,7 +68,9 @@ def shifts_out_of_range(args: Args) -> bool:
 
 def holds_minimum(args: Args) -> bool:
     """The lowest signed integer has no absolute value in its dtype."""
-    return any(t.dtype in INTEGERS and (t.values == RANGE[t.dtype][0]).any() and t.dtype != "uint8" for t in (args.x, args.y))
+    return any(
+        t.dtype in INTEGERS and (t.values == RANGE[t.dtype][0]).any() and t.dtype != "uint8" for t in (args.x, args.y)
+    )
 
 
 def sign_does_not_fit(args: Args) -> bool:
@@ -114,7 +114,15 @@ OPERATORS = [
     binary("lcm", exact=True, inplace=True, unspecified=lcm_overflows),
     binary("gammainc", "torch.special.gammainc({x}, {y})", inplace=True, unspecified=outside_gamma_domain),
     binary("gammaincc", "torch.special.gammaincc({x}, {y})", inplace=True, unspecified=outside_gamma_domain),
-    Operator("copysign", "binary", broadcast_pair(scalar_y=True, mixes=False), copysign, exact=True, inplace=True, unspecified=sign_does_not_fit),
+    Operator(
+        "copysign",
+        "binary",
+        broadcast_pair(scalar_y=True, mixes=False),
+        copysign,
+        exact=True,
+        inplace=True,
+        unspecified=sign_does_not_fit,
+    ),
     Operator("lerp", "binary", endpoints_and_weight, inplace=True),
     bitwise("bitwise_and", "&", "and"),
     bitwise("bitwise_or", "|", "or"),

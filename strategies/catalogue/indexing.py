@@ -83,7 +83,13 @@ def windows(draw: DrawFn) -> Drawn:
     x = shape(draw, min_rank=1)
     along = tuple(sorted(a % len(x) for a in axes(draw, len(x), number(draw, 1, len(x)))))
     starts, ends = (tuple(number(draw, -x[a] - 1, x[a] + 1) for a in along) for _ in range(2))
-    return {"x": Slot(x), "axes": along, "starts": starts, "ends": ends, "strides": tuple(number(draw, 1, 3) for _ in along)}
+    return {
+        "x": Slot(x),
+        "axes": along,
+        "starts": starts,
+        "ends": ends,
+        "strides": tuple(number(draw, 1, 3) for _ in along),
+    }
 
 
 @arguments("x", "dim", "start", "length", rules=("axis",))

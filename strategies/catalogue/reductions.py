@@ -91,7 +91,9 @@ def count_nonzero(args: Args) -> str:
 
 def truth(name: str) -> Spelling:
     # For uint8 PyTorch returns uint8, a leftover from before it had bool.
-    return lambda args: f"torch.{name}({{x}}, {dims(args)}, keepdim={{keepdim}})" + ".bool()" * (args.x.dtype == "uint8")
+    return lambda args: (
+        f"torch.{name}({{x}}, {dims(args)}, keepdim={{keepdim}})" + ".bool()" * (args.x.dtype == "uint8")
+    )
 
 
 def arg_extreme(name: str) -> Operator:

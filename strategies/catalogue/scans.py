@@ -44,7 +44,9 @@ def scan(name: str, keyword: str = "axis", **traits: Any) -> Operator:
         return f"torch.{name}({scanned(args, keyword)}{', dtype={dtype}' if args.dtype else ''})"
 
     options = {keyword: (None,), "dtype": RESULT_DTYPES}
-    return Operator(name, "scan", along(keyword), spelling, options=options, inplace=True, integer_gradients=True, **traits)
+    return Operator(
+        name, "scan", along(keyword), spelling, options=options, inplace=True, integer_gradients=True, **traits
+    )
 
 
 def running_extreme(name: str) -> Operator:
@@ -71,7 +73,9 @@ def trapezoid(name: str) -> Operator:
         places = "{x}" if args.x else "torch.arange(y.size({axis})).to(y)" + " * {dx}" * (args.dx is not None)
         return f"torch.{name}({{y}}, {places}, dim={{axis}})"
 
-    return Operator(name, "scan", samples, spelling, options={"x": (None,), "dx": (None, 0.5, 2.0), "axis": (-1,)}, **SUMS)
+    return Operator(
+        name, "scan", samples, spelling, options={"x": (None,), "dx": (None, 0.5, 2.0), "axis": (-1,)}, **SUMS
+    )
 
 
 OPERATORS = [

@@ -180,7 +180,12 @@ OPERATORS = [
         **SUMS,
     ),
     writing("index_add", slices_and_value(filled=False), "torch.index_add({x}, {axis}, {index}, {value})", **SUMS),
-    writing("index_fill", slices_and_value(filled=True), "torch.index_fill({x}, {axis}, {index}.long(), {value})", exact=True),
+    writing(
+        "index_fill",
+        slices_and_value(filled=True),
+        "torch.index_fill({x}, {axis}, {index}.long(), {value})",
+        exact=True,
+    ),
     writing(
         "index_put",
         by_index_tensors,

@@ -240,7 +240,9 @@ OPERATORS = [
     moving("tile", tiling),
     moving("expand", expansion, "{x}.expand({shape})"),
     moving("broadcast_to", expansion),
-    moving("repeat_interleave", repetition, "torch.repeat_interleave({x}, {repeats}, {axis})", options={"axis": (None,)}),
+    moving(
+        "repeat_interleave", repetition, "torch.repeat_interleave({x}, {repeats}, {axis})", options={"axis": (None,)}
+    ),
     moving("concat", to_join, "torch.cat({x}, {axis})", options=FIRST_AXIS, method=False),
     moving("stack", to_stack, "torch.stack({x}, {axis})", options=FIRST_AXIS, method=False),
     *(moving(name, same_shapes, method=False) for name in ("hstack", "vstack", "dstack", "column_stack")),

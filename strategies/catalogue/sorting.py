@@ -94,7 +94,9 @@ SEARCH = {"out_int32": FLAG, "right": FLAG}
 
 OPERATORS = [
     sorting("sort", lanes, f"torch.sort{ORDERED}.values", options=ORDER),
-    sorting("argsort", lanes, f"torch.argsort{ORDERED}", options=ORDER, equivalent=any_index_among_ties(0, distinct=True)),
+    sorting(
+        "argsort", lanes, f"torch.argsort{ORDERED}", options=ORDER, equivalent=any_index_among_ties(0, distinct=True)
+    ),
     sorting("msort", one_tensor),
     sorting(
         "topk",

@@ -1,0 +1,112 @@
+"""A finding as a script that stands alone. Its call is the very source that the sandbox ran."""
+
+import ast
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from fuzzer.finding import Finding
+from fuzzer.outcome import OUT_OF_MEMORY
+from fuzzer.render import array_literal, differentiated, listing, number, validate, validate_array
+from fuzzer.replay import HEAP_REPEATS
+from fuzzer.runner.server import MEMORY_CAP
+from fuzzer.sandbox import ENVIRONMENT, PATIENT, POISON
+from fuzzer.verdict import Failure
+from fuzzer.wording import describe_outcome
+from strategies.case import Array
+from strategies.errors import InputError
+from strategies.operator import Operator
+from strategies.text import printable
+
+# Below the cap that confirmed the hang, so that a call that was only just too slow shows on a faster machine too.
+CPU_SECONDS = PATIENT.cpu_seconds / 2
+WALL_SECONDS = {"hang": int(PATIENT.stall_seconds) - 1, "crash": 10}
+
+
+def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> str:
+    failure, verdict, case = finding.failure, finding.failure.verdict, finding.case
+    validate(op, case)
+    other_side = "reference" if verdict.side == "subject" else "subject"
+    target, program = finding.target(verdict.side), finding.program(op, verdict.side)
+    grad = bool(program.differentiate)
+    helpers = [(f"runner/{target.framework}_adapter.py", name) for name in ("fetch", *["gradients"] * grad)]
+    helpers += [("closeness.py", "differing")] * bool(verdict.expected)
+    helpers += [(f"runner/{target.framework}_adapter.py", "use_device")] * (target.device != "cpu")
+    changed = [name for name in program.data if name in failure.at_fault.changed][:1]
+    other_lines = [f"    {line}" for line in listing(finding.program(op, other_side))]
+    return _template().render(
+        id=finding_id,
+        kind=verdict.kind,
+        framework=target.framework,
+        device=target.device,
+        heading=[f"{finding.kind}: {finding.title}", str(finding.trigger), f"Found on {found_on}."],
+        lines=listing(program),
+        inputs=f"[{', '.join(changed if verdict.kind == 'mutation' else program.differentiate)}]",
+        changed="".join(changed),
+        grad=grad,
+        position=verdict.position,
+        other_side=[f"On {finding.target(other_side)}:", *other_lines, f"    -> {describe_outcome(failure.other)}"],
+        expectation=repr(describe_outcome(failure.other)),
+        helpers=[_function_source(*helper) for helper in helpers],
+        environment=ENVIRONMENT | {"MALLOC_PERTURB_": POISON},
+        repeats=HEAP_REPEATS if verdict.kind == "crash" or case.repeat > 1 else 1,
+        cpu_seconds=CPU_SECONDS if verdict.kind == "hang" and target.device == "cpu" else 0,
+        wall_seconds=WALL_SECONDS.get(verdict.kind, 60),
+        memory_cap=f"{MEMORY_CAP['cpu'] >> 30} << 30",
+        out_of_memory=repr(OUT_OF_MEMORY.pattern),
+        **_expectation(op, failure, None if changed == [program.inplace] else changed),
+    )
+
+
+def _expectation(op: Operator, failure: Failure, changed: list[str] | None) -> dict[str, Any]:
+    """Source for the expected result. `changed` is None where an in-place call should have changed its input."""
+    verdict, found = failure.verdict, {"expected": "", "tolerance": "", "input_dtype": ""}
+    if verdict.kind in ("shape", "dtype"):
+        wanted = [list(array.shape) if verdict.kind == "shape" else array.dtype for array in failure.other.outputs]
+        found["expected"] = repr(wanted)
+    elif verdict.kind == "mutation" and changed:
+        found["expected"] = array_literal(dict(failure.case.tensors)[changed[0]])
+    elif verdict.expected and verdict.tolerance:
+        validate_array(verdict.expected, "the expected result")
+        validate_array(verdict.tolerance, "the tolerance")
+        found |= {"expected": array_literal(verdict.expected), "tolerance": _tolerance_literal(verdict.tolerance)}
+        if verdict.kind == "gradient":
+            inputs = list(differentiated(failure.case, integers=op.integer_gradients).values())
+            if not 0 <= verdict.position < len(inputs):
+                raise InputError("the finding is about the gradient of an input that has none.")
+            found["input_dtype"] = inputs[verdict.position].dtype
+    return found
+
+
+def _tolerance_literal(tolerance: Array) -> str:
+    # Three digits, and never more than the oracle allowed.
+    values = [float(f"{value * 0.995:.3g}") for value in tolerance.values.real.ravel()]
+    if len(set(values)) == 1:
+        return number(values[0])
+    return array_literal(Array.of(np.reshape(values, tolerance.shape), "float64"))
+
+
+@cache
+def _function_source(path: str, name: str) -> str:
+    """One of the engine's own functions, without annotations. The module itself may import a framework."""
+    module = ast.parse(files("fuzzer").joinpath(path).read_text())
+    function = next(node for node in module.body if isinstance(node, ast.FunctionDef) and node.name == name)
+    function.returns = None
+    for argument in function.args.args:
+        argument.annotation = None
+    return ast.unparse(function)
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("fuzzer"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["comment"] = lambda lines: "\n".join(f"# {printable(line)}" for line in lines)
+    return environment.get_template("script.py.jinja")

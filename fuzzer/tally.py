@@ -1,0 +1,13 @@
+"""What ran. Passing cases are counted, never stored."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Tally:
+    cases: int = 0
+    compared: int = 0  # both sides returned
+    skipped: int = 0  # drawn but not run: dtypes with no kernel, or one more case of a known crash or hang
+    unconfirmed: int = 0  # failures that a new process did not show again
+    hits: Counter[str] = field(default_factory=Counter)  # by signature

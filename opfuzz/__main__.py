@@ -1,0 +1,3 @@
+from opfuzz.cli import main
+
+main()

@@ -1,0 +1,48 @@
+"""The command line. Each command imports what it needs when it runs, so that `--help` and queries answer quickly."""
+
+import os
+import sys
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from opfuzz.cli.export import export
+from opfuzz.cli.findings import findings
+from opfuzz.cli.ops import ops
+from opfuzz.cli.run import run
+from opfuzz.cli.show import show
+from strategies.errors import OpfuzzError, UnavailableError
+
+BAD_INPUT, UNAVAILABLE = 2, 3
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (run, findings, show, export, ops):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def overview(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False
+) -> None:
+    """Find, minimize and store the differences between PaddlePaddle and PyTorch. Start with `opfuzz run`."""
+    if version or context.invoked_subcommand is None:
+        print(f"opfuzz {metadata.version('opfuzz')}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its thread pool is a third of NumPy's import
+    try:
+        sys.exit(app(prog_name="opfuzz", standalone_mode=False))
+    except OpfuzzError as error:
+        cause, code = str(error), UNAVAILABLE if isinstance(error, UnavailableError) else BAD_INPUT
+    except typer.TyperException as error:
+        cause, code = error.format_message(), BAD_INPUT
+    print(f"opfuzz: {' '.join(cause.split())}", file=sys.stderr)
+    sys.exit(code)

@@ -1,0 +1,78 @@
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from opfuzz.cli import options
+from opfuzz.cli.output import counted, json_text, print_json, say
+from opfuzz.parsing import database_url, parse_choice, parse_id, split_names
+from strategies.errors import InputError
+
+if TYPE_CHECKING:
+    from opfuzz.details import Details
+
+SUFFIXES = {"script": ".py", "json": ".json"}
+
+
+def export(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every finding.")] = False,
+    op: options.Op = None,
+    kind: options.Kind = None,
+    status: options.Status = None,
+    dtype: options.Dtype = None,
+    device: options.Device = None,
+    since: options.Since = None,
+    campaign: options.Campaign = None,
+    search: options.Search = None,
+    format: Annotated[str, typer.Option("--format", metavar="F", help="script or json.")] = "script",
+    out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write to, or - for stdout.")] = "reproducers",
+    db: options.Db = None,
+    json: Annotated[bool, typer.Option("--json", help="List the files written as JSON.")] = False,
+) -> None:
+    """Write a reproducer for each of the findings given by id, by --all, or by filters."""
+    from opfuzz.details import load_details
+    from opfuzz.querying import make_filters
+    from storage.database import Database
+    from storage.queries import find
+
+    format = parse_choice(format, "format", list(SUFFIXES))
+    wanted = list(dict.fromkeys(parse_id(given, "finding") for given in split_names(ids)))
+    filters = make_filters(op, kind, status, dtype, device, since, campaign, search)
+    if bool(wanted) == bool(everything or filters.conditions()):
+        raise InputError("name the findings to export either by id, or with --all or filters such as --op.")
+    with Database(database_url(db), create=False) as database:
+        chosen = [load_details(database, each) for each in wanted or [found.id for found in find(database, filters)]]
+    if out == "-":
+        if len(chosen) != 1:
+            raise InputError(f"--out - takes one finding, and {len(chosen)} are chosen.")
+        sys.stdout.buffer.write(_render(chosen[0], format).encode())
+        return
+    written = [{"id": details.summary.id, "path": str(_write(details, format, Path(out)))} for details in chosen]
+    if json:
+        print_json(written)
+        return
+    for entry in written:
+        say(str(entry["path"]))
+    say(f"Exported {counted(len(written), 'finding')}.", err=True)
+
+
+def _render(details: "Details", format: str) -> str:
+    if format == "json":
+        return json_text(details.as_json())
+    from fuzzer.reproducer import script
+
+    return script(details.op, details.finding, details.summary.id, details.last_build)
+
+
+def _write(details: "Details", format: str, folder: Path) -> Path:
+    name = re.sub(r"\W", "_", f"finding_{details.summary.id}_{details.op.name}_{details.finding.kind}")
+    path = folder / f"{name}{SUFFIXES[format]}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_text(_render(details, format), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}.") from None
+    return path

@@ -1,0 +1,60 @@
+"""A campaign's progress on stderr: a live bar in a terminal, and a line now and then in a log."""
+
+from typing import Self
+
+from rich.console import Console, Group
+from rich.live import Live
+from rich.progress_bar import ProgressBar
+from rich.text import Text
+
+from opfuzz.cli.output import counted
+from strategies.text import printable
+from workers.local import Plan, Progress
+
+LOG_SECONDS = 10
+LATEST_FINDINGS = 5
+
+
+class ProgressDisplay:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=False)
+        self._live = Live(console=self._console, transient=True, auto_refresh=False, redirect_stdout=False)
+        self._announced, self._warned, self._logged = False, 0, 0
+
+    def __enter__(self) -> Self:
+        self._print(f"Loading {self._plan.subject} and {self._plan.reference} ...")
+        if self._console.is_terminal:
+            self._live.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._live.stop()
+
+    def update(self, progress: Progress) -> None:
+        plan = self._plan
+        if not progress.builds:
+            return
+        if not self._announced:
+            self._announced = True
+            what = counted(len(plan.operators), "operator")
+            self._print(f"Fuzzing {' against '.join(progress.builds)}: {what}, seed {plan.seed}. Ctrl-C stops it.")
+        for warning in progress.warnings[self._warned :]:
+            self._print(f"Warning: {warning}")
+        self._warned = len(progress.warnings)
+
+        rate = progress.cases / max(progress.seconds, 1)
+        line = f"{progress.seconds:.0f} s, {progress.cases:,} cases, {rate:,.0f} a second, {counted(len(progress.created), 'new finding')}"
+        if self._console.is_terminal:
+            done = max(progress.seconds / (plan.seconds or float("inf")), progress.cases / (plan.cases or float("inf")))
+            latest = (
+                Text(printable(each), "dim", no_wrap=True, overflow="ellipsis")
+                for each in progress.created[-LATEST_FINDINGS:]
+            )
+            self._live.update(Group(*latest, Text(line), ProgressBar(1, done, width=60)), refresh=True)
+        elif progress.seconds // LOG_SECONDS > self._logged:
+            self._logged += 1
+            self._print(line)
+
+    def _print(self, line: str) -> None:
+        self._console.print(printable(line), soft_wrap=True)

@@ -1,0 +1,55 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from opfuzz.cli import options
+from opfuzz.cli.output import KIND_COLOURS, counted, print_json, say, suggest
+from opfuzz.parsing import database_url, parse_id
+
+if TYPE_CHECKING:
+    from opfuzz.details import Details
+
+INDENT = " " * 5
+
+
+def show(
+    finding: Annotated[str, typer.Argument(metavar="ID")], db: options.Db = None, json: options.Json = False
+) -> None:
+    """Show one finding: its minimal case, both results, its trigger and its history."""
+    finding_id = parse_id(finding, "finding")
+
+    from opfuzz.details import load_details
+    from storage.database import Database
+
+    with Database(database_url(db), create=False) as database:
+        details = load_details(database, finding_id)
+    if json:
+        print_json(details.as_json())
+    else:
+        _print_details(details, db)
+
+
+def _print_details(details: "Details", db: str | None) -> None:
+    from fuzzer.wording import describe_array
+
+    summary, finding, failure = details.summary, details.finding, details.finding.failure
+    say(f"#{summary.id}  {summary.kind}  {summary.title}", bold=True, fg=KIND_COLOURS.get(summary.kind))
+    say(f"{INDENT}{summary.status}, {counted(summary.hits, 'hit')}, {details.last_build}")
+    lines = []
+    for side in ("subject", "reference"):
+        lines += ["", *details.source(side), f"  -> {details.result(side)}"]
+    lines.append("")
+    if failure.verdict.expected:
+        lines.append(f"Right: {describe_array(failure.verdict.expected)}.   At fault: {details.last_build}.")
+    lines.append(str(finding.trigger))
+    if finding.intended:
+        lines.append(f"Intended: {finding.intended}")
+    if failure.at_fault.stack:
+        lines.append(f"Stack: {' < '.join(failure.at_fault.stack)}")
+    for seen in details.history:
+        when = f"{seen.last_seen.astimezone():%Y-%m-%d %H:%M}"
+        lines.append(
+            f"Seen:  {when}, campaign {seen.campaign}, {seen.subject} against {seen.reference}, {counted(seen.hits, 'hit')}"
+        )
+    for line in (*lines, f"Next:  {suggest(f'export {summary.id}', db)}"):
+        say(f"{INDENT}{line}".rstrip())

@@ -1,0 +1,74 @@
+"""All that is known of one finding, for `show` and `export`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from fuzzer.finding import Finding
+from fuzzer.render import listing, validate, validate_array
+from fuzzer.verdict import Side
+from fuzzer.wording import describe_array, describe_outcome
+from storage import evidence
+from storage.database import Database
+from storage.queries import FindingSummary, Sighting, finding_with_history, summarize
+from strategies.catalogue import lookup
+from strategies.errors import InputError
+from strategies.operator import Operator
+
+
+@dataclass(frozen=True)
+class Details:
+    summary: FindingSummary
+    finding: Finding
+    history: list[Sighting]
+    op: Operator
+
+    def source(self, side: Side) -> list[str]:
+        return listing(self.finding.program(self.op, side))
+
+    def result(self, side: Side) -> str:
+        return describe_outcome(self.finding.failure.trial.outcome(side))
+
+    @property
+    def last_build(self) -> str:
+        """The build at fault, as last seen."""
+        seen = self.history[-1]
+        return seen.subject if self.finding.failure.verdict.side == "subject" else seen.reference
+
+    def as_json(self) -> dict[str, Any]:
+        finding, verdict = self.finding, self.finding.failure.verdict
+        return msgspec.structs.asdict(self.summary) | {
+            "signature": finding.signature,
+            "at_fault": verdict.side,
+            "reference_call": "\n".join(self.source("reference")),
+            "subject_result": self.result("subject"),
+            "reference_result": self.result("reference"),
+            "expected": describe_array(verdict.expected) if verdict.expected else None,
+            "trigger": {
+                "needs": finding.trigger.needs,
+                "any": finding.trigger.any_of,
+                "dtypes": finding.trigger.dtypes,
+            },
+            "stack": finding.failure.at_fault.stack,
+            "intended": finding.intended or None,
+            "history": self.history,
+            "case": finding.case,
+        }
+
+
+def load_details(database: Database, finding_id: int) -> Details:
+    row, history = finding_with_history(database, finding_id)
+    finding = evidence.load(row)
+    trial, verdict = finding.failure.trial, finding.failure.verdict
+    arrays = [verdict.expected, verdict.tolerance]
+    for outcome in (trial.subject, trial.reference):
+        arrays += [*outcome.outputs, *(outcome.gradients or ())]
+    try:
+        op = lookup(finding.op)
+        validate(op, finding.case)
+        for array in filter(None, arrays):
+            validate_array(array, "a result")
+    except InputError as error:
+        raise InputError(f"finding {finding_id} is damaged in the database: {error}") from None
+    return Details(summarize(row), finding, history, op)

@@ -1,0 +1,76 @@
+"""The engine as a strategy and an assertion, for users' own Hypothesis tests."""
+
+import atexit
+from functools import cache
+
+from hypothesis.strategies import SearchStrategy, one_of
+
+from fuzzer.facts import facts
+from fuzzer.intended import reason_if_intended, rules
+from fuzzer.pair import Pair
+from fuzzer.reducer import reduce
+from fuzzer.render import listing, validate
+from fuzzer.replay import Replayer
+from fuzzer.sandbox import PATIENT
+from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, Target, parse_target
+from fuzzer.verdict import Failure
+from fuzzer.wording import describe_outcome, summary
+from opfuzz.parsing import Names, parse_choices
+from strategies.case import Case
+from strategies.catalogue import lookup, select
+from strategies.dtypes import DTYPES
+from strategies.fanout import single_cases
+
+
+@cache
+def _pair(subject: Target, reference: Target) -> Pair:
+    pair = Pair(subject, reference)
+    atexit.register(pair.close)
+    return pair
+
+
+def cases(
+    ops: Names, *, dtypes: Names = None, subject: str = DEFAULT_SUBJECT, reference: str = DEFAULT_REFERENCE
+) -> SearchStrategy[Case]:
+    """Cases of these operators, as a campaign draws them. `dtypes` limits the first operand's.
+
+    This also starts the two targets, because the seconds that takes would break Hypothesis's deadline inside a test.
+    """
+    operators, allowed = select(ops), tuple(parse_choices(dtypes, "dtype", DTYPES)) or DTYPES
+    pair = _pair(parse_target(subject), parse_target(reference))
+    return one_of([single_cases(op, allowed) for op in operators]).filter(pair.can_build)
+
+
+def assert_agrees(case: Case, *, subject: str = DEFAULT_SUBJECT, reference: str = DEFAULT_REFERENCE) -> None:
+    """Runs the case in both sandboxes. Raises `AssertionError` for what a campaign would store as a `new` finding."""
+    __tracebackhide__ = True  # pytest then shows the user's line
+    op = lookup(case.op)
+    validate(op, case)
+    replayer = Replayer(_pair(parse_target(subject), parse_target(reference)), op)
+    [trial] = replayer.pair.try_until_death(op, [case])
+    for verdict in trial.verdicts:
+        failure: Failure | None = Failure(trial, verdict)
+        if failure and failure.at_fault.died:
+            failure = replayer.alone(failure, case, PATIENT)
+        if failure and not _is_intended(replayer, failure):
+            raise AssertionError(_explain(replayer, failure))
+
+
+def _is_intended(replayer: Replayer, failure: Failure) -> bool:
+    if not any(failure.case.op in rule.ops and rule.kind == failure.verdict.kind for rule in rules()):
+        return False
+    minimal = reduce(replayer.op, failure, replayer.first_failing)  # the rules describe minimal cases
+    frameworks = (target.framework for target in replayer.pair.targets.values())
+    return bool(reason_if_intended(minimal, facts(replayer.op, minimal.case), *frameworks))
+
+
+def _explain(replayer: Replayer, failure: Failure) -> str:
+    lines = [f"{failure.verdict.kind}: {failure.case.op}: {summary(failure)}"]
+    for side, build in replayer.pair.builds.items():
+        source = listing(replayer.pair.program(replayer.op, failure.case, side))
+        lines += [
+            f"{build}:",
+            *(f"    {line}" for line in source),
+            f"    -> {describe_outcome(failure.trial.outcome(side))}",
+        ]
+    return "\n".join(lines)

@@ -1,0 +1,160 @@
+"""What users ask of the database. Importing this module loads neither NumPy nor Hypothesis, so answers come quickly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from msgspec import Struct
+from sqlalchemy import ColumnElement, func, or_, select
+from sqlalchemy.orm import Session, aliased, undefer
+
+from storage.database import Database
+from storage.models import BuildRow, CampaignRow, FindingRow, OperatorCountRow, SightingRow
+from strategies.errors import InputError
+
+MAX_ID = 2**31 - 1
+
+
+class FindingSummary(Struct, frozen=True):
+    id: int
+    op: str
+    kind: str
+    status: str
+    title: str
+    call: str  # the subject's source
+    elements: int  # over all inputs
+    hits: int
+    subject: str
+    reference: str
+    first_seen: datetime
+    last_seen: datetime
+
+
+class Sighting(Struct, frozen=True):
+    campaign: int
+    subject: str  # each a build, such as "paddle 3.3.1 cpu"
+    subject_commit: str
+    reference: str
+    hits: int
+    last_seen: datetime
+
+
+class CampaignSummary(Struct, frozen=True):
+    campaign: int
+    state: str
+    seed: int
+    cases: int
+    compared: int  # both sides returned
+    unconfirmed: int  # failures that a new process did not show again
+    seconds: float
+    findings: int  # met in this campaign
+    new_findings: int  # and in none before
+
+
+class OperatorCounts(Struct, frozen=True):
+    cases: int = 0
+    compared: int = 0
+    findings: int = 0
+
+
+@dataclass(frozen=True)
+class Filters:
+    """A finding matches if it passes each filter, and passes one if it has any of its values."""
+
+    ops: Sequence[str] = ()
+    kinds: Sequence[str] = ()
+    statuses: Sequence[str] = ()
+    dtypes: Sequence[str] = ()
+    devices: Sequence[str] = ()
+    since: datetime | None = None  # first seen
+    campaign: int | None = None  # seen in
+    first_campaign: int | None = None
+    search: str = ""
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        row = FindingRow
+        listed = ((row.op, self.ops), (row.kind, self.kinds), (row.status, self.statuses))
+        found: list[ColumnElement[bool]] = [column.in_(values) for column, values in listed if values]
+        if self.dtypes:
+            found.append(or_(*(row.dtypes.contains(f" {dtype} ", autoescape=True) for dtype in self.dtypes)))
+        if self.devices:
+            places = (row.subject, row.reference)
+            found.append(or_(*(place.endswith(f":{d}", autoescape=True) for place in places for d in self.devices)))
+        if self.since:
+            found.append(row.first_seen >= self.since)
+        if self.campaign is not None:
+            found.append(row.id.in_(select(SightingRow.finding_id).filter_by(campaign_id=self.campaign)))
+        if self.first_campaign is not None:
+            found.append(row.first_campaign_id == self.first_campaign)
+        if self.search:
+            found.append(or_(*(column.icontains(self.search, autoescape=True) for column in (row.title, row.call))))
+        return found
+
+
+def find(database: Database, filters: Filters) -> list[FindingSummary]:
+    columns = [getattr(FindingRow, name) for name in FindingSummary.__struct_fields__]
+    with database.reading() as session:
+        if filters.campaign is not None:
+            _existing(session, CampaignRow, "campaign", filters.campaign)
+        rows = session.execute(select(*columns).where(*filters.conditions()).order_by(FindingRow.id))
+        return [FindingSummary(*row) for row in rows]
+
+
+def summarize(row: FindingRow) -> FindingSummary:
+    return FindingSummary(*(getattr(row, name) for name in FindingSummary.__struct_fields__))
+
+
+def finding_with_history(database: Database, finding_id: int) -> tuple[FindingRow, list[Sighting]]:
+    subject, reference = aliased(BuildRow), aliased(BuildRow)
+    sightings = (
+        select(SightingRow, subject, reference)
+        .join(subject, subject.id == SightingRow.subject_build_id)
+        .join(reference, reference.id == SightingRow.reference_build_id)
+        .where(SightingRow.finding_id == finding_id)
+        .order_by(SightingRow.last_seen)
+    )
+    with database.reading() as session:
+        _existing(session, FindingRow, "finding", finding_id)
+        row = session.get_one(FindingRow, finding_id, options=[undefer(FindingRow.evidence)])
+        return row, [
+            Sighting(seen.campaign_id, _build_name(one), one.commit, _build_name(other), seen.hits, seen.last_seen)
+            for seen, one, other in session.execute(sightings)
+        ]
+
+
+def campaign_summary(database: Database, campaign: int) -> CampaignSummary:
+    counts = OperatorCountRow
+    sums = (func.coalesce(func.sum(column), 0) for column in (counts.cases, counts.compared, counts.unconfirmed))
+    with database.reading() as session:
+        row = session.get_one(CampaignRow, campaign)
+        cases, compared, unconfirmed = map(
+            int, session.execute(select(*sums).where(counts.campaign_id == campaign)).one()
+        )
+        met, new = (
+            session.scalar(select(func.count(FindingRow.id)).where(*filters.conditions())) or 0
+            for filters in (Filters(campaign=campaign), Filters(first_campaign=campaign))
+        )
+        seconds = round(((row.ended or datetime.now(row.started.tzinfo)) - row.started).total_seconds(), 2)
+        return CampaignSummary(campaign, row.state, row.seed, cases, compared, unconfirmed, seconds, met, new)
+
+
+def operator_counts(database: Database) -> dict[str, OperatorCounts]:
+    """Over all campaigns."""
+    counts = OperatorCountRow
+    with database.reading() as session:
+        findings = dict(session.execute(select(FindingRow.op, func.count()).group_by(FindingRow.op)).all())
+        rows = session.execute(select(counts.op, func.sum(counts.cases), func.sum(counts.compared)).group_by(counts.op))
+        ran = {op: (int(cases), int(compared)) for op, cases, compared in rows}
+    return {op: OperatorCounts(*ran.get(op, (0, 0)), findings.get(op, 0)) for op in ran.keys() | findings.keys()}
+
+
+def _build_name(build: BuildRow) -> str:
+    return f"{build.framework} {build.version} {build.device}"
+
+
+def _existing(session: Session, table: type[FindingRow] | type[CampaignRow], noun: str, number: int) -> None:
+    if 0 < number <= MAX_ID and session.scalar(select(table.id).filter_by(id=number)):
+        return
+    last = session.scalar(select(func.max(table.id)))
+    hint = f"The {noun}s are numbered 1 to {last}." if last else f"There are no {noun}s yet: `opfuzz run` makes some."
+    raise InputError(f"no {noun} {number}. {hint}")
