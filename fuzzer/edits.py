@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from strategies.case import Case, Layout, Shape, Tensor
-from strategies.dtypes import INEXACT, INTEGERS
+from strategies.dtypes import FINFO, FLOATS, INEXACT, INTEGERS, RANGE, Values
 from strategies.operator import Operator
 
 
@@ -17,10 +17,26 @@ def in_dtype(op: Operator, case: Case, dtype: str, *, every_operand: bool = Fals
 
     def retype(_: str, tensor: Tensor) -> Tensor:
         follows = tensor.role == "data" and (every_operand or tensor.dtype == old)
-        return tensor.holding(tensor.values, dtype) if follows else tensor
+        return tensor.holding(_carried(tensor, dtype), dtype) if follows else tensor
 
     differentiable = dtype in INEXACT or (op.integer_gradients and dtype in INTEGERS)
     return replace(case.map_tensors(retype), grad=case.grad and differentiable)
+
+
+def _carried(tensor: Tensor, dtype: str) -> Values:
+    """The values for another dtype. Those at the limits of their own go to the same limits of that one."""
+    values, old = tensor.values, tensor.dtype
+    if old in INTEGERS and dtype in INTEGERS and "uint8" not in (old, dtype):
+        (low, high), (new_low, new_high) = RANGE[old], RANGE[dtype]
+        values = values.astype(np.int64)
+        return np.select(
+            [values <= low + 1, values >= high - 1], [values - low + new_low, values - high + new_high], values
+        )
+    if old in FLOATS and dtype in FLOATS:
+        values, high, normal = values.astype(float), RANGE[old][1], FINFO[old].smallest_normal
+        scaled = [values / high * RANGE[dtype][1], values / normal * FINFO[dtype].smallest_normal]
+        return np.select([abs(values) >= high / 4, abs(values) <= normal], scaled, values)
+    return values
 
 
 def with_element(case: Case, name: str, tensor: Tensor, where: Any, value: Any) -> Case:

@@ -18,6 +18,7 @@ Facts = dict[str, str]  # key and phrase
 LARGE, TINY = 16, 1e-3  # ordinary values lie between
 MANY_ELEMENTS = 16  # the widest vector register holds this many floats
 
+BACKWARD = "the backward pass"
 FORMS = {"method": "the method form", "operator": "the Python operator", "inplace": "the in-place form"}
 RULES = {
     "axis": "an axis out of range",
@@ -47,6 +48,7 @@ IMPLIED_BY = {
     "scalar": ("reflected",),
     "operator": ("reflected",),
     "view": VIEWS,
+    "ties": ("expanded",),
     **{f"rank>={rank}": (f"rank>={rank + 1}", "transposed" * (rank == 2)) for rank in range(2, 6)},
 }
 
@@ -65,7 +67,7 @@ def facts(op: Operator, case: Case) -> Facts:
     if case.form != "function":
         found[case.form] = FORMS[case.form]
     if case.grad:
-        found["grad"] = "the backward pass"
+        found["grad"] = BACKWARD
     return found
 
 
@@ -108,9 +110,7 @@ def _value_keys(tensor: Tensor) -> list[str]:
         "negative": parts < 0,
     }
     keys = [key for key, where in holds.items() if where.any()]
-    return keys + ["ties"] * (
-        tensor.dtype != "bool" and tensor.layout != "expanded" and len(set(values.tolist())) < len(values)
-    )
+    return keys + ["ties"] * (tensor.dtype != "bool" and len(set(values.tolist())) < len(values))
 
 
 def _relations(op: Operator, case: Case) -> Facts:
@@ -156,5 +156,5 @@ def phrases(found: Facts) -> Facts:
     return {
         key: phrase
         for key, phrase in found.items()
-        if key != "grad" and not any(other in found for other in (*IMPLIED_BY.get(key, ()), f"{key}<0", f"{key}=[]"))
+        if not any(other in found for other in (*IMPLIED_BY.get(key, ()), f"{key}<0", f"{key}=[]"))
     }

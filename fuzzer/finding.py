@@ -1,6 +1,7 @@
 """One bug, one finding: its signature, and when two failures are the same bug."""
 
 import hashlib
+import re
 from collections.abc import Collection
 
 import numpy as np
@@ -17,6 +18,8 @@ from strategies.case import Case
 from strategies.dtypes import CATEGORY
 from strategies.operator import Operator
 
+# Every call of an operator passes through these. On top of a stack, they only say that the kernel has no symbol.
+DISPATCH_FRAME = re.compile(r"^paddle::(experimental|pybind)::|_ad_func$|GradNode")
 IMPRECISE = 1e-4  # a relative error below this is lost digits, not a wrong formula
 
 
@@ -56,16 +59,17 @@ class Finding(Struct, frozen=True):
 
 
 def stable_detail(failure: Failure) -> str:
-    """What names a bug whatever its case: the top native frame, the error text without numbers, or a telltale result."""
+    """What names a bug whatever its case: the top native frame, the error without numbers, or a telltale result."""
     outcome, verdict = failure.at_fault, failure.verdict
     if outcome.died:
-        return f"{outcome.error} in {outcome.stack[0]}" if outcome.stack else ""
+        named = outcome.stack and not DISPATCH_FRAME.search(outcome.stack[0])
+        return f"{outcome.error} in {outcome.stack[0]}" if named else ""
     if outcome.error and verdict.kind in ("rejects", "gradient"):
         return stable_text(outcome.error)
     if (actual := failure.actual) is None or verdict.expected is None or not (wrong := failure.wrong_places).size:
         return ""
     got, wanted = (array.values.ravel()[wrong].astype(complex) for array in (actual, verdict.expected))
-    if verdict.kind == "gradient" and np.isnan(got).all():
+    if np.isnan(got).all() and (verdict.kind == "gradient" or verdict.side == "reference"):
         return "NaN"
     # Which inputs push a small error over the tolerance is chance, so a trigger would split one bug into many.
     with np.errstate(all="ignore"):

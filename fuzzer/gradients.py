@@ -45,9 +45,11 @@ def judge_gradients(
             fits = within_range(expected.values, x.dtype) & (np.abs(expected.values) < EXACT_IN_FLOATS)
             if differing(actual.values, expected.values, tolerance := np.where(fits, tolerance, np.inf)).any():
                 return dispute.verdict("subject", expected, tolerance)
-        elif differing(actual.values, expected.values, tolerance).any():
-            if verdict := (yield from arbiter(op, case, dispute)):
-                return verdict
+            continue
+        if not differing(actual.values, expected.values, tolerance).any():
+            continue
+        if verdict := (yield from arbiter(op, case, dispute)):
+            return verdict
     return None
 
 
@@ -73,6 +75,4 @@ def _squares_fit(operand: Tensor) -> bool:
     if operand.dtype not in INEXACT:
         return True
     info, squares = FINFO[operand.dtype], magnitude(operand.values) ** 2
-    return bool(
-        ((operand.values == 0) | ((squares >= float(info.smallest_normal)) & (squares <= float(info.max)))).all()
-    )
+    return bool(((operand.values == 0) | ((squares >= info.smallest_normal) & (squares <= info.max))).all())

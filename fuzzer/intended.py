@@ -1,4 +1,4 @@
-"""Differences by design. They are data, in `intended.toml`, and their findings are stored with the status `intended`."""
+"""Differences by design. The rules are data, in `intended.toml`. Their findings get the status `intended`."""
 
 from collections.abc import Collection
 from functools import cache
@@ -34,7 +34,7 @@ def rules() -> list[Rule]:
 
 
 def reason_if_intended(failure: Failure, found: Collection[str], subject: str, reference: str) -> str:
-    """The rules are about Paddle's design against PyTorch's. Between two builds of one framework nothing is intended."""
+    """The rules set Paddle's design against PyTorch's. Between two builds of one framework none applies."""
     if (subject, reference) != ("paddle", "torch"):
         return ""
     return next((f"{rule.reason} ({rule.source})" for rule in rules() if rule.matches(failure, found)), "")

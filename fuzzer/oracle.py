@@ -18,7 +18,7 @@ from fuzzer.verdict import Inquiry, Side, Verdict
 from strategies.case import Array, Case, Tensor
 from strategies.dtypes import CATEGORY, COMPLEX, INEXACT, within_range
 from strategies.operator import Operator
-from strategies.unspecified import converts_badly
+from strategies.unspecified import converts_badly, is_not_finite
 
 WIDEST = {"float": "float64", "complex": "complex128", "integer": "int64", "bool": "bool"}
 
@@ -120,11 +120,11 @@ def _fits(op: Operator, case: Case, reference: Outcome, same_dtypes: bool = True
 
 def _specified(op: Operator, case: Case) -> bool:
     args = op.bind(case)
-    if converts_badly(args) or (op.unspecified and op.unspecified(args)):
+    if converts_badly(op, args) or (op.unspecified and op.unspecified(args)):
         return False
     # C makes its rules for arithmetic on complex infinities and NaN optional.
     in_complex = not op.exact and any(operand.dtype in COMPLEX for operand in case.operands)
-    return not in_complex or all(np.isfinite(operand.values).all() for operand in case.operands)
+    return not (in_complex and is_not_finite(args))
 
 
 def _widest(_: str, tensor: Tensor) -> Tensor:

@@ -38,7 +38,8 @@ _NO_KERNEL = re.compile(
             r"(unsupported|not support(ed)?|invalid|same) (\w+ ){0,2}(data ?type|dtype)",
             r"(data ?type|dtype) .*not (be )?support",
             # PyTorch
-            r"not implemented for|(not|n't) (yet )?(support(ed)?|implemented|defined|intended).* (complex|bool|integer)",
+            r"not implemented for",
+            r"(not|n't) (yet )?(support(ed)?|implemented|defined|intended).* (complex|bool|integer)",
             r"bool(ean)? (tensors?|inputs?).* not supported|could not infer output dtype",
             r"expected .*(dtype|scalar type|floating point)|can't be cast to the desired|different dtypes",
             r"unsupported (input type|ScalarType)|Boolean alpha|only implemented on integer",

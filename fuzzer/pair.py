@@ -64,7 +64,8 @@ class Pair:
         """The trials up to and including the first in which a target dies. `conditions` apply to `side`."""
         for each, sandbox in self._sandboxes.items():
             sandbox.submit([self.program(op, case, each) for case in cases], conditions if each == side else ROUTINE)
-        runs = list(zip(cases, *[sandbox.collect() for sandbox in self._sandboxes.values()], strict=False))
+        subject, reference = (sandbox.collect() for sandbox in self._sandboxes.values())
+        runs = list(zip(cases, subject, reference, strict=False))
         with np.errstate(all="ignore"):
             verdicts = self._answer(
                 op, {i: judge(op, *run, arbiter) for i, run in enumerate(runs) if not plainly_agree(*run[1:])}

@@ -177,7 +177,7 @@ def shorter_axes(op: Operator, case: Case) -> Iterator[Case]:
     groups: dict[tuple[Any, ...], set[tuple[str, int]]] = {}
     for grouping in (lambda a: (), lambda a: (a[1] - a[2],), lambda a: ("left", a[1]), lambda a: a[:2]):
         for entry in sorted(axes, key=lambda entry: -entry[3]):
-            groups.setdefault((entry[3], *grouping(entry)), set()).add(entry[:2])  # type: ignore[no-untyped-call]
+            groups.setdefault((entry[3], *grouping(entry)), set()).add(entry[:2])
     for (size, *_), members in groups.items():
         half = size // 2
         spans = [(0, 1), (0, half), (half, size), (size - 1, size), (0, 2), (0, size - 1), (1, size)]
@@ -214,11 +214,16 @@ def plainer_fills(op: Operator, case: Case) -> Iterator[Case]:
 
 def plainer_elements(op: Operator, case: Case) -> Iterator[Case]:
     for name, tensor in case.tensors:
-        if tensor.role == "data" and tensor.size <= SINGLY_UP_TO:
-            values, plain = tensor.values.ravel(), plain_values(tensor, tensor.shape).values.ravel()
-            for place in np.flatnonzero(values != plain):
-                for simpler in (plain[place], *_simpler_numbers(values[place], tensor.dtype)):
-                    yield with_element(case, name, tensor, place, simpler)
+        values, plain = tensor.values.ravel(), plain_values(tensor, tensor.shape).values.ravel()
+        places = np.flatnonzero(values != plain)
+        if tensor.role != "data" or len(places) > SINGLY_UP_TO:
+            continue
+        for place in places:
+            yield with_element(case, name, tensor, place, plain[place])
+            equal = np.flatnonzero(values == values[place])
+            for where in [place, equal] if len(equal) > 1 else [place]:  # ties may be what the failure needs
+                for simpler in _simpler_numbers(values[place], tensor.dtype):
+                    yield with_element(case, name, tensor, where, simpler)
 
 
 def _simpler_numbers(value: Any, dtype: str) -> list[Any]:

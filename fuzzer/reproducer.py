@@ -14,7 +14,7 @@ from fuzzer.render import array_literal, differentiated, listing, number, valida
 from fuzzer.replay import HEAP_REPEATS
 from fuzzer.runner.server import MEMORY_CAP
 from fuzzer.sandbox import ENVIRONMENT, PATIENT, POISON
-from fuzzer.verdict import Failure
+from fuzzer.verdict import Failure, Side
 from fuzzer.wording import describe_outcome
 from strategies.case import Array
 from strategies.errors import InputError
@@ -29,7 +29,7 @@ WALL_SECONDS = {"hang": int(PATIENT.stall_seconds) - 1, "crash": 10}
 def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> str:
     failure, verdict, case = finding.failure, finding.failure.verdict, finding.case
     validate(op, case)
-    other_side = "reference" if verdict.side == "subject" else "subject"
+    other_side: Side = "reference" if verdict.side == "subject" else "subject"
     target, program = finding.target(verdict.side), finding.program(op, verdict.side)
     grad = bool(program.differentiate)
     helpers = [(f"runner/{target.framework}_adapter.py", name) for name in ("fetch", *["gradients"] * grad)]

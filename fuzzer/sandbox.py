@@ -115,7 +115,7 @@ class Sandbox:
     def collect(self) -> list[Outcome]:
         """The outcomes up to and including the first death. The programs after it have not run."""
         reply = self._reply(None)
-        outcomes = []
+        outcomes: list[Outcome] = []
         for line in os.pread(self._outcomes, os.fstat(self._outcomes).st_size, 0).split(b"\n")[:-1]:
             try:
                 outcome = _decode_outcome(line)

@@ -12,7 +12,7 @@ REFUSALS_TO_GIVE_UP = 6
 
 
 def dtype_label(case: Case) -> str:
-    """`float32`, or `int32+float32[]` for a mixed pair: 0-d tensors and Python numbers promote by rules of their own."""
+    """`float32`, or `int32+float32[]` for a mix. `[]` marks a 0-d tensor and `()` a number, which promote apart."""
     operands = case.operands
     if len(operands) == 1 or all(operand.dtype == operands[0].dtype for operand in operands):
         return operands[0].dtype

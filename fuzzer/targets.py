@@ -1,4 +1,4 @@
-"""A target is a framework, a device and an interpreter: `paddle:cpu`, `torch:cuda:1`, `paddle:cpu@/opt/old/bin/python`."""
+"""A target is a framework, a device and an interpreter: `torch:cuda:1`, `paddle:cpu@/opt/old/bin/python`."""
 
 import re
 import shutil

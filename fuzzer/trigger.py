@@ -16,7 +16,7 @@ from strategies.operator import Operator
 Experiment = Callable[[Sequence[Case]], list[bool | None]]
 
 DTYPE_GROUPS = {"integer": "an integer dtype", "float": "a float dtype", "complex": "a complex dtype"}
-SHAPE_FACTS = ("several", "broadcast", "lower_rank")
+INCIDENTAL = ("several", "broadcast", "lower_rank", "ties", *VIEWS)
 # Special values that tend to take one path through a kernel.
 KINDRED_VALUES = ((np.nan, np.inf, -np.inf), (0.0, -0.0))
 
@@ -33,7 +33,7 @@ def clause(found: Collection[str], dtypes: Collection[str]) -> Clause:
     keys = set(found)
     if keys & {"empty", "view"}:
         # The shape then only serves to put the empty axis, or the stride, where it matters.
-        keys = {key for key in keys if key not in SHAPE_FACTS and key not in VIEWS and not key.startswith("rank")}
+        keys = {key for key in keys if key not in INCIDENTAL and not key.startswith("rank")}
     elif "broadcast" in keys:
         keys.discard("several")
     if keys & {"mixed", "dtype"}:  # with several dtypes in play, the first operand's says little

@@ -32,7 +32,7 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
 
 
 class Trial(Struct, frozen=True):
-    """A case, both outcomes, and the verdicts: none if they agree, and two if a wrong dtype stands before wrong values."""
+    """A case, both outcomes, and the verdicts: none if they agree, two if wrong values hide behind a wrong dtype."""
 
     case: Case
     subject: Outcome

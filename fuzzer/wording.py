@@ -3,7 +3,7 @@
 import re
 import textwrap
 
-from fuzzer.facts import RULES
+from fuzzer.facts import BACKWARD, RULES
 from fuzzer.kinds import Kind
 from fuzzer.outcome import Outcome, headline
 from fuzzer.render import values_literal
@@ -19,7 +19,7 @@ def title(kind: Kind, failure: Failure, trigger: Trigger, frameworks: tuple[str,
     """`frameworks` are the subject's and the reference's."""
     blame = f"{frameworks[1]} " if failure.verdict.side == "reference" else ""
     what = "result varies from run to run" if kind == "unstable" else summary(failure)
-    needs = [need for need in trigger.needs if need not in what]
+    needs = [need for need in trigger.needs if need not in what and (kind, need) != ("gradient", BACKWARD)]
     if kind == "dtype" and "dtype" not in trigger.any_of:  # the summary has the minimal case's dtype
         needs = [need for need in needs if not any(word in need for word in (*DTYPES, *DTYPE_GROUPS.values()))]
     return f"{failure.case.op}: {blame}{what}" + (f", with {', '.join(needs)}" if needs else "")
@@ -41,7 +41,8 @@ def summary(failure: Failure) -> str:
             return f"shape {got} instead of {wanted}"
         case "dtype":
             given, expected = (outcome.outputs[verdict.position].dtype for outcome in (actual, other))
-            return f"{failure.case.dtype} {'stays' if given == failure.case.dtype else 'gives'} {given} instead of {expected}"
+            verb = "stays" if given == failure.case.dtype else "gives"
+            return f"{failure.case.dtype} {verb} {given} instead of {expected}"
         case "value":
             return _first_difference(failure)
         case "gradient" if actual.error:

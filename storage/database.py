@@ -97,7 +97,7 @@ class Database:
 def _revision(connection: Connection) -> str | None:
     if not inspect(connection).has_table(VERSION_TABLE):
         return None
-    return connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
+    return str(connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}")))
 
 
 def _configure_sqlite(connection: Any, _: Any) -> None:

@@ -1,8 +1,7 @@
 """The dtypes, by the names that both frameworks use."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -25,15 +24,26 @@ CATEGORY = {"bool": "bool"} | {
 # NumPy has no bfloat16. A float32 holds each of its values exactly, so it carries them everywhere.
 CARRIER = {dtype: np.dtype("float32" if dtype == "bfloat16" else dtype) for dtype in DTYPES}
 
-FINFO: dict[str, Any] = {
-    dtype: ml_dtypes.finfo(ml_dtypes.bfloat16 if dtype == "bfloat16" else dtype) for dtype in INEXACT
+
+class FloatInfo(NamedTuple):
+    eps: float
+    max: float
+    smallest_normal: float
+    smallest_subnormal: float
+
+
+# ml_dtypes knows bfloat16 too, but importing it takes a second, which is all the time that a query has.
+FINFO = {"bfloat16": FloatInfo(2**-7, (2 - 2**-7) * 2**127, 2**-126, 2**-133)} | {
+    dtype: FloatInfo(*(float(getattr(np.finfo(dtype), name)) for name in FloatInfo._fields))
+    for dtype in INEXACT
+    if dtype != "bfloat16"
 }
-EPSILON = {dtype: float(info.eps) for dtype, info in FINFO.items()}
+EPSILON = {dtype: info.eps for dtype, info in FINFO.items()}
 
 RANGE: dict[str, tuple[float, float]] = (
     {"bool": (0, 1)}
     | {dtype: (np.iinfo(dtype).min, np.iinfo(dtype).max) for dtype in INTEGERS}
-    | {dtype: (-float(info.max), float(info.max)) for dtype, info in FINFO.items()}
+    | {dtype: (-info.max, info.max) for dtype, info in FINFO.items()}
 )
 
 
@@ -43,9 +53,12 @@ def convert(values: Any, dtype: str) -> Values:
     if array.dtype.kind == "c" and dtype not in COMPLEX:
         array = array.real
     with np.errstate(all="ignore"):
-        if dtype == "bfloat16":
-            array = array.astype(np.float64).astype(ml_dtypes.bfloat16)
-        return array.astype(CARRIER[dtype])
+        array = array.astype(CARRIER[dtype])
+        if dtype != "bfloat16":
+            return array
+        bits = array.view(np.uint32)  # the upper half of a float32, rounded to the nearest, ties to even
+        rounded = np.asarray((bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF0000, np.uint32)
+        return np.where(np.isnan(array), array, rounded.view(np.float32))
 
 
 def within_range(values: Values, dtype: str) -> Values:

@@ -55,7 +55,11 @@ def _variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[V
     scalars = [name for name, slot in sketch.args.items() if isinstance(slot, Slot) and slot.scalar]
     # Broken input is refused before values matter, and a wide tensor holds many values in one case.
     first = next(iter(sketch.args.values()))
-    few = sketch.broken or math.prod((first[0] if isinstance(first, tuple) else first).shape) > SMALL_ELEMENTS
+    few = (
+        op.only_moves
+        or sketch.broken
+        or math.prod((first[0] if isinstance(first, tuple) else first).shape) > SMALL_ELEMENTS
+    )
     value_classes = random.sample(sketch.value_classes, 2) if few else sketch.value_classes
     for dtype in dtypes:
         differentiable = dtype in INEXACT or (op.integer_gradients and dtype in INTEGERS)

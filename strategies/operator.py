@@ -6,10 +6,9 @@ from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
-from hypothesis.strategies import DrawFn
-
 from strategies.case import Case, Form, Rule, Shape
 from strategies.dtypes import COMPLEX, Values
+from strategies.shapes import Draw
 
 Args = SimpleNamespace  # a case's arguments by name, with the defaults filled in
 Drawn = dict[str, Any]  # arguments as a strategy draws them: a `Slot` for each tensor, and plain values
@@ -17,8 +16,11 @@ Drawn = dict[str, Any]  # arguments as a strategy draws them: a `Slot` for each 
 Spelling = str | Callable[[Args], str]
 
 FLAG = (False, True)
-AXIS_NAMES = ("axis", "dim", "axis1", "axis2", "dim1", "dim2", "start_axis", "stop_axis", "axes", "perm")
-AXIS_NAMES += ("source", "destination")
+INDEX_DTYPES = ("int64", "int32")
+AXIS_NAMES = (
+    *("axis", "axes", "axis1", "axis2", "start_axis", "stop_axis"),
+    *("dim", "dim1", "dim2", "perm", "source", "destination"),
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class MaskSlot:
 class Arguments:
     """A family's strategy. It draws valid arguments by construction."""
 
-    draw: Callable[[DrawFn], Drawn]
+    draw: Callable[[Draw], Drawn]
     positional: tuple[str, ...]
     rules: tuple[Rule, ...]  # those that a case may break on purpose
     new_axes: int  # how many axes the result has beyond the input's, which an axis argument may name too
@@ -59,7 +61,7 @@ class Arguments:
 
 def arguments(
     *positional: str, rules: tuple[Rule, ...] = (), new_axes: int = 0, broadcasts: bool = False
-) -> Callable[[Callable[[DrawFn], Drawn]], Arguments]:
+) -> Callable[[Callable[[Draw], Drawn]], Arguments]:
     return lambda draw: Arguments(draw, positional, rules, new_axes, broadcasts)
 
 
@@ -82,6 +84,7 @@ class Operator:
     reshapes: bool = False  # the in-place form may change the shape
 
     exact: bool = False  # no rounding is involved, so floats compare as strictly as integers
+    only_moves: bool = False  # never looks at a value, so its cases vary more in shape and less in values
     accumulates: bool = False  # rounding errors add up over the input's elements
     selects: bool = False  # picks among elements, so that ties leave the gradient open
     integer_gradients: bool = False  # Paddle differentiates it on integers
@@ -102,6 +105,11 @@ class Operator:
     @cached_property
     def defaults(self) -> dict[str, Any]:
         return {name: choices[0] for name, choices in self.options.items()}
+
+    @cached_property
+    def converts(self) -> bool:
+        """Whether it has a `dtype` argument that converts the input, as opposed to one for the indices it returns."""
+        return self.options.get("dtype", INDEX_DTYPES) != INDEX_DTYPES
 
     @cached_property
     def apis(self) -> tuple[str, ...]:

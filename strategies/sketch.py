@@ -15,8 +15,8 @@ BROKEN_PERCENT = 10
 UNKNOWN_MODE = "unknown"
 
 # Each set is one draw from these, since a draw costs as much as a case.
-DTYPE_SETS = [chosen for count in (4, 5, 6, 7) for chosen in combinations(DTYPES, count)]
-VALUE_CLASS_SETS = [chosen for count in (3, 4, 5) for chosen in combinations(VALUE_CLASSES, count)]
+DTYPE_SETS = [chosen for count in (4, 5) for chosen in combinations(DTYPES, count)]
+VALUE_CLASS_SETS = [chosen for count in (3, 4) for chosen in combinations(VALUE_CLASSES, count)]
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from strategies.case import Tensor
-from strategies.dtypes import CATEGORY, COMPLEX, FINFO, INEXACT, INTEGERS, RANGE, Values, within_range
-from strategies.operator import Args
+from strategies.dtypes import CATEGORY, COMPLEX, FINFO, INEXACT, INTEGERS, RANGE, Values, convert, within_range
+from strategies.operator import Args, Operator
 
 Equivalence = Callable[[Args, int, Values, Values], Values]
 
@@ -15,16 +15,19 @@ def _operands(args: Args) -> list[Tensor]:
     return [value for value in vars(args).values() if isinstance(value, Tensor) and value.role == "data"]
 
 
-def converts_badly(args: Args) -> bool:
+def converts_badly(op: Operator, args: Args) -> bool:
     """A value does not fit the dtype it is converted to, which C leaves undefined for NaN or 1e30 as an integer."""
     operands = _operands(args)
-    dtypes = [operand.dtype for operand in operands if operand.layout != "scalar"]
-    for operand in operands:
-        if operand.layout == "scalar" and dtypes and dtypes[0] in INEXACT:
-            if _overflows(operand, dtypes[0]):
-                return True
-    wanted = getattr(args, "dtype", None)
-    return bool(operands) and wanted is not None and _overflows(operands[0], wanted)
+    if op.converts and args.dtype and _overflows(operands[0], args.dtype):
+        return True
+    # A Python number or a 0-d tensor takes the other operand's float dtype, by rules that a dtype finding is about.
+    dtypes = [operand.dtype for operand in operands if operand.layout != "scalar" and operand.dtype in INEXACT]
+    singles = [operand for operand in operands if operand.rank == 0]
+    return any(_overflows(single, dtype) or _vanishes(single, dtype) for single in singles for dtype in dtypes)
+
+
+def _vanishes(tensor: Tensor, dtype: str) -> bool:
+    return bool(tensor.values != 0) and bool(convert(tensor.values, dtype) == 0)
 
 
 def _overflows(tensor: Tensor, dtype: str) -> bool:
@@ -58,7 +61,7 @@ def product_can_overflow(args: Args) -> bool:
     if dtype not in INEXACT:
         return False
     logs = np.log(values)
-    lowest = np.log(float(FINFO[dtype].smallest_normal))
+    lowest = np.log(FINFO[dtype].smallest_normal)
     return bool(logs[logs > 0].sum() > np.log(RANGE[dtype][1]) or logs[logs < 0].sum() < lowest)
 
 
@@ -70,6 +73,16 @@ def has_repeats(values: Values, axis: int | None = None) -> bool:
 
 def has_nan(tensor: Tensor) -> bool:
     return tensor.dtype in INEXACT and bool(np.isnan(tensor.values).any())
+
+
+def has_unsigned_nan(args: Args) -> bool:
+    """Converting a NaN to bfloat16 gives it a sign bit in some libraries and not in others."""
+    return any(operand.dtype == "bfloat16" and has_nan(operand) for operand in _operands(args))
+
+
+def is_not_finite(args: Args) -> bool:
+    """For a formula whose equivalent forms differ in whether they subtract two infinities."""
+    return not all(np.isfinite(operand.values).all() for operand in _operands(args))
 
 
 def is_complex(args: Args) -> bool:

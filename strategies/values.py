@@ -23,7 +23,7 @@ def generate(rng: np.random.Generator, dtype: str, value_class: str, count: int)
     if dtype in INTEGERS:
         return _integers(rng, dtype, value_class, count)
     if dtype in COMPLEX:
-        parts = _floats(rng, FINFO[dtype].dtype.name, value_class, 2 * count)
+        parts = _floats(rng, "float32" if dtype == "complex64" else "float64", value_class, 2 * count)
         if value_class in ("zero", "tied"):
             parts[1::2] = parts[::2]
         return parts.view(CARRIER[dtype])
@@ -55,8 +55,8 @@ def _floats(rng: np.random.Generator, dtype: str, value_class: str, count: int) 
 @cache
 def _special_floats(dtype: str) -> dict[str, Values]:
     info = FINFO[dtype]
-    high, normal, least = float(info.max), float(info.smallest_normal), float(info.smallest_subnormal)
-    extreme = np.array([high, high / 2, high**0.5 * 2, 2 / float(info.eps), normal, normal**0.5 / 2])
+    high, normal, least = info.max, info.smallest_normal, info.smallest_subnormal
+    extreme = np.array([high, high / 2, high**0.5 * 2, 2 / info.eps, normal, normal**0.5 / 2])
     subnormal = np.array([least, normal / 2, normal - least])
     return {
         "zero": np.array([0.0]),

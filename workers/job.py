@@ -3,6 +3,7 @@
 The end of stdin is the order to stop. So a job ends when its campaign does, even if that was killed outright.
 """
 
+import contextlib
 import gc
 import os
 import queue
@@ -77,8 +78,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with contextlib.suppress(Interrupted):
         main()
-    except Interrupted:
-        pass
     os._exit(0)  # the reading thread may hold stdin's lock, which a normal exit would wait for

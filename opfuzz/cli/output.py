@@ -1,4 +1,4 @@
-"""Writing to the terminal. Text from frameworks and databases stays text: it is never read as markup or as control codes."""
+"""Writing to the terminal. Text from frameworks and databases is never read as markup or as control codes."""
 
 import shlex
 import shutil

@@ -44,7 +44,8 @@ class ProgressDisplay:
         self._warned = len(progress.warnings)
 
         rate = progress.cases / max(progress.seconds, 1)
-        line = f"{progress.seconds:.0f} s, {progress.cases:,} cases, {rate:,.0f} a second, {counted(len(progress.created), 'new finding')}"
+        found = counted(len(progress.created), "new finding")
+        line = f"{progress.seconds:.0f} s, {progress.cases:,} cases, {rate:,.0f} a second, {found}"
         if self._console.is_terminal:
             done = max(progress.seconds / (plan.seconds or float("inf")), progress.cases / (plan.cases or float("inf")))
             latest = (

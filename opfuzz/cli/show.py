@@ -48,8 +48,7 @@ def _print_details(details: "Details", db: str | None) -> None:
         lines.append(f"Stack: {' < '.join(failure.at_fault.stack)}")
     for seen in details.history:
         when = f"{seen.last_seen.astimezone():%Y-%m-%d %H:%M}"
-        lines.append(
-            f"Seen:  {when}, campaign {seen.campaign}, {seen.subject} against {seen.reference}, {counted(seen.hits, 'hit')}"
-        )
+        builds = f"{seen.subject} against {seen.reference}"
+        lines.append(f"Seen:  {when}, campaign {seen.campaign}, {builds}, {counted(seen.hits, 'hit')}")
     for line in (*lines, f"Next:  {suggest(f'export {summary.id}', db)}"):
         say(f"{INDENT}{line}".rstrip())

@@ -4,17 +4,17 @@ import math
 from typing import Any
 
 import numpy as np
-from hypothesis.strategies import DrawFn
 
 from strategies.catalogue.elementwise import one_tensor
 from strategies.dtypes import INTEGERS, RANGE
 from strategies.operator import Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
-from strategies.shapes import broadcastable_to, shape
+from strategies.shapes import Draw, broadcastable_to, shape
+from strategies.unspecified import has_unsigned_nan, is_not_finite
 
 
 def broadcast_pair(scalar_x: bool = False, scalar_y: bool = False, mixes: bool = True) -> Arguments:
     @arguments("x", "y", rules=("shape", "mode"), broadcasts=True)
-    def pair(draw: DrawFn) -> Drawn:
+    def pair(draw: Draw) -> Drawn:
         full = shape(draw)
         x, y = broadcastable_to(draw, full), broadcastable_to(draw, full)
         return {"x": Slot(x, scalar=scalar_x), "y": Slot(y, mixes=mixes, scalar=scalar_y)}
@@ -23,7 +23,7 @@ def broadcast_pair(scalar_x: bool = False, scalar_y: bool = False, mixes: bool =
 
 
 @arguments("x", "y", "weight", rules=("shape",), broadcasts=True)
-def endpoints_and_weight(draw: DrawFn) -> Drawn:
+def endpoints_and_weight(draw: Draw) -> Drawn:
     full = shape(draw)
     return {name: Slot(broadcastable_to(draw, full)) for name in ("x", "y", "weight")}
 
@@ -34,7 +34,7 @@ def binary(name: str, torch: Spelling = "", family: str = "binary", **traits: An
 
 def infix(name: str, symbol: str, dunder: str, torch: Spelling = "", family: str = "binary", **traits: Any) -> Operator:
     """An operator that Python spells with a symbol, with a number on either side."""
-    traits = {"dunders": (dunder, f"r{dunder}"), "scalar_in_calls": False, "inplace": True} | traits
+    traits = {"dunders": (dunder, f"r{dunder}"), "scalar_in_calls": False, "inplace": True, **traits}
     return Operator(name, family, broadcast_pair(True, True), torch, symbol=f"{{x}} {symbol} {{y}}", **traits)
 
 
@@ -53,7 +53,7 @@ def divide(args: Args) -> str:
 def copysign(args: Args) -> str:
     # Paddle documents a result of x's dtype, for integers too.
     if args.x.dtype in ("bool", "uint8"):
-        return "{x}.clone()"
+        return "torch.broadcast_tensors({x}, torch.as_tensor({y}))[0].clone()"
     if args.x.dtype in INTEGERS:
         return "torch.where(torch.signbit(torch.as_tensor({y})), -x.abs(), x.abs())"
     return "torch.copysign({x}, {y})"
@@ -74,7 +74,8 @@ def holds_minimum(args: Args) -> bool:
 
 
 def sign_does_not_fit(args: Args) -> bool:
-    return holds_minimum(args) or (args.x.dtype in ("bool", "uint8") and bool(np.signbit(args.y.values).any()))
+    unsigned = args.x.dtype in ("bool", "uint8") and bool(np.signbit(args.y.values).any())
+    return unsigned or holds_minimum(args) or has_unsigned_nan(args)
 
 
 def lcm_overflows(args: Args) -> bool:
@@ -123,7 +124,7 @@ OPERATORS = [
         inplace=True,
         unspecified=sign_does_not_fit,
     ),
-    Operator("lerp", "binary", endpoints_and_weight, inplace=True),
+    Operator("lerp", "binary", endpoints_and_weight, inplace=True, unspecified=is_not_finite),
     bitwise("bitwise_and", "&", "and"),
     bitwise("bitwise_or", "|", "or"),
     bitwise("bitwise_xor", "^", "xor"),

@@ -1,20 +1,18 @@
 """Comparisons and logical operators."""
 
-from hypothesis.strategies import DrawFn
-
 from strategies.catalogue.binary import binary, infix
 from strategies.operator import FLAG, Drawn, Operator, Slot, arguments
-from strategies.shapes import chance, shape
+from strategies.shapes import Draw, chance, shape
 
 
 @arguments("x", "y")
-def mostly_same_shape(draw: DrawFn) -> Drawn:
+def mostly_same_shape(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Slot(x), "y": Slot(shape(draw) if chance(draw, 20) else x)}
 
 
 @arguments("x", "test_x")
-def elements_and_set(draw: DrawFn) -> Drawn:
+def elements_and_set(draw: Draw) -> Drawn:
     return {"x": Slot(shape(draw)), "test_x": Slot(shape(draw, max_rank=3))}
 
 

@@ -2,15 +2,14 @@
 
 from typing import Any
 
-from hypothesis.strategies import DrawFn
-
 from strategies.dtypes import DTYPES, INEXACT
 from strategies.operator import Args, Drawn, Operator, Slot, Spelling, arguments
-from strategies.shapes import shape
+from strategies.shapes import Draw, shape
+from strategies.unspecified import has_unsigned_nan
 
 
 @arguments("x")
-def one_tensor(draw: DrawFn) -> Drawn:
+def one_tensor(draw: Draw) -> Drawn:
     return {"x": Slot(shape(draw))}
 
 
@@ -19,8 +18,15 @@ def unary(name: str, torch: Spelling = "", **traits: Any) -> Operator:
 
 
 def scale(args: Args) -> str:
-    source = "{x} * {scale} + {bias}" if args.bias_after_scale else "({x} + {bias}) * {scale}"
-    return source if args.x.dtype in INEXACT else f"({source}).to(x.dtype)"  # Paddle keeps the input's dtype
+    # Paddle keeps the input's dtype, and converts the two numbers to it.
+    factor, bias = ("{scale}", "{bias}") if args.x.dtype in INEXACT else (int(args.scale), int(args.bias))
+    source = f"{{x}} * {factor} + {bias}" if args.bias_after_scale else f"({{x}} + {bias}) * {factor}"
+    return f"({source}).bool()" if args.x.dtype == "bool" else source
+
+
+def at_a_pole(args: Args) -> bool:
+    x = args.x.values.real.astype(float)
+    return bool(((x <= 0) & (x == x.round())).any())
 
 
 def clip(args: Args) -> str:
@@ -32,7 +38,7 @@ WITH_INPLACE = (
     *("exp", "log", "log10", "log1p", "log2", "reciprocal", "rsqrt", "sqrt", "square"),
     *("digamma", "erfinv", "i0", "lgamma"),
 )
-PREDICATES = ("isfinite", "isinf", "isnan", "isneginf", "isposinf", "isreal", "signbit")
+PREDICATES = ("isfinite", "isinf", "isnan", "isneginf", "isposinf", "isreal")
 
 OPERATORS = [
     *(unary(name, inplace=True) for name in WITH_INPLACE),
@@ -45,9 +51,17 @@ OPERATORS = [
     unary("positive", exact=True, method=False, symbol="+{x}", dunders=("pos",)),
     unary("gammaln", "torch.lgamma({x})", inplace=True),
     unary("frexp", "mantissa, exponent = torch.frexp({x})\nmantissa, exponent.to(x.dtype)", exact=True),
+    unary("signbit", exact=True, unspecified=has_unsigned_nan),
     unary("round", exact=True, inplace=True),
     unary("logit", "torch.logit({x}, {eps})", inplace=True, options={"eps": (None, 0.25, 2**-10)}),
-    unary("polygamma", "torch.polygamma({n}, {x})", inplace=True, options={"n": (1, 0, 2, 3)}, required=("n",)),
+    unary(
+        "polygamma",
+        "torch.polygamma({n}, {x})",
+        inplace=True,
+        options={"n": (1, 0, 2, 3)},
+        required=("n",),
+        unspecified=at_a_pole,
+    ),
     unary(
         "stanh", "{scale_b} * torch.tanh({scale_a} * {x})", options={"scale_a": (0.67, -2.0), "scale_b": (1.7159, 0.5)}
     ),

@@ -3,25 +3,23 @@
 import math
 from typing import Any
 
-from hypothesis.strategies import DrawFn
-
 from strategies.case import Shape
 from strategies.operator import Args, Arguments, Drawn, IndexSlot, MaskSlot, Operator, Slot, Spelling, arguments
-from strategies.shapes import axes, axis, broadcastable_to, chance, choice, number, resized, shape, size
+from strategies.shapes import Draw, axes, axis, broadcastable_to, chance, choice, number, resized, shape, size
 
 
-def count(draw: DrawFn, bound: int) -> int:
+def count(draw: Draw, bound: int) -> int:
     """How many indices to take. An empty axis has no valid one."""
     return size(draw) if bound else 0
 
 
-def within(draw: DrawFn, x: Shape, along: int) -> Shape:
-    """The shape of an index that PyTorch's `gather` and `scatter` take: any length on the axis, at most x's elsewhere."""
+def within(draw: Draw, x: Shape, along: int) -> Shape:
+    """The shape of an index for PyTorch's `gather` and `scatter`: any length on the axis, at most x's elsewhere."""
     smaller = tuple(number(draw, 1, n) if n and chance(draw, 20) else n for n in x)
     return resized(smaller, along, count(draw, x[along]))
 
 
-def coordinates(draw: DrawFn, x: Shape) -> IndexSlot:
+def coordinates(draw: Draw, x: Shape) -> IndexSlot:
     """Rows of coordinates into the leading axes of x."""
     bounds = x[: number(draw, 1, len(x))]
     rows = tuple(count(draw, math.prod(bounds)) for _ in range(number(draw, 0 if all(bounds) else 1, 2)))
@@ -29,33 +27,33 @@ def coordinates(draw: DrawFn, x: Shape) -> IndexSlot:
 
 
 @arguments("x", "index", rules=("axis", "index"))
-def slices_by_index(draw: DrawFn) -> Drawn:
+def slices_by_index(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     return {"x": Slot(x), "index": IndexSlot((count(draw, x[along]),), x[along]), "axis": along}
 
 
 @arguments("x", "index", rules=("index",))
-def by_coordinates(draw: DrawFn) -> Drawn:
+def by_coordinates(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     return {"x": Slot(x), "index": coordinates(draw, x)}
 
 
 @arguments("x", "index", rules=("index",))
-def per_row(draw: DrawFn) -> Drawn:
+def per_row(draw: Draw) -> Drawn:
     x = shape(draw, 2, 2)
     return {"x": Slot(x), "index": IndexSlot((x[0], count(draw, x[1])), x[1])}
 
 
 @arguments("x", "index", rules=("index", "mode"))
-def flat_positions(draw: DrawFn) -> Drawn:
+def flat_positions(draw: Draw) -> Drawn:
     x, mode = shape(draw), choice(draw, ("raise", "wrap", "clip"))
     reach = math.prod(x) * (1 if mode == "raise" else 3)
     return {"x": Slot(x), "index": IndexSlot(shape(draw, max_rank=3) if reach else (0,), reach, -reach), "mode": mode}
 
 
 @arguments("x", "indices", "axis", rules=("axis", "index"))
-def along_axis(draw: DrawFn) -> Drawn:
+def along_axis(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along, broadcast = axis(draw, len(x)), not chance(draw, 50)
     if broadcast:
@@ -66,20 +64,20 @@ def along_axis(draw: DrawFn) -> Drawn:
 
 
 @arguments("x", "mask", rules=("shape",), broadcasts=True)
-def masked(draw: DrawFn) -> Drawn:
+def masked(draw: Draw) -> Drawn:
     full = shape(draw)
     return {"x": Slot(broadcastable_to(draw, full)), "mask": MaskSlot(broadcastable_to(draw, full))}
 
 
 @arguments("condition", "x", "y", rules=("shape",), broadcasts=True)
-def branches(draw: DrawFn) -> Drawn:
+def branches(draw: Draw) -> Drawn:
     full = shape(draw)
     condition, x, y = (broadcastable_to(draw, full) for _ in range(3))
     return {"condition": MaskSlot(condition), "x": Slot(x), "y": Slot(y, mixes=True)}
 
 
 @arguments("x", "axes", "starts", "ends", "strides")
-def windows(draw: DrawFn) -> Drawn:
+def windows(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = tuple(sorted(a % len(x) for a in axes(draw, len(x), number(draw, 1, len(x)))))
     starts, ends = (tuple(number(draw, -x[a] - 1, x[a] + 1) for a in along) for _ in range(2))
@@ -93,7 +91,7 @@ def windows(draw: DrawFn) -> Drawn:
 
 
 @arguments("x", "dim", "start", "length", rules=("axis",))
-def one_window(draw: DrawFn) -> Drawn:
+def one_window(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     start = number(draw, 0, x[along])
@@ -101,7 +99,7 @@ def one_window(draw: DrawFn) -> Drawn:
 
 
 def reading(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
-    return Operator(name, "indexing", strategy, torch, exact=True, **traits)
+    return Operator(name, "indexing", strategy, torch, exact=True, only_moves=True, **traits)
 
 
 def take(args: Args) -> str:

@@ -2,10 +2,8 @@
 
 from typing import Any
 
-from hypothesis.strategies import DrawFn
-
-from strategies.operator import FLAG, Args, Drawn, Operator, Slot, Spelling, arguments
-from strategies.shapes import axes, axis_or_axes, axis_or_none, chance, number, shape
+from strategies.operator import FLAG, INDEX_DTYPES, Args, Drawn, Operator, Slot, Spelling, arguments
+from strategies.shapes import Draw, axes, axis_or_axes, axis_or_none, chance, number, shape
 from strategies.unspecified import (
     any_index_among_ties,
     is_complex,
@@ -17,23 +15,22 @@ from strategies.unspecified import (
 # The dtypes that Paddle documents for a `dtype` argument. Half of the cases leave it out.
 RESULT_DTYPES = (None, None, None, None, "float32", "float64", "int64", "int32")
 FLOAT_RESULT_DTYPES = (None, None, None, "float32", "float64")
-INDEX_DTYPES = ("int64", "int32")
 
 
 @arguments("x", rules=("axis",))
-def over_axes(draw: DrawFn) -> Drawn:
+def over_axes(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Slot(x), "axis": axis_or_axes(draw, len(x)) if chance(draw, 80) else None}
 
 
 @arguments("x", rules=("axis", "mode"))
-def over_one_axis(draw: DrawFn) -> Drawn:
+def over_one_axis(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Slot(x), "axis": axis_or_none(draw, len(x))}
 
 
 @arguments("x", rules=("axis",))
-def along_diagonal(draw: DrawFn) -> Drawn:
+def along_diagonal(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=2)
     axis1, axis2 = axes(draw, len(x), 2)
     return {"x": Slot(x), "offset": number(draw, -3, 3), "axis1": axis1, "axis2": axis2}
@@ -118,7 +115,7 @@ def median(name: str) -> Operator:
         else:
             middle = f"torch.{name}(%s, {{axis}}, {{keepdim}})" + ".values" * (args.mode == "avg")
         if args.mode == "min":
-            return middle % "{x}"
+            return str(middle % "{x}")
         dtype = "torch.float64" if args.x.dtype == "float64" else "torch.float32"
         # Not torch.quantile, which subtracts the two, and so makes NaN of two infinities.
         return (

@@ -2,17 +2,15 @@
 
 from typing import Any
 
-from hypothesis.strategies import DrawFn
-
-from strategies.catalogue.reductions import FLOAT_RESULT_DTYPES, INDEX_DTYPES, RESULT_DTYPES, SUMS
-from strategies.operator import Args, Arguments, Drawn, Operator, Slot, arguments
-from strategies.shapes import axis, axis_or_none, chance, resized, shape, size
+from strategies.catalogue.reductions import FLOAT_RESULT_DTYPES, RESULT_DTYPES, SUMS
+from strategies.operator import INDEX_DTYPES, Args, Arguments, Drawn, Operator, Slot, arguments
+from strategies.shapes import Draw, axis, axis_or_none, chance, resized, shape, size
 from strategies.unspecified import any_index_among_ties, product_can_overflow
 
 
 def along(keyword: str) -> Arguments:
     @arguments("x", rules=("axis",))
-    def scanned(draw: DrawFn) -> Drawn:
+    def scanned(draw: Draw) -> Drawn:
         x = shape(draw)
         return {"x": Slot(x), keyword: axis_or_none(draw, len(x))}
 
@@ -20,7 +18,7 @@ def along(keyword: str) -> Arguments:
 
 
 @arguments("x", rules=("axis",))
-def with_edges(draw: DrawFn) -> Drawn:
+def with_edges(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     edges = {name: Slot(resized(x, along, size(draw))) if chance(draw, 25) else None for name in ("prepend", "append")}
@@ -28,7 +26,7 @@ def with_edges(draw: DrawFn) -> Drawn:
 
 
 @arguments("y", rules=("axis",))
-def samples(draw: DrawFn) -> Drawn:
+def samples(draw: Draw) -> Drawn:
     y = shape(draw, min_rank=1)
     drawn = {"y": Slot(y), "axis": axis(draw, len(y))}
     return drawn | ({"x": Slot(y), "dx": None} if chance(draw, 35) else {"x": None})

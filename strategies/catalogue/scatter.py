@@ -4,12 +4,11 @@ import math
 from typing import Any
 
 import numpy as np
-from hypothesis.strategies import DrawFn
 
 from strategies.catalogue.indexing import coordinates, count, within
 from strategies.catalogue.reductions import DIAGONAL, SUMS, along_diagonal
 from strategies.operator import FLAG, Args, Arguments, Drawn, IndexSlot, MaskSlot, Operator, Slot, Spelling, arguments
-from strategies.shapes import axis, broadcastable_to, chance, choice, number, resized, shape
+from strategies.shapes import Draw, axis, broadcastable_to, chance, choice, number, resized, shape
 from strategies.unspecified import has_repeats, product_can_overflow, sum_can_overflow
 
 REDUCTIONS = ("sum", "prod", "mean", "amax", "amin")
@@ -18,7 +17,7 @@ TORCH_REDUCTION = {"add": "sum", "mul": "prod", "multiply": "prod"}
 
 
 @arguments("x", "dim", "index", "src", rules=("axis", "index", "mode"))
-def elementwise_targets(draw: DrawFn) -> Drawn:
+def elementwise_targets(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     index = within(draw, x, along)
@@ -27,7 +26,7 @@ def elementwise_targets(draw: DrawFn) -> Drawn:
 
 
 @arguments("x", "indices", "values", "axis", rules=("axis", "index", "mode"))
-def put_targets(draw: DrawFn) -> Drawn:
+def put_targets(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along, reduce, broadcast = axis(draw, len(x)), choice(draw, PUT_REDUCTIONS), not chance(draw, 50)
     index = values = within(draw, x, along)
@@ -46,14 +45,14 @@ def put_targets(draw: DrawFn) -> Drawn:
 
 
 @arguments("x", "index", "updates", rules=("index",))
-def rows(draw: DrawFn) -> Drawn:
+def rows(draw: Draw) -> Drawn:
     x, overwrite = shape(draw, min_rank=1), not chance(draw, 50)
     index = IndexSlot((count(draw, x[0]),), x[0], distinct_along=0 if overwrite else None)
     return {"x": Slot(x), "index": index, "updates": Slot((*index.shape, *x[1:])), "overwrite": overwrite}
 
 
 @arguments("x", "index", "updates", rules=("index", "shape"))
-def at_coordinates(draw: DrawFn) -> Drawn:
+def at_coordinates(draw: Draw) -> Drawn:
     x = shape(draw, 1, 5)
     index = coordinates(draw, x)
     return {"x": Slot(x), "index": index, "updates": Slot((*index.shape[:-1], *x[index.shape[-1] :]))}
@@ -61,7 +60,7 @@ def at_coordinates(draw: DrawFn) -> Drawn:
 
 def slices_and_value(filled: bool) -> Arguments:
     @arguments("x", "index", "axis", "value", rules=("axis", "index", "shape"))
-    def slices(draw: DrawFn) -> Drawn:
+    def slices(draw: Draw) -> Drawn:
         x = shape(draw, min_rank=1)
         along = axis(draw, len(x))
         index = IndexSlot((count(draw, x[along]),), x[along])
@@ -72,7 +71,7 @@ def slices_and_value(filled: bool) -> Arguments:
 
 
 @arguments("x", "indices", "value", rules=("shape",))
-def by_index_tensors(draw: DrawFn) -> Drawn:
+def by_index_tensors(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     bounds = x[: number(draw, 1, len(x))]
     length = count(draw, math.prod(bounds))
@@ -82,7 +81,7 @@ def by_index_tensors(draw: DrawFn) -> Drawn:
 
 def mask_and_value(filled: bool) -> Arguments:
     @arguments("x", "mask", "value", broadcasts=filled)
-    def masked(draw: DrawFn) -> Drawn:
+    def masked(draw: Draw) -> Drawn:
         x = shape(draw)
         value = Slot((), scalar=True) if filled else Slot((math.prod(x) + number(draw, 0, 2),))
         return {"x": Slot(x), "mask": MaskSlot(broadcastable_to(draw, x)), "value": value}
@@ -91,7 +90,7 @@ def mask_and_value(filled: bool) -> Arguments:
 
 
 @arguments("x", "values", "axis", "index", rules=("axis",))
-def one_slice(draw: DrawFn) -> Drawn:
+def one_slice(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     x = resized(x, along, max(x[along], 1))
@@ -100,14 +99,15 @@ def one_slice(draw: DrawFn) -> Drawn:
 
 
 @arguments("x", "y", rules=("axis",))
-def one_diagonal(draw: DrawFn) -> Drawn:
+def one_diagonal(draw: Draw) -> Drawn:
     drawn = along_diagonal.draw(draw)
     x = drawn.pop("x")
     return {"x": x, "y": Slot(np.empty(x.shape).diagonal(**drawn).shape), **drawn}
 
 
 def writing(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
-    return Operator(name, "scatter", strategy, torch, **({"inplace": True} | traits))
+    traits.setdefault("inplace", True)
+    return Operator(name, "scatter", strategy, torch, **traits)
 
 
 def put_along_axis(args: Args) -> str:

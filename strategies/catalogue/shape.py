@@ -3,12 +3,11 @@
 import math
 from typing import Any
 
-from hypothesis.strategies import DrawFn
-
 from strategies.catalogue.reductions import DIAGONAL, along_diagonal, over_axes
 from strategies.operator import Args, Arguments, Drawn, IndexSlot, Operator, Slot, Spelling, arguments
 from strategies.shapes import (
     MAX_RANK,
+    Draw,
     axes,
     axis,
     axis_or_axes,
@@ -28,7 +27,7 @@ def of_rank(low: int, high: int = MAX_RANK, wide: bool = True) -> Arguments:
     return arguments("x")(lambda draw: {"x": Slot(shape(draw, low, high, wide))})
 
 
-def factors(draw: DrawFn, total: int, most: int) -> tuple[int, ...]:
+def factors(draw: Draw, total: int, most: int) -> tuple[int, ...]:
     """Sizes whose product is `total`, one of them perhaps left as -1."""
     sizes = []
     for _ in range(number(draw, 1, most) - 1):
@@ -40,39 +39,39 @@ def factors(draw: DrawFn, total: int, most: int) -> tuple[int, ...]:
 
 
 @arguments("x", "shape")
-def new_shape(draw: DrawFn) -> Drawn:
+def new_shape(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Slot(x), "shape": () if math.prod(x) == 1 and chance(draw, 30) else factors(draw, math.prod(x), 4)}
 
 
 @arguments("x", "axis", "shape", rules=("axis",))
-def axis_and_its_shape(draw: DrawFn) -> Drawn:
+def axis_and_its_shape(draw: Draw) -> Drawn:
     x = shape(draw, 1, MAX_RANK - 2)
     along = axis(draw, len(x))
     return {"x": Slot(x), "axis": along, "shape": factors(draw, x[along], 3)}
 
 
 @arguments("x", rules=("axis",))
-def axis_range(draw: DrawFn) -> Drawn:
+def axis_range(draw: Draw) -> Drawn:
     x = shape(draw)
     start, stop = sorted((axis(draw, len(x)), axis(draw, len(x))), key=lambda a: a % max(len(x), 1))
     return {"x": Slot(x), "start_axis": start, "stop_axis": stop}
 
 
 @arguments("x", "axis", rules=("axis",), new_axes=1)
-def new_axis(draw: DrawFn) -> Drawn:
+def new_axis(draw: Draw) -> Drawn:
     x = shape(draw, max_rank=MAX_RANK - 1)
     return {"x": Slot(x), "axis": axis(draw, len(x) + 1)}
 
 
 @arguments("x", "perm", rules=("axis",))
-def permutation(draw: DrawFn) -> Drawn:
+def permutation(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Slot(x), "perm": axes(draw, len(x), len(x))}
 
 
 @arguments("x", "source", "destination", rules=("axis",))
-def moves(draw: DrawFn) -> Drawn:
+def moves(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     if not chance(draw, 50):
         return {"x": Slot(x), "source": axis(draw, len(x)), "destination": axis(draw, len(x))}
@@ -81,13 +80,13 @@ def moves(draw: DrawFn) -> Drawn:
 
 
 @arguments("x", "axis", rules=("axis",))
-def some_axes(draw: DrawFn) -> Drawn:
+def some_axes(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Slot(x), "axis": axis_or_axes(draw, len(x))}
 
 
 @arguments("x", "shifts", rules=("axis",))
-def shifts(draw: DrawFn) -> Drawn:
+def shifts(draw: Draw) -> Drawn:
     x = shape(draw)
     along = axis_or_axes(draw, len(x)) if x and chance(draw, 75) else None
     if isinstance(along, tuple):
@@ -96,19 +95,19 @@ def shifts(draw: DrawFn) -> Drawn:
 
 
 @arguments("x", rules=("axis",))
-def plane(draw: DrawFn) -> Drawn:
+def plane(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=2)
     return {"x": Slot(x), "axes": axes(draw, len(x), 2)}
 
 
 @arguments("x", "repeat_times")
-def tiling(draw: DrawFn) -> Drawn:
+def tiling(draw: Draw) -> Drawn:
     x = shape(draw, wide=False)
     return {"x": Slot(x), "repeat_times": tuple(min(size(draw), 3) for _ in range(number(draw, 0, 3)))}
 
 
 @arguments("x", "shape")
-def expansion(draw: DrawFn) -> Drawn:
+def expansion(draw: Draw) -> Drawn:
     full = shape(draw)
     x = broadcastable_to(draw, full)
     kept = [-i for i in range(1, len(x) + 1) if x[-i] == full[-i]]
@@ -116,46 +115,46 @@ def expansion(draw: DrawFn) -> Drawn:
 
 
 @arguments("x", "repeats", rules=("axis",))
-def repetition(draw: DrawFn) -> Drawn:
+def repetition(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis_or_none(draw, len(x))
     each = IndexSlot((math.prod(x) if along is None else x[along],), high=4)
     return {"x": Slot(x), "repeats": each if chance(draw, 40) else size(draw), "axis": along}
 
 
-def parts(draw: DrawFn, shapes: Any) -> tuple[Slot, ...]:
+def parts(draw: Draw, shapes: Any) -> tuple[Slot, ...]:
     return tuple(Slot(shapes()) for _ in range(number(draw, 1, 3)))
 
 
 @arguments("x", rules=("axis", "shape"))
-def to_join(draw: DrawFn) -> Drawn:
+def to_join(draw: Draw) -> Drawn:
     base = shape(draw, min_rank=1)
     along = axis(draw, len(base))
     return {"x": (Slot(base), *parts(draw, lambda: resized(base, along, size(draw)))[1:]), "axis": along}
 
 
 @arguments("x", rules=("axis", "shape"), new_axes=1)
-def to_stack(draw: DrawFn) -> Drawn:
+def to_stack(draw: Draw) -> Drawn:
     base = shape(draw, max_rank=MAX_RANK - 1)
     return {"x": parts(draw, lambda: base), "axis": axis(draw, len(base) + 1)}
 
 
 @arguments("x", rules=("shape",))
-def same_shapes(draw: DrawFn) -> Drawn:
+def same_shapes(draw: Draw) -> Drawn:
     base = shape(draw)
     return {"x": parts(draw, lambda: base)}
 
 
-def cuts(draw: DrawFn, length: int) -> list[int]:
+def cuts(draw: Draw, length: int) -> list[int]:
     return sorted(number(draw, 0, length) for _ in range(number(draw, 1, 3)))
 
 
-def divisor(draw: DrawFn, length: int) -> int:
+def divisor(draw: Draw, length: int) -> int:
     return choice(draw, [n for n in range(1, 6) if length % n == 0])
 
 
 @arguments("x", "num_or_sections", rules=("axis",))
-def sections(draw: DrawFn) -> Drawn:
+def sections(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     if not chance(draw, 50):
@@ -166,14 +165,14 @@ def sections(draw: DrawFn) -> Drawn:
 
 
 @arguments("x", "chunks", rules=("axis",))
-def equal_chunks(draw: DrawFn) -> Drawn:
+def equal_chunks(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     return {"x": Slot(x), "chunks": divisor(draw, x[along]), "axis": along}
 
 
 @arguments("x", "num_or_indices", rules=("axis",))
-def split_points(draw: DrawFn) -> Drawn:
+def split_points(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     points = tuple(cuts(draw, x[along] + 1)) if chance(draw, 50) else number(draw, 1, 4)
@@ -181,20 +180,20 @@ def split_points(draw: DrawFn) -> Drawn:
 
 
 @arguments("x", rules=("axis",))
-def one_axis(draw: DrawFn) -> Drawn:
+def one_axis(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1, wide=False)
     return {"x": Slot(x), "axis": axis(draw, len(x))}
 
 
 @arguments("x", rules=("axis",), new_axes=1)
-def embedding_plane(draw: DrawFn) -> Drawn:
+def embedding_plane(draw: Draw) -> Drawn:
     x = shape(draw, 1, MAX_RANK - 1, wide=False)
     dim1, dim2 = axes(draw, len(x) + 1, 2)
     return {"x": Slot(x), "dim1": dim1, "dim2": dim2}
 
 
 def moving(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
-    return Operator(name, "shape", strategy, torch, exact=True, **traits)
+    return Operator(name, "shape", strategy, torch, exact=True, only_moves=True, **traits)
 
 
 def squeeze(args: Args) -> str:

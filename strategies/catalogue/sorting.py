@@ -3,25 +3,24 @@
 from typing import Any
 
 import numpy as np
-from hypothesis.strategies import DrawFn
 
 from strategies.case import Tensor
 from strategies.catalogue.elementwise import one_tensor
-from strategies.catalogue.reductions import INDEX_DTYPES, over_one_axis
-from strategies.operator import FLAG, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
-from strategies.shapes import axis, chance, number, shape, size
+from strategies.catalogue.reductions import over_one_axis
+from strategies.operator import FLAG, INDEX_DTYPES, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+from strategies.shapes import Draw, axis, chance, number, shape, size
 from strategies.unspecified import any_index_among_ties, has_nan
 
 
 @arguments("x", rules=("axis",))
-def lanes(draw: DrawFn) -> Drawn:
+def lanes(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Slot(x), "axis": axis(draw, len(x))}
 
 
 def lanes_and_count(least: int) -> Arguments:
     @arguments("x", "k", rules=("axis",))
-    def counted(draw: DrawFn) -> Drawn:
+    def counted(draw: Draw) -> Drawn:
         x = shape(draw)
         along = axis(draw, len(x))
         return {"x": Slot(x), "k": number(draw, least, max(x[along] if x else 1, least)), "axis": along}
@@ -30,14 +29,14 @@ def lanes_and_count(least: int) -> Arguments:
 
 
 @arguments("sorted_sequence", "values", rules=("shape",))
-def sequence_and_values(draw: DrawFn) -> Drawn:
+def sequence_and_values(draw: Draw) -> Drawn:
     sequence = shape(draw, min_rank=1)
     values = shape(draw) if len(sequence) == 1 and chance(draw, 50) else (*sequence[:-1], size(draw))
     return {"sorted_sequence": Slot(sequence, ascending=True), "values": Slot(values, mixes=True)}
 
 
 @arguments("x", "sorted_sequence")
-def values_and_boundaries(draw: DrawFn) -> Drawn:
+def values_and_boundaries(draw: Draw) -> Drawn:
     return {"x": Slot(shape(draw)), "sorted_sequence": Slot(shape(draw, 1, 1), ascending=True)}
 
 
