@@ -1,6 +1,6 @@
 """A subject and a reference, side by side: runs cases on both and has them judged."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
@@ -71,12 +71,6 @@ class Pair:
                 op, {i: judge(op, *run, arbiter) for i, run in enumerate(runs) if not plainly_agree(*run[1:])}
             )
         return [Trial(*run, tuple(verdicts.get(i, ()))) for i, run in enumerate(runs)]
-
-    def try_all(self, op: Operator, cases: Sequence[Case]) -> Iterator[Trial]:
-        while cases:
-            trials = self.try_until_death(op, cases)
-            yield from trials
-            cases = cases[len(trials) :]
 
     def _answer(self, op: Operator, inquiries: dict[int, Inquiry[list[Verdict]]]) -> dict[int, list[Verdict]]:
         """Takes all inquiries to their end in step, so that their extra runs share batches."""

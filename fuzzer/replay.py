@@ -1,7 +1,7 @@
 """Runs variants of a failing case, and tells which of them fail in the same way."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from msgspec.structs import replace
@@ -14,6 +14,8 @@ from strategies.case import Case
 from strategies.operator import Operator
 
 FRESH = dataclasses.replace(ROUTINE, fresh=True)
+# Minimizing a hang pays this for each step, on cases that are ever smaller.
+HASTY = dataclasses.replace(ROUTINE, cpu_seconds=0.015, stall_seconds=0.3)
 # A handler that needs the allocator's lock, while printing the stack of a crash inside the allocator, never ends.
 TRACED = Conditions(cpu_seconds=1.5, stall_seconds=1.0, fresh=True, trace=True)
 # The first candidate often succeeds, so chunks start small. A round trip costs about as much as two cases.
@@ -50,10 +52,17 @@ class Replayer:
         [trial] = self.pair.try_until_death(self.op, [case], conditions, failure.verdict.side)
         return same_failure(failure, trial)
 
+    def _try_all(self, failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:
+        conditions = HASTY if failure.verdict.kind == "hang" else ROUTINE
+        while cases:
+            trials = self.pair.try_until_death(self.op, cases, conditions, failure.verdict.side)
+            yield from trials
+            cases = cases[len(trials) :]
+
     def first_failing(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
         cases, size = filter(self.pair.can_build, candidates), FIRST_CHUNK
         while chunk := list(islice(cases, size)):
-            for trial in self.pair.try_all(self.op, chunk):
+            for trial in self._try_all(failure, chunk):
                 found = same_failure(failure, trial)
                 if found and trial.case.repeat > 1:  # the candidate before it may have done the damage
                     found = self.alone(failure, trial.case)
@@ -69,7 +78,7 @@ class Replayer:
             return False if trial.compared or (trial.case.broken and failure.verdict.kind != "accepts") else None
 
         runnable = [case for case in cases if self.pair.can_build(case)]
-        results = map(result, self.pair.try_all(self.op, runnable))
+        results = map(result, self._try_all(failure, runnable))
         return [next(results) if self.pair.can_build(case) else None for case in cases]
 
     def confirm_death(self, failure: Failure, history: Sequence[Case]) -> Failure | None:

@@ -37,6 +37,7 @@ ENVIRONMENT = {
 MEMORY_FOLDER = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 START_SECONDS = 120  # importing takes two seconds, and far longer from a cold network disk
 POLL_SECONDS = 0.1
+CLOSE_SECONDS = 0.3
 LOG_TAIL_BYTES = 1 << 16
 
 _decode_outcome = msgspec.json.Decoder(Outcome).decode
@@ -60,7 +61,7 @@ class Conditions:
 
 
 ROUTINE = Conditions()
-PATIENT = Conditions(cpu_seconds=1.5, stall_seconds=5.0, fresh=True)
+PATIENT = Conditions(cpu_seconds=1.0, stall_seconds=5.0, fresh=True)
 
 
 class Sandbox:
@@ -135,10 +136,11 @@ class Sandbox:
         return self.collect()
 
     def close(self) -> None:
-        if self._server.returncode is None:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(self._server.pid, signal.SIGKILL)
-        self._server.communicate()
+        try:
+            self._server.communicate(timeout=CLOSE_SECONDS)  # closes its stdin, on which it ends its child and itself
+        except subprocess.TimeoutExpired:
+            os.killpg(self._server.pid, signal.SIGKILL)
+            self._server.communicate()
         self._files.close()
 
     def _shared_file(self) -> int:
@@ -148,7 +150,7 @@ class Sandbox:
         return descriptor
 
     def _death(self, exit_code: int, stalled: bool) -> Outcome:
-        if stalled or exit_code == -signal.SIGPROF:
+        if stalled or exit_code == -signal.SIGVTALRM:
             return Outcome("hung", error="never returns")
         log = self._log_tail()
         if exit_code >= 0:

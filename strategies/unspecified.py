@@ -20,14 +20,20 @@ def converts_badly(op: Operator, args: Args) -> bool:
     operands = _operands(args)
     if op.converts and args.dtype and _overflows(operands[0], args.dtype):
         return True
-    # A Python number or a 0-d tensor takes the other operand's float dtype, by rules that a dtype finding is about.
-    dtypes = [operand.dtype for operand in operands if operand.layout != "scalar" and operand.dtype in INEXACT]
-    singles = [operand for operand in operands if operand.rank == 0]
-    return any(_overflows(single, dtype) or _vanishes(single, dtype) for single in singles for dtype in dtypes)
+    # A Python number or a 0-d tensor takes the other operand's dtype, by rules that a dtype finding is about.
+    return any(
+        not _survives(single, other.dtype)
+        for single in operands
+        for other in operands
+        if single.rank == 0 and other.layout != "scalar" and other.dtype != single.dtype
+    )
 
 
-def _vanishes(tensor: Tensor, dtype: str) -> bool:
-    return bool(tensor.values != 0) and bool(convert(tensor.values, dtype) == 0)
+def _survives(single: Tensor, dtype: str) -> bool:
+    if dtype not in INEXACT:
+        return not (dtype in INTEGERS and single.dtype in INTEGERS) or bool(within_range(single.values, dtype))
+    vanishes = single.values != 0 and convert(single.values, dtype) == 0
+    return not (vanishes or _overflows(single, dtype))
 
 
 def _overflows(tensor: Tensor, dtype: str) -> bool:

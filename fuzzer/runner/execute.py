@@ -58,14 +58,15 @@ class Executor:
         armed = 0.0
         for *program, repeat in request["programs"]:
             if time.monotonic() - armed > REARM_SECONDS:
-                # The default action of SIGPROF ends the process, even inside a kernel that never returns.
-                signal.setitimer(signal.ITIMER_PROF, request["cpu_seconds"] + REARM_SECONDS)
+                # Its signal ends the process, even inside a kernel that never returns. It counts user time
+                # alone, because a new child spends more in page faults than its cases take.
+                signal.setitimer(signal.ITIMER_VIRTUAL, request["cpu_seconds"] + REARM_SECONDS)
                 armed = time.monotonic()
             for _ in range(repeat):
                 outcome = self.run(*program)
             # The tensors are freed by now, so heap damage that a free uncovers lands on this case.
             os.write(outcomes, b"{%b}\n" % outcome)
-        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
     def run(
         self,

@@ -1,8 +1,8 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` and queries answer quickly."""
 
+import gc
 import os
 import sys
-from importlib import metadata
 from typing import Annotated
 
 import typer
@@ -32,14 +32,19 @@ def overview(
 ) -> None:
     """Find, minimize and store the differences between PaddlePaddle and PyTorch. Start with `opfuzz run`."""
     if version or context.invoked_subcommand is None:
+        from importlib import metadata
+
         print(f"opfuzz {metadata.version('opfuzz')}" if version else context.get_help())
         raise typer.Exit
 
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its thread pool is a third of NumPy's import
+    gc.set_threshold(200_000)  # imports make that many objects and no garbage; collecting them is a fifth of a query
     try:
-        sys.exit(app(prog_name="opfuzz", standalone_mode=False))
+        code = app(prog_name="opfuzz", standalone_mode=False)
+        gc.freeze()
+        sys.exit(code)
     except OpfuzzError as error:
         cause, code = str(error), UNAVAILABLE if isinstance(error, UnavailableError) else BAD_INPUT
     except typer.TyperException as error:

@@ -1,0 +1,35 @@
+PYTHON ?= python3
+# Older Paddle releases that the tests run against, each in an environment of its own.
+RELEASES ?= 3.0.0
+
+BIN := .venv/bin
+PACKAGES := strategies fuzzer storage workers opfuzz
+
+.PHONY: run test lint benchmark
+
+run: .venv/installed
+	$(BIN)/opfuzz run $(ARGS)
+
+test: .venv/installed $(RELEASES:%=.venv-paddle-%/installed)
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmark: .venv/installed
+	$(BIN)/python benchmarks/throughput.py $(ARGS)
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/python -m compileall -q $(PACKAGES)
+	touch $@
+
+# Paddle 2 was built for NumPy 1.
+.venv-paddle-%/installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet paddlepaddle==$* setuptools==80.9.0 numpy==$(if $(filter 2.%,$*),1.26.4,2.4.6)
+	touch $@

@@ -1,0 +1,68 @@
+"""Short ways to write cases, and operators with a fault planted in their Paddle call."""
+
+from itertools import islice
+
+import numpy as np
+from msgspec.structs import replace
+
+from fuzzer.drawing import draw_sketches
+from strategies.case import Case, Tensor
+from strategies.catalogue import lookup
+from strategies.catalogue.elementwise import one_tensor
+from strategies.catalogue.sorting import lanes
+from strategies.fanout import fan_out
+from strategies.operator import Operator
+
+
+def t(values, dtype="float32", layout="contiguous"):
+    return Tensor.of(values, dtype).laid_out(layout)
+
+
+def z(*shape, dtype="float32"):
+    return t(np.zeros(shape), dtype)
+
+
+def number(value, dtype="int64"):
+    return t(value, dtype, "scalar")
+
+
+def index(values):
+    return replace(t(values, "int64"), role="index")
+
+
+def case(op, *, form="function", grad=False, broken=None, **args):
+    return Case(op, args, form, grad, broken)
+
+
+def drawn(name, sketches=150):
+    op = lookup(name)
+    return [each for sketch, _ in islice(draw_sketches(op, 0), sketches) for _, each in fan_out(op, sketch)]
+
+
+def planted(fault, when="True", **traits):
+    """A copy of x, except that Paddle's side gives `fault` where `when` holds. `v` has x's values."""
+    source = (
+        "import ctypes, os, sys, time\n"
+        "v = (x.astype('float32') if x.dtype == paddle.bfloat16 else x).numpy().real\n"
+        f"({fault}) if {when} else x.clone()"
+    )
+    return Operator("planted", "test", one_tensor, torch="x.clone()", paddle=source, method=False, **traits)
+
+
+SEGFAULT = "ctypes.string_at(0)"
+NEGATIVE = "(v < 0).any()"
+
+# For each kind: the operator, and the facts that the fault needs.
+FAULTS = {
+    "crash": (planted(SEGFAULT, "x.size == 0"), {"empty"}),
+    "hang": (planted("any(iter(int, 1))", "np.isnan(v).any()"), {"nan"}),
+    "rejects": (planted("x.reshape([7, 11, 13])[9]", "x.ndim == 0"), {"0-d"}),
+    "shape": (planted("x.flatten()", "x.ndim > 2"), {"rank>=2", "rank>=3"}),
+    "dtype": (planted("x.astype('int64')", "x.dtype == paddle.int16"), set()),
+    "value": (planted("x.contiguous() * 0", "not x.is_contiguous() and v.any()"), {"view", "several"}),
+    "gradient": (planted("x.detach() * 2 - x", f"not x.stop_gradient and {NEGATIVE}"), {"grad", "negative"}),
+    "mutation": (planted("[x.clone(), x.zero_()][0]", NEGATIVE), {"negative"}),
+    "unstable": (planted("paddle.empty_like(x)", "x.size > 16"), {"several", "many"}),
+}
+HEALTHY = planted("None", "False")
+LENIENT = Operator("planted", "test", lanes, "x.flip({axis}).flip({axis})", "x.clone()", {"axis": (-1,)}, method=False)

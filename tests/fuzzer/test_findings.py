@@ -1,0 +1,175 @@
+"""From a planted fault to one minimal finding, with the right trigger and a script that shows it."""
+
+import dataclasses
+from functools import partial
+
+import numpy as np
+import pytest
+
+from fuzzer.drawing import draw_sketches, shrink_sketch
+from fuzzer.facts import facts
+from fuzzer.intended import rules
+from fuzzer.investigate import Origin, investigate
+from fuzzer.loop import OperatorFuzzer
+from fuzzer.replay import Replayer
+from fuzzer.reproducer import script
+from fuzzer.verdict import Failure
+from strategies.catalogue import OPERATORS, lookup
+from strategies.fanout import Variant
+from tests.cases import FAULTS, HEALTHY, LENIENT, NEGATIVE, SEGFAULT, case, planted, t
+from tests.commands import run_script
+
+
+def fuzz(pair, op, cases=2500, seed=1, known=()):
+    fuzzer = OperatorFuzzer(pair, op, known)
+    fuzzer.run(seed, cases)
+    return fuzzer
+
+
+def findings_of(pair, op, **options):
+    return list(fuzz(pair, op, **options).findings.values())
+
+
+def investigated(pair, op, call):
+    [trial] = pair.try_until_death(op, [call])
+    return investigate(Replayer(pair, op), Failure(trial, trial.verdicts[-1]))
+
+
+def exit_code(tmp_path, op, finding):
+    (path := tmp_path / "script.py").write_text(script(op, finding, 1, "this build"))
+    done = run_script(path)
+    assert done.stdout.startswith("expected:"), done.stderr
+    assert "\nactual:" in done.stdout, done.stderr
+    return done.returncode
+
+
+def test_a_healthy_operator_has_no_findings(pair):
+    fuzzer = fuzz(pair, HEALTHY)
+    assert (fuzzer.findings, fuzzer.tally.cases, fuzzer.tally.compared) == ({}, 2500, 2500)
+
+
+@pytest.mark.parametrize("kind", FAULTS)
+def test_a_fault_becomes_one_minimal_finding_whose_script_fails_until_it_is_fixed(pair, tmp_path, kind):
+    op, needs = FAULTS[kind]
+    [finding] = findings_of(pair, op)
+    assert finding.kind == kind
+    assert needs <= set(finding.facts) <= needs | {"several", "sliced", "transposed", "expanded", "ties", "rank>=2"}
+    assert finding.case.elements <= (18 if kind == "unstable" else 4)
+    assert exit_code(tmp_path, op, finding) == 1
+    assert exit_code(tmp_path, HEALTHY, finding) == 0
+
+
+def test_accepting_a_broken_rule_is_a_finding(pair, tmp_path):
+    [finding] = findings_of(pair, LENIENT)
+    assert (finding.kind, finding.facts) == ("accepts", ("broken:axis",))
+    assert exit_code(tmp_path, LENIENT, finding) == 1
+    assert exit_code(tmp_path, dataclasses.replace(LENIENT, paddle="x.reshape([7])"), finding) == 0
+
+
+@pytest.mark.parametrize(
+    ("call", "title"),
+    [
+        (case("cummax", x=t(1), axis=0, grad=True), "backward raises IndexError"),
+        (case("lerp", x=t([1]), y=t([2]), weight=t([0.5]), grad=True), "gradient is missing"),
+        (case("sinc", x=t([np.nan], "complex64"), form="inplace"), "does not leave its result in x"),
+        (case("cosh", x=t([89] * 32)), "torch inf instead of 2.2448e+38"),
+    ],
+)
+def test_the_rarer_forms_of_script_show_their_finding(pair, tmp_path, call, title):
+    finding = investigated(pair, lookup(call.op), call)
+    assert title in finding.title
+    assert exit_code(tmp_path, lookup(call.op), finding) == 1
+
+
+def test_a_common_bug_does_not_mask_a_rare_one(pair):
+    op = planted("x * 0 + 9", f"x.dtype == paddle.float32 and ({NEGATIVE} or (v == 0).any())")
+    assert {finding.facts for finding in findings_of(pair, op)} == {("negative",), ("zero",)}
+
+
+def test_another_seed_adds_hits_and_no_duplicates(pair):
+    op, _ = FAULTS["shape"]
+    known = findings_of(pair, op)
+    again = fuzz(pair, op, seed=2, known=known)
+    assert list(again.findings) == [known[0].signature] == [each.signature for each in findings_of(pair, op, seed=3)]
+    assert again.tally.hits[known[0].signature] > 10
+
+
+def test_a_known_crash_is_stepped_around(pair):
+    fuzzer = fuzz(pair, planted(SEGFAULT, "x.size == 0"))
+    assert sum(fuzzer.tally.hits.values()) == 2
+    assert fuzzer.tally.skipped > 100
+
+
+def test_a_dtype_without_a_kernel_is_given_up(pair):
+    fuzzer = fuzz(pair, lookup("erfinv"))
+    assert {"complex64", "complex128"} <= fuzzer.support.unsupported()
+    assert "float32" not in fuzzer.support.unsupported()
+    assert fuzzer.support.refused["complex64"] < 25
+
+
+def test_a_large_case_from_anywhere_is_reduced_and_its_trigger_named(pair):
+    x, y = t(np.arange(60).reshape(3, 20), "int32", "transposed"), t(np.arange(120).reshape(2, 3, 20) - 77, "int32")
+    finding = investigated(pair, lookup("remainder"), case("remainder", x=x, y=y, form="operator"))
+    assert finding.case == case("remainder", x=t([1], "int64"), y=t([[0]], "int64"))
+    assert {"an integer dtype", "a 0 in y", "x of lower rank than y"} <= set(finding.trigger.needs)
+    assert "call form" in finding.trigger.any_of
+
+
+def test_hypothesis_shrinks_arguments_that_depend_on_each_other():
+    op, accepted = lookup("split"), []
+
+    def has_sections(sketch, note=accepted.append):
+        fails = (
+            isinstance(sections := sketch.args["num_or_sections"], tuple) and len(sections) > 1 and not sketch.broken
+        )
+        note(sketch) if fails else None
+        return fails
+
+    is_large = lambda sketch: len(sketch.args["x"].shape) > 2 and partial(has_sections, note=id)(sketch)  # noqa: E731
+    entropy = next(entropy for sketch, entropy in draw_sketches(op, 0) if is_large(sketch))
+    shrink_sketch(op, entropy, has_sections, attempts=500)
+    simplest = accepted[-1].args
+    assert np.prod(simplest["x"].shape) == 2 == sum(simplest["num_or_sections"])
+
+
+def test_a_crash_is_traced_to_the_earlier_case_that_damaged_the_heap(pair, tmp_path):
+    # A negative value writes past the end of a block, which the next call frees.
+    source = """\
+import ctypes, sys
+libc = ctypes.CDLL(None)
+libc.malloc.restype = ctypes.c_void_p
+libc.free(ctypes.c_void_p(getattr(sys, 'block', None)))
+sys.block = libc.malloc(24)
+ctypes.memset(sys.block, 1, 64 if (x.numpy() < 0).any() else 24)
+x.clone()"""
+    op = dataclasses.replace(HEALTHY, paddle=source)
+    batch = [case("planted", x=t([value, 5])) for value in (1, 2, -3, 4, 5)]
+    *earlier, victim = pair.try_until_death(op, batch)
+    assert victim.case == batch[3]
+    origin = Origin(b"", Variant("float32", "ordinary", "float32"), [trial.case for trial in earlier])
+    finding = investigate(Replayer(pair, op), Failure(victim, victim.verdicts[0]), origin)
+    assert (finding.kind, finding.case.args["x"].values.tolist()) == ("crash", [-1])
+    assert exit_code(tmp_path, op, finding) == 1
+
+
+INTENDED = {
+    "sign": case("sign", x=t([2, np.nan])),
+    "atan2": case("atan2", x=t([3], "int32"), y=t([2], "int32")),
+    "ldexp": case("ldexp", x=t([3], "float16"), y=t([2], "float16")),
+    "trace": case("trace", x=t([[3, 2]], "int32")),
+    "logsumexp": case("logsumexp", x=t([[[[[3, 2]]]]])),
+    "sum": case("sum", x=t([3, 2], "int8")),
+}
+
+
+@pytest.mark.parametrize("rule", rules(), ids=lambda rule: rule.ops[0])
+def test_each_intended_difference_is_real_and_carries_its_reason(pair, rule):
+    assert set(rule.ops) <= set(OPERATORS)
+    finding = investigated(pair, lookup(rule.ops[0]), INTENDED[rule.ops[0]])
+    assert finding.intended == f"{rule.reason} ({rule.source})"
+
+
+def test_another_bug_in_an_operator_with_an_intended_difference_stays_new(pair):
+    finding = investigated(pair, op := lookup("sum"), case("sum", x=t(np.zeros(0), "int8"), dtype="float32"))
+    assert "empty" in facts(op, finding.case)
+    assert not finding.intended

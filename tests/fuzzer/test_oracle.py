@@ -1,0 +1,126 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from numpy import inf, nan
+
+from strategies.catalogue import lookup
+from tests.cases import case, index, number, planted, t, z
+
+
+def symptoms(pair, call, op=None):
+    [trial] = pair.try_until_death(op or lookup(call.op), [call])
+    return [
+        verdict.kind if verdict.side == "subject" else f"{verdict.kind} of the reference" for verdict in trial.verdicts
+    ]
+
+
+def respelled(name, paddle):
+    return dataclasses.replace(lookup(name), paddle=paddle)
+
+
+@pytest.mark.parametrize(
+    ("call", "kinds"),
+    [
+        (case("cumprod", x=t([-5, 1], "int32"), dim=0), ["dtype"]),
+        (case("cumprod", x=t([2**30, 8], "int32"), dim=0), ["dtype"]),
+        (case("rad2deg", x=t([1], "int16")), ["dtype", "value"]),
+        (case("remainder", x=t([4], "int64"), y=t([[0]], "int64")), ["crash"]),
+        (case("gcd", x=t(-inf, "float64"), y=t(nan, "float64")), ["hang"]),
+        (case("fmax", x=t([2**55 + 6], "int64"), y=t([1], "int64")), ["value"]),
+        (case("logsumexp", x=t([inf]), axis=0), ["value"]),
+        (case("argmax", x=t([-1, nan, 2])), ["value"]),
+        (case("isclose", x=t(1), y=t([1, 2])), ["rejects"]),
+        (case("cumsum", x=t([1]), axis=2**32, broken="axis"), ["accepts"]),
+        (case("unique", x=z(0, 1)), ["shape"]),
+        (case("prod", x=t([0]), grad=True), ["gradient"]),
+        (case("prod", x=t([2, 3], "int64"), grad=True), ["gradient"]),
+        (case("kthvalue", x=t(1), k=1, grad=True), ["gradient"]),
+        (case("cosh", x=t([89] * 32)), ["value of the reference"]),
+    ],
+    ids=lambda value: getattr(value, "op", ""),
+)
+def test_real_bugs_get_their_kind(pair, call, kinds):
+    assert symptoms(pair, call) == kinds
+
+
+@pytest.mark.parametrize(
+    ("call", "paddle"),
+    [
+        pytest.param(case("sum", x=t([1]), axis=3, broken="axis"), "", id="both refuse"),
+        pytest.param(case("exp", x=t([1], "bool")), "", id="no kernel"),
+        pytest.param(case("bitwise_and", x=z(0, dtype="int64"), y=z(0, dtype="int32")), "", id="no kernel, empty"),
+        pytest.param(case("sin", x=t([1])), "paddle.not_in_this_release(x)", id="absent"),
+        pytest.param(case("unique", x=z(0, 3), axis=1), "", id="the reference's own limit"),
+        pytest.param(case("cumsum", x=t([1], "int32"), axis=0, form="inplace"), "", id="in place, another dtype"),
+        pytest.param(case("sum", x=t([1e4, 1e-3, -1e4])), "x[0] + x[2] + x[1]", id="cancellation"),
+        pytest.param(case("sum", x=t([3e38, 3e38, -3e38])), "x[0] + x[2] + x[1]", id="overflow on the way"),
+        pytest.param(case("tan", x=t([1.5707964])), "paddle.tan(x + 1e-7)", id="near a pole"),
+        pytest.param(case("pow", x=t([2**55], "int64"), y=number(3)), "x * 0 + 1", id="integer overflow"),
+        pytest.param(case("cast", x=t([nan]), dtype="int32"), "paddle.ones([1], 'int32')", id="NaN as an integer"),
+        pytest.param(case("argmax", x=t([2, 1, 2])), "paddle.to_tensor(2)", id="another index among ties"),
+        pytest.param(case("max", x=t([2, 2]), grad=True), "", id="gradient among ties"),
+        pytest.param(case("abs", x=t([0]), grad=True), "x * 1", id="gradient at a kink"),
+        pytest.param(
+            case("sqrt", x=t([-1, inf]), grad=True), "x.sqrt().detach() + (x > 9).astype('float32')", id="no derivative"
+        ),
+        pytest.param(
+            case("scatter", x=t([0]), index=index([0, 0]), updates=t([1, 2])), "updates[:1]", id="writes collide"
+        ),
+        pytest.param(case("cumsum", x=t([1, 2], "int32"), grad=True), "", id="a right integer gradient"),
+        pytest.param(case("sin", x=t(nan, "bfloat16")), "", id="the bits of a NaN"),
+        pytest.param(case("scale", x=t([2**24 + 1], "int64")), "", id="a large integer through a mapping"),
+    ],
+)
+def test_noise_is_no_finding(pair, call, paddle):
+    assert symptoms(pair, call, respelled(call.op, paddle)) == []
+
+
+@pytest.mark.parametrize(
+    ("call", "paddle", "kinds"),
+    [
+        pytest.param(case("exp", x=t([3])), "x.exp() * 1.0001", ["value"], id="off by 1e-4"),
+        pytest.param(
+            case("exp", x=t([3], "float64")),
+            "x.astype('float32').exp().astype('float64') * (1 + 2e-7)",
+            ["value"],
+            id="float64",
+        ),
+        pytest.param(case("round", x=t([0.5])), "paddle.floor(x + 0.5)", ["value"], id="exact at a step"),
+        pytest.param(case("nextafter", x=t([1]), y=t([2])), "x.clone()", ["value"], id="one unit of an exact operator"),
+        pytest.param(
+            case("add", x=t([2**55], "int64"), y=t([1], "int64")), "x + 0", ["value"], id="integers are exact"
+        ),
+        pytest.param(
+            case("sum", x=t(np.ones(1025), "bfloat16")), "sum(x.unbind())", ["value"], id="a narrow accumulator"
+        ),
+        pytest.param(case("argmax", x=t([2, 1, 2])), "paddle.to_tensor(1)", ["value"], id="an index outside the ties"),
+        pytest.param(case("argsort", x=t([1, 1])), "paddle.to_tensor([0, 0])", ["value"], id="no permutation"),
+        pytest.param(case("argsort", x=t([1, 1]), stable=True), "paddle.to_tensor([1, 0])", ["value"], id="not stable"),
+        pytest.param(
+            case("divide", x=t([327], "int64"), y=t([80], "int64")), "x // y", ["dtype", "value"], id="behind a dtype"
+        ),
+        pytest.param(case("abs", x=t([2]), grad=True), "x.detach() * 2 - x", ["gradient"], id="gradient"),
+        pytest.param(
+            case("cumsum", x=t([1, 2], "int64"), grad=True),
+            "x.detach().cumsum() + x - x.detach()",
+            ["gradient"],
+            id="integer gradient",
+        ),
+        pytest.param(case("neg", x=t([1]), form="inplace"), "-x", ["mutation"], id="in place, unchanged"),
+        pytest.param(case("logsumexp", x=t([1], "float32")), "x.sum().astype('float64')", ["dtype"], id="dtype alone"),
+    ],
+)
+def test_a_subtle_lie_is_caught(pair, call, paddle, kinds):
+    assert symptoms(pair, call, respelled(call.op, paddle)) == kinds
+
+
+def test_without_a_kernel_the_reference_runs_in_a_wider_dtype(pair):
+    lying = dataclasses.replace(planted("x + 1"), torch="torch.linalg.inv(x.reshape(1, 1)).reshape(1)")
+    assert symptoms(pair, case("planted", x=t([1], "float16")), lying) == ["value"]
+    assert symptoms(pair, case("planted", x=t([1], "float16")), dataclasses.replace(lying, paddle="1 / x")) == []
+
+
+def test_a_crash_of_the_reference_counts(pair):
+    op = dataclasses.replace(lookup("sin"), torch="__import__('ctypes').string_at(0)")
+    assert symptoms(pair, case("sin", x=t([1])), op) == ["crash of the reference"]

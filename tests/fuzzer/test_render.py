@@ -1,0 +1,73 @@
+import ast
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from msgspec.structs import replace
+
+from fuzzer.render import array_literal, listing, render, validate
+from strategies.case import Array, Tensor
+from strategies.catalogue import OPERATORS, lookup
+from strategies.dtypes import CARRIER, DTYPES
+from strategies.errors import InputError
+from strategies.fanout import single_cases
+from tests.cases import case, number, t
+
+
+@given(st.data(), st.sampled_from(DTYPES), st.sampled_from([(), (3,), (2, 0), (1, 2, 2)]))
+def test_a_literal_gives_back_the_same_bits(data, dtype, shape):
+    values = data.draw(arrays(CARRIER[dtype], shape))
+    array = Array.of(np.where(values != values, np.nan, values) if values.dtype.kind in "fc" else values, dtype)
+    again = eval(array_literal(array), {"np": np})
+    assert (again.shape, again.tobytes()) == (array.shape, array.data)
+
+
+@given(st.sampled_from(list(OPERATORS.values())).flatmap(single_cases), st.sampled_from(["paddle", "torch"]))
+def test_a_listing_is_python_that_ends_in_the_call_that_ran(call, framework):
+    program = render(lookup(call.op), call, framework, "cpu")
+    source = "\n".join(listing(program))
+    assert source.endswith(program.call)
+    assert ast.parse(source).body[-1].targets[0].id == "out"
+    assert "_data" not in source
+
+
+@pytest.mark.parametrize(
+    ("call", "line"),
+    [
+        (case("cumsum", x=t([1]), axis=0), "out = paddle.cumsum(x, axis=0)"),
+        (case("cumsum", x=t([1]), dtype="int64", form="method"), "out = x.cumsum(dtype='int64')"),
+        (case("add", x=t([1]), y=t([1]), form="inplace"), "out = x.add_(y)"),
+        (case("pow", x=number(-2), y=t([1]), form="operator"), "out = (-2) ** y"),
+        (case("concat", x=(t([1]), t([2]))), "out = paddle.concat([x0, x1])"),
+    ],
+)
+def test_each_form_is_spelled_as_a_user_would(call, line):
+    assert render(lookup(call.op), call, "paddle", "cpu").call == line
+
+
+def test_a_string_argument_stays_a_string():
+    call = case("median", x=t([1]), mode="'); import os; ('{x}")
+    for framework in ("paddle", "torch"):
+        [statement] = ast.parse(render(lookup("median"), call, framework, "cpu").call).body
+        assert statement.value.keywords[0].value.value == call.args["mode"]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (case("sum", x=t([1]), **{"axis=print(1),keepdim": 0}), "has no argument"),
+        (case("sum", x=t([1]), dtype="float32);print(1"), "unknown dtype"),
+        (case("sum", x=replace(t([1]), dtype='"+print(1)+"')), "unknown dtype"),
+        (case("sum", x=Tensor("float32", (10**18,), b"")), "past the limits"),
+        (case("sum", x=Tensor("float32", (2,), b"1234")), "do not fill"),
+        (case("sum", x=replace(t([1]), layout="transposed")), "cannot have the layout"),
+        (case("sum", x=3), "has no function call"),
+        (case("sum", x=t([1]), form="operator"), "has no operator call"),
+        (case("add", x=t([1])), "lacks the argument 'y'"),
+    ],
+)
+def test_a_case_from_outside_cannot_put_its_own_text_into_source(call, message):
+    with pytest.raises(InputError, match=message):
+        validate(lookup(call.op), call)

@@ -1,0 +1,127 @@
+import stat
+import subprocess
+import sys
+
+import pytest
+
+from fuzzer.outcome import native_frames, refuses_dtype, stable_text
+from fuzzer.pair import Pair
+from fuzzer.replay import TRACED
+from fuzzer.sandbox import Conditions
+from fuzzer.targets import Target, parse_target
+from strategies.catalogue import lookup
+from strategies.errors import UnavailableError
+from tests.cases import NEGATIVE, SEGFAULT, case, planted, t, z
+
+GOOD, BAD = case("planted", x=t([1])), case("planted", x=t([-1]))
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "error"),
+    [
+        (SEGFAULT, "crashed", "SIGSEGV"),
+        ("os.abort()", "crashed", "SIGABRT"),
+        ("os._exit(7)", "crashed", "exit code 7"),
+        ("[ctypes.memset(x.data_ptr(), 1, 64), x.clone()][1]", "crashed", "memory corruption"),
+        ("any(iter(int, 1))", "hung", "never returns"),
+        ("time.sleep(600)", "hung", "never returns"),
+        ("bytearray(3 << 30)", "hung", "passes the memory cap"),
+    ],
+)
+def test_a_death_costs_one_case_and_names_it(pair, fault, status, error):
+    op = planted(fault, NEGATIVE)
+    outcomes = pair.run_one_side(op, [GOOD, GOOD, BAD, GOOD], "subject", Conditions(cpu_seconds=0.2, stall_seconds=1))
+    assert [outcome.status for outcome in outcomes] == ["returned", "returned", status]
+    assert outcomes[-1].error == error
+    assert pair.run_one_side(op, [GOOD], "subject")[0].outputs[0].values.tolist() == [1]
+
+
+def test_what_a_call_prints_stays_off_the_wire(pair):
+    noisy = planted("[os.write(1, b'junk\\n' * 99999), os.write(2, b'\\xff\\0'), x.clone()][2]")
+    assert [outcome.status for outcome in pair.run_one_side(noisy, [GOOD, GOOD], "subject")] == ["returned"] * 2
+
+
+def test_core_dumps_are_off(pair):
+    op = planted("paddle.to_tensor(__import__('resource').getrlimit(4))")
+    assert pair.run_one_side(op, [GOOD], "subject")[0].outputs[0].values.tolist() == [0, 0]
+
+
+def test_a_real_crash_has_its_native_stack(pair):
+    [outcome] = pair.run_one_side(lookup("mode"), [case("mode", x=z(0, 3), axis=0)], "subject", TRACED)
+    assert outcome.error == "SIGFPE"
+    assert "phi::ModeKernel" in outcome.stack
+
+
+@pytest.mark.parametrize("side", ["subject", "reference"])
+@pytest.mark.parametrize(("layout", "strides"), [("transposed", [1, 2]), ("sliced", [9, 3]), ("expanded", [0, 1])])
+def test_a_layout_is_real_inside_the_framework(pair, side, layout, strides):
+    op = planted("paddle.to_tensor(x.strides)")
+    op = type(op)("planted", "test", op.arguments, torch="torch.tensor(x.stride())", paddle=op.paddle)
+    [outcome] = pair.run_one_side(op, [case("planted", x=t([[1, 2, 3], [4, 5, 6]], layout=layout))], side)
+    assert outcome.outputs[0].values.tolist() == strides
+
+
+def test_the_main_process_never_imports_a_framework():
+    check = "import sys, opfuzz.cli, opfuzz.campaigns, opfuzz.properties, workers.job; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout.split()
+    assert "fuzzer.sandbox" in modules
+    assert not {"paddle", "torch"} & set(modules)
+
+
+def python_with(folder, code):
+    """An interpreter that runs `code` first."""
+    (folder / "sitecustomize.py").write_text(code)
+    python = folder / "python"
+    python.write_text(f'#!/bin/sh\nPYTHONPATH="{folder}" exec "{sys.executable}" "$@"\n')
+    python.chmod(stat.S_IRWXU)
+    return str(python)
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("import sys; sys.modules['paddle'] = None", "cannot import its framework"),
+        ("import os; os.write(2, b'no licence'); os._exit(1)", "ended: no licence"),
+        (
+            "import paddle; make = paddle.to_tensor; paddle.to_tensor = lambda v: make(v * 0)",
+            "values change on the way",
+        ),
+    ],
+)
+def test_a_broken_target_is_refused_with_its_cause(tmp_path, code, message):
+    with pytest.raises(UnavailableError, match=message):
+        Pair(Target("paddle", "cpu", python_with(tmp_path, code)), parse_target("torch"))
+
+
+def test_frames_lose_their_templates_and_arguments():
+    log = (
+        "C++ Traceback (most recent call last):\n0   outer(int)\n"
+        "1   void phi::Kernel<float, std::vector<int> >(phi::Context const&)\nError Message Summary:\n2 other"
+    )
+    assert native_frames(log) == ("phi::Kernel", "outer")
+    assert native_frames("3 lines of something else") == ()
+
+
+def test_one_error_has_one_stable_text():
+    texts = [
+        f"ValueError: shape [{n}, 2] of {d} is not -{n}\n [Hint: {n}] (at a.cc:{n})"
+        for n, d in ((1, "int8"), (33, "bool"))
+    ]
+    assert {stable_text(text) for text in texts} == {"ValueError: shape # of # is not #"}
+
+
+@pytest.mark.parametrize(
+    ("call", "lacks_kernel"),
+    [
+        (case("exp", x=t([1], "bool")), True),
+        (case("frac", x=t([1], "bool")), True),
+        (case("nan_to_num", x=t([1], "int32")), True),
+        (case("add", x=t([1], "int32"), y=t([1])), True),
+        (case("sum", x=t([1]), axis=4), False),
+        (case("topk", x=t([1]), k=0), False),
+    ],
+)
+def test_a_missing_kernel_is_told_from_other_errors(pair, call, lacks_kernel):
+    [outcome] = pair.run_one_side(lookup(call.op), [call], "subject")
+    assert outcome.status == "raised"
+    assert refuses_dtype(outcome.error) == lacks_kernel

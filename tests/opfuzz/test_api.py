@@ -1,0 +1,58 @@
+import re
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import opfuzz
+from tests.cases import case, t
+from tests.conftest import ROOT
+
+
+def test_every_public_name_loads():
+    assert [getattr(opfuzz, name).__name__ for name in opfuzz.__all__] == opfuzz.__all__
+
+
+def test_findings_are_typed_records(campaign_db):
+    [finding] = opfuzz.findings("cumprod", kind="dtype", db=campaign_db)
+    assert isinstance(finding, opfuzz.FindingSummary)
+    assert (finding.op, finding.subject, finding.reference) == ("cumprod", "paddle:cpu", "torch:cpu")
+
+
+def test_bad_input_raises_before_anything_starts(tmp_path):
+    with pytest.raises(opfuzz.InputError, match="Did you mean 'cumsum'"):
+        opfuzz.run("cumsun", db=tmp_path / "a.db")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_property_shrinks_to_a_real_bug_and_explains_it():
+    @given(opfuzz.cases("cumprod", dtypes="int32"))
+    def agrees(drawn):
+        opfuzz.assert_agrees(drawn)
+
+    with pytest.raises(AssertionError, match="int32 stays int32 instead of int64") as failure:
+        agrees()
+    assert "out = paddle.cumprod(x)" in str(failure.value)
+
+
+def test_a_crash_fails_the_assertion_and_spares_the_process():
+    with pytest.raises(AssertionError, match="dies of SIGFPE"):
+        opfuzz.assert_agrees(case("remainder", x=t([4], "int64"), y=t([[0]], "int64")))
+    assert opfuzz.assert_agrees(case("remainder", x=t([4], "int64"), y=t([[3]], "int64"))) is None
+
+
+def test_an_intended_difference_passes():
+    assert opfuzz.assert_agrees(case("sign", x=t([[1, np.nan]]))) is None
+
+
+def test_the_examples_in_the_docs_run_under_default_settings(tmp_path):
+    campaign, prop = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python-api.md").read_text(), re.DOTALL)
+    done = subprocess.run([sys.executable, "-c", campaign], cwd=tmp_path, capture_output=True, text=True)
+    assert "int32 stays int32" in done.stdout, done.stderr
+    (tmp_path / "test_mine.py").write_text(prop)
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "--hypothesis-seed=1"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "1 passed" in done.stdout, done.stdout

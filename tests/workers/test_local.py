@@ -1,0 +1,102 @@
+"""Whole campaigns: how they end, and what they repeat."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+import opfuzz
+from tests.commands import OPFUZZ, opfuzz_json
+
+PROMISED_SECONDS = 5
+
+
+def descendants(pid):
+    try:
+        children = [
+            int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
+        ]
+    except OSError:
+        return []
+    return [each for child in children for each in (child, *descendants(child))]
+
+
+def alive(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+def wait_until(condition, seconds):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.fixture
+def running(tmp_path):
+    """A campaign of an hour, on operators that hang and crash, once it has a finding."""
+    db = tmp_path / "opfuzz.db"
+    command = [*OPFUZZ, "run", "--ops", "gcd,prod,cumprod", "--time", "1h", "--jobs", "2", "--json", "--db", db]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, cwd=tmp_path) as process:
+        try:
+            while "Fuzzing" not in process.stderr.readline():
+                assert process.poll() is None
+            wait_until(lambda: opfuzz.findings(db=db), 90)
+            yield process, db
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)
+def test_a_signal_ends_a_run_keeps_its_findings_and_leaves_no_process(running, number):
+    process, db = running
+    family, found = [process.pid, *descendants(process.pid)], opfuzz.findings(db=db)
+    assert len(family) >= 7
+    process.send_signal(number)
+    wait_until(lambda: not any(map(alive, family)), PROMISED_SECONDS)
+    assert {finding.id for finding in opfuzz.findings(db=db)} >= {finding.id for finding in found}
+    assert "Traceback" not in process.stderr.read()
+    assert {path.name for path in db.parent.iterdir()} <= {"opfuzz.db", "opfuzz.db-wal", "opfuzz.db-shm"}
+    if number != signal.SIGKILL:
+        summary = json.loads(process.stdout.read())
+        assert (process.wait(), summary["state"]) == (0, "stopped")
+        assert summary["cases"] > 0
+
+
+def test_a_campaign_outlives_a_killed_job(running):
+    process, _ = running
+    family = descendants(process.pid)
+    os.kill(family[0], signal.SIGKILL)
+    while "a job was replaced" not in process.stderr.readline():
+        assert process.poll() is None
+    process.terminate()
+    assert json.loads(process.stdout.read())["state"] == "stopped"
+    wait_until(lambda: not any(map(alive, family)), PROMISED_SECONDS)
+
+
+def test_a_seed_and_a_number_of_cases_fix_the_findings_and_a_second_run_adds_only_hits(tmp_path):
+    def run(db, jobs):
+        summary = opfuzz.run("cumprod,clip,fmax,isclose,prod,std", cases=12000, seed=9, jobs=jobs, db=tmp_path / db)
+        return summary, {(f.title, f.call): f.hits for f in opfuzz.findings(db=tmp_path / db)}
+
+    (first, found), (_, with_two_jobs), (second, again) = run("a.db", 1), run("b.db", 2), run("a.db", 2)
+    assert (first.cases, first.state) == (12000, "finished")
+    assert len(found) == first.new_findings >= 10
+    assert found == with_two_jobs
+    assert (second.findings, second.new_findings) == (len(found), 0)
+    assert all(again[key] > hits for key, hits in found.items())
+
+
+def test_pytorch_against_itself_shows_nothing_but_its_own_crashes(tmp_path):
+    summary = opfuzz_json(
+        "run", "--subject", "torch:cpu", "--reference", "torch:cpu", "--cases", 60000, "--seed", 1, cwd=tmp_path
+    )
+    assert summary["compared"] > 40000
+    assert {finding["kind"] for finding in opfuzz_json("findings", cwd=tmp_path)} <= {"crash"}

@@ -1,0 +1,37 @@
+"""Bugs that older Paddle releases had are found there, and are not reported on the release that fixed them."""
+
+import pytest
+
+from tests.commands import opfuzz_json, run_script
+
+# The operator, the release that has the bug, and how its finding reads.
+BUGS = {
+    "cumsum": ("3.0.0", lambda f: f["kind"] == "dtype" and "int32 stays int32 instead of int64" in f["title"]),
+    "unique": ("3.0.0", lambda f: "SIGSEGV" in f["title"] and f["elements"] == 0 and "axis=" in f["call"]),
+    "divide": (
+        "2.6.2",
+        lambda f: f["kind"] == "value" and f["call"].count('"int64"') == 2 and "rounding_mode" not in f["call"],
+    ),
+}
+CASES = 8000
+
+
+def matching(op, folder, *options):
+    summary = opfuzz_json("run", "--ops", op, "--cases", CASES, "--seed", 1, *options, cwd=folder)
+    assert (summary["state"], summary["cases"]) == ("finished", CASES)
+    return list(filter(BUGS[op][1], opfuzz_json("findings", cwd=folder)))
+
+
+@pytest.mark.parametrize("op", BUGS)
+def test_an_old_bug_is_found_and_its_script_tells_the_releases_apart(op, old_paddle, tmp_path):
+    subject = old_paddle(BUGS[op][0])
+    found = matching(op, tmp_path, "--subject", subject)
+    assert found
+    [written] = opfuzz_json("export", found[0]["id"], "--out", tmp_path, cwd=tmp_path)
+    assert run_script(written["path"], subject.partition("@")[2]).returncode == 1
+    assert run_script(written["path"]).returncode == 0
+
+
+@pytest.mark.parametrize("op", BUGS)
+def test_a_fixed_bug_is_not_reported(op, tmp_path):
+    assert matching(op, tmp_path) == []
