@@ -1,7 +1,7 @@
 """Cases per CPU second of `opfuzz run` on the elementwise and reduction operators, beside a bare loop.
 
-The campaign is timed whole: start-up, drawing, both sandboxes, the oracle, minimizing each finding, and SQLite. The bare
-loop is one process that makes the tensors, calls both frameworks and fetches the results, for the same cases.
+The campaign is timed whole: start-up, drawing, both sandboxes, the oracle, minimizing each finding, and SQLite. The
+bare loop is one process that makes the tensors, calls both frameworks and fetches the results, for the same cases.
 """
 
 import argparse

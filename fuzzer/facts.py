@@ -48,7 +48,7 @@ IMPLIED_BY = {
     "scalar": ("reflected",),
     "operator": ("reflected",),
     "view": VIEWS,
-    "ties": ("expanded",),
+    "ties": ("expanded", "many"),
     **{f"rank>={rank}": (f"rank>={rank + 1}", "transposed" * (rank == 2)) for rank in range(2, 6)},
 }
 
@@ -110,7 +110,9 @@ def _value_keys(tensor: Tensor) -> list[str]:
         "negative": parts < 0,
     }
     keys = [key for key, where in holds.items() if where.any()]
-    return keys + ["ties"] * (tensor.dtype != "bool" and len(set(values.tolist())) < len(values))
+    # Where the plain values run out, ties cannot be avoided, so they are granted.
+    plain_values = 1 if tensor.dtype == "bool" else LARGE
+    return keys + ["ties"] * (len(values) > plain_values or len(set(values.tolist())) < len(values))
 
 
 def _relations(op: Operator, case: Case) -> Facts:

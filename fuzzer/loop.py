@@ -22,7 +22,7 @@ DEATHS_PER_FINDING = 2
 # A failure that cannot be had again would otherwise be investigated on each of its cases.
 UNCONFIRMED_PER_SYMPTOM = 3
 HITS_TO_TRUST = 3  # in this run, so on this build
-IDLE_SKETCHES = 40  # in a row with nothing to run: the subject lacks the operator
+IDLE_SKETCHES = 40  # in a row with nothing to run: every case is refused or known to be fatal
 
 
 class OperatorFuzzer:
@@ -47,7 +47,7 @@ class OperatorFuzzer:
         """Runs until the tally has `cases` cases."""
         idle = 0
         for sketch, entropy in draw_sketches(self.op, seed):
-            if self.tally.cases >= cases or idle >= IDLE_SKETCHES or should_stop():
+            if self.tally.cases >= cases or idle >= IDLE_SKETCHES or self.support.lacks_operator() or should_stop():
                 return
             before = self.tally.cases
             pending = fan_out(self.op, sketch, self.support.unsupported())
@@ -61,7 +61,7 @@ class OperatorFuzzer:
         kept = [
             (variant, case)
             for variant, case in batch
-            if dtype_label(case) not in unsupported
+            if dtype_label(self.op, case) not in unsupported
             and self.pair.can_build(case)
             and not (fatal and any(trigger.met_by(facts(self.op, case), case.dtype) for trigger in fatal))
         ]
@@ -75,7 +75,7 @@ class OperatorFuzzer:
         self.tally.cases += len(trials)
         self.tally.compared += sum(trial.compared for trial in trials)
         for place, (trial, (variant, _)) in enumerate(zip(trials, batch, strict=False)):
-            self.support.note(trial)
+            self.support.note(self.op, trial)
             if trial.verdicts:
                 self._follow_up(trial, Origin(entropy, variant, earlier + self._history[:place]))
         return batch[len(trials) :]

@@ -13,6 +13,8 @@ from strategies.text import printable
 # "unprepared": the inputs could not be built, so the call never ran.
 Status = Literal["returned", "raised", "unprepared", "crashed", "hung"]
 
+CORRUPTION = "memory corruption"  # how a process ended whose allocator found its heap damaged
+
 
 class Outcome(Struct, frozen=True, omit_defaults=True):
     status: Status
@@ -43,7 +45,7 @@ _NO_KERNEL = re.compile(
             r"bool(ean)? (tensors?|inputs?).* not supported|could not infer output dtype",
             r"expected .*(dtype|scalar type|floating point)|can't be cast to the desired|different dtypes",
             r"unsupported (input type|ScalarType)|Boolean alpha|only implemented on integer",
-            r"\w+ did not match \w+$|Expected both inputs to be",
+            r"Low precision dtypes|\w+ did not match \w+$|Expected both inputs to be",
         )
     ),
     re.IGNORECASE,

@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from fuzzer.outcome import stable_text
+from fuzzer.outcome import CORRUPTION, stable_text
 from fuzzer.pair import Pair
 from fuzzer.sandbox import OTHER_POISON, PATIENT, ROUTINE, Conditions
 from fuzzer.verdict import Failure, Trial
@@ -101,7 +101,7 @@ class Replayer:
 
     def with_stack(self, failure: Failure) -> Failure:
         # Where the allocator notices corruption has little to do with who caused it.
-        if failure.verdict.kind != "crash" or failure.at_fault.error == "memory corruption":
+        if failure.verdict.kind != "crash" or failure.at_fault.error == CORRUPTION:
             return failure
         return self.alone(failure, failure.case, TRACED) or failure
 

@@ -9,7 +9,7 @@ import jinja2
 import numpy as np
 
 from fuzzer.finding import Finding
-from fuzzer.outcome import OUT_OF_MEMORY
+from fuzzer.outcome import CORRUPTION, OUT_OF_MEMORY
 from fuzzer.render import array_literal, differentiated, listing, number, validate, validate_array
 from fuzzer.replay import HEAP_REPEATS
 from fuzzer.runner.server import MEMORY_CAP
@@ -47,6 +47,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         inputs=f"[{', '.join(changed if verdict.kind == 'mutation' else program.differentiate)}]",
         changed="".join(changed),
         grad=grad,
+        corrupts=failure.at_fault.error == CORRUPTION,
         position=verdict.position,
         other_side=[f"On {finding.target(other_side)}:", *other_lines, f"    -> {describe_outcome(failure.other)}"],
         expectation=repr(describe_outcome(failure.other)),

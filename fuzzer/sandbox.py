@@ -15,7 +15,7 @@ from typing import Any
 
 import msgspec
 
-from fuzzer.outcome import Outcome, native_frames, ran_out_of_memory
+from fuzzer.outcome import CORRUPTION, Outcome, native_frames, ran_out_of_memory
 from fuzzer.render import Program
 from fuzzer.targets import Build, Target
 from strategies.dtypes import CARRIER
@@ -121,7 +121,7 @@ class Sandbox:
             try:
                 outcome = _decode_outcome(line)
             except (msgspec.DecodeError, UnicodeDecodeError):
-                return [*outcomes, Outcome("crashed", error="memory corruption")]
+                return [*outcomes, Outcome("crashed", error=CORRUPTION)]
             if outcome.error and ran_out_of_memory(outcome.error):
                 return [*outcomes, Outcome("hung", error="passes the memory cap")]
             outcomes.append(outcome)
@@ -156,7 +156,7 @@ class Sandbox:
         if exit_code >= 0:
             return Outcome("crashed", error=f"exit code {exit_code}", stack=tuple(log.splitlines()[-1:]))
         if any(complaint in log for complaint in ("free(): ", "malloc(): ", "realloc(): ", "corrupt")):
-            return Outcome("crashed", error="memory corruption")
+            return Outcome("crashed", error=CORRUPTION)
         return Outcome("crashed", error=signal.Signals(-exit_code).name, stack=native_frames(log))
 
     def _log_tail(self) -> str:

@@ -36,6 +36,8 @@ def clause(found: Collection[str], dtypes: Collection[str]) -> Clause:
         keys = {key for key in keys if key not in INCIDENTAL and not key.startswith("rank")}
     elif "broadcast" in keys:
         keys.discard("several")
+    if "many" in keys:
+        keys.discard("ties")
     if keys & {"mixed", "dtype"}:  # with several dtypes in play, the first operand's says little
         dtypes = DTYPES
     elif "tiny" in keys or ("large" in keys and "inf" not in keys):  # each dtype has its limit at another value
@@ -68,7 +70,9 @@ def find_trigger(op: Operator, case: Case, experiment: Experiment) -> Trigger:
     """`case` is minimal, so each of its facts is needed. What is left to learn is what can stand in for one."""
     own = facts(op, case)
     retyped = {dtype: in_dtype(op, case, dtype) for dtype in DTYPES if dtype != case.dtype}
-    retyped = {dtype: variant for dtype, variant in retyped.items() if facts(op, variant).keys() == own.keys()}
+    retyped = {
+        dtype: variant for dtype, variant in retyped.items() if facts(op, variant).keys() ^ own.keys() <= {"ties"}
+    }
     by_dtype = {case.dtype: True} | dict(zip(retyped, experiment(list(retyped.values())), strict=True))
     failing = tuple(dtype for dtype in DTYPES if by_dtype.get(dtype))
     passing = [dtype for dtype, fails in by_dtype.items() if fails is False]

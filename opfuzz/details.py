@@ -7,6 +7,7 @@ import msgspec
 
 from fuzzer.finding import Finding
 from fuzzer.render import listing, validate, validate_array
+from fuzzer.targets import parse_place
 from fuzzer.verdict import Side
 from fuzzer.wording import describe_array, describe_outcome
 from storage import evidence
@@ -67,6 +68,8 @@ def load_details(database: Database, finding_id: int) -> Details:
     try:
         op = lookup(finding.op)
         validate(op, finding.case)
+        for place in (finding.subject, finding.reference):
+            parse_place(place)
         for array in filter(None, arrays):
             validate_array(array, "a result")
     except InputError as error:

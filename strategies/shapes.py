@@ -62,7 +62,7 @@ def shape(draw: Draw, min_rank: int = 0, max_rank: int = MAX_RANK, wide: bool = 
             sizes[number(draw, 0, rank - 1)], limit = choice(draw, WIDE_SIZES), WIDE_ELEMENTS
         while math.prod(sizes) > limit:
             sizes[sizes.index(max(size for size in sizes if size not in WIDE_SIZES))] -= 1
-        if chance(draw, 22):
+        if chance(draw, 27):
             for _ in range(choice(draw, (1, 1, 1, 2))):
                 sizes[number(draw, 0, rank - 1)] = 0
     return tuple(sizes)
@@ -70,9 +70,10 @@ def shape(draw: Draw, min_rank: int = 0, max_rank: int = MAX_RANK, wide: bool = 
 
 def broadcastable_to(draw: Draw, full: Shape) -> Shape:
     """`full` with leading axes dropped and others set to 1, its 0-size axes too."""
-    if not chance(draw, 45):
+    if not chance(draw, 45 if all(full) else 65):
         return full
-    return tuple(1 if chance(draw, 35) else size for size in full[number(draw, 0, len(full)) :])
+    kept = full[number(draw, 0, len(full)) :] if chance(draw, 50) else full
+    return tuple(1 if chance(draw, 45) else size for size in kept)
 
 
 def resized(base: Shape, axis: int, size: int) -> Shape:

@@ -8,7 +8,7 @@ from hypothesis.strategies import DrawFn, composite
 from strategies.case import Rule
 from strategies.dtypes import DTYPES
 from strategies.operator import AXIS_NAMES, Drawn, IndexSlot, MaskSlot, Operator, Slot
-from strategies.shapes import chance, choice, number, resized
+from strategies.shapes import chance, choice, number, resized, sample
 from strategies.values import VALUE_CLASSES
 
 BROKEN_PERCENT = 10
@@ -39,9 +39,10 @@ def sketches(draw: DrawFn, op: Operator, arguments_only: bool = False) -> Sketch
             del args[name]
     broken = None
     if op.arguments.rules and chance(draw, BROKEN_PERCENT):
-        rule = choice(draw, op.arguments.rules)
-        if change := BREAKERS[rule](draw, op, args):
-            args, broken = args | change, rule
+        for rule in sample(draw, op.arguments.rules, len(op.arguments.rules)):
+            if change := BREAKERS[rule](draw, op, args):  # not every rule can be broken in these arguments
+                args, broken = args | change, rule
+                break
     if arguments_only:
         return Sketch(args, broken)
     return Sketch(args, broken, choice(draw, DTYPE_SETS), choice(draw, VALUE_CLASS_SETS), number(draw, 0, 2**32 - 1))

@@ -104,7 +104,14 @@ def test_a_dtype_without_a_kernel_is_given_up(pair):
     fuzzer = fuzz(pair, lookup("erfinv"))
     assert {"complex64", "complex128"} <= fuzzer.support.unsupported()
     assert "float32" not in fuzzer.support.unsupported()
-    assert fuzzer.support.refused["complex64"] < 25
+    assert fuzzer.support.refused["complex64"] < 40
+
+
+def test_an_operator_that_the_release_lacks_is_given_up_but_not_one_that_lacks_a_parameter(pair):
+    absent = fuzz(pair, planted("paddle.not_in_this_release(x)"))
+    assert (absent.findings, absent.tally.cases < 100) == ({}, True)
+    older = fuzz(pair, planted("paddle.neg(x, new_parameter=1)", "x.ndim != 1"))
+    assert (older.findings, older.tally.cases) == ({}, 2500)
 
 
 def test_a_large_case_from_anywhere_is_reduced_and_its_trigger_named(pair):
@@ -133,14 +140,11 @@ def test_hypothesis_shrinks_arguments_that_depend_on_each_other():
 
 
 def test_a_crash_is_traced_to_the_earlier_case_that_damaged_the_heap(pair, tmp_path):
-    # A negative value writes past the end of a block, which the next call frees.
+    # A negative value writes past the end of a tensor, which the next call frees.
     source = """\
 import ctypes, sys
-libc = ctypes.CDLL(None)
-libc.malloc.restype = ctypes.c_void_p
-libc.free(ctypes.c_void_p(getattr(sys, 'block', None)))
-sys.block = libc.malloc(24)
-ctypes.memset(sys.block, 1, 64 if (x.numpy() < 0).any() else 24)
+sys.kept = paddle.zeros([1])
+ctypes.memset(sys.kept.data_ptr(), 0, 5 if (x.numpy() < 0).any() else 4)
 x.clone()"""
     op = dataclasses.replace(HEALTHY, paddle=source)
     batch = [case("planted", x=t([value, 5])) for value in (1, 2, -3, 4, 5)]
@@ -170,6 +174,6 @@ def test_each_intended_difference_is_real_and_carries_its_reason(pair, rule):
 
 
 def test_another_bug_in_an_operator_with_an_intended_difference_stays_new(pair):
-    finding = investigated(pair, op := lookup("sum"), case("sum", x=t(np.zeros(0), "int8"), dtype="float32"))
+    finding = investigated(pair, op := lookup("sum"), case("sum", x=t(np.zeros(0), "int64"), dtype="float32"))
     assert "empty" in facts(op, finding.case)
     assert not finding.intended

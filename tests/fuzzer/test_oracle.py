@@ -92,7 +92,10 @@ def test_noise_is_no_finding(pair, call, paddle):
             case("add", x=t([2**55], "int64"), y=t([1], "int64")), "x + 0", ["value"], id="integers are exact"
         ),
         pytest.param(
-            case("sum", x=t(np.ones(1025), "bfloat16")), "sum(x.unbind())", ["value"], id="a narrow accumulator"
+            case("sum", x=t(np.ones(1025), "bfloat16")),
+            "x.astype('float32').sum().clip(max=256).astype('bfloat16')",
+            ["value"],
+            id="a bfloat16 accumulator, which stops at 256",
         ),
         pytest.param(case("argmax", x=t([2, 1, 2])), "paddle.to_tensor(1)", ["value"], id="an index outside the ties"),
         pytest.param(case("argsort", x=t([1, 1])), "paddle.to_tensor([0, 0])", ["value"], id="no permutation"),

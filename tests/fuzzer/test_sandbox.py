@@ -22,7 +22,7 @@ GOOD, BAD = case("planted", x=t([1])), case("planted", x=t([-1]))
         (SEGFAULT, "crashed", "SIGSEGV"),
         ("os.abort()", "crashed", "SIGABRT"),
         ("os._exit(7)", "crashed", "exit code 7"),
-        ("[ctypes.memset(x.data_ptr(), 1, 64), x.clone()][1]", "crashed", "memory corruption"),
+        ("[ctypes.memset(x.data_ptr(), 1, 5), x.clone()][1]", "crashed", "memory corruption"),
         ("any(iter(int, 1))", "hung", "never returns"),
         ("time.sleep(600)", "hung", "never returns"),
         ("bytearray(3 << 30)", "hung", "passes the memory cap"),
