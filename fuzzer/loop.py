@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import NamedTuple
 
 from fuzzer.arbitration import Dispute, arbitrate
 from fuzzer.drawing import draw_sketches
@@ -22,7 +24,15 @@ DEATHS_PER_FINDING = 2
 # A failure that cannot be had again would otherwise be investigated on each of its cases.
 UNCONFIRMED_PER_SYMPTOM = 3
 HITS_TO_TRUST = 3  # in this run, so on this build
-IDLE_SKETCHES = 40  # in a row with nothing to run: every case is refused or known to be fatal
+SKETCHES_PER_BATCH = 3  # each turn of a process starts with cold caches; three sketches a turn save a tenth
+IDLE_BATCHES = 15  # in a row with nothing to run: every case is refused, or known to be fatal
+SUSPECTS = 128  # the cases before a crash among which to look for one that damaged the heap
+
+
+class Drawn(NamedTuple):
+    entropy: bytes  # of its sketch
+    variant: Variant
+    case: Case
 
 
 class OperatorFuzzer:
@@ -45,39 +55,42 @@ class OperatorFuzzer:
 
     def run(self, seed: int, cases: int, should_stop: Callable[[], bool] = lambda: False) -> None:
         """Runs until the tally has `cases` cases."""
-        idle = 0
-        for sketch, entropy in draw_sketches(self.op, seed):
-            if self.tally.cases >= cases or idle >= IDLE_SKETCHES or self.support.lacks_operator() or should_stop():
-                return
-            before = self.tally.cases
-            pending = fan_out(self.op, sketch, self.support.unsupported())
+        sketches, idle = draw_sketches(self.op, seed), 0
+        while self.tally.cases < cases and idle < IDLE_BATCHES and not (self.support.lacks_operator() or should_stop()):
+            before, unsupported = self.tally.cases, self.support.unsupported()
+            pending = [
+                Drawn(entropy, *drawn)
+                for sketch, entropy in islice(sketches, SKETCHES_PER_BATCH)
+                for drawn in fan_out(self.op, sketch, unsupported)
+            ]
             while (pending := self._worth_running(pending)[: cases - self.tally.cases]) and not should_stop():
-                pending = self._run_until_death(pending, entropy)
+                pending = self._run_until_death(pending)
             idle = idle + 1 if self.tally.cases == before else 0
 
-    def _worth_running(self, batch: list[tuple[Variant, Case]]) -> list[tuple[Variant, Case]]:
+    def _worth_running(self, batch: list[Drawn]) -> list[Drawn]:
         fatal = [finding.trigger for finding in self._hit_at_least(DEATHS_PER_FINDING) if finding.failure.at_fault.died]
         unsupported = self.support.unsupported()
-        kept = [
-            (variant, case)
-            for variant, case in batch
-            if dtype_label(self.op, case) not in unsupported
-            and self.pair.can_build(case)
-            and not (fatal and any(trigger.met_by(facts(self.op, case), case.dtype) for trigger in fatal))
-        ]
+
+        def is_worth(case: Case) -> bool:
+            if (unsupported and dtype_label(self.op, case) in unsupported) or not self.pair.can_build(case):
+                return False
+            return not (fatal and any(trigger.met_by(facts(self.op, case), case.dtype) for trigger in fatal))
+
+        kept = [drawn for drawn in batch if is_worth(drawn.case)]
         self.tally.skipped += len(batch) - len(kept)
         return kept
 
-    def _run_until_death(self, batch: list[tuple[Variant, Case]], entropy: bytes) -> list[tuple[Variant, Case]]:
+    def _run_until_death(self, batch: list[Drawn]) -> list[Drawn]:
         """Returns the cases that have yet to run."""
-        trials = self.pair.try_until_death(self.op, [case for _, case in batch], arbiter=self._arbitrate)
+        trials = self.pair.try_until_death(self.op, [drawn.case for drawn in batch], arbiter=self._arbitrate)
         earlier, self._history = self._history, [trial.case for trial in trials]
         self.tally.cases += len(trials)
         self.tally.compared += sum(trial.compared for trial in trials)
-        for place, (trial, (variant, _)) in enumerate(zip(trials, batch, strict=False)):
+        for place, (trial, drawn) in enumerate(zip(trials, batch, strict=False)):
             self.support.note(self.op, trial)
             if trial.verdicts:
-                self._follow_up(trial, Origin(entropy, variant, earlier + self._history[:place]))
+                history = (earlier + self._history[:place])[-SUSPECTS:] if trial is trials[-1] else []
+                self._follow_up(trial, Origin(drawn.entropy, drawn.variant, history))
         return batch[len(trials) :]
 
     def _arbitrate(self, op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:

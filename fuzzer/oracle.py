@@ -113,9 +113,9 @@ def _fits(op: Operator, case: Case, reference: Outcome, same_dtypes: bool = True
     """An in-place call is defined only where the plain call's result fits the tensor that receives it."""
     if case.form != "inplace":
         return True
-    (_, receiver), result = case.tensors[0], reference.outputs[0]
+    (_, receiver), result = case.receiver, reference.outputs[0]
     dtype = receiver.dtype if same_dtypes else WIDEST[CATEGORY[receiver.dtype]]
-    return result.dtype == dtype and (op.reshapes or result.shape == receiver.shape)
+    return (op.retypes or result.dtype == dtype) and (op.reshapes or result.shape == receiver.shape)
 
 
 def _specified(op: Operator, case: Case) -> bool:

@@ -43,7 +43,7 @@ def render(op: Operator, case: Case, framework: str, device: str, *, as_subject:
     lines, _, result = _call(op, case, framework, form).rpartition("\n")
     call = f"{lines}\nout = {result}" if lines else f"out = {result}"
     return Program(
-        data, setup, call, differentiate, next(iter(data)) if form == "inplace" else None, as_subject, case.repeat
+        data, setup, call, differentiate, case.receiver[0] if form == "inplace" else None, as_subject, case.repeat
     )
 
 
@@ -66,9 +66,10 @@ def _call(op: Operator, case: Case, framework: str, form: str) -> str:
         return template.format_map({name: _argument(name, value, framework) for name, value in vars(args).items()})
     parts = [_argument(name, case.args[name], framework) for name in positional]
     parts += [f"{name}={_argument(name, case.args[name], framework)}" for name in op.options if name in case.args]
-    if framework == "torch" or form == "function":
-        return f"{framework}.{op.name}({', '.join(parts)})"
-    return f"{parts[0]}.{op.name}{'_' * (form == 'inplace')}({', '.join(parts[1:])})"
+    name = op.name + "_" * (form == "inplace")
+    if framework == "torch" or form == "function" or (form == "inplace" and op.inplace_function):
+        return f"{framework}.{name}({', '.join(parts)})"
+    return f"{parts[0]}.{name}({', '.join(parts[1:])})"
 
 
 def _operand(name: str, value: Argument) -> str:

@@ -32,7 +32,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
     other_side: Side = "reference" if verdict.side == "subject" else "subject"
     target, program = finding.target(verdict.side), finding.program(op, verdict.side)
     grad = bool(program.differentiate)
-    helpers = [(f"runner/{target.framework}_adapter.py", name) for name in ("fetch", *["gradients"] * grad)]
+    helpers = [(f"runner/{target.framework}_adapter.py", name) for name in ("fetch", *["upstream", "gradients"] * grad)]
     helpers += [("closeness.py", "differing")] * bool(verdict.expected)
     helpers += [(f"runner/{target.framework}_adapter.py", "use_device")] * (target.device != "cpu")
     changed = [name for name in program.data if name in failure.at_fault.changed][:1]
@@ -95,7 +95,7 @@ def _function_source(path: str, name: str) -> str:
     """One of the engine's own functions, without annotations. The module itself may import a framework."""
     module = ast.parse(files("fuzzer").joinpath(path).read_text())
     function = next(node for node in module.body if isinstance(node, ast.FunctionDef) and node.name == name)
-    function.returns = None
+    function.returns, function.decorator_list = None, []
     for argument in function.args.args:
         argument.annotation = None
     return ast.unparse(function)

@@ -49,7 +49,7 @@ def summary(failure: Failure) -> str:
             return f"backward raises {_short(actual.error)}"
         case "gradient":
             return f"gradient {_first_difference(failure)}"
-    receiver = failure.case.tensors[0][0]
+    receiver = failure.case.receiver[0]
     if failure.case.form == "inplace" and receiver in actual.changed:
         return f"does not leave its result in {receiver}"
     return f"changes its input {', '.join(actual.changed)}"

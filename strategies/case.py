@@ -121,6 +121,11 @@ class Case(Struct, frozen=True, dict=True):
         return [tensor for _, tensor in self.tensors if tensor.role == "data"]
 
     @property
+    def receiver(self) -> tuple[str, Tensor]:
+        """The operand that an in-place call writes to."""
+        return next((name, tensor) for name, tensor in self.tensors if tensor.role == "data")
+
+    @property
     def dtype(self) -> str:
         """The dtype of the first operand that is a real tensor."""
         operands = self.operands

@@ -77,11 +77,13 @@ class Operator:
     required: tuple[str, ...] = ()  # options without a default
 
     method: bool = True
-    inplace: bool = False
+    inplace: bool = False  # as a method `x.name_(...)`
+    inplace_function: bool = False  # only as a function `paddle.name_(...)`
     symbol: str = ""  # the Python operator, as source: "{x} / {y}"
     dunders: tuple[str, ...] = ()  # the methods behind `symbol`
     scalar_in_calls: bool = True  # False where only the Python operator takes a number in place of a tensor
     reshapes: bool = False  # the in-place form may change the shape
+    retypes: bool = False  # the in-place form may change the dtype
 
     exact: bool = False  # no rounding is involved, so floats compare as strictly as integers
     only_moves: bool = False  # never looks at a value, so its cases vary more in shape and less in values
@@ -98,7 +100,7 @@ class Operator:
             "function": True,
             "method": self.method,
             "operator": self.symbol,
-            "inplace": self.inplace,
+            "inplace": self.inplace or self.inplace_function,
         }
         return tuple(form for form, has in offered.items() if has)
 
@@ -115,7 +117,8 @@ class Operator:
     def apis(self) -> tuple[str, ...]:
         """The public Paddle names that its cases call."""
         methods = [self.name] * self.method + [f"{self.name}_"] * self.inplace + [f"__{d}__" for d in self.dunders]
-        return (f"paddle.{self.name}", *(f"paddle.Tensor.{method}" for method in methods))
+        functions = [self.name] + [f"{self.name}_"] * self.inplace_function
+        return (*(f"paddle.{name}" for name in functions), *(f"paddle.Tensor.{name}" for name in methods))
 
     def bind(self, case: Case) -> Args:
         return Args(**{**self.defaults, **case.args})
@@ -132,4 +135,4 @@ class Operator:
         if scalars and (not self.scalar_in_calls or first.layout == "scalar" or scalars[0].dtype in COMPLEX):
             return False
         # Writing into overlapping memory has no defined result.
-        return not (case.form == "inplace" and first.layout == "expanded")
+        return not (case.form == "inplace" and case.receiver[1].layout in ("expanded", "scalar"))

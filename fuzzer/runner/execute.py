@@ -15,6 +15,8 @@ from typing import Any
 
 import numpy as np
 
+Inputs = tuple[dict[str, Any], dict[str, Any]]
+
 M_PERTURB = -6  # glibc's mallopt: the byte that fills fresh and freed memory
 REARM_SECONDS = 0.005  # the CPU timer is not worth a system call for each case
 MAX_ERROR_CHARACTERS = 2000
@@ -55,29 +57,25 @@ class Executor:
         if self.mallopt:
             self.mallopt(M_PERTURB, request["poison"])
         self.dtypes = {name: np.dtype(carrier) for name, carrier in request["dtypes"].items()}
-        armed = 0.0
-        for *program, repeat in request["programs"]:
+        programs, armed = request["programs"], 0.0
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.001 * len(programs) + request["cpu_seconds"])
+        # Making all inputs in one loop is a sixth faster than making each before its call: the code stays in the cache.
+        prepared = [self.prepare(*program[:2]) for program in programs][::-1]
+        for data, setup, *program, repeat in programs:
             if time.monotonic() - armed > REARM_SECONDS:
                 # Its signal ends the process, even inside a kernel that never returns. It counts user time
                 # alone, because a new child spends more in page faults than its cases take.
                 signal.setitimer(signal.ITIMER_VIRTUAL, request["cpu_seconds"] + REARM_SECONDS)
                 armed = time.monotonic()
-            for _ in range(repeat):
-                outcome = self.run(*program)
+            outcome = self.run(prepared.pop(), *program)
+            for _ in range(repeat - 1):
+                outcome = self.run(self.prepare(data, setup), *program)
             # The tensors are freed by now, so heap damage that a free uncovers lands on this case.
             os.write(outcomes, b"{%b}\n" % outcome)
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
-    def run(
-        self,
-        data: dict[str, Any],
-        setup: list[str],
-        call: str,
-        differentiate: list[str],
-        inplace: str | None,
-        watch: bool,
-    ) -> bytes:
-        """The members of the outcome's JSON object. Writing them directly takes a third of what `json` does."""
+    def prepare(self, data: dict[str, Any], setup: list[str]) -> Inputs | bytes:
+        """A scope that holds the tensors, and their values. If they cannot be made, the outcome that says so."""
         scope, before = self.modules.copy(), {}
         try:
             for line, (name, (dtype, shape, values)) in zip(setup, data.items()):
@@ -86,6 +84,15 @@ class Executor:
                 exec(compiled(line), scope)
         except Exception as error:
             return b'"status":"unprepared","error":%b' % describe(error)
+        return scope, before
+
+    def run(
+        self, inputs: Inputs | bytes, call: str, differentiate: list[str], inplace: str | None, watch: bool
+    ) -> bytes:
+        """The members of the outcome's JSON object. Writing them directly takes a third of what `json` does."""
+        if isinstance(inputs, bytes):
+            return inputs
+        scope, before = inputs
         try:
             exec(compiled(call), scope)
             out = scope["out"]
@@ -94,7 +101,7 @@ class Executor:
             if inplace:
                 before[inplace] = self.adapter.fetch(out)[1]
             if watch and (
-                changed := [name for name in data if not same(self.adapter.fetch(scope[name])[1], before[name])]
+                changed := [name for name in before if not same(self.adapter.fetch(scope[name])[1], before[name])]
             ):
                 outcome += b',"changed":%b' % json.dumps(changed).encode()
         except Exception as error:

@@ -1,7 +1,8 @@
-"""Paddle's side of the runner. Exported scripts carry copies of `fetch` and `gradients`."""
+"""Paddle's side of the runner. Exported scripts carry copies of `fetch`, `upstream` and `gradients`."""
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,15 +27,18 @@ def fetch(tensor: Any) -> tuple[str, Any]:
     return dtype, (values.astype(np.uint32) << 16).view(np.float32) if dtype == "bfloat16" else values
 
 
+@lru_cache(maxsize=256)
+def upstream(shape: tuple[int, ...], dtype: str) -> Any:
+    """An uneven gradient for an output, since all ones would hide mistakes."""
+    values = (np.arange(np.prod(shape, dtype=int)) * 3 % 7 + 2) * (1 + 0.5j if "complex" in dtype else 1)
+    return paddle.to_tensor(values.reshape(shape)).astype(dtype)
+
+
 def gradients(outputs: list[Any], inputs: list[Any]) -> list[Any] | None:
-    """The inputs' gradients under an uneven upstream gradient, since all ones would hide mistakes."""
-    pairs = []
+    ends, seeds = [], []
     for position, output in enumerate(outputs):
-        dtype, values = fetch(output)
-        if not output.stop_gradient and (position == 0 or values.dtype.kind in "fc"):
-            upstream = (np.arange(values.size) * 3 % 7 + 2) * (1 + 0.5j if "complex" in dtype else 1)
-            upstream = paddle.to_tensor(upstream.astype(values.dtype).reshape(values.shape))
-            pairs.append((output, upstream.astype(dtype) if dtype == "bfloat16" else upstream))
-    if not pairs:
-        return None
-    return list(paddle.grad([pair[0] for pair in pairs], inputs, [pair[1] for pair in pairs], allow_unused=True))
+        dtype = str(output.dtype).removeprefix("paddle.")
+        if not output.stop_gradient and (position == 0 or "int" not in dtype):  # later integers are indices
+            ends.append(output)
+            seeds.append(upstream(tuple(output.shape), dtype).clone())
+    return list(paddle.grad(ends, inputs, seeds, allow_unused=True)) if ends else None

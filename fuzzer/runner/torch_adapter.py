@@ -1,7 +1,8 @@
-"""PyTorch's side of the runner. Exported scripts carry copies of `fetch` and `gradients`."""
+"""PyTorch's side of the runner. Exported scripts carry copies of `fetch`, `upstream` and `gradients`."""
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -30,15 +31,14 @@ def fetch(tensor: Any) -> tuple[str, Any]:
     return dtype, (tensor.float() if dtype == "bfloat16" else tensor).numpy(force=True)
 
 
+@lru_cache(maxsize=256)
+def upstream(shape: tuple[int, ...], dtype: Any) -> Any:
+    """An uneven gradient for an output, since all ones would hide mistakes."""
+    values = (np.arange(np.prod(shape, dtype=int)) * 3 % 7 + 2) * (1 + 0.5j if dtype.is_complex else 1)
+    return torch.from_numpy(values).to(dtype).reshape(shape)
+
+
 def gradients(outputs: list[Any], inputs: list[Any]) -> list[Any] | None:
-    """The inputs' gradients under an uneven upstream gradient, since all ones would hide mistakes."""
-    outputs = [output for output in outputs if output.requires_grad]
-    if not outputs:
-        return None
-    upstream = [
-        torch.from_numpy((np.arange(output.numel()) * 3 % 7 + 2) * (1 + 0.5j if output.is_complex() else 1))
-        .to(output)
-        .reshape(output.shape)
-        for output in outputs
-    ]
-    return list(torch.autograd.grad(outputs, inputs, upstream, allow_unused=True))
+    ends = [output for output in outputs if output.requires_grad]
+    seeds = [upstream(output.shape, output.dtype).to(output.device, copy=True) for output in ends]
+    return list(torch.autograd.grad(ends, inputs, seeds, allow_unused=True)) if ends else None

@@ -25,7 +25,7 @@ def broadcast_pair(scalar_x: bool = False, scalar_y: bool = False, mixes: bool =
 @arguments("x", "y", "weight", rules=("shape",), broadcasts=True)
 def endpoints_and_weight(draw: Draw) -> Drawn:
     full = shape(draw)
-    return {name: Slot(broadcastable_to(draw, full)) for name in ("x", "y", "weight")}
+    return {name: Slot(broadcastable_to(draw, full), scalar=name == "weight") for name in ("x", "y", "weight")}
 
 
 def binary(name: str, torch: Spelling = "", family: str = "binary", **traits: Any) -> Operator:

@@ -18,7 +18,7 @@ def elements_and_set(draw: Draw) -> Drawn:
 
 def comparison(name: str, symbol: str, dunder: str) -> Operator:
     torch = f"torch.{dunder}({{x}}, {{y}})"
-    return infix(name, symbol, dunder, torch, "comparison", exact=True, dunders=(dunder,))
+    return infix(name, symbol, dunder, torch, "comparison", exact=True, retypes=True, dunders=(dunder,))
 
 
 CLOSENESS = {"rtol": (1e-5, 0.0, 0.5), "atol": (1e-8, 0.0, 1.0), "equal_nan": FLAG}
@@ -31,7 +31,10 @@ OPERATORS = [
     comparison("less_equal", "<=", "le"),
     comparison("greater_than", ">", "gt"),
     comparison("greater_equal", ">=", "ge"),
-    *(binary(f"logical_{name}", family="comparison", exact=True, inplace=True) for name in ("and", "or", "xor")),
+    *(
+        binary(f"logical_{name}", family="comparison", exact=True, inplace=True, retypes=True)
+        for name in ("and", "or", "xor")
+    ),
     binary("isclose", f"torch.isclose{CLOSE}", "comparison", options=CLOSENESS),
     binary("allclose", f"torch.tensor(torch.allclose{CLOSE})", "comparison", options=CLOSENESS),
     Operator("equal_all", "comparison", mostly_same_shape, "torch.tensor(torch.equal({x}, {y}))", exact=True),

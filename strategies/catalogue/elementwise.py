@@ -42,9 +42,11 @@ PREDICATES = ("isfinite", "isinf", "isnan", "isneginf", "isposinf", "isreal")
 
 OPERATORS = [
     *(unary(name, inplace=True) for name in WITH_INPLACE),
-    *(unary(name) for name in ("angle", "deg2rad", "rad2deg", "erf", "expm1", "sgn")),
+    *(unary(name) for name in ("angle", "deg2rad", "rad2deg", "sgn")),
+    *(unary(name, inplace_function=True) for name in ("erf", "expm1")),
     *(unary(name, f"torch.special.{name}({{x}})") for name in ("i0e", "i1", "i1e")),
-    *(unary(name, exact=True, inplace=True) for name in ("ceil", "floor", "trunc", "frac", "logical_not")),
+    *(unary(name, exact=True, inplace=True) for name in ("ceil", "floor", "trunc", "frac")),
+    unary("logical_not", exact=True, inplace=True, retypes=True),
     *(unary(name, exact=True) for name in (*PREDICATES, "conj", "real", "imag", "sign")),
     unary("abs", inplace=True, symbol="abs({x})", dunders=("abs",)),
     unary("neg", exact=True, inplace=True, symbol="-{x}", dunders=("neg",)),
@@ -79,5 +81,13 @@ OPERATORS = [
         inplace=True,
         options={"nan": (0.0, 1.5), "posinf": (None, 8.0), "neginf": (None, -8.0)},
     ),
-    unary("cast", "{x}.to({dtype})", exact=True, options={"dtype": DTYPES}, required=("dtype",)),
+    unary(
+        "cast",
+        "{x}.to({dtype})",
+        exact=True,
+        inplace=True,
+        retypes=True,
+        options={"dtype": DTYPES},
+        required=("dtype",),
+    ),
 ]

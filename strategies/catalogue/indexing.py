@@ -73,7 +73,7 @@ def masked(draw: Draw) -> Drawn:
 def branches(draw: Draw) -> Drawn:
     full = shape(draw)
     condition, x, y = (broadcastable_to(draw, full) for _ in range(3))
-    return {"condition": MaskSlot(condition), "x": Slot(x), "y": Slot(y, mixes=True)}
+    return {"condition": MaskSlot(condition), "x": Slot(x), "y": Slot(y, mixes=True, scalar=True)}
 
 
 @arguments("x", "axes", "starts", "ends", "strides")
@@ -129,7 +129,7 @@ OPERATORS = [
     reading("take", flat_positions, take, options={"mode": ("raise", "wrap", "clip")}),
     reading("take_along_axis", along_axis, take_along_axis, options={"broadcast": (True, False)}),
     reading("masked_select", masked),
-    reading("where", branches),
+    reading("where", branches, inplace_function=True),
     reading("strided_slice", windows, STRIDED_SLICE),
     reading("narrow", one_window),
 ]

@@ -37,7 +37,7 @@ def put_targets(draw: Draw) -> Drawn:
     return {
         "x": Slot(x),
         "indices": IndexSlot(index, x[along], distinct_along=along if reduce == "assign" else None),
-        "values": Slot(values, scalar=not broadcast),
+        "values": Slot(values, scalar=True),
         "axis": along,
         "reduce": reduce,
         "broadcast": broadcast,

@@ -9,7 +9,7 @@ from strategies.catalogue import OPERATORS, lookup, select
 from strategies.dtypes import DTYPES
 from strategies.errors import InputError
 from strategies.fanout import fan_out
-from tests.cases import case, index, number, t
+from tests.cases import case, index, number, planted, t
 
 
 def test_the_catalogue_has_at_least_150_operators():
@@ -32,6 +32,21 @@ def test_patterns_and_lists_select_each_operator_once():
 def test_a_wrong_name_is_refused(typed, message):
     with pytest.raises(InputError, match=message):
         select(typed)
+
+
+def test_each_method_and_in_place_form_that_paddle_has_is_declared(pair):
+    spellings = [
+        (op, f"paddle.{owner}{op.name}{end}")
+        for op in OPERATORS.values()
+        for owner in ("", "Tensor.")
+        for end in ("", "_")
+    ]
+    checks = ", ".join(f"hasattr({api.rpartition('.')[0]}, {api.rpartition('.')[2]!r})" for _, api in spellings)
+    [outcome] = pair.run_one_side(planted(f"paddle.to_tensor([{checks}])"), [case("planted", x=t([1]))], "subject")
+    offered = [spelling for spelling, has in zip(spellings, outcome.outputs[0].values, strict=True) if has]
+    assert [
+        api for op, api in offered if api not in op.apis and not (api.endswith("_") and "inplace" in op.forms)
+    ] == []
 
 
 @pytest.mark.parametrize("op", OPERATORS.values(), ids=OPERATORS)
