@@ -119,7 +119,9 @@ def _against_the_truth(
     else:
         terms = max(operand.size for operand in case.operands) if op.accumulates or gradient else 0
         tolerance = rounding_tolerance(truth, precision) + (ROUNDED_STEPS + math.sqrt(terms)) * spread
-        tolerance += 2 * UPSTREAM_SCALE * EPSILON[precision] * gradient
+        if gradient:  # a broadcast input's gradient is a sum, whose rounding no nudge of an input shows
+            summands = max(terms / max(truth.size, 1), 1)
+            tolerance += math.sqrt(summands) * EPSILON[precision] * (2 * UPSTREAM_SCALE + magnitude(truth))
         at_a_pole = (2 * spread > magnitude(truth)) & (magnitude(truth) * EPSILON[precision] > 1)
         tolerance = np.where(
             at_a_pole | _at_a_limit(truth, tolerance, dispute.actual.dtype, gradient), np.inf, tolerance

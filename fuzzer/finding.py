@@ -80,7 +80,8 @@ def sign(kind: Kind, subject: str, reference: str, failure: Failure, trigger: Tr
     needs = trigger.clauses[0].facts
     # With several dtypes in play, the first operand's says little about the cause.
     category = "" if {"mixed", "dtype"} & set(needs) else CATEGORY[failure.case.dtype]
-    detail = stable_detail(failure) or f"{category} {' '.join(needs)}"
+    # What garbage needs in order to look wrong is chance, so an operator has one unstable result of each kind.
+    detail = failure.verdict.kind if kind == "unstable" else stable_detail(failure) or f"{category} {' '.join(needs)}"
     parts = (failure.case.op, kind, subject, reference, failure.verdict.side, detail)
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:32]
 

@@ -84,6 +84,9 @@ def plainer_dtype(op: Operator, case: Case) -> Iterator[Case]:
 
 def plainer_arguments(op: Operator, case: Case) -> Iterator[Case]:
     rank = max(case.tensors[0][1].rank + op.arguments.new_axes, 1)
+    if not case.broken:  # some are valid only together, such as two axes that must differ
+        needed = (*op.arguments.positional, *op.required)
+        yield replace(case, args={name: value for name, value in case.args.items() if name in needed})
     for name, value in case.args.items():
         is_axis = name in AXIS_NAMES
         if case.broken == "axis" and is_axis:
@@ -136,19 +139,27 @@ def fewer_axes(op: Operator, case: Case) -> Iterator[Case]:
         return
     flat = _reshaping(case, lambda t: t.holding(t.values.ravel()) if t.rank > 1 else t)
     yield _renumbered(flat, op, lambda _: 0, rank)
+    matrix = case  # memory errors can skip the ranks in between
+    for axis in range(rank - 1, 1, -1):
+        matrix = _without_axis(op, matrix, axis, from_left=True)
+    yield matrix
     for axis in range(rank):
         for from_left in (False, True):  # broadcasting aligns axes at the right, and indexing at the left
+            yield _without_axis(op, case, axis, from_left)
 
-            def drop(tensor: Tensor, axis: int = axis, from_left: bool = from_left) -> Tensor:
-                own = axis if from_left else axis - rank + tensor.rank
-                if tensor.rank < 2 or not 0 <= own < tensor.rank:
-                    return tensor
-                if tensor.shape[own] == 0:
-                    return plain_values(tensor, tensor.shape[:own] + tensor.shape[own + 1 :])
-                return tensor.holding(tensor.values.take(0, own))
 
-            if (dropped := _reshaping(case, drop)) != case:
-                yield _renumbered(dropped, op, lambda a, axis=axis: None if a == axis else a - (a > axis), rank)  # type: ignore[misc]
+def _without_axis(op: Operator, case: Case, axis: int, from_left: bool) -> Case:
+    rank = max(tensor.rank for _, tensor in case.tensors)
+
+    def drop(tensor: Tensor) -> Tensor:
+        own = axis if from_left else axis - rank + tensor.rank
+        if tensor.rank < 2 or not 0 <= own < tensor.rank:
+            return tensor
+        if tensor.shape[own] == 0:
+            return plain_values(tensor, tensor.shape[:own] + tensor.shape[own + 1 :])
+        return tensor.holding(tensor.values.take(0, own))
+
+    return _renumbered(_reshaping(case, drop), op, lambda a: None if a == axis else a - (a > axis), rank)
 
 
 def _renumbered(case: Case, op: Operator, move: Callable[[int], int | None], rank: int) -> Case:

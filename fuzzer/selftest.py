@@ -4,6 +4,7 @@ import dataclasses
 
 import numpy as np
 
+from fuzzer.outcome import headline
 from fuzzer.render import render
 from fuzzer.sandbox import PATIENT, Sandbox
 from strategies.case import VIEWS, Array, Case, Layout, Tensor
@@ -28,7 +29,7 @@ def unusable_layouts(sandbox: Sandbox) -> set[tuple[str, Layout]]:
             if outcome.outputs == (Array(dtype, x.shape, x.data),):
                 continue
             if layout == "contiguous" and (dtype == "float32" or outcome.status != "unprepared"):
-                cause = " ".join(" ".join((outcome.error, *outcome.stack[:1])).split())[:300]
+                cause = headline(outcome.stack[0] if outcome.stack else outcome.error)[:300]
                 cause = cause or "its values change on the way. Does this NumPy suit the framework?"
                 raise UnavailableError(f"target {target} cannot make a {dtype} tensor: {cause}")
             unusable.add((dtype, layout))

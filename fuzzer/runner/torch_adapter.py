@@ -18,6 +18,8 @@ def build() -> dict[str, str]:
 
 def use_device(device: str) -> None:
     if device != "cpu":
+        if not torch.cuda.is_available():
+            raise RuntimeError("this PyTorch finds no CUDA device")
         torch.cuda.set_device(int(device.partition(":")[2] or 0))
 
 

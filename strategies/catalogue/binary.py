@@ -78,6 +78,11 @@ def sign_does_not_fit(args: Args) -> bool:
     return unsigned or holds_minimum(args) or has_unsigned_nan(args)
 
 
+def step_depends_on_promotion(args: Args) -> bool:
+    """The step is the result dtype's. Where a 0-d operand makes the two sides differ in that, it is a dtype finding."""
+    return bool(args.x.dtype != args.y.dtype and (args.x.rank == 0) != (args.y.rank == 0))
+
+
 def lcm_overflows(args: Args) -> bool:
     if args.x.dtype not in INTEGERS or args.y.dtype not in INTEGERS:
         return False
@@ -105,8 +110,9 @@ OPERATORS = [
     infix("floor_divide", "//", "floordiv"),
     infix("remainder", "%", "mod"),
     infix("pow", "**", "pow", scalar_in_calls=True, unspecified=negative_integer_power),
-    *(binary(name, exact=True) for name in ("maximum", "minimum", "fmax", "fmin", "nextafter", "heaviside")),
+    *(binary(name, exact=True) for name in ("maximum", "minimum", "fmax", "fmin", "heaviside")),
     binary("complex", exact=True, method=False),
+    binary("nextafter", exact=True, unspecified=step_depends_on_promotion),
     binary("atan2"),
     binary("logaddexp"),
     binary("hypot", inplace=True),

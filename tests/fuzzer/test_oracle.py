@@ -68,6 +68,9 @@ def test_real_bugs_get_their_kind(pair, call, kinds):
             case("scatter", x=t([0]), index=index([0, 0]), updates=t([1, 2])), "updates[:1]", id="writes collide"
         ),
         pytest.param(case("cumsum", x=t([1, 2], "int32"), grad=True), "", id="a right integer gradient"),
+        pytest.param(
+            case("hypot", x=t(3.385), y=t(np.resize([0, 0.17, 2.9, 0], 2050)), grad=True), "", id="a long gradient sum"
+        ),
         pytest.param(case("sin", x=t(nan, "bfloat16")), "", id="the bits of a NaN"),
         pytest.param(case("scale", x=t([2**24 + 1], "int64")), "", id="a large integer through a mapping"),
     ],

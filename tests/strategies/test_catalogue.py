@@ -44,9 +44,8 @@ def test_each_method_and_in_place_form_that_paddle_has_is_declared(pair):
     checks = ", ".join(f"hasattr({api.rpartition('.')[0]}, {api.rpartition('.')[2]!r})" for _, api in spellings)
     [outcome] = pair.run_one_side(planted(f"paddle.to_tensor([{checks}])"), [case("planted", x=t([1]))], "subject")
     offered = [spelling for spelling, has in zip(spellings, outcome.outputs[0].values, strict=True) if has]
-    assert [
-        api for op, api in offered if api not in op.apis and not (api.endswith("_") and "inplace" in op.forms)
-    ] == []
+    undeclared = [api for op, api in offered if api not in op.apis and not (api.endswith("_") and op.inplace)]
+    assert undeclared == ["paddle.Tensor.concat", "paddle.Tensor.stack"]  # these take a list, which has no such method
 
 
 @pytest.mark.parametrize("op", OPERATORS.values(), ids=OPERATORS)
