@@ -127,9 +127,11 @@ def _stand_ins(op: Operator, case: Case) -> Iterator[Case]:
     """The case with one of its facts traded for a kindred one."""
     if case.form != "function":
         yield from (replace(case, form=form) for form in op.forms[1:] if form != case.form)
-    if "broadcast" in facts(op, case) and case.elements == len(case.tensors):  # by rank alone; now by length
+    if "broadcast" in facts(op, case) and case.elements == len(case.tensors):  # the shapes differ in rank alone
         first = case.tensors[0][0]
         yield case.map_tensors(lambda name, tensor: plain_values(tensor, (2,) if name == first else (1,)))
+        yield case.map_tensors(lambda _, tensor: tensor.holding(tensor.values[None]))
+        yield case.map_tensors(lambda _, tensor: tensor.holding(tensor.values.reshape(tensor.shape[1:])))
     for name, tensor in case.tensors:
         if tensor.layout in VIEWS:
             yield from (case.with_tensor(name, tensor.laid_out(view)) for view in VIEWS if view != tensor.layout)

@@ -56,7 +56,7 @@ def summary(failure: Failure) -> str:
 
 
 def _short(error: str) -> str:
-    return textwrap.shorten(re.sub(r": \(\w+\)", ":", headline(error), count=1), 90, placeholder=" ...").rstrip(".")
+    return textwrap.shorten(re.sub(r": \(\w+\)", ":", headline(error), count=1).rstrip(". "), 90, placeholder=" ...")
 
 
 def _first_difference(failure: Failure) -> str:

@@ -1,0 +1,44 @@
+"""What a release has stored stays readable. Each schema keeps a dump here, as it was written then."""
+
+import ast
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import opfuzz
+from fuzzer.reproducer import script
+from opfuzz.details import load_details
+from storage.database import HEAD, Database
+
+HERE = Path(__file__).parent
+
+
+@pytest.fixture(params=sorted(HERE.glob("schema_*.sql")), ids=lambda path: path.stem)
+def old_db(request, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.db")) as connection:
+        connection.executescript(request.param.read_text())
+    return tmp_path / "old.db"
+
+
+def test_the_current_schema_has_its_dump():
+    assert (HERE / f"schema_{HEAD}.sql").exists()
+
+
+def test_each_old_finding_shows_and_exports(old_db):
+    findings = opfuzz.findings(db=old_db)
+    assert {finding.kind for finding in findings} >= {"crash", "value", "gradient", "rejects", "dtype"}
+    with Database(str(old_db)) as database:
+        for finding in findings:
+            details = load_details(database, finding.id)
+            assert "\n".join(details.source("subject")) == finding.call
+            assert sum(seen.hits for seen in details.history) == finding.hits
+            assert ast.parse(script(details.op, details.finding, finding.id, details.last_build)).body
+
+
+def test_a_new_campaign_adds_its_hits_to_an_old_finding(old_db):
+    [before] = opfuzz.findings("cumprod", kind="dtype", db=old_db)
+    opfuzz.run("cumprod", cases=1500, seed=5, db=old_db)
+    [after] = opfuzz.findings("cumprod", kind="dtype", db=old_db)
+    assert (after.id, after.hits > before.hits) == (before.id, True)
