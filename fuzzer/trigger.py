@@ -84,7 +84,7 @@ def find_trigger(op: Operator, case: Case, experiment: Experiment) -> Trigger:
         if fails:
             other = facts(op, variant)
             clauses.append(clause(other, failing))
-            _add_alternative(said, phrases(own), phrases(other))
+            _add_alternative(said, own, other)
 
     any_of = ["dtype"] * (len(failing) > 1 and not passing and DTYPES[0] in failing)
     for aspect, variants in (("layout", _layouts(case)), ("call form", _forms(op, case))):
@@ -97,7 +97,18 @@ def find_trigger(op: Operator, case: Case, experiment: Experiment) -> Trigger:
 
 
 def _add_alternative(said: dict[str, list[str]], own: Facts, other: Facts) -> None:
-    lost, gained = [key for key in own if key not in other], [key for key in other if key not in own]
+    """Rewords `said`, now that a case with the facts `other` is known to fail too."""
+    if (
+        own.keys() ^ other.keys() == (ranks := {"0-d", "rank>=2"}) and "broadcast" in own
+    ):  # only their difference counts
+        for key in ranks:
+            said.pop(key, None)
+        said["lower_rank"] = [own.get("lower_rank", "ranks that differ")]
+        return
+    lost, gained = (
+        [key for key in said if key not in phrases(other)],
+        [key for key in phrases(other) if key not in said],
+    )
     if lost and gained and other[gained[0]] not in said[lost[0]]:
         said[lost[0]].append(other[gained[0]])
 
