@@ -83,7 +83,7 @@ def find_trigger(op: Operator, case: Case, experiment: Experiment) -> Trigger:
     for variant, fails in zip(stand_ins, experiment(stand_ins), strict=True):
         if fails:
             other = facts(op, variant)
-            clauses.append(clause(other, failing))
+            clauses.append(clause(other, {*failing, variant.dtype}))
             _add_alternative(said, own, other)
 
     any_of = ["dtype"] * (len(failing) > 1 and not passing and DTYPES[0] in failing)
@@ -120,7 +120,8 @@ def _dtype_phrase(failing: Sequence[str], passing: Sequence[str]) -> str:
         whole = sum(CATEGORY[other] == category for other in failing) > 1
         whole = whole and all(CATEGORY[other] != category for other in passing)
         names.append(DTYPE_GROUPS[category] if whole else dtype)
-    return " or ".join(dict.fromkeys(names))
+    names = list(dict.fromkeys(names))
+    return f"a dtype other than {' or '.join(passing)}" if 0 < len(passing) < len(names) - 2 else " or ".join(names)
 
 
 def _layouts(case: Case) -> Iterator[Case]:
@@ -155,6 +156,8 @@ def _stand_ins(op: Operator, case: Case) -> Iterator[Case]:
             for kindred, special in zip(KINDRED_VALUES, (~np.isfinite(values), values == 0), strict=True):
                 if special.any():
                     yield from (with_element(case, name, tensor, special, value) for value in kindred)
+    if op.converts and isinstance(converted := case.args.get("dtype"), str) and "dtype" not in op.required:
+        yield in_dtype(op, case.without("dtype"), converted)
     flags = [name for name, choices in op.options.items() if isinstance(choices[0], bool)]
     for name, value in case.args.items():
         if name not in op.options or value == op.defaults[name] or case.broken:
