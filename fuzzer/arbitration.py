@@ -27,6 +27,7 @@ ROUNDED_STEPS = 4
 UPSTREAM_SCALE = 8
 # All up, all down, operands against each other both ways, then element by element.
 NUDGES = 6
+LONGEST_PLAIN_SUM = 4096  # past this many terms, a kernel is expected to add in blocks
 # The reference sets the allowance for rounding, so it is blamed only for an error of another order.
 GROSS_ERROR = 100
 
@@ -118,14 +119,16 @@ def _against_the_truth(
         tolerance = np.where(spread > 0, np.inf, 0.0)
     else:
         terms = max(operand.size for operand in case.operands) if op.accumulates or gradient else 0
-        tolerance = rounding_tolerance(truth, precision) + (ROUNDED_STEPS + math.sqrt(terms)) * spread
+        tolerance = (
+            rounding_tolerance(truth, precision) + (ROUNDED_STEPS + _accumulated_units(terms, precision)) * spread
+        )
         if gradient:  # a broadcast input's gradient is a sum, whose rounding no nudge of an input shows
             summands = max(terms / max(truth.size, 1), 1)
             tolerance += math.sqrt(summands) * EPSILON[precision] * (2 * UPSTREAM_SCALE + magnitude(truth))
         at_a_pole = (2 * spread > magnitude(truth)) & (magnitude(truth) * EPSILON[precision] > 1)
-        tolerance = np.where(
-            at_a_pole | _at_a_limit(truth, tolerance, dispute.actual.dtype, gradient), np.inf, tolerance
-        )
+        tolerance = np.where(at_a_pole, np.inf, tolerance)
+        for dtype in {dispute.actual.dtype, dispute.reference.dtype}:
+            tolerance = np.where(_at_a_limit(truth, tolerance, dtype, gradient), np.inf, tolerance)
     # Where the two sides agree with each other there is no difference to explain.
     tolerance = np.where(
         differing(dispute.actual.values, dispute.reference.values, dispute.tolerance), tolerance, np.inf
@@ -141,6 +144,14 @@ def _against_the_truth(
         if differing(result.values, expected, allowed).any():
             return dispute.verdict(side, Array.of(expected, dtype), allowed)
     return None
+
+
+def _accumulated_units(terms: int, precision: str) -> float:
+    """Rounding errors mostly cancel. Equal terms round the same way each time, and then a plain loop drifts by half a
+    unit for each. That is allowed for in float32 at most, because half-precision sums are expected to accumulate there.
+    """
+    drift = min(terms, LONGEST_PLAIN_SUM) / 2 * min(EPSILON["float32"] / EPSILON[precision], 1)
+    return math.sqrt(terms) + drift
 
 
 def _nudge(wide: Case, precision: str, across_zero: bool, number: int, name: str, tensor: Tensor) -> Tensor:

@@ -52,7 +52,7 @@ _NO_KERNEL = re.compile(
 )
 _ABSENT = re.compile(
     r"^AttributeError: (module 'paddle[\w.]*'|'Tensor' object) has no attribute"
-    r"|^TypeError: (.* got an unexpected keyword argument|.* missing \d required positional"
+    r"|^TypeError: (.*got an unexpected keyword argument|.* missing \d required positional"
     r"|unsupported operand type|bad operand type)"
 )
 OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|can't allocate memory|Fail to alloc memory")

@@ -110,16 +110,18 @@ def median(name: str) -> Operator:
     def spelling(args: Args) -> str:
         if args.mode not in ("avg", "min"):
             return "torch.quantile({x}.double(), 0.5, interpolation={mode})"
+        # On an expanded axis PyTorch 2.13 reads past the tensor's memory, and garbage cannot serve as a reference.
+        x = "x.contiguous()" if args.x.layout == "expanded" else "x"
         if args.axis is None:
             middle = f"torch.{name}(%s)" + f".reshape({[1] * args.x.rank})" * args.keepdim
         else:
             middle = f"torch.{name}(%s, {{axis}}, {{keepdim}})" + ".values" * (args.mode == "avg")
         if args.mode == "min":
-            return str(middle % "{x}")
+            return str(middle % x)
         dtype = "torch.float64" if args.x.dtype == "float64" else "torch.float32"
         # Not torch.quantile, which subtracts the two, and so makes NaN of two infinities.
         return (
-            f"low, high = {middle % '{x}.double()'}, -{middle % '-x.double()'}\n"
+            f"low, high = {middle % f'{x}.double()'}, -{middle % f'-{x}.double()'}\n"
             f"torch.where(low == high, low, low / 2 + high / 2).to({dtype})"
         )
 

@@ -7,6 +7,7 @@ import numpy as np
 from strategies.case import Tensor
 from strategies.catalogue.elementwise import one_tensor
 from strategies.catalogue.reductions import over_one_axis
+from strategies.dtypes import Values
 from strategies.operator import FLAG, INDEX_DTYPES, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
 from strategies.shapes import Draw, axis, chance, number, shape, size
 from strategies.unspecified import any_index_among_ties, has_nan
@@ -72,6 +73,14 @@ def has_no_order(args: Args) -> bool:
     return has_nan(args.x) and (args.axis is not None or args.return_index or args.return_inverse)
 
 
+def any_place_of_the_value(args: Args, output: int, actual: Values, expected: Values) -> Values:
+    """Paddle documents `index` as a place of each unique value, not as the first."""
+    slices = args.x.values.reshape(-1, 1) if args.axis is None else np.moveaxis(args.x.values, args.axis, 0)
+    if not args.return_index or output != 1 or not slices.size or not ((actual >= 0) & (actual < len(slices))).all():
+        return np.zeros(actual.shape, bool)
+    return np.asarray((slices[actual] == slices[expected]).reshape(len(actual), -1).all(1))
+
+
 def is_unsorted(args: Args) -> bool:
     sequence: Tensor = args.sorted_sequence
     return has_nan(sequence) or bool((sequence.values[..., 1:] < sequence.values[..., :-1]).any())
@@ -119,7 +128,14 @@ OPERATORS = [
         unspecified=has_several_modes,
         equivalent=any_index_among_ties(1),
     ),
-    sorting("unique", over_one_axis, unique, options={"return_index": FLAG, **UNIQUE}, unspecified=has_no_order),
+    sorting(
+        "unique",
+        over_one_axis,
+        unique,
+        options={"return_index": FLAG, **UNIQUE},
+        unspecified=has_no_order,
+        equivalent=any_place_of_the_value,
+    ),
     sorting("unique_consecutive", over_one_axis, unique_consecutive, options=UNIQUE),
     sorting(
         "searchsorted",

@@ -71,6 +71,14 @@ def test_real_bugs_get_their_kind(pair, call, kinds):
         pytest.param(
             case("hypot", x=t(3.385), y=t(np.resize([0, 0.17, 2.9, 0], 2050)), grad=True), "", id="a long gradient sum"
         ),
+        pytest.param(
+            case("cumsum", x=t([0.1] * 1025)), "paddle.to_tensor(x.numpy().cumsum())", id="a plain float32 loop"
+        ),
+        pytest.param(
+            case("unique", x=t([5, 3, 5]), return_index=True),
+            "x.unique(), paddle.to_tensor([1, 2])",
+            id="a later place",
+        ),
         pytest.param(case("sin", x=t(nan, "bfloat16")), "", id="the bits of a NaN"),
         pytest.param(case("scale", x=t([2**24 + 1], "int64")), "", id="a large integer through a mapping"),
     ],
@@ -112,6 +120,18 @@ def test_noise_is_no_finding(pair, call, paddle):
             "x.detach().cumsum() + x - x.detach()",
             ["gradient"],
             id="integer gradient",
+        ),
+        pytest.param(
+            case("unique", x=t([5, 3, 5]), return_index=True),
+            "x.unique(), paddle.to_tensor([0, 1])",
+            ["value"],
+            id="a wrong place",
+        ),
+        pytest.param(
+            case("divide", x=t([2e38], "complex64"), y=t(0.5, "float64")),
+            "x.astype('complex128') * 2",
+            ["dtype"],
+            id="only the narrower dtype overflows",
         ),
         pytest.param(case("neg", x=t([1]), form="inplace"), "-x", ["mutation"], id="in place, unchanged"),
         pytest.param(case("logsumexp", x=t([1], "float32")), "x.sum().astype('float64')", ["dtype"], id="dtype alone"),

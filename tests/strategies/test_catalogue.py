@@ -78,6 +78,7 @@ def test_each_form_exists_and_valid_cases_are_compared(pair, op):
         (case("unique", x=t([[3, 1], [0, 2], [3, 1]]), return_index=True, axis=0), [[[0, 2], [3, 1]], [1, 0]]),
         (case("median", x=t([float("inf"), float("inf")])), [float("inf")]),
         (case("median", x=t([4, 1, 2, 8])), [3]),
+        (case("median", x=t([7] * 9, "float64", "expanded"), axis=0), [7]),
         (case("prod", x=t([[[2, 3]], [[4, 5]]]), axis=(0, -1), keepdim=True), [[[[120]]]]),
         (case("sum", x=t([[1, 2]]), axis=()), [3]),
         (case("split", x=t([1, 2, 3, 4, 5, 6]), num_or_sections=2), [[1, 2, 3], [4, 5, 6]]),
