@@ -231,10 +231,14 @@ def plainer_elements(op: Operator, case: Case) -> Iterator[Case]:
             continue
         for place in places:
             yield with_element(case, name, tensor, place, plain[place])
-            equal = np.flatnonzero(values == values[place])
-            for where in [place, equal] if len(equal) > 1 else [place]:  # ties may be what the failure needs
-                for simpler in _simpler_numbers(values[place], tensor.dtype):
-                    yield with_element(case, name, tensor, where, simpler)
+            for simpler in _simpler_numbers(values[place], tensor.dtype):
+                yield with_element(case, name, tensor, place, simpler)
+                # Equal values may be what the failure needs, within a tensor or across two.
+                yield case.map_tensors(partial(_substituted, values[place], simpler))
+
+
+def _substituted(old: Any, new: Any, _: str, tensor: Tensor) -> Tensor:
+    return tensor.holding(np.where(tensor.values == old, new, tensor.values)) if tensor.role == "data" else tensor
 
 
 def _simpler_numbers(value: Any, dtype: str) -> list[Any]:

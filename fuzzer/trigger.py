@@ -71,7 +71,9 @@ def find_trigger(op: Operator, case: Case, experiment: Experiment) -> Trigger:
     own = facts(op, case)
     retyped = {dtype: in_dtype(op, case, dtype) for dtype in DTYPES if dtype != case.dtype}
     retyped = {
-        dtype: variant for dtype, variant in retyped.items() if facts(op, variant).keys() ^ own.keys() <= {"ties"}
+        dtype: variant
+        for dtype, variant in retyped.items()
+        if op.can_spell(variant) and facts(op, variant).keys() ^ own.keys() <= {"ties"}
     }
     by_dtype = {case.dtype: True} | dict(zip(retyped, experiment(list(retyped.values())), strict=True))
     failing = tuple(dtype for dtype in DTYPES if by_dtype.get(dtype))
@@ -139,7 +141,7 @@ def _stand_ins(op: Operator, case: Case) -> Iterator[Case]:
     """The case with one of its facts traded for a kindred one."""
     if case.form != "function":
         yield from (replace(case, form=form) for form in op.forms[1:] if form != case.form)
-    if "broadcast" in facts(op, case) and case.elements == len(case.tensors):  # the shapes differ in rank alone
+    if "broadcast" in (own := facts(op, case)) and "several" not in own:  # the shapes differ in rank alone
         first = case.tensors[0][0]
         yield case.map_tensors(lambda name, tensor: plain_values(tensor, (2,) if name == first else (1,)))
         yield case.map_tensors(lambda _, tensor: tensor.holding(tensor.values[None]))

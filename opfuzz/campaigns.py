@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import warnings
 
 from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, parse_target
 from opfuzz.parsing import Names, database_url, parse_duration, within
@@ -48,4 +49,8 @@ def run(
     """Fuzzes as `opfuzz run` does, until `time` or `cases` is reached. With neither, for a minute."""
     plan = make_plan(ops, time, cases, seed, jobs, subject, reference)
     with Database(database_url(db)) as database:
-        return LocalCampaign(plan, database).run()
+        campaign = LocalCampaign(plan, database)
+        summary = campaign.run()
+    for warning in campaign.progress.warnings:
+        warnings.warn(warning, RuntimeWarning, stacklevel=2)
+    return summary

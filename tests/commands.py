@@ -13,7 +13,7 @@ def opfuzz(*args, **options):
 
 def opfuzz_json(*args, **options):
     done = opfuzz(*args, "--json", **options)
-    assert done.returncode == 0, done.stderr
+    assert (done.returncode, "Warning" in done.stderr) == (0, False), done.stderr
     return json.loads(done.stdout)
 
 

@@ -129,7 +129,7 @@ OPERATORS = [
     reading("take", flat_positions, take, options={"mode": ("raise", "wrap", "clip")}),
     reading("take_along_axis", along_axis, take_along_axis, options={"broadcast": (True, False)}),
     reading("masked_select", masked),
-    reading("where", branches, inplace_function=True),
+    reading("where", branches, inplace=True),
     reading("strided_slice", windows, STRIDED_SLICE),
     reading("narrow", one_window),
 ]

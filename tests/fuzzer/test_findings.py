@@ -125,6 +125,13 @@ def test_a_large_case_from_anywhere_is_reduced_and_its_trigger_named(pair):
     assert "call form" in finding.trigger.any_of
 
 
+def test_values_that_must_stay_equal_are_simplified_together(pair):
+    awkward = -123.456 + 7.89j
+    call = case("equal", x=t([awkward], "complex128"), y=t(awkward, "complex128", "scalar"), form="operator")
+    finding = investigated(pair, lookup("equal"), call)
+    assert [operand.values.item() for operand in finding.case.operands] == [0.1, 0.1]
+
+
 def test_hypothesis_shrinks_arguments_that_depend_on_each_other():
     op, accepted = lookup("split"), []
 

@@ -1,0 +1,43 @@
+"""The reducer and the trigger's experiments, on every operator, with no framework behind them."""
+
+from itertools import islice
+from random import Random
+
+import numpy as np
+import pytest
+
+from fuzzer.facts import facts
+from fuzzer.outcome import Outcome
+from fuzzer.reducer import reduce
+from fuzzer.render import render, validate
+from fuzzer.trigger import find_trigger
+from fuzzer.verdict import Failure, Trial, Verdict
+from strategies.catalogue import OPERATORS
+from tests.cases import drawn
+
+
+def failing(case):
+    return Failure(Trial(case, Outcome("crashed"), Outcome("raised")), Verdict("crash"))
+
+
+@pytest.mark.parametrize("op", OPERATORS.values(), ids=OPERATORS)
+def test_whatever_a_failure_needs_its_trigger_is_met_by_the_case_that_it_came_from(op):
+    random = Random(op.name)
+
+    def runs(case):
+        """Each candidate, valid or not, must be one that the sandbox can be given and the database can give back."""
+        validate(op, case)
+        return all(render(op, case, framework, "cpu") for framework in ("paddle", "torch"))
+
+    for original in random.sample(drawn(op.name, 12), 4):
+        found = facts(op, original).keys()
+        needed = {key for key in sorted(found) if random.random() < 0.4}
+
+        def first_failing(_, cases, needed=needed):
+            return next((failing(c) for c in islice(cases, 200) if runs(c) and needed <= facts(op, c).keys()), None)
+
+        minimal = reduce(op, failing(original), first_failing).case
+        assert needed <= facts(op, minimal).keys() <= found
+        with np.errstate(all="ignore"):
+            trigger = find_trigger(op, minimal, lambda cases: [runs(case) for case in cases])
+        assert trigger.met_by(found, minimal.dtype)
