@@ -23,7 +23,7 @@ class Pair:
         self._sandboxes: dict[Side, Sandbox] = {}
         try:
             for side, target in self.targets.items():
-                self._sandboxes[side] = Sandbox(target, interrupted)
+                self._sandboxes[side] = Sandbox(target, interrupted, check_heap=side == "subject")
             self.builds: dict[Side, Build] = {side: sandbox.ready() for side, sandbox in self._sandboxes.items()}
             self._unusable = set.union(*map(unusable_layouts, self._sandboxes.values()))
         except BaseException:

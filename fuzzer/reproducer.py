@@ -13,7 +13,7 @@ from fuzzer.outcome import CORRUPTION, OUT_OF_MEMORY
 from fuzzer.render import array_literal, differentiated, listing, number, validate, validate_array
 from fuzzer.replay import HEAP_REPEATS
 from fuzzer.runner.server import MEMORY_CAP
-from fuzzer.sandbox import ENVIRONMENT, PATIENT, POISON
+from fuzzer.sandbox import ENVIRONMENT, HEAP_CHECKS, PATIENT, POISON
 from fuzzer.verdict import Failure, Side
 from fuzzer.wording import describe_outcome
 from strategies.case import Array
@@ -52,7 +52,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         other_side=[f"On {finding.target(other_side)}:", *other_lines, f"    -> {describe_outcome(failure.other)}"],
         expectation=repr(describe_outcome(failure.other)),
         helpers=[_function_source(*helper) for helper in helpers],
-        environment=ENVIRONMENT | {"MALLOC_PERTURB_": POISON},
+        environment=ENVIRONMENT | HEAP_CHECKS | {"MALLOC_PERTURB_": POISON},
         repeats=HEAP_REPEATS if verdict.kind == "crash" or case.repeat > 1 else 1,
         cpu_seconds=CPU_SECONDS if verdict.kind == "hang" and target.device == "cpu" else 0,
         wall_seconds=WALL_SECONDS.get(verdict.kind, 60),

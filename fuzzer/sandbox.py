@@ -30,10 +30,9 @@ ENVIRONMENT = {
     "MKL_NUM_THREADS": "1",
     "GLOG_minloglevel": "2",
     "NVIDIA_TF32_OVERRIDE": "0",
-    # glibc checks each block as it is freed, so a write past its end kills the case that made it, not a later one.
-    "LD_PRELOAD": "libc_malloc_debug.so.0",
-    "MALLOC_CHECK_": "3",
 }
+# glibc checks each block as it is freed, so a write past its end kills the case that made it, not a later one.
+HEAP_CHECKS = {"LD_PRELOAD": "libc_malloc_debug.so.0", "MALLOC_CHECK_": "3"}
 MEMORY_FOLDER = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 START_SECONDS = 120  # importing takes two seconds, and far longer from a cold network disk
 POLL_SECONDS = 0.1
@@ -67,14 +66,17 @@ PATIENT = Conditions(cpu_seconds=1.0, stall_seconds=5.0, fresh=True)
 class Sandbox:
     """Starts in the background. `submit` a batch, then `collect` its outcomes."""
 
-    def __init__(self, target: Target, interrupted: Callable[[], bool] = lambda: False) -> None:
+    def __init__(self, target: Target, interrupted: Callable[[], bool] = lambda: False, *, check_heap: bool) -> None:
         self.target = target
         self._interrupted = interrupted
         self._build: Build | None = None
         self._files = contextlib.ExitStack()
         self._request, self._outcomes, self._log = (self._shared_file() for _ in range(3))
         command = [target.python or sys.executable, str(RUNNER / "server.py"), target.framework, target.device]
-        preload = f"{os.environ.get('LD_PRELOAD', '')} {ENVIRONMENT['LD_PRELOAD']}".strip()
+        environment = os.environ | ENVIRONMENT
+        if check_heap:
+            preload = f"{os.environ.get('LD_PRELOAD', '')} {HEAP_CHECKS['LD_PRELOAD']}".strip()
+            environment |= HEAP_CHECKS | {"LD_PRELOAD": preload}
         try:
             self._server = subprocess.Popen(
                 [*command, str(self._request), str(self._outcomes)],
@@ -83,7 +85,7 @@ class Sandbox:
                 stderr=self._log,
                 bufsize=0,
                 pass_fds=(self._request, self._outcomes),
-                env=os.environ | ENVIRONMENT | {"LD_PRELOAD": preload},
+                env=environment,
                 start_new_session=True,  # Ctrl-C in the terminal must not look like a crash
             )
         except OSError as error:

@@ -16,7 +16,7 @@ from strategies.shapes import SMALL_ELEMENTS, choice
 from strategies.sketch import Sketch, sketches
 from strategies.values import NO_GRADIENTS, generate
 
-VARIANTS_PER_PAIR = 3  # of each dtype with each value class: the plain call, and two with other choices
+VARIANTS_PER_PAIR = 4  # of each dtype with each value class: the plain call, and three with other choices
 SPARE_VALUES = 48  # operands are windows into one pool of values; this is how far a window can slide
 SCALAR_DTYPES = ("int32", "float32")  # the values of a Python number that differs in kind from the tensor
 
@@ -75,7 +75,7 @@ def _variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[V
                     value_class,
                     random.choice(SCALAR_DTYPES if scalar else DTYPES) if mixes else dtype,
                     form,
-                    grad and form != "inplace" and random.random() < 0.3,
+                    grad and form != "inplace" and random.random() < 0.15,
                     random.choice(VIEWS) if random.random() < 0.5 else "contiguous",
                     scalar,
                     "int32" if random.random() < 0.3 else "int64",

@@ -60,6 +60,7 @@ def serve(orders: Orders) -> None:
     setup = msgspec.json.decode(first, type=Setup)
     with Database(setup.database) as database, Pair(setup.subject, setup.reference, orders.grace_is_over) as pair:
         gc.freeze()
+        gc.set_threshold(50_000)  # a batch holds thousands of objects, and makes no cycles worth finding
         report(Ready(tuple(map(str, pair.builds.values()))))
         for line in iter(orders.lines.get, b""):
             report(run_shard(msgspec.json.decode(line, type=Shard), pair, database, orders.ended))
