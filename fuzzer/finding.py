@@ -44,6 +44,11 @@ class Finding(Struct, frozen=True):
     def op(self) -> str:
         return self.case.op
 
+    @property
+    def side(self) -> Side:
+        """The one at fault."""
+        return self.failure.verdict.side
+
     def target(self, side: Side) -> Target:
         return parse_place(self.subject if side == "subject" else self.reference)
 

@@ -51,6 +51,7 @@ class OperatorFuzzer:
         self.support = support or Support()
         self.tally = Tally()
         self._unconfirmed: Counter[tuple[str, str]] = Counter()
+        self._sticky_rules: Counter[str] = Counter()  # broken rules whose refusal has cost a child
         self._history: list[Case] = []
 
     def run(self, seed: int, cases: int, should_stop: Callable[[], bool] = lambda: False) -> None:
@@ -68,11 +69,14 @@ class OperatorFuzzer:
             idle = idle + 1 if self.tally.cases == before else 0
 
     def _worth_running(self, batch: list[Drawn]) -> list[Drawn]:
-        fatal = [finding.trigger for finding in self._hit_at_least(DEATHS_PER_FINDING) if finding.failure.at_fault.died]
+        faults = ((each.trigger, each.failure.at_fault) for each in self._hit_at_least(DEATHS_PER_FINDING))
+        fatal = [trigger for trigger, outcome in faults if outcome.died or outcome.sticky]
         unsupported = self.support.unsupported()
 
         def is_worth(case: Case) -> bool:
             if (unsupported and dtype_label(self.op, case) in unsupported) or not self.pair.can_build(case):
+                return False
+            if case.broken and self._sticky_rules[case.broken] >= DEATHS_PER_FINDING:
                 return False
             return not (fatal and any(trigger.met_by(facts(self.op, case), case.dtype) for trigger in fatal))
 
@@ -86,6 +90,8 @@ class OperatorFuzzer:
         earlier, self._history = self._history, [trial.case for trial in trials]
         self.tally.cases += len(trials)
         self.tally.compared += sum(trial.compared for trial in trials)
+        if (last := trials[-1]).case.broken and (last.subject.sticky or last.reference.sticky):
+            self._sticky_rules[last.case.broken] += 1
         for place, (trial, drawn) in enumerate(zip(trials, batch, strict=False)):
             self.support.note(self.op, trial)
             if trial.verdicts:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from fuzzer.runner.execute import DEVICE_ERROR
 from strategies.case import Array
 from strategies.dtypes import DTYPES
 from strategies.text import printable
@@ -23,6 +24,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     gradients: tuple[Array | None, ...] | None = None
     error: str = ""  # the exception, of the backward pass if the call returned; or how the process ended
     stack: tuple[str, ...] = ()  # native frames, innermost first
+    sticky: bool = False  # raised by a kernel's assertion, after which the device needs a new process
 
     @property
     def died(self) -> bool:
@@ -94,6 +96,14 @@ _VARIABLE = re.compile(
 def stable_text(error: str) -> str:
     """An error without the numbers, shapes and dtypes in which one bug's cases differ."""
     return _VARIABLE.sub("#", headline(error))[:200]
+
+
+def device_outcome(error: str, log: str) -> Outcome:
+    """An assertion in a kernel is how both frameworks refuse an index out of bounds. Any other fault is a crash."""
+    if assertion := re.search(r"Assertion `.*` failed.*", log) or re.search("device-side assert triggered", error):
+        return Outcome("raised", error=f"RuntimeError: {assertion[0][:500]}", sticky=True)
+    fault = DEVICE_ERROR.search(error)
+    return Outcome("crashed", error=headline(error[fault.start() if fault else 0 :].partition("\n")[0]).rstrip("."))
 
 
 def native_frames(log: str) -> tuple[str, ...]:

@@ -14,6 +14,8 @@ from strategies.case import Case
 from strategies.operator import Operator
 
 FRESH = dataclasses.replace(ROUTINE, fresh=True)
+# Tells a hang from a large case that is merely slow, on which minimizing would spend half a minute for nothing.
+UNHURRIED = dataclasses.replace(FRESH, cpu_seconds=0.35)
 # Minimizing a hang pays this for each step, on cases that are ever smaller.
 HASTY = dataclasses.replace(ROUTINE, cpu_seconds=0.015, stall_seconds=0.3)
 # A handler that needs the allocator's lock, while printing the stack of a crash inside the allocator, never ends.
@@ -83,8 +85,9 @@ class Replayer:
 
     def confirm_death(self, failure: Failure, history: Sequence[Case]) -> Failure | None:
         """The death, had again alone. If it does not recur, that of the earlier case that damaged the heap."""
-        confirmed = self.alone(failure, failure.case)
-        if confirmed or failure.verdict.kind == "hang":
+        if failure.verdict.kind == "hang":
+            return self.alone(failure, failure.case, UNHURRIED)
+        if confirmed := self.alone(failure, failure.case):
             return confirmed
         suspects = [replace(case, repeat=HEAP_REPEATS) for case in (*history, failure.case)]
 

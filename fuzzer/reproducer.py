@@ -1,6 +1,7 @@
 """A finding as a script that stands alone. Its call is the very source that the sandbox ran."""
 
 import ast
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -13,7 +14,7 @@ from fuzzer.outcome import CORRUPTION, OUT_OF_MEMORY
 from fuzzer.render import array_literal, differentiated, listing, number, validate, validate_array
 from fuzzer.replay import HEAP_REPEATS
 from fuzzer.runner.server import MEMORY_CAP
-from fuzzer.sandbox import ENVIRONMENT, HEAP_CHECKS, PATIENT, POISON
+from fuzzer.sandbox import CUDA_ENVIRONMENT, CUDA_EXTRA_STALL_SECONDS, ENVIRONMENT, HEAP_CHECKS, PATIENT, POISON
 from fuzzer.verdict import Failure, Side
 from fuzzer.wording import describe_outcome
 from strategies.case import Array
@@ -34,7 +35,11 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
     grad = bool(program.differentiate)
     helpers = [(f"runner/{target.framework}_adapter.py", name) for name in ("fetch", *["upstream", "gradients"] * grad)]
     helpers += [("closeness.py", "differing")] * bool(verdict.expected)
-    helpers += [(f"runner/{target.framework}_adapter.py", "use_device")] * (target.device != "cpu")
+    helpers += [
+        (f"runner/{target.framework}_adapter.py", name) for name in ("use_device", "synchronize")
+    ] * target.on_gpu
+    # A fault of the device arrives as an exception, as the memory cap does.
+    fatal_errors = [OUT_OF_MEMORY.pattern, *[re.escape(failure.at_fault.error)] * target.on_gpu]
     changed = [name for name in program.data if name in failure.at_fault.changed][:1]
     other_lines = [f"    {line}" for line in listing(finding.program(op, other_side))]
     return _template().render(
@@ -52,12 +57,15 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         other_side=[f"On {finding.target(other_side)}:", *other_lines, f"    -> {describe_outcome(failure.other)}"],
         expectation=repr(describe_outcome(failure.other)),
         helpers=[_function_source(*helper) for helper in helpers],
-        environment=ENVIRONMENT | HEAP_CHECKS | {"MALLOC_PERTURB_": POISON},
+        environment=ENVIRONMENT
+        | HEAP_CHECKS
+        | {"MALLOC_PERTURB_": POISON}
+        | (CUDA_ENVIRONMENT if target.on_gpu else {}),
         repeats=HEAP_REPEATS if verdict.kind == "crash" or case.repeat > 1 else 1,
         cpu_seconds=CPU_SECONDS if verdict.kind == "hang" and target.device == "cpu" else 0,
-        wall_seconds=WALL_SECONDS.get(verdict.kind, 60),
+        wall_seconds=WALL_SECONDS.get(verdict.kind, 60) + int(CUDA_EXTRA_STALL_SECONDS) * target.on_gpu,
         memory_cap=f"{MEMORY_CAP['cpu'] >> 30} << 30",
-        out_of_memory=repr(OUT_OF_MEMORY.pattern),
+        fatal_errors=repr("|".join(fatal_errors)),
         **_expectation(op, failure, None if changed == [program.inplace] else changed),
     )
 

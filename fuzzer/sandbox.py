@@ -15,7 +15,7 @@ from typing import Any
 
 import msgspec
 
-from fuzzer.outcome import CORRUPTION, Outcome, native_frames, ran_out_of_memory
+from fuzzer.outcome import CORRUPTION, Outcome, device_outcome, native_frames, ran_out_of_memory
 from fuzzer.render import Program
 from fuzzer.targets import Build, Target
 from strategies.dtypes import CARRIER
@@ -29,8 +29,16 @@ ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "GLOG_minloglevel": "2",
-    "NVIDIA_TF32_OVERRIDE": "0",
 }
+# Full precision, and deterministic kernels where the libraries have them.
+CUDA_ENVIRONMENT = {
+    "NVIDIA_TF32_OVERRIDE": "0",
+    "CUBLAS_WORKSPACE_CONFIG": ":4096:8",
+    "FLAGS_cudnn_deterministic": "1",
+    "FLAGS_embedding_deterministic": "1",
+}
+# A new child spends half a second on its first CUDA call, and the first use of a library loads its kernels.
+CUDA_EXTRA_CPU_SECONDS, CUDA_EXTRA_STALL_SECONDS = 2.0, 15.0
 # glibc checks each block as it is freed, so a write past its end kills the case that made it, not a later one.
 HEAP_CHECKS = {"LD_PRELOAD": "libc_malloc_debug.so.0", "MALLOC_CHECK_": "3"}
 MEMORY_FOLDER = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
@@ -73,7 +81,9 @@ class Sandbox:
         self._files = contextlib.ExitStack()
         self._request, self._outcomes, self._log = (self._shared_file() for _ in range(3))
         command = [target.python or sys.executable, str(RUNNER / "server.py"), target.framework, target.device]
-        environment = os.environ | ENVIRONMENT
+        # opfuzz's own settings hold passwords, of which a framework has no need.
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("OPFUZZ_", "PGPASS"))}
+        environment = inherited | ENVIRONMENT | (CUDA_ENVIRONMENT if target.on_gpu else {})
         if check_heap:
             preload = f"{os.environ.get('LD_PRELOAD', '')} {HEAP_CHECKS['LD_PRELOAD']}".strip()
             environment |= HEAP_CHECKS | {"LD_PRELOAD": preload}
@@ -98,7 +108,7 @@ class Sandbox:
             reply = self._reply(START_SECONDS)
             if "error" in reply:
                 raise UnavailableError(f"target {self.target} cannot import its framework: {reply['error']}")
-            self._build = Build(self.target.framework, self.target.device, reply["version"], reply["commit"])
+            self._build = Build(self.target.framework, self.target.device_kind, reply["version"], reply["commit"])
         return self._build
 
     def submit(self, programs: Sequence[Program], conditions: Conditions = ROUTINE) -> None:
@@ -106,17 +116,17 @@ class Sandbox:
         self._submitted, self._conditions = len(programs), conditions
         for descriptor in (self._request, self._outcomes, self._log):
             os.ftruncate(descriptor, 0)
-        # A new child spends half a second on its first CUDA call.
-        cpu_seconds = conditions.cpu_seconds + (0 if self.target.device == "cpu" else 2)
+        cpu_seconds = conditions.cpu_seconds + CUDA_EXTRA_CPU_SECONDS * self.target.on_gpu
+        stall_seconds = conditions.stall_seconds + CUDA_EXTRA_STALL_SECONDS * self.target.on_gpu
         request = {"programs": programs, "dtypes": _CARRIER_NAMES, "cpu_seconds": cpu_seconds}
         os.write(self._request, msgspec.json.encode(request | {"poison": conditions.poison}))
-        order = {"fresh": conditions.fresh, "trace": conditions.trace, "stall_seconds": conditions.stall_seconds}
+        order = {"fresh": conditions.fresh, "trace": conditions.trace, "stall_seconds": stall_seconds}
         assert self._server.stdin
         with contextlib.suppress(BrokenPipeError):  # `collect` reports a server that has gone
             self._server.stdin.write(msgspec.json.encode(order) + b"\n")
 
     def collect(self) -> list[Outcome]:
-        """The outcomes up to and including the first death. The programs after it have not run."""
+        """The outcomes up to and including the first that ends the child. The programs after it have not run."""
         reply = self._reply(None)
         outcomes: list[Outcome] = []
         for line in os.pread(self._outcomes, os.fstat(self._outcomes).st_size, 0).split(b"\n")[:-1]:
@@ -126,6 +136,8 @@ class Sandbox:
                 return [*outcomes, Outcome("crashed", error=CORRUPTION)]
             if outcome.error and ran_out_of_memory(outcome.error):
                 return [*outcomes, Outcome("hung", error="passes the memory cap")]
+            if outcome.status == "crashed":
+                return [*outcomes, device_outcome(outcome.error, self._log_tail())]
             outcomes.append(outcome)
         if reply["exit_code"] is not None:
             # A child that dies just after its last outcome has died of that case too.

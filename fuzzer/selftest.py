@@ -1,12 +1,14 @@
 """A target must hand back the tensors it is given. One that does not would get a finding for every operator."""
 
 import dataclasses
+from contextlib import closing
 
 import numpy as np
 
-from fuzzer.outcome import headline
+from fuzzer.outcome import Outcome, headline
 from fuzzer.render import render
 from fuzzer.sandbox import PATIENT, Sandbox
+from fuzzer.targets import Build, Target
 from strategies.case import VIEWS, Array, Case, Layout, Tensor
 from strategies.catalogue.elementwise import one_tensor
 from strategies.dtypes import DTYPES
@@ -14,6 +16,14 @@ from strategies.errors import UnavailableError
 from strategies.operator import Operator
 
 IDENTITY = Operator("identity", "selftest", one_tensor, torch="{x}", paddle="{x}")
+
+GPU_COUNT = Operator(
+    "gpu_count",
+    "selftest",
+    one_tensor,
+    torch="x.new_tensor(torch.cuda.device_count())",
+    paddle="paddle.to_tensor(paddle.device.cuda.device_count())",
+)
 
 
 def unusable_layouts(sandbox: Sandbox) -> set[tuple[str, Layout]]:
@@ -29,8 +39,25 @@ def unusable_layouts(sandbox: Sandbox) -> set[tuple[str, Layout]]:
             if outcome.outputs == (Array(dtype, x.shape, x.data),):
                 continue
             if layout == "contiguous" and (dtype == "float32" or outcome.status != "unprepared"):
-                cause = headline(outcome.stack[0] if outcome.stack else outcome.error)[:300]
-                cause = cause or "its values change on the way. Does this NumPy suit the framework?"
-                raise UnavailableError(f"target {target} cannot make a {dtype} tensor: {cause}")
+                cause = _cause(outcome) or "its values change on the way. Does this NumPy suit the framework?"
+                what = "start" if outcome.error.startswith("exit code") else f"make a {dtype} tensor"
+                raise UnavailableError(f"target {target} cannot {what}: {cause}")
             unusable.add((dtype, layout))
     return unusable
+
+
+def examine(target: Target) -> tuple[Build, int]:
+    """Starts the target and tests it. Gives its build, and how many GPUs it sees if it is on one."""
+    with closing(Sandbox(target, check_heap=False)) as sandbox:
+        unusable_layouts(sandbox)
+        if not target.on_gpu:
+            return sandbox.ready(), 0
+        case = Case("gpu_count", {"x": Tensor.of([0], "int64")})
+        [outcome] = sandbox.run([render(GPU_COUNT, case, target.framework, target.device)], PATIENT)
+        if not outcome.outputs:
+            raise UnavailableError(f"target {target} cannot count its GPUs: {_cause(outcome)}")
+        return sandbox.ready(), int(outcome.outputs[0].values.item())
+
+
+def _cause(outcome: Outcome) -> str:
+    return headline(outcome.stack[0] if outcome.stack else outcome.error)[:300]

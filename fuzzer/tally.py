@@ -10,4 +10,5 @@ class Tally:
     compared: int = 0  # both sides returned
     skipped: int = 0  # drawn but not run: dtypes with no kernel, or one more case of a known crash or hang
     unconfirmed: int = 0  # failures that a new process did not show again
+    rechecked: int = 0  # stored findings that were replayed
     hits: Counter[str] = field(default_factory=Counter)  # by signature

@@ -19,9 +19,17 @@ class Target(Struct, frozen=True):
     python: str | None = None  # None is the interpreter that runs opfuzz
 
     @property
+    def device_kind(self) -> str:
+        return self.device.partition(":")[0]
+
+    @property
+    def on_gpu(self) -> bool:
+        return self.device != "cpu"
+
+    @property
     def place(self) -> str:
         """What a signature knows of it. The interpreter and the GPU's number make no other bug."""
-        return f"{self.framework}:{self.device.partition(':')[0]}"
+        return f"{self.framework}:{self.device_kind}"
 
     def __str__(self) -> str:
         return f"{self.framework}:{self.device}" + (f"@{self.python}" if self.python else "")
@@ -35,6 +43,10 @@ class Build(Struct, frozen=True):
     version: str
     commit: str
 
+    @property
+    def place(self) -> str:
+        return f"{self.framework}:{self.device}"
+
     def __str__(self) -> str:
         return f"{self.framework} {self.version} {self.device}"
 
@@ -44,7 +56,7 @@ def parse_target(text: str) -> Target:
     target = parse_place(place)
     if at and not python:
         raise InputError(f"target {text!r} names no interpreter after '@', as in paddle:cpu@/opt/old/bin/python.")
-    return Target(target.framework, target.device, _find_python(python) if at else None)
+    return Target(target.framework, target.device, find_python(python) if at else None)
 
 
 def parse_place(text: str) -> Target:
@@ -57,7 +69,7 @@ def parse_place(text: str) -> Target:
     return Target(framework, device or "cpu")
 
 
-def _find_python(name: str) -> str:
+def find_python(name: str) -> str:
     path = Path(name).expanduser()
     found = shutil.which(path / "bin" / "python" if path.is_dir() else path if "/" in name else name)
     if found is None:

@@ -13,6 +13,7 @@ from strategies.case import Array, Case
 from strategies.dtypes import Values
 
 Side = Literal["subject", "reference"]
+SIDES: tuple[Side, Side] = ("subject", "reference")
 
 T = TypeVar("T")
 # A judgement in progress. It yields cases for one side to run, is sent their outcomes, and returns its conclusion.

@@ -7,7 +7,8 @@ if TYPE_CHECKING:
     from opfuzz.campaigns import run
     from opfuzz.properties import assert_agrees, cases
     from opfuzz.querying import findings
-    from storage.queries import CampaignSummary, FindingSummary
+    from storage.queries import FindingSummary
+    from storage.status import CampaignSummary
     from strategies.case import Case
     from strategies.errors import InputError, OpfuzzError, UnavailableError
 
@@ -29,7 +30,8 @@ _HOMES = {
     "opfuzz.campaigns": ("run",),
     "opfuzz.properties": ("assert_agrees", "cases"),
     "opfuzz.querying": ("findings",),
-    "storage.queries": ("CampaignSummary", "FindingSummary"),
+    "storage.queries": ("FindingSummary",),
+    "storage.status": ("CampaignSummary",),
     "strategies.case": ("Case",),
     "strategies.errors": ("InputError", "OpfuzzError", "UnavailableError"),
 }

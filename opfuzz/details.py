@@ -12,6 +12,7 @@ from fuzzer.verdict import Side
 from fuzzer.wording import describe_array, describe_outcome
 from storage import evidence
 from storage.database import Database
+from storage.life import Change, Replayed, life_story
 from storage.queries import FindingSummary, Sighting, finding_with_history, summarize
 from strategies.catalogue import lookup
 from strategies.errors import InputError
@@ -24,6 +25,8 @@ class Details:
     finding: Finding
     history: list[Sighting]
     op: Operator
+    changes: list[Change]
+    replays: list[Replayed]
 
     def source(self, side: Side) -> list[str]:
         return listing(self.finding.program(self.op, side))
@@ -54,6 +57,8 @@ class Details:
             "stack": finding.failure.at_fault.stack,
             "intended": finding.intended or None,
             "history": self.history,
+            "changes": self.changes,
+            "replays": self.replays,
             "case": finding.case,
         }
 
@@ -74,4 +79,4 @@ def load_details(database: Database, finding_id: int) -> Details:
             validate_array(array, "a result")
     except InputError as error:
         raise InputError(f"finding {finding_id} is damaged in the database: {error}") from None
-    return Details(summarize(row), finding, history, op)
+    return Details(summarize(row), finding, history, op, *database.read(life_story, finding_id))

@@ -3,7 +3,7 @@
 import msgspec
 
 from fuzzer.finding import Finding
-from storage.models import FindingRow
+from storage.models import EvidenceRow, FindingRow
 from strategies.errors import InputError
 
 _decode = msgspec.json.Decoder(Finding).decode
@@ -11,7 +11,7 @@ _decode = msgspec.json.Decoder(Finding).decode
 
 def load(row: FindingRow) -> Finding:
     try:
-        return _decode(row.evidence)
+        return _decode(row.evidence.json)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"finding {row.id} is damaged in the database: {error}") from None
 
@@ -21,4 +21,5 @@ def store(row: FindingRow, finding: Finding) -> None:
     row.subject, row.reference = finding.subject, finding.reference
     row.title, row.call, row.elements = finding.title, finding.call, finding.case.elements
     row.dtypes = f" {' '.join(finding.trigger.dtypes)} "
-    row.evidence = msgspec.json.encode(finding).decode()
+    row.evidence = row.evidence or EvidenceRow()
+    row.evidence.json = msgspec.json.encode(finding).decode()

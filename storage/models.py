@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, MetaData, Text, TypeDecorator, UniqueConstraint
-from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 STATUSES = ("new", "confirmed", "reported", "intended", "duplicate", "fixed", "regressed")
 
@@ -26,6 +26,16 @@ class Moment(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=UTC)
 
 
+class SafeText(TypeDecorator[str]):
+    """Crash output and typed notes can hold a NUL, which PostgreSQL refuses, or half a character, which both do."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
+        return value and value.replace("\0", " ").encode(errors="replace").decode()
+
+
 class Base(DeclarativeBase):
     # SQLite can alter only those constraints that have a name.
     metadata = MetaData(
@@ -36,7 +46,12 @@ class Base(DeclarativeBase):
             "pk": "pk_%(table_name)s",
         }
     )
-    type_annotation_map: ClassVar[dict[Any, Any]] = {str: Text, datetime: Moment, list[str]: JSON}
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        str: SafeText,
+        datetime: Moment,
+        list[str]: JSON,
+        dict[str, int]: JSON,
+    }
 
 
 def counter() -> Mapped[int]:
@@ -53,44 +68,103 @@ class BuildRow(Base):
     version: Mapped[str]
     commit: Mapped[str]
 
+    def __str__(self) -> str:
+        return f"{self.framework} {self.version} {self.device}"
+
 
 class CampaignRow(Base):
     __tablename__ = "campaigns"
 
     id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str | None] = mapped_column(index=True)
     state: Mapped[str]  # running, finished or stopped
-    subject: Mapped[str]
-    reference: Mapped[str]
-    operators: Mapped[list[str]]
     seed: Mapped[int] = mapped_column(BigInteger)
     seconds_budget: Mapped[float | None]
-    cases_budget: Mapped[int | None] = mapped_column(BigInteger)
-    started: Mapped[datetime] = mapped_column(default=now)
-    ended: Mapped[datetime | None]
+    cases_budget: Mapped[int | None] = mapped_column(BigInteger)  # for each pair
+    jobs: Mapped[int | None]  # the most shards at once
+    recheck: Mapped[bool]  # whether it replays the open findings; it always replays the fixed ones
+    planned: Mapped[int] = counter()  # shards so far
+    scheduled: Mapped[datetime | None]  # the turn of its schedule
+    started: Mapped[datetime]
+    deadline: Mapped[datetime | None]
+    ended: Mapped[datetime | None] = mapped_column(index=True)  # once its last shard is in
+    digest: Mapped[str | None] = mapped_column(deferred=True)  # a `storage.digest.Digest` as JSON
+    webhook: Mapped[str | None]  # until the digest is posted, since the URL is a secret
+    webhook_due: Mapped[datetime | None] = mapped_column(index=True)
+    webhook_tries: Mapped[int] = counter()
+    webhook_error: Mapped[str | None]
 
 
-class ShardRow(Base):
-    """A shard whose counts are in. Its key is what makes one that runs twice count once."""
+class PairRow(Base):
+    """One of a campaign's subjects, with its reference."""
 
-    __tablename__ = "shards"
+    __tablename__ = "pairs"
 
     campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
-    subject_build_id: Mapped[int] = mapped_column(ForeignKey("builds.id"))
-    reference_build_id: Mapped[int] = mapped_column(ForeignKey("builds.id"))
-    cases: Mapped[int] = counter()
-    ended: Mapped[datetime] = mapped_column(default=now)
+    subject: Mapped[str]
+    reference: Mapped[str]
+    queue: Mapped[str]
+    last_planned: Mapped[datetime]
+    subject_build_id: Mapped[int | None] = mapped_column(ForeignKey("builds.id"))  # of its latest shard
+    reference_build_id: Mapped[int | None] = mapped_column(ForeignKey("builds.id"))
+    declined: Mapped[dict[str, int]] = mapped_column(default=dict)  # by worker: failures in a row to start it
+    problem: Mapped[str | None]  # the cause of the last of those
+    abandoned: Mapped[bool] = mapped_column(default=False)
 
 
-class OperatorCountRow(Base):
-    __tablename__ = "operator_counts"
+class ShareRow(Base):
+    """An operator's share of one pair: what has run, and what the planner has left to give it."""
+
+    __tablename__ = "shares"
 
     campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
+    pair: Mapped[int] = mapped_column(primary_key=True)
     op: Mapped[str] = mapped_column(primary_key=True)
+    place: Mapped[int]  # in the seed's order of operators
+    recheck_due: Mapped[bool]
+    cases_left: Mapped[int | None] = mapped_column(BigInteger)
+    rounds: Mapped[int] = counter()
+    seconds: Mapped[float] = mapped_column(default=0.0)
     cases: Mapped[int] = counter()
     compared: Mapped[int] = counter()
     skipped: Mapped[int] = counter()
     unconfirmed: Mapped[int] = counter()
+    rechecked: Mapped[int] = counter()
+
+
+class ShardRow(Base):
+    """A shard that has yet to be counted. The transaction that counts it deletes it, so it counts once."""
+
+    __tablename__ = "shards"
+
+    campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(BigInteger, primary_key=True)
+    pair: Mapped[int]
+    op: Mapped[str]
+    seed: Mapped[int] = mapped_column(BigInteger)
+    cases: Mapped[int]  # none for a recheck
+    state: Mapped[str] = mapped_column(index=True)  # waiting, running or aside
+    sent: Mapped[datetime | None]
+    holder: Mapped[str | None]  # a heartbeat's id
+    lease_until: Mapped[datetime | None]
+    failures: Mapped[int] = mapped_column(default=0)
+    cause: Mapped[str | None]  # of the last failure
+    counted: Mapped[list[str]] = mapped_column(default=list)  # signatures whose first hit went in with the finding
+
+
+class HeartbeatRow(Base):
+    """A process that is alive: a worker's slot, a beat, or a local run."""
+
+    __tablename__ = "heartbeats"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    role: Mapped[str]  # worker, beat or run
+    name: Mapped[str]  # the same for all slots of a worker
+    host: Mapped[str]
+    queues: Mapped[list[str]]
+    slots: Mapped[int]
+    alive_until: Mapped[datetime]
 
 
 class SupportRow(Base):
@@ -99,6 +173,7 @@ class SupportRow(Base):
     __tablename__ = "support"
 
     campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
+    pair: Mapped[int] = mapped_column(primary_key=True)
     op: Mapped[str] = mapped_column(primary_key=True)
     dtypes: Mapped[str] = mapped_column(primary_key=True)
     returned: Mapped[int] = counter()
@@ -106,7 +181,7 @@ class SupportRow(Base):
 
 
 class FindingRow(Base):
-    """`evidence` is the whole `fuzzer.finding.Finding` as JSON. The columns before it repeat what queries need."""
+    """The columns up to `dtypes` repeat what queries need of the evidence."""
 
     __tablename__ = "findings"
 
@@ -120,13 +195,51 @@ class FindingRow(Base):
     call: Mapped[str]
     elements: Mapped[int]
     dtypes: Mapped[str]  # those of the trigger, each between spaces
-    evidence: Mapped[str] = mapped_column(deferred=True)
 
     status: Mapped[str] = mapped_column(index=True)
+    url: Mapped[str | None]  # of its report
+    duplicate_of: Mapped[int | None] = mapped_column(ForeignKey("findings.id"))
     hits: Mapped[int] = counter()
     first_campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), index=True)
     first_seen: Mapped[datetime] = mapped_column(default=now, index=True)
     last_seen: Mapped[datetime] = mapped_column(default=now)
+
+    evidence: Mapped["EvidenceRow"] = relationship(lazy="joined", innerjoin=True)
+
+
+class EvidenceRow(Base):
+    """A whole `fuzzer.finding.Finding`. It is ten times the size of its row in `findings`, which queries scan."""
+
+    __tablename__ = "evidence"
+
+    finding_id: Mapped[int] = mapped_column(ForeignKey("findings.id"), primary_key=True)
+    json: Mapped[str]
+
+
+class ChangeRow(Base):
+    """A finding's new status, or a note on it."""
+
+    __tablename__ = "changes"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    finding_id: Mapped[int] = mapped_column(ForeignKey("findings.id"), index=True)
+    old: Mapped[str]
+    new: Mapped[str]
+    note: Mapped[str]
+    build_id: Mapped[int | None] = mapped_column(ForeignKey("builds.id"))  # that proved it; none if set by `triage`
+    campaign_id: Mapped[int | None] = mapped_column(ForeignKey("campaigns.id"), index=True)
+    at: Mapped[datetime] = mapped_column(default=now)
+
+
+class ReplayRow(Base):
+    """Whether a finding's minimal case fails on a build of the target at fault."""
+
+    __tablename__ = "replays"
+
+    finding_id: Mapped[int] = mapped_column(ForeignKey("findings.id"), primary_key=True)
+    build_id: Mapped[int] = mapped_column(ForeignKey("builds.id"), primary_key=True)
+    stands: Mapped[bool]
+    at: Mapped[datetime] = mapped_column(default=now)
 
 
 class SightingRow(Base):

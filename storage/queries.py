@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TypeVar
 
 from msgspec import Struct
 from sqlalchemy import ColumnElement, func, or_, select
-from sqlalchemy.orm import Session, aliased, undefer
+from sqlalchemy.orm import Session, aliased
 
 from storage.database import Database
-from storage.models import BuildRow, CampaignRow, FindingRow, OperatorCountRow, SightingRow
+from storage.models import BuildRow, CampaignRow, FindingRow, ShareRow, SightingRow
 from strategies.errors import InputError
 
 MAX_ID = 2**31 - 1
+
+Numbered = TypeVar("Numbered", FindingRow, CampaignRow)
 
 
 class FindingSummary(Struct, frozen=True):
@@ -28,6 +31,8 @@ class FindingSummary(Struct, frozen=True):
     reference: str
     first_seen: datetime
     last_seen: datetime
+    url: str | None  # of its report
+    duplicate_of: int | None
 
 
 class Sighting(Struct, frozen=True):
@@ -37,18 +42,6 @@ class Sighting(Struct, frozen=True):
     reference: str
     hits: int
     last_seen: datetime
-
-
-class CampaignSummary(Struct, frozen=True):
-    campaign: int
-    state: str
-    seed: int
-    cases: int
-    compared: int  # both sides returned
-    unconfirmed: int  # failures that a new process did not show again
-    seconds: float
-    findings: int  # met in this campaign
-    new_findings: int  # and in none before
 
 
 class OperatorCounts(Struct, frozen=True):
@@ -95,7 +88,7 @@ def find(database: Database, filters: Filters) -> list[FindingSummary]:
     columns = [getattr(FindingRow, name) for name in FindingSummary.__struct_fields__]
     with database.reading() as session:
         if filters.campaign is not None:
-            _existing(session, CampaignRow, "campaign", filters.campaign)
+            existing(session, CampaignRow, filters.campaign)
         rows = session.execute(select(*columns).where(*filters.conditions()).order_by(FindingRow.id))
         return [FindingSummary(*row) for row in rows]
 
@@ -114,33 +107,15 @@ def finding_with_history(database: Database, finding_id: int) -> tuple[FindingRo
         .order_by(SightingRow.last_seen)
     )
     with database.reading() as session:
-        _existing(session, FindingRow, "finding", finding_id)
-        row = session.get_one(FindingRow, finding_id, options=[undefer(FindingRow.evidence)])
-        return row, [
-            Sighting(seen.campaign_id, _build_name(one), one.commit, _build_name(other), seen.hits, seen.last_seen)
+        return existing(session, FindingRow, finding_id), [
+            Sighting(seen.campaign_id, str(one), one.commit, str(other), seen.hits, seen.last_seen)
             for seen, one, other in session.execute(sightings)
         ]
 
 
-def campaign_summary(database: Database, campaign: int) -> CampaignSummary:
-    counts = OperatorCountRow
-    sums = (func.coalesce(func.sum(column), 0) for column in (counts.cases, counts.compared, counts.unconfirmed))
-    with database.reading() as session:
-        row = session.get_one(CampaignRow, campaign)
-        cases, compared, unconfirmed = map(
-            int, session.execute(select(*sums).where(counts.campaign_id == campaign)).one()
-        )
-        met, new = (
-            session.scalar(select(func.count(FindingRow.id)).where(*filters.conditions())) or 0
-            for filters in (Filters(campaign=campaign), Filters(first_campaign=campaign))
-        )
-        seconds = round(((row.ended or datetime.now(row.started.tzinfo)) - row.started).total_seconds(), 2)
-        return CampaignSummary(campaign, row.state, row.seed, cases, compared, unconfirmed, seconds, met, new)
-
-
 def operator_counts(database: Database) -> dict[str, OperatorCounts]:
     """Over all campaigns."""
-    counts = OperatorCountRow
+    counts = ShareRow
     with database.reading() as session:
         findings = dict(session.execute(select(FindingRow.op, func.count()).group_by(FindingRow.op)).all())
         rows = session.execute(select(counts.op, func.sum(counts.cases), func.sum(counts.compared)).group_by(counts.op))
@@ -148,13 +123,9 @@ def operator_counts(database: Database) -> dict[str, OperatorCounts]:
     return {op: OperatorCounts(*ran.get(op, (0, 0)), findings.get(op, 0)) for op in ran.keys() | findings.keys()}
 
 
-def _build_name(build: BuildRow) -> str:
-    return f"{build.framework} {build.version} {build.device}"
-
-
-def _existing(session: Session, table: type[FindingRow] | type[CampaignRow], noun: str, number: int) -> None:
-    if 0 < number <= MAX_ID and session.scalar(select(table.id).filter_by(id=number)):
-        return
-    last = session.scalar(select(func.max(table.id)))
+def existing(session: Session, table: type[Numbered], number: int) -> Numbered:
+    if 0 < number <= MAX_ID and (row := session.get(table, number)):
+        return row
+    noun, last = table.__tablename__.removesuffix("s"), session.scalar(select(func.max(table.id)))
     hint = f"The {noun}s are numbered 1 to {last}." if last else f"There are no {noun}s yet: `opfuzz run` makes some."
     raise InputError(f"no {noun} {number}. {hint}")

@@ -1,143 +1,152 @@
-"""What a campaign writes. Findings go in as soon as they are named, and counts when a shard ends."""
+"""What a shard writes. Findings go in as soon as they are named, and counts when it ends."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeVar
+from collections.abc import Mapping
 
-from msgspec.structs import asdict
 from sqlalchemy import select
-from sqlalchemy.orm import Session, undefer
+from sqlalchemy.orm import Session
 
 from fuzzer.finding import Finding, absorb
+from fuzzer.recheck import Replay
 from fuzzer.support import Support
 from fuzzer.tally import Tally
-from fuzzer.targets import Build, Target
-from storage import evidence
+from fuzzer.targets import Build
+from fuzzer.verdict import Side
+from storage import evidence, life
+from storage.builds import find_build, stored_build
+from storage.campaigns import rechecked_statuses
 from storage.database import Database
-from storage.models import (
-    Base,
-    BuildRow,
-    CampaignRow,
-    FindingRow,
-    OperatorCountRow,
-    ShardRow,
-    SightingRow,
-    SupportRow,
-    now,
-)
-
-Row = TypeVar("Row", bound=Base)
+from storage.models import CampaignRow, FindingRow, PairRow, ShardRow, ShareRow, SightingRow, SupportRow, now
+from storage.shards import Shard
 
 
-def start_campaign(
-    database: Database,
-    subject: Target,
-    reference: Target,
-    operators: Sequence[str],
-    seed: int,
-    seconds: float | None,
-    cases: int | None,
-) -> int:
-    row = CampaignRow(
-        state="running", subject=str(subject), reference=str(reference), operators=list(operators), seed=seed
-    )
-    row.seconds_budget, row.cases_budget = seconds, cases
-    with database.writing() as session:
-        session.add(row)
-    return row.id
-
-
-def end_campaign(database: Database, campaign: int, state: str) -> None:
-    with database.writing() as session:
-        row = session.get_one(CampaignRow, campaign)
-        row.state, row.ended = state, now()
+def record_replay(
+    session: Session, finding_id: int, replay: Replay, builds: Mapping[Side, Build], campaign: int | None = None
+) -> tuple[str, str]:
+    """Gives the finding's status afterwards and, if the replay proved nothing, the reason."""
+    row = session.get_one(FindingRow, finding_id)
+    if replay.result == "unknown":
+        return row.status, replay.reason
+    side = evidence.load(row).side
+    build = stored_build(session, builds[side])
+    reason = life.weigh_replay(session, row, side, build, replay.result == "stands", campaign)
+    if replay.successor and not reason and life.is_newest_failing(session, row, side, build):
+        evidence.store(row, replay.successor)
+    return row.status, reason
 
 
 class ShardRecorder:
-    """One shard's view of the database."""
+    """One shard's view of the database. Each step is safe to repeat, after an outage or on another worker."""
 
-    def __init__(
-        self, database: Database, campaign: int, number: int, targets: Iterable[Target], builds: Iterable[Build]
-    ) -> None:
-        self._database, self._campaign, self._number = database, campaign, number
-        self._places = [target.place for target in targets]
-        self._builds = list(builds)
-        self._counted: Counter[str] = Counter()  # hits that went in with their finding
+    def __init__(self, database: Database, shard: Shard, builds: Mapping[Side, Build]) -> None:
+        self._database, self._shard, self._builds = database, shard, builds
+        self._share = {"campaign_id": shard.campaign, "pair": shard.pair, "op": shard.op}
         self.created: list[FindingRow] = []
 
-    def known(self, op: str) -> tuple[list[Finding], Support]:
-        """The operator's findings from any campaign, and what this campaign has learned of its dtypes."""
-        with self._database.reading() as session:
-            support = Support()
-            for row in session.scalars(select(SupportRow).filter_by(campaign_id=self._campaign, op=op)):
-                support.returned[row.dtypes], support.refused[row.dtypes] = row.returned, row.refused
-            return [evidence.load(row) for row in self._finding_rows(session, op).values()], support
+    def known(self) -> tuple[list[Finding], Support]:
+        """The operator's findings from any campaign, and what this one has learned of its dtypes."""
+        return self._database.read(self._known)
 
     def record(self, finding: Finding) -> Finding:
         """Stores it, or merges it into the stored finding of the same bug, and returns what is stored."""
-        with self._database.writing() as session:
-            rows = self._finding_rows(session, finding.op)
-            finding = absorb([evidence.load(row) for row in rows.values()], finding)
-            row = rows.get(finding.signature) or FindingRow(hits=0, first_campaign_id=self._campaign, status="new")
-            evidence.store(row, finding)
-            if row.status == "new" and finding.intended:
-                row.status = "intended"
-            if finding.signature not in rows:
-                session.add(row)
-                session.flush()
-                self._add_hits(session, row, 1)
-                self._counted[finding.signature] += 1
-                self.created.append(row)
-        return finding
+        stored, created = self._database.write(self._record, finding)
+        self.created += [created] if created else []
+        return stored
 
-    def finish(self, results: Mapping[str, tuple[Tally, Support]]) -> None:
-        """Adds each operator's counts, unless an earlier run of this shard has."""
-        with self._database.writing() as session:
-            if session.get(ShardRow, (self._campaign, self._number)):
-                return
-            cases = sum(tally.cases for tally, _ in results.values())
-            session.add(
-                ShardRow(campaign_id=self._campaign, number=self._number, cases=cases, **self._build_ids(session))
-            )
-            for op, (tally, support) in results.items():
-                counts = _get_or_add(session, OperatorCountRow, campaign_id=self._campaign, op=op)
-                counts.cases += tally.cases
-                counts.compared += tally.compared
-                counts.skipped += tally.skipped
-                counts.unconfirmed += tally.unconfirmed
-                self._add_support(session, op, support)
-                hits = tally.hits - self._counted
-                for row in session.scalars(select(FindingRow).where(FindingRow.signature.in_(hits))).all():
-                    self._add_hits(session, row, hits[row.signature])
+    def due_for_recheck(self) -> list[FindingRow]:
+        return self._database.read(self._due_for_recheck)
 
-    def _finding_rows(self, session: Session, op: str) -> dict[str, FindingRow]:
-        query = select(FindingRow).filter_by(op=op, subject=self._places[0], reference=self._places[1])
-        rows = session.scalars(query.options(undefer(FindingRow.evidence)).order_by(FindingRow.id))
+    def record_replay(self, finding_id: int, replay: Replay) -> None:
+        self._database.write(record_replay, finding_id, replay, self._builds, self._shard.campaign)
+
+    def finish(self, tally: Tally, support: Support, seconds: float) -> None:
+        """Adds the counts, unless another run of this shard has."""
+        self._database.write(self._finish, tally, support, seconds)
+
+    def _known(self, session: Session) -> tuple[list[Finding], Support]:
+        support = Support()
+        for row in session.scalars(select(SupportRow).filter_by(**self._share)):
+            support.returned[row.dtypes], support.refused[row.dtypes] = row.returned, row.refused
+        return list(self._covering(session, self._rows(session)).values()), support
+
+    def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
+        rows = self._rows(session)
+        covering = self._covering(session, rows)
+        finding = absorb(covering.values(), finding)
+        row, earlier = rows.get(finding.signature), covering.get(finding.signature)
+        created = None
+        if row is None:
+            row = created = FindingRow(hits=0, first_campaign_id=self._shard.campaign, status="new")
+        elif earlier is None:
+            life.reopen(session, row, stored_build(session, self._builds[finding.side]), self._shard.campaign)
+        evidence.store(row, finding)
+        if row.status == "new" and finding.intended and not (earlier and earlier.intended):
+            row.status = "intended"
+        if created:
+            session.add(created)
+            session.flush()
+            self._add_hits(session, created, 1)
+            if shard := self._shard_row(session):
+                shard.counted = [*shard.counted, finding.signature]
+        return finding, created
+
+    def _due_for_recheck(self, session: Session) -> list[FindingRow]:
+        statuses = rechecked_statuses(session.get_one(CampaignRow, self._shard.campaign).recheck)
+        return [row for row in self._rows(session).values() if row.status in statuses]
+
+    def _finish(self, session: Session, tally: Tally, support: Support, seconds: float) -> None:
+        if (shard := self._shard_row(session)) is None:
+            return
+        session.delete(shard)
+        pair = session.get_one(PairRow, (self._shard.campaign, self._shard.pair))
+        pair.subject_build_id, pair.reference_build_id = self._build_ids(session).values()
+        share = session.get_one(ShareRow, self._share)
+        share.cases += tally.cases
+        share.compared += tally.compared
+        share.skipped += tally.skipped
+        share.unconfirmed += tally.unconfirmed
+        share.rechecked += tally.rechecked
+        if self._shard.cases:
+            share.seconds += seconds
+            if not tally.cases:  # the subject lacks the operator
+                share.cases_left = 0
+        self._add_support(session, support)
+        if hits := tally.hits - Counter(shard.counted):
+            for row in session.scalars(select(FindingRow).where(FindingRow.signature.in_(hits))).all():
+                self._add_hits(session, row, hits[row.signature])
+
+    def _shard_row(self, session: Session) -> ShardRow | None:
+        return session.get(ShardRow, (self._shard.campaign, self._shard.number))
+
+    def _rows(self, session: Session) -> dict[str, FindingRow]:
+        places = {side: build.place for side, build in self._builds.items()}
+        rows = session.scalars(select(FindingRow).filter_by(op=self._shard.op, **places).order_by(FindingRow.id))
         return {row.signature: row for row in rows}
 
+    def _covering(self, session: Session, rows: Mapping[str, FindingRow]) -> dict[str, Finding]:
+        """Leaves out those that this build has fixed. A failure that meets their trigger may be another bug."""
+
+        def is_closed(row: FindingRow, side: Side) -> bool:
+            return row.status == "fixed" and life.is_closed(session, row, side, find_build(session, self._builds[side]))
+
+        findings = {signature: evidence.load(row) for signature, row in rows.items()}
+        return {signature: each for signature, each in findings.items() if not is_closed(rows[signature], each.side)}
+
     def _build_ids(self, session: Session) -> dict[str, int]:
-        subject, reference = (_get_or_add(session, BuildRow, **asdict(build)).id for build in self._builds)
-        return {"subject_build_id": subject, "reference_build_id": reference}
+        return {f"{side}_build_id": stored_build(session, build).id for side, build in self._builds.items()}
 
     def _add_hits(self, session: Session, row: FindingRow, hits: int) -> None:
-        key = {"finding_id": row.id, "campaign_id": self._campaign, **self._build_ids(session)}
-        for counted in (row, _get_or_add(session, SightingRow, **key)):
+        key = {"finding_id": row.id, "campaign_id": self._shard.campaign, **self._build_ids(session)}
+        sighting = session.get(SightingRow, key) or SightingRow(**key, hits=0)
+        session.add(sighting)
+        for counted in (row, sighting):
             counted.hits += hits
             counted.last_seen = now()
 
-    def _add_support(self, session: Session, op: str, support: Support) -> None:
-        key = {"campaign_id": self._campaign, "op": op}
-        rows = {row.dtypes: row for row in session.scalars(select(SupportRow).filter_by(**key))}
+    def _add_support(self, session: Session, support: Support) -> None:
+        rows = {row.dtypes: row for row in session.scalars(select(SupportRow).filter_by(**self._share))}
         for label in support.returned + support.refused:
-            row = rows.get(label) or SupportRow(**key, dtypes=label, returned=0, refused=0)
+            row = rows.get(label) or SupportRow(**self._share, dtypes=label, returned=0, refused=0)
             row.returned += support.returned[label]
             row.refused += support.refused[label]
             session.add(row)
-
-
-def _get_or_add(session: Session, table: type[Row], **key: Any) -> Row:
-    row = session.scalar(select(table).filter_by(**key))
-    if row is None:
-        session.add(row := table(**key))
-        session.flush()
-    return row

@@ -7,13 +7,17 @@ from collections.abc import Iterable
 class OpfuzzError(Exception):
     """A failure whose message names its cause."""
 
+    exit_code = 2
+
 
 class InputError(OpfuzzError, ValueError):
     """An argument or a stored record is wrong."""
 
 
 class UnavailableError(OpfuzzError):
-    """A target or the database cannot be used."""
+    """A target, the database or the broker cannot be used."""
+
+    exit_code = 3
 
 
 def unknown(what: str, typed: str, known: Iterable[str], otherwise: str = "") -> InputError:

@@ -1,6 +1,15 @@
 """Text that came from elsewhere."""
 
+import re
+
+_PASSWORD = re.compile(r"(:/+[^\s:/]*:)\S*(?=@)|(password=)[^\s&]+", re.IGNORECASE)
+
 
 def printable(text: str) -> str:
     """The text, such that it stays on its line and can steer no terminal."""
     return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def without_passwords(text: str) -> str:
+    """For a message that may quote what was typed, such as a URL in the wrong place."""
+    return _PASSWORD.sub(r"\1\2***", text)

@@ -1,21 +1,27 @@
 import os
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from fuzzer.pair import Pair
 from fuzzer.targets import parse_target
+from opfuzz.details import load_details
+from storage.database import Database
+from storage.queries import Filters, find
 from tests.commands import opfuzz_json
+from tests.servers import PASSWORD, ROOT, PostgreSQL, Processes, Redis, find_program
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
-ROOT = Path(__file__).parent.parent
+
+def missing(reason):
+    """CI installs all that the tests need, so there a skip would hide a fault."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
 
 
 @pytest.fixture(scope="session")
@@ -40,14 +46,63 @@ def db(campaign_db, tmp_path):
     return path
 
 
-@pytest.fixture
+@pytest.fixture(scope="session")
+def finding(campaign_db):
+    """cumprod keeps int32."""
+    with Database(str(campaign_db)) as source:
+        return load_details(source, find(source, Filters(ops=["cumprod"], kinds=["dtype"]))[0].id).finding
+
+
+@pytest.fixture(scope="session")
 def old_paddle():
     def target(release):
         python = ROOT / f".venv-paddle-{release}" / "bin" / "python"
         if not python.exists():
-            (pytest.fail if os.environ.get("CI") and release == "3.0.0" else pytest.skip)(
-                f"needs `make test RELEASES={release}`"
-            )
+            (missing if release == "3.0.0" else pytest.skip)(f"needs `make test RELEASES={release}`")
         return f"paddle:cpu@{python}"
 
     return target
+
+
+@pytest.fixture(scope="session")
+def server_programs():
+    if absent := [name for name in ("redis-server", "initdb") if not find_program(name)]:
+        missing(f"needs {' and '.join(absent)}: `apt-get install redis-server postgresql`")
+
+
+@pytest.fixture(scope="session")
+def postgresql(server_programs):
+    server = PostgreSQL()
+    yield server
+    server.remove()
+
+
+@pytest.fixture
+def broker(server_programs, tmp_path):
+    server = Redis(tmp_path)
+    yield server
+    server.stop()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    if request.param == "sqlite":
+        return str(tmp_path / "new.db")
+    return request.getfixturevalue("postgresql").new_database()
+
+
+@pytest.fixture
+def database(database_url):
+    with Database(database_url) as database:
+        yield database
+
+
+@pytest.fixture
+def service(postgresql, broker, tmp_path):
+    """Starts opfuzz's processes on a new database and an empty broker. Their short lease makes a death show soon."""
+    settings = {"OPFUZZ_DB": postgresql.new_database(), "OPFUZZ_BROKER": broker.url, "OPFUZZ_LEASE": "4s"}
+    processes = Processes(tmp_path, settings)
+    yield processes
+    processes.close()
+    assert PASSWORD not in processes.logs()
+    assert "fault in opfuzz" not in processes.logs()

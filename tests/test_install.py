@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.commands import run_script
-from tests.conftest import ROOT
+from tests.servers import ROOT
 
 
 def call(*command, **options):

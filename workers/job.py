@@ -4,7 +4,6 @@ The end of stdin is the order to stop. So a job ends when its campaign does, eve
 """
 
 import contextlib
-import gc
 import os
 import queue
 import sys
@@ -19,9 +18,10 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from fuzzer.pair import Pair
 from fuzzer.sandbox import Interrupted
 from storage.database import Database
+from storage.shards import Shard
 from strategies.errors import OpfuzzError
-from workers.messages import Failed, Ready, Report, Setup, Shard
-from workers.shard import run_shard
+from workers.messages import Failed, Ready, Report, Setup
+from workers.shard import run_shard, tune_garbage_collector
 
 GRACE_SECONDS = 2.0  # after the order to stop, to finish minimizing a failure
 
@@ -58,9 +58,12 @@ def serve(orders: Orders) -> None:
     if not (first := orders.lines.get()):
         return
     setup = msgspec.json.decode(first, type=Setup)
-    with Database(setup.database) as database, Pair(setup.subject, setup.reference, orders.grace_is_over) as pair:
-        gc.freeze()
-        gc.set_threshold(50_000)  # a batch holds thousands of objects, and makes no cycles worth finding
+    with (
+        Database(setup.database, connections=1) as database,
+        Pair(setup.subject, setup.reference, orders.grace_is_over) as pair,
+    ):
+        database.keep_waiting = lambda: not orders.grace_is_over()
+        tune_garbage_collector()
         report(Ready(tuple(map(str, pair.builds.values()))))
         for line in iter(orders.lines.get, b""):
             report(run_shard(msgspec.json.decode(line, type=Shard), pair, database, orders.ended))

@@ -6,36 +6,32 @@ import select
 import subprocess
 import sys
 import time
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import msgspec
+from sqlalchemy.orm import Session
 
-from fuzzer.targets import Target
+from storage import shards
+from storage.campaigns import Plan, close_campaign, start_campaign
 from storage.database import Database
-from storage.queries import CampaignSummary, campaign_summary
-from storage.recording import end_campaign, start_campaign
+from storage.heartbeats import Heartbeat
+from storage.models import CampaignRow
+from storage.shards import Shard
+from storage.status import CampaignSummary, campaign_summary
 from strategies.errors import UnavailableError
-from workers.messages import Failed, Ready, Report, Setup, Shard, ShardDone
-from workers.planner import Planner
+from workers.dispatch import LOCAL_QUEUE
+from workers.messages import Failed, Ready, Report, Setup, ShardDone
+from workers.planner import take_shard
 
 POLL_SECONDS = 0.1
+PULSE_SECONDS, LEASE_SECONDS = 2.0, 60.0
 STOP_SECONDS = 3.5  # a job's grace, and time to store its counts
 JOB_BYTES = 1 << 30  # a job with its two sandboxes
-FAILURES_IN_A_ROW = 3  # of jobs, with no shard done in between: the cause is then no operator's
+FAILURES_IN_A_ROW = 2 * shards.TRIES + 1  # of jobs, with no shard done in between: the cause is then no operator's
 
 _decode_report = msgspec.json.Decoder(Report).decode
-
-
-@dataclass(frozen=True)
-class Plan:
-    operators: list[str]
-    subject: Target
-    reference: Target
-    seed: int
-    seconds: float | None
-    cases: int | None
-    jobs: int
 
 
 @dataclass
@@ -69,14 +65,13 @@ class Job:
         self._orders, self._reports = self._process.stdin, self._process.stdout
         self.ready = False
         self.shard: Shard | None = None
-        self.since = 0.0
         self._send(setup)
 
     def fileno(self) -> int:
         return self._reports.fileno()
 
     def assign(self, shard: Shard) -> None:
-        self.shard, self.since = shard, time.monotonic()
+        self.shard = shard
         self._send(shard)
 
     def read(self) -> Report:
@@ -104,49 +99,69 @@ class LocalCampaign:
 
     def __init__(self, plan: Plan, database: Database) -> None:
         self._plan, self._database = plan, database
-        self._setup = Setup(database.url.render_as_string(hide_password=False), plan.subject, plan.reference)
+        [targets] = plan.pairs
+        self._setup = Setup(database.url.render_as_string(hide_password=False), *targets)
+        # With a number of cases, an operator's shards run one at a time.
+        jobs = plan.jobs or default_jobs()
+        jobs = min(jobs, len(plan.operators)) if plan.cases else jobs
+        self._heartbeat = Heartbeat("run", "opfuzz run", (LOCAL_QUEUE + uuid.uuid4().hex,), jobs, LEASE_SECONDS)
         self._jobs: list[Job] = []
-        self._planner: Planner | None = None
-        self._id = 0
-        self._started = 0.0
+        self._id = 0  # until it is stored
+        self._started = self._pulsed = 0.0
         self._failures = 0
-        self._failed_operators: set[tuple[str, ...]] = set()
         self.progress = Progress()
 
     def run(
         self, should_stop: Callable[[], bool] = lambda: False, on_progress: Callable[[Progress], None] = lambda _: None
     ) -> CampaignSummary:
-        plan, state = self._plan, "stopped"
+        state = "stopped"
+        self._database.keep_waiting = lambda: not should_stop()
         try:
-            # With a number of cases, an operator's shards run one at a time.
-            for _ in range(min(plan.jobs, len(plan.operators)) if plan.cases else plan.jobs):
+            for _ in range(self._heartbeat.slots):
                 self._jobs.append(Job(self._setup))
-            while not should_stop():
-                if self._planner and not self._assign_shards(self._planner):
+            while not should_stop() and self._is_wanted():
+                if self._id and not self._assign_shards():
                     state = "finished"
                     break
                 for job in select.select(self._jobs, [], [], POLL_SECONDS)[0]:
                     self._handle(job, job.read())
                 on_progress(self.progress)
         finally:
+            self._database.keep_waiting = lambda: state == "finished" and not should_stop()
             for job in self._jobs:
                 job.ask_to_stop()
-            by = time.monotonic() + (STOP_SECONDS if self._planner else 0)
+            by = time.monotonic() + (STOP_SECONDS if self._id else 0)
             for job in self._jobs:
                 job.end(by)
-            if self._planner:
-                end_campaign(self._database, self._id, state)
-        if not self._planner:
+            if self._id:
+                self._database.write(self._close, state)
+        if not self._id:
             raise KeyboardInterrupt
-        return campaign_summary(self._database, self._id)
+        return self._database.read(campaign_summary, self._id)
 
-    def _assign_shards(self, planner: Planner) -> bool:
+    def _is_wanted(self) -> bool:
+        """False after `opfuzz campaign stop`."""
+        if not self._id or time.monotonic() - self._pulsed < PULSE_SECONDS:
+            return True
+        self._pulsed = time.monotonic()
+        return self._database.write(self._pulse)
+
+    def _pulse(self, session: Session) -> bool:
+        self._heartbeat.renew(session)
+        for shard in filter(None, (job.shard for job in self._jobs)):
+            shards.renew(session, shard, self._heartbeat)
+        return session.get_one(CampaignRow, self._id).state != "stopped"
+
+    def _assign_shards(self) -> bool:
         """False when the time is up or the cases are done."""
         self.progress.seconds = time.monotonic() - self._started
         if self._plan.seconds is not None and self.progress.seconds >= self._plan.seconds:
             return False
         for job in self._jobs:
-            if job.ready and not job.shard and (shard := planner.next()):
+            if job.ready and not job.shard:
+                assigned = [each.shard.number for each in self._jobs if each.shard]
+                if not (shard := self._database.write(take_shard, self._id, self._heartbeat, assigned)):
+                    break
                 job.assign(shard)
         return any(job.shard for job in self._jobs) or not any(job.ready for job in self._jobs)
 
@@ -154,39 +169,29 @@ class LocalCampaign:
         match report:
             case Ready():
                 job.ready = True
-                if self._planner is None:
-                    self._start(report)
+                if not self._id:
+                    with self._database.writing() as session:
+                        self._heartbeat.renew(session)
+                        campaign = start_campaign(session, self._plan, list(self._heartbeat.queues))
+                    self._id, self._started, self.progress.builds = campaign, time.monotonic(), report.builds
             case ShardDone():
-                self._failures = 0
+                self._failures, job.shard = 0, None
                 self.progress.cases += report.cases
                 self.progress.created += report.created
-                self._release(job, retire=not report.cases)
             case Failed():
                 self._failures += 1
-                if self._planner is None or self._failures >= FAILURES_IN_A_ROW:
+                if not self._id or self._failures >= FAILURES_IN_A_ROW:
                     raise UnavailableError(report.cause)
                 self._replace(job, report.cause)
 
-    def _start(self, ready: Ready) -> None:
-        plan = self._plan
-        self._id = start_campaign(
-            self._database, plan.subject, plan.reference, plan.operators, plan.seed, plan.seconds, plan.cases
-        )
-        self._planner = Planner(self._id, plan.operators, plan.seed, plan.cases)
-        self._started, self.progress.builds = time.monotonic(), ready.builds
-
-    def _release(self, job: Job, *, retire: bool) -> None:
-        if self._planner and job.shard:
-            self._planner.ended(job.shard, time.monotonic() - job.since, retire=retire)
-        job.shard = None
-
     def _replace(self, job: Job, cause: str) -> None:
-        """One lost job must not end a night. An operator that takes a second job with it is set aside."""
-        operators = job.shard.operators if job.shard else ()
-        again = bool(operators) and operators in self._failed_operators
-        self._failed_operators.add(operators)
-        during = f" during {', '.join(operators)}" + ", which is set aside" * again if operators else ""
+        """One lost job must not end a night."""
+        aside = job.shard and self._database.write(shards.fail, job.shard, self._heartbeat, cause)
+        during = f" during {job.shard.op}" + ", which is set aside" * bool(aside) if job.shard else ""
         self.progress.warnings.append(f"a job was replaced{during}: {cause}")
-        self._release(job, retire=again)
         job.end(time.monotonic() + STOP_SECONDS)
         self._jobs[self._jobs.index(job)] = Job(self._setup)
+
+    def _close(self, session: Session, state: str) -> None:
+        close_campaign(session, self._id, state)
+        self._heartbeat.end(session)

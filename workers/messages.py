@@ -1,4 +1,4 @@
-"""What a campaign and its jobs say to each other, one line of JSON at a time."""
+"""What a local campaign and its jobs say to each other, besides shards, one line of JSON at a time."""
 
 from msgspec import Struct
 
@@ -9,14 +9,6 @@ class Setup(Struct, frozen=True, tag=True):
     database: str
     subject: Target
     reference: Target
-
-
-class Shard(Struct, frozen=True, tag=True):
-    campaign: int
-    number: int
-    operators: tuple[str, ...]
-    seed: int
-    cases: int  # for each operator
 
 
 class Ready(Struct, frozen=True, tag=True):

@@ -1,60 +1,64 @@
-"""Cuts a campaign into shards, one operator each."""
+"""Cuts a campaign into shards, one operator each.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+The next shard goes to the operator that has had the least time, so that one that hangs cannot eat the night. Before
+that, each operator with stored findings gets a shard that rechecks them.
+
+With a number of cases, each operator has a fixed share, and its shards run one after another. Each then starts from
+what the one before it learned, so the findings depend neither on timing nor on who runs them.
+"""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
 from random import Random
 
-from workers.messages import Shard
+from sqlalchemy import or_, select
+from sqlalchemy.orm import Session
+
+from storage.heartbeats import Heartbeat
+from storage.models import CampaignRow, ShardRow, ShareRow
+from storage.shards import Shard, claim
 
 # The first round is short, so that every operator is tried early. Later ones grow, to spread the cost of a shard.
 FIRST_CASES, MOST_CASES = 400, 6400
 
-
-@dataclass
-class _Share:
-    cases_left: int | None
-    rounds: int = 0
-    seconds: float = 0.0
-    running: int = 0
+HAS_WORK = or_(ShareRow.recheck_due, ShareRow.cases_left.is_(None), ShareRow.cases_left > 0)
 
 
-class Planner:
-    """Gives the next shard to the operator that has had the least time, so that one that hangs cannot eat the night.
+def pending_shards(session: Session, campaign: int) -> list[ShardRow]:
+    query = select(ShardRow).filter_by(campaign_id=campaign).where(ShardRow.state != "aside")
+    return list(session.scalars(query.order_by(ShardRow.number)))
 
-    With a number of cases, each operator has a fixed share, and its shards run one after another. Each then starts from
-    what the one before it learned, so the findings depend neither on timing nor on the number of jobs.
-    """
 
-    def __init__(self, campaign: int, operators: Sequence[str], seed: int, cases: int | None) -> None:
-        self._campaign, self._seed, self._planned = campaign, seed, 0
-        order = Random(seed).sample(operators, len(operators))
-        self._shares = {
-            op: _Share(None if cases is None else cases // len(order) + (place < cases % len(order)))
-            for place, op in enumerate(order)
-        }
-
-    def next(self) -> Shard | None:
-        """None if there is nothing to do until a shard ends."""
-        free = [
-            op
-            for op, share in self._shares.items()
-            if share.cases_left is None or (share.cases_left and not share.running)
-        ]
-        if not free:
-            return None
-        op = min(free, key=lambda op: (self._shares[op].running, self._shares[op].seconds))
-        share = self._shares[op]
+def plan_shard(session: Session, campaign: CampaignRow, pair: int, pending: Sequence[ShardRow]) -> ShardRow | None:
+    """None if there is nothing to do until one of the pair's `pending` shards ends."""
+    busy = Counter(shard.op for shard in pending)
+    # An operator also waits for its recheck, and for the next try of a shard that may be deadly.
+    blocked = {shard.op for shard in pending if campaign.cases_budget or not shard.cases or shard.failures}
+    free = select(ShareRow).filter_by(campaign_id=campaign.id, pair=pair).where(HAS_WORK, ShareRow.op.not_in(blocked))
+    neediest = free.order_by(ShareRow.recheck_due.desc(), ShareRow.seconds, ShareRow.place).limit(len(busy) + 1)
+    share = min(session.scalars(neediest), key=lambda share: busy[share.op], default=None)
+    if share is None:
+        return None
+    seed, cases = Random(f"{campaign.seed} {share.rounds}").getrandbits(63), 0
+    if share.recheck_due:
+        share.recheck_due = False
+    else:
         cases = min(FIRST_CASES << min(share.rounds, 16), MOST_CASES, share.cases_left or MOST_CASES)
-        seed = Random(f"{self._seed} {share.rounds}").getrandbits(63)
-        share.rounds, share.running, self._planned = share.rounds + 1, share.running + 1, self._planned + 1
+        share.rounds += 1
         if share.cases_left is not None:
             share.cases_left -= cases
-        return Shard(self._campaign, self._planned, (op,), seed, cases)
+    campaign.planned += 1
+    row = ShardRow(campaign_id=campaign.id, number=campaign.planned, pair=pair, op=share.op, seed=seed, cases=cases)
+    row.state, row.failures = "waiting", 0
+    session.add(row)
+    return row
 
-    def ended(self, shard: Shard, seconds: float, *, retire: bool = False) -> None:
-        """`retire` gives its operators no more shards."""
-        for op in shard.operators:
-            share = self._shares[op]
-            share.seconds, share.running = share.seconds + seconds, share.running - 1
-            if retire:
-                share.cases_left = 0
+
+def take_shard(session: Session, campaign: int, holder: Heartbeat, assigned: Collection[int] = ()) -> Shard | None:
+    """For a local campaign, which is its own only worker. `assigned` has the numbers of those its jobs are running."""
+    plan, pending = session.get_one(CampaignRow, campaign), pending_shards(session, campaign)
+    if plan.ended:
+        return None
+    row = next((each for each in pending if each.number not in assigned), None) or plan_shard(session, plan, 0, pending)
+    claimed = row and claim(session, campaign, row.number, holder)
+    return claimed.shard if claimed else None

@@ -6,6 +6,7 @@ import binascii
 import ctypes
 import json
 import os
+import re
 import signal
 import time
 import traceback
@@ -20,6 +21,8 @@ Inputs = tuple[dict[str, Any], dict[str, Any]]
 M_PERTURB = -6  # glibc's mallopt: the byte that fills fresh and freed memory
 REARM_SECONDS = 0.005  # the CPU timer is not worth a system call for each case
 MAX_ERROR_CHARACTERS = 2000
+# A device's own failure, as against a framework's check. A launch error is not sticky, so only its text shows it.
+DEVICE_ERROR = re.compile(r"CUDA error|CU(BLAS|DNN|FFT|SOLVER|SPARSE) error")
 MAX_OUTPUT_BYTES = 32 << 20  # thousands of times what a case's inputs can account for
 
 
@@ -51,7 +54,8 @@ class Executor:
         self.adapter = adapter
         self.on_cpu = device == "cpu"
         self.modules = {"np": np, framework: getattr(adapter, framework)}
-        self.mallopt = getattr(ctypes.CDLL(None), "mallopt", None)
+        self.libc = ctypes.CDLL(None)
+        self.mallopt = getattr(self.libc, "mallopt", None)
 
     def run_batch(self, request: dict[str, Any], outcomes: int) -> None:
         if self.mallopt:
@@ -60,16 +64,21 @@ class Executor:
         programs, armed = request["programs"], 0.0
         signal.setitimer(signal.ITIMER_VIRTUAL, 0.001 * len(programs) + request["cpu_seconds"])
         # Making all inputs in one loop is a sixth faster than making each before its call: the code stays in the cache.
-        prepared = [self.prepare(*program[:2]) for program in programs][::-1]
+        # On a GPU that would let one case's inputs fail in another's turn.
+        prepared = [self.prepare(*program[:2]) for program in programs][::-1] if self.on_cpu else []
         for data, setup, *program, repeat in programs:
             if time.monotonic() - armed > REARM_SECONDS:
                 # Its signal ends the process, even inside a kernel that never returns. It counts user time
                 # alone, because a new child spends more in page faults than its cases take.
                 signal.setitimer(signal.ITIMER_VIRTUAL, request["cpu_seconds"] + REARM_SECONDS)
                 armed = time.monotonic()
-            outcome = self.run(prepared.pop(), *program)
+            outcome = self.run(prepared.pop() if prepared else self.prepare(data, setup), *program)
             for _ in range(repeat - 1):
                 outcome = self.run(self.prepare(data, setup), *program)
+            if not self.on_cpu and (fault := self.device_fault(outcome)):
+                self.libc.fflush(None)  # a kernel's failed assertion is printed through C's stdout
+                os.write(outcomes, b'{"status":"crashed","error":%b}\n' % fault)
+                os._exit(0)  # after most faults every later call would fail too
             # The tensors are freed by now, so heap damage that a free uncovers lands on this case.
             os.write(outcomes, b"{%b}\n" % outcome)
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
@@ -106,21 +115,24 @@ class Executor:
                 outcome += b',"changed":%b' % json.dumps(changed).encode()
         except Exception as error:
             return b'"status":"raised","error":%b' % describe(error)
-        finally:
-            self.settle()
         if differentiate:
             try:
                 if gradients := self.adapter.gradients(outputs, [scope[name] for name in differentiate]):
                     outcome += b',"gradients":[%b]' % b",".join(map(self.encode, gradients))
             except Exception as error:
                 outcome += b',"error":%b' % describe(error)
-            self.settle()
         return outcome
 
-    def settle(self) -> None:
-        """Waits for the device. Its errors are sticky, so one ends this child, on the case that caused it."""
-        if not self.on_cpu:
+    def device_fault(self, outcome: bytes) -> bytes | None:
+        """Waits for the device, whose errors come late, so that one lands on the case that caused it."""
+        error = json.loads(b"{%b}" % outcome).get("error", "") if b'"error":' in outcome else ""
+        if DEVICE_ERROR.search(error):
+            return json.dumps(error).encode()
+        try:
             self.adapter.synchronize()
+        except Exception as late:
+            return describe(late)
+        return None
 
     def encode(self, tensor: Any) -> bytes:
         if tensor is None:

@@ -14,11 +14,15 @@ def build() -> dict[str, str]:
 
 
 def use_device(device: str) -> None:
+    if device != "cpu" and not paddle.is_compiled_with_cuda():
+        raise RuntimeError("this Paddle is built without CUDA")
     paddle.set_device(device.replace("cuda", "gpu"))
 
 
 def synchronize() -> None:
+    """Waiting does not report a kernel that was never launched. Paddle 3 has a check that asks for that too."""
     paddle.device.synchronize()
+    getattr(paddle.base.core.eager, "_for_test_check_cuda_error", lambda: None)()
 
 
 def fetch(tensor: Any) -> tuple[str, Any]:

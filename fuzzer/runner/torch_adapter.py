@@ -19,8 +19,14 @@ def build() -> dict[str, str]:
 def use_device(device: str) -> None:
     if device != "cpu":
         if not torch.cuda.is_available():
-            raise RuntimeError("this PyTorch finds no CUDA device")
+            raise RuntimeError(
+                f"this PyTorch {'finds no CUDA device' if torch.version.cuda else 'is built without CUDA'}"
+            )
         torch.cuda.set_device(int(device.partition(":")[2] or 0))
+        torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+        torch.backends.cudnn.deterministic = True
+        # The same switch as `use_deterministic_algorithms(True, warn_only=True)`, which imports the compiler too.
+        torch.set_deterministic_debug_mode("warn")
 
 
 def synchronize() -> None:

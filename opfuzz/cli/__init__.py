@@ -7,14 +7,19 @@ from typing import Annotated
 
 import typer
 
+from opfuzz.cli import campaign
+from opfuzz.cli.bisect import bisect
+from opfuzz.cli.doctor import doctor
 from opfuzz.cli.export import export
 from opfuzz.cli.findings import findings
 from opfuzz.cli.ops import ops
+from opfuzz.cli.recheck import recheck
 from opfuzz.cli.run import run
+from opfuzz.cli.service import beat, migrate, worker
 from opfuzz.cli.show import show
-from strategies.errors import OpfuzzError, UnavailableError
-
-BAD_INPUT, UNAVAILABLE = 2, 3
+from opfuzz.cli.triage import triage
+from strategies.errors import InputError, OpfuzzError
+from strategies.text import printable, without_passwords
 
 app = typer.Typer(
     add_completion=False,
@@ -22,8 +27,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, findings, show, export, ops):
+for command in (run, findings, show, export, ops, triage, recheck, bisect, worker, beat, migrate, doctor):
     app.command()(command)
+app.add_typer(campaign.app, name="campaign")
 
 
 @app.callback(invoke_without_command=True)
@@ -46,8 +52,8 @@ def main() -> None:
         gc.freeze()
         sys.exit(code)
     except OpfuzzError as error:
-        cause, code = str(error), UNAVAILABLE if isinstance(error, UnavailableError) else BAD_INPUT
+        cause, code = str(error), error.exit_code
     except typer.TyperException as error:
-        cause, code = error.format_message(), BAD_INPUT
-    print(f"opfuzz: {' '.join(cause.split())}", file=sys.stderr)
+        cause, code = error.format_message(), InputError.exit_code
+    print(f"opfuzz: {printable(without_passwords(' '.join(cause.split())))}", file=sys.stderr)
     sys.exit(code)

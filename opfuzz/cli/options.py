@@ -11,10 +11,34 @@ Db = Annotated[
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Write JSON to stdout.")]
+Broker = Annotated[
+    str | None,
+    Option("--broker", metavar="URL", help="Redis. [default: $OPFUZZ_BROKER or redis://localhost:6379/0]"),
+]
+Pythons = Annotated[
+    list[str] | None,
+    Option(
+        "--python",
+        metavar="NAME=PATH",
+        help="The interpreter for paddle, torch, paddle:cuda, or a label such as nightly. [default: $OPFUZZ_PYTHONS]",
+    ),
+]
+
+Ops = Annotated[
+    list[str] | None, Option("--ops", "--op", metavar="P", help="Names, API names or patterns. [default: all]")
+]
+Time = Annotated[str | None, Option("--time", metavar="T", help="Such as 60s or 8h. [default: 60s, without --cases]")]
+Cases = Annotated[int | None, Option("--cases", metavar="N", help="Stop after this many cases.")]
+Seed = Annotated[int | None, Option("--seed", metavar="N", help="With --cases, fixes the findings. [default: random]")]
+FailOn = Annotated[
+    str | None, Option("--fail-on", metavar="new|any", help="Exit with 1 on such a finding, unless it is intended.")
+]
 
 Op = Annotated[list[str] | None, Option("--op", metavar="P", help="Operators: names, API names or patterns.")]
 Kind = Annotated[list[str] | None, Option("--kind", metavar="K", help="crash, hang, value, gradient, dtype, ...")]
-Status = Annotated[list[str] | None, Option("--status", metavar="S", help="new, intended, ...")]
+Status = Annotated[
+    list[str] | None, Option("--status", metavar="S", help="new, confirmed, reported, fixed, regressed, ...")
+]
 Dtype = Annotated[list[str] | None, Option("--dtype", metavar="D", help="A dtype that meets the trigger.")]
 Device = Annotated[list[str] | None, Option("--device", metavar="D", help="cpu or cuda, on either side.")]
 Since = Annotated[str | None, Option("--since", metavar="WHEN", help="First seen since: 12h, yesterday, 2026-12-24.")]

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from fuzzer.kinds import KINDS
+from fuzzer.kinds import gravity
 from strategies.text import printable
 
 if TYPE_CHECKING:
     from storage.queries import FindingSummary
 
 KIND_COLOURS = dict.fromkeys(("crash", "hang", "unstable"), "red") | dict.fromkeys(("value", "gradient"), "yellow")
+SETTLED = ("intended", "duplicate", "fixed")  # listed last
 NARROWEST = 60
 
 
@@ -45,8 +46,7 @@ def suggest(command: str, db: str | None) -> str:
 
 
 def gravest_first(findings: Sequence["FindingSummary"]) -> list["FindingSummary"]:
-    rank: dict[str, int] = {kind: place for place, kind in enumerate(KINDS)}
-    return sorted(findings, key=lambda f: (f.status == "intended", rank.get(f.kind, len(rank)), f.op, f.id))
+    return sorted(findings, key=lambda f: (f.status in SETTLED, gravity(f.kind), f.op, f.id))
 
 
 def print_findings(findings: Sequence["FindingSummary"]) -> None:
@@ -56,4 +56,4 @@ def print_findings(findings: Sequence["FindingSummary"]) -> None:
     for finding in findings:
         line = f"{finding.id:>5}  {finding.kind:8}  {finding.status:9} {finding.hits:>7,}  {finding.title}"
         line = line[: width - 3] + "..." if width and len(line) > width else line
-        say(line, fg=KIND_COLOURS.get(finding.kind), dim=finding.status == "intended" or None)
+        say(line, fg=KIND_COLOURS.get(finding.kind), dim=finding.status in SETTLED or None)

@@ -8,8 +8,9 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from opfuzz.cli.output import counted
+from storage.campaigns import Plan
 from strategies.text import printable
-from workers.local import Plan, Progress
+from workers.local import Progress
 
 LOG_SECONDS = 10
 LATEST_FINDINGS = 5
@@ -23,7 +24,7 @@ class ProgressDisplay:
         self._announced, self._warned, self._logged = False, 0, 0
 
     def __enter__(self) -> Self:
-        self._print(f"Loading {self._plan.subject} and {self._plan.reference} ...")
+        self._print(f"Loading {' and '.join(map(str, self._plan.pairs[0]))} ...")
         if self._console.is_terminal:
             self._live.start()
         return self

@@ -4,13 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT
+from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, parse_target
 from opfuzz.cli import options
 from opfuzz.cli.output import counted, gravest_first, print_findings, print_json, say, suggest
 from opfuzz.parsing import database_url, parse_choice
 
 if TYPE_CHECKING:
-    from storage.queries import CampaignSummary, FindingSummary
+    from storage.database import Database
+    from storage.queries import FindingSummary
+    from storage.status import CampaignSummary
 
 FOUND = 1
 SHOWN_FINDINGS = 30
@@ -18,49 +20,62 @@ TARGET_HELP = "FRAMEWORK:DEVICE, or FRAMEWORK:DEVICE@PYTHON for another environm
 
 
 def run(
-    ops: Annotated[
-        list[str] | None,
-        typer.Option("--ops", "--op", metavar="P", help="Names, API names or patterns. [default: all]"),
-    ] = None,
-    time: Annotated[
-        str | None, typer.Option(metavar="T", help="Such as 60s or 8h. [default: 60s, without --cases]")
-    ] = None,
-    cases: Annotated[int | None, typer.Option(metavar="N", help="Stop after this many cases.")] = None,
-    seed: Annotated[
-        int | None, typer.Option(metavar="N", help="With --cases, fixes the findings. [default: random]")
-    ] = None,
+    ops: options.Ops = None,
+    time: options.Time = None,
+    cases: options.Cases = None,
+    seed: options.Seed = None,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes. [default: one for each core]")] = None,
     subject: Annotated[str, typer.Option(metavar="T", help=f"What is tested: {TARGET_HELP}")] = DEFAULT_SUBJECT,
     reference: Annotated[str, typer.Option(metavar="T", help="What it is compared with.")] = DEFAULT_REFERENCE,
-    fail_on: Annotated[
-        str | None, typer.Option(metavar="new|any", help="Exit with 1 on such a finding, unless it is intended.")
-    ] = None,
+    fail_on: options.FailOn = None,
     db: options.Db = None,
     json: options.Json = False,
 ) -> None:
     """Fuzz on this machine, and store what is found."""
-    from opfuzz.campaigns import make_plan
     from opfuzz.cli.progress import ProgressDisplay
+    from opfuzz.plans import make_plan
     from storage.database import Database
     from storage.queries import Filters, find
     from workers.local import LocalCampaign
 
-    fail_on = None if fail_on is None else parse_choice(fail_on, "--fail-on value", ("new", "any"))
-    plan = make_plan(ops, time, cases, seed, jobs, subject, reference)
-    stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
+    fail_on = parse_fail_on(fail_on)
+    plan = make_plan([(parse_target(subject), parse_target(reference))], ops, time, cases, seed, jobs)
+    stop = stop_on_signals()
     with Database(database_url(db)) as database:
         with ProgressDisplay(plan) as display:
             summary = LocalCampaign(plan, database).run(stop.is_set, display.update)
         met = find(database, Filters(campaign=summary.campaign))
         new = find(database, Filters(first_campaign=summary.campaign))
+        failed = has_failed(database, summary.campaign, fail_on)
     if json:
         print_json(summary)
     else:
         _print_result(summary, met, new, db)
-    if fail_on and any(finding.status != "intended" for finding in (new if fail_on == "new" else met)):
+    if failed:
         raise typer.Exit(FOUND)
+
+
+def stop_on_signals() -> threading.Event:
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    return stop
+
+
+def parse_fail_on(given: str | None) -> str | None:
+    return None if given is None else parse_choice(given, "--fail-on value", ("new", "any"))
+
+
+def has_failed(database: "Database", campaign: int, fail_on: str | None) -> bool:
+    """A finding that has come back counts as new."""
+    from storage.queries import Filters, find
+    from storage.status import net_changes
+
+    if fail_on is None:
+        return False
+    found = find(database, Filters(first_campaign=campaign) if fail_on == "new" else Filters(campaign=campaign))
+    regressed = "regressed" in database.read(net_changes, campaign).values()
+    return regressed or any(finding.status != "intended" for finding in found)
 
 
 def _print_result(

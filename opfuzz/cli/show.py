@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from opfuzz.details import Details
 
 INDENT = " " * 5
+SHOWN_OBSERVATIONS = 6
 
 
 def show(
@@ -46,9 +47,33 @@ def _print_details(details: "Details", db: str | None) -> None:
         lines.append(f"Intended: {finding.intended}")
     if failure.at_fault.stack:
         lines.append(f"Stack: {' < '.join(failure.at_fault.stack)}")
-    for seen in details.history:
-        when = f"{seen.last_seen.astimezone():%Y-%m-%d %H:%M}"
-        builds = f"{seen.subject} against {seen.reference}"
-        lines.append(f"Seen:  {when}, campaign {seen.campaign}, {builds}, {counted(seen.hits, 'hit')}")
+    if summary.url:
+        lines.append(f"Report: {summary.url}")
+    if summary.duplicate_of:
+        lines.append(f"Duplicate of #{summary.duplicate_of}")
+    lines += _history(details)
     for line in (*lines, f"Next:  {suggest(f'export {summary.id}', db)}"):
         say(f"{INDENT}{line}".rstrip())
+
+
+def _history(details: "Details") -> list[str]:
+    """By date. Of a long run of sightings and replays only the ends are shown; changes always are."""
+    observed = [
+        (
+            seen.last_seen,
+            "Seen:",
+            f"campaign {seen.campaign}, {seen.subject} against {seen.reference}, {counted(seen.hits, 'hit')}",
+        )
+        for seen in details.history
+    ] + [
+        (each.at, "Tried:", f"{each.build} {'has' if each.stands else 'does not have'} it") for each in details.replays
+    ]
+    observed.sort()
+    if (hidden := len(observed) - SHOWN_OBSERVATIONS) > 1:
+        observed[1 : hidden + 1] = [(observed[1][0], "...", f"and later: {hidden} more, which --json lists")]
+    changes = []
+    for change in details.changes:
+        proof = f" on {change.build}" if change.build else ""
+        what = change.note if change.old == change.new else f"{change.old} -> {change.new}{proof}. {change.note}"
+        changes.append((change.at, "Note:" if change.old == change.new else "Set:", what))
+    return [f"{label:6} {at.astimezone():%Y-%m-%d %H:%M}, {what}" for at, label, what in sorted(observed + changes)]

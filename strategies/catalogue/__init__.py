@@ -19,6 +19,8 @@ _SEE_ALL = "`opfuzz ops` lists them."
 
 def lookup(name: str) -> Operator:
     """The operator with this name or API name."""
+    if name in OPERATORS:
+        return OPERATORS[name]
     typed = name.strip().lower()
     for spelling in (typed, f"paddle.{typed}", f"paddle.tensor.{typed}"):
         if spelling in _BY_ANY_NAME:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from strategies.catalogue.elementwise import one_tensor
-from strategies.dtypes import INTEGERS, RANGE
+from strategies.dtypes import INEXACT, INTEGERS, RANGE
 from strategies.operator import Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
 from strategies.shapes import Draw, broadcastable_to, shape
 from strategies.unspecified import has_unsigned_nan, is_not_finite
@@ -95,6 +95,14 @@ def negative_integer_power(args: Args) -> bool:
     return args.x.dtype in INTEGERS and args.y.dtype in INTEGERS and bool((args.y.values < 0).any())
 
 
+def divides_by_integer_zero(args: Args) -> bool:
+    """A CPU refuses it, and a GPU returns whatever its divider leaves."""
+    x, y = args.x, args.y
+    if x.dtype in INEXACT or y.dtype in INEXACT or getattr(args, "rounding_mode", "floor") is None:
+        return False
+    return bool(x.size and (y.values == 0).any())
+
+
 def outside_gamma_domain(args: Args) -> bool:
     """Paddle documents both arguments as positive."""
     return not ((args.x.values.real > 0).all() and (args.y.values.real > 0).all())
@@ -106,9 +114,16 @@ OPERATORS = [
     infix("add", "+", "add", with_alpha("add"), options=ALPHA),
     infix("subtract", "-", "sub", with_alpha("subtract"), options=ALPHA),
     infix("multiply", "*", "mul"),
-    infix("divide", "/", "truediv", divide, options={"rounding_mode": (None, None, None, "floor", "trunc")}),
-    infix("floor_divide", "//", "floordiv"),
-    infix("remainder", "%", "mod"),
+    infix(
+        "divide",
+        "/",
+        "truediv",
+        divide,
+        options={"rounding_mode": (None, None, None, "floor", "trunc")},
+        unspecified=divides_by_integer_zero,
+    ),
+    infix("floor_divide", "//", "floordiv", unspecified=divides_by_integer_zero),
+    infix("remainder", "%", "mod", unspecified=divides_by_integer_zero),
     infix("pow", "**", "pow", scalar_in_calls=True, unspecified=negative_integer_power),
     *(binary(name, exact=True) for name in ("maximum", "minimum", "fmax", "fmin", "heaviside")),
     binary("complex", exact=True, method=False),

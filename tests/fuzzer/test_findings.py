@@ -100,6 +100,14 @@ def test_a_known_crash_is_stepped_around(pair):
     assert fuzzer.tally.skipped > 100
 
 
+def test_a_slow_call_is_not_minimized_as_a_hang(pair):
+    spin = "import time\nend = time.process_time() + 0.2\nwhile time.process_time() < end: sum(range(9999))\nx.clone()"
+    slow = dataclasses.replace(HEALTHY, paddle=spin)
+    [trial] = pair.try_until_death(slow, [case("planted", x=t([1]))])
+    assert trial.subject.status == "hung"
+    assert Replayer(pair, slow).confirm_death(Failure(trial, trial.verdicts[0]), []) is None
+
+
 def test_a_dtype_without_a_kernel_is_given_up(pair):
     fuzzer = fuzz(pair, lookup("erfinv"))
     assert {"complex64", "complex128"} <= fuzzer.support.unsupported()

@@ -1,4 +1,3 @@
-import stat
 import subprocess
 import sys
 
@@ -12,6 +11,7 @@ from fuzzer.targets import Target, parse_target
 from strategies.catalogue import lookup
 from strategies.errors import UnavailableError
 from tests.cases import NEGATIVE, SEGFAULT, case, planted, t, z
+from tests.interpreters import python_with
 
 GOOD, BAD = case("planted", x=t([1])), case("planted", x=t([-1]))
 
@@ -62,19 +62,10 @@ def test_a_layout_is_real_inside_the_framework(pair, side, layout, strides):
 
 
 def test_the_main_process_never_imports_a_framework():
-    check = "import sys, opfuzz.cli, opfuzz.campaigns, opfuzz.properties, workers.job; print(*sys.modules)"
+    check = "import sys, opfuzz.cli, opfuzz.campaigns, opfuzz.properties, workers.job, workers.app; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout.split()
     assert "fuzzer.sandbox" in modules
     assert not {"paddle", "torch"} & set(modules)
-
-
-def python_with(folder, code):
-    """An interpreter that runs `code` first."""
-    (folder / "sitecustomize.py").write_text(code)
-    python = folder / "python"
-    python.write_text(f'#!/bin/sh\nPYTHONPATH="{folder}" exec "{sys.executable}" "$@"\n')
-    python.chmod(stat.S_IRWXU)
-    return str(python)
 
 
 @pytest.mark.parametrize(

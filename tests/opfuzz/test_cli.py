@@ -28,9 +28,9 @@ def cumprod(stored):
 
 def edit_evidence(db, finding_id, change):
     with closing(sqlite3.connect(db)) as connection, connection:
-        [evidence] = connection.execute("SELECT evidence FROM findings WHERE id = ?", [finding_id]).fetchone()
+        [evidence] = connection.execute("SELECT json FROM evidence WHERE finding_id = ?", [finding_id]).fetchone()
         change(evidence := json.loads(evidence))
-        connection.execute("UPDATE findings SET evidence = ? WHERE id = ?", [json.dumps(evidence), finding_id])
+        connection.execute("UPDATE evidence SET json = ? WHERE finding_id = ?", [json.dumps(evidence), finding_id])
 
 
 def test_cumprod_keeps_int32_where_pytorch_gives_int64(cumprod):
@@ -138,6 +138,7 @@ def test_a_query_makes_no_database_and_says_how_to_start(tmp_path):
         ("findings", {"numpy", "alembic"}),
         ("show 1", {"hypothesis", "alembic"}),
         ("ops", {"hypothesis"}),
+        ("campaign status 1", {"numpy", "celery"}),
     ],
 )
 def test_quick_commands_leave_slow_imports_alone(campaign_db, command, spared):
@@ -177,6 +178,17 @@ def test_quick_commands_leave_slow_imports_alone(campaign_db, command, spared):
         ("export", 2, "by id, or with --all"),
         ("export 1 --format scirpt", 2, "Did you mean 'script'?"),
         ("export 1 --out /dev/null/x", 2, "cannot write"),
+        ("triage 1", 2, "give --status"),
+        ("triage 1 --status reported", 2, "add --url"),
+        ("triage 1 --status reported --url javascript:alert(1)", 2, "starts with https://"),
+        ("triage 1 --of 1", 2, "duplicate of itself"),
+        ("bisect 1", 2, "for each build to try"),
+        ("campaign start --subject paddle:cpu@/bin/sh", 2, "cannot name a program"),
+        ("campaign start --subject torch:cuda:1", 2, "each worker picks its own"),
+        ("campaign status nightly", 2, "no campaign named 'nightly'"),
+        ("worker --device tpu", 2, "Choose from cpu, gpu"),
+        ("worker --python /bin/sh", 2, "like paddle="),
+        ("beat", 2, "opfuzz.toml: No such file"),
         ("findings --db mysql://host/db", 2, "unknown kind of database"),
         ("findings --db /no/such/folder/a.db", 3, "folder does not exist"),
         ("run --subject paddle:cpu@/no/such/python", 3, "no Python interpreter at"),

@@ -1,6 +1,5 @@
-import sqlite3
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
@@ -9,42 +8,24 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from msgspec.structs import replace
+from sqlalchemy import text
 
 from fuzzer.support import Support
 from fuzzer.tally import Tally
-from fuzzer.targets import Build, Target
-from opfuzz.details import load_details
 from storage.database import HEAD, VERSION_TABLE, Database
 from storage.models import Base
-from storage.queries import Filters, campaign_summary, find, finding_with_history
-from storage.recording import ShardRecorder, start_campaign
+from storage.queries import Filters, find, finding_with_history
+from storage.recording import ShardRecorder
+from storage.status import campaign_summary
 from strategies.errors import UnavailableError
-
-TARGETS = Target("paddle", "cpu"), Target("torch", "cpu")
-
-
-@pytest.fixture
-def database(tmp_path):
-    with Database(str(tmp_path / "new.db")) as database:
-        yield database
-
-
-@pytest.fixture(scope="module")
-def finding(campaign_db):
-    with Database(str(campaign_db)) as source:
-        return load_details(source, find(source, Filters(ops=["cumprod"], kinds=["dtype"]))[0].id).finding
-
-
-def recorder(database, campaign=None, number=1, version="3.3.1"):
-    campaign = campaign or start_campaign(database, *TARGETS, ["cumprod"], 2**63 - 1, 60, None)
-    builds = Build("paddle", "cpu", version, "abc"), Build("torch", "cpu", "2.13.0", "def")
-    return ShardRecorder(database, campaign, number, TARGETS, builds)
+from tests.commands import OPFUZZ
+from tests.rows import builds, recorder, start, take
 
 
 def results(finding, hits):
     tally, support = Tally(cases=100, compared=80), Support()
     tally.hits[finding.signature], support.refused["bool"] = hits, 4
-    return {"cumprod": (tally, support)}
+    return tally, support, 1.0
 
 
 def test_the_migrations_build_exactly_the_models(database):
@@ -59,45 +40,49 @@ def test_the_migrations_build_exactly_the_models(database):
 def test_a_finding_is_in_the_database_before_its_shard_ends(database, finding):
     recorder(database).record(finding)
     assert [(row.title, row.hits) for row in find(database, Filters())] == [(finding.title, 1)]
-    assert recorder(database).known("cumprod")[0] == [finding]
+    assert recorder(database).known()[0] == [finding]
 
 
 def test_a_shard_that_runs_twice_counts_once(database, finding):
-    for campaign in (None, 1):
-        shard = recorder(database, campaign)
+    taken = take(database, start(database))
+    ShardRecorder(database, taken, builds()).record(finding)  # a try that dies
+    for _ in range(2):
+        shard = ShardRecorder(database, taken, builds())
         shard.record(finding)
-        shard.finish(results(finding, hits=7))
-    summary = campaign_summary(database, 1)
+        shard.finish(*results(finding, hits=7))
+    summary = database.read(campaign_summary, 1)
     assert (summary.cases, summary.compared, summary.findings, summary.new_findings) == (100, 80, 1, 1)
     assert find(database, Filters())[0].hits == 7
-    assert shard.known("cumprod")[1].refused == {"bool": 4}
+    assert shard.known()[1].refused == {"bool": 4}
 
 
 def test_a_later_build_adds_to_the_history(database, finding):
     for version, hits in (("3.0.0", 3), ("3.3.1", 5)):
         shard = recorder(database, version=version)
         shard.record(finding)
-        shard.finish(results(finding, hits))
+        shard.finish(*results(finding, hits))
     row, history = finding_with_history(database, 1)
     assert row.hits == 8
     assert [(seen.campaign, seen.subject, seen.hits) for seen in history] == [
         (1, "paddle 3.0.0 cpu", 3),
         (2, "paddle 3.3.1 cpu", 5),
     ]
-    assert campaign_summary(database, 2).new_findings == 0
+    assert database.read(campaign_summary, 2).new_findings == 0
 
 
-def test_writers_that_meet_one_bug_at_once_store_one_row(database, finding):
-    campaign = start_campaign(database, *TARGETS, ["cumprod"], 0, 60, None)
+def test_writers_that_meet_one_bug_at_once_store_one_row(database, database_url, finding):
+    campaign, taken = start(database), []
+    for _ in range(12):
+        taken.append(take(database, campaign, *taken))
 
-    def meet(number):
-        with Database(database.name) as own:
-            shard = recorder(own, campaign, number)
-            stored = shard.record(replace(finding, signature=f"as named by shard {number}"))
-            shard.finish(results(stored, hits=2))
+    def meet(each):
+        with Database(database_url) as own:
+            shard = ShardRecorder(own, each, builds())
+            stored = shard.record(replace(finding, signature=f"as named by shard {each.number}"))
+            shard.finish(*results(stored, hits=2))
 
     with ThreadPoolExecutor(6) as pool:
-        list(pool.map(meet, range(12)))
+        list(pool.map(meet, taken))
     assert [row.hits for row in find(database, Filters())] == [24]
 
 
@@ -107,6 +92,17 @@ def test_search_text_is_no_pattern(database, finding):
     assert matches == {"0% W": 1, "1%g": 0, "1_0": 0, "' OR 1=1 --": 0}
 
 
+def test_a_nul_or_half_a_character_is_stored_and_searched_as_text(database, finding):
+    recorder(database).record(replace(finding, title="before\0after"))
+    assert [each.title for each in find(database, Filters(search="E\0A"))] == ["before after"]
+    assert find(database, Filters(search="\udc80")) == []
+
+
+def test_processes_that_open_a_new_database_at_once_migrate_it_once(database_url):
+    command = [*OPFUZZ, "migrate", "--db", database_url]
+    assert [each.wait() for each in [subprocess.Popen(command) for _ in range(3)]] == [0, 0, 0]
+
+
 def test_moments_compare_across_time_zones(database, finding):
     recorder(database).record(finding)
     east = datetime.now(timezone(timedelta(hours=9)))
@@ -114,14 +110,13 @@ def test_moments_compare_across_time_zones(database, finding):
     assert not find(database, Filters(since=east + timedelta(minutes=5)))
 
 
-def test_a_database_from_a_newer_release_is_refused_untouched(db):
-    with closing(sqlite3.connect(db)) as connection, connection:
-        connection.execute(f"UPDATE {VERSION_TABLE} SET version_num = '9999'")
-        before = list(connection.iterdump())
+def test_a_database_from_a_newer_release_is_refused_untouched(database, database_url):
+    with database.writing() as session:
+        session.execute(text(f"UPDATE {VERSION_TABLE} SET version_num = '9999'"))
     with pytest.raises(UnavailableError, match="newer opfuzz"):
-        Database(str(db))
-    with closing(sqlite3.connect(db)) as connection:
-        assert list(connection.iterdump()) == before
+        Database(database_url)
+    with database.reading() as session:
+        assert session.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}")) == "9999"
 
 
 def test_a_file_that_is_no_database_is_refused_untouched(tmp_path):

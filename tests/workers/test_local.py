@@ -1,42 +1,16 @@
 """Whole campaigns: how they end, and what they repeat."""
 
 import json
-import os
 import signal
 import subprocess
-import time
-from pathlib import Path
 
 import pytest
 
 import opfuzz
 from tests.commands import OPFUZZ, opfuzz_json
+from tests.servers import family, is_alive, wait_until
 
 PROMISED_SECONDS = 5
-
-
-def descendants(pid):
-    try:
-        children = [
-            int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
-        ]
-    except OSError:
-        return []
-    return [each for child in children for each in (child, *descendants(child))]
-
-
-def alive(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
-
-
-def wait_until(condition, seconds):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.fixture
@@ -57,10 +31,10 @@ def running(tmp_path):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)
 def test_a_signal_ends_a_run_keeps_its_findings_and_leaves_no_process(running, number):
     process, db = running
-    family, found = [process.pid, *descendants(process.pid)], opfuzz.findings(db=db)
-    assert len(family) >= 7
+    everyone, found = family(process.pid), opfuzz.findings(db=db)
+    assert len(everyone) >= 7
     process.send_signal(number)
-    wait_until(lambda: not any(map(alive, family)), PROMISED_SECONDS)
+    wait_until(lambda: not any(map(is_alive, everyone)), PROMISED_SECONDS)
     assert {finding.id for finding in opfuzz.findings(db=db)} >= {finding.id for finding in found}
     assert "Traceback" not in process.stderr.read()
     assert {path.name for path in db.parent.iterdir()} <= {"opfuzz.db", "opfuzz.db-wal", "opfuzz.db-shm"}
@@ -70,15 +44,15 @@ def test_a_signal_ends_a_run_keeps_its_findings_and_leaves_no_process(running, n
         assert summary["cases"] > 0
 
 
-def test_a_campaign_outlives_a_killed_job(running):
-    process, _ = running
-    family = descendants(process.pid)
-    os.kill(family[0], signal.SIGKILL)
+def test_a_run_outlives_a_killed_job_and_obeys_campaign_stop(running):
+    process, db = running
+    everyone = family(process.pid)
+    everyone[0].children()[0].kill()
     while "a job was replaced" not in process.stderr.readline():
         assert process.poll() is None
-    process.terminate()
+    assert opfuzz_json("campaign", "stop", 1, "--db", db)["state"] == "stopped"
     assert json.loads(process.stdout.read())["state"] == "stopped"
-    wait_until(lambda: not any(map(alive, family)), PROMISED_SECONDS)
+    wait_until(lambda: not any(map(is_alive, everyone)), PROMISED_SECONDS)
 
 
 def test_a_seed_and_a_number_of_cases_fix_the_findings_and_a_second_run_adds_only_hits(tmp_path):

@@ -1,48 +1,68 @@
-from hypothesis import given
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from workers.planner import Planner
+from storage.database import Database
+from tests.rows import finish, recorder, start, take
 
 OPERATORS = ["a", "b", "c"]
 
 
-def plan(planner, jobs, random):
-    running, shards = [], []
+@pytest.fixture(scope="module")
+def sqlite(tmp_path_factory):
+    with Database(str(tmp_path_factory.mktemp("planner") / "opfuzz.db")) as database:
+        yield database
+
+
+def run_out(database, cases, jobs, random):
+    campaign, running, shards = start(database, OPERATORS, seed=7, cases=cases), [], []
     while True:
-        while len(running) < jobs and (shard := planner.next()):
-            assert shard.operators not in [other.operators for other in running]
+        while len(running) < jobs and (shard := take(database, campaign, *running)):
+            assert shard.op not in [other.op for other in running]
             running.append(shard)
             shards.append(shard)
         if not running:
             return shards
-        planner.ended(running.pop(random.randrange(len(running))), random.random())
+        finish(database, running.pop(random.randrange(len(running))), random.random())
 
 
-@given(st.integers(1, 50_000), st.integers(2, 5), st.randoms())
-def test_a_number_of_cases_fixes_the_shards_whatever_the_jobs_and_timing(cases, jobs, random):
-    alone, together = (plan(Planner(1, OPERATORS, 7, cases), count, random) for count in (1, jobs))
+@settings(max_examples=12)
+@given(st.integers(1, 30_000), st.integers(2, 5), st.randoms())
+def test_a_number_of_cases_fixes_the_shards_whatever_the_jobs_and_timing(sqlite, cases, jobs, random):
+    alone, together = (run_out(sqlite, cases, count, random) for count in (1, jobs))
     assert sum(shard.cases for shard in together) == cases
     assert len({shard.number for shard in together}) == len(together)
     for op in OPERATORS:
-        of_op = [[(s.seed, s.cases) for s in shards if s.operators == (op,)] for shards in (alone, together)]
+        of_op = [[(s.seed, s.cases) for s in shards if s.op == op] for shards in (alone, together)]
         assert of_op[0] == of_op[1]
 
 
-def test_a_slow_operator_gets_no_more_time_than_the_others():
-    planner, spent = Planner(1, OPERATORS, 7, None), dict.fromkeys(OPERATORS, 0)
-    for _ in range(210):
-        [op] = (shard := planner.next()).operators
-        planner.ended(shard, seconds := 10 if op == "b" else 1)
-        spent[op] += seconds
-    assert spent == {"a": 100, "b": 100, "c": 100}
+def test_a_slow_operator_gets_no_more_time_than_the_others(database):
+    campaign, spent = start(database, OPERATORS), dict.fromkeys(OPERATORS, 0)
+    for _ in range(42):
+        shard = take(database, campaign)
+        finish(database, shard, seconds := 10 if shard.op == "b" else 1)
+        spent[shard.op] += seconds
+    assert spent == {"a": 20, "b": 20, "c": 20}
 
 
-def test_several_jobs_share_one_operator_in_a_timed_campaign():
-    planner = Planner(1, ["a"], 7, None)
-    assert planner.next().seed != planner.next().seed
+def test_several_jobs_share_one_operator_in_a_timed_campaign(database):
+    first = take(database, campaign := start(database, ["a"]))
+    assert take(database, campaign, first).seed != first.seed
 
 
-def test_a_retired_operator_gets_no_more_shards():
-    planner = Planner(1, ["a"], 7, None)
-    planner.ended(planner.next(), 1, retire=True)
-    assert planner.next() is None
+def test_an_operator_that_runs_no_case_gets_no_more_shards(database):
+    finish(database, take(database, campaign := start(database, ["a"])), cases=0)
+    assert take(database, campaign) is None
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_stored_findings_are_rechecked_before_anything_is_fuzzed(database, finding, seed):
+    recorder(database).record(finding)
+    campaign = start(database, ["a", "cumprod"], recheck=True, seed=seed, cases=2)
+    recheck = take(database, campaign)
+    other = take(database, campaign, recheck)
+    assert [(each.op, each.cases) for each in (recheck, other)] == [("cumprod", 0), ("a", 1)]
+    assert take(database, campaign, recheck, other) is None
+    finish(database, recheck)
+    assert take(database, campaign, other).cases == 1

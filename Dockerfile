@@ -1,0 +1,31 @@
+FROM python:3.11-slim-bookworm AS cpu
+
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends libgomp1 \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --create-home --uid 10001 opfuzz
+ENV PIP_NO_CACHE_DIR=1 PIP_CONSTRAINT=/src/constraints.txt PYTHONUNBUFFERED=1
+
+# The frameworks come first, so that a change to opfuzz does not fetch them again.
+COPY constraints.txt /src/
+ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
+RUN pip install --no-deps --index-url "$TORCH_INDEX" torch && pip install torch paddlepaddle
+COPY . /src
+RUN pip install /src
+
+USER opfuzz
+WORKDIR /home/opfuzz
+CMD ["opfuzz", "--help"]
+
+
+# Each CUDA build pins its own NVIDIA libraries, so each has its own environment.
+FROM cpu AS gpu
+
+USER root
+ARG PADDLE_CUDA_INDEX=https://www.paddlepaddle.org.cn/packages/stable/cu126/
+RUN python -m venv /opt/torch-cuda \
+    && /opt/torch-cuda/bin/pip install torch numpy \
+    && python -m venv /opt/paddle-cuda \
+    && PIP_CONSTRAINT= /opt/paddle-cuda/bin/pip install --index-url "$PADDLE_CUDA_INDEX" paddlepaddle-gpu==3.3.1
+USER opfuzz
+ENV OPFUZZ_PYTHONS=torch:cuda=/opt/torch-cuda,paddle:cuda=/opt/paddle-cuda

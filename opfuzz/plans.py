@@ -1,0 +1,74 @@
+"""From a campaign's options, as typed or as written in a file, to its plan."""
+
+import dataclasses
+import re
+import secrets
+from dataclasses import dataclass
+
+from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, Target
+from opfuzz.parsing import Names, parse_duration, within
+from storage.campaigns import Plan
+from strategies.catalogue import select
+from strategies.errors import InputError
+from workers.interpreters import parse_remote_target
+
+DEFAULT_SECONDS = 60.0
+MAX_JOBS, MAX_CASES, MAX_SEED, MAX_PAIRS = 256, 10**15, 2**63 - 1, 16
+NAME = re.compile(r"(?!\d+$)\w[\w .-]{0,63}")  # not a number, which would read as an id
+
+
+def make_plan(
+    pairs: list[tuple[Target, Target]],
+    ops: Names,
+    time: str | float | None,
+    cases: int | None,
+    seed: int | None,
+    jobs: int | None,
+) -> Plan:
+    return Plan(
+        operators=[op.name for op in select(ops)],
+        pairs=pairs,
+        seconds=parse_duration(time) if time is not None else DEFAULT_SECONDS if cases is None else None,
+        cases=None if cases is None else within(cases, 1, MAX_CASES, "the number of cases"),
+        seed=secrets.randbelow(2**31) if seed is None else within(seed, 0, MAX_SEED, "the seed"),
+        jobs=None if jobs is None else within(jobs, 1, MAX_JOBS, "the number of jobs"),
+    )
+
+
+@dataclass(frozen=True)
+class CampaignOptions:
+    """A campaign for the workers. None leaves an option to its default."""
+
+    name: str | None = None
+    ops: str | list[str] | None = None
+    time: str | float | None = None
+    cases: int | None = None
+    seed: int | None = None
+    jobs: int | None = None
+    pairs: list[tuple[str | None, str | None]] | None = None  # each a subject and its reference
+    recheck: bool | None = None
+    webhook: str | None = None
+
+    def overridden_by(self, other: "CampaignOptions") -> "CampaignOptions":
+        return dataclasses.replace(self, **{key: value for key, value in vars(other).items() if value is not None})
+
+    def plan(self) -> Plan:
+        from workers.webhook import check_webhook
+
+        if self.name is not None and not NAME.fullmatch(self.name):
+            raise InputError(
+                f"{self.name[:100]!r} cannot be a campaign's name, which has up to 64 letters, digits, "
+                "spaces, dots and dashes, and is not a number."
+            )
+        given = [(None, None)] if self.pairs is None else self.pairs
+        within(len(given), 1, MAX_PAIRS, "the number of pairs")
+        pairs = [
+            (parse_remote_target(subject or DEFAULT_SUBJECT), parse_remote_target(reference or DEFAULT_REFERENCE))
+            for subject, reference in given
+        ]
+        return dataclasses.replace(
+            make_plan(list(dict.fromkeys(pairs)), self.ops, self.time, self.cases, self.seed, self.jobs),
+            name=self.name,
+            recheck=self.recheck is not False,
+            webhook=check_webhook(self.webhook) if self.webhook else None,
+        )

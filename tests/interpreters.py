@@ -1,0 +1,31 @@
+"""Interpreters whose frameworks are altered."""
+
+import stat
+import sys
+
+# PyTorch's CPU build, made to pass for one with two GPUs, and without Paddle. `fault` sets an error that comes late
+# and stays, as a real device's does. This exercises opfuzz's side of a GPU, and says nothing of CUDA's.
+SIMULATED_GPU = """
+import sys, torch
+sys.modules["paddle"] = None
+state = {"error": None, "device": None}
+def synchronize():
+    if state["error"]:
+        raise RuntimeError(state["error"] + "\\nFor debugging consider passing CUDA_LAUNCH_BLOCKING=1")
+torch.cuda.is_available = lambda: True
+torch.cuda.device_count = lambda: 2
+torch.cuda.set_device = lambda number: state.update(device=number)
+torch.cuda.synchronize = synchronize
+torch.Tensor.cuda = lambda tensor: synchronize() or tensor
+torch.fault = lambda error: state.update(error=error)
+"""
+
+
+def python_with(folder, code):
+    """An interpreter that runs `code` first."""
+    folder.mkdir(exist_ok=True)
+    (folder / "sitecustomize.py").write_text(code)
+    python = folder / "python"
+    python.write_text(f'#!/bin/sh\nPYTHONPATH="{folder}" exec "{sys.executable}" "$@"\n')
+    python.chmod(stat.S_IRWXU)
+    return str(python)

@@ -1,0 +1,122 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from opfuzz.config import TYPES, read_config
+from strategies.errors import InputError
+from tests.servers import ROOT
+
+CLEAN = """\
+timezone = "Asia/Shanghai"
+time = "8h"
+
+[[campaign]]
+name = "nightly"
+schedule = "0 0 * * *"
+ops = ["cumsum", "cumprod"]
+seed = 7
+pairs = [["paddle:cpu", "torch:cpu"], ["paddle:cuda@nightly", "torch:cpu"]]
+"""
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    def entries(content):
+        path = tmp_path_factory.getbasetemp() / "campaigns.toml"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_config(str(path))
+
+    return entries
+
+
+def meaning(entries):
+    return [(each.options.plan(), each.schedule.cron, each.schedule.zone.key) for each in entries]
+
+
+def test_the_clean_file(read):
+    [(plan, cron, zone)] = meaning(read(CLEAN))
+    assert (plan.name, plan.operators, plan.seconds, plan.seed) == ("nightly", ["cumsum", "cumprod"], 28800, 7)
+    assert [tuple(map(str, pair)) for pair in plan.pairs] == [
+        ("paddle:cpu", "torch:cpu"),
+        ("paddle:cuda@nightly", "torch:cpu"),
+    ]
+    assert (cron, zone, plan.recheck) == ("0 0 * * *", "Asia/Shanghai", True)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
+        CLEAN.replace("[[campaign]]", "[Campaign]").replace("seed", "Seed").replace("Asia/Shanghai", "asia/shanghai"),
+        CLEAN.replace("[[campaign]]", ""),
+        CLEAN.replace("ops", "operators").replace("time ", "duration ").replace("schedule", "cron"),
+        CLEAN.replace('["cumsum", "cumprod"]', '"CumSum, cumprod"').replace('"8h"', "28800").replace("7", '"7"'),
+        CLEAN.replace("0 0 * * *", "@Daily"),
+        CLEAN.partition("pairs")[0] + 'pairs = [{}, {subject = "Paddle:CUDA@Nightly"}]',
+    ],
+)
+def test_a_file_as_people_save_and_type_it(read, content):
+    assert meaning(read(content)) == meaning(read(CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "describes no campaign"),
+        ("Our campaigns\n" + CLEAN, r"not valid TOML: .*line 1"),
+        (CLEAN.encode("utf-16"), "not saved as UTF-8"),
+        (CLEAN.replace("seed", "sead"), "Did you mean 'seed'"),
+        (CLEAN.replace("7", "[7]"), "'seed' must be a whole number"),
+        (CLEAN.replace("7", "true"), "'seed' must be a whole number"),
+        (CLEAN.replace('"8h"', "08:00:00"), "'time' must be a duration"),
+        (CLEAN.replace('"8h"', "nan"), "must be above zero"),
+        (CLEAN.replace("cumsum", "cumsun"), "Did you mean 'cumsum'"),
+        (CLEAN.replace("Asia/Shanghai", "Shanghai"), "Asia/Shanghai"),
+        (CLEAN.replace("Asia/Shanghai", "../../etc/passwd"), "unknown time zone"),
+        (CLEAN.replace("0 0 * * *", "22:00"), "five fields"),
+        (CLEAN.replace("0 0 * * *", "0 25 * * *"), "bad hour"),
+        (CLEAN.replace("0 0 * * *", "0 0 30 2 *"), "cannot read the schedule"),
+        (CLEAN.replace('name = "nightly"', ""), "needs a name"),
+        (CLEAN.replace("@nightly", "@/bin/sh"), "cannot name a program"),
+        (CLEAN + '[[campaign]]\nname = "nightly"', "a name of its own"),
+        (CLEAN + 'webhook = "file:///etc/passwd"', "webhook is not a URL"),
+        (CLEAN + 'duration = "1h"\ntime = "2h"', "given twice"),
+        pytest.param("ops = " + "[" * 9999, "nest", id="nested"),
+        pytest.param("#" * 300_000, "larger than 256 KiB", id="large"),
+    ],
+)
+def test_a_mistake_is_named(read, content, cause):
+    with pytest.raises(InputError, match=rf"campaigns\.toml: .*{cause}"):
+        read(content)
+
+
+VALUES = [
+    '""',
+    '"a"',
+    "0",
+    "-1",
+    "1e400",
+    "true",
+    "[]",
+    "[[]]",
+    "[{}]",
+    "{}",
+    "[1]",
+    '[["a", "b"]]',
+    "1979-05-27",
+    '"\\u0000"',
+]
+
+
+@given(st.dictionaries(st.sampled_from([*TYPES, "campaign"]), st.sampled_from(VALUES), max_size=2))
+def test_any_file_is_read_or_refused_in_words(read, settings):
+    try:
+        entries = read("\n".join(f"{key} = {value}" for key, value in settings.items()))
+    except InputError as error:
+        entries = str(error)
+    assert entries
+
+
+def test_each_night_has_its_own_seed():
+    [entry] = read_config(str(ROOT / "deploy" / "campaigns.toml"))
+    assert len({entry.schedule.make_plan().seed for _ in range(3)}) == 3

@@ -1,0 +1,100 @@
+"""A finding's life across real releases: recheck, bisect and triage, as users type them."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.commands import opfuzz, opfuzz_json
+from tests.interpreters import python_with
+from tests.workers.test_releases import BUGS
+
+RELAPSE = """
+import paddle
+cumsum = paddle.cumsum
+paddle.__version__, paddle.cumsum = "3.4.0", lambda x, **options: cumsum(x, **options).astype(x.dtype)
+"""
+
+
+@pytest.fixture(scope="module")
+def found_on_3_0(old_paddle, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("old")
+    opfuzz_json(
+        "run",
+        "--ops",
+        "cumsum,unique,cumprod",
+        "--cases",
+        6000,
+        "--seed",
+        1,
+        "--subject",
+        old_paddle("3.0.0"),
+        cwd=folder,
+    )
+    findings = opfuzz_json("findings", cwd=folder)
+    ids = {op: next(f["id"] for f in findings if f["op"] == op and BUGS[op][1](f)) for op in ("cumsum", "unique")}
+    return folder, ids | {"cumprod": next(f["id"] for f in findings if f["title"].startswith("cumprod: int32 stays"))}
+
+
+@pytest.fixture
+def ids(found_on_3_0, tmp_path, monkeypatch):
+    shutil.copytree(found_on_3_0[0], tmp_path / "copy")
+    monkeypatch.chdir(tmp_path / "copy")
+    return found_on_3_0[1]
+
+
+def statuses(ids):
+    found = {each["id"]: each["status"] for each in opfuzz_json("findings")}
+    return {op: found[number] for op, number in ids.items()}
+
+
+def test_findings_of_3_0_are_fixed_on_3_3_and_one_comes_back(ids, old_paddle, tmp_path):
+    assert f"#{ids['unique']} fixed on paddle 3.3.1 cpu" in opfuzz("recheck").stdout
+    assert statuses(ids) == {"cumsum": "fixed", "unique": "fixed", "cumprod": "new"}
+
+    [older] = opfuzz_json("recheck", ids["cumsum"], "--subject", old_paddle("3.0.0"))
+    assert (older["result"], older["status"], older["reason"]) == (
+        "stands",
+        "fixed",
+        "paddle 3.0.0 cpu is older than the fix",
+    )
+
+    relapse = f"paddle:cpu@{python_with(tmp_path / 'relapse', RELAPSE)}"
+    done = opfuzz("run", "--ops", "cumsum", "--cases", 1, "--seed", 1, "--subject", relapse, "--fail-on", "new")
+    assert (done.returncode, statuses(ids)["cumsum"]) == (1, "regressed")
+    assert "fixed -> regressed on paddle 3.4.0 cpu" in opfuzz("show", ids["cumsum"]).stdout
+
+
+def test_bisect_names_the_first_release_with_it_and_the_first_without(ids, old_paddle):
+    result = opfuzz_json("bisect", ids["cumsum"], "--subject", "paddle:cpu", old_paddle("3.0.0"))
+    assert [(each["version"], each["result"]) for each in result["releases"]] == [
+        ("3.0.0", "stands"),
+        ("3.3.1", "gone"),
+    ]
+    assert (result["first_with"], result["first_without"], statuses(ids)["cumsum"]) == ("3.0.0", "3.3.1", "new")
+
+
+def test_an_absent_device_proves_nothing(ids, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    with closing(sqlite3.connect("opfuzz.db")) as connection, connection:
+        connection.execute("UPDATE findings SET subject = 'paddle:cuda'")
+    [result] = opfuzz_json("recheck", ids["cumsum"])
+    assert (result["result"], result["status"], "target paddle:cuda cannot start" in result["reason"]) == (
+        "unknown",
+        "new",
+        True,
+    )
+    [result] = opfuzz_json("recheck", ids["cumsum"], "--subject", "paddle:cpu")
+    assert (result["status"], result["reason"]) == ("new", "it is a finding of paddle:cuda against torch:cpu")
+
+
+def test_triage_changes_all_the_findings_named_or_none(db):
+    def triage(*args):
+        return opfuzz("triage", *args, "--db", db)
+
+    assert triage(1, 9999, "--status", "confirmed").returncode == 2
+    assert opfuzz_json("findings", "--status", "confirmed", "--db", db) == []
+    assert triage("1,2", "--status", "Confirmed", "--note", "by \x1b[2Jhand").returncode == 0
+    assert [each["id"] for each in opfuzz_json("findings", "--status", "confirmed", "--db", db)] == [1, 2]
+    assert "-> confirmed. by  [2Jhand" in opfuzz("show", 2, "--db", db).stdout

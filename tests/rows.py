@@ -1,0 +1,43 @@
+"""Short ways to put campaigns, workers and shards into a database."""
+
+from sqlalchemy import select
+
+from fuzzer.support import Support
+from fuzzer.tally import Tally
+from fuzzer.targets import Build, Target
+from storage.campaigns import Plan
+from storage.heartbeats import Heartbeat
+from storage.models import ShardRow
+from storage.recording import ShardRecorder
+from storage.shards import Shard
+from workers.beat import start_on_workers
+from workers.planner import take_shard
+
+TARGETS = Target("paddle", "cpu"), Target("torch", "cpu")
+
+
+def builds(version="3.3.1", commit="abc"):
+    return {"subject": Build("paddle", "cpu", version, commit), "reference": Build("torch", "cpu", "2.13.0", "def")}
+
+
+def start(database, ops=("cumprod",), *, pairs=(TARGETS,), seed=2**63 - 1, seconds=None, cases=None, **options):
+    return database.write(start_on_workers, Plan(list(ops), list(pairs), seed, seconds, cases, **options))
+
+
+def take(database, campaign, *assigned):
+    return database.write(take_shard, campaign, Heartbeat("run", "test", ("cpu",)), [each.number for each in assigned])
+
+
+def recorder(database, version="3.3.1", commit="abc"):
+    """For the first shard of a new campaign."""
+    return ShardRecorder(database, take(database, start(database)), builds(version, commit))
+
+
+def finish(database, shard, seconds=1.0, cases=None):
+    tally = Tally(cases=shard.cases if cases is None else cases)
+    ShardRecorder(database, shard, builds()).finish(tally, Support(), seconds)
+
+
+def shards_in(database, state):
+    with database.reading() as session:
+        return [Shard.of(row) for row in session.scalars(select(ShardRow).filter_by(state=state).order_by("number"))]

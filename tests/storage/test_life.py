@@ -1,0 +1,147 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+
+from fuzzer.recheck import Replay
+from storage import life
+from storage.builds import age, is_older
+from storage.campaigns import close_campaign
+from storage.digest import load_digest
+from storage.models import BuildRow
+from storage.queries import Filters, find
+from storage.recording import record_replay
+from strategies.errors import InputError
+from tests.rows import builds, recorder
+
+URL = "https://example.com/issues/1"
+
+
+@pytest.fixture
+def stored(database, finding):
+    """Finding 1, seen on 3.1.0."""
+    recorder(database, "3.1.0").record(finding)
+    return database
+
+
+def replay(database, result, version, commit="abc"):
+    return database.write(record_replay, 1, Replay(result, "no GPU" * (result == "unknown")), builds(version, commit))
+
+
+def triage(database, status, finding=1, note="", url=None, of=None):
+    return database.write(life.triage, finding, status, note, url, of)
+
+
+def statuses(database):
+    return [each.status for each in find(database, Filters())]
+
+
+@pytest.mark.parametrize(
+    ("steps", "status", "reason"),
+    [
+        ([("gone", "3.10.0")], "fixed", ""),
+        ([("gone", "3.1.1.dev20261224")], "fixed", ""),
+        ([("gone", "0.0.0")], "fixed", ""),
+        ([("gone", "3.1.0", "a later commit")], "fixed", ""),
+        ([("gone", "3.1.0rc1")], "new", "is older than paddle 3.1.0"),
+        ([("gone", "3.1.0")], "new", "this very build"),
+        ([("unknown", "3.2.0")], "new", "no GPU"),
+        ([("stands", "3.3.0"), ("gone", "3.2.0")], "new", "is older than paddle 3.3.0"),
+        ([("gone", "3.2.0"), ("stands", "3.1.0")], "fixed", "older than the fix"),
+        ([("gone", "3.2.0"), ("gone", "3.3.0")], "fixed", ""),
+        ([("gone", "3.2.0"), ("stands", "3.3.0")], "regressed", ""),
+        ([("gone", "3.2.0"), ("stands", "3.3.0"), ("gone", "3.2.0")], "regressed", "is older than"),
+        ([("gone", "3.2.0"), ("stands", "3.3.0"), ("gone", "3.4.0")], "fixed", ""),
+    ],
+)
+def test_a_replay_moves_a_finding_as_far_as_it_proves(stored, steps, status, reason):
+    *_, (final, why) = (replay(stored, *step) for step in steps)
+    assert (final, reason in why, bool(why)) == (status, True, bool(reason))
+    assert statuses(stored) == [status]
+
+
+@pytest.mark.parametrize("status", ["intended", "duplicate"])
+def test_a_replay_leaves_a_judgement_alone(stored, status):
+    triage(stored, status)
+    assert replay(stored, "gone", "3.2.0")[0] == status
+
+
+def test_a_finding_marked_fixed_by_hand_regresses_on_any_build_that_is_not_older(stored):
+    triage(stored, "fixed")
+    assert [replay(stored, "stands", version)[0] for version in ("3.0.0", "3.1.0")] == ["fixed", "regressed"]
+
+
+@pytest.mark.parametrize(
+    ("version", "known", "status"),
+    [("3.1.0", True, "fixed"), ("3.2.0", False, "reported"), ("3.3.0", False, "regressed")],
+)
+def test_a_campaign_that_meets_a_fixed_finding(stored, finding, version, known, status):
+    triage(stored, "reported", url=URL)
+    replay(stored, "gone", "3.2.0")
+    triage(stored, None, note="a note does not hide which build fixed it")
+    shard = recorder(stored, version)
+    assert bool(shard.known()[0]) == known
+    shard.record(finding)
+    assert statuses(stored) == [status]
+
+
+def test_a_fixed_finding_does_not_swallow_another_bug_that_meets_its_trigger(stored, finding):
+    replay(stored, "gone", "3.2.0")
+    recorder(stored, "3.2.0").record(replace(finding, signature="another"))
+    assert statuses(stored) == ["fixed", "new"]
+
+
+@pytest.mark.parametrize(("met_again", "fixed"), [(False, [1]), (True, [])])
+def test_a_digest_lists_a_fix_unless_the_same_night_disproved_it(stored, finding, met_again, fixed):
+    shard = recorder(stored, "3.2.0")
+    shard.record_replay(1, Replay("gone"))
+    if met_again:
+        shard.record(finding)
+    stored.write(close_campaign, 2, "finished")
+    digest = stored.read(load_digest, 2)
+    assert ([entry.id for entry in digest.fixed], digest.regressed, digest.new) == (fixed, [], [])
+
+
+def test_triage_keeps_its_history_and_the_url(stored):
+    triage(stored, "confirmed", note="seen by hand\0")
+    triage(stored, "reported", url=URL)
+    replay(stored, "gone", "3.2.0")
+    changes, replays = stored.read(life.life_story, 1)
+    assert [(each.old, each.new, each.build) for each in changes] == [
+        ("new", "confirmed", None),
+        ("confirmed", "reported", None),
+        ("reported", "fixed", "paddle 3.2.0 cpu"),
+    ]
+    assert (changes[0].note, find(stored, Filters())[0].url, replays[0].stands) == ("seen by hand ", URL, False)
+
+
+def test_a_duplicate_points_at_the_original_and_never_in_a_circle(stored, finding):
+    for kind in ("shape", "mutation"):
+        failure = replace(finding.failure, verdict=replace(finding.failure.verdict, kind=kind))
+        recorder(stored).record(replace(finding, signature=kind, failure=failure))
+    assert triage(stored, "duplicate", finding=2, of=1).duplicate_of == 1
+    assert triage(stored, "duplicate", finding=3, of=2).duplicate_of == 1
+    with pytest.raises(InputError, match="duplicate of itself"):
+        triage(stored, "duplicate", finding=1, of=3)
+    assert triage(stored, "confirmed", finding=2).duplicate_of is None
+
+
+def test_a_person_outranks_a_rule_of_intended_differences(database, finding):
+    intended = replace(finding, intended="documented")
+    recorder(database).record(intended)
+    assert statuses(database) == ["intended"]
+    triage(database, "new")
+    recorder(database).record(intended)
+    assert statuses(database) == ["new"]
+
+
+VERSIONS = st.sampled_from(["2.6.2", "3.0.0rc1", "3.0.0", "3.0.0+cpu", "3.10.0", "0.0.0", "unknown"]) | st.text(
+    max_size=5
+)
+
+
+@given(st.lists(st.tuples(VERSIONS, st.sampled_from("ab")), min_size=2, max_size=2))
+def test_of_two_builds_at_most_one_is_the_older(described):
+    one, other = (BuildRow(id=n, version=version, commit=commit) for n, (version, commit) in enumerate(described))
+    same = (age(one.version), one.commit) == (age(other.version), other.commit)
+    assert is_older(one, other) + is_older(other, one) == (not same)

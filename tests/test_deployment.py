@@ -1,0 +1,126 @@
+"""The compose file, as Docker Compose reads it. No engine is needed: its commands run here as local processes."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import missing
+from tests.servers import PASSWORD, ROOT, PostgreSQL, Processes, Redis, find_program, wait_until
+
+SECRETS = {"POSTGRES_PASSWORD": "p@ss/w:rd of the tests", "REDIS_PASSWORD": PASSWORD}
+
+
+@pytest.fixture(scope="module")
+def compose():
+    candidates = ([str(ROOT / ".venv-compose/bin/docker-compose")], ["docker", "compose"], ["docker-compose"])
+    working = (
+        c
+        for c in candidates
+        if find_program(c[0]) and not subprocess.run([*c, "version"], capture_output=True).returncode
+    )
+    program = next(working, None) or missing("needs Docker Compose")
+
+    def config(**environment):
+        command = [*program, "--env-file", os.devnull, "--profile", "gpu", "config", "--format", "json"]
+        inherited = {name: value for name, value in os.environ.items() if name not in SECRETS}
+        return subprocess.run(command, cwd=ROOT, env=inherited | environment, capture_output=True, text=True)
+
+    return config
+
+
+@pytest.fixture(scope="module")
+def services(compose):
+    done = compose(**SECRETS)
+    assert (done.returncode, done.stderr) == (0, "")
+    return json.loads(done.stdout)["services"]
+
+
+@pytest.mark.parametrize("name", SECRETS)
+def test_there_is_no_default_password(compose, name):
+    done = compose(**{other: value for other, value in SECRETS.items() if other != name})
+    assert (done.returncode > 0, name in done.stderr) == (True, True)
+
+
+def test_nothing_is_open_beyond_localhost_or_runs_as_root(services):
+    assert {port["host_ip"] for service in services.values() for port in service.get("ports", ())} == {"127.0.0.1"}
+    stages = re.split(r"^FROM .* AS (\w+)$", (ROOT / "Dockerfile").read_text(), flags=re.MULTILINE)[1:]
+    users = {
+        name: re.findall(r"^USER (\w+)", text, re.MULTILINE)[-1]
+        for name, text in zip(stages[::2], stages[1::2], strict=True)
+    }
+    running_as = {service.get("user") or users[service["build"]["target"]] for service in services.values()}
+    assert running_as == {"opfuzz", "postgres", "redis"}
+
+
+def test_data_is_on_volumes_and_the_gpu_is_optional(services):
+    assert [services[name]["volumes"][0]["type"] for name in ("postgres", "redis")] == ["volume", "volume"]
+    assert [name for name, service in services.items() if service.get("profiles")] == ["gpu-worker"]
+    assert [name for name, service in services.items() if "healthcheck" not in service] == ["migrate"]
+
+
+@pytest.fixture
+def servers(services, server_programs, tmp_path):
+    settings = services["postgres"]["environment"]
+    postgresql = PostgreSQL(
+        settings["POSTGRES_USER"], settings["POSTGRES_PASSWORD"], services["postgres"]["command"][1:]
+    )
+    redis = Redis(tmp_path, services["redis"]["command"])
+    postgresql.new_database(settings["POSTGRES_DB"])
+    yield postgresql, redis
+    redis.stop()
+    postgresql.remove()
+
+
+def test_its_own_commands_and_environment_run_a_campaign(services, servers, tmp_path):
+    postgresql, redis = servers
+    [mount] = services["beat"]["volumes"]
+    places = {"postgres:5432": f"127.0.0.1:{postgresql.port}", "redis:6379": f"127.0.0.1:{redis.port}"}
+    places |= {"5432": postgresql.port, "6379": redis.port, mount["target"]: mount["source"]}
+
+    def local(text):
+        return re.sub("|".join(places), lambda match: str(places[match[0]]), text)
+
+    def start(name, command=None):
+        program, *args = command or services[name]["command"]
+        program = Path(sys.executable).with_name(program) if program == "opfuzz" else find_program(program)
+        environment = {key: local(value) for key, value in services[name]["environment"].items()}
+        return processes.start([program, *map(local, args)], **environment)
+
+    def is_healthy(name):
+        return start(name, services[name]["healthcheck"]["test"][1:]).wait() == 0
+
+    processes = Processes(tmp_path, {})
+    try:
+        assert [is_healthy(name) for name in ("postgres", "redis")] == [True, True]
+        assert start("migrate").wait() == 0
+        assert [is_healthy(name) for name in ("worker", "beat")] == [False, False]
+        running = [start("worker")]
+        wait_until(lambda: is_healthy("worker"))
+        options = [
+            "--config",
+            f"{mount['target']}/campaigns.toml",
+            "--name",
+            "nightly",
+            "--ops",
+            "cumprod",
+            "--cases",
+            "400",
+        ]
+        by_hand = start("beat", ["opfuzz", "campaign", "start", *options, "--fail-on", "new"])
+        assert (by_hand.wait(), "(nightly) finished" in by_hand.log()) == (1, True), by_hand.log()
+        running.append(start("beat"))  # only now, or at 22:00 it would take the name first
+        wait_until(lambda: is_healthy("beat"))
+        start("beat", ["opfuzz", "campaign", "stop", "nightly"]).wait()
+        assert start("beat", ["opfuzz", "doctor"]).wait() == 0
+        for process in running:
+            process.terminate()
+        assert [process.wait(60) for process in running] == [0, 0]
+    finally:
+        processes.close()
+    assert not any(secret in processes.logs() for secret in SECRETS.values())
+    assert list(tmp_path.glob("appendonly*"))
