@@ -91,3 +91,7 @@ services:
       resources:
         reservations:
           devices: [{driver: nvidia, count: all, capabilities: [gpu]}]
+
+volumes:
+  redis:
+  postgres:

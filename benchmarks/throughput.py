@@ -21,12 +21,13 @@ from fuzzer.pair import Pair
 from fuzzer.sandbox import RUNNER
 from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, parse_target
 from fuzzer.verdict import Trial
+from storage.campaigns import Plan, start_campaign
 from storage.database import Database
-from storage.recording import start_campaign
+from storage.heartbeats import Heartbeat
 from strategies.case import Case
 from strategies.catalogue import OPERATORS
 from strategies.operator import Operator
-from workers.planner import Planner
+from workers.planner import take_shard
 from workers.shard import run_shard
 
 NAMES = [op.name for op in OPERATORS.values() if op.family in ("elementwise", "reduction")]
@@ -66,10 +67,9 @@ def record_cases(folder: Path, cases: int, seed: int) -> Path:
     """The seed and the number of cases fix a campaign, so running it again gives the cases that were timed."""
     set_hypothesis_home_dir(folder)
     with Database(str(folder / "recorded.db")) as database, RecordingPair(folder / "cases.jsonl") as pair:
-        planner = Planner(start_campaign(database, *TARGETS, NAMES, seed, None, cases), NAMES, seed, cases)
-        while shard := planner.next():
+        campaign = database.write(start_campaign, Plan(NAMES, [TARGETS], seed, None, cases), ["here"])
+        while shard := database.write(take_shard, campaign, Heartbeat("run", "benchmark", ("here",))):
             run_shard(shard, pair, database)
-            planner.ended(shard, 0)
     return folder / "cases.jsonl"
 
 

@@ -11,7 +11,7 @@ from fuzzer.facts import facts
 from fuzzer.finding import Finding, absorb
 from fuzzer.investigate import Origin, investigate
 from fuzzer.pair import Pair
-from fuzzer.replay import Replayer
+from fuzzer.replay import UNHURRIED, Replayer
 from fuzzer.support import Support, dtype_label
 from fuzzer.tally import Tally
 from fuzzer.verdict import Failure, Inquiry, Trial, Verdict
@@ -87,6 +87,7 @@ class OperatorFuzzer:
     def _run_until_death(self, batch: list[Drawn]) -> list[Drawn]:
         """Returns the cases that have yet to run."""
         trials = self.pair.try_until_death(self.op, [drawn.case for drawn in batch], arbiter=self._arbitrate)
+        trials[-1] = self._given_time(trials[-1])
         earlier, self._history = self._history, [trial.case for trial in trials]
         self.tally.cases += len(trials)
         self.tally.compared += sum(trial.compared for trial in trials)
@@ -98,6 +99,13 @@ class OperatorFuzzer:
                 history = (earlier + self._history[:place])[-SUSPECTS:] if trial is trials[-1] else []
                 self._follow_up(trial, Origin(drawn.entropy, drawn.variant, history))
         return batch[len(trials) :]
+
+    def _given_time(self, trial: Trial) -> Trial:
+        """A case that only passed the short cap runs again, so that the machine's load does not decide its verdict."""
+        hang = next((verdict for verdict in trial.verdicts if verdict.kind == "hang"), None)
+        if hang is None or self._covering(Failure(trial, hang)):
+            return trial
+        return self.pair.try_until_death(self.op, [trial.case], UNHURRIED, hang.side, self._arbitrate)[0]
 
     def _arbitrate(self, op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
         """Arbitration costs 15 runs. A difference that meets the trigger of a well-proven finding is spared them."""

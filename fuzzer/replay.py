@@ -85,9 +85,8 @@ class Replayer:
 
     def confirm_death(self, failure: Failure, history: Sequence[Case]) -> Failure | None:
         """The death, had again alone. If it does not recur, that of the earlier case that damaged the heap."""
-        if failure.verdict.kind == "hang":
-            return self.alone(failure, failure.case, UNHURRIED)
-        if confirmed := self.alone(failure, failure.case):
+        confirmed = self.alone(failure, failure.case)
+        if confirmed or failure.verdict.kind == "hang":
             return confirmed
         suspects = [replace(case, repeat=HEAP_REPEATS) for case in (*history, failure.case)]
 

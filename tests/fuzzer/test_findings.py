@@ -100,12 +100,10 @@ def test_a_known_crash_is_stepped_around(pair):
     assert fuzzer.tally.skipped > 100
 
 
-def test_a_slow_call_is_not_minimized_as_a_hang(pair):
-    spin = "import time\nend = time.process_time() + 0.2\nwhile time.process_time() < end: sum(range(9999))\nx.clone()"
-    slow = dataclasses.replace(HEALTHY, paddle=spin)
-    [trial] = pair.try_until_death(slow, [case("planted", x=t([1]))])
-    assert trial.subject.status == "hung"
-    assert Replayer(pair, slow).confirm_death(Failure(trial, trial.verdicts[0]), []) is None
+def test_a_call_that_is_merely_slow_is_compared_like_any_other(pair):
+    spin = "import time\nend = time.process_time() + 0.15\nwhile time.process_time() < end: sum(range(9999))\nx.clone()"
+    fuzzer = fuzz(pair, dataclasses.replace(HEALTHY, paddle=spin), cases=4)
+    assert (fuzzer.findings, fuzzer.tally.compared, fuzzer.tally.unconfirmed) == ({}, 4, 0)
 
 
 def test_a_dtype_without_a_kernel_is_given_up(pair):
