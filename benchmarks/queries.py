@@ -84,7 +84,7 @@ def measure(url: str, source: Database) -> dict[str, tuple[int, float]]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        opfuzz.run(cases=60_000, seed=1, db=Path(folder) / "real.db")
+        opfuzz.run(cases=40_000, seed=1, db=Path(folder) / "real.db")
         server = PostgreSQL()
         try:
             with Database(f"{folder}/real.db") as source:

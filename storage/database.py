@@ -20,8 +20,9 @@ VERSION_TABLE = "opfuzz_version"
 BUSY_SECONDS = 30
 WRITE_LOCK = 0x6F70667A  # any number that no other program uses for an advisory lock
 # A writer that freezes, or whose machine is cut off, must not keep the lock from all others.
-POSTGRESQL_LOCK = (
-    f"SELECT set_config('idle_in_transaction_session_timeout', '60s', true), pg_advisory_xact_lock({WRITE_LOCK})"
+POSTGRESQL_LOCK = text(
+    "SELECT extract(epoch FROM clock_timestamp()), set_config('idle_in_transaction_session_timeout', '60s', true)"
+    f" FROM pg_advisory_xact_lock({WRITE_LOCK})"
 )
 POSTGRESQL_OPTIONS = {"connect_timeout": 5, "keepalives_idle": 15, "tcp_user_timeout": 30_000}
 OUTAGE_SECONDS, RETRY_SECONDS = 600, 0.5
@@ -109,7 +110,10 @@ class Database:
     def writing(self) -> Iterator[Session]:
         """One transaction, and one writer at a time, so that what it has read still holds when it writes."""
         with self.reading() as session, session.begin():
-            session.execute(text("BEGIN IMMEDIATE" if self._sqlite else POSTGRESQL_LOCK))
+            if self._sqlite:
+                session.execute(text("BEGIN IMMEDIATE"))
+            else:
+                session.info["epoch"] = session.scalar(POSTGRESQL_LOCK)
             yield session
 
     def read(self, query: Callable[Concatenate[Session, P], T], *args: P.args, **options: P.kwargs) -> T:
@@ -157,9 +161,8 @@ def clock(session: Session) -> datetime:
     """The server's time. Leases and deadlines go by it, because the workers' clocks may differ."""
     if session.get_bind().dialect.name == "sqlite":
         return datetime.now(UTC)
-    return datetime.fromtimestamp(
-        float(session.scalars(select(func.extract("epoch", func.clock_timestamp()))).one()), UTC
-    )
+    epoch = session.info.get("epoch") or session.scalars(select(func.extract("epoch", func.clock_timestamp()))).one()
+    return datetime.fromtimestamp(float(epoch), UTC)
 
 
 def _revision(connection: Connection) -> str | None:
@@ -170,4 +173,5 @@ def _revision(connection: Connection) -> str | None:
 
 def _configure_sqlite(connection: Any, _: Any) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA mmap_size = 268435456")  # spares a system call for each page that a query scans
     connection.execute("PRAGMA synchronous = NORMAL")  # with WAL, a killed process loses nothing

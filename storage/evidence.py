@@ -21,5 +21,6 @@ def store(row: FindingRow, finding: Finding) -> None:
     row.subject, row.reference = finding.subject, finding.reference
     row.title, row.call, row.elements = finding.title, finding.call, finding.case.elements
     row.dtypes = f" {' '.join(finding.trigger.dtypes)} "
+    row.words = f"{finding.title}\n{finding.call}".lower()
     row.evidence = row.evidence or EvidenceRow()
     row.evidence.json = msgspec.json.encode(finding).decode()

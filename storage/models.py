@@ -23,7 +23,7 @@ class Moment(TypeDecorator[datetime]):
         return value and value.astimezone(UTC).replace(tzinfo=None)
 
     def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
-        return value and value.replace(tzinfo=UTC)
+        return value and datetime.combine(value, value.time(), UTC)  # three times as fast as `replace`
 
 
 class SafeText(TypeDecorator[str]):
@@ -131,6 +131,9 @@ class ShareRow(Base):
     skipped: Mapped[int] = counter()
     unconfirmed: Mapped[int] = counter()
     rechecked: Mapped[int] = counter()
+    # The support table: by dtype or mix of dtypes, how often the subject returned, and how often it had no kernel.
+    returned: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
+    refused: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
 
 
 class ShardRow(Base):
@@ -167,21 +170,8 @@ class HeartbeatRow(Base):
     alive_until: Mapped[datetime]
 
 
-class SupportRow(Base):
-    """How often the subject returned, and how often it had no kernel, for one operator and dtype or mix of dtypes."""
-
-    __tablename__ = "support"
-
-    campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
-    pair: Mapped[int] = mapped_column(primary_key=True)
-    op: Mapped[str] = mapped_column(primary_key=True)
-    dtypes: Mapped[str] = mapped_column(primary_key=True)
-    returned: Mapped[int] = counter()
-    refused: Mapped[int] = counter()
-
-
 class FindingRow(Base):
-    """The columns up to `dtypes` repeat what queries need of the evidence."""
+    """The columns up to `words` repeat what queries need of the evidence."""
 
     __tablename__ = "findings"
 
@@ -195,6 +185,7 @@ class FindingRow(Base):
     call: Mapped[str]
     elements: Mapped[int]
     dtypes: Mapped[str]  # those of the trigger, each between spaces
+    words: Mapped[str]  # title and call in lower case; folding them in each search takes five times as long
 
     status: Mapped[str] = mapped_column(index=True)
     url: Mapped[str | None]  # of its report

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain, starmap
+from operator import attrgetter
 from typing import TypeVar
 
 from msgspec import Struct
@@ -18,7 +20,7 @@ MAX_ID = 2**31 - 1
 Numbered = TypeVar("Numbered", FindingRow, CampaignRow)
 
 
-class FindingSummary(Struct, frozen=True):
+class FindingSummary(Struct, frozen=True, gc=False):
     id: int
     op: str
     kind: str
@@ -80,7 +82,7 @@ class Filters:
         if self.first_campaign is not None:
             found.append(row.first_campaign_id == self.first_campaign)
         if self.search:
-            found.append(or_(*(column.icontains(self.search, autoescape=True) for column in (row.title, row.call))))
+            found.append(row.words.contains(self.search.lower(), autoescape=True))
         return found
 
 
@@ -89,8 +91,9 @@ def find(database: Database, filters: Filters) -> list[FindingSummary]:
     with database.reading() as session:
         if filters.campaign is not None:
             existing(session, CampaignRow, filters.campaign)
-        rows = session.execute(select(*columns).where(*filters.conditions()).order_by(FindingRow.id))
-        return [FindingSummary(*row) for row in rows]
+        # Sorting here leaves the database free to use a filter's index rather than that of the ids.
+        rows = session.connection().execute(select(*columns).where(*filters.conditions()))
+        return sorted(starmap(FindingSummary, chain.from_iterable(rows.partitions(500))), key=attrgetter("id"))
 
 
 def summarize(row: FindingRow) -> FindingSummary:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy import and_, select, update
+from sqlalchemy.orm import Session, lazyload, undefer
 
 from fuzzer.finding import Finding, absorb
 from fuzzer.recheck import Replay
@@ -16,7 +16,7 @@ from storage import evidence, life
 from storage.builds import find_build, stored_build
 from storage.campaigns import rechecked_statuses
 from storage.database import Database
-from storage.models import CampaignRow, FindingRow, PairRow, ShardRow, ShareRow, SightingRow, SupportRow, now
+from storage.models import CampaignRow, FindingRow, PairRow, ShardRow, ShareRow, SightingRow, now
 from storage.shards import Shard
 
 
@@ -64,9 +64,8 @@ class ShardRecorder:
         self._database.write(self._finish, tally, support, seconds)
 
     def _known(self, session: Session) -> tuple[list[Finding], Support]:
-        support = Support()
-        for row in session.scalars(select(SupportRow).filter_by(**self._share)):
-            support.returned[row.dtypes], support.refused[row.dtypes] = row.returned, row.refused
+        returned, refused = session.execute(select(ShareRow.returned, ShareRow.refused).filter_by(**self._share)).one()
+        support = Support(Counter(returned), Counter(refused))
         return list(self._covering(session, self._rows(session)).values()), support
 
     def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
@@ -84,8 +83,7 @@ class ShardRecorder:
             row.status = "intended"
         if created:
             session.add(created)
-            session.flush()
-            self._add_hits(session, created, 1)
+            self._add_hits(session, self._build_ids(session), {finding.signature: 1})
             if shard := self._shard_row(session):
                 shard.counted = [*shard.counted, finding.signature]
         return finding, created
@@ -98,9 +96,11 @@ class ShardRecorder:
         if (shard := self._shard_row(session)) is None:
             return
         session.delete(shard)
-        pair = session.get_one(PairRow, (self._shard.campaign, self._shard.pair))
-        pair.subject_build_id, pair.reference_build_id = self._build_ids(session).values()
-        share = session.get_one(ShareRow, self._share)
+        builds = self._build_ids(session)
+        session.execute(update(PairRow).filter_by(campaign_id=shard.campaign_id, number=shard.pair).values(builds))
+        share = session.get_one(ShareRow, self._share, options=[undefer("*")])
+        share.returned = dict(Counter(share.returned) + support.returned)
+        share.refused = dict(Counter(share.refused) + support.refused)
         share.cases += tally.cases
         share.compared += tally.compared
         share.skipped += tally.skipped
@@ -110,10 +110,7 @@ class ShardRecorder:
             share.seconds += seconds
             if not tally.cases:  # the subject lacks the operator
                 share.cases_left = 0
-        self._add_support(session, support)
-        if hits := tally.hits - Counter(shard.counted):
-            for row in session.scalars(select(FindingRow).where(FindingRow.signature.in_(hits))).all():
-                self._add_hits(session, row, hits[row.signature])
+        self._add_hits(session, builds, tally.hits - Counter(shard.counted))
 
     def _shard_row(self, session: Session) -> ShardRow | None:
         return session.get(ShardRow, (self._shard.campaign, self._shard.number))
@@ -135,18 +132,16 @@ class ShardRecorder:
     def _build_ids(self, session: Session) -> dict[str, int]:
         return {f"{side}_build_id": stored_build(session, build).id for side, build in self._builds.items()}
 
-    def _add_hits(self, session: Session, row: FindingRow, hits: int) -> None:
-        key = {"finding_id": row.id, "campaign_id": self._shard.campaign, **self._build_ids(session)}
-        sighting = session.get(SightingRow, key) or SightingRow(**key, hits=0)
-        session.add(sighting)
-        for counted in (row, sighting):
-            counted.hits += hits
-            counted.last_seen = now()
-
-    def _add_support(self, session: Session, support: Support) -> None:
-        rows = {row.dtypes: row for row in session.scalars(select(SupportRow).filter_by(**self._share))}
-        for label in support.returned + support.refused:
-            row = rows.get(label) or SupportRow(**self._share, dtypes=label, returned=0, refused=0)
-            row.returned += support.returned[label]
-            row.refused += support.refused[label]
-            session.add(row)
+    def _add_hits(self, session: Session, builds: Mapping[str, int], hits: Mapping[str, int]) -> None:
+        """`hits` is by signature."""
+        if not hits:
+            return
+        key = {"campaign_id": self._shard.campaign, **builds}
+        same = and_(SightingRow.finding_id == FindingRow.id, *(getattr(SightingRow, k) == v for k, v in key.items()))
+        query = select(FindingRow, SightingRow).outerjoin(SightingRow, same).where(FindingRow.signature.in_(hits))
+        for row, sighting in session.execute(query.options(lazyload(FindingRow.evidence))).all():
+            sighting = sighting or SightingRow(finding_id=row.id, **key, hits=0)
+            session.add(sighting)
+            for counted in (row, sighting):
+                counted.hits += hits[row.signature]
+                counted.last_seen = now()

@@ -4,7 +4,7 @@ A message only names a shard. Whoever claims it here runs it, so a message that 
 """
 
 from msgspec import Struct
-from sqlalchemy import delete
+from sqlalchemy import and_, bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from storage.database import clock
@@ -14,6 +14,13 @@ from strategies.text import printable
 
 TRIES = 3
 MAX_CAUSE = 500
+
+_WITH_ITS_PLAN = (
+    select(ShardRow, PairRow, CampaignRow)
+    .join(CampaignRow, CampaignRow.id == ShardRow.campaign_id)
+    .join(PairRow, and_(PairRow.campaign_id == ShardRow.campaign_id, PairRow.number == ShardRow.pair))
+    .where(ShardRow.campaign_id == bindparam("campaign"), ShardRow.number == bindparam("number"))
+)
 
 
 class Shard(Struct, frozen=True, tag=True):
@@ -40,15 +47,11 @@ class Claim(Struct, frozen=True):
 
 
 def claim(session: Session, campaign: int, number: int, holder: Heartbeat) -> Claim | None:
-    row = session.get(ShardRow, (campaign, number))
-    if row is None or not (row.state == "waiting" or row.holder == holder.id):
+    found = session.execute(_WITH_ITS_PLAN, {"campaign": campaign, "number": number}).first()
+    if found is None:
         return None
-    pair, plan, now = (
-        session.get_one(PairRow, (campaign, row.pair)),
-        session.get_one(CampaignRow, campaign),
-        clock(session),
-    )
-    if pair.queue not in holder.queues:
+    (row, pair, plan), now = found, clock(session)
+    if pair.queue not in holder.queues or not (row.state == "waiting" or row.holder == holder.id):
         return None
     row.state, row.holder, row.lease_until = "running", holder.id, now + holder.lease
     left = (plan.deadline - now).total_seconds() if plan.deadline else None

@@ -23,6 +23,13 @@ LOCAL_QUEUE = "local."  # how the queue of an `opfuzz run` begins, which no mess
 RESEND_AFTER = timedelta(seconds=3)
 OVERTIME = timedelta(seconds=60)  # for which a campaign that is over waits for its running shards
 
+_OPEN_PAIRS = (
+    select(CampaignRow, PairRow)
+    .join(PairRow)
+    .where(CampaignRow.ended.is_(None))
+    .order_by(CampaignRow.id, PairRow.number)
+)
+
 
 class Message(NamedTuple):
     queue: str
@@ -68,12 +75,15 @@ def settle(session: Session, now: datetime, *, reclaim: bool) -> list[Lane]:
             select(ShardRow).filter_by(state="running").where(ShardRow.lease_until <= now)
         ).all():
             count_failure(session, shard, "the worker that took it died or fell silent")
-    campaigns = session.scalars(select(CampaignRow).filter_by(ended=None).order_by(CampaignRow.id)).all()
-    return [lane for campaign in campaigns for lane in _settle_campaign(session, now, campaign, reclaim)]
+    pairs: dict[CampaignRow, list[PairRow]] = {}
+    for campaign, pair in session.execute(_OPEN_PAIRS):
+        pairs.setdefault(campaign, []).append(pair)
+    return [lane for campaign in pairs for lane in _settle_campaign(session, now, campaign, pairs[campaign], reclaim)]
 
 
-def _settle_campaign(session: Session, now: datetime, campaign: CampaignRow, reclaim: bool) -> list[Lane]:
-    pairs = session.scalars(select(PairRow).filter_by(campaign_id=campaign.id)).all()
+def _settle_campaign(
+    session: Session, now: datetime, campaign: CampaignRow, pairs: Sequence[PairRow], reclaim: bool
+) -> list[Lane]:
     if pairs[0].queue.startswith(LOCAL_QUEUE):  # it closes itself, unless it was killed
         if reclaim and not any(pairs[0].queue in each.queues for each in alive(session)):
             close_campaign(session, campaign.id, "stopped")

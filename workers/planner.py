@@ -19,7 +19,7 @@ from storage.models import CampaignRow, ShardRow, ShareRow
 from storage.shards import Shard, claim
 
 # The first round is short, so that every operator is tried early. Later ones grow, to spread the cost of a shard.
-FIRST_CASES, MOST_CASES = 400, 6400
+FIRST_CASES, MOST_CASES = 400, 12_800
 
 HAS_WORK = or_(ShareRow.recheck_due, ShareRow.cases_left.is_(None), ShareRow.cases_left > 0)
 

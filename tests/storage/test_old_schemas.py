@@ -11,6 +11,8 @@ import opfuzz
 from fuzzer.reproducer import script
 from opfuzz.details import load_details
 from storage.database import HEAD, Database
+from storage.digest import load_digest
+from storage.status import campaign_status
 
 HERE = Path(__file__).parent
 
@@ -42,3 +44,11 @@ def test_a_new_campaign_adds_its_hits_to_an_old_finding(old_db):
     opfuzz.run("cumprod", cases=1500, seed=5, db=old_db)
     [after] = opfuzz.findings("cumprod", kind="dtype", db=old_db)
     assert (after.id, after.hits > before.hits) == (before.id, True)
+
+
+def test_an_old_campaign_and_an_old_triage_still_read(old_db):
+    with Database(str(old_db)) as database:
+        assert database.read(campaign_status, 1).cases == database.read(load_digest, 1).summary.cases == 20000
+        reported = load_details(database, 1)
+    assert (reported.summary.url, reported.changes[0].note) == ("https://example.com/issues/1", "Sent upstream.")
+    assert reported.replays[0].stands

@@ -68,6 +68,7 @@ def upgrade() -> None:
         sa.Column("call", sa.Text(), nullable=False),
         sa.Column("elements", sa.Integer(), nullable=False),
         sa.Column("dtypes", sa.Text(), nullable=False),
+        sa.Column("words", sa.Text(), nullable=False),
         sa.Column("status", sa.Text(), nullable=False),
         sa.Column("url", sa.Text(), nullable=True),
         sa.Column("duplicate_of", sa.Integer(), nullable=True),
@@ -137,19 +138,10 @@ def upgrade() -> None:
         sa.Column("skipped", sa.BigInteger(), nullable=False),
         sa.Column("unconfirmed", sa.BigInteger(), nullable=False),
         sa.Column("rechecked", sa.BigInteger(), nullable=False),
+        sa.Column("returned", sa.JSON(), nullable=False),
+        sa.Column("refused", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name=op.f("fk_shares_campaign_id")),
         sa.PrimaryKeyConstraint("campaign_id", "pair", "op", name=op.f("pk_shares")),
-    )
-    op.create_table(
-        "support",
-        sa.Column("campaign_id", sa.Integer(), nullable=False),
-        sa.Column("pair", sa.Integer(), nullable=False),
-        sa.Column("op", sa.Text(), nullable=False),
-        sa.Column("dtypes", sa.Text(), nullable=False),
-        sa.Column("returned", sa.BigInteger(), nullable=False),
-        sa.Column("refused", sa.BigInteger(), nullable=False),
-        sa.ForeignKeyConstraint(["campaign_id"], ["campaigns.id"], name=op.f("fk_support_campaign_id")),
-        sa.PrimaryKeyConstraint("campaign_id", "pair", "op", "dtypes", name=op.f("pk_support")),
     )
     op.create_table(
         "changes",
