@@ -1,6 +1,7 @@
 PYTHON ?= python3
 # Older Paddle releases that the tests run against, each in an environment of its own.
 RELEASES ?= 3.0.0
+BENCHMARKS ?= throughput latency queries celery_rate
 
 BIN := .venv/bin
 PACKAGES := strategies fuzzer storage workers opfuzz
@@ -20,8 +21,7 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 benchmark: .venv/installed
-	$(BIN)/python benchmarks/throughput.py $(ARGS)
-	$(BIN)/python benchmarks/latency.py
+	$(foreach name,$(BENCHMARKS),$(BIN)/python -m benchmarks.$(name) $(ARGS) &&) true
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
