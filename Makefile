@@ -12,7 +12,7 @@ run: .venv/installed
 	$(BIN)/opfuzz run $(ARGS)
 
 test: .venv/installed $(RELEASES:%=.venv-paddle-%/installed)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check

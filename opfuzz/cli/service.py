@@ -90,11 +90,12 @@ class ScheduleFile:
                 log.warning("%s The schedules stay as they were.", error)
         return self._schedules
 
-    def _current_stamp(self) -> int | None:
+    def _current_stamp(self) -> tuple[int, int] | None:
         try:
-            return Path(self._path).expanduser().stat().st_mtime_ns
+            found = Path(self._path).expanduser().stat()
         except OSError:
             return None
+        return found.st_mtime_ns, found.st_size
 
     def _read(self) -> list["Schedule"]:
         from datetime import UTC, datetime
