@@ -68,11 +68,24 @@ def read_config(path: str) -> list[Entry]:
     raise InputError(f"{path}: {cause}")
 
 
+def pick_campaign(path: str, name: str | None) -> CampaignOptions:
+    found = {entry.options.name or "": entry.options for entry in read_config(path)}
+    if len(found) == 1 and (name is None or "" in found):
+        return next(iter(found.values()))
+    if name is None:
+        raise InputError(f"{path} has several campaigns. Pick one with --name: {', '.join(found)}.")
+    if name not in found:
+        raise unknown("campaign", name, found)
+    return found[name]
+
+
 def _entries(document: dict[str, Any]) -> list[Entry]:
     shared = _spelled_out(document, [*TYPES, "campaign"])
     if not shared:
         raise InputError("it describes no campaign.")
     tables = shared.pop("campaign", [{}])
+    if isinstance(tables, dict) and tables and all(isinstance(table, dict) for table in tables.values()):
+        tables = [{"name": name} | table for name, table in tables.items()]  # written [campaign.NAME]
     tables = tables if isinstance(tables, list) else [tables]
     if not 1 <= len(tables) <= MAX_CAMPAIGNS or not all(isinstance(table, dict) for table in tables):
         raise InputError(f"it must have 1 to {MAX_CAMPAIGNS} campaigns, each under a line [[campaign]].")
@@ -98,14 +111,11 @@ def _spelled_out(table: dict[str, Any], known: list[str]) -> dict[str, Any]:
             raise unknown("key", typed, known)
         if key in found:
             raise InputError(f"{key!r} is given twice.")
+        kind, wanted = TYPES.get(key, (Any, ""))
         try:
-            found[key] = (
-                msgspec.convert(value, TYPES[key][0], strict=TYPES[key][0] not in (int, bool))
-                if key in TYPES
-                else value
-            )
+            found[key] = msgspec.convert(value, kind, strict=kind not in (int, bool))  # these may stand in quotes
         except msgspec.ValidationError:
-            raise InputError(f"{typed!r} must be {TYPES[key][1]}.") from None
+            raise InputError(f"{typed!r} must be {wanted}.") from None
     return found
 
 

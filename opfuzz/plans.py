@@ -52,6 +52,19 @@ class CampaignOptions:
     def overridden_by(self, other: "CampaignOptions") -> "CampaignOptions":
         return dataclasses.replace(self, **{key: value for key, value in vars(other).items() if value is not None})
 
+    def pairs_with(self, subjects: list[str], references: list[str]) -> list[tuple[str | None, str | None]] | None:
+        """Its pairs, with the sides that are given replaced."""
+        if not subjects and not references:
+            return self.pairs
+        pairs = self.pairs or [(None, None)]
+        left: list[str | None] = [*subjects] or [subject for subject, _ in pairs]
+        right: list[str | None] = [*references] or [reference for _, reference in pairs]
+        if len(set(left)) == 1 or len(set(right)) == 1:
+            return [(subject, reference) for subject in dict.fromkeys(left) for reference in dict.fromkeys(right)]
+        if len(left) != len(right):
+            raise InputError("give one --reference for all subjects, or one for each.")
+        return list(zip(left, right, strict=True))
+
     def plan(self) -> Plan:
         from workers.webhook import check_webhook
 

@@ -3,23 +3,21 @@
 import contextlib
 import sys
 import time
-from datetime import timedelta
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from opfuzz.cli import options
+from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on
 from opfuzz.cli.output import counted, print_json, say, suggest
-from opfuzz.cli.run import FOUND, has_failed, parse_fail_on
+from opfuzz.cli.watching import POLL_SECONDS, current_status, duration, follow, print_status, settle_now
 from opfuzz.parsing import database_url, parse_id, within
-from strategies.errors import InputError, UnavailableError, unknown
+from strategies.errors import InputError, UnavailableError
 
 if TYPE_CHECKING:
-    from opfuzz.plans import CampaignOptions
     from storage.database import Database
-    from storage.status import CampaignStatus
 
-POLL_SECONDS, LOG_SECONDS, STOP_SECONDS = 0.5, 10, 10
+STOP_SECONDS = 10
 MAX_LISTED = 10_000
 TARGET_HELP = "FRAMEWORK:DEVICE, or FRAMEWORK:DEVICE@LABEL for an interpreter that workers have under that label."
 
@@ -59,6 +57,7 @@ def start(
     json: options.Json = False,
 ) -> None:
     """Start a campaign. It runs on whichever workers are there, or come."""
+    from opfuzz.config import pick_campaign
     from opfuzz.plans import CampaignOptions
     from opfuzz.settings import broker_url
     from storage.database import Database
@@ -68,19 +67,19 @@ def start(
     from workers.dispatch import dispatch
 
     fail_on = parse_fail_on(fail_on)
-    stored = _from_file(config, name) if config else CampaignOptions()
-    pairs = _pairs(subject or [], reference or [], stored)
+    stored = pick_campaign(config, name) if config else CampaignOptions()
+    pairs = stored.pairs_with(subject or [], reference or [])
     plan = stored.overridden_by(CampaignOptions(name, ops, time, cases, seed, jobs, pairs, recheck, webhook)).plan()
     with Broker(broker_url(broker)) as sender:
         sender.check()
         with Database(database_url(db)) as database:
             if plan.name:
-                _settle(database)
+                settle_now(database)
             campaign = database.write(start_on_workers, plan)
             with contextlib.suppress(UnavailableError):  # the workers send what is missing
                 sender.send(database.write(dispatch))
-            status = _follow(database, campaign) if wait or fail_on else database.read(campaign_status, campaign)
-            _print_status(status, db, json)
+            status = follow(database, campaign) if wait or fail_on else database.read(campaign_status, campaign)
+            print_status(status, db, json)
             if has_failed(database, campaign, fail_on):
                 raise typer.Exit(FOUND)
 
@@ -96,7 +95,7 @@ def status(
     """Show a campaign's cases, rate, workers, findings and time left."""
     with _open(db) as database:
         number = _find(database, campaign)
-        _print_status(_follow(database, number) if watch else _current(database, number), db, json)
+        print_status(follow(database, number) if watch else current_status(database, number), db, json)
 
 
 @app.command()
@@ -112,9 +111,9 @@ def stop(
     with _open(db) as database:
         number, by = _find(database, campaign), time.monotonic() + STOP_SECONDS
         database.write(stop_campaign, number)
-        while not (current := _current(database, number)).ended and time.monotonic() < by:
+        while not (current := current_status(database, number)).ended and time.monotonic() < by:
             time.sleep(POLL_SECONDS)
-        _print_status(current, db, json)
+        print_status(current, db, json)
 
 
 @app.command("list")
@@ -129,7 +128,7 @@ def list_campaigns(
 
     with _open(db) as database:
         numbers = database.read(latest_campaigns, within(limit, 1, MAX_LISTED, "--limit"))
-        listed = [_current(database, number) for number in numbers]
+        listed = [current_status(database, number) for number in numbers]
     if json:
         print_json(listed)
         return
@@ -143,7 +142,7 @@ def list_campaigns(
     for each in listed:
         when = f"{each.started.astimezone():%Y-%m-%d %H:%M}"
         figures = (
-            f"{_clock(each.seconds):>9} {each.cases:>13,} {each.new_findings:>5} {each.regressed:>5} {each.fixed:>5}"
+            f"{duration(each.seconds):>9} {each.cases:>13,} {each.new_findings:>5} {each.regressed:>5} {each.fixed:>5}"
         )
         note = f" ({counted(len(each.warnings), 'warning')})" if each.warnings else ""
         say(f"{each.campaign:>5}  {when}  {each.state:8} {figures}  {each.name or ''}{note}".rstrip())
@@ -158,7 +157,7 @@ def digest(
     from workers.markdown import digest_markdown
 
     with _open(db) as database:
-        stored = database.read(load_digest, _current(database, _find(database, campaign)).campaign)
+        stored = database.read(load_digest, current_status(database, _find(database, campaign)).campaign)
     if json:
         print_json(stored)
     else:
@@ -171,33 +170,6 @@ def _open(db: str | None) -> "Database":
     return Database(database_url(db), create=False)
 
 
-def _from_file(path: str, name: str | None) -> "CampaignOptions":
-    from opfuzz.config import read_config
-
-    found = {entry.options.name or "": entry.options for entry in read_config(path)}
-    if len(found) == 1 and (name is None or "" in found):
-        return next(iter(found.values()))
-    if name is None:
-        raise InputError(f"{path} has several campaigns. Pick one with --name: {', '.join(found)}.")
-    if name not in found:
-        raise unknown("campaign", name, found)
-    return found[name]
-
-
-def _pairs(
-    subjects: list[str], references: list[str], stored: "CampaignOptions"
-) -> list[tuple[str | None, str | None]]:
-    """A side that is not given keeps the file's targets."""
-    pairs = stored.pairs or [(None, None)]
-    left: list[str | None] = [*subjects] or [subject for subject, _ in pairs]
-    right: list[str | None] = [*references] or [reference for _, reference in pairs]
-    if len(set(left)) == 1 or len(set(right)) == 1:
-        return [(subject, reference) for subject in dict.fromkeys(left) for reference in dict.fromkeys(right)]
-    if len(left) != len(right):
-        raise InputError("give one --reference for all subjects, or one for each.")
-    return list(zip(left, right, strict=True))
-
-
 def _find(database: "Database", given: str | None) -> int:
     from storage.status import latest_campaigns
 
@@ -207,77 +179,3 @@ def _find(database: "Database", given: str | None) -> int:
         return latest[0]
     named = "" if given is None else f" named {given[:100]!r}"
     raise InputError(f"there is no campaign{named} in {database.name}.")
-
-
-def _current(database: "Database", campaign: int) -> "CampaignStatus":
-    from storage.status import campaign_status
-
-    found = database.read(campaign_status, campaign)
-    if found.ended or found.workers:
-        return found
-    _settle(database)
-    return database.read(campaign_status, campaign)
-
-
-def _settle(database: "Database") -> None:
-    """Ends the campaigns that are over, for when no worker or beat is left to do it."""
-    from storage.database import clock
-    from workers.dispatch import settle
-
-    with contextlib.suppress(UnavailableError), database.writing() as session:  # the user may only have leave to read
-        settle(session, clock(session), reclaim=True)
-
-
-def _follow(database: "Database", campaign: int) -> "CampaignStatus":
-    """Progress goes to stderr. Ctrl-C ends the watching, not the campaign."""
-    database.keep_waiting = lambda: True
-    warned: set[str] = set()
-    live, logged = sys.stderr.isatty(), time.monotonic()
-    while not (current := _current(database, campaign)).ended:
-        for warning in (each for each in current.warnings if each not in warned):
-            warned.add(warning)
-            typer.echo("\r\x1b[K" * live, nl=False, err=True)
-            say(f"Warning: {warning}", err=True)
-        if live:
-            typer.echo(f"\r\x1b[K{_progress(current)}", nl=False, err=True)
-        elif time.monotonic() - logged > LOG_SECONDS:
-            logged = time.monotonic()
-            say(_progress(current), err=True)
-        time.sleep(POLL_SECONDS)
-    typer.echo("\r\x1b[K" * live, nl=False, err=True)
-    return current
-
-
-def _clock(seconds: float) -> str:
-    return str(timedelta(seconds=round(seconds)))
-
-
-def _progress(status: "CampaignStatus") -> str:
-    left = "" if status.seconds_left is None else f", {_clock(status.seconds_left)} left"
-    figures = f"{status.cases:,} cases, {status.rate:,.0f} a second, {counted(status.workers, 'worker')}"
-    return f"{figures}, {status.new_findings:,} new{left}"
-
-
-def _print_status(status: "CampaignStatus", db: str | None, json: bool) -> None:
-    for warning in status.warnings:
-        say(f"Warning: {warning}", err=True)
-    if json:
-        print_json(status)
-        return
-    left = f", {_clock(status.seconds_left)} left" if status.seconds_left else ""
-    name = f" ({status.name})" if status.name else ""
-    say(
-        f"Campaign {status.campaign}{name} {status.state}: {_clock(status.seconds)} gone{left}, seed {status.seed}",
-        bold=True,
-    )
-    planned = f" of {status.cases_planned:,}" if status.cases_planned else ""
-    say(f"  cases     {status.cases:,}{planned}, {status.rate:,.0f} a second, {status.compared:,} compared")
-    moved = f"{status.regressed:,} regressed, {status.fixed:,} fixed"
-    say(f"  findings  {status.findings:,} met, {status.new_findings:,} new, {moved}")
-    if not status.ended:
-        say(f"  workers   {status.workers}, with {counted(status.slots, 'slot')}")
-    for pair in status.pairs:
-        targets = f"{pair.subject_build or pair.subject} against {pair.reference_build or pair.reference}"
-        say(f"  pair      {targets}: {pair.operators_compared} of {counted(pair.operators, 'operator')} compared")
-    command = f"campaign digest {status.campaign}" if status.ended else f"campaign status {status.campaign} --watch"
-    say(f"Next:  {suggest(command, db)}")

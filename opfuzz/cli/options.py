@@ -4,6 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
+TARGET_HELP = "FRAMEWORK:DEVICE, or FRAMEWORK:DEVICE@PYTHON for another environment."
+
 Db = Annotated[
     str | None,
     Option(

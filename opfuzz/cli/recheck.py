@@ -5,8 +5,8 @@ import typer
 
 from fuzzer.targets import parse_target
 from opfuzz.cli import options
+from opfuzz.cli.options import TARGET_HELP
 from opfuzz.cli.output import counted, print_json, say
-from opfuzz.cli.run import TARGET_HELP
 from opfuzz.parsing import database_url, parse_id, split_names
 from strategies.errors import InputError
 

@@ -1,22 +1,19 @@
-import signal
-import threading
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, parse_target
 from opfuzz.cli import options
+from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on, stop_on_signals
+from opfuzz.cli.options import TARGET_HELP
 from opfuzz.cli.output import counted, gravest_first, print_findings, print_json, say, suggest
-from opfuzz.parsing import database_url, parse_choice
+from opfuzz.parsing import database_url
 
 if TYPE_CHECKING:
-    from storage.database import Database
     from storage.queries import FindingSummary
     from storage.status import CampaignSummary
 
-FOUND = 1
 SHOWN_FINDINGS = 30
-TARGET_HELP = "FRAMEWORK:DEVICE, or FRAMEWORK:DEVICE@PYTHON for another environment."
 
 
 def run(
@@ -53,29 +50,6 @@ def run(
         _print_result(summary, met, new, db)
     if failed:
         raise typer.Exit(FOUND)
-
-
-def stop_on_signals() -> threading.Event:
-    stop = threading.Event()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: stop.set())
-    return stop
-
-
-def parse_fail_on(given: str | None) -> str | None:
-    return None if given is None else parse_choice(given, "--fail-on value", ("new", "any"))
-
-
-def has_failed(database: "Database", campaign: int, fail_on: str | None) -> bool:
-    """A finding that has come back counts as new."""
-    from storage.queries import Filters, find
-    from storage.status import net_changes
-
-    if fail_on is None:
-        return False
-    found = find(database, Filters(first_campaign=campaign) if fail_on == "new" else Filters(campaign=campaign))
-    regressed = "regressed" in database.read(net_changes, campaign).values()
-    return regressed or any(finding.status != "intended" for finding in found)
 
 
 def _print_result(

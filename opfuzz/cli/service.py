@@ -2,19 +2,15 @@
 
 import logging
 import os
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from opfuzz.cli import options
+from opfuzz.cli.ending import stop_on_signals
 from opfuzz.cli.output import print_json, say
-from opfuzz.cli.run import stop_on_signals
 from opfuzz.parsing import database_url, parse_choice, within
-from strategies.errors import InputError, OpfuzzError
-
-if TYPE_CHECKING:
-    from workers.beat import Schedule
+from strategies.errors import OpfuzzError
 
 TICK_SECONDS = 1.0
 
@@ -46,6 +42,7 @@ def beat(
     broker: options.Broker = None,
 ) -> None:
     """Start the campaigns of a TOML file on their schedules, until Ctrl-C or SIGTERM."""
+    from opfuzz.schedule_file import ScheduleFile
     from opfuzz.settings import broker_url, lease_seconds
     from storage.database import Database
     from storage.heartbeats import Heartbeat
@@ -71,44 +68,6 @@ def beat(
                     log.warning("%s", error)
                 stop.wait(TICK_SECONDS)
             keeper.close()
-
-
-class ScheduleFile:
-    """Read again when it changes. After a bad edit, the last good schedules stay."""
-
-    def __init__(self, path: str) -> None:
-        self._path = path
-        self._stamp = self._current_stamp()
-        self._schedules = self._read()
-
-    def schedules(self) -> list["Schedule"]:
-        if (stamp := self._current_stamp()) != self._stamp:
-            self._stamp = stamp
-            try:
-                self._schedules = self._read()
-            except InputError as error:
-                log.warning("%s The schedules stay as they were.", error)
-        return self._schedules
-
-    def _current_stamp(self) -> tuple[int, int] | None:
-        try:
-            found = Path(self._path).expanduser().stat()
-        except OSError:
-            return None
-        return found.st_mtime_ns, found.st_size
-
-    def _read(self) -> list["Schedule"]:
-        from datetime import UTC, datetime
-
-        from opfuzz.config import read_config
-
-        schedules = [entry.schedule for entry in read_config(self._path) if entry.schedule]
-        if not schedules:
-            raise InputError(f'{self._path}: no campaign has a schedule, such as schedule = "0 22 * * *".')
-        for each in schedules:
-            turn = next(each.turns(datetime.now(UTC))).astimezone(each.zone)
-            log.info("The next turn of %s is at %s, %s time", each.name, f"{turn:%Y-%m-%d %H:%M}", each.zone)
-        return schedules
 
 
 def migrate(db: options.Db = None, json: options.Json = False) -> None:

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opfuzz.config import TYPES, read_config
+from opfuzz.plans import CampaignOptions
 from strategies.errors import InputError
 from tests.servers import ROOT
 
@@ -49,6 +50,7 @@ def test_the_clean_file(read):
         "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"),
         CLEAN.replace("[[campaign]]", "[Campaign]").replace("seed", "Seed").replace("Asia/Shanghai", "asia/shanghai"),
         CLEAN.replace("[[campaign]]", ""),
+        CLEAN.replace('[[campaign]]\nname = "nightly"', "[campaigns.nightly]"),
         CLEAN.replace("ops", "operators").replace("time ", "duration ").replace("schedule", "cron"),
         CLEAN.replace('["cumsum", "cumprod"]', '"CumSum, cumprod"').replace('"8h"', "28800").replace("7", '"7"'),
         CLEAN.replace("0 0 * * *", "@Daily"),
@@ -115,6 +117,21 @@ def test_any_file_is_read_or_refused_in_words(read, settings):
     except InputError as error:
         entries = str(error)
     assert entries
+
+
+@pytest.mark.parametrize(
+    ("subjects", "references", "pairs"),
+    [
+        ([], [], ["a1", "b2"]),
+        (["x"], [], ["x1", "x2"]),
+        ([], ["9"], ["a9", "b9"]),
+        (["x", "y", "z"], ["9"], ["x9", "y9", "z9"]),
+        (["x", "y"], ["8", "9"], ["x8", "y9"]),
+    ],
+)
+def test_targets_on_the_command_line_replace_their_side_of_the_files_pairs(subjects, references, pairs):
+    stored = CampaignOptions(pairs=[("a", "1"), ("b", "2")])
+    assert ["".join(pair) for pair in stored.pairs_with(subjects, references)] == pairs
 
 
 def test_each_night_has_its_own_seed():

@@ -1,0 +1,92 @@
+"""A campaign's status: fetched, followed and printed."""
+
+import contextlib
+import sys
+import time
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+import typer
+
+from opfuzz.cli.output import counted, print_json, say, suggest
+from strategies.errors import UnavailableError
+
+if TYPE_CHECKING:
+    from storage.database import Database
+    from storage.status import CampaignStatus
+
+POLL_SECONDS, LOG_SECONDS = 0.5, 10
+
+
+def current_status(database: "Database", campaign: int) -> "CampaignStatus":
+    from storage.status import campaign_status
+
+    found = database.read(campaign_status, campaign)
+    if found.ended or found.workers:
+        return found
+    settle_now(database)
+    return database.read(campaign_status, campaign)
+
+
+def settle_now(database: "Database") -> None:
+    """Ends the campaigns that are over, for when no worker or beat is left to do it."""
+    from storage.database import clock
+    from workers.dispatch import settle
+
+    with contextlib.suppress(UnavailableError), database.writing() as session:  # the user may only have leave to read
+        settle(session, clock(session), reclaim=True)
+
+
+def follow(database: "Database", campaign: int) -> "CampaignStatus":
+    """Progress goes to stderr. Ctrl-C ends the watching, not the campaign."""
+    database.keep_waiting = lambda: True
+    warned: set[str] = set()
+    live, logged = sys.stderr.isatty(), time.monotonic()
+    while not (current := current_status(database, campaign)).ended:
+        for warning in (each for each in current.warnings if each not in warned):
+            warned.add(warning)
+            typer.echo("\r\x1b[K" * live, nl=False, err=True)
+            say(f"Warning: {warning}", err=True)
+        if live:
+            typer.echo(f"\r\x1b[K{_progress(current)}", nl=False, err=True)
+        elif time.monotonic() - logged > LOG_SECONDS:
+            logged = time.monotonic()
+            say(_progress(current), err=True)
+        time.sleep(POLL_SECONDS)
+    typer.echo("\r\x1b[K" * live, nl=False, err=True)
+    return current
+
+
+def duration(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))
+
+
+def _progress(status: "CampaignStatus") -> str:
+    left = "" if status.seconds_left is None else f", {duration(status.seconds_left)} left"
+    figures = f"{status.cases:,} cases, {status.rate:,.0f} a second, {counted(status.workers, 'worker')}"
+    return f"{figures}, {status.new_findings:,} new{left}"
+
+
+def print_status(status: "CampaignStatus", db: str | None, json: bool) -> None:
+    for warning in status.warnings:
+        say(f"Warning: {warning}", err=True)
+    if json:
+        print_json(status)
+        return
+    left = f", {duration(status.seconds_left)} left" if status.seconds_left else ""
+    name = f" ({status.name})" if status.name else ""
+    say(
+        f"Campaign {status.campaign}{name} {status.state}: {duration(status.seconds)} gone{left}, seed {status.seed}",
+        bold=True,
+    )
+    planned = f" of {status.cases_planned:,}" if status.cases_planned else ""
+    say(f"  cases     {status.cases:,}{planned}, {status.rate:,.0f} a second, {status.compared:,} compared")
+    moved = f"{status.regressed:,} regressed, {status.fixed:,} fixed"
+    say(f"  findings  {status.findings:,} met, {status.new_findings:,} new, {moved}")
+    if not status.ended:
+        say(f"  workers   {status.workers}, with {counted(status.slots, 'slot')}")
+    for pair in status.pairs:
+        targets = f"{pair.subject_build or pair.subject} against {pair.reference_build or pair.reference}"
+        say(f"  pair      {targets}: {pair.operators_compared} of {counted(pair.operators, 'operator')} compared")
+    command = f"campaign digest {status.campaign}" if status.ended else f"campaign status {status.campaign} --watch"
+    say(f"Next:  {suggest(command, db)}")
