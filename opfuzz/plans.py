@@ -14,7 +14,7 @@ from workers.interpreters import parse_remote_target
 
 DEFAULT_SECONDS = 60.0
 MAX_JOBS, MAX_CASES, MAX_SEED, MAX_PAIRS = 256, 10**15, 2**63 - 1, 16
-NAME = re.compile(r"(?!\d+$)\w[\w .-]{0,63}")  # not a number, which would read as an id
+NAME = re.compile(r"(?![\s#\d]+$)[^\x00-\x1f\x7f]{1,64}")  # not a number, which would read as an id
 
 
 def make_plan(
@@ -69,10 +69,7 @@ class CampaignOptions:
         from workers.webhook import check_webhook
 
         if self.name is not None and not NAME.fullmatch(self.name):
-            raise InputError(
-                f"{self.name[:100]!r} cannot be a campaign's name, which has up to 64 letters, digits, "
-                "spaces, dots and dashes, and is not a number."
-            )
+            raise InputError(f"a campaign's name has 1 to 64 characters and is no number, unlike {self.name[:100]!r}.")
         given = [(None, None)] if self.pairs is None else self.pairs
         within(len(given), 1, MAX_PAIRS, "the number of pairs")
         pairs = [

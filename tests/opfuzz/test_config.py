@@ -79,6 +79,7 @@ def test_a_file_as_people_save_and_type_it(read, content):
         (CLEAN.replace("0 0 * * *", "0 25 * * *"), "bad hour"),
         (CLEAN.replace("0 0 * * *", "0 0 30 2 *"), "cannot read the schedule"),
         (CLEAN.replace('name = "nightly"', ""), "needs a name"),
+        (CLEAN.replace('"nightly"', '"2026"'), "is no number"),
         (CLEAN.replace("@nightly", "@/bin/sh"), "cannot name a program"),
         (CLEAN + '[[campaign]]\nname = "nightly"', "a name of its own"),
         (CLEAN + 'webhook = "file:///etc/passwd"', "webhook is not a URL"),
