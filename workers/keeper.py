@@ -1,11 +1,11 @@
 """What each slot and each beat does in the background: say that it is alive, and keep all campaigns moving."""
 
 import logging
-import random
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from random import Random
 
 from sqlalchemy.orm import Session
 
@@ -42,6 +42,7 @@ class Keeper:
         database.keep_waiting = lambda: not self._closing.is_set()
 
     def start(self) -> None:
+        random = Random()  # Hypothesis seeds and watches the shared one while a shard runs
         # The more keepers there are, the less often each sweeps.
         for duty, pause in (
             (self._pulse, lambda: self._interval),
