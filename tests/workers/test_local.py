@@ -10,7 +10,7 @@ import opfuzz
 from tests.commands import OPFUZZ, opfuzz_json
 from tests.servers import family, is_alive, wait_until
 
-ENDING_SECONDS = 20  # it takes under 5 on a machine that runs nothing else
+ENDING_SECONDS = 20  # generous, since other tests share the machine
 
 
 @pytest.fixture
