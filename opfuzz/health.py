@@ -11,7 +11,7 @@ from storage.database import HEAD, Database
 from storage.heartbeats import alive
 from storage.status import campaign_status, latest_campaigns
 from strategies.errors import OpfuzzError, UnavailableError
-from strategies.text import without_passwords
+from strategies.text import counted, without_passwords
 from workers.interpreters import Interpreters
 
 RECENT_CAMPAIGNS = 100
@@ -49,9 +49,7 @@ def check_processes(url: str, role: str, *, here: bool, required: bool) -> Itera
         if not living:
             yield Check(check, False, f"none is running{' here' * here}: start `opfuzz {role}`", required)
         for (name, host, queues), slots in Counter((e.name, e.host, ", ".join(e.queues)) for e in living).items():
-            yield Check(
-                check, True, f"{name}, {slots} slot{'s' * (slots != 1)} on {queues}" if queues else f"{name} on {host}"
-            )
+            yield Check(check, True, f"{name}, {counted(slots, 'slot')} on {queues}" if queues else f"{name} on {host}")
         if role == "worker" and not here:
             for campaign in latest_campaigns(session, RECENT_CAMPAIGNS, running=True):
                 for warning in campaign_status(session, campaign).warnings:

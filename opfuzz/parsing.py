@@ -69,6 +69,11 @@ def parse_id(given: str | int, noun: str) -> int:
     return int(text)
 
 
+def parse_ids(given: Names, noun: str) -> list[int]:
+    """Each once, in the order given."""
+    return list(dict.fromkeys(parse_id(each, noun) for each in split_names(given)))
+
+
 def split_names(given: Names) -> list[str]:
     return (given if isinstance(given, str) else ",".join(given or ())).replace(",", " ").split()
 

@@ -15,9 +15,8 @@ from strategies.errors import InputError
 if TYPE_CHECKING:
     from fuzzer.verdict import Side
 
-OPEN = ("new", "confirmed", "reported", "regressed")
 # `intended` and `duplicate` are judgements that no replay can overturn.
-RECHECKED = (*OPEN, "fixed")
+RECHECKED = ("new", "confirmed", "reported", "regressed", "fixed")
 
 
 class Change(Struct, frozen=True):
@@ -62,7 +61,6 @@ def weigh_replay(
     session: Session, row: FindingRow, side: "Side", build: BuildRow, stands: bool, campaign: int | None = None
 ) -> str:
     """Moves the finding as far as a replay on this build proves. If that is not at all, says why."""
-    failing = _newest_failing(session, row, side)
     if row.status not in RECHECKED:
         reason = f"a replay does not change the status {row.status}"
     elif stands and row.status == "fixed":
@@ -71,7 +69,7 @@ def weigh_replay(
             _change(session, row, "regressed", "Its minimal case fails again.", build, campaign)
     elif stands or row.status == "fixed":
         reason = ""
-    elif is_older(failing, build):
+    elif is_older(failing := _newest_failing(session, row, side), build):
         _change(session, row, "fixed", f"Its minimal case last failed on {failing}.", build, campaign)
         reason = ""
     elif is_older(build, failing):

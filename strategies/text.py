@@ -1,4 +1,4 @@
-"""Text that came from elsewhere."""
+"""Text on its way to a user."""
 
 import re
 
@@ -13,3 +13,7 @@ def printable(text: str) -> str:
 def without_passwords(text: str) -> str:
     """For a message that may quote what was typed, such as a URL in the wrong place."""
     return _PASSWORD.sub(r"\1\2***", text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

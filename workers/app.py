@@ -20,7 +20,7 @@ from storage.database import Database
 from storage.heartbeats import Heartbeat
 from storage.queries import MAX_ID
 from strategies.errors import InputError, OpfuzzError, UnavailableError
-from strategies.text import without_passwords
+from strategies.text import counted, without_passwords
 from workers.broker import TASK, Broker, make_app
 from workers.interpreters import QUEUES, Interpreters
 from workers.local import default_jobs
@@ -116,8 +116,7 @@ class Node:
         self._concurrency_given = bool(options.get("concurrency"))
 
     def announce(self, **_: object) -> None:
-        slots = f"{self._slots} slot{'s' * (self._slots != 1)}"
-        log.info("Worker %s is ready: %s on %s", self._name, slots, ", ".join(self._queues))
+        log.info("Worker %s is ready: %s on %s", self._name, counted(self._slots, "slot"), ", ".join(self._queues))
 
     def clean_up(self, **_: object) -> None:
         self._folder.cleanup()

@@ -5,7 +5,7 @@ needs nothing from the broker's memory, and goes on as long as any of them lives
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -43,7 +43,7 @@ class Lane:
 
     campaign: CampaignRow
     pair: PairRow
-    pending: list[ShardRow] = field(default_factory=list)
+    pending: list[ShardRow]
 
 
 def dispatch(session: Session, *, reclaim: bool = False) -> list[Message]:

@@ -40,7 +40,7 @@ def _section(heading: str, items: list[str]) -> list[str]:
 
 
 def _entry(entry: Entry) -> str:
-    # "#41" would become a link to some issue 41.
+    # No "#" before the id: GitHub would link it to the ticket of that number.
     url = f" {_literal(entry.url)}" if entry.url else ""
     return f"Finding {entry.id}: {_literal(f'{entry.kind} on {entry.subject}')} {_literal(entry.title)}{url}"
 

@@ -9,10 +9,11 @@ import typer
 
 from opfuzz.cli import options
 from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on
-from opfuzz.cli.output import counted, print_json, say, suggest
+from opfuzz.cli.output import print_json, say, suggest
 from opfuzz.cli.watching import POLL_SECONDS, current_status, duration, follow, print_status, settle_now
 from opfuzz.parsing import database_url, parse_id, within
 from strategies.errors import InputError, UnavailableError
+from strategies.text import counted
 
 if TYPE_CHECKING:
     from storage.database import Database

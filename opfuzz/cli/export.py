@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from opfuzz.cli import options
-from opfuzz.cli.output import counted, json_text, print_json, say
-from opfuzz.parsing import database_url, parse_choice, parse_id, split_names
+from opfuzz.cli.output import json_text, print_json, say
+from opfuzz.parsing import database_url, parse_choice, parse_ids
 from strategies.errors import InputError
+from strategies.text import counted
 
 if TYPE_CHECKING:
     from opfuzz.details import Details
@@ -39,7 +40,7 @@ def export(
     from storage.queries import find
 
     format = parse_choice(format, "format", list(SUFFIXES))
-    wanted = list(dict.fromkeys(parse_id(given, "finding") for given in split_names(ids)))
+    wanted = parse_ids(ids, "finding")
     filters = make_filters(op, kind, status, dtype, device, since, campaign, search)
     if bool(wanted) == bool(everything or filters.conditions()):
         raise InputError("name the findings to export either by id, or with --all or filters such as --op.")

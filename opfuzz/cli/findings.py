@@ -1,6 +1,7 @@
 from opfuzz.cli import options
-from opfuzz.cli.output import counted, gravest_first, print_findings, print_json, say, suggest
+from opfuzz.cli.output import gravest_first, print_findings, print_json, say, suggest
 from opfuzz.parsing import database_url
+from strategies.text import counted
 
 
 def findings(

@@ -1,6 +1,7 @@
 from opfuzz.cli import options
-from opfuzz.cli.output import counted, print_json, say
+from opfuzz.cli.output import print_json, say
 from opfuzz.parsing import database_url
+from strategies.text import counted
 
 
 def ops(op: options.Op = None, db: options.Db = None, json: options.Json = False) -> None:

@@ -34,10 +34,6 @@ def say(line: str = "", **style: Any) -> None:
     typer.secho(printable(line), **style)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def suggest(command: str, db: str | None) -> str:
     """A command to type next. A URL with a password in it is not repeated."""
     return f"opfuzz {command}" + (

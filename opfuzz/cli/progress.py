@@ -7,9 +7,8 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from opfuzz.cli.output import counted
 from storage.campaigns import Plan
-from strategies.text import printable
+from strategies.text import counted, printable
 from workers.local import Progress
 
 LOG_SECONDS = 10

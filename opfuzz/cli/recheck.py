@@ -6,9 +6,10 @@ import typer
 from fuzzer.targets import parse_target
 from opfuzz.cli import options
 from opfuzz.cli.options import TARGET_HELP
-from opfuzz.cli.output import counted, print_json, say
-from opfuzz.parsing import database_url, parse_id, split_names
+from opfuzz.cli.output import print_json, say
+from opfuzz.parsing import database_url, parse_ids
 from strategies.errors import InputError
+from strategies.text import counted
 
 if TYPE_CHECKING:
     from opfuzz.rechecking import Rechecked
@@ -34,7 +35,7 @@ def recheck(
     from storage.models import FindingRow
     from storage.queries import existing, find, summarize
 
-    wanted = list(dict.fromkeys(parse_id(given, "finding") for given in split_names(ids)))
+    wanted = parse_ids(ids, "finding")
     filters = make_filters(op, status=RECHECKED)
     if wanted and op:
         raise InputError("name the findings to recheck either by id or with --op.")

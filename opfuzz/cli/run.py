@@ -6,8 +6,9 @@ from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, parse_target
 from opfuzz.cli import options
 from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on, stop_on_signals
 from opfuzz.cli.options import TARGET_HELP
-from opfuzz.cli.output import counted, gravest_first, print_findings, print_json, say, suggest
+from opfuzz.cli.output import gravest_first, print_findings, print_json, say, suggest
 from opfuzz.parsing import database_url
+from strategies.text import counted
 
 if TYPE_CHECKING:
     from storage.queries import FindingSummary

@@ -3,8 +3,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from opfuzz.cli import options
-from opfuzz.cli.output import KIND_COLOURS, counted, print_json, say, suggest
+from opfuzz.cli.output import KIND_COLOURS, print_json, say, suggest
 from opfuzz.parsing import database_url, parse_id
+from strategies.text import counted
 
 if TYPE_CHECKING:
     from opfuzz.details import Details

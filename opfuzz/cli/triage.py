@@ -5,7 +5,7 @@ import typer
 
 from opfuzz.cli import options
 from opfuzz.cli.output import print_json, say
-from opfuzz.parsing import database_url, parse_choice, parse_id, split_names, within
+from opfuzz.parsing import database_url, parse_choice, parse_id, parse_ids, within
 from strategies.errors import InputError
 
 MAX_NOTE, MAX_URL = 10_000, 2000
@@ -31,7 +31,7 @@ def triage(
     from storage.models import STATUSES
     from storage.queries import summarize
 
-    wanted = list(dict.fromkeys(parse_id(given, "finding") for given in split_names(ids)))
+    wanted = parse_ids(ids, "finding")
     original = None if of is None else parse_id(of, "finding")
     status = parse_choice(status, "status", STATUSES) if status is not None else "duplicate" if of else None
     within(len(note), 0, MAX_NOTE, "the length of the note")

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from opfuzz.cli.output import counted, print_json, say, suggest
+from opfuzz.cli.output import print_json, say, suggest
 from strategies.errors import UnavailableError
+from strategies.text import counted
 
 if TYPE_CHECKING:
     from storage.database import Database
