@@ -13,12 +13,13 @@ from functools import partial
 import numpy as np
 
 from fuzzer.closeness import differing, magnitude, rounding_tolerance, saturated
-from fuzzer.edits import relaid
+from fuzzer.edits import relaid, widened
 from fuzzer.kinds import Kind
 from fuzzer.outcome import Outcome
+from fuzzer.slopes import weigh_slopes
 from fuzzer.verdict import Inquiry, Side, Verdict
 from strategies.case import Array, Case, Tensor
-from strategies.dtypes import COMPLEX, EPSILON, FLOATS, INEXACT, INTEGERS, RANGE, Values, within_range
+from strategies.dtypes import COMPLEX, EPSILON, INEXACT, INTEGERS, RANGE, Values, within_range
 from strategies.operator import Operator
 
 # An implementation made of a few rounded steps acts like an exact one on inputs that are off by this many units.
@@ -64,20 +65,12 @@ def arbitrate(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | N
     elif dispute.kind == "gradient" or not (op.exact or (op.equivalent and dispute.reference.dtype in INTEGERS)):
         verdict = yield from _against_the_truth(op, case, dispute, dispute.precision, verdict)
     if verdict and verdict.side == "subject" and (yield from _reference_contradicts_itself(case, dispute)):
-        return dispute.verdict("reference", dispute.actual, dispute.tolerance)
+        verdict = dispute.verdict("reference", dispute.actual, dispute.tolerance)
+    if verdict and dispute.kind == "gradient":
+        verdict = yield from weigh_slopes(
+            op, case, verdict, {"subject": dispute.actual, "reference": dispute.reference}
+        )
     return verdict
-
-
-def widened(case: Case, *, integers: bool) -> Case:
-    """The case in float64 or complex128, contiguous. With `integers`, integer and bool operands are converted too."""
-
-    def widen(_: str, tensor: Tensor) -> Tensor:
-        if tensor.role != "data" or not (integers or tensor.dtype in INEXACT):
-            return tensor
-        return tensor.holding(tensor.values, "complex128" if tensor.dtype in COMPLEX else "float64")
-
-    wide = relaid(case.map_tensors(widen), "contiguous")
-    return wide.with_args({"dtype": "float64"}) if case.args.get("dtype") in FLOATS else wide
 
 
 def _reference_contradicts_itself(case: Case, dispute: Dispute) -> Inquiry[bool]:
@@ -103,7 +96,7 @@ def _against_the_truth(
 ) -> Inquiry[Verdict | None]:
     gradient = dispute.kind == "gradient"
     wide = widened(case, integers=dispute.reference.dtype in INEXACT)
-    neighbours = [wide.map_tensors(partial(_nudge, wide, precision, gradient, number)) for number in range(NUDGES)]
+    neighbours = [wide.map_tensors(partial(_nudge, op, wide, precision, gradient, number)) for number in range(NUDGES)]
     as_given = [case.map_tensors(partial(_rounded_from, neighbour)) for neighbour in neighbours]
     truth, *nearby = yield from dispute.ask([wide, *neighbours, *as_given])
     if truth is None:
@@ -118,9 +111,12 @@ def _against_the_truth(
     if truth.dtype.kind in "biu":
         tolerance = np.where(spread > 0, np.inf, 0.0)
     else:
-        terms = max(operand.size for operand in case.operands) if op.accumulates or gradient else 0
+        terms = max((operand.size for operand in case.operands), default=0) if op.accumulates or gradient else 0
+        scale = truth
+        if op.normwise:
+            scale, spread, noise = (np.full(truth.shape, magnitude(each).max()) for each in (truth, spread, noise))
         tolerance = (
-            rounding_tolerance(truth, precision) + (ROUNDED_STEPS + _accumulated_units(terms, precision)) * spread
+            rounding_tolerance(scale, precision) + (ROUNDED_STEPS + _accumulated_units(terms, precision)) * spread
         )
         if gradient:  # a broadcast input's gradient is a sum, whose rounding no nudge of an input shows
             summands = max(terms / max(truth.size, 1), 1)
@@ -154,9 +150,11 @@ def _accumulated_units(terms: int, precision: str) -> float:
     return math.sqrt(terms) + drift
 
 
-def _nudge(wide: Case, precision: str, across_zero: bool, number: int, name: str, tensor: Tensor) -> Tensor:
+def _nudge(
+    op: Operator, wide: Case, precision: str, across_zero: bool, number: int, name: str, tensor: Tensor
+) -> Tensor:
     """`across_zero` moves zeros too, which shows a kink there. For values a zero is exact, as an infinity is."""
-    if tensor.role != "data" or tensor.dtype not in INEXACT:
+    if tensor.role != "data" or tensor.dtype not in INEXACT or name in op.constants:
         return tensor
     place = [other for other, _ in wide.tensors].index(name)
     parts, step = tensor.values.ravel().view(np.float64), EPSILON[precision]

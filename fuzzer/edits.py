@@ -7,13 +7,17 @@ import numpy as np
 from msgspec.structs import replace
 
 from strategies.case import Case, Layout, Shape, Tensor
-from strategies.dtypes import FINFO, FLOATS, INEXACT, INTEGERS, RANGE, Values
-from strategies.operator import Operator
+from strategies.dtypes import COMPLEX, FINFO, FLOATS, INEXACT, INTEGERS, RANGE, Values
+from strategies.operator import INDEX_DTYPES, Operator
 
 
 def in_dtype(op: Operator, case: Case, dtype: str, *, every_operand: bool = False) -> Case:
     """Converts the operands that have the case's dtype, or all of them."""
     old = case.dtype
+    if not case.operands:
+        if dtype in op.options.get("dtype", ()):
+            return case.with_args({"dtype": dtype})
+        return case.map_tensors(lambda _, t: t.holding(t.values, dtype)) if dtype in INDEX_DTYPES else case
 
     def retype(_: str, tensor: Tensor) -> Tensor:
         follows = tensor.role == "data" and (every_operand or tensor.dtype == old)
@@ -60,3 +64,15 @@ def filled(case: Case, length: int = 1) -> Case:
 def relaid(case: Case, layout: Layout) -> Case:
     """The case with each tensor in `layout` that can have it."""
     return case.map_tensors(lambda _, tensor: tensor if tensor.layout == "scalar" else tensor.laid_out(layout))
+
+
+def widened(case: Case, *, integers: bool) -> Case:
+    """The case in float64 or complex128, contiguous. With `integers`, integer and bool operands are converted too."""
+
+    def widen(_: str, tensor: Tensor) -> Tensor:
+        if tensor.role != "data" or not (integers or tensor.dtype in INEXACT):
+            return tensor
+        return tensor.holding(tensor.values, "complex128" if tensor.dtype in COMPLEX else "float64")
+
+    wide = relaid(case.map_tensors(widen), "contiguous")
+    return wide.with_args({"dtype": "float64"}) if case.args.get("dtype") in FLOATS else wide

@@ -5,13 +5,15 @@ later case that has them all is taken for the same bug. Keys are stored in datab
 does not name its operand, because NaN in x and NaN in y are one bug; its phrase does.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 
-from strategies.case import VIEWS, Argument, Case, Tensor
+from strategies.case import VIEWS, Argument, Case, Member, Tensor
 from strategies.dtypes import CARRIER, CATEGORY
 from strategies.operator import AXIS_NAMES, Operator
+from strategies.subscripts import ELLIPSIS, SUBSCRIPT, is_slice, parse_slice
 
 Facts = dict[str, str]  # key and phrase
 
@@ -19,7 +21,7 @@ LARGE, TINY = 16, 1e-3  # ordinary values lie between
 MANY_ELEMENTS = 16  # the widest vector register holds this many floats
 
 BACKWARD = "the backward pass"
-FORMS = {"method": "the method form", "operator": "the Python operator", "inplace": "the in-place form"}
+FORMS = {"method": "the method form", "operator": "the Python operator", "inplace": "the in-place form", "out": "out="}
 RULES = {
     "axis": "an axis out of range",
     "index": "an index out of bounds",
@@ -60,14 +62,21 @@ def facts(op: Operator, case: Case) -> Facts:
     for name, tensor in case.tensors:
         for key, phrase in _tensor_facts(tensor):
             found.setdefault(key, phrase.format(name))
+    for rank in range(2, op.arguments.rank + 1):
+        found.pop(f"rank>={rank}", None)
     found |= _relations(op, case)
     for name, value in case.args.items():
         if name not in op.defaults or value != op.defaults[name]:
             found |= _argument_facts(op, case, name, value)
-    if case.form != "function":
+    if case.form != op.forms[0]:
         found[case.form] = FORMS[case.form]
+    if case.alias:
+        found[f"paddle.{case.alias}"] = f"the name {case.alias}"
     if case.grad:
         found["grad"] = BACKWARD
+        found |= {"second_order": "the second order"} if case.order > 1 else {}
+        found |= {"frozen": f"no gradient for {' and '.join(sorted(case.frozen))}"} if case.frozen else {}
+        found |= {"upstream": "an upstream gradient of either sign"} if case.seed else {}
     return found
 
 
@@ -123,7 +132,7 @@ def _relations(op: Operator, case: Case) -> Facts:
         found["broadcast"] = "shapes that differ"
         if tensors[0][1].rank < tensors[1][1].rank:
             found["lower_rank"] = f"{tensors[0][0]} of lower rank than {tensors[1][0]}"
-    if named[0][1].layout == "scalar":
+    if named and named[0][1].layout == "scalar":
         found["reflected"] = "a Python number on the left"
     dtype = case.dtype
     for name, tensor in named:
@@ -135,7 +144,36 @@ def _relations(op: Operator, case: Case) -> Facts:
     return found
 
 
+def _subscript_facts(item: tuple[Member, ...]) -> Iterator[tuple[str, str]]:
+    for member in item:
+        if isinstance(member, Tensor):
+            yield ("item:mask", "a mask") if member.dtype == "bool" else ("item:tensor", "an index tensor")
+        elif isinstance(member, tuple):
+            yield "item:list", "a list of indices"
+        elif member is None or member == ELLIPSIS or isinstance(member, bool):
+            yield f"item:{member}", f"{member} in the subscript"
+        elif isinstance(member, int):
+            yield "item:integer", "an integer index"
+        elif isinstance(member, str) and is_slice(member) and (step := parse_slice(member).step or 1) != 1:
+            yield ("item:step", "a slice with a step") if step > 0 else ("item:backward", "a negative step")
+
+
+def _equation_facts(equation: str) -> Facts:
+    terms = equation.partition("->")[0].replace("...", "").split(",")
+    holds = {
+        "an ellipsis": "..." in equation,
+        "an implicit output": "->" not in equation,
+        "a letter twice in one operand": any(len(set(term)) < len(term) for term in terms),
+        "several operands": len(terms) > 1,
+    }
+    return {f"equation:{phrase}": phrase for phrase, held in holds.items() if held}
+
+
 def _argument_facts(op: Operator, case: Case, name: str, value: Argument) -> Facts:
+    if name == SUBSCRIPT and isinstance(value, tuple):
+        return dict(_subscript_facts(value))
+    if name == "equation":
+        return _equation_facts(str(value))
     if isinstance(value, Tensor) or (isinstance(value, tuple) and value and isinstance(value[0], Tensor)):
         return {name: f"{name} given"} if name in op.options else {}
     if isinstance(value, bool | str) and name != "dtype":
@@ -144,6 +182,8 @@ def _argument_facts(op: Operator, case: Case, name: str, value: Argument) -> Fac
     if name in AXIS_NAMES and case.broken == "axis":
         return {"past_int32": f"{name} past int32"} if any(abs(n) >= 2**31 for n in numbers) else {}
     found = {name: f"{name} given"} if name in op.options else {}
+    if not op.arguments.has_operands and isinstance(value, tuple) and 0 in numbers:
+        found["empty"] = f"a 0 in {name}"
     if any(n < 0 for n in numbers):
         found[f"{name}<0"] = f"negative {name}"
     if value == ():

@@ -4,9 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from fuzzer.arbitration import Arbiter, Dispute, widened
+from fuzzer.arbitration import Arbiter, Dispute
 from fuzzer.closeness import coarsest, differing, magnitude, rounding_tolerance
-from fuzzer.outcome import Outcome
+from fuzzer.edits import widened
+from fuzzer.outcome import Outcome, lacks_derivative
 from fuzzer.render import differentiated
 from fuzzer.verdict import Inquiry, Verdict
 from strategies.case import Array, Case, Tensor
@@ -22,6 +23,8 @@ def judge_gradients(
 ) -> Inquiry[Verdict | None]:
     if not subject.error and (subject.gradients is None or subject.gradients == reference.gradients):
         return None  # without any gradient, the subject offers no derivative of this operator
+    if lacks_derivative(subject.error):
+        return None
     on_integers = case.dtype in INTEGERS and op.integer_gradients
     if on_integers:  # PyTorch has no gradients of integers, so it differentiates the same numbers as float64
         [reference] = yield "reference", [widened(case.without("dtype"), integers=True)]
@@ -29,7 +32,7 @@ def judge_gradients(
         return None
     if subject.gradients is None:
         return Verdict("gradient")
-    inputs = differentiated(case, integers=on_integers)
+    inputs = differentiated(op, case, integers=on_integers)
     for position, (name, actual, expected) in enumerate(
         zip(inputs, subject.gradients, reference.gradients, strict=True)
     ):
@@ -38,7 +41,7 @@ def judge_gradients(
         actual, expected = actual or zeros, expected or zeros
         precision = coarsest(*(array.dtype for array in (*inputs.values(), *subject.outputs)))
         tolerance = rounding_tolerance(expected.values, precision or "float32")
-        dispute = Dispute("gradient", position, actual, expected, tolerance, precision, partial(_gradient_of, name))
+        dispute = Dispute("gradient", position, actual, expected, tolerance, precision, partial(_gradient_of, op, name))
         if (actual.shape, actual.dtype) != (x.shape, x.dtype):
             return dispute.verdict("subject", expected, np.full(expected.shape, np.inf))
         if on_integers:
@@ -53,8 +56,8 @@ def judge_gradients(
     return None
 
 
-def _gradient_of(name: str, outcome: Outcome, case: Case) -> Array | None:
-    return dict(zip(differentiated(case), outcome.gradients or (), strict=False)).get(name)
+def _gradient_of(op: Operator, name: str, outcome: Outcome, case: Case) -> Array | None:
+    return dict(zip(differentiated(op, case), outcome.gradients or (), strict=False)).get(name)
 
 
 def _differentiable(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> bool:

@@ -5,6 +5,7 @@ gather such requests from a whole batch into one.
 """
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -68,12 +69,17 @@ def _compare(
         return [Verdict("shape", position=position)] if _specified(op, case) else []
     verdicts = [Verdict("dtype", position=i) for i, (a, b) in pairs if a.dtype != b.dtype and same_dtypes][:1]
 
+    if op.random and (bounds := op.random(op.bind(case))):
+        return [*verdicts, *_out_of_bounds(subject.outputs[0], *bounds)] if _specified(op, case) else verdicts
+
     # A gradient follows its output's dtype, except that of an integer.
     forward_agrees = not verdicts or case.dtype not in INEXACT
     for position, (actual, expected) in pairs:
         if actual != expected and (dispute := _dispute(op, case, position, actual, expected)):
             forward_agrees = False
-            if _specified(op, case) and (verdict := (yield from arbiter(op, replace(case, grad=False), dispute))):
+            if not _specified(op, case) or _is_another_answer(op, case, subject, reference):
+                break
+            if verdict := (yield from arbiter(op, replace(case, grad=False), dispute)):
                 return [*verdicts, verdict]
     if case.grad and forward_agrees and not _lacks_kernel(case, subject.error):
         verdict = yield from judge_gradients(op, case, subject, reference, arbiter)
@@ -82,6 +88,25 @@ def _compare(
     if subject.changed:
         verdicts.append(Verdict("mutation"))
     return verdicts
+
+
+def _out_of_bounds(actual: Array, low: Any, high: Any) -> list[Verdict]:
+    low, high = (np.broadcast_to(np.asarray(bound, float), actual.shape) for bound in (low, high))
+    bounded = np.isfinite(high - low) & within_range(low, actual.dtype) & within_range(high, actual.dtype)
+    middle = np.where(bounded, (low + high) / 2, 0)
+    rounding = rounding_tolerance(np.maximum(abs(low), abs(high)), coarsest(actual.dtype))
+    tolerance = np.where(bounded, (high - low) / 2 + rounding, np.inf)
+    if not differing(actual.values.real, middle, tolerance).any():
+        return []
+    return [Verdict("value", "subject", 0, Array.of(middle, "float64"), Array.of(tolerance, "float64"), random=True)]
+
+
+def _is_another_answer(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> bool:
+    """Where the reference fails the invariant too, the input is past what the dtype can resolve."""
+    if not op.invariant:
+        return False
+    right, reference_right = (op.invariant(op.bind(case), [a.values for a in o.outputs]) for o in (subject, reference))
+    return right is not None and (right or not reference_right)
 
 
 def _dispute(op: Operator, case: Case, position: int, actual: Array, expected: Array) -> Dispute | None:
@@ -120,7 +145,7 @@ def _fits(op: Operator, case: Case, reference: Outcome, same_dtypes: bool = True
 
 def _specified(op: Operator, case: Case) -> bool:
     args = op.bind(case)
-    if converts_badly(op, args) or (op.unspecified and op.unspecified(args)):
+    if converts_badly(op, args) or (op.unspecified and op.unspecified(args)) or op.conform(case) != case:
         return False
     # C makes its rules for arithmetic on complex infinities and NaN optional.
     in_complex = not op.exact and any(operand.dtype in COMPLEX for operand in case.operands)

@@ -53,10 +53,11 @@ _NO_KERNEL = re.compile(
     re.IGNORECASE,
 )
 _ABSENT = re.compile(
-    r"^AttributeError: (module 'paddle[\w.]*'|'Tensor' object) has no attribute"
+    r"^AttributeError: (module 'paddle[\w.]*'|'Tensor' object) has no attribute|^ModuleNotFoundError"
     r"|^TypeError: (.*got an unexpected keyword argument|.* missing \d required positional"
     r"|unsupported operand type|bad operand type)"
 )
+_NO_DERIVATIVE = re.compile(r"doesn't have any grad|derivative for .* is not implemented")
 OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|can't allocate memory|Fail to alloc memory")
 
 
@@ -75,6 +76,11 @@ def confuses_dtypes(error: str) -> bool:
 def lacks_api(error: str) -> bool:
     """Whether this release has no such function, method, operator or parameter."""
     return bool(_ABSENT.search(error))
+
+
+def lacks_derivative(error: str) -> bool:
+    """Whether the error only says that the operator has no gradient of this order."""
+    return bool(_NO_DERIVATIVE.search(error))
 
 
 @lru_cache(maxsize=4096)

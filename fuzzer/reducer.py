@@ -10,14 +10,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from fuzzer.edits import filled, in_dtype, plain_values, relaid, with_element
 from fuzzer.facts import facts
 from fuzzer.verdict import Failure
-from strategies.case import Case, Tensor
+from strategies.case import Case, Member, Tensor
 from strategies.dtypes import DTYPES, RANGE, convert
 from strategies.operator import AXIS_NAMES, Operator
+from strategies.subscripts import SUBSCRIPT, is_slice, parse_slice, slice_text
 
 # Gives the first of the cases that fails as the failure does.
 FirstFailing = Callable[[Failure, Iterable[Case]], Failure | None]
@@ -31,13 +32,14 @@ MAX_STEPS = 200  # a safety net: a typical reduction takes 5 to 15
 
 def reduce(op: Operator, failure: Failure, first_failing: FirstFailing) -> Failure:
     tried: set[tuple[Any, ...]] = set()
+    passed = {_identity(failure.case)}  # moving a candidate into its domain can lead back to an earlier case
 
     def worth_trying(case: Case, allowed: set[str]) -> bool:
-        key = (*case.args.items(), case.form, case.grad)
-        if key in tried or not op.can_spell(case):
+        key = _identity(case)
+        if key in tried or key in passed or not op.can_spell(case):
             return False
         tried.add(key)
-        return case != failure.case and facts(op, case).keys() <= allowed
+        return facts(op, case).keys() <= allowed
 
     steps, improved = 0, True
     while improved:
@@ -45,24 +47,33 @@ def reduce(op: Operator, failure: Failure, first_failing: FirstFailing) -> Failu
         for simplify in PASSES:
             while steps < MAX_STEPS:
                 allowed = set(facts(op, failure.case))
-                candidates = filter(partial(worth_trying, allowed=allowed), simplify(op, failure.case))
+                candidates = map(op.conform, simplify(op, failure.case))
                 with np.errstate(all="ignore"):
-                    simpler = first_failing(failure, candidates)
+                    simpler = first_failing(failure, filter(partial(worth_trying, allowed=allowed), candidates))
                 if simpler is None:
                     break
                 failure, improved, steps = simpler, True, steps + 1
+                passed.add(_identity(failure.case))
                 tried.clear()
     return failure
+
+
+def _identity(case: Case) -> tuple[Any, ...]:
+    return *case.args.items(), *astuple(case)[2:]
 
 
 def plainer_call(op: Operator, case: Case) -> Iterator[Case]:
     def as_tensor(_: str, tensor: Tensor) -> Tensor:
         return replace(tensor, layout="contiguous", shape=(1,)) if tensor.layout == "scalar" else tensor
 
-    yield replace(case.map_tensors(as_tensor), form="function")
-    yield replace(case, form="function")
+    yield case.map_tensors(as_tensor).in_form(op.forms[0])
+    yield case.in_form(op.forms[0])
+    yield case.in_form(case.form)
     yield case.map_tensors(as_tensor)
-    yield replace(case, grad=False)
+    plain_backward: dict[str, Any] = {"order": 1, "frozen": (), "seed": 0}
+    yield replace(case, grad=False, **plain_backward)
+    yield replace(case, **plain_backward)
+    yield from (replace(case, **{name: value}) for name, value in plain_backward.items())
     yield relaid(case, "contiguous")
     for name, tensor in case.tensors:
         if tensor.layout != "scalar":
@@ -83,7 +94,7 @@ def plainer_dtype(op: Operator, case: Case) -> Iterator[Case]:
 
 
 def plainer_arguments(op: Operator, case: Case) -> Iterator[Case]:
-    rank = max(case.tensors[0][1].rank + op.arguments.new_axes, 1)
+    rank = max(case.rank + op.arguments.new_axes, 1)
     if not case.broken:  # some are valid only together, such as two axes that must differ
         needed = (*op.arguments.positional, *op.required)
         yield replace(case, args={name: value for name, value in case.args.items() if name in needed})
@@ -97,20 +108,46 @@ def plainer_arguments(op: Operator, case: Case) -> Iterator[Case]:
             continue
         if name in op.options and name not in op.required:
             yield case.without(name)
-        if value in (choices := op.options.get(name, ())):
+        if name == SUBSCRIPT and isinstance(value, tuple):
+            yield from (case.with_args({name: item}) for item in _plainer_subscripts(value))
+        elif value in (choices := op.options.get(name, ())):
             yield from (case.with_args({name: earlier}) for earlier in choices[: choices.index(value)])
         elif isinstance(value, tuple):
             if len(value) == 1 and name == "axis":
                 yield case.with_args({name: value[0]})
-            if is_axis:
+            if is_axis and all(isinstance(a, int) for a in value):
                 yield case.with_args({name: tuple(a % rank for a in value if isinstance(a, int))})
             if len(value) > 1:
                 yield from (case.with_args({name: value[:i] + value[i + 1 :]}) for i in range(len(value)))
+            if not is_axis:
+                yield from (case.with_args({name: smaller}) for smaller in _smaller_members(value))
         elif value == 0 and not is_axis:
             yield case.with_args({name: 1})
         elif type(value) is int:
             smaller = (value % rank, 0) if is_axis else (1, abs(value), value // 2 or 1)
             yield from (case.with_args({name: n}) for n in smaller if (n < 0, abs(n)) < (value < 0, abs(value)))
+
+
+def _smaller_members(sizes: tuple[Member, ...]) -> Iterator[tuple[Member, ...]]:
+    for place, size in enumerate(sizes):
+        if type(size) is int and size > 1:
+            yield from ((*sizes[:place], smaller, *sizes[place + 1 :]) for smaller in (1, size - 1))
+
+
+def _plainer_subscripts(item: tuple[Member, ...]) -> Iterator[tuple[Member, ...]]:
+    for place, member in enumerate(item):
+        before, after = item[:place], item[place + 1 :]
+        plainer: list[Member] = [":"]
+        if type(member) is int:
+            plainer.append(0)
+        elif isinstance(member, tuple):
+            plainer += [(0,) * len(member), member[:-1] or member]
+        elif isinstance(member, str) and is_slice(member):
+            span = parse_slice(member)
+            plainer += [slice_text(None, span.stop, span.step), slice_text(span.start, None, span.step)]
+            plainer.append(slice_text(span.start, span.stop))
+        yield before + after
+        yield from ((*before, other, *after) for other in plainer)
 
 
 def _reshaping(case: Case, change: Callable[[Tensor], Tensor]) -> Case:
@@ -134,7 +171,7 @@ def fewer_oddities(op: Operator, case: Case) -> Iterator[Case]:
 
 
 def fewer_axes(op: Operator, case: Case) -> Iterator[Case]:
-    rank = max(tensor.rank for _, tensor in case.tensors)
+    rank = max((tensor.rank for _, tensor in case.tensors), default=0)
     if rank < 2:
         return
     flat = _reshaping(case, lambda t: t.holding(t.values.ravel()) if t.rank > 1 else t)
@@ -175,7 +212,7 @@ def _renumbered(case: Case, op: Operator, move: Callable[[int], int | None], ran
     changes: dict[str, Any] = {}
     for name in AXIS_NAMES:
         value = case.args.get(name)
-        if isinstance(value, tuple):
+        if isinstance(value, tuple) and all(isinstance(axis, int) for axis in value):
             changes[name] = tuple(dict.fromkeys(axis for axis in map(moved, value) if axis is not None))
         elif isinstance(value, int):
             changes[name] = moved(value) or 0
@@ -224,6 +261,11 @@ def plainer_fills(op: Operator, case: Case) -> Iterator[Case]:
 
 
 def plainer_elements(op: Operator, case: Case) -> Iterator[Case]:
+    """A number outside its domain is skipped, since moving it inside would give no simpler one."""
+    return (candidate for candidate in _with_plainer_elements(case) if op.conform(candidate) == candidate)
+
+
+def _with_plainer_elements(case: Case) -> Iterator[Case]:
     for name, tensor in case.tensors:
         values, plain = tensor.values.ravel(), plain_values(tensor, tensor.shape).values.ravel()
         places = np.flatnonzero(values != plain)

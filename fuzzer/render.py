@@ -9,10 +9,12 @@ from typing import Any
 
 from msgspec import Struct
 
-from strategies.case import Argument, Array, Case, Layout, Shape, Tensor, expanded_axis, suits
+from fuzzer.calls import call_source, number
+from strategies.case import MAX_SEED, Array, Case, Layout, Shape, Tensor, expanded_axis, suits
 from strategies.dtypes import CARRIER, DTYPES, INEXACT, INTEGERS
 from strategies.errors import InputError
 from strategies.operator import Operator
+from strategies.subscripts import SUBSCRIPT, is_subscript
 
 MAX_RANK, MAX_ELEMENTS, MAX_REPEAT = 9, 1 << 20, 1000
 
@@ -22,69 +24,37 @@ class Program(Struct, frozen=True, array_like=True):
     setup: list[str]
     call: str  # leaves the result in `out`
     differentiate: list[str]
+    backward: tuple[int, int]  # the seed of the upstream gradient, and the order
     inplace: str | None  # the input that must equal the result afterwards
     watch: bool  # whether to look at the inputs afterwards
     repeat: int
 
 
 def render(op: Operator, case: Case, framework: str, device: str, *, as_subject: bool = True) -> Program:
-    """For the reference, an in-place case becomes the plain call whose result it should leave behind."""
+    """For the reference, a case that writes into a tensor becomes the plain call whose result it should leave there."""
     data, setup = {}, []
-    differentiate = list(differentiated(case, integers=framework == "paddle" and op.integer_gradients))
+    differentiate = list(differentiated(op, case, integers=framework == "paddle" and op.integer_gradients))
     for name, tensor in case.tensors:
         if tensor.layout == "scalar":
             continue
         data[name] = (tensor.dtype, tensor.shape, tensor.data)
         shape = () if tensor.layout == "contiguous" else tensor.shape
         setup.append(_construct(framework, device, name, tensor.dtype, tensor.layout, shape, name in differentiate))
-    form = case.form
-    if form == "inplace" and not (as_subject and framework == "paddle"):
-        form = "function"
-    lines, _, result = _call(op, case, framework, form).rpartition("\n")
+    if case.form in ("inplace", "out") and not (as_subject and framework == "paddle"):
+        case = case.in_form(op.forms[0])
+    lines, _, result = call_source(op, case, framework).rpartition("\n")
     call = f"{lines}\nout = {result}" if lines else f"out = {result}"
-    return Program(
-        data, setup, call, differentiate, case.receiver[0] if form == "inplace" else None, as_subject, case.repeat
-    )
+    inplace = case.receiver[0] if case.form == "inplace" and framework == "paddle" else None
+    return Program(data, setup, call, differentiate, (case.seed, case.order), inplace, as_subject, case.repeat)
 
 
-def differentiated(case: Case, *, integers: bool = False) -> dict[str, Tensor]:
+def differentiated(op: Operator, case: Case, *, integers: bool = False) -> dict[str, Tensor]:
     """The inputs whose gradients a program returns, in order."""
     if not case.grad:
         return {}
-    dtypes = INEXACT + INTEGERS if integers else INEXACT
-    return {name: t for name, t in case.tensors if t.role == "data" and t.layout != "scalar" and t.dtype in dtypes}
-
-
-def _call(op: Operator, case: Case, framework: str, form: str) -> str:
-    positional = op.arguments.positional
-    if form == "operator":
-        return op.symbol.format_map({name: _operand(name, case.args[name]) for name in positional})
-    spelling = op.paddle if framework == "paddle" else op.torch
-    if spelling:
-        args = op.bind(case)
-        template = spelling if isinstance(spelling, str) else spelling(args)
-        return template.format_map({name: _argument(name, value, framework) for name, value in vars(args).items()})
-    parts = [_argument(name, case.args[name], framework) for name in positional]
-    parts += [f"{name}={_argument(name, case.args[name], framework)}" for name in op.options if name in case.args]
-    name = op.name + "_" * (form == "inplace")
-    if framework == "torch" or form == "function" or (form == "inplace" and op.inplace_function):
-        return f"{framework}.{name}({', '.join(parts)})"
-    return f"{parts[0]}.{name}({', '.join(parts[1:])})"
-
-
-def _operand(name: str, value: Argument) -> str:
-    source = _argument(name, value, "")
-    return f"({source})" if source.startswith("-") else source  # -2 ** x is not (-2) ** x
-
-
-def _argument(name: str, value: Argument, framework: str) -> str:
-    if isinstance(value, Tensor):
-        return number(value.values.item()) if value.layout == "scalar" else name
-    if isinstance(value, tuple):
-        return f"[{', '.join(_argument(f'{name}{i}', item, framework) for i, item in enumerate(value))}]"
-    if name == "dtype" and value is not None and framework == "torch":
-        return f"torch.{value}"
-    return repr(value)
+    dtypes, without = INEXACT + INTEGERS if integers else INEXACT, op.constants + case.frozen
+    operands = ((name, t) for name, t in case.tensors if t.role == "data" and t.layout != "scalar")
+    return {name: tensor for name, tensor in operands if tensor.dtype in dtypes and name not in without}
 
 
 @lru_cache(maxsize=4096)
@@ -114,13 +84,6 @@ def listing(program: Program) -> list[str]:
         for line, (name, array) in zip(program.setup, program.data.items(), strict=True)
     )
     return "\n".join([*setup, program.call]).splitlines()
-
-
-def number(value: Any) -> str:
-    if isinstance(value, complex):
-        return f"complex({number(value.real)}, {number(value.imag)})"
-    text = repr(value)
-    return text.replace("nan", "np.nan").replace("inf", "np.inf") if isinstance(value, float) else text
 
 
 def values_literal(array: Array) -> str:
@@ -161,7 +124,10 @@ def validate(op: Operator, case: Case) -> None:
         validate_array(tensor, name)
         if not suits(tensor.layout, tensor.values):
             raise InputError(f"{name} cannot have the layout {tensor.layout!r}.")
-    if not case.operands or not op.can_spell(case) or not 1 <= case.repeat <= MAX_REPEAT:
+    if SUBSCRIPT in case.args and not is_subscript(case.args[SUBSCRIPT]):
+        raise InputError("the case's subscript is not made of integers, slices and tensors.")
+    in_range = 1 <= case.repeat <= MAX_REPEAT and case.order in (1, 2) and 0 <= case.seed <= MAX_SEED
+    if (op.arguments.has_operands and not case.operands) or not op.can_spell(case) or not in_range:
         raise InputError(f"{op.name} has no {case.form} call with these arguments.")
 
 

@@ -35,7 +35,10 @@ def same_failure(failure: Failure, trial: Trial) -> Failure | None:
         same = failure.other.status != "returned" or other.other.status == "returned"
     elif verdict.kind == "accepts":
         same = stable_text(failure.other.error) == stable_text(other.other.error)
-    elif failure.case.form != trial.case.form:  # each form has its own wording
+    elif (failure.case.form, failure.case.alias) != (
+        trial.case.form,
+        trial.case.alias,
+    ):  # each form has its own wording
         same = True
     else:
         same = stable_text(failure.at_fault.error) == stable_text(other.at_fault.error) or verdict.kind not in (
@@ -109,7 +112,7 @@ class Replayer:
 
     def varies(self, failure: Failure) -> bool:
         """Whether the result changes with what fresh memory holds, or with what ran before."""
-        if failure.verdict.kind not in ("shape", "value", "gradient"):
+        if failure.verdict.kind not in ("shape", "value", "gradient") or self.op.random:
             return False
         conditions = dataclasses.replace(ROUTINE, poison=OTHER_POISON)
         outcomes = self.pair.run_one_side(self.op, [failure.case] * 3, failure.verdict.side, conditions)

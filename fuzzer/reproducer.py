@@ -9,9 +9,10 @@ from typing import Any
 import jinja2
 import numpy as np
 
+from fuzzer.calls import number
 from fuzzer.finding import Finding
 from fuzzer.outcome import CORRUPTION, OUT_OF_MEMORY
-from fuzzer.render import array_literal, differentiated, listing, number, validate, validate_array
+from fuzzer.render import array_literal, differentiated, listing, validate, validate_array
 from fuzzer.replay import HEAP_REPEATS
 from fuzzer.runner.server import MEMORY_CAP
 from fuzzer.sandbox import CUDA_ENVIRONMENT, CUDA_EXTRA_STALL_SECONDS, ENVIRONMENT, HEAP_CHECKS, PATIENT, POISON
@@ -34,6 +35,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
     target, program = finding.target(verdict.side), finding.program(op, verdict.side)
     grad = bool(program.differentiate)
     helpers = [(f"runner/{target.framework}_adapter.py", name) for name in ("fetch", *["upstream", "gradients"] * grad)]
+    helpers += [("runner/upstream.py", "upstream_values")] * grad
     helpers += [("closeness.py", "differing")] * bool(verdict.expected)
     helpers += [
         (f"runner/{target.framework}_adapter.py", name) for name in ("use_device", "synchronize")
@@ -52,6 +54,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         inputs=f"[{', '.join(changed if verdict.kind == 'mutation' else program.differentiate)}]",
         changed="".join(changed),
         grad=grad,
+        gradients=f"gradients(outputs, inputs, seed={case.seed}, order={case.order})",
         corrupts=failure.at_fault.error == CORRUPTION,
         position=verdict.position,
         other_side=[f"On {finding.target(other_side)}:", *other_lines, f"    -> {describe_outcome(failure.other)}"],
@@ -83,7 +86,7 @@ def _expectation(op: Operator, failure: Failure, changed: list[str] | None) -> d
         validate_array(verdict.tolerance, "the tolerance")
         found |= {"expected": array_literal(verdict.expected), "tolerance": _tolerance_literal(verdict.tolerance)}
         if verdict.kind == "gradient":
-            inputs = list(differentiated(failure.case, integers=op.integer_gradients).values())
+            inputs = list(differentiated(op, failure.case, integers=op.integer_gradients).values())
             if not 0 <= verdict.position < len(inputs):
                 raise InputError("the finding is about the gradient of an input that has none.")
             found["input_dtype"] = inputs[verdict.position].dtype

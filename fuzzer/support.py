@@ -19,6 +19,8 @@ def dtype_label(op: Operator, case: Case) -> str:
     In a mix, `[]` marks a 0-d tensor and `()` a Python number, since each promotes by rules of its own.
     """
     operands = case.operands
+    if not operands:
+        return case.dtype
     label = operands[0].dtype
     if len(operands) > 1 and any(operand.dtype != label for operand in operands):
         label = "+".join(o.dtype + ("()" if o.layout == "scalar" else "" if o.rank else "[]") for o in operands)
@@ -37,9 +39,9 @@ class Support:
         if outcome.status == "returned":
             if all(operand.size for operand in case.operands):  # an empty tensor often bypasses the kernel
                 self.returned[dtype_label(op, case)] += 1
-        elif case.form == "function" and lacks_api(outcome.error):
+        elif case.form == op.forms[0] and not case.alias and lacks_api(outcome.error):
             self.refused[ABSENT] += "has no attribute" in outcome.error
-        elif case.form == "function" and refuses_dtype(outcome.error):
+        elif case.form == op.forms[0] and not case.alias and refuses_dtype(outcome.error):
             self.refused[dtype_label(op, case)] += 1
 
     def unsupported(self) -> set[str]:

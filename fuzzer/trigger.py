@@ -73,7 +73,7 @@ def find_trigger(op: Operator, case: Case, experiment: Experiment) -> Trigger:
     retyped = {
         dtype: variant
         for dtype, variant in retyped.items()
-        if op.can_spell(variant) and facts(op, variant).keys() ^ own.keys() <= {"ties"}
+        if variant.dtype == dtype and op.can_spell(variant) and facts(op, variant).keys() ^ own.keys() <= {"ties"}
     }
     by_dtype = {case.dtype: True} | dict(zip(retyped, experiment(list(retyped.values())), strict=True))
     failing = tuple(dtype for dtype in DTYPES if by_dtype.get(dtype))
@@ -134,13 +134,13 @@ def _layouts(case: Case) -> Iterator[Case]:
 
 
 def _forms(op: Operator, case: Case) -> Iterator[Case]:
-    return (replace(case, form=form) for form in op.forms[1:] if case.form == "function")
+    return (case.in_form(form) for form in op.forms[1:] if case.form == op.forms[0])
 
 
 def _stand_ins(op: Operator, case: Case) -> Iterator[Case]:
     """The case with one of its facts traded for a kindred one."""
-    if case.form != "function":
-        yield from (replace(case, form=form) for form in op.forms[1:] if form != case.form)
+    if case.form != op.forms[0]:
+        yield from (case.in_form(form) for form in op.forms[1:] if form != case.form)
     if "broadcast" in (own := facts(op, case)) and "several" not in own:  # the shapes differ in rank alone
         first = case.tensors[0][0]
         yield case.map_tensors(lambda name, tensor: plain_values(tensor, (2,) if name == first else (1,)))
@@ -158,7 +158,12 @@ def _stand_ins(op: Operator, case: Case) -> Iterator[Case]:
             for kindred, special in zip(KINDRED_VALUES, (~np.isfinite(values), values == 0), strict=True):
                 if special.any():
                     yield from (with_element(case, name, tensor, special, value) for value in kindred)
-    if op.converts and isinstance(converted := case.args.get("dtype"), str) and "dtype" not in op.required:
+    if (
+        op.converts
+        and case.operands
+        and isinstance(converted := case.args.get("dtype"), str)
+        and "dtype" not in op.required
+    ):
         yield in_dtype(op, case.without("dtype"), converted)
     flags = [name for name, choices in op.options.items() if isinstance(choices[0], bool)]
     for name, value in case.args.items():

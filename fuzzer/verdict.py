@@ -26,6 +26,7 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     position: int = 0  # which output, or which input's gradient
     expected: Array | None = None
     tolerance: Array | None = None  # for each element; infinite where any value will do
+    random: bool = False  # `expected` and `tolerance` are the middle and the half-width of a random result's range
 
     @property
     def symptom(self) -> tuple[Kind, Side]:

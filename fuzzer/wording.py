@@ -69,6 +69,9 @@ def _first_difference(failure: Failure) -> str:
     if not wrong.size:
         return f"has dtype {actual.dtype}, unlike its input"
     got, wanted = (array.values.ravel()[wrong[0]].item() for array in (actual, expected))
+    if failure.verdict.random and failure.verdict.tolerance:
+        reach = failure.verdict.tolerance.values.ravel()[wrong[0]]
+        return f"draws {got:.5g}, outside {round(wanted - reach, 3) + 0:.3g} to {round(wanted + reach, 3) + 0:.3g}"
     if isinstance(got, int) and isinstance(wanted, int):
         return f"{got} instead of {wanted}"
     digits = next((digits for digits in (5, 9) if f"{got:.{digits}g}" != f"{wanted:.{digits}g}"), 17)

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 
 from strategies.dtypes import CARRIER, Values, convert
 
-Form = Literal["function", "method", "operator", "inplace"]
+# "out" is the function, writing into a tensor given as `out=`.
+Form = Literal["function", "method", "operator", "inplace", "out"]
 # "scalar" is a Python number that stands where a tensor could.
 Layout = Literal["contiguous", "transposed", "sliced", "expanded", "scalar"]
 # Only "data" follows the case's dtype and value class, and takes gradients.
@@ -20,6 +21,7 @@ Rule = Literal["axis", "index", "shape", "mode"]
 Shape = tuple[int, ...]
 
 VIEWS: tuple[Layout, ...] = ("transposed", "sliced", "expanded")
+MAX_SEED = 9999
 
 
 class Array(Struct, frozen=True):
@@ -91,7 +93,10 @@ def _first_slice_repeated(data: bytes, shape: Shape) -> bytes:
     return data[: len(data) // copies] * copies
 
 
-Argument = None | bool | int | float | str | Tensor | tuple[int | Tensor, ...]
+Member = None | bool | int | float | str | Tensor | tuple[int, ...]
+Argument = None | bool | int | float | str | Tensor | tuple[Member, ...]
+# JSON has no infinity, so an argument such as a norm's order holds one as a word.
+INFINITY, MINUS_INFINITY = "inf", "-inf"
 
 
 class Case(Struct, frozen=True, dict=True):
@@ -103,6 +108,10 @@ class Case(Struct, frozen=True, dict=True):
     grad: bool = False
     broken: Rule | None = None  # the rule that the arguments break on purpose
     repeat: int = 1  # above 1 where one call damages the heap and a later one dies of it
+    alias: str = ""  # the name that is called, without `paddle.`, where it is not the form's usual one
+    frozen: tuple[str, ...] = ()  # operands that require no gradient
+    order: int = 1  # of the gradients
+    seed: int = 0  # of the upstream gradient, where 0 gives 2, 5, 8 and so on, and of a random operator
 
     @cached_property
     def tensors(self) -> list[tuple[str, Tensor]]:
@@ -127,9 +136,15 @@ class Case(Struct, frozen=True, dict=True):
 
     @property
     def dtype(self) -> str:
-        """The dtype of the first operand that is a real tensor."""
-        operands = self.operands
-        return next((tensor for tensor in operands if tensor.layout != "scalar"), operands[0]).dtype
+        """The dtype of the first operand that is a real tensor. Without operands, the result's or an index's."""
+        if operands := self.operands:
+            return next((tensor for tensor in operands if tensor.layout != "scalar"), operands[0]).dtype
+        return str(self.args.get("dtype") or next((tensor.dtype for _, tensor in self.tensors), "float32"))
+
+    @property
+    def rank(self) -> int:
+        """Of the first tensor."""
+        return self.tensors[0][1].rank if self.tensors else 0
 
     @property
     def elements(self) -> int:
@@ -137,6 +152,9 @@ class Case(Struct, frozen=True, dict=True):
 
     def with_args(self, changes: Mapping[str, Argument]) -> "Case":
         return replace(self, args={**self.args, **changes})
+
+    def in_form(self, form: Form) -> "Case":
+        return replace(self, form=form, alias="")
 
     def without(self, name: str) -> "Case":
         return replace(self, args={key: value for key, value in self.args.items() if key != name})

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from hypothesis.strategies import DrawFn, composite
-from msgspec.structs import replace
 
-from strategies.case import VIEWS, Case, Form, Layout, Tensor
-from strategies.dtypes import CATEGORY, DTYPES, INEXACT, INTEGERS, Values
-from strategies.operator import IndexSlot, MaskSlot, Operator, Slot
+from strategies.case import MAX_SEED, VIEWS, Case, Form, Layout, Tensor
+from strategies.dtypes import CATEGORY, DTYPES, INEXACT, INTEGERS, Values, convert
+from strategies.operator import IndexSlot, MaskSlot, Operator, Slot, slots
 from strategies.shapes import SMALL_ELEMENTS, choice
 from strategies.sketch import Sketch, sketches
 from strategies.values import NO_GRADIENTS, generate
@@ -19,6 +18,9 @@ from strategies.values import NO_GRADIENTS, generate
 VARIANTS_PER_PAIR = 4  # of each dtype with each value class: the plain call, and three with other choices
 SPARE_VALUES = 48  # operands are windows into one pool of values; this is how far a window can slide
 SCALAR_DTYPES = ("int32", "float32")  # the values of a Python number that differs in kind from the tensor
+# Shares of the variants beside the plain call, which has all its gradients where the oracle would judge them.
+GRADIENT_SHARE = 0.25  # on any values, since a backward pass can crash on those that have no derivative
+SECOND_ORDER_SHARE, SUBSET_SHARE = 0.3, 0.6  # of those with gradients
 
 
 class Variant(NamedTuple):
@@ -32,6 +34,10 @@ class Variant(NamedTuple):
     layout: Layout = "contiguous"
     scalar: str | None = None  # the argument that is a Python number
     index_dtype: str = "int64"
+    alias: str = ""
+    frozen: tuple[str, ...] = ()
+    order: int = 1
+    seed: int = 0
 
 
 def fan_out(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> list[tuple[Variant, Case]]:
@@ -40,7 +46,10 @@ def fan_out(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> 
     Random(sketch.seed).shuffle(spare)
     dtypes = [dtype for dtype in (*sketch.dtypes, *spare) if dtype not in unsupported][: len(sketch.dtypes)]
     filler = Filler(op, sketch)
-    return [(variant, filler.case(variant)) for variant in _variants(op, sketch, dtypes)]
+    cases = [(variant, filler.case(variant)) for variant in _variants(op, sketch, dtypes)]
+    if op.arguments.has_operands:
+        return cases
+    return list({(*case.args.items(), case.form, case.alias): (variant, case) for variant, case in cases}.values())
 
 
 @composite
@@ -54,32 +63,46 @@ def _variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[V
     random = Random(sketch.seed)
     scalars = [name for name, slot in sketch.args.items() if isinstance(slot, Slot) and slot.scalar]
     # Broken input is refused before values matter, and a wide tensor holds many values in one case.
-    first = next(iter(sketch.args.values()))
-    few = (
-        op.only_moves
-        or sketch.broken
-        or math.prod((first[0] if isinstance(first, tuple) else first).shape) > SMALL_ELEMENTS
-    )
+    wide = any(math.prod(slot.shape) > SMALL_ELEMENTS for slot in slots(sketch.args)[:1])
+    few = op.only_moves or sketch.broken or wide or not op.arguments.has_operands
     value_classes = random.sample(sketch.value_classes, 2) if few else sketch.value_classes
+    operands, seed = _differentiable_operands(op, sketch), sketch.seed % MAX_SEED + 1
     for dtype in dtypes:
         differentiable = dtype in INEXACT or (op.integer_gradients and dtype in INTEGERS)
+        differentiable = differentiable and bool(operands) and not sketch.broken
         for value_class in value_classes:
-            grad = differentiable and value_class not in NO_GRADIENTS and not sketch.broken
-            yield Variant(dtype, value_class, dtype, grad=grad)
+            grad = differentiable and value_class not in NO_GRADIENTS
+            # An unsigned integer cannot hold a negative upstream gradient.
+            plain = Variant(dtype, value_class, dtype, op.forms[0], seed=seed * (dtype in INEXACT or bool(op.random)))
+            yield plain._replace(grad=grad and plain.form != "inplace")
             for _ in range(VARIANTS_PER_PAIR - 1):
                 scalar = random.choice(scalars) if scalars and random.random() < 0.35 else None
                 mixes = random.random() < (0.4 if scalar else 0.25)
                 form = random.choice(op.forms)
+                grad = differentiable and form not in ("inplace", "out") and random.random() < GRADIENT_SHARE
+                subset = grad and len(operands) > 1 and random.random() < SUBSET_SHARE
                 yield Variant(
                     dtype,
                     value_class,
                     random.choice(SCALAR_DTYPES if scalar else DTYPES) if mixes else dtype,
                     form,
-                    grad and form != "inplace" and random.random() < 0.15,
+                    grad,
                     random.choice(VIEWS) if random.random() < 0.5 else "contiguous",
                     scalar,
                     "int32" if random.random() < 0.3 else "int64",
+                    random.choice(("", *op.names[form][1:])),
+                    tuple(random.sample(operands, random.randrange(1, len(operands)))) if subset else (),
+                    2 if grad and dtype in INEXACT and random.random() < SECOND_ORDER_SHARE else 1,
+                    plain.seed,
                 )
+
+
+def _differentiable_operands(op: Operator, sketch: Sketch) -> list[str]:
+    found = [name for name, value in sketch.args.items() if isinstance(value, Slot) and name not in op.constants]
+    for name, value in sketch.args.items():
+        if isinstance(value, tuple):
+            found += [f"{name}{i}" for i, member in enumerate(value) if isinstance(member, Slot)]
+    return found
 
 
 class Filler:
@@ -94,13 +117,27 @@ class Filler:
 
     def case(self, variant: Variant) -> Case:
         args = {name: self._fill(value, variant, name == variant.scalar) for name, value in self._sketch.args.items()}
-        case = Case(self._op.name, args, variant.form, variant.grad, self._sketch.broken)
-        if self._op.can_spell(case):
+        op = self._op
+        if not op.arguments.has_operands and variant.dtype in op.options.get("dtype", ()):
+            args["dtype"] = variant.dtype
+        case = Case(
+            op.name,
+            args,
+            variant.form,
+            variant.grad,
+            self._sketch.broken,
+            alias=variant.alias,
+            frozen=variant.frozen,
+            order=variant.order,
+            seed=variant.seed if variant.grad or op.random else 0,
+        )
+        case = op.conform(case)
+        if op.can_spell(case):
             return case
-        for form in self._op.forms:
-            if self._op.can_spell(respelled := replace(case, form=form)):
+        for form in op.forms:
+            if op.can_spell(respelled := case.in_form(form)):
                 return respelled
-        return self.case(variant._replace(scalar=None, form="function"))
+        return self.case(variant._replace(scalar=None, form=op.forms[0], alias="", layout="contiguous"))
 
     def _fill(self, value: Any, variant: Variant, scalar: bool = False) -> Any:
         if isinstance(value, tuple):
@@ -110,23 +147,24 @@ class Filler:
                 return self._scalar(variant)
             tensor = self._operand(value, variant)
         elif isinstance(value, IndexSlot):
-            indices = self._indices(value).astype(variant.index_dtype)
-            tensor = Tensor(variant.index_dtype, value.shape, indices.tobytes(), role="index")
+            dtype = value.dtype or variant.index_dtype
+            tensor = Tensor(dtype, value.shape, self._indices(value).astype(dtype).tobytes(), role="index")
         elif isinstance(value, MaskSlot):
-            mask = self._window("bool", self._random.choice(("ordinary", "zero", "positive")), math.prod(value.shape))
-            tensor = Tensor("bool", value.shape, mask.tobytes(), role="mask")
+            tensor = Tensor("bool", value.shape, self._mask(value).tobytes(), role="mask")
         else:
             return value
         if variant.layout == "contiguous" or self._random.random() < 0.2:
             return tensor
-        # Expanding repeats values, which would make distinct indices collide.
-        return tensor if variant.layout == "expanded" and tensor.role == "index" else tensor.laid_out(variant.layout)
+        # Expanding repeats values, which would make distinct indices collide, or change a mask's count.
+        counted = tensor.role == "index" or (isinstance(value, MaskSlot) and value.true_count is not None)
+        return tensor if variant.layout == "expanded" and counted else tensor.laid_out(variant.layout)
 
     def _operand(self, slot: Slot, variant: Variant) -> Tensor:
         dtype = variant.other_dtype if slot.mixes and not variant.scalar else variant.dtype
         values = self._window(dtype, variant.value_class, math.prod(slot.shape))
-        if slot.ascending:
-            values = np.sort(values.reshape(slot.shape))
+        if slot.structure and values.size:
+            with np.errstate(all="ignore"):
+                values = convert(slot.structure(values.reshape(slot.shape)), dtype)
         return Tensor(dtype, slot.shape, values.tobytes())
 
     def _scalar(self, variant: Variant) -> Tensor:
@@ -142,12 +180,20 @@ class Filler:
         start = self._random.randrange(len(pool) - count + 1)
         return pool[start : start + count]
 
+    def _mask(self, slot: MaskSlot) -> Values:
+        count = math.prod(slot.shape)
+        if slot.true_count is not None:
+            return self._rng.permutation(count) < slot.true_count
+        return self._window("bool", self._random.choice(("ordinary", "zero", "positive")), count)
+
     def _indices(self, slot: IndexSlot) -> Values:
         if not all(slot.shape):
             return np.zeros(slot.shape, np.int64)
         axis = slot.distinct_along
-        if axis is None or isinstance(slot.high, tuple) or slot.shape[axis] > slot.high:
-            return np.asarray(self._rng.integers(slot.low, slot.high, slot.shape))
-        lanes = list(slot.shape)
-        lanes[axis] = slot.high
-        return self._rng.random(lanes).argsort(axis).take(range(slot.shape[axis]), axis)
+        if axis is not None and isinstance(slot.high, int):
+            start = axis % len(slot.shape)
+            before, after = slot.shape[:start], slot.shape[start + slot.distinct_axes :]
+            if (count := math.prod(slot.shape[start : start + slot.distinct_axes])) <= slot.high:
+                shuffled = self._rng.random((*before, slot.high, *after)).argsort(start)
+                return shuffled.take(range(count), start).reshape(slot.shape)
+        return np.asarray(self._rng.integers(slot.low, slot.high, slot.shape))

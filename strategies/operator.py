@@ -1,24 +1,31 @@
 """An operator is a declaration: its arguments, each framework's spelling, and how its outputs compare."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, get_args
 
-from strategies.case import Case, Form, Rule, Shape
+import numpy as np
+
+from strategies.case import Case, Form, Rule, Shape, Tensor
 from strategies.dtypes import COMPLEX, Values
 from strategies.shapes import Draw
 
 Args = SimpleNamespace  # a case's arguments by name, with the defaults filled in
 Drawn = dict[str, Any]  # arguments as a strategy draws them: a `Slot` for each tensor, and plain values
 # Source with `{name}` for each argument, or a function that picks such source. The last line is the result.
+# In PyTorch's, `{same}` is its function of the same name. In Paddle's, `{call}` is the call that it has by default.
 Spelling = str | Callable[[Args], str]
+# Moves an operand's values to ones that the operator takes, and leaves them alone if they already are.
+Domain = Callable[[Values, Args], Values]
+Bounds = tuple[Any, Any]  # the lowest and the highest value: numbers, or arrays with one for each element
 
+LEFT_OUT = object()  # drawn for an option that this call must not give, even at its default
 FLAG = (False, True)
 INDEX_DTYPES = ("int64", "int32")
 AXIS_NAMES = (
-    *("axis", "axes", "axis1", "axis2", "start_axis", "stop_axis"),
+    *("axis", "axes", "axis0", "axis1", "axis2", "start_axis", "stop_axis"),
     *("dim", "dim1", "dim2", "perm", "source", "destination"),
 )
 
@@ -30,7 +37,7 @@ class Slot:
     shape: Shape
     mixes: bool = False  # may differ in dtype from the first operand
     scalar: bool = False  # may be a Python number
-    ascending: bool = False  # sorted along the last axis
+    structure: Callable[[Values], Values] | None = None  # makes the values sorted, say, or a singular matrix
 
 
 @dataclass(frozen=True)
@@ -41,11 +48,19 @@ class IndexSlot:
     high: int | Shape
     low: int = 0
     distinct_along: int | None = None
+    distinct_axes: int = 1  # how many axes, from that one on, hold no index twice between them
+    dtype: str | None = None  # where the API documents only one
 
 
 @dataclass(frozen=True)
 class MaskSlot:
     shape: Shape
+    true_count: int | None = None
+
+
+def slots(args: Drawn) -> list[Slot | IndexSlot | MaskSlot]:
+    members = [member for value in args.values() for member in (value if isinstance(value, tuple) else [value])]
+    return [member for member in members if isinstance(member, Slot | IndexSlot | MaskSlot)]
 
 
 @dataclass(frozen=True)
@@ -54,15 +69,21 @@ class Arguments:
 
     draw: Callable[[Draw], Drawn]
     positional: tuple[str, ...]
-    rules: tuple[Rule, ...]  # those that a case may break on purpose
-    new_axes: int  # how many axes the result has beyond the input's, which an axis argument may name too
-    broadcasts: bool  # operands may differ in shape, and usually do not
+    rules: tuple[Rule, ...] = ()  # those that a case may break on purpose
+    new_axes: int = 0  # how many axes the result has beyond the input's, which an axis argument may name too
+    broadcasts: bool = False  # operands may differ in shape, and usually do not
+    rank: int = 1  # up to this, a tensor's rank is only what the operator asks for
+    has_operands: bool = True  # False where there are only indices, or no tensors at all
 
 
-def arguments(
-    *positional: str, rules: tuple[Rule, ...] = (), new_axes: int = 0, broadcasts: bool = False
-) -> Callable[[Callable[[Draw], Drawn]], Arguments]:
-    return lambda draw: Arguments(draw, positional, rules, new_axes, broadcasts)
+def arguments(*positional: str, **traits: Any) -> Callable[[Callable[[Draw], Drawn]], Arguments]:
+    return lambda draw: Arguments(draw, positional, **traits)
+
+
+def form_of(name: str) -> Form:
+    if name.endswith("_") and not name.endswith("__"):
+        return "inplace"
+    return "method" if name.startswith("Tensor.") else "function"
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +96,18 @@ class Operator:
     # Keyword arguments: the default, then the other choices. The strategy draws those that depend on a shape.
     options: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     required: tuple[str, ...] = ()  # options without a default
+    excused: Mapping[str, str] = field(default_factory=dict)  # parameters that no case gives, each with the reason
+    numpy: Spelling = ""  # in place of `torch`: the reference as source on NumPy arrays. It has no gradients.
+    domains: Mapping[str, Domain] = field(default_factory=dict)
+    constants: tuple[str, ...] = ()  # operands that have no gradient, such as labels
 
-    method: bool = True
+    public: bool = True  # False for a user's own kernel, which has no name in Paddle
+    method: bool = True  # only a top-level function has one by default
+    aliases: tuple[str, ...] = ()  # more names of the same call, without `paddle.`
+    out: bool = False  # the function takes `out=`
     inplace: bool = False  # as a method `x.name_(...)`
-    inplace_function: bool = False  # only as a function `paddle.name_(...)`
+    inplace_function: bool = False  # as a function `paddle.name_(...)`
+    inplace_source: str = ""  # an in-place form that is no call
     symbol: str = ""  # the Python operator, as source: "{x} / {y}"
     dunders: tuple[str, ...] = ()  # the methods behind `symbol`
     scalar_in_calls: bool = True  # False where only the Python operator takes a number in place of a tensor
@@ -88,21 +117,33 @@ class Operator:
     exact: bool = False  # no rounding is involved, so floats compare as strictly as integers
     only_moves: bool = False  # never looks at a value, so its cases vary more in shape and less in values
     accumulates: bool = False  # rounding errors add up over the input's elements
+    normwise: bool = False  # rounding errors scale with the largest element of the result, as in an FFT
     selects: bool = False  # picks among elements, so that ties leave the gradient open
+    converts_input: bool = True  # False where a `dtype` argument is only that of new values
     integer_gradients: bool = False  # Paddle differentiates it on integers
     unspecified: Callable[[Args], bool] | None = None  # whether the API leaves this call's values open
     # Given the arguments, an output's position, and both sides' values: the elements that are right though they differ.
     equivalent: Callable[[Args, int, Values, Values], Values] | None = None
+    # Where there are many right results, as for eigenvectors: whether these outputs are one of them.
+    # None for a call that has only one.
+    invariant: Callable[[Args, Sequence[Values]], bool | None] | None = None
+    # The range of a random result. None for a call that these arguments make deterministic.
+    random: Callable[[Args], Bounds | None] | None = None
+
+    @cached_property
+    def names(self) -> dict[Form, tuple[str, ...]]:
+        """The names of each call form, without `paddle.`, the usual one first. Some forms have none."""
+        method = f"Tensor.{self.name.rpartition('.')[2]}"
+        own = [self.name] + [method] * (self.method and "." not in self.name) + [f"{method}_"] * self.inplace
+        every = dict.fromkeys([*own, *[f"{self.name}_"] * self.inplace_function, *self.aliases])
+        names = {form: tuple(name for name in every if form_of(name) == form) for form in get_args(Form)}
+        return names | {"out": (self.name,) * self.out}
 
     @cached_property
     def forms(self) -> tuple[Form, ...]:
-        offered: dict[Form, object] = {
-            "function": True,
-            "method": self.method,
-            "operator": self.symbol,
-            "inplace": self.inplace or self.inplace_function,
-        }
-        return tuple(form for form, has in offered.items() if has)
+        """The plainest comes first."""
+        nameless = {"operator": self.symbol, "inplace": self.inplace_source}
+        return tuple(form for form, names in self.names.items() if names or nameless.get(form))
 
     @cached_property
     def defaults(self) -> dict[str, Any]:
@@ -116,23 +157,31 @@ class Operator:
     @cached_property
     def apis(self) -> tuple[str, ...]:
         """The public Paddle names that its cases call."""
-        methods = [self.name] * self.method + [f"{self.name}_"] * self.inplace + [f"__{d}__" for d in self.dunders]
-        functions = [self.name] + [f"{self.name}_"] * self.inplace_function
-        return (*(f"paddle.{name}" for name in functions), *(f"paddle.Tensor.{name}" for name in methods))
+        names = [name for names in self.names.values() for name in names] + [f"Tensor.__{d}__" for d in self.dunders]
+        return tuple(f"paddle.{name}" for name in dict.fromkeys(names)) * self.public
 
     def bind(self, case: Case) -> Args:
         return Args(**{**self.defaults, **case.args})
 
+    def conform(self, case: Case) -> Case:
+        """The case with each operand inside its domain."""
+        for name, domain in self.domains.items():
+            if isinstance(tensor := case.args.get(name), Tensor) and tensor.size and tensor.dtype != "bool":
+                with np.errstate(all="ignore"):
+                    case = case.with_args({name: tensor.holding(domain(tensor.values, self.bind(case)))})
+        return case
+
     def can_spell(self, case: Case) -> bool:
         """Whether Paddle has this form of call for these arguments."""
-        if case.form not in self.forms or (case.grad and case.form == "inplace"):
+        if case.form not in self.forms or (case.grad and case.form in ("inplace", "out")):
             return False
-        first = case.tensors[0][1]
+        if case.alias and case.alias not in self.names[case.form]:
+            return False
         scalars = [tensor for _, tensor in case.tensors if tensor.layout == "scalar"]
         if case.form == "operator":
             return len(scalars) < len(case.tensors) and len(case.args) == len(self.arguments.positional)
         # Where Paddle's functions take a number, they document `int` and `float`, and never as the first argument.
-        if scalars and (not self.scalar_in_calls or first.layout == "scalar" or scalars[0].dtype in COMPLEX):
+        if scalars and (not self.scalar_in_calls or case.tensors[0][1] is scalars[0] or scalars[0].dtype in COMPLEX):
             return False
         # Writing into overlapping memory has no defined result.
         return not (case.form == "inplace" and case.receiver[1].layout in ("expanded", "scalar"))

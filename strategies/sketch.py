@@ -7,7 +7,7 @@ from hypothesis.strategies import DrawFn, composite
 
 from strategies.case import Rule
 from strategies.dtypes import DTYPES
-from strategies.operator import AXIS_NAMES, Drawn, IndexSlot, MaskSlot, Operator, Slot
+from strategies.operator import AXIS_NAMES, LEFT_OUT, Drawn, IndexSlot, Operator, slots
 from strategies.shapes import chance, choice, number, resized, sample
 from strategies.values import VALUE_CLASSES
 
@@ -35,7 +35,7 @@ def sketches(draw: DrawFn, op: Operator, arguments_only: bool = False) -> Sketch
     for name, choices in op.options.items():
         if name not in args:
             args[name] = choice(draw, choices)
-        if name not in op.required and args[name] == choices[0] and not chance(draw, 25):
+        if args[name] is LEFT_OUT or (name not in op.required and args[name] == choices[0] and not chance(draw, 25)):
             del args[name]
     broken = None
     if op.arguments.rules and chance(draw, BROKEN_PERCENT):
@@ -48,17 +48,12 @@ def sketches(draw: DrawFn, op: Operator, arguments_only: bool = False) -> Sketch
     return Sketch(args, broken, choice(draw, DTYPE_SETS), choice(draw, VALUE_CLASS_SETS), number(draw, 0, 2**32 - 1))
 
 
-def _slots(args: Drawn) -> list[Slot | IndexSlot | MaskSlot]:
-    members = [member for value in args.values() for member in (value if isinstance(value, tuple) else [value])]
-    return [member for member in members if isinstance(member, Slot | IndexSlot | MaskSlot)]
-
-
 def _axis_out_of_range(draw: DrawFn, op: Operator, args: Drawn) -> Drawn:
     names = [name for name in AXIS_NAMES if args.get(name) not in (None, ())]
     if not names:
         return {}
     name = choice(draw, names)
-    rank = max(len(_slots(args)[0].shape) + op.arguments.new_axes, 1)
+    rank = max(len(slots(args)[0].shape) + op.arguments.new_axes, 1)
     if name == "axis" and op.arguments.new_axes and isinstance(args[name], tuple):
         rank += len(args[name])
     # Cut to 32 bits, the last two are valid axes.
@@ -67,19 +62,24 @@ def _axis_out_of_range(draw: DrawFn, op: Operator, args: Drawn) -> Drawn:
 
 
 def _index_out_of_bounds(draw: DrawFn, op: Operator, args: Drawn) -> Drawn:
-    for name, slot in args.items():
-        if isinstance(slot, IndexSlot) and all(all(other.shape) for other in _slots(args)):
+    for name, value in args.items():
+        for slot in slots({name: value}):
+            if not isinstance(slot, IndexSlot) or not all(all(other.shape) for other in slots(args)):
+                continue
             bound = max(slot.high, default=0) if isinstance(slot.high, tuple) else slot.high
             index = choice(draw, (bound, -bound - 1, bound + 100, 2**31 - 1))
-            return {name: IndexSlot(slot.shape, high=index + 1, low=index)}
+            beyond = IndexSlot(slot.shape, high=index + 1, low=index, dtype=slot.dtype)
+            return {
+                name: tuple(beyond if each is slot else each for each in value) if isinstance(value, tuple) else beyond
+            }
     return {}
 
 
 def _mismatched_shapes(draw: DrawFn, op: Operator, args: Drawn) -> Drawn:
     """Lengthens an axis of the last tensor that it had in common with the first, where that cannot broadcast."""
-    first, last = _slots(args)[0], _slots(args)[-1]
+    first, last = slots(args)[0], slots(args)[-1]
     shared = [-i for i, (a, b) in enumerate(zip(first.shape[::-1], last.shape[::-1], strict=False), 1) if a == b != 1]
-    if not shared or len(_slots(args)) < 2:
+    if not shared or len(slots(args)) < 2:
         return {}
     axis = choice(draw, shared)
     longer = replace(last, shape=resized(last.shape, axis, last.shape[axis] + 2))
@@ -92,7 +92,8 @@ def _mismatched_shapes(draw: DrawFn, op: Operator, args: Drawn) -> Drawn:
 
 
 def _unknown_mode(draw: DrawFn, op: Operator, args: Drawn) -> Drawn:
-    names = [name for name, choices in op.options.items() if name != "dtype" and isinstance(choices[-1], str)]
+    modes = [name for name, choices in op.options.items() if isinstance(choices[-1], str)]
+    names = [name for name in modes if name not in ("dtype", "device")]
     return {choice(draw, names): UNKNOWN_MODE} if names else {}
 
 

@@ -9,16 +9,18 @@ from strategies.dtypes import CATEGORY, COMPLEX, FINFO, INEXACT, INTEGERS, RANGE
 from strategies.operator import Args, Operator
 
 Equivalence = Callable[[Args, int, Values, Values], Values]
+ANY_VALUE = (-np.inf, np.inf)  # the range of a random result about which nothing is known
 
 
-def _operands(args: Args) -> list[Tensor]:
-    return [value for value in vars(args).values() if isinstance(value, Tensor) and value.role == "data"]
+def operands_of(args: Args) -> list[Tensor]:
+    members = (member for value in vars(args).values() for member in (value if isinstance(value, tuple) else [value]))
+    return [member for member in members if isinstance(member, Tensor) and member.role == "data"]
 
 
 def converts_badly(op: Operator, args: Args) -> bool:
     """A value does not fit the dtype it is converted to, which C leaves undefined for NaN or 1e30 as an integer."""
-    operands = _operands(args)
-    if op.converts and args.dtype and _overflows(operands[0], args.dtype):
+    operands = operands_of(args)
+    if op.converts and op.converts_input and args.dtype and operands and overflows_in(operands[0], args.dtype):
         return True
     # A Python number or a 0-d tensor takes the other operand's dtype, by rules that a dtype finding is about.
     return any(
@@ -33,10 +35,10 @@ def _survives(single: Tensor, dtype: str) -> bool:
     if dtype not in INEXACT:
         return not (dtype in INTEGERS and single.dtype in INTEGERS) or bool(within_range(single.values, dtype))
     vanishes = single.values != 0 and convert(single.values, dtype) == 0
-    return not (vanishes or _overflows(single, dtype))
+    return not (vanishes or overflows_in(single, dtype))
 
 
-def _overflows(tensor: Tensor, dtype: str) -> bool:
+def overflows_in(tensor: Tensor, dtype: str) -> bool:
     if dtype == "bool" or tensor.dtype == "bool" or CATEGORY[dtype] == CATEGORY[tensor.dtype] == "integer":
         return False
     values = tensor.values.real
@@ -45,9 +47,10 @@ def _overflows(tensor: Tensor, dtype: str) -> bool:
 
 def _magnitudes(args: Args) -> tuple[Values, str]:
     """The finite, non-zero magnitudes of all operands, and the dtype in which they accumulate."""
-    operands = _operands(args)
-    values = np.concatenate([np.abs(operand.values.astype(np.complex128)).ravel() for operand in operands])
-    return values[np.isfinite(values) & (values > 0)], getattr(args, "dtype", None) or operands[0].dtype
+    operands = operands_of(args)
+    values = np.concatenate([[], *(np.abs(operand.values.astype(np.complex128)).ravel() for operand in operands)])
+    dtype = getattr(args, "dtype", None) or next((operand.dtype for operand in operands), "int64")
+    return values[np.isfinite(values) & (values > 0)], dtype
 
 
 def sum_can_overflow(args: Args) -> bool:
@@ -59,6 +62,19 @@ def sum_can_overflow(args: Args) -> bool:
 def squares_can_overflow(args: Args) -> bool:
     values, dtype = _magnitudes(args)
     return dtype in INEXACT and float((4 * values**2).sum()) > RANGE[dtype][1]
+
+
+def powers_leave_range(args: Args, power: float) -> bool:
+    """Whether a power of some element, or the sum of them all, overflows or underflows."""
+    values, dtype = _magnitudes(args)
+    if dtype not in INEXACT or not values.size:
+        return False
+    return bool((4 * values**power).sum() > RANGE[dtype][1] or values.min() ** power < FINFO[dtype].smallest_normal)
+
+
+def is_out_of_scale(args: Args, power: float = 2) -> bool:
+    """In a formula of many steps, which one meets an infinity or leaves the dtype's range is the kernel's choice."""
+    return is_not_finite(args) or powers_leave_range(args, power)
 
 
 def product_can_overflow(args: Args) -> bool:
@@ -83,17 +99,17 @@ def has_nan(tensor: Tensor) -> bool:
 
 def has_unsigned_nan(args: Args) -> bool:
     """Converting a NaN to bfloat16 gives it a sign bit in some libraries and not in others."""
-    return any(operand.dtype == "bfloat16" and has_nan(operand) for operand in _operands(args))
+    return any(operand.dtype == "bfloat16" and has_nan(operand) for operand in operands_of(args))
 
 
 def is_not_finite(args: Args) -> bool:
     """For a formula whose equivalent forms differ in whether they subtract two infinities."""
-    return not all(np.isfinite(operand.values).all() for operand in _operands(args))
+    return not all(np.isfinite(operand.values).all() for operand in operands_of(args))
 
 
 def is_complex(args: Args) -> bool:
     """Complex numbers have no order."""
-    return any(operand.dtype in COMPLEX for operand in _operands(args))
+    return any(operand.dtype in COMPLEX for operand in operands_of(args))
 
 
 def any_index_among_ties(position: int, *, distinct: bool = False, skips_nan: bool = False) -> Equivalence:
@@ -107,7 +123,7 @@ def any_index_among_ties(position: int, *, distinct: bool = False, skips_nan: bo
         wrong = np.zeros(actual.shape, bool)
         if output != position or getattr(args, "stable", False) or not actual.size:
             return wrong
-        x, axis = args.x.values, args.axis
+        x, axis = args.x.values, getattr(args, "axis", getattr(args, "dim", None))
         if axis is None or x.ndim == 0:
             x, axis = x.ravel(), 0
         lanes = list(x.shape)

@@ -96,7 +96,13 @@ class Executor:
         return scope, before
 
     def run(
-        self, inputs: Inputs | bytes, call: str, differentiate: list[str], inplace: str | None, watch: bool
+        self,
+        inputs: Inputs | bytes,
+        call: str,
+        differentiate: list[str],
+        backward: list[int],
+        inplace: str | None,
+        watch: bool,
     ) -> bytes:
         """The members of the outcome's JSON object. Writing them directly takes a third of what `json` does."""
         if isinstance(inputs, bytes):
@@ -106,6 +112,8 @@ class Executor:
             exec(compiled(call), scope)
             out = scope["out"]
             outputs = list(out) if isinstance(out, (tuple, list)) else [out]
+            if any(output is None for output in outputs):
+                raise TypeError("the call returns None")
             outcome = b'"status":"returned","outputs":[%b]' % b",".join(map(self.encode, outputs))
             if inplace:
                 before[inplace] = self.adapter.fetch(out)[1]
@@ -117,7 +125,7 @@ class Executor:
             return b'"status":"raised","error":%b' % describe(error)
         if differentiate:
             try:
-                if gradients := self.adapter.gradients(outputs, [scope[name] for name in differentiate]):
+                if gradients := self.adapter.gradients(outputs, [scope[name] for name in differentiate], *backward):
                     outcome += b',"gradients":[%b]' % b",".join(map(self.encode, gradients))
             except Exception as error:
                 outcome += b',"error":%b' % describe(error)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import paddle
+from upstream import upstream_values
 
 
 def build() -> dict[str, str]:
@@ -32,17 +33,19 @@ def fetch(tensor: Any) -> tuple[str, Any]:
 
 
 @lru_cache(maxsize=256)
-def upstream(shape: tuple[int, ...], dtype: str) -> Any:
-    """An uneven gradient for an output, since all ones would hide mistakes."""
-    values = (np.arange(np.prod(shape, dtype=int)) * 3 % 7 + 2) * (1 + 0.5j if "complex" in dtype else 1)
-    return paddle.to_tensor(values.reshape(shape)).astype(dtype)
+def upstream(shape: tuple[int, ...], dtype: str, seed: int) -> Any:
+    return paddle.to_tensor(upstream_values(shape, "complex" in dtype, seed)).astype(dtype)
 
 
-def gradients(outputs: list[Any], inputs: list[Any]) -> list[Any] | None:
-    ends, seeds = [], []
+def gradients(outputs: list[Any], inputs: list[Any], seed: int, order: int) -> list[Any] | None:
+    ends, weights = [], []
     for position, output in enumerate(outputs):
-        dtype = str(output.dtype).removeprefix("paddle.")
-        if not output.stop_gradient and (position == 0 or "int" not in dtype):  # later integers are indices
-            ends.append(output)
-            seeds.append(upstream(tuple(output.shape), dtype).clone())
-    return list(paddle.grad(ends, inputs, seeds, allow_unused=True)) if ends else None
+        if output is not None and not output.stop_gradient:
+            dtype = str(output.dtype).removeprefix("paddle.")
+            if position == 0 or "int" not in dtype:  # later integers are indices
+                ends.append(output)
+                weights.append(upstream(tuple(output.shape), dtype, seed).clone())
+    if not ends:
+        return None
+    found = list(paddle.grad(ends, inputs, weights, create_graph=order > 1, allow_unused=True))
+    return found if order == 1 else gradients(found, inputs, seed, order - 1)

@@ -54,6 +54,7 @@ class Server:
         self.replies = os.dup(1)
         os.dup2(2, 1)  # both frameworks print from C++
         self.child: Child | None = None
+        self.preloaded: set[str] = set()
 
     def reply(self, **message: Any) -> None:
         os.write(self.replies, json.dumps(message).encode() + b"\n")
@@ -77,7 +78,16 @@ class Server:
         child, self.child = self.child, None
         return child.end() if child else None
 
-    def run_batch(self, fresh: bool, trace: bool, stall_seconds: float) -> None:
+    def preload(self, modules: list[str]) -> None:
+        """A plugin's kernel can take longer to import than a case may run. A failure shows in the case's outcome."""
+        for module in sorted(set(modules) - self.preloaded):
+            self.preloaded.add(module)
+            self.drop_child()
+            with contextlib.suppress(Exception):
+                importlib.import_module(module)
+
+    def run_batch(self, fresh: bool, trace: bool, stall_seconds: float, modules: list[str]) -> None:
+        self.preload(modules)
         if fresh or (self.child and select.select([self.child.done], [], [], 0)[0]):
             self.drop_child()
         child = self.child = self.child or Child(self, trace)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
 import torch
 
 # The first backward pass would import this in every child. Running one instead would break CUDA after a fork.
 import torch.fx.experimental.symbolic_shapes
+from upstream import upstream_values
 
 
 def build() -> dict[str, str]:
@@ -23,6 +23,7 @@ def use_device(device: str) -> None:
                 f"this PyTorch {'finds no CUDA device' if torch.version.cuda else 'is built without CUDA'}"
             )
         torch.cuda.set_device(int(device.partition(":")[2] or 0))
+        torch.set_default_device(device)  # for the operators that make a tensor from nothing
         torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
         torch.backends.cudnn.deterministic = True
         # The same switch as `use_deterministic_algorithms(True, warn_only=True)`, which imports the compiler too.
@@ -40,13 +41,14 @@ def fetch(tensor: Any) -> tuple[str, Any]:
 
 
 @lru_cache(maxsize=256)
-def upstream(shape: tuple[int, ...], dtype: Any) -> Any:
-    """An uneven gradient for an output, since all ones would hide mistakes."""
-    values = (np.arange(np.prod(shape, dtype=int)) * 3 % 7 + 2) * (1 + 0.5j if dtype.is_complex else 1)
-    return torch.from_numpy(values).to(dtype).reshape(shape)
+def upstream(shape: tuple[int, ...], dtype: Any, seed: int) -> Any:
+    return torch.from_numpy(upstream_values(shape, dtype.is_complex, seed)).to(dtype)
 
 
-def gradients(outputs: list[Any], inputs: list[Any]) -> list[Any] | None:
-    ends = [output for output in outputs if output.requires_grad]
-    seeds = [upstream(output.shape, output.dtype).to(output.device, copy=True) for output in ends]
-    return list(torch.autograd.grad(ends, inputs, seeds, allow_unused=True)) if ends else None
+def gradients(outputs: list[Any], inputs: list[Any], seed: int, order: int) -> list[Any] | None:
+    ends = [output for output in outputs if output is not None and output.requires_grad]
+    if not ends:
+        return None
+    weights = [upstream(output.shape, output.dtype, seed).to(output.device, copy=True) for output in ends]
+    found = list(torch.autograd.grad(ends, inputs, weights, create_graph=order > 1, allow_unused=True))
+    return found if order == 1 else gradients(found, inputs, seed, order - 1)

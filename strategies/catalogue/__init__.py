@@ -1,49 +1,65 @@
-"""The operators, one family to a module."""
+"""The operators, one family to a module, and those that installed plugins add."""
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import cache
+from importlib import import_module
 
-from strategies.catalogue import binary, comparison, elementwise, indexing, reductions, scans, scatter, shape, sorting
+from strategies.catalogue.names import with_every_name
 from strategies.errors import InputError, unknown
 from strategies.operator import Operator
+from strategies.plugins import plugin_operators
 
+MODULES = (
+    *("elementwise", "binary", "comparison", "reductions", "scans", "sorting", "statistics"),
+    *("shape", "views", "indexing", "subscripting", "scatter", "creation", "sampling"),
+    *("products", "solvers", "decompositions", "norms", "spectral", "compat"),
+    *("activations", "layers", "convolution", "pooling", "resampling", "normalization", "losses", "classification"),
+)
 OPERATORS: dict[str, Operator] = {
-    op.name: op
-    for family in (elementwise, binary, comparison, reductions, scans, sorting, shape, indexing, scatter)
-    for op in family.OPERATORS
+    op.name: with_every_name(op) for module in MODULES for op in import_module(f"{__name__}.{module}").OPERATORS
 }
 
-_BY_ANY_NAME = {name.lower(): op for op in OPERATORS.values() for name in (op.name, *op.apis)}
 _SEE_ALL = "`opfuzz ops` lists them."
+
+
+@cache
+def _by_any_name() -> dict[str, Operator]:
+    """Plugins load on first use, because they import the catalogue's strategies themselves."""
+    taken = {name.lower(): op for op in reversed(OPERATORS.values()) for name in (op.name, *op.apis)}
+    return taken | {name.lower(): op for op in plugin_operators(taken) for name in (op.name, *op.apis)}
 
 
 def lookup(name: str) -> Operator:
     """The operator with this name or API name."""
     if name in OPERATORS:
         return OPERATORS[name]
-    typed = name.strip().lower()
-    for spelling in (typed, f"paddle.{typed}", f"paddle.tensor.{typed}"):
-        if spelling in _BY_ANY_NAME:
-            return _BY_ANY_NAME[spelling]
-    raise unknown("operator", name.strip().rpartition(".")[2] if "paddle." in typed else name, OPERATORS, _SEE_ALL)
+    typed, known = name.strip(), _by_any_name()
+    if typed.removeprefix("paddle.") in OPERATORS:  # letter case alone tells `Tensor.T` from `Tensor.t`
+        return OPERATORS[typed.removeprefix("paddle.")]
+    for prefix in ("", "paddle.", "paddle.tensor.", "paddle.nn.functional.", "paddle.linalg.", "paddle.fft."):
+        if prefix + typed.lower() in known:
+            return known[prefix + typed.lower()]
+    raise unknown("operator", typed.removeprefix("paddle."), [op.name for op in select(None)], _SEE_ALL)
 
 
 def select(patterns: str | Iterable[str] | None) -> list[Operator]:
     """The operators that names, API names or shell patterns pick, in catalogue order. Commas separate them too."""
+    every = list(dict.fromkeys([*OPERATORS.values(), *_by_any_name().values()]))
     if patterns is None:
-        return list(OPERATORS.values())
+        return every
     parts = (patterns if isinstance(patterns, str) else ",".join(patterns)).replace(",", " ").split()
     if not parts:
         raise InputError(f"no operator is named. {_SEE_ALL}")
-    picked = {op for part in parts for op in _matching(part)}
-    return [op for op in OPERATORS.values() if op in picked]
+    picked = {op for part in parts for op in _matching(part, every)}
+    return [op for op in every if op in picked]
 
 
-def _matching(pattern: str) -> list[Operator]:
+def _matching(pattern: str, every: list[Operator]) -> list[Operator]:
     if not set(pattern) & set("*?["):
         return [lookup(pattern)]
     by_api = pattern.lower().startswith("paddle.")
-    names = _BY_ANY_NAME if by_api else OPERATORS
-    if matches := [op for name, op in names.items() if fnmatchcase(name, pattern.lower())]:
+    names = ((name, op) for op in every for name in (op.apis if by_api else [op.name]))
+    if matches := [op for name, op in names if fnmatchcase(name.lower(), pattern.lower())]:
         return matches
     raise InputError(f"no operator matches {pattern[:100]!r}. {_SEE_ALL}")

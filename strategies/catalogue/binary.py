@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from strategies.catalogue.elementwise import one_tensor
+from strategies.domains import non_negative
 from strategies.dtypes import INEXACT, INTEGERS, RANGE
 from strategies.operator import Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
 from strategies.shapes import Draw, broadcastable_to, shape
@@ -38,8 +39,8 @@ def infix(name: str, symbol: str, dunder: str, torch: Spelling = "", family: str
     return Operator(name, family, broadcast_pair(True, True), torch, symbol=f"{{x}} {symbol} {{y}}", **traits)
 
 
-def bitwise(name: str, symbol: str, dunder: str, **traits: Any) -> Operator:
-    return infix(name, symbol, dunder, family="bitwise", exact=True, **traits)
+def bitwise(name: str, symbol: str, dunder: str, torch: Spelling = "", **traits: Any) -> Operator:
+    return infix(name, symbol, dunder, torch, family="bitwise", exact=True, **traits)
 
 
 def with_alpha(name: str) -> Spelling:
@@ -57,6 +58,13 @@ def copysign(args: Args) -> str:
     if args.x.dtype in INTEGERS:
         return "torch.where(torch.signbit(torch.as_tensor({y})), -x.abs(), x.abs())"
     return "torch.copysign({x}, {y})"
+
+
+def right_shift(args: Args) -> str:
+    """A logical shift clears the bits that an arithmetic one fills with the sign."""
+    if args.is_arithmetic or args.x.dtype == "uint8":
+        return "{same}({x}, {y})"
+    return "({x} >> {y}) & ~(torch.full_like({x}, torch.iinfo({x}.dtype).min) >> {y} << 1)"
 
 
 def shifts_out_of_range(args: Args) -> bool:
@@ -108,6 +116,7 @@ def outside_gamma_domain(args: Args) -> bool:
     return not ((args.x.values.real > 0).all() and (args.y.values.real > 0).all())
 
 
+SHIFTS: dict[str, Any] = {"options": {"is_arithmetic": (True, True, False)}, "unspecified": shifts_out_of_range}
 ALPHA = {"alpha": (1, 1, 1, 2)}
 
 OPERATORS = [
@@ -129,6 +138,8 @@ OPERATORS = [
     binary("complex", exact=True, method=False),
     binary("nextafter", exact=True, unspecified=step_depends_on_promotion),
     binary("atan2"),
+    binary("true_divide"),
+    binary("polar", unspecified=is_not_finite, domains={"x": non_negative}),
     binary("logaddexp"),
     binary("hypot", inplace=True),
     binary("ldexp", inplace=True),
@@ -149,7 +160,7 @@ OPERATORS = [
     bitwise("bitwise_and", "&", "and"),
     bitwise("bitwise_or", "|", "or"),
     bitwise("bitwise_xor", "^", "xor"),
-    bitwise("bitwise_left_shift", "<<", "lshift", unspecified=shifts_out_of_range),
-    bitwise("bitwise_right_shift", ">>", "rshift", unspecified=shifts_out_of_range),
+    bitwise("bitwise_left_shift", "<<", "lshift", "{same}({x}, {y})", **SHIFTS),
+    bitwise("bitwise_right_shift", ">>", "rshift", right_shift, **SHIFTS),
     Operator("bitwise_not", "bitwise", one_tensor, exact=True, inplace=True, symbol="~{x}", dunders=("invert",)),
 ]

@@ -3,6 +3,7 @@
 from strategies.catalogue.binary import binary, infix
 from strategies.operator import FLAG, Drawn, Operator, Slot, arguments
 from strategies.shapes import Draw, chance, shape
+from strategies.unspecified import has_repeats
 
 
 @arguments("x", "y")
@@ -44,6 +45,7 @@ OPERATORS = [
         elements_and_set,
         "torch.isin({x}, {test_x}, invert={invert})",
         exact=True,
-        options={"invert": FLAG},
+        options={"invert": FLAG, "assume_unique": (False, False, False, True)},
+        unspecified=lambda args: args.assume_unique and (has_repeats(args.x.values) or has_repeats(args.test_x.values)),
     ),
 ]

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from strategies.dtypes import DTYPES, INEXACT
-from strategies.operator import Args, Drawn, Operator, Slot, Spelling, arguments
-from strategies.shapes import Draw, shape
+import numpy as np
+
+from strategies.dtypes import DTYPES, EPSILON, FLOATS, INEXACT, RANGE, Values
+from strategies.operator import Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+from strategies.shapes import Draw, number, shape
 from strategies.unspecified import has_unsigned_nan
 
 
@@ -13,8 +15,13 @@ def one_tensor(draw: Draw) -> Drawn:
     return {"x": Slot(shape(draw))}
 
 
-def unary(name: str, torch: Spelling = "", **traits: Any) -> Operator:
-    return Operator(name, "elementwise", one_tensor, torch, **traits)
+@arguments("x")
+def one_element(draw: Draw) -> Drawn:
+    return {"x": Slot((1,) * number(draw, 0, 2))}
+
+
+def unary(name: str, torch: Spelling = "", strategy: Arguments = one_tensor, **traits: Any) -> Operator:
+    return Operator(name, "elementwise", strategy, torch, **traits)
 
 
 def scale(args: Args) -> str:
@@ -22,6 +29,17 @@ def scale(args: Args) -> str:
     factor, bias = ("{scale}", "{bias}") if args.x.dtype in INEXACT else (int(args.scale), int(args.bias))
     source = f"{{x}} * {factor} + {bias}" if args.bias_after_scale else f"({{x}} + {bias}) * {factor}"
     return f"({source}).bool()" if args.x.dtype == "bool" else source
+
+
+def rounded_on_the_way(args: Args, _: int, actual: Values, expected: Values) -> Values:
+    """With decimals, x is scaled up and down again. Each step rounds, which can tip a value that is near a half."""
+    if not args.decimals or args.x.dtype not in FLOATS:
+        return np.zeros(actual.shape, bool)
+    scaled, slack = args.x.values.astype(float) * 10.0**args.decimals, 4 * EPSILON[args.x.dtype]
+    near_half = (abs(abs(scaled % 1) - 0.5) <= slack * abs(scaled)) & (abs(actual - expected) < 1.5 / 10**args.decimals)
+    return np.asarray(
+        near_half | (abs(actual - expected) <= slack * abs(expected)) | (abs(scaled) > RANGE[args.x.dtype][1])
+    )
 
 
 def at_a_pole(args: Args) -> bool:
@@ -54,7 +72,24 @@ OPERATORS = [
     unary("gammaln", "torch.lgamma({x})", inplace=True),
     unary("frexp", "mantissa, exponent = torch.frexp({x})\nmantissa, exponent.to(x.dtype)", exact=True),
     unary("signbit", exact=True, unspecified=has_unsigned_nan),
-    unary("round", exact=True, inplace=True),
+    unary("round", exact=True, inplace=True, options={"decimals": (0, 0, 0, 1, 2, -1)}, equivalent=rounded_on_the_way),
+    unary(
+        "multigammaln",
+        "torch.special.multigammaln({x}, {p})",
+        inplace=True,
+        options={"p": (1, 2, 3)},
+        required=("p",),
+        unspecified=lambda args: not (args.x.values.real > (args.p - 1) / 2).all(),
+    ),
+    unary(
+        "increment",
+        "({x} + {value}).to(x.dtype)",
+        one_element,
+        paddle="paddle.increment({x}.clone(), {value})",  # it changes its input
+        options={"value": (1.0, -2.0)},
+        method=False,
+        constants=("x",),
+    ),
     unary("logit", "torch.logit({x}, {eps})", inplace=True, options={"eps": (None, 0.25, 2**-10)}),
     unary(
         "polygamma",
@@ -72,6 +107,7 @@ OPERATORS = [
         scale,
         inplace=True,
         options={"scale": (1.0, 2.0, 0.0), "bias": (0.0, 3.0), "bias_after_scale": (True, False)},
+        excused={"act": "it names one more operator to apply, and each of those has cases of its own"},
     ),
     unary("clip", clip, exact=True, inplace=True, options={"min": (None, 0, 1, -2), "max": (None, 2, 3)}),
     unary(

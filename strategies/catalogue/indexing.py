@@ -116,9 +116,14 @@ def take_along_axis(args: Args) -> str:
     return f"torch.gather({{x}}, {{axis}}, {{indices}}.long().expand({list(resized(args.x.shape, args.axis, -1))}))"
 
 
-STRIDED_SLICE = """\
-window = dict(zip({axes}, map(slice, {starts}, {ends}, {strides})))
-{x}[tuple(window.get(axis, slice(None)) for axis in range(x.ndim))]"""
+def window(source: str, strided: bool = True) -> str:
+    """`source` finds the subscript in `item`."""
+    return (
+        f"window = dict(zip({{axes}}, map(slice, {{starts}}, {{ends}}{', {strides}' * strided})))\n"
+        f"item = tuple(window.get(axis, slice(None)) for axis in range(x.ndim))\n{source}"
+    )
+
+
 SELECT = "torch.index_select({x}, {axis}, {index})"
 
 OPERATORS = [
@@ -130,6 +135,6 @@ OPERATORS = [
     reading("take_along_axis", along_axis, take_along_axis, options={"broadcast": (True, False)}),
     reading("masked_select", masked),
     reading("where", branches, inplace=True),
-    reading("strided_slice", windows, STRIDED_SLICE),
+    reading("strided_slice", windows, window("{x}[item]")),
     reading("narrow", one_window),
 ]

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from strategies.operator import FLAG, INDEX_DTYPES, Args, Drawn, Operator, Slot, Spelling, arguments
-from strategies.shapes import Draw, axes, axis_or_axes, axis_or_none, chance, number, shape
+from strategies.operator import FLAG, INDEX_DTYPES, LEFT_OUT, Args, Drawn, Operator, Slot, Spelling, arguments
+from strategies.shapes import Draw, axes, axis_or_axes, axis_or_none, chance, choice, number, shape
 from strategies.unspecified import (
     any_index_among_ties,
     is_complex,
@@ -21,6 +21,13 @@ FLOAT_RESULT_DTYPES = (None, None, None, "float32", "float64")
 def over_axes(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Slot(x), "axis": axis_or_axes(draw, len(x)) if chance(draw, 80) else None}
+
+
+@arguments("x", rules=("axis",))
+def with_correction(draw: Draw) -> Drawn:
+    """Paddle takes either `unbiased` or `correction`."""
+    given = {"unbiased": LEFT_OUT, "correction": choice(draw, (0, 2, 0.5))} if chance(draw, 30) else {}
+    return over_axes.draw(draw) | given
 
 
 @arguments("x", rules=("axis", "mode"))
@@ -75,6 +82,11 @@ def prod(args: Args) -> str:
     if args.axis is None and not args.keepdim:
         return f"torch.prod({{x}}{dtype})"
     return in_one_axis(args, f"torch.prod(lanes, -1{dtype})")
+
+
+def variance(args: Args) -> str:
+    given = "unbiased={unbiased}" if args.correction == 1 else "correction={correction}"
+    return f"torch.var({{x}}, {dims(args)}, keepdim={{keepdim}}, {given})"
 
 
 def nansum(args: Args) -> str:
@@ -153,7 +165,7 @@ OPERATORS = [
         unspecified=product_can_overflow,
     ),
     reduction("logsumexp", accumulates=True),
-    reduction("var", reduced("var", ", unbiased={unbiased}"), {"unbiased": (True, False)}, **SPREADS),
+    reduction("var", variance, {"unbiased": (True, False), "correction": (1,)}, arguments=with_correction, **SPREADS),
     reduction("std", reduced("std", ", unbiased={unbiased}"), {"unbiased": (True, False)}, **SPREADS),
     reduction("max", reduced("amax"), exact=True, selects=True),
     reduction("min", reduced("amin"), exact=True, selects=True),

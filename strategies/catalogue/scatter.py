@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from strategies.catalogue.binary import ALPHA
 from strategies.catalogue.indexing import coordinates, count, within
 from strategies.catalogue.reductions import DIAGONAL, SUMS, along_diagonal
 from strategies.operator import FLAG, Args, Arguments, Drawn, IndexSlot, MaskSlot, Operator, Slot, Spelling, arguments
@@ -70,7 +71,7 @@ def slices_and_value(filled: bool) -> Arguments:
     return slices
 
 
-@arguments("x", "indices", "value", rules=("shape",))
+@arguments("x", "indices", "value", rules=("shape", "index"))
 def by_index_tensors(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     bounds = x[: number(draw, 1, len(x))]
@@ -179,7 +180,13 @@ OPERATORS = [
         inplace=False,
         **SUMS,
     ),
-    writing("index_add", slices_and_value(filled=False), "torch.index_add({x}, {axis}, {index}, {value})", **SUMS),
+    writing(
+        "index_add",
+        slices_and_value(filled=False),
+        lambda args: "torch.index_add({x}, {axis}, {index}, {value}" + ", alpha={alpha}" * (args.alpha != 1) + ")",
+        options=ALPHA,
+        **SUMS,
+    ),
     writing(
         "index_fill",
         slices_and_value(filled=True),

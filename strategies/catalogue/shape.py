@@ -119,7 +119,11 @@ def repetition(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis_or_none(draw, len(x))
     each = IndexSlot((math.prod(x) if along is None else x[along],), high=4)
-    return {"x": Slot(x), "repeats": each if chance(draw, 40) else size(draw), "axis": along}
+    if chance(draw, 40):
+        return {"x": Slot(x), "repeats": each, "axis": along, "output_size": None}
+    repeats = size(draw)
+    total = repeats * each.shape[0] if chance(draw, 25) else None
+    return {"x": Slot(x), "repeats": repeats, "axis": along, "output_size": total}
 
 
 def parts(draw: Draw, shapes: Any) -> tuple[Slot, ...]:
@@ -185,6 +189,12 @@ def one_axis(draw: Draw) -> Drawn:
     return {"x": Slot(x), "axis": axis(draw, len(x))}
 
 
+@arguments("x", rules=("axis",))
+def one_axis_and_its_size(draw: Draw) -> Drawn:
+    drawn = one_axis.draw(draw)
+    return drawn | {"num": drawn["x"].shape[drawn["axis"]] if chance(draw, 30) else None}
+
+
 @arguments("x", rules=("axis",), new_axes=1)
 def embedding_plane(draw: Draw) -> Drawn:
     x = shape(draw, 1, MAX_RANK - 1, wide=False)
@@ -194,6 +204,10 @@ def embedding_plane(draw: Draw) -> Drawn:
 
 def moving(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
     return Operator(name, "shape", strategy, torch, exact=True, only_moves=True, **traits)
+
+
+def miscounts(args: Args) -> bool:
+    return args.num not in (None, args.x.shape[args.axis])
 
 
 def squeeze(args: Args) -> str:
@@ -206,6 +220,12 @@ def flip(args: Args) -> str:
 
 def roll(args: Args) -> str:
     return "torch.roll({x}, {shifts})" if args.axis is None else "torch.roll({x}, {shifts}, {axis})"
+
+
+def diag(args: Args) -> str:
+    if not args.padding_value or args.x.rank != 1:
+        return "torch.diag({x}, {offset})"
+    return "torch.diag({x}, {offset}).masked_fill(~torch.diag(torch.ones_like({x}).bool(), {offset}), {padding_value})"
 
 
 def split(args: Args) -> str:
@@ -240,7 +260,10 @@ OPERATORS = [
     moving("expand", expansion, "{x}.expand({shape})"),
     moving("broadcast_to", expansion),
     moving(
-        "repeat_interleave", repetition, "torch.repeat_interleave({x}, {repeats}, {axis})", options={"axis": (None,)}
+        "repeat_interleave",
+        repetition,
+        "torch.repeat_interleave({x}, {repeats}, {axis}, output_size={output_size})",
+        options={"axis": (None,), "output_size": (None,)},
     ),
     moving("concat", to_join, "torch.cat({x}, {axis})", options=FIRST_AXIS, method=False),
     moving("stack", to_stack, "torch.stack({x}, {axis})", options=FIRST_AXIS, method=False),
@@ -248,12 +271,19 @@ OPERATORS = [
     moving("split", sections, split, options=FIRST_AXIS),
     moving("chunk", equal_chunks, "torch.chunk({x}, {chunks}, {axis})", options=FIRST_AXIS),
     moving("tensor_split", split_points, "torch.tensor_split({x}, {num_or_indices}, {axis})", options=FIRST_AXIS),
-    *(moving(name, one_axis, "torch.unbind({x}, {axis})", options=FIRST_AXIS) for name in ("unbind", "unstack")),
+    moving("unbind", one_axis, "torch.unbind({x}, {axis})", options=FIRST_AXIS),
+    moving(
+        "unstack",
+        one_axis_and_its_size,
+        "torch.unbind({x}, {axis})",
+        options={**FIRST_AXIS, "num": (None,)},
+        unspecified=miscounts,
+    ),
     *(
         moving(name, of_rank(2), f"torch.{name}({{x}}, {{diagonal}})", options={"diagonal": OFFSETS}, inplace=True)
         for name in ("tril", "triu")
     ),
-    moving("diag", of_rank(1, 2, wide=False), "torch.diag({x}, {offset})", options={"offset": OFFSETS}),
+    moving("diag", of_rank(1, 2, wide=False), diag, options={"offset": OFFSETS, "padding_value": (0, 0, 3)}),
     moving("diagflat", of_rank(0, 2, wide=False), "torch.diagflat({x}, {offset})", options={"offset": OFFSETS}),
     moving("diagonal", along_diagonal, "torch.diagonal({x}, {offset}, {axis1}, {axis2})", options=DIAGONAL),
     moving(

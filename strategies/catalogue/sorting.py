@@ -1,16 +1,27 @@
 """Sorting, selecting and searching."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from strategies.case import Tensor
 from strategies.catalogue.elementwise import one_tensor
 from strategies.catalogue.reductions import over_one_axis
 from strategies.dtypes import Values
-from strategies.operator import FLAG, INDEX_DTYPES, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+from strategies.operator import (
+    FLAG,
+    INDEX_DTYPES,
+    Args,
+    Arguments,
+    Drawn,
+    IndexSlot,
+    Operator,
+    Slot,
+    Spelling,
+    arguments,
+)
 from strategies.shapes import Draw, axis, chance, number, shape, size
-from strategies.unspecified import any_index_among_ties, has_nan
+from strategies.unspecified import any_index_among_ties, has_nan, has_repeats
 
 
 @arguments("x", rules=("axis",))
@@ -33,12 +44,13 @@ def lanes_and_count(least: int) -> Arguments:
 def sequence_and_values(draw: Draw) -> Drawn:
     sequence = shape(draw, min_rank=1)
     values = shape(draw) if len(sequence) == 1 and chance(draw, 50) else (*sequence[:-1], size(draw))
-    return {"sorted_sequence": Slot(sequence, ascending=True), "values": Slot(values, mixes=True)}
+    drawn = {"sorted_sequence": Slot(sequence, structure=np.sort), "values": Slot(values, mixes=True)}
+    return drawn | {"sorter": IndexSlot(sequence, sequence[-1], distinct_along=-1) if chance(draw, 15) else None}
 
 
 @arguments("x", "sorted_sequence")
 def values_and_boundaries(draw: Draw) -> Drawn:
-    return {"x": Slot(shape(draw)), "sorted_sequence": Slot(shape(draw, 1, 1), ascending=True)}
+    return {"x": Slot(shape(draw)), "sorted_sequence": Slot(shape(draw, 1, 1), structure=np.sort)}
 
 
 def sorting(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
@@ -82,8 +94,35 @@ def any_place_of_the_value(args: Args, output: int, actual: Values, expected: Va
 
 
 def is_unsorted(args: Args) -> bool:
-    sequence: Tensor = args.sorted_sequence
-    return has_nan(sequence) or bool((sequence.values[..., 1:] < sequence.values[..., :-1]).any())
+    values = args.sorted_sequence.values
+    if getattr(args, "sorter", None):
+        values = np.take_along_axis(values, args.sorter.values, -1)
+    return has_nan(args.sorted_sequence) or bool((values[..., 1:] < values[..., :-1]).any())
+
+
+def in_the_sorters_order(values: Values, args: Args) -> Values:
+    sorter = args.sorter
+    if not sorter or sorter.shape != values.shape or not values.ndim:
+        return values
+    return np.take_along_axis(np.sort(values), sorter.values.argsort(), -1)
+
+
+def searchsorted(args: Args) -> str:
+    rest = ", side={side}" * bool(args.side) + ", sorter={sorter}.long()" * bool(args.sorter)
+    return f"torch.searchsorted({{sorted_sequence}}, {{values}}, out_int32={{out_int32}}, right={{right}}{rest})"
+
+
+def is_top_in_any_order(args: Args, outputs: Sequence[Values]) -> bool | None:
+    if args.sorted or not args.x.rank:
+        return None
+    (values, indices), x = outputs, args.x.values
+    if not ((indices >= 0) & (indices < x.shape[args.axis])).all() or has_repeats(indices, args.axis):
+        return False
+    top = np.sort(x, args.axis).take(range(-args.k, 0) if args.largest else range(args.k), args.axis)
+    picked = np.take_along_axis(x, indices, args.axis)
+    return np.array_equal(picked, values, equal_nan=True) and np.array_equal(
+        np.sort(values, args.axis), top, equal_nan=True
+    )
 
 
 def has_several_modes(args: Args) -> bool:
@@ -110,7 +149,8 @@ OPERATORS = [
         "topk",
         lanes_and_count(least=0),
         "torch.topk({x}, {k}, {axis}, {largest})",
-        options={"axis": (-1,), "largest": (True, False)},
+        options={"axis": (-1,), "largest": (True, False), "sorted": (True, True, True, False)},
+        invariant=is_top_in_any_order,
         equivalent=any_index_among_ties(1, distinct=True),
     ),
     sorting(
@@ -132,7 +172,7 @@ OPERATORS = [
         "unique",
         over_one_axis,
         unique,
-        options={"return_index": FLAG, **UNIQUE},
+        options={"return_index": FLAG, **UNIQUE, "sorted": (True, False)},  # documented to change nothing
         unspecified=has_no_order,
         equivalent=any_place_of_the_value,
     ),
@@ -140,9 +180,10 @@ OPERATORS = [
     sorting(
         "searchsorted",
         sequence_and_values,
-        "torch.searchsorted({sorted_sequence}, {values}, out_int32={out_int32}, right={right})",
-        options=SEARCH,
+        searchsorted,
+        options={**SEARCH, "side": (None, None, "left", "right"), "sorter": (None,)},
         method=False,
+        domains={"sorted_sequence": in_the_sorters_order},
         unspecified=is_unsorted,
     ),
     sorting(

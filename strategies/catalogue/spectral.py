@@ -1,0 +1,148 @@
+"""Fourier transforms, their helpers, and short-time transforms."""
+
+from typing import Any
+
+from strategies.catalogue.creation import PLACEMENT, creating
+from strategies.domains import positive
+from strategies.operator import FLAG, Arguments, Drawn, Operator, Slot, Spelling, arguments
+from strategies.shapes import Draw, axes, axis, axis_or_axes, chance, choice, number, shape
+from strategies.spatial import batch_size
+from strategies.unspecified import is_out_of_scale
+
+NORMS = ("backward", "forward", "ortho")
+# Lengths with small factors, large ones, and none, which take different algorithms.
+LENGTHS = (2, 1, 3, 4, 5, 6, 8, 9, 17)
+TO_REAL = ("irfft", "hfft")  # these make 2 * (n - 1) values of n
+
+
+def signal(draw: Draw, least_rank: int, name: str) -> list[int]:
+    """Fewer are empty than elsewhere, because both frameworks refuse most of those."""
+    x = list(shape(draw, least_rank, 4))
+    return x if chance(draw, 30) else [max(n, 1 + (name in TO_REAL)) for n in x]
+
+
+def along_one(name: str) -> Arguments:
+    @arguments("x", rules=("axis", "mode"))
+    def drawn(draw: Draw) -> Drawn:
+        x = signal(draw, 1, name)
+        return {
+            "x": Slot(tuple(x)),
+            "n": choice(draw, LENGTHS) if chance(draw, 45) else None,
+            "axis": axis(draw, len(x)),
+        }
+
+    return drawn
+
+
+def along_several(name: str, plane: bool) -> Arguments:
+    @arguments("x", rules=("axis", "mode"), rank=1 + plane)
+    def drawn(draw: Draw) -> Drawn:
+        x = signal(draw, 1 + plane, name)
+        count = 2 if plane else number(draw, 1, len(x))
+        return {
+            "x": Slot(tuple(x)),
+            "s": tuple(choice(draw, LENGTHS[:6]) for _ in range(count)) if chance(draw, 45) else None,
+            "axes": axes(draw, len(x), count) if chance(draw, 60) else (-2, -1) if plane else None,
+        }
+
+    return drawn
+
+
+@arguments("x", rules=("axis",))
+def to_shift(draw: Draw) -> Drawn:
+    x = shape(draw, min_rank=1)
+    return {"x": Slot(x), "axes": (axis_or_axes(draw, len(x)) or None) if chance(draw, 70) else None}
+
+
+@arguments("n", has_operands=False)
+def a_length(draw: Draw) -> Drawn:
+    return {"n": choice(draw, LENGTHS)}
+
+
+def framing(draw: Draw) -> Drawn:
+    n_fft = choice(draw, (4, 5, 8, 6))
+    window = number(draw, 2, n_fft) if chance(draw, 40) else None
+    return {
+        "n_fft": n_fft,
+        "hop_length": number(draw, 1, window or n_fft) if chance(draw, 60) else None,
+        "win_length": window,
+        "window": Slot((window or n_fft,)) if chance(draw, 50) else None,
+    }
+
+
+@arguments("x", "n_fft", rules=("mode",))
+def to_frame(draw: Draw) -> Drawn:
+    args = framing(draw)
+    return {"x": Slot((*[batch_size(draw)] * chance(draw, 50), args["n_fft"] + number(draw, 0, 8))), **args}
+
+
+@arguments("x", "n_fft", rank=2)
+def frames(draw: Draw) -> Drawn:
+    args, onesided, count = framing(draw), not chance(draw, 40), number(draw, 2, 4)
+    x = (*[batch_size(draw)] * chance(draw, 50), args["n_fft"] // 2 + 1 if onesided else args["n_fft"], count)
+    length = number(draw, 1, (args["hop_length"] or 1) * (count - 1)) if chance(draw, 30) else None
+    # A window shorter than the frame leaves the signal's first samples uncovered, unless centring cuts them off.
+    center = bool(args["win_length"]) or not chance(draw, 40)
+    flags = {"center": center, "onesided": onesided, "return_complex": not onesided and chance(draw, 50)}
+    return {"x": Slot(x), **args, "length": length, **flags}
+
+
+def spectral(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
+    """Where NaN lands in the transform of an infinity depends on the algorithm."""
+    traits = {"accumulates": True, "normwise": True, "unspecified": is_out_of_scale, **traits}
+    return Operator(name, "fft", strategy, torch, **traits)
+
+
+def transform(name: str, suffix: str) -> Operator:
+    options: dict[str, tuple[Any, ...]]
+    if not suffix:
+        options = {"n": (None,), "axis": (-1,), "norm": NORMS}
+        return spectral(f"fft.{name}", along_one(name), "{same}({x}, {n}, {axis}, {norm})", options=options)
+    options = {"s": (None,), "axes": ((-2, -1) if suffix == "2" else None,), "norm": NORMS}
+    strategy = along_several(name, plane=suffix == "2")
+    return spectral(f"fft.{name}{suffix}", strategy, "{same}({x}, {s}, {axes}, {norm})", options=options)
+
+
+def frequencies(name: str) -> Operator:
+    options = {"d": (1.0, 0.5, 3.0), "dtype": (None, "float32", "float64"), **PLACEMENT}
+    return creating(f"fft.{name}", a_length, "{same}({n}, {d}, dtype={dtype})", family="fft", options=options)
+
+
+FRAMING = {"hop_length": (None,), "win_length": (None,), "window": (None,), "center": (True, False), "normalized": FLAG}
+FRAMED = "{x}, {n_fft}, {hop_length}, {win_length}, {window}, {center}"
+
+
+OPERATORS = [
+    *(
+        transform(name, suffix)
+        for name in ("fft", "ifft", "rfft", "irfft", "hfft", "ihfft")
+        for suffix in ("", "2", "n")
+    ),
+    *(
+        spectral(
+            f"fft.{name}",
+            to_shift,
+            "{same}({x}, {axes})",
+            options={"axes": (None,)},
+            exact=True,
+            only_moves=True,
+            unspecified=None,
+        )
+        for name in ("fftshift", "ifftshift")
+    ),
+    frequencies("fftfreq"),
+    frequencies("rfftfreq"),
+    spectral(
+        "signal.stft",
+        to_frame,
+        f"torch.stft({FRAMED}, {{pad_mode}}, {{normalized}}, {{onesided}}, return_complex=True)",
+        options={**FRAMING, "pad_mode": ("reflect", "constant"), "onesided": (None, None, False, True)},
+    ),
+    spectral(
+        "signal.istft",
+        frames,
+        f"torch.istft({FRAMED}, {{normalized}}, {{onesided}}, {{length}}, {{return_complex}})",
+        options={**FRAMING, "onesided": (True, False), "length": (None,), "return_complex": FLAG},
+        domains={"window": positive},
+    ),
+]
