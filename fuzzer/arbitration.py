@@ -66,7 +66,7 @@ def arbitrate(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | N
         verdict = yield from _against_the_truth(op, case, dispute, dispute.precision, verdict)
     if verdict and verdict.side == "subject" and (yield from _reference_contradicts_itself(case, dispute)):
         verdict = dispute.verdict("reference", dispute.actual, dispute.tolerance)
-    if verdict and dispute.kind == "gradient":
+    if verdict and dispute.kind == "gradient" and not op.surrogate_gradient:
         verdict = yield from weigh_slopes(
             op, case, verdict, {"subject": dispute.actual, "reference": dispute.reference}
         )

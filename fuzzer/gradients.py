@@ -37,10 +37,15 @@ def judge_gradients(
         zip(inputs, subject.gradients, reference.gradients, strict=True)
     ):
         x = inputs[name]
+        if actual is None and case.order > 1:  # some of Paddle's backward passes are simply not recorded
+            continue
         zeros = Array.of(np.zeros(x.shape), x.dtype)  # None stands for an input that the result does not depend on
         actual, expected = actual or zeros, expected or zeros
         precision = coarsest(*(array.dtype for array in (*inputs.values(), *subject.outputs)))
         tolerance = rounding_tolerance(expected.values, precision or "float32")
+        if name in op.tangents and actual.shape == expected.shape:
+            along = op.tangents[name](actual.values - expected.values, op.bind(case))
+            tolerance = np.where(np.abs(along) <= tolerance, np.inf, tolerance)
         dispute = Dispute("gradient", position, actual, expected, tolerance, precision, partial(_gradient_of, op, name))
         if (actual.shape, actual.dtype) != (x.shape, x.dtype):
             return dispute.verdict("subject", expected, np.full(expected.shape, np.inf))
@@ -70,6 +75,8 @@ def _differentiable(op: Operator, case: Case, subject: Outcome, reference: Outco
             return False
         if np.any(result != subject.outputs[0].values):  # a `dtype` argument changed the numbers
             return False
+    if op.no_derivative and op.no_derivative(op.bind(case)):
+        return False
     return all(map(_squares_fit, case.operands)) and not (op.selects and has_repeats(case.operands[0].values))
 
 

@@ -15,7 +15,7 @@ from fuzzer.closeness import coarsest, differing, rounding_tolerance
 from fuzzer.edits import filled
 from fuzzer.gradients import judge_gradients
 from fuzzer.outcome import Outcome, confuses_dtypes, lacks_api, refuses_dtype
-from fuzzer.verdict import Inquiry, Side, Verdict
+from fuzzer.verdict import SIDES, Inquiry, Side, Verdict
 from strategies.case import Array, Case, Tensor
 from strategies.dtypes import CATEGORY, COMPLEX, INEXACT, within_range
 from strategies.operator import Operator
@@ -52,10 +52,11 @@ def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome, arbite
         return []
     verdicts = yield from _compare(op, case, subject, reference, same_dtypes, arbiter)
     if verdicts and not all(operand.size for operand in case.operands):
-        # An empty tensor often bypasses the kernel, and with it the refusal of dtypes that the subject does not claim.
-        [when_filled] = yield "subject", [replace(filled(case), grad=False)]
-        if _lacks_kernel(case, when_filled.error):
-            return []
+        # An empty tensor often bypasses the kernel, and with it the refusal of dtypes that a side does not claim.
+        for side in SIDES[: 1 + same_dtypes]:
+            [when_filled] = yield side, [replace(filled(case), grad=False)]
+            if _lacks_kernel(case, when_filled.error):
+                return []
     return verdicts
 
 
@@ -93,7 +94,7 @@ def _compare(
 def _out_of_bounds(actual: Array, low: Any, high: Any) -> list[Verdict]:
     low, high = (np.broadcast_to(np.asarray(bound, float), actual.shape) for bound in (low, high))
     bounded = np.isfinite(high - low) & within_range(low, actual.dtype) & within_range(high, actual.dtype)
-    middle = np.where(bounded, (low + high) / 2, 0)
+    middle = np.where(bounded, low / 2 + high / 2, 0)
     rounding = rounding_tolerance(np.maximum(abs(low), abs(high)), coarsest(actual.dtype))
     tolerance = np.where(bounded, (high - low) / 2 + rounding, np.inf)
     if not differing(actual.values.real, middle, tolerance).any():

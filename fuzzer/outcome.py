@@ -41,6 +41,7 @@ _NO_KERNEL = re.compile(
             r"only supports? .*(float|int|bool)|assert \w+\.dtype|out of range for target type",
             r"(unsupported|not support(ed)?|invalid|same) (\w+ ){0,2}(data ?type|dtype)",
             r"(data ?type|dtype) .*not (be )?support",
+            r"does not have 'paddle.\w+' op registered|data type .* not inexact|is not implemented on the CPU",
             # PyTorch
             r"not implemented for",
             r"(not|n't) (yet )?(support(ed)?|implemented|defined|intended).* (complex|bool|integer)",
@@ -48,6 +49,7 @@ _NO_KERNEL = re.compile(
             r"expected .*(dtype|scalar type|floating point)|can't be cast to the desired|different dtypes",
             r"unsupported (input type|ScalarType)|Boolean alpha|only implemented on integer",
             r"Low precision dtypes|\w+ did not match \w+$|Expected both inputs to be",
+            r"must be either float or double|requires a complex-valued input|handles only integral",
         )
     ),
     re.IGNORECASE,

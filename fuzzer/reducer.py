@@ -39,6 +39,8 @@ def reduce(op: Operator, failure: Failure, first_failing: FirstFailing) -> Failu
         if key in tried or key in passed or not op.can_spell(case):
             return False
         tried.add(key)
+        if _highest_rank(case) < min(op.arguments.rank, _highest_rank(failure.case)):
+            return False  # the reference may take an image without a batch, say, which the subject never claimed to
         return facts(op, case).keys() <= allowed
 
     steps, improved = 0, True
@@ -56,6 +58,10 @@ def reduce(op: Operator, failure: Failure, first_failing: FirstFailing) -> Failu
                 passed.add(_identity(failure.case))
                 tried.clear()
     return failure
+
+
+def _highest_rank(case: Case) -> int:
+    return max((tensor.rank for _, tensor in case.tensors), default=0)
 
 
 def _identity(case: Case) -> tuple[Any, ...]:
@@ -171,7 +177,7 @@ def fewer_oddities(op: Operator, case: Case) -> Iterator[Case]:
 
 
 def fewer_axes(op: Operator, case: Case) -> Iterator[Case]:
-    rank = max((tensor.rank for _, tensor in case.tensors), default=0)
+    rank = _highest_rank(case)
     if rank < 2:
         return
     flat = _reshaping(case, lambda t: t.holding(t.values.ravel()) if t.rank > 1 else t)
@@ -186,7 +192,7 @@ def fewer_axes(op: Operator, case: Case) -> Iterator[Case]:
 
 
 def _without_axis(op: Operator, case: Case, axis: int, from_left: bool) -> Case:
-    rank = max(tensor.rank for _, tensor in case.tensors)
+    rank = _highest_rank(case)
 
     def drop(tensor: Tensor) -> Tensor:
         own = axis if from_left else axis - rank + tensor.rank
@@ -201,7 +207,7 @@ def _without_axis(op: Operator, case: Case, axis: int, from_left: bool) -> Case:
 
 def _renumbered(case: Case, op: Operator, move: Callable[[int], int | None], rank: int) -> Case:
     """Keeps each axis argument on its axis, and on the end that it counts from. `move` gives None for one that went."""
-    old, new = rank + op.arguments.new_axes, max(t.rank for _, t in case.tensors) + op.arguments.new_axes
+    old, new = rank + op.arguments.new_axes, _highest_rank(case) + op.arguments.new_axes
 
     def moved(axis: Any) -> int | None:
         if not -old <= axis < old:

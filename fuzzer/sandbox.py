@@ -3,7 +3,6 @@
 import contextlib
 import fcntl
 import os
-import re
 import select
 import signal
 import subprocess
@@ -48,7 +47,6 @@ POLL_SECONDS = 0.1
 CLOSE_SECONDS = 0.3
 LOG_TAIL_BYTES = 1 << 16
 
-_IMPORT = re.compile(r"^(?:import|from) ([\w.]+)", re.MULTILINE)
 _decode_outcome = msgspec.json.Decoder(Outcome).decode
 _CARRIER_NAMES = {dtype: carrier.name for dtype, carrier in CARRIER.items()}
 
@@ -122,8 +120,7 @@ class Sandbox:
         stall_seconds = conditions.stall_seconds + CUDA_EXTRA_STALL_SECONDS * self.target.on_gpu
         request = {"programs": programs, "dtypes": _CARRIER_NAMES, "cpu_seconds": cpu_seconds}
         os.write(self._request, msgspec.json.encode(request | {"poison": conditions.poison}))
-        order: dict[str, Any] = {"fresh": conditions.fresh, "trace": conditions.trace, "stall_seconds": stall_seconds}
-        order |= {"modules": _IMPORT.findall(programs[0].call) if programs else []}  # a batch is of one operator
+        order = {"fresh": conditions.fresh, "trace": conditions.trace, "stall_seconds": stall_seconds}
         assert self._server.stdin
         with contextlib.suppress(BrokenPipeError):  # `collect` reports a server that has gone
             self._server.stdin.write(msgspec.json.encode(order) + b"\n")

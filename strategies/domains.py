@@ -53,6 +53,11 @@ def hermitian(values: Values, _: Args) -> Values:
     return np.where(np.eye(values.shape[-1], dtype=bool), values.real, below + below.conj().mT)
 
 
+def hermitian_part(values: Values, _: Args) -> Values:
+    """For a gradient: on a Hermitian matrix, an element and its mirror image can only change together."""
+    return (values + values.conj().mT) / 2 if _is_square(values) else values
+
+
 def positive_definite(values: Values, args: Args) -> Values:
     values = hermitian(values, args)
     if not _is_square(values) or not np.isfinite(wide := values.astype(complex)).all():

@@ -79,7 +79,8 @@ def ill_conditioned(name: str = "x", part: Callable[[Values, Args], Values] = la
 
 def reproduces(product: Values, tensor: Tensor, wanted: Values | None = None) -> bool:
     wanted = tensor.values if wanted is None else wanted
-    allowed = BACKWARD_ERROR * max(tensor.shape[-2:]) * epsilon(tensor) * np.abs(wanted).max((-2, -1), keepdims=True)
+    largest = np.abs(wanted).max((-2, -1), keepdims=True, initial=0)
+    allowed = BACKWARD_ERROR * max(tensor.shape[-2:]) * epsilon(tensor) * largest
     return bool((np.abs(product - wanted) <= allowed).all())
 
 

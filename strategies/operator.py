@@ -99,6 +99,8 @@ class Operator:
     excused: Mapping[str, str] = field(default_factory=dict)  # parameters that no case gives, each with the reason
     numpy: Spelling = ""  # in place of `torch`: the reference as source on NumPy arrays. It has no gradients.
     domains: Mapping[str, Domain] = field(default_factory=dict)
+    # Where an operand must be symmetric, say: the part of a gradient that points along its domain.
+    tangents: Mapping[str, Domain] = field(default_factory=dict)
     constants: tuple[str, ...] = ()  # operands that have no gradient, such as labels
 
     public: bool = True  # False for a user's own kernel, which has no name in Paddle
@@ -119,9 +121,11 @@ class Operator:
     accumulates: bool = False  # rounding errors add up over the input's elements
     normwise: bool = False  # rounding errors scale with the largest element of the result, as in an FFT
     selects: bool = False  # picks among elements, so that ties leave the gradient open
+    surrogate_gradient: bool = False  # by design its gradient can differ from its slope
     converts_input: bool = True  # False where a `dtype` argument is only that of new values
     integer_gradients: bool = False  # Paddle differentiates it on integers
     unspecified: Callable[[Args], bool] | None = None  # whether the API leaves this call's values open
+    no_derivative: Callable[[Args], bool] | None = None  # whether it has none here, though its values are defined
     # Given the arguments, an output's position, and both sides' values: the elements that are right though they differ.
     equivalent: Callable[[Args, int, Values, Values], Values] | None = None
     # Where there are many right results, as for eigenvectors: whether these outputs are one of them.

@@ -9,6 +9,7 @@ from strategies.dtypes import CATEGORY, COMPLEX, FINFO, INEXACT, INTEGERS, RANGE
 from strategies.operator import Args, Operator
 
 Equivalence = Callable[[Args, int, Values, Values], Values]
+SHORTEST_VECTOR = 0.1  # beside the square of this, a constant of 1e-11 is lost even in float64's tolerance
 ANY_VALUE = (-np.inf, np.inf)  # the range of a random result about which nothing is known
 
 
@@ -48,9 +49,10 @@ def overflows_in(tensor: Tensor, dtype: str) -> bool:
 def _magnitudes(args: Args) -> tuple[Values, str]:
     """The finite, non-zero magnitudes of all operands, and the dtype in which they accumulate."""
     operands = operands_of(args)
-    values = np.concatenate([[], *(np.abs(operand.values.astype(np.complex128)).ravel() for operand in operands)])
+    numbers = np.concatenate([[], *(operand.values.astype(np.complex128).ravel() for operand in operands)])
+    values = np.minimum(np.abs(numbers[np.isfinite(numbers)]), RANGE["float64"][1])
     dtype = getattr(args, "dtype", None) or next((operand.dtype for operand in operands), "int64")
-    return values[np.isfinite(values) & (values > 0)], dtype
+    return values[values > 0], dtype
 
 
 def sum_can_overflow(args: Args) -> bool:
@@ -75,6 +77,13 @@ def powers_leave_range(args: Args, power: float) -> bool:
 def is_out_of_scale(args: Args, power: float = 2) -> bool:
     """In a formula of many steps, which one meets an infinity or leaves the dtype's range is the kernel's choice."""
     return is_not_finite(args) or powers_leave_range(args, power)
+
+
+def has_no_direction(args: Args) -> bool:
+    """Each framework keeps a cosine's divisor from 0 with a small constant, and each puts it in another place."""
+    vectors = (operand.values.astype(complex) for operand in operands_of(args)[:2])
+    lengths = (np.linalg.norm(each, axis=getattr(args, "axis", -1)) for each in map(np.atleast_1d, vectors))
+    return is_out_of_scale(args, power=4) or any((length < SHORTEST_VECTOR).any() for length in lengths)
 
 
 def product_can_overflow(args: Args) -> bool:

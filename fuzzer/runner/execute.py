@@ -57,21 +57,25 @@ class Executor:
         self.libc = ctypes.CDLL(None)
         self.mallopt = getattr(self.libc, "mallopt", None)
 
+    def allow(self, seconds: float, until_next_case: bool = False) -> None:
+        """The timer's signal ends the process, even inside a kernel that never returns. It counts user time alone,
+        because a new child spends more in page faults than its cases take.
+        """
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+        self.armed = 0.0 if until_next_case else time.monotonic()
+
     def run_batch(self, request: dict[str, Any], outcomes: int) -> None:
         if self.mallopt:
             self.mallopt(M_PERTURB, request["poison"])
         self.dtypes = {name: np.dtype(carrier) for name, carrier in request["dtypes"].items()}
-        programs, armed = request["programs"], 0.0
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0.001 * len(programs) + request["cpu_seconds"])
+        programs = request["programs"]
+        self.allow(0.001 * len(programs) + request["cpu_seconds"], until_next_case=True)
         # Making all inputs in one loop is a sixth faster than making each before its call: the code stays in the cache.
         # On a GPU that would let one case's inputs fail in another's turn.
         prepared = [self.prepare(*program[:2]) for program in programs][::-1] if self.on_cpu else []
         for data, setup, *program, repeat in programs:
-            if time.monotonic() - armed > REARM_SECONDS:
-                # Its signal ends the process, even inside a kernel that never returns. It counts user time
-                # alone, because a new child spends more in page faults than its cases take.
-                signal.setitimer(signal.ITIMER_VIRTUAL, request["cpu_seconds"] + REARM_SECONDS)
-                armed = time.monotonic()
+            if time.monotonic() - self.armed > REARM_SECONDS:
+                self.allow(request["cpu_seconds"] + REARM_SECONDS)
             outcome = self.run(prepared.pop() if prepared else self.prepare(data, setup), *program)
             for _ in range(repeat - 1):
                 outcome = self.run(self.prepare(data, setup), *program)

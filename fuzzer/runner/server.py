@@ -26,6 +26,25 @@ STDIN = 0
 # Counts writable memory, not address space, of which CUDA reserves terabytes. A framework starts with about 0.3 GiB.
 MEMORY_CAP = {"cpu": 2 << 30, "cuda": 16 << 30}
 FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGFPE, signal.SIGABRT, signal.SIGILL, signal.SIGBUS, signal.SIGTERM)
+IMPORT_SECONDS = 60  # a plugin may compile its kernel as it is imported
+DONE = b"\0"
+
+
+class ImportWatch:
+    """An import inside a call is no hang. PyTorch's first second derivative imports for seconds, and so may a plugin.
+
+    The case gets more time, and the server hears of the module, so that later children start with it.
+    """
+
+    def __init__(self, executor: Any, replies: int) -> None:
+        self.executor, self.replies = executor, replies
+        self.seen: set[str] = set()
+
+    def find_spec(self, name: str, *_: Any, **__: Any) -> None:
+        if name not in self.seen:  # a missing module is looked for again by each call
+            self.seen.add(name)
+            self.executor.allow(IMPORT_SECONDS, until_next_case=True)
+            os.write(self.replies, name.encode() + b"\n")
 
 
 class Child:
@@ -54,7 +73,6 @@ class Server:
         self.replies = os.dup(1)
         os.dup2(2, 1)  # both frameworks print from C++
         self.child: Child | None = None
-        self.preloaded: set[str] = set()
 
     def reply(self, **message: Any) -> None:
         os.write(self.replies, json.dumps(message).encode() + b"\n")
@@ -78,28 +96,26 @@ class Server:
         child, self.child = self.child, None
         return child.end() if child else None
 
-    def preload(self, modules: list[str]) -> None:
-        """A plugin's kernel can take longer to import than a case may run. A failure shows in the case's outcome."""
-        for module in sorted(set(modules) - self.preloaded):
-            self.preloaded.add(module)
-            self.drop_child()
-            with contextlib.suppress(Exception):
-                importlib.import_module(module)
-
-    def run_batch(self, fresh: bool, trace: bool, stall_seconds: float, modules: list[str]) -> None:
-        self.preload(modules)
+    def run_batch(self, fresh: bool, trace: bool, stall_seconds: float) -> None:
         if fresh or (self.child and select.select([self.child.done], [], [], 0)[0]):
             self.drop_child()
         child = self.child = self.child or Child(self, trace)
         os.write(child.go, b".")
-        written = 0
-        while not (ready := select.select([child.done, STDIN], [], [], stall_seconds)[0]):
-            if written == (written := os.fstat(self.outcomes).st_size):  # blocked, so the CPU timer will never fire
-                self.reply(exit_code=self.drop_child(), stalled=True)
+        written, report = 0, b""  # the modules that the child imports, and then DONE
+        while not report.endswith(DONE):
+            ready = select.select([child.done, STDIN], [], [], IMPORT_SECONDS if report else stall_seconds)[0]
+            if STDIN in ready:
+                raise SystemExit
+            if ready and (chunk := os.read(child.done, 1 << 16)):
+                report += chunk
+            elif ready or written == (written := os.fstat(self.outcomes).st_size):  # dead, or blocked without CPU time
+                self.reply(exit_code=self.drop_child(), stalled=not ready)
                 return
-        if STDIN in ready:
-            raise SystemExit
-        self.reply(exit_code=None if os.read(child.done, 1) else self.drop_child(), stalled=False)
+        self.reply(exit_code=None, stalled=False)
+        if self.device == "cpu":  # an import may start CUDA, which no later child could then use
+            for module in report[:-1].decode().split():
+                with contextlib.suppress(Exception):
+                    importlib.import_module(module)
 
     def serve_as_child(self, commands: int, replies: int, trace: bool) -> NoReturn:
         try:
@@ -110,10 +126,11 @@ class Server:
                 for number in FATAL_SIGNALS:
                     signal.signal(number, signal.SIG_DFL)
             self.adapter.use_device(self.device)
+            sys.meta_path.insert(0, ImportWatch(self.executor, replies))
             while os.read(commands, 1):
                 request = os.pread(self.request, os.fstat(self.request).st_size, 0)
                 self.executor.run_batch(json.loads(request), self.outcomes)
-                os.write(replies, b".")
+                os.write(replies, DONE)
         except BaseException:
             traceback.print_exc()
         os._exit(1)

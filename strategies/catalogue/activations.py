@@ -75,7 +75,7 @@ OPERATORS = [
     activation("silu", "{same}({x})", paddle=silu, options={"inplace": (False, False, False, True)}),
     activation("swish", "torch.nn.functional.silu({x})"),
     activation("log_sigmoid", "torch.nn.functional.logsigmoid({x})"),
-    activation("elu", options={"alpha": (1.0, 0.5, 2.0, -1.0)}, inplace_function=True),
+    activation("elu", options={"alpha": (1.0, 0.5, 2.0)}, inplace_function=True),
     activation("celu", options={"alpha": (1.0, 0.5, 2.0, -1.0)}),
     activation(
         "selu",

@@ -3,9 +3,9 @@
 import numpy as np
 
 from strategies.case import Shape
-from strategies.catalogue.losses import UNREDUCED, WEIGHT, loss
+from strategies.catalogue.losses import UNREDUCED, WEIGHT, loss, reduced
 from strategies.domains import distribution, positive, probability, when
-from strategies.operator import FLAG, Args, Drawn, IndexSlot, Operator, Slot, arguments
+from strategies.operator import FLAG, Args, Drawn, IndexSlot, Operator, Slot, Spelling, arguments
 from strategies.shapes import Draw, axis, chance, choice, number, resized, shape
 from strategies.spatial import batch_size
 from strategies.unspecified import is_out_of_scale
@@ -142,6 +142,11 @@ def loss_and_constant_softmax(args: Args) -> str:
     return "loss, softmax = {call}\nloss, softmax.detach()" if args.return_softmax else "{call}"
 
 
+def by_row(source: str) -> Spelling:
+    """Reducing an empty batch, PyTorch's margin losses return memory that they never wrote."""
+    return lambda args: reduced(args, source)
+
+
 DICE = """\
 target = torch.nn.functional.one_hot({label}.long().squeeze(-1), {input}.size(-1))
 overlap, total = (({input} * target).flatten(1).sum(1), ({input} + target).flatten(1).sum(1))
@@ -194,13 +199,13 @@ OPERATORS = [
     loss(
         "multi_margin_loss",
         one_class_per_row,
-        "{same}({input}, {label}.long(), {p}, {margin}, {weight}, reduction={reduction})",
+        by_row("{same}({input}, {label}.long(), {p}, {margin}, {weight}, reduction='none')"),
         options={"p": (1, 2), "margin": (1.0, 0.5), **WEIGHT},
     ),
     loss(
         "multi_label_margin_loss",
         class_lists,
-        "torch.nn.functional.multilabel_margin_loss({input}, {label}.long(), reduction={reduction})",
+        by_row("torch.nn.functional.multilabel_margin_loss({input}, {label}.long(), reduction='none')"),
     ),
     loss(
         "dice_loss",
@@ -214,6 +219,7 @@ OPERATORS = [
         sequences,
         ctc,
         options={"blank": (0,), "norm_by_times": FLAG, "zero_infinity": FLAG},
+        surrogate_gradient=True,
         unspecified=is_no_transcript,
     ),
     Operator(

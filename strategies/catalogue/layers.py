@@ -19,7 +19,7 @@ from strategies.operator import (
 )
 from strategies.shapes import Draw, axis, broadcastable_to, chance, choice, number, shape, size
 from strategies.spatial import batch_size
-from strategies.unspecified import ANY_VALUE, is_out_of_scale
+from strategies.unspecified import ANY_VALUE, has_no_direction, is_out_of_scale
 
 
 def features(transposed: bool) -> Arguments:
@@ -162,6 +162,7 @@ OPERATORS = [
             "scale_grad_by_freq": (False, False, True),
         },
         excused={"sparse": "it makes the gradient a set of rows, which has no dense values to compare"},
+        surrogate_gradient=True,
         unspecified=lambda args: bool(args.max_norm) and is_out_of_scale(args),
     ),
     layer("one_hot", classes, "{same}({x}.long(), {num_classes}).float()", options={"num_classes": (-1,)}, exact=True),
@@ -197,7 +198,8 @@ OPERATORS = [
         vectors_along_axis,
         "{same}({x1}, {x2}, {axis}, {eps})",
         options={"axis": (1,), "eps": (1e-8, 1e-12)},
-        **PRODUCTS,
+        accumulates=True,
+        unspecified=has_no_direction,
     ),
     layer(
         "pairwise_distance",

@@ -6,7 +6,7 @@ from strategies.case import INFINITY
 from strategies.domains import non_negative, positive, probability, sign, when, zero_or_one
 from strategies.operator import FLAG, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
 from strategies.shapes import Draw, broadcastable_to, chance, shape
-from strategies.unspecified import is_out_of_scale
+from strategies.unspecified import has_no_direction, is_out_of_scale
 
 REDUCTIONS = ("mean", "sum", "none")
 
@@ -133,6 +133,7 @@ OPERATORS = [
         "{same}({input}, {label}, {variance}, {full}, {epsilon}, {reduction})",
         options={"full": FLAG, "epsilon": (1e-6, 0.75)},
         domains={"variance": non_negative},
+        surrogate_gradient=True,  # the gradient passes through the clamp at epsilon
         constants=(),
     ),
     loss("soft_margin_loss", pair, domains={"label": sign}),
@@ -143,7 +144,13 @@ OPERATORS = [
         options={"margin": (0.0, 0.5, -1.0)},
         domains={"label": sign},
     ),
-    loss("cosine_embedding_loss", row_pairs, options={"margin": (0, 0.5, -0.5)}, domains={"label": sign}),
+    loss(
+        "cosine_embedding_loss",
+        row_pairs,
+        options={"margin": (0, 0.5, -0.5)},
+        domains={"label": sign},
+        unspecified=has_no_direction,
+    ),
     loss(
         "multi_label_soft_margin_loss",
         alike("input", "label", ranks=(2, 2), weights=("weight",)),

@@ -79,6 +79,11 @@ def spectrum_is_open(args: Args) -> bool:
     return is_out_of_scale(args) if args.p in SPECTRAL and is_of_planes(args) else powers_overflow(args)
 
 
+# PyTorch's own adds 1e-7 to each norm, which shows in float64.
+RENORM = """\
+others = [axis for axis in range(x.ndim) if axis != range(x.ndim)[{axis}]]
+norms = torch.linalg.vector_norm({x}, {p}, others, keepdim=True)
+{x} * ({max_norm} / norms.clamp(min={max_norm}))"""
 KEEPDIM = {"keepdim": FLAG}
 NORMS: dict[str, Any] = {"normwise": False, "unspecified": powers_overflow}
 
@@ -105,5 +110,13 @@ OPERATORS = [
         unspecified=spectrum_is_open,
     ),
     linalg("cond", to_condition, options={"p": (None,)}, unspecified=ill_conditioned()),
-    linalg("renorm", slices_and_limit, inplace=True, prefix="", **NORMS),
+    linalg(
+        "renorm",
+        slices_and_limit,
+        RENORM,
+        inplace=True,
+        prefix="",
+        normwise=False,
+        unspecified=lambda args: is_out_of_scale(args, args.p + 1),
+    ),
 ]

@@ -81,10 +81,11 @@ def pooled_and_places(axes: int) -> Arguments:
         given = chance(draw, 40)
         full = tuple(max((n - 1) * s + k - 2 * pad, 0) + given * number(draw, 0, s - 1) for n, k, s in steps)
         x = (batch_size(draw), channel_count(draw), *sizes)
+        wanted = (*x[:2], *full) if chance(draw, 50) else full
         return {
             "x": Slot(x),
             "indices": IndexSlot(x, math.prod(full), distinct_along=2, distinct_axes=axes),
-            **{"kernel_size": kernel, "stride": stride, "padding": pad, "output_size": full if given else None},
+            **{"kernel_size": kernel, "stride": stride, "padding": pad, "output_size": wanted if given else None},
         }
 
     return drawn

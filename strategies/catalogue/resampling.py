@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from strategies.case import Shape
+from strategies.dtypes import INEXACT
 from strategies.operator import FLAG, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
 from strategies.shapes import Draw, chance, choice, number, shape
 from strategies.spatial import FORMATS, batch_size, channel_count, channels_first, extents, image_shape, spatial_sizes
@@ -139,11 +140,21 @@ def interpolate(args: Args) -> str:
     return channels_first(args, f"torch.nn.functional.interpolate({{x}}, {{size}}, {{scale_factor}}, {{mode}}{rest})")
 
 
+# PyTorch's own hands an empty tensor back in its old shape.
+PIXEL_UNSHUFFLE = """\
+image, k = {x}, {downscale_factor}
+n, c, h, w = image.shape
+image.reshape(n, c, h // k, k, w // k, k).permute(0, 1, 3, 5, 2, 4).reshape(n, c * k * k, h // k, w // k)"""
 TEMPORAL_SHIFT = """\
 clips = {x}.unflatten(0, (len(x) // {seg_num}, {seg_num}))
 first, second = (int(clips.size(2) * {shift_ratio} * n) for n in (1, 2))
 wide = torch.nn.functional.pad(clips, [0, 0, 0, 0, 0, 0, 1, 1])
 torch.cat([wide[:, :-2, :first], wide[:, 2:, first:second], clips[:, :, second:]], 2).flatten(0, 1)"""
+
+
+def blend_is_open(args: Args) -> bool:
+    """Neither framework says how a weighted mean of integers is rounded."""
+    return args.mode != "nearest" and (args.x.dtype not in INEXACT or is_out_of_scale(args))
 
 
 def grid_is_far(args: Args) -> bool:
@@ -185,7 +196,7 @@ OPERATORS = [
     ),
     rearranging("zeropad2d", image_and_margins, "torch.nn.functional.pad({x}, {padding})"),
     rearranging("pixel_shuffle", image_and_factor("upscale_factor", channels=2), "{same}({x}, {upscale_factor})"),
-    rearranging("pixel_unshuffle", image_and_factor("downscale_factor", sizes=1), "{same}({x}, {downscale_factor})"),
+    rearranging("pixel_unshuffle", image_and_factor("downscale_factor", sizes=1), PIXEL_UNSHUFFLE),
     rearranging("channel_shuffle", image_and_factor("groups", channels=1), "{same}({x}, {groups})"),
     rearranging(
         "temporal_shift", image_and_factor("seg_num", channels=1, batch=1), TEMPORAL_SHIFT, shift_ratio=(0.25, 0.375)
@@ -195,9 +206,15 @@ OPERATORS = [
         to_resize(every_option=True),
         interpolate,
         options={**RESIZING, "recompute_scale_factor": (None,), "antialias": FLAG},
-        **WEIGHTED,
+        **WEIGHTED | {"unspecified": blend_is_open},
     ),
-    resampling("upsample", to_resize(every_option=False), interpolate, options=RESIZING, **WEIGHTED),
+    resampling(
+        "upsample",
+        to_resize(every_option=False),
+        interpolate,
+        options=RESIZING,
+        **WEIGHTED | {"unspecified": blend_is_open},
+    ),
     resampling(
         "grid_sample",
         image_and_grid,

@@ -13,7 +13,7 @@ from strategies.domains import positive, probability
 from strategies.dtypes import FLOATS
 from strategies.operator import FLAG, Args, Arguments, Bounds, Drawn, IndexSlot, Operator, Slot, Spelling, arguments
 from strategies.shapes import Draw, chance, choice, number, sample, shape
-from strategies.unspecified import ANY_VALUE, is_out_of_scale
+from strategies.unspecified import ANY_VALUE, is_complex, is_out_of_scale
 
 TAIL = 40  # standard deviations, or multiples of a mean, that no honest generator will ever reach
 
@@ -75,10 +75,12 @@ def dropout(name: str, strategy: Arguments, bounds: Callable[[Args], Bounds | No
         scales = {"upscale_in_train": False, "downscale_in_infer": not args.training}[
             getattr(args, "mode", "upscale_in_train")
         ]
-        return "{x} * (1 - {p})" if scales else "{x}.clone()"
+        return "({x} * (1 - {p})).to(x.dtype)" if scales else "{x}.clone()"
 
     options = {"p": (0.5, 0.0, 0.25, 1.0), "training": (True, False)} | traits.pop("options", {})
-    return sampling(f"nn.functional.{name}", strategy, torch, bounds, options=options, only_moves=False, **traits)
+    return sampling(
+        f"nn.functional.{name}", strategy, torch, bounds, options=options, unspecified=is_out_of_scale, **traits
+    )
 
 
 def dropout_on_a_copy(name: str) -> Spelling:
@@ -246,7 +248,7 @@ OPERATORS = [
         required=("min",),
     ),
     refilling("normal_", bell, options=NORMAL),
-    refilling("log_normal_", log_bell, options=LOG_NORMAL),
+    refilling("log_normal_", log_bell, options=LOG_NORMAL, unspecified=is_complex),
     refilling("exponential_", lambda args: (0, TAIL / args.lam), options={"lam": (1.0, 0.25, 8.0)}),
     refilling("bernoulli_", chances, options={"p": (0.5, 0.0, 1.0)}),
     refilling("cauchy_", lambda _: ANY_VALUE, options={"loc": (0, 2.5), "scale": (1, 0.5)}),

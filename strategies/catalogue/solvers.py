@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from strategies.domains import hermitian, when
+from strategies.domains import hermitian, hermitian_part, when
 from strategies.dtypes import Values
 from strategies.matrices import batch, epsilon, ill_conditioned, matrix, side, singular_values, straddles
 from strategies.operator import FLAG, Args, Arguments, Drawn, IndexSlot, Operator, Slot, Spelling, arguments
@@ -167,6 +167,8 @@ OPERATORS = [
         "{same}({x}, rtol={rcond}, hermitian={hermitian})",
         options={"rcond": (1e-15, 0.01, 0.3), "hermitian": FLAG},
         domains=IF_HERMITIAN,
+        tangents={"x": when(lambda args: args.hermitian, hermitian_part)},
+        no_derivative=ill_conditioned(),  # it jumps where the rank changes
         unspecified=lambda args: is_out_of_scale(args) or straddles(args.x, args.rcond),
     ),
     linalg(
@@ -185,6 +187,7 @@ OPERATORS = [
         "torch.cholesky_solve({x}, {y}, {upper})",
         options=UPPER,
         domains={"y": only_the_triangle},
+        tangents={"y": only_the_triangle},
         unspecified=ill_conditioned("y", lambda values, _: values @ values.conj().mT),
     ),
     linalg(
@@ -193,6 +196,7 @@ OPERATORS = [
         "torch.cholesky_inverse({x}, {upper})",
         options=UPPER,
         domains={"x": only_the_triangle},
+        tangents={"x": only_the_triangle},
         unspecified=ill_conditioned("x", lambda values, _: values @ values.conj().mT),
     ),
     linalg(

@@ -109,7 +109,8 @@ def frequencies(name: str) -> Operator:
 
 
 FRAMING = {"hop_length": (None,), "win_length": (None,), "window": (None,), "center": (True, False), "normalized": FLAG}
-FRAMED = "{x}, {n_fft}, {hop_length}, {win_length}, {window}, {center}"
+# PyTorch frames with `as_strided`, which shares out the gradient of an expanded tensor in its own way.
+FRAMED = "{x}.contiguous(), {n_fft}, {hop_length}, {win_length}, {window}, {center}"
 
 
 OPERATORS = [

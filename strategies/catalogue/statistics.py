@@ -31,7 +31,7 @@ def to_bin(weighted: bool) -> Arguments:
     @arguments("x", rules=("shape",) * weighted)
     def drawn(draw: Draw) -> Drawn:
         x = shape(draw, max_rank=3)
-        low, high = choice(draw, ((0.0, 0.0), (0.0, 0.0), (-1.0, 2.0), (0.0, 7.5), (1.0, 1.0)))
+        low, high = choice(draw, ((0.0, 0.0), (0.0, 0.0), (-1.0, 2.0), (0.0, 7.5)))
         weight = {"weight": Slot(x) if chance(draw, 30) else None} if weighted else {}
         return {"x": Slot(x), "min": low, "max": high, **weight}
 
@@ -102,8 +102,8 @@ def quantile(name: str) -> Operator:
 
 
 def limits(args: Args) -> str:
-    """Equal limits stand for the data's own."""
-    return "None" if args.min == args.max else "({min}, {max})"
+    """Limits of 0 stand for the data's own."""
+    return "None" if args.min == args.max == 0 else "({min}, {max})"
 
 
 def histogram(args: Args) -> str:

@@ -11,8 +11,6 @@ from strategies.operator import Args, Arguments, Drawn, IndexSlot, Operator, Slo
 from strategies.shapes import Draw, axis, broadcastable_to, chance, choice, number, resized, shape, size
 from strategies.unspecified import has_nan, overflows_in
 
-OFFSET_BYTES = 16  # a whole number of elements in every dtype
-
 
 @arguments("x", "shape_or_dtype")
 def shape_or_dtype(draw: Draw) -> Drawn:
@@ -49,7 +47,7 @@ def to_broadcast(draw: Draw) -> Drawn:
 @arguments("x", "shape", "stride")
 def strided(draw: Draw) -> Drawn:
     sizes = shape(draw, 1, 3, wide=False)
-    strides, offset = tuple(number(draw, 0, 3) for _ in sizes), OFFSET_BYTES * chance(draw, 25)
+    strides, offset = tuple(number(draw, 0, 3) for _ in sizes), choice(draw, (0, 0, 0, 1, 2))
     extent = 1 + sum(max(n - 1, 0) * stride for n, stride in zip(sizes, strides, strict=True))
     return {"x": Slot((extent + offset,)), "shape": sizes, "stride": strides, "offset": offset}
 
@@ -155,6 +153,19 @@ def view(args: Args) -> str:
     )
 
 
+def offset_in_bytes(args: Args) -> str:
+    return "paddle.as_strided({x}, {shape}, {stride}, {offset} * x.element_size())" if args.offset else "{call}"
+
+
+def reduce_as(args: Args) -> str:
+    """It widens integers as `sum` does, even where no axis is summed."""
+    return (
+        "{x}.sum_to_size({target}.shape)"
+        + ".long()" * (args.x.dtype in ("bool", "int32"))
+        + ".to(x.dtype)" * (args.x.dtype in ("int16", "int8", "uint8"))
+    )
+
+
 def crop(args: Args) -> str:
     spans = zip(args.offsets or [0] * args.x.rank, args.shape or args.x.shape, args.x.shape, strict=True)
     return "{x}" + "".join(
@@ -173,8 +184,8 @@ def cast(name: str, dtype: str) -> Operator:
     )
 
 
-def asking(name: str, torch: str, paddle: str = "") -> Operator:
-    return moving(name, one_tensor, torch, paddle=paddle, constants=("x",))
+def asking(name: str, torch: str, paddle: str = "", method: bool = True) -> Operator:
+    return moving(name, one_tensor, torch, paddle=paddle, method=method, constants=("x",))
 
 
 CASTS = {"bool": "bool", "byte": "uint8", "char": "int8", "short": "int16", "int": "int32", "long": "int64"}
@@ -201,12 +212,13 @@ OPERATORS = [
     moving(
         "as_strided",
         strided,
-        "{x}.as_strided({shape}, {stride}, {offset} // x.element_size())",  # Paddle's offset counts bytes
+        "{x}.as_strided({shape}, {stride}, {offset})",
+        paddle=offset_in_bytes,
         options={"offset": (0,)},
         unspecified=lambda args: args.x.layout != "contiguous",  # it reads the memory behind x
     ),
     moving("unfold", sliding, "{x}.unfold({axis}, {size}, {step})"),
-    moving("as_complex", pairs_of_reals, "torch.view_as_complex({x}.contiguous())"),
+    moving("as_complex", pairs_of_reals, "torch.view_as_complex({x})"),
     moving("as_real", one_tensor, "torch.view_as_real({x})"),
     moving("vsplit", parts_along(0, 2)),
     moving("hsplit", parts_along(1, 1)),
@@ -234,12 +246,12 @@ OPERATORS = [
         "reduce_as",
         "reduction",
         full_then_narrow,
-        "{x}.sum_to_size({target}.shape).to(x.dtype)",
+        reduce_as,
         **ONLY_ITS_SHAPE,
         **SUMS,
     ),
     asking("numel", "torch.tensor({x}.numel())"),
-    asking("shape", "torch.tensor({x}.shape, dtype=torch.int64)"),
+    asking("shape", "torch.tensor({x}.shape, dtype=torch.int64)", method=False),
     asking("rank", "torch.tensor({x}.ndim, dtype=torch.int32)"),
     asking("is_empty", "torch.tensor({x}.numel() == 0)"),
     *(
