@@ -12,7 +12,7 @@ from fuzzer.finding import Finding, absorb
 from fuzzer.investigate import Origin, investigate
 from fuzzer.pair import Pair
 from fuzzer.replay import UNHURRIED, Replayer
-from fuzzer.support import Support, dtype_label
+from fuzzer.support import Support, dtype_label, is_meant_valid
 from fuzzer.tally import Tally
 from fuzzer.verdict import Failure, Inquiry, Trial, Verdict
 from strategies.case import Case
@@ -91,6 +91,9 @@ class OperatorFuzzer:
         earlier, self._history = self._history, [trial.case for trial in trials]
         self.tally.cases += len(trials)
         self.tally.compared += sum(trial.compared for trial in trials)
+        valid = [trial.compared for trial in trials if is_meant_valid(trial)]
+        self.tally.valid += len(valid)
+        self.tally.valid_compared += sum(valid)
         if (last := trials[-1]).case.broken and (last.subject.sticky or last.reference.sticky):
             self._sticky_rules[last.case.broken] += 1
         for place, (trial, drawn) in enumerate(zip(trials, batch, strict=False)):

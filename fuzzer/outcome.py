@@ -54,9 +54,9 @@ _NO_KERNEL = re.compile(
     ),
     re.IGNORECASE,
 )
+_NO_FUNCTION = re.compile(r"^AttributeError: (module '[\w.]+'|'Tensor' object) has no attribute|^ModuleNotFoundError")
 _ABSENT = re.compile(
-    r"^AttributeError: (module 'paddle[\w.]*'|'Tensor' object) has no attribute|^ModuleNotFoundError"
-    r"|^TypeError: (.*got an unexpected keyword argument|.* missing \d required positional"
+    r"^TypeError: (.*got an unexpected keyword argument|.* missing \d required positional"
     r"|unsupported operand type|bad operand type)"
 )
 _NO_DERIVATIVE = re.compile(r"doesn't have any grad|derivative for .* is not implemented")
@@ -77,7 +77,11 @@ def confuses_dtypes(error: str) -> bool:
 @lru_cache(maxsize=4096)
 def lacks_api(error: str) -> bool:
     """Whether this release has no such function, method, operator or parameter."""
-    return bool(_ABSENT.search(error))
+    return lacks_function(error) or bool(_ABSENT.search(error))
+
+
+def lacks_function(error: str) -> bool:
+    return bool(_NO_FUNCTION.search(error))
 
 
 def lacks_derivative(error: str) -> bool:

@@ -128,12 +128,16 @@ class ShareRow(Base):
     seconds: Mapped[float] = mapped_column(default=0.0)
     cases: Mapped[int] = counter()
     compared: Mapped[int] = counter()
+    valid: Mapped[int] = counter()
+    valid_compared: Mapped[int] = counter()
     skipped: Mapped[int] = counter()
     unconfirmed: Mapped[int] = counter()
     rechecked: Mapped[int] = counter()
-    # The support table: by dtype or mix of dtypes, how often the subject returned, and how often it had no kernel.
+    # The support table: by dtype or mix of dtypes, how often a side returned, and how often it had no kernel.
     returned: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
     refused: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
+    reference_returned: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
+    reference_refused: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
 
 
 class ShardRow(Base):

@@ -64,8 +64,8 @@ class ShardRecorder:
         self._database.write(self._finish, tally, support, seconds)
 
     def _known(self, session: Session) -> tuple[list[Finding], Support]:
-        returned, refused = session.execute(select(ShareRow.returned, ShareRow.refused).filter_by(**self._share)).one()
-        support = Support(Counter(returned), Counter(refused))
+        columns = (getattr(ShareRow, name) for name in vars(Support()))
+        support = Support(*map(Counter, session.execute(select(*columns).filter_by(**self._share)).one()))
         return list(self._covering(session, self._rows(session)).values()), support
 
     def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
@@ -99,10 +99,12 @@ class ShardRecorder:
         builds = self._build_ids(session)
         session.execute(update(PairRow).filter_by(campaign_id=shard.campaign_id, number=shard.pair).values(builds))
         share = session.get_one(ShareRow, self._share, options=[undefer("*")])
-        share.returned = dict(Counter(share.returned) + support.returned)
-        share.refused = dict(Counter(share.refused) + support.refused)
+        for name, counts in vars(support).items():
+            setattr(share, name, dict(Counter(getattr(share, name)) + counts))
         share.cases += tally.cases
         share.compared += tally.compared
+        share.valid += tally.valid
+        share.valid_compared += tally.valid_compared
         share.skipped += tally.skipped
         share.unconfirmed += tally.unconfirmed
         share.rechecked += tally.rechecked

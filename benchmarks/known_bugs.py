@@ -1,0 +1,56 @@
+"""Recall on bugs that are really in released Paddle wheels: an unsteered campaign for each operator and release.
+
+    python -m benchmarks.known_bugs LIST.toml [--seconds 20] [--seed 1]
+
+The list has `[[bug]]` tables with `op`, `kinds`, `release` and `note`. Only those keys are read, and only the
+operator's name reaches the campaign. A release other than the installed one needs `make .venv-paddle-RELEASE/installed`.
+"""
+
+import argparse
+import sys
+import tempfile
+import tomllib
+from importlib.metadata import version
+from pathlib import Path
+
+import opfuzz
+
+ROOT = Path(__file__).parent.parent
+
+
+def subject_of(release: str) -> str:
+    if release == version("paddlepaddle"):
+        return "paddle:cpu"
+    environment = ROOT / f".venv-paddle-{release}"
+    if not environment.exists():
+        sys.exit(f"Paddle {release} is not installed. Run: make {environment.name}/installed")
+    return f"paddle:cpu@{environment}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("list", type=argparse.FileType(encoding="utf-8-sig"))
+    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    bugs = tomllib.loads(options.list.read())["bug"]
+    subjects = {bug["release"]: subject_of(bug["release"]) for bug in bugs}
+    campaigns: dict[tuple[str, str], list[opfuzz.FindingSummary]] = {}
+    found = 0
+    for bug in bugs:
+        op, release = key = bug["op"], bug["release"]
+        if key not in campaigns:
+            with tempfile.TemporaryDirectory() as folder:
+                db = Path(folder) / "campaign.db"
+                opfuzz.run(op, time=options.seconds, seed=options.seed, subject=subjects[release], db=db)
+                campaigns[key] = opfuzz.findings(db=db)
+        matches = [finding for finding in campaigns[key] if finding.kind in bug["kinds"]]
+        found += bool(matches)
+        print(f"{'found ' if matches else 'MISSED'} {release} {op}: {bug['note']}", flush=True)
+        for finding in matches:  # a reader can tell whether it is that bug, or another of its kind
+            print(f"         {finding.title}")
+    print(f"{found} of {len(bugs)} found ({found / len(bugs):.0%}), at {options.seconds:g} s for each operator.")
+
+
+if __name__ == "__main__":
+    main()
