@@ -28,24 +28,24 @@ def main(runner: str, cases: str) -> None:
     np, compiled = adapters[0].np, cache(lambda source: compile(source, "<case>", "exec"))
 
     def prepare(adapter: Any, program: list[Any]) -> tuple[Any, ...]:
-        data, setup, call, differentiate, *_ = program
+        data, setup, call, differentiate, backward, *_ = program
         scope = dict(vars(adapter))
         for name, (dtype, shape, values) in data.items():
             carrier = "float32" if dtype == "bfloat16" else dtype
             scope[f"{name}_data"] = np.ndarray(shape, carrier, base64.b64decode(values)).copy()
-        return adapter, compiled("\n".join([*setup, call])), scope, differentiate
+        return adapter, compiled("\n".join([*setup, call])), scope, differentiate, backward
 
     count, cpu = 0, 0.0
     with Path(cases).open() as lines:
         for batch in map(json.loads, lines):
             calls = [prepare(*side) for programs in batch for side in zip(adapters, programs, strict=True)]
             start = time.process_time()
-            for adapter, code, scope, differentiate in calls:
+            for adapter, code, scope, differentiate, backward in calls:
                 with contextlib.suppress(Exception):
                     exec(code, scope)
                     results = list(scope["out"]) if isinstance(scope["out"], tuple | list) else [scope["out"]]
                     if differentiate:
-                        results += adapter.gradients(results, [scope[name] for name in differentiate]) or []
+                        results += adapter.gradients(results, [scope[name] for name in differentiate], *backward) or []
                     for result in results:
                         adapter.fetch(result)
                 scope.clear()

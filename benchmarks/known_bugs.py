@@ -3,7 +3,7 @@
     python -m benchmarks.known_bugs LIST.toml [--seconds 20] [--seed 1]
 
 The list has `[[bug]]` tables with `op`, `kinds`, `release` and `note`. Only those keys are read, and only the
-operator's name reaches the campaign. A release other than the installed one needs `make .venv-paddle-RELEASE/installed`.
+operator's name reaches the campaign. Another release needs `make .venv-paddle-RELEASE/installed`.
 """
 
 import argparse

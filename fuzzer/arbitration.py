@@ -120,7 +120,7 @@ def _against_the_truth(
         )
         if gradient:  # a broadcast input's gradient is a sum, whose rounding no nudge of an input shows
             summands = max(terms / max(truth.size, 1), 1)
-            tolerance += math.sqrt(summands) * EPSILON[precision] * (2 * UPSTREAM_SCALE + magnitude(truth))
+            tolerance += math.sqrt(summands) * EPSILON[precision] * (2 * UPSTREAM_SCALE**case.order + magnitude(truth))
         at_a_pole = (2 * spread > magnitude(truth)) & (magnitude(truth) * EPSILON[precision] > 1)
         tolerance = np.where(at_a_pole, np.inf, tolerance)
         for dtype in {dispute.actual.dtype, dispute.reference.dtype}:

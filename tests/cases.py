@@ -34,6 +34,10 @@ def case(op, *, form="function", grad=False, broken=None, **args):
     return Case(op, args, form, grad, broken)
 
 
+def backward(call, **choices):
+    return replace(call, grad=True, **choices)
+
+
 def drawn(name, sketches=150):
     op = lookup(name)
     return [each for sketch, _ in islice(draw_sketches(op, 0), sketches) for _, each in fan_out(op, sketch)]
@@ -59,7 +63,7 @@ FAULTS = {
     "rejects": (planted("x.reshape([7, 11, 13])[9]", "x.ndim == 0"), {"0-d"}),
     "shape": (planted("x.flatten()", "x.ndim > 2"), {"rank>=2", "rank>=3"}),
     "dtype": (planted("x.astype('int64')", "x.dtype == paddle.int16"), set()),
-    "value": (planted("paddle.zeros(x.shape, x.dtype)", "not x.is_contiguous() and v.any()"), {"view", "several"}),
+    "value": (planted("paddle.zeros(x.shape, x.dtype)", "not x.is_contiguous() and v.any()"), {"view"}),
     "gradient": (planted("x.detach() * 2 - x", f"not x.stop_gradient and {NEGATIVE}"), {"grad", "negative"}),
     "mutation": (planted("[x.clone(), x.zero_()][0]", f"x.stop_gradient and {NEGATIVE}"), {"negative"}),
     "unstable": (planted("paddle.empty_like(x)", "x.size > 16"), {"several", "many"}),

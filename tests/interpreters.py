@@ -15,6 +15,7 @@ def synchronize():
 torch.cuda.is_available = lambda: True
 torch.cuda.device_count = lambda: 2
 torch.cuda.set_device = lambda number: state.update(device=number)
+torch.set_default_device = lambda device: None
 torch.cuda.synchronize = synchronize
 torch.Tensor.cuda = lambda tensor: synchronize() or tensor
 torch.fault = lambda error: state.update(error=error)

@@ -15,7 +15,7 @@ def parameters(function: Any) -> list[str] | None:
         found = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
         return None
-    return [parameter.name for parameter in found if parameter.kind != parameter.VAR_KEYWORD]
+    return [parameter.name for parameter in found if not parameter.kind.name.startswith("VAR_")]
 
 
 def public_apis(modules: list[str]) -> dict[str, list[str] | None]:

@@ -83,7 +83,7 @@ OPERATORS = [
     ),
     unary(
         "increment",
-        "({x} + {value}).to(x.dtype)",
+        "{x} + torch.tensor({value}).to(x.dtype)",
         one_element,
         paddle="paddle.increment({x}.clone(), {value})",  # it changes its input
         options={"value": (1.0, -2.0)},

@@ -193,3 +193,13 @@ def test_another_bug_in_an_operator_with_an_intended_difference_stays_new(pair):
     finding = investigated(pair, op := lookup("sum"), case("sum", x=t(np.zeros(0), "int64"), dtype="float32"))
     assert "empty" in facts(op, finding.case)
     assert not finding.intended
+
+
+def test_a_slow_import_inside_a_call_is_no_hang(pair, tmp_path):
+    (tmp_path / "slow_kernel.py").write_text(
+        "import time\nend = time.process_time() + 1.2\nwhile time.process_time() < end: 0"
+    )
+    op = dataclasses.replace(
+        HEALTHY, paddle=f"import sys\nsys.path.append('{tmp_path}')\nimport slow_kernel\nx.clone()"
+    )
+    assert pair.try_until_death(op, [case("planted", x=t([1]))])[0].compared

@@ -5,7 +5,7 @@ import pytest
 from numpy import inf, nan
 
 from strategies.catalogue import lookup
-from tests.cases import case, index, number, planted, t, z
+from tests.cases import backward, case, index, number, planted, t, z
 
 
 def symptoms(pair, call, op=None):
@@ -150,3 +150,54 @@ def test_without_a_kernel_the_reference_runs_in_a_wider_dtype(pair):
 def test_a_crash_of_the_reference_counts(pair):
     op = dataclasses.replace(lookup("sin"), torch="__import__('ctypes').string_at(0)")
     assert symptoms(pair, case("sin", x=t([1])), op) == ["crash of the reference"]
+
+
+def with_slope(slope, value="x * x"):
+    """Source with the values of one expression and the gradient of another."""
+    return f"({value}).detach() + ({slope}) - ({slope}).detach()"
+
+
+@pytest.mark.parametrize(
+    ("paddle", "torch", "order", "kinds"),
+    [
+        pytest.param(with_slope("x * x * 1.01"), "x * x", 1, ["gradient"], id="the subject's"),
+        pytest.param("x * x", with_slope("x * x * 1.01"), 1, ["gradient of the reference"], id="the reference's"),
+        pytest.param(with_slope("2 * x * x.detach()"), "x * x", 1, [], id="right at the first order"),
+        pytest.param(with_slope("x * x + (x - x.detach()) ** 2"), "x * x", 2, ["gradient"], id="second order"),
+    ],
+)
+def test_finite_differences_say_whose_gradient_is_wrong(pair, paddle, torch, order, kinds):
+    op = dataclasses.replace(lookup("square"), paddle=paddle, torch=torch)
+    assert symptoms(pair, backward(case("square", x=t([3, -2])), order=order, seed=7), op) == kinds
+
+
+def test_a_gradient_that_is_wrong_only_beside_a_frozen_input_is_caught(pair):
+    op = respelled("multiply", f"({with_slope('x * y * 2', 'x * y')}) if y.stop_gradient else x * y")
+    call = case("multiply", x=t([3]), y=t([2]))
+    assert [symptoms(pair, backward(call, frozen=frozen), op) for frozen in ((), ("y",))] == [[], ["gradient"]]
+
+
+def test_any_slope_will_do_at_a_kink_or_a_tie(pair):
+    tied = backward(case("maximum", x=t([2]), y=t([2])))
+    assert symptoms(pair, tied, respelled("maximum", "paddle.where(x >= y, x, y)")) == []
+    at_the_edge = backward(case("nn.functional.relu6", x=t([6])))
+    assert symptoms(pair, at_the_edge, respelled("nn.functional.relu6", "x * 1")) == []
+
+
+@pytest.mark.parametrize(
+    ("paddle", "kinds"),
+    [
+        ("", []),
+        ("paddle.rand({shape}) + 1", ["value"]),
+        ("paddle.rand([2])", ["shape"]),
+        ("paddle.rand({shape}, 'float64')", ["dtype"]),
+    ],
+)
+def test_a_random_result_is_held_to_its_range_shape_and_dtype(pair, paddle, kinds):
+    assert symptoms(pair, case("rand", shape=(5,)), respelled("rand", paddle)) == kinds
+
+
+@pytest.mark.parametrize(("vectors", "kinds"), [("-v", []), ("v.flip(-1)", ["value"])])
+def test_eigenvectors_may_differ_in_sign_but_must_be_eigenvectors(pair, vectors, kinds):
+    op = respelled("linalg.eigh", f"w, v = paddle.linalg.eigh(x)\nw, {vectors}")
+    assert symptoms(pair, case("linalg.eigh", x=t([[2, 1], [1, 5]])), op) == kinds

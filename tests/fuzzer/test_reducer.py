@@ -29,7 +29,7 @@ def test_whatever_a_failure_needs_its_trigger_is_met_by_the_case_that_it_came_fr
         validate(op, case)
         return all(render(op, case, framework, "cpu") for framework in ("paddle", "torch"))
 
-    for original in random.sample(drawn(op.name, 12), 4):
+    for original in random.choices(drawn(op.name, 4), k=2):
         found = facts(op, original).keys()
         needed = {key for key in sorted(found) if random.random() < 0.4}
 

@@ -40,6 +40,8 @@ def test_a_listing_is_python_that_ends_in_the_call_that_ran(call, framework):
         (case("cumsum", x=t([1]), dtype="int64", form="method"), "out = x.cumsum(dtype='int64')"),
         (case("add", x=t([1]), y=t([1]), form="inplace"), "out = x.add_(y)"),
         (case("pow", x=number(-2), y=t([1]), form="operator"), "out = (-2) ** y"),
+        (case("Tensor.__getitem__", x=t([1]), item=("::-1", None, "...")), "out = x[::-1, None, ...]"),
+        (replace(case("clip", x=t([1]), form="method"), alias="Tensor.clamp"), "out = x.clamp()"),
         (case("concat", x=(t([1]), t([2]))), "out = paddle.concat([x0, x1])"),
     ],
 )
@@ -65,6 +67,8 @@ def test_a_string_argument_stays_a_string():
         (case("sum", x=replace(t([1]), layout="transposed")), "cannot have the layout"),
         (case("sum", x=3), "has no function call"),
         (case("sum", x=t([1]), form="operator"), "has no operator call"),
+        (case("Tensor.__getitem__", x=t([1]), item=("print(1)",)), "subscript is not made of"),
+        (replace(case("sin", x=t([1])), alias="os.system"), "has no function call"),
         (case("add", x=t([1])), "lacks the argument 'y'"),
     ],
 )

@@ -126,6 +126,21 @@ def test_ops_lists_the_catalogue_and_what_ran(campaign_db):
     assert "paddle.Tensor.__rtruediv__" in ops["divide"]["apis"]
 
 
+def test_coverage_has_the_share_compared_and_both_sides_dtypes(campaign_db):
+    sin, logsumexp = opfuzz_json("ops", "--coverage", "--op", "sin,logsumexp", "--db", campaign_db)
+    assert (sin["cases"], sin["compared_share"], set(sin["support"]["subject"].values())) == (0, None, {"untried"})
+    assert logsumexp["compared_share"] == logsumexp["valid_compared"] / logsumexp["valid"] > 0.6
+    support = logsumexp["support"]
+    assert [support[side]["complex64"] for side in ("subject", "reference")] == ["unsupported", "supported"]
+    assert f"{logsumexp['compared_share']:.0%}  +" in opfuzz("ops", "--coverage", "--db", campaign_db).stdout
+
+
+def test_missing_lists_what_paddle_has_and_the_catalogue_lacks():
+    missing = set(opfuzz_json("ops", "--missing"))
+    assert "paddle.nn.functional.rnnt_loss" in missing
+    assert not missing & {"paddle.cumsum", "paddle.Tensor.add_", "paddle.set_device"}
+
+
 def test_a_query_makes_no_database_and_says_how_to_start(tmp_path):
     assert "opfuzz run" in opfuzz("findings", cwd=tmp_path).stdout
     assert list(tmp_path.iterdir()) == []
@@ -182,6 +197,8 @@ def test_quick_commands_leave_slow_imports_alone(campaign_db, command, spared):
         ("triage 1 --status reported", 2, "add --url"),
         ("triage 1 --status reported --url javascript:alert(1)", 2, "starts with https://"),
         ("triage 1 --of 1", 2, "duplicate of itself"),
+        ("ops --missing --coverage", 2, "takes neither"),
+        ("ops --coverage --campaign 7", 2, "no campaign 7"),
         ("bisect 1", 2, "for each build to try"),
         ("campaign start --subject paddle:cpu@/bin/sh", 2, "cannot name a program"),
         ("campaign start --subject torch:cuda:1", 2, "each worker picks its own"),

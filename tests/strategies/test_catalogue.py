@@ -1,19 +1,42 @@
+from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
 import pytest
 
 from fuzzer.drawing import draw_sketches
+from fuzzer.inventory import take_inventory
 from fuzzer.outcome import lacks_api
 from fuzzer.render import validate
+from fuzzer.targets import parse_target
+from strategies import catalogue
 from strategies.catalogue import OPERATORS, lookup, select
 from strategies.dtypes import DTYPES
 from strategies.errors import InputError
 from strategies.fanout import fan_out
-from tests.cases import case, index, number, planted, t
+from tests.cases import case, index, number, t
+
+# Parameters that many operators have, and that no case gives.
+EXCUSED_EVERYWHERE = {"name": "it only labels a node of a static graph"}
+# Paddle makes methods of these functions, though their first parameter is a list or a shape, or is changed.
+NO_REAL_METHODS = {"add_n", "block_diag", "broadcast_tensors", "concat", "increment", "multi_dot", "multiplex", "stack"}
 
 
-def test_the_catalogue_has_at_least_150_operators():
-    assert len(OPERATORS) >= 150
+@pytest.fixture(scope="module")
+def inventory():
+    return take_inventory(parse_target("paddle:cpu"))
+
+
+def test_the_catalogue_has_420_operators_and_850_names_each_once():
+    names = [api for op in OPERATORS.values() for api in op.apis]
+    assert len(OPERATORS) >= 420
+    assert len(names) == len(set(names)) >= 850
+
+
+def test_the_catalogue_reads_like_a_table():
+    for module in Path(catalogue.__file__).parent.glob("*.py"):
+        lines = module.read_text().splitlines()
+        assert (len(lines) <= 400, [line for line in lines if line.startswith("class ")]) == (True, []), module.name
 
 
 @pytest.mark.parametrize("typed", ["divide", "DIVIDE", "paddle.divide", "paddle.Tensor.__truediv__", "Tensor.divide_"])
@@ -34,36 +57,63 @@ def test_a_wrong_name_is_refused(typed, message):
         select(typed)
 
 
-def test_each_method_and_in_place_form_that_paddle_has_is_declared(pair):
-    spellings = [
-        (op, f"paddle.{owner}{op.name}{end}")
-        for op in OPERATORS.values()
-        for owner in ("", "Tensor.")
-        for end in ("", "_")
-    ]
-    checks = ", ".join(f"hasattr({api.rpartition('.')[0]}, {api.rpartition('.')[2]!r})" for _, api in spellings)
-    [outcome] = pair.run_one_side(planted(f"paddle.to_tensor([{checks}])"), [case("planted", x=t([1]))], "subject")
-    offered = [spelling for spelling, has in zip(spellings, outcome.outputs[0].values, strict=True) if has]
-    undeclared = [api for op, api in offered if api not in op.apis and not (api.endswith("_") and op.inplace)]
-    assert undeclared == ["paddle.Tensor.concat", "paddle.Tensor.stack"]  # these take a list, which has no such method
+def test_each_method_and_in_place_form_that_paddle_has_is_declared(inventory):
+    declared = {op.name.rpartition(".")[2] for op in OPERATORS.values()}
+    missing = {name.rpartition(".")[2] for name in inventory.missing_from(OPERATORS.values())}
+    assert {name for name in missing if name.removesuffix("_") in declared} == NO_REAL_METHODS
+
+
+def untouched_parameters(op, inventory):
+    """Positional arguments are matched by place, since Paddle's names for them differ between forms."""
+    parameters = (inventory.apis.get(f"paddle.{op.name}") or [])[len(op.arguments.positional) :]
+    known = {*op.arguments.positional, *op.options, *op.excused, *EXCUSED_EVERYWHERE, *["out"] * op.out}
+    return [name for name in parameters if name not in known]
+
+
+def test_each_parameter_is_generated_or_excused(inventory):
+    assert {op.name: left for op in OPERATORS.values() if (left := untouched_parameters(op, inventory))} == {}
+    assert untouched_parameters(replace(lookup("topk"), options={"axis": (-1,)}), inventory) == ["largest", "sorted"]
+    unseen = {op.name for op in OPERATORS.values() if inventory.apis.get(f"paddle.{op.name}") is None}
+    assert unseen == {"Tensor.T", "Tensor.mT", "Tensor.__getitem__", "Tensor.__setitem__"}
+
+
+def test_an_excuse_names_a_real_parameter_and_gives_a_reason(inventory):
+    for op in OPERATORS.values():
+        for name, reason in op.excused.items():
+            assert (name in inventory.apis[f"paddle.{op.name}"], name in op.options) == (True, False), op.name
+            assert len(reason.split()) > 3
+
+
+def test_each_option_leaves_its_default():
+    def idle_options(op):
+        idle = set(op.options)
+        for sketch, _ in islice(draw_sketches(op, 0), 300):
+            if not sketch.broken:
+                idle -= {name for name in idle if sketch.args.get(name, op.defaults[name]) != op.defaults[name]}
+            if not idle:
+                break
+        return idle
+
+    assert {op.name: idle for op in OPERATORS.values() if op.options and (idle := idle_options(op))} == {}
 
 
 @pytest.mark.parametrize("op", OPERATORS.values(), ids=OPERATORS)
-def test_each_form_exists_and_valid_cases_are_compared(pair, op):
+def test_each_name_exists_and_valid_cases_are_compared(pair, op):
     """Holds the declaration to the installed frameworks: its names, its mapping, and its arguments' validity."""
-    dtype = "int32" if op.family == "bitwise" or op.name in ("gcd", "lcm") else "float32"
-    dtype = "complex64" if op.name in ("real", "imag") else dtype
-    others, trials = set(DTYPES) - {dtype}, []
-    for sketch, _ in islice(draw_sketches(op, 0), 25):
-        cases = [each for _, each in fan_out(op, sketch, others) if all(o.dtype == dtype for o in each.operands)]
-        for each in cases:
+    unseen = {(form, alias) for form in op.forms for alias in ("", *op.names[form][1:])}
+    other_dtypes, compared = set(DTYPES) - {"float32", "int64", "complex64"}, False
+    for sketch, _ in islice(draw_sketches(op, 0), 200):
+        cases = [each for _, each in fan_out(op, sketch, other_dtypes) if all(o.size for o in each.operands)]
+        wanted = {(c.form, c.alias, c.dtype): c for c in cases if not compared or (c.form, c.alias) in unseen}
+        for each in wanted.values():
             validate(op, each)
-        if cases and not sketch.broken:
-            trials += pair.try_until_death(op, cases)
-    assert {trial.case.form for trial in trials} == set(op.forms)
-    assert not [trial.subject.error for trial in trials if lacks_api(trial.subject.error)]
-    assert sum(trial.reference.status == "returned" for trial in trials) > 0.6 * len(trials)
-    assert any(trial.compared and not trial.verdicts for trial in trials)
+        for trial in pair.try_until_death(op, list(wanted.values())) if wanted and not sketch.broken else ():
+            compared |= trial.compared
+            if not lacks_api(trial.subject.error):
+                unseen.discard((trial.case.form, trial.case.alias))
+        if compared and not unseen:
+            break
+    assert (compared, unseen) == (True, set())
 
 
 @pytest.mark.parametrize(

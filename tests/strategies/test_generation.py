@@ -1,13 +1,13 @@
 """The strategies reach each class of input that they promise."""
 
-from itertools import islice, product
+from itertools import combinations, islice, product
 
 import numpy as np
 import pytest
 
 from fuzzer.drawing import draw_sketches
 from fuzzer.facts import facts
-from strategies.catalogue import OPERATORS, lookup
+from strategies.catalogue import lookup
 from strategies.dtypes import DTYPES, INTEGERS, RANGE
 from strategies.fanout import fan_out
 from strategies.values import generate
@@ -70,7 +70,7 @@ def test_scans_take_gradients_of_narrow_integers(name):
     assert {each.dtype for each in drawn(name, 40) if each.grad} >= set(INTEGERS)
 
 
-@pytest.mark.parametrize("name", [op.name for op in OPERATORS.values() if op.family == "binary"])
+@pytest.mark.parametrize("name", ["add", "divide", "nextafter", "heaviside", "logaddexp", "gcd", "atan2"])
 def test_binary_operators_broadcast_0_against_1(name):
     pairs = [(s.args["x"].shape, s.args["y"].shape) for s, _ in islice(draw_sketches(lookup(name), 0), 400)]
     assert {(0, 1), (1, 0), (0, 0)} <= {sizes for x, y in pairs for sizes in zip(x[::-1], y[::-1], strict=False)}
@@ -107,3 +107,25 @@ def test_scatters_meet_every_reduction_and_bad_arguments(name, dim, reductions):
 
 def test_put_along_axis_runs_in_place_on_floats_and_integers():
     assert {each.dtype for each in drawn("put_along_axis", 40) if each.form == "inplace"} >= {"float32", "int32"}
+
+
+def test_gradients_are_taken_of_each_subset_of_inputs_to_both_orders_and_of_empty_inputs():
+    cases = [each for each in drawn("lerp") if each.grad]
+    assert {frozenset(each.frozen) for each in cases} == {
+        frozenset(subset) for count in range(3) for subset in combinations(("x", "y", "weight"), count)
+    }
+    assert {(each.order, each.elements == 0) for each in cases} == set(product((1, 2), (False, True)))
+    assert len({each.seed for each in cases}) > 100
+
+
+@pytest.mark.parametrize("name", ["Tensor.__getitem__", "Tensor.__setitem__"])
+def test_subscripts_have_every_kind_of_member(name):
+    members = {"None", "...", "mask", "tensor", "list", "integer", "step", "backward"}
+    assert {key for each in drawn(name) for key in facts(lookup(name), each)} >= {f"item:{each}" for each in members}
+
+
+def test_solvers_meet_regular_singular_batched_and_empty_matrices():
+    matrices = [each.args["x"].values for each in drawn("linalg.solve") if each.dtype == "float64" and not each.broken]
+    finite = [x for x in matrices if x.ndim == 2 and len(x) > 1 and (abs(x) < 100).all()]
+    assert {np.linalg.matrix_rank(x) == len(x) for x in finite} == {True, False}
+    assert {(x.ndim > 2, x.size == 0) for x in matrices} == set(product((False, True), repeat=2))

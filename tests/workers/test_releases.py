@@ -35,3 +35,11 @@ def test_an_old_bug_is_found_and_its_script_tells_the_releases_apart(op, old_pad
 @pytest.mark.parametrize("op", BUGS)
 def test_a_fixed_bug_is_not_reported(op, tmp_path):
     assert matching(op, tmp_path) == []
+
+
+def test_an_api_that_a_release_lacks_is_absent_and_no_finding(old_paddle, tmp_path):
+    summary = opfuzz_json(
+        "run", "--ops", "compat.sort", "--cases", 2000, "--subject", old_paddle("3.0.0"), cwd=tmp_path
+    )
+    [coverage] = opfuzz_json("ops", "--coverage", "--op", "compat.sort", cwd=tmp_path)
+    assert (summary["findings"], coverage["absent"], coverage["valid"]) == (0, True, 0)

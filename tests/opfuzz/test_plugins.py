@@ -1,0 +1,63 @@
+"""A user's own operators, installed as docs/operators.md says."""
+
+import os
+import re
+import tomllib
+
+import pytest
+
+from tests.commands import opfuzz, opfuzz_json, run_script
+from tests.servers import ROOT
+
+PAGE = (ROOT / "docs/operators.md").read_text()
+DECLARATION, PROJECT = (re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1] for language in ("python", "toml"))
+KERNEL_THAT_IGNORES_BETA = "import paddle\n\ndef swish(x, beta):\n    return x * paddle.nn.functional.sigmoid(x)\n"
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    def installed(declaration):
+        (tmp_path / "my_ops.py").write_text(declaration)
+        (tmp_path / "my_kernels.py").write_text(KERNEL_THAT_IGNORES_BETA)
+        (metadata := tmp_path / "my_ops-1.0.dist-info").mkdir()
+        (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: my-ops\nVersion: 1.0\n")
+        [(group, entries)] = tomllib.loads(PROJECT)["project"]["entry-points"].items()
+        (metadata / "entry_points.txt").write_text(f"[{group}]\nmy_ops = {entries['my_ops']}\n")
+        monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+        monkeypatch.chdir(tmp_path)
+
+    return installed
+
+
+def test_the_example_finds_the_bug_in_a_users_kernel(install, tmp_path):
+    install(DECLARATION)
+    opfuzz_json("run", "--ops", "my.swish", "--cases", 800, "--seed", 1, "--jobs", 1)
+    [finding] = opfuzz_json("findings", "--kind", "value", "--search", "beta given", "--dtype", "float32")
+    assert finding["call"].endswith("my_kernels.swish(x, 0.5)")
+    [written] = opfuzz_json("export", finding["id"], "--out", tmp_path)
+    assert run_script(written["path"]).returncode == 1
+
+
+def test_numpy_can_be_the_reference(install):
+    install(re.sub('torch=".*"', 'numpy="{x} / (1 + np.exp(-{beta} * {x}))"', DECLARATION))
+    assert opfuzz_json("run", "--ops", "my.swish", "--cases", 400, "--seed", 1, "--jobs", 1)["compared"] > 100
+    assert opfuzz_json("findings", "--kind", "value", "--search", "beta given")
+
+
+@pytest.mark.parametrize(
+    ("declaration", "cause"),
+    [
+        ("import not_installed", "cannot be loaded: ModuleNotFoundError"),
+        ("OPERATORS = 3", "neither an operator nor a list"),
+        (DECLARATION.replace("my.swish", "cumsum"), "that name is taken"),
+        (DECLARATION.replace("my.swish", "a/b"), "Use letters, digits"),
+        (re.sub('torch=".*",', "", DECLARATION), "needs one reference"),
+    ],
+    ids=range(5),
+)
+def test_a_broken_plugin_is_named(install, declaration, cause):
+    install(declaration)
+    done = opfuzz("ops")
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "the plugin my_ops" in done.stderr
+    assert cause in done.stderr
