@@ -45,8 +45,8 @@ class Dispute:
     precision: str | None  # the coarsest float dtype involved
     pick: Callable[[Outcome, Case], Array | None]  # finds the same result in the outcome of a variant of the case
 
-    def verdict(self, side: Side, expected: Array, tolerance: Values) -> Verdict:
-        return Verdict(self.kind, side, self.position, expected, Array.of(tolerance, "float64"))
+    def verdict(self, side: Side, expected: Array, tolerance: Values, basis: str = "") -> Verdict:
+        return Verdict(self.kind, side, self.position, expected, Array.of(tolerance, "float64"), basis=basis)
 
     def ask(self, cases: list[Case]) -> Inquiry[list[Values | None]]:
         outcomes = yield "reference", cases
@@ -58,14 +58,15 @@ Arbiter = Callable[[Operator, Case, Dispute], Inquiry[Verdict | None]]
 
 
 def arbitrate(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
-    verdict: Verdict | None = dispute.verdict("subject", dispute.reference, dispute.tolerance)
+    exact = dispute.kind == "value" and (op.exact or dispute.reference.dtype not in INEXACT)
+    verdict: Verdict | None = dispute.verdict("subject", dispute.reference, dispute.tolerance, "exact" * exact)
     if dispute.precision is None:
         if not op.exact:
             verdict = yield from _unless_overflow(case, dispute)
     elif dispute.kind == "gradient" or not (op.exact or (op.equivalent and dispute.reference.dtype in INTEGERS)):
         verdict = yield from _against_the_truth(op, case, dispute, dispute.precision, verdict)
-    if verdict and verdict.side == "subject" and (yield from _reference_contradicts_itself(case, dispute)):
-        verdict = dispute.verdict("reference", dispute.actual, dispute.tolerance)
+    if verdict and verdict.side == "subject" and (yield from _reference_contradicts_itself(op, case, dispute)):
+        verdict = dispute.verdict("reference", dispute.actual, dispute.tolerance, "layout")
     if verdict and dispute.kind == "gradient" and not op.surrogate_gradient:
         verdict = yield from weigh_slopes(
             op, case, verdict, {"subject": dispute.actual, "reference": dispute.reference}
@@ -73,9 +74,11 @@ def arbitrate(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | N
     return verdict
 
 
-def _reference_contradicts_itself(case: Case, dispute: Dispute) -> Inquiry[bool]:
+def _reference_contradicts_itself(op: Operator, case: Case, dispute: Dispute) -> Inquiry[bool]:
     """Another layout takes another path through the reference, such as its scalar loop in place of its vector loop."""
     variants = [variant for layout in ("contiguous", "sliced") if (variant := relaid(case, layout)) != case]
+    if op.exact and {operand.dtype for operand in case.operands} in ({"float32"}, {"float16"}, {"bfloat16"}):
+        variants.append(widened(case, integers=False))  # so does another dtype, and nothing is rounded in either
     opinions = [opinion for opinion in (yield from dispute.ask(variants)) if opinion is not None]
     return any(not differing(dispute.actual.values, opinion, dispute.tolerance).any() for opinion in opinions)
 
@@ -87,7 +90,7 @@ def _unless_overflow(case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
         fits = within_range(truth, dispute.reference.dtype) & within_range(truth, dispute.actual.dtype)
         tolerance = np.where(fits, tolerance, np.inf)
     if differing(dispute.actual.values, dispute.reference.values, tolerance).any():
-        return dispute.verdict("subject", dispute.reference, tolerance)
+        return dispute.verdict("subject", dispute.reference, tolerance, "exact")
     return None
 
 
@@ -138,7 +141,7 @@ def _against_the_truth(
     for side, result, allowed in suspects:
         expected = saturated(truth, result.dtype)
         if differing(result.values, expected, allowed).any():
-            return dispute.verdict(side, Array.of(expected, dtype), allowed)
+            return dispute.verdict(side, Array.of(expected, dtype), allowed, "float64")
     return None
 
 

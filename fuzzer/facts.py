@@ -95,7 +95,7 @@ def _tensor_facts(tensor: Tensor) -> list[tuple[str, str]]:
     if tensor.size != 1:
         found.append(("several", "several elements in {}"))
     if tensor.size > MANY_ELEMENTS:
-        found.append(("many", f"over {MANY_ELEMENTS} elements in {{}}"))
+        found.append(("many", f"{tensor.size:,} elements or more in {{}}"))
     if tensor.role == "data":
         found += [(key, VALUE_PHRASES[key]) for key in _value_keys(tensor)]
     elif tensor.role == "index":

@@ -1,26 +1,22 @@
 """One bug, one finding: its signature, and when two failures are the same bug."""
 
 import hashlib
-import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
-import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fuzzer.gist import identity
+from fuzzer.intended import Rule, reason_if_intended
 from fuzzer.kinds import Kind
-from fuzzer.outcome import stable_text
 from fuzzer.render import Program, render
 from fuzzer.targets import Target, parse_place
+from fuzzer.telltales import stable_detail
 from fuzzer.trigger import Trigger
 from fuzzer.verdict import Failure, Side
 from strategies.case import Case
 from strategies.dtypes import CATEGORY
 from strategies.operator import Operator
-
-# Every call of an operator passes through these. On top of a stack, they only say that the kernel has no symbol.
-DISPATCH_FRAME = re.compile(r"^paddle::(experimental|pybind)::|_ad_func$|GradNode")
-IMPRECISE = 1e-4  # a relative error below this is lost digits, not a wrong formula
 
 
 class Finding(Struct, frozen=True):
@@ -35,6 +31,7 @@ class Finding(Struct, frozen=True):
     title: str
     call: str  # the subject's source, for reading only: scripts are rendered anew from the case
     intended: str = ""  # the reason, with its source, where the difference is by design
+    kernels: tuple[str, ...] = ()  # those of Paddle's that the minimal case reaches
 
     @property
     def case(self) -> Case:
@@ -56,29 +53,15 @@ class Finding(Struct, frozen=True):
         target = self.target(side)
         return render(op, self.case, target.framework, target.device, as_subject=side == "subject")
 
+    def judged_by(self, users_rules: Iterable[Rule]) -> "Finding":
+        reason = reason_if_intended(self.failure, self.facts, self.subject, self.reference, users_rules)
+        return replace(self, intended=reason)
+
     def covers(self, failure: Failure, found: Collection[str]) -> bool:
         """Whether a failure with the facts `found` is one more hit of this finding."""
         if failure.verdict.symptom != self.failure.verdict.symptom:
             return False
         return self.trigger.met_by(found, failure.case.dtype) or "" != self.detail == stable_detail(failure)
-
-
-def stable_detail(failure: Failure) -> str:
-    """What names a bug whatever its case: the top native frame, the error without numbers, or a telltale result."""
-    outcome, verdict = failure.at_fault, failure.verdict
-    if outcome.died:
-        named = outcome.stack and not DISPATCH_FRAME.search(outcome.stack[0])
-        return f"{outcome.error} in {outcome.stack[0]}" if named else ""
-    if outcome.error and verdict.kind in ("rejects", "gradient"):
-        return stable_text(outcome.error)
-    if (actual := failure.actual) is None or verdict.expected is None or not (wrong := failure.wrong_places).size:
-        return ""
-    got, wanted = (array.values.ravel()[wrong].astype(complex) for array in (actual, verdict.expected))
-    if np.isnan(got).all() and (verdict.kind == "gradient" or verdict.side == "reference"):
-        return "NaN"
-    # Which inputs push a small error over the tolerance is chance, so a trigger would split one bug into many.
-    with np.errstate(all="ignore"):
-        return "imprecise" if (abs(got - wanted) < IMPRECISE * abs(wanted)).all() else ""
 
 
 def sign(kind: Kind, subject: str, reference: str, failure: Failure, trigger: Trigger) -> str:
@@ -99,8 +82,11 @@ def absorb(known: Collection[Finding], new: Finding) -> Finding:
     """
     for old in known:
         if old.signature == new.signature or old.covers(new.failure, new.facts):
-            return replace(old, trigger=old.trigger.including(new.trigger))
+            return replace(old, trigger=old.trigger.beside(new.trigger))
     for old in known:
         if new.covers(old.failure, old.facts) and bool(new.intended) == bool(old.intended):
             return replace(new, signature=old.signature, trigger=new.trigger.including(old.trigger))
+    for old in known:
+        if (identity(old.failure, old.facts), old.intended) == (identity(new.failure, new.facts), new.intended):
+            return replace(old, trigger=old.trigger.beside(new.trigger))
     return new

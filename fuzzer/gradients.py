@@ -52,7 +52,7 @@ def judge_gradients(
         if on_integers:
             fits = within_range(expected.values, x.dtype) & (np.abs(expected.values) < EXACT_IN_FLOATS)
             if differing(actual.values, expected.values, tolerance := np.where(fits, tolerance, np.inf)).any():
-                return dispute.verdict("subject", expected, tolerance)
+                return dispute.verdict("subject", expected, tolerance, "float64")
             continue
         if not differing(actual.values, expected.values, tolerance).any():
             continue

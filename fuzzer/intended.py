@@ -1,30 +1,42 @@
-"""Differences by design. The rules are data, in `intended.toml`. Their findings get the status `intended`."""
+"""Differences by design. The rules are data: ours are in `intended.toml`, and users add theirs to a database."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cache
 from importlib.resources import files
 
 import msgspec
 
+from fuzzer.gist import essential
 from fuzzer.kinds import Kind
-from fuzzer.verdict import Failure
+from fuzzer.verdict import Failure, Side
 
 
-class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     ops: tuple[str, ...]
     kind: Kind
     reason: str
     source: str
-    facts: tuple[str, ...] = ()  # the minimal case's facts, all of them
+    facts: tuple[str, ...] = ()  # the minimal case has these, and without `error` no other that matters
     dtypes: tuple[str, ...] = ()  # the minimal case has one of these; by default any
-    error: str = ""  # in place of `facts`: a part of the subject's error text
+    error: str = ""  # a part of the error text of the side at fault
+    subject: str = "paddle"  # a framework, or a framework and a device
+    reference: str = "torch"
+    at_fault: Side = "subject"
 
-    def matches(self, failure: Failure, found: Collection[str]) -> bool:
-        if failure.case.op not in self.ops or failure.verdict.symptom != (self.kind, "subject"):
+    def matches(self, failure: Failure, found: Collection[str], subject: str, reference: str) -> bool:
+        """`subject` and `reference` are each a framework and a device."""
+        if failure.case.op not in self.ops or failure.verdict.symptom != (self.kind, self.at_fault):
             return False
-        if self.dtypes and failure.case.dtype not in self.dtypes:
+        if not (f"{subject}:".startswith(f"{self.subject}:") and f"{reference}:".startswith(f"{self.reference}:")):
             return False
-        return self.error in failure.at_fault.error if self.error else set(self.facts) == set(found)
+        if (self.dtypes and failure.case.dtype not in self.dtypes) or not set(self.facts) <= set(found):
+            return False
+        if self.error:
+            return self.error in " ".join(failure.at_fault.error.split())
+        return essential(self.facts) == essential(found)
+
+    def __str__(self) -> str:
+        return f"{self.reason} ({self.source})"
 
 
 @cache
@@ -33,8 +45,8 @@ def rules() -> list[Rule]:
     return msgspec.toml.decode(text, type=dict[str, list[Rule]])["rule"]
 
 
-def reason_if_intended(failure: Failure, found: Collection[str], subject: str, reference: str) -> str:
-    """The rules set Paddle's design against PyTorch's. Between two builds of one framework none applies."""
-    if (subject, reference) != ("paddle", "torch"):
-        return ""
-    return next((f"{rule.reason} ({rule.source})" for rule in rules() if rule.matches(failure, found)), "")
+def reason_if_intended(
+    failure: Failure, found: Collection[str], subject: str, reference: str, users_rules: Iterable[Rule] = ()
+) -> str:
+    every = (*users_rules, *rules())
+    return next((str(rule) for rule in every if rule.matches(failure, found, subject, reference)), "")

@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from fuzzer.drawing import shrink_sketch
 from fuzzer.facts import facts
-from fuzzer.finding import Finding, sign, stable_detail
+from fuzzer.finding import Finding, sign
 from fuzzer.intended import reason_if_intended
 from fuzzer.reducer import reduce
 from fuzzer.render import listing
 from fuzzer.replay import Replayer
 from fuzzer.sandbox import PATIENT
+from fuzzer.telltales import stable_detail
 from fuzzer.trigger import Trigger, clause, find_trigger
 from fuzzer.verdict import Failure
 from fuzzer.wording import title
@@ -109,5 +110,6 @@ def _name(replayer: Replayer, failure: Failure) -> Finding:
         detail=stable_detail(failure),
         title=title(kind, failure, trigger, (subject.framework, reference.framework)),
         call="\n".join(listing(replayer.pair.program(replayer.op, failure.case, "subject"))),
-        intended=reason_if_intended(failure, found, subject.framework, reference.framework),
+        intended=reason_if_intended(failure, found, subject.place, reference.place),
+        kernels=replayer.pair.kernels(replayer.op, failure.case, failure.verdict.side),
     )

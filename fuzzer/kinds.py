@@ -1,12 +1,21 @@
-"""The kinds of finding."""
+"""The kinds of finding, and their ranks."""
 
+from enum import IntEnum
 from typing import Literal, get_args
 
-# Gravest first, which is the order of listings.
 Kind = Literal["crash", "hang", "unstable", "value", "gradient", "mutation", "shape", "rejects", "dtype", "accepts"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
-def gravity(kind: str) -> int:
-    """The gravest is 0."""
-    return next((place for place, each in enumerate(KINDS) if each == kind), len(KINDS))
+class Rank(IntEnum):
+    """The order of listings. `fuzzer.rank` assigns them."""
+
+    CRASH = 1
+    WRONG_VALUE = 2
+    GRADIENT = 3
+    SHAPE = 4
+    REFUSAL = 5
+    DTYPE = 6
+    PRECISION = 7
+    NAN_HANDLING = 8
+    STRICTNESS = 9

@@ -1,7 +1,7 @@
 """Fuzzes one operator: draw, fan out, run, judge, and investigate whatever no known finding covers."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from fuzzer.arbitration import Dispute, arbitrate
 from fuzzer.drawing import draw_sketches
 from fuzzer.facts import facts
 from fuzzer.finding import Finding, absorb
+from fuzzer.intended import Rule
 from fuzzer.investigate import Origin, investigate
 from fuzzer.pair import Pair
 from fuzzer.replay import UNHURRIED, Replayer
@@ -45,8 +46,9 @@ class OperatorFuzzer:
         known: Iterable[Finding] = (),
         support: Support | None = None,
         record: Callable[[Finding], Finding] = lambda finding: finding,
+        users_rules: Sequence[Rule] = (),
     ) -> None:
-        self.pair, self.op, self.record = pair, op, record
+        self.pair, self.op, self.record, self.users_rules = pair, op, record, users_rules
         self.findings = {finding.signature: finding for finding in known}
         self.support = support or Support()
         self.tally = Tally()
@@ -142,6 +144,6 @@ class OperatorFuzzer:
             self._unconfirmed[failure.verdict.symptom] += 1
             self.tally.unconfirmed += 1
             return None
-        finding = self.record(absorb(self.findings.values(), finding))
+        finding = self.record(absorb(self.findings.values(), finding.judged_by(self.users_rules)))
         self.findings[finding.signature] = finding
         return finding

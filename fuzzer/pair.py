@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from fuzzer.arbitration import Arbiter, arbitrate
+from fuzzer.kernels import kernels_in, watching_kernels
 from fuzzer.oracle import judge, plainly_agree
 from fuzzer.outcome import Outcome
 from fuzzer.render import Program, render
@@ -52,6 +53,12 @@ class Pair:
     ) -> list[Outcome]:
         """The outcomes up to and including the first death."""
         return self._sandboxes[side].run([self.program(op, case, side) for case in cases], conditions)
+
+    def kernels(self, op: Operator, case: Case, side: Side) -> tuple[str, ...]:
+        if self.targets[side].framework != "paddle":
+            return ()
+        self._sandboxes[side].run([watching_kernels(self.program(op, case, side))])
+        return kernels_in(self._sandboxes[side].log_tail())
 
     def try_until_death(
         self,

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fuzzer.edits import in_dtype
-from fuzzer.finding import Finding
+from fuzzer.finding import Finding, absorb
 from fuzzer.investigate import investigate
 from fuzzer.outcome import headline, lacks_api
 from fuzzer.pair import Pair
@@ -104,6 +104,10 @@ def _in_another_dtype(replayer: Replayer, finding: Finding) -> Finding | None:
             continue
         [trial] = replayer.pair.try_until_death(replayer.op, [case], ROUTINE)
         failure = _failure_like(finding, trial)
-        if failure and (found := investigate(replayer, failure)) and found.signature == finding.signature:
-            return found
+        if (
+            failure
+            and (found := investigate(replayer, failure))
+            and absorb([finding], found).signature == finding.signature
+        ):
+            return replace(found, signature=finding.signature)
     return None

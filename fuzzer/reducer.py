@@ -234,7 +234,9 @@ def shorter_axes(op: Operator, case: Case) -> Iterator[Case]:
             groups.setdefault((entry[3], *grouping(entry)), set()).add(entry[:2])
     for (size, *_), members in groups.items():
         half = size // 2
-        spans = [(0, 1), (0, half), (half, size), (size - 1, size), (0, 2), (0, size - 1), (1, size)]
+        spans = [(0, 1), (0, half), (half, size), (size - 1, size), (0, 2)]
+        # Ever smaller cuts close in on the length at which a failure begins.
+        spans += [(0, size - (size >> shift)) for shift in range(2, size.bit_length())] + [(0, size - 1), (1, size)]
         for start, stop in dict.fromkeys(spans):
             if stop - start < size:
                 yield _cut(case, members, slice(start, stop))

@@ -1,12 +1,8 @@
 """A finding as a script that stands alone. Its call is the very source that the sandbox ran."""
 
-import ast
 import re
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
-import jinja2
 import numpy as np
 
 from fuzzer.calls import number
@@ -16,12 +12,13 @@ from fuzzer.render import array_literal, differentiated, listing, validate, vali
 from fuzzer.replay import HEAP_REPEATS
 from fuzzer.runner.server import MEMORY_CAP
 from fuzzer.sandbox import CUDA_ENVIRONMENT, CUDA_EXTRA_STALL_SECONDS, ENVIRONMENT, HEAP_CHECKS, PATIENT, POISON
+from fuzzer.snippet import function_source, gradient_helpers, heading, template
+from fuzzer.targets import Target
 from fuzzer.verdict import Failure, Side
 from fuzzer.wording import describe_outcome
 from strategies.case import Array
 from strategies.errors import InputError
 from strategies.operator import Operator
-from strategies.text import printable
 
 # Below the cap that confirmed the hang, so that a call that was only just too slow shows on a faster machine too.
 CPU_SECONDS = PATIENT.cpu_seconds / 2
@@ -34,22 +31,19 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
     other_side: Side = "reference" if verdict.side == "subject" else "subject"
     target, program = finding.target(verdict.side), finding.program(op, verdict.side)
     grad = bool(program.differentiate)
-    helpers = [(f"runner/{target.framework}_adapter.py", name) for name in ("fetch", *["upstream", "gradients"] * grad)]
-    helpers += [("runner/upstream.py", "upstream_values")] * grad
-    helpers += [("closeness.py", "differing")] * bool(verdict.expected)
-    helpers += [
-        (f"runner/{target.framework}_adapter.py", name) for name in ("use_device", "synchronize")
-    ] * target.on_gpu
+    adapter = f"runner/{target.framework}_adapter.py"
+    copied = [(adapter, name) for name in ("fetch", *("use_device", "synchronize") * target.on_gpu)]
+    copied += [("closeness.py", "differing")] * bool(verdict.expected)
     # A fault of the device arrives as an exception, as the memory cap does.
     fatal_errors = [OUT_OF_MEMORY.pattern, *[re.escape(failure.at_fault.error)] * target.on_gpu]
     changed = [name for name in program.data if name in failure.at_fault.changed][:1]
     other_lines = [f"    {line}" for line in listing(finding.program(op, other_side))]
-    return _template().render(
+    return template("script.py.jinja").render(
         id=finding_id,
         kind=verdict.kind,
         framework=target.framework,
         device=target.device,
-        heading=[f"{finding.kind}: {finding.title}", str(finding.trigger), f"Found on {found_on}."],
+        heading=heading(finding, found_on),
         lines=listing(program),
         inputs=f"[{', '.join(changed if verdict.kind == 'mutation' else program.differentiate)}]",
         changed="".join(changed),
@@ -59,18 +53,23 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         position=verdict.position,
         other_side=[f"On {finding.target(other_side)}:", *other_lines, f"    -> {describe_outcome(failure.other)}"],
         expectation=repr(describe_outcome(failure.other)),
-        helpers=[_function_source(*helper) for helper in helpers],
-        environment=ENVIRONMENT
-        | HEAP_CHECKS
-        | {"MALLOC_PERTURB_": POISON}
-        | (CUDA_ENVIRONMENT if target.on_gpu else {}),
+        helpers=[function_source(*place) for place in copied] + gradient_helpers(target.framework) * grad,
+        environment=environment_for(target),
         repeats=HEAP_REPEATS if verdict.kind == "crash" or case.repeat > 1 else 1,
         cpu_seconds=CPU_SECONDS if verdict.kind == "hang" and target.device == "cpu" else 0,
-        wall_seconds=WALL_SECONDS.get(verdict.kind, 60) + int(CUDA_EXTRA_STALL_SECONDS) * target.on_gpu,
+        wall_seconds=wall_seconds(verdict.kind, target),
         memory_cap=f"{MEMORY_CAP['cpu'] >> 30} << 30",
         fatal_errors=repr("|".join(fatal_errors)),
         **_expectation(op, failure, None if changed == [program.inplace] else changed),
     )
+
+
+def environment_for(target: Target) -> dict[str, str]:
+    return ENVIRONMENT | HEAP_CHECKS | {"MALLOC_PERTURB_": str(POISON)} | (CUDA_ENVIRONMENT if target.on_gpu else {})
+
+
+def wall_seconds(kind: str, target: Target) -> int:
+    return WALL_SECONDS.get(kind, 60) + int(CUDA_EXTRA_STALL_SECONDS) * target.on_gpu
 
 
 def _expectation(op: Operator, failure: Failure, changed: list[str] | None) -> dict[str, Any]:
@@ -99,26 +98,3 @@ def _tolerance_literal(tolerance: Array) -> str:
     if len(set(values)) == 1:
         return number(values[0])
     return array_literal(Array.of(np.reshape(values, tolerance.shape), "float64"))
-
-
-@cache
-def _function_source(path: str, name: str) -> str:
-    """One of the engine's own functions, without annotations. The module itself may import a framework."""
-    module = ast.parse(files("fuzzer").joinpath(path).read_text())
-    function = next(node for node in module.body if isinstance(node, ast.FunctionDef) and node.name == name)
-    function.returns, function.decorator_list = None, []
-    for argument in function.args.args:
-        argument.annotation = None
-    return ast.unparse(function)
-
-
-@cache
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("fuzzer"),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters["comment"] = lambda lines: "\n".join(f"# {printable(line)}" for line in lines)
-    return environment.get_template("script.py.jinja")

@@ -137,7 +137,7 @@ class Sandbox:
             if outcome.error and ran_out_of_memory(outcome.error):
                 return [*outcomes, Outcome("hung", error="passes the memory cap")]
             if outcome.status == "crashed":
-                return [*outcomes, device_outcome(outcome.error, self._log_tail())]
+                return [*outcomes, device_outcome(outcome.error, self.log_tail())]
             outcomes.append(outcome)
         if reply["exit_code"] is not None:
             # A child that dies just after its last outcome has died of that case too.
@@ -166,14 +166,15 @@ class Sandbox:
     def _death(self, exit_code: int, stalled: bool) -> Outcome:
         if stalled or exit_code == -signal.SIGVTALRM:
             return Outcome("hung", error="never returns")
-        log = self._log_tail()
+        log = self.log_tail()
         if exit_code >= 0:
             return Outcome("crashed", error=f"exit code {exit_code}", stack=tuple(log.splitlines()[-1:]))
         if any(complaint in log for complaint in ("free(): ", "malloc(): ", "realloc(): ", "corrupt")):
             return Outcome("crashed", error=CORRUPTION)
         return Outcome("crashed", error=signal.Signals(-exit_code).name, stack=native_frames(log))
 
-    def _log_tail(self) -> str:
+    def log_tail(self) -> str:
+        """What the framework printed during the last batch."""
         start = max(os.fstat(self._log).st_size - LOG_TAIL_BYTES, 0)
         return os.pread(self._log, LOG_TAIL_BYTES, start).decode(errors="replace").strip()
 
@@ -190,7 +191,7 @@ class Sandbox:
             elif chunk := self._server.stdout.read(1 << 16):
                 line += chunk
             else:
-                last_words = self._log_tail().rpartition("\n")[2][:200] or "it printed nothing"
+                last_words = self.log_tail().rpartition("\n")[2][:200] or "it printed nothing"
                 raise UnavailableError(f"the sandbox of target {self.target} ended: {last_words}")
         try:
             return msgspec.json.decode(line.splitlines()[-1], type=dict[str, Any])

@@ -51,7 +51,9 @@ def weigh_slopes(op: Operator, case: Case, verdict: Verdict, given: Mapping[Side
             only_here = np.full(tolerance.shape, np.inf)
             only_here.flat[place] = abs(ours - theirs) / 2
             side: Side = "reference" if verdict.side == "subject" else "subject"
-            return replace(verdict, side=side, expected=accused, tolerance=Array.of(only_here, "float64"))
+            return replace(
+                verdict, side=side, expected=accused, tolerance=Array.of(only_here, "float64"), basis="slope"
+            )
         return replace(verdict, tolerance=Array.of(tolerance, "float64"))
     return None
 

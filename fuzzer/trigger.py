@@ -1,20 +1,19 @@
 """A trigger says what a failure needs. It is found by changing one thing at a time in the minimal case."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fuzzer.edits import in_dtype, plain_values, relaid, with_element
+from fuzzer.edits import in_dtype, plain_values, with_element
 from fuzzer.facts import Facts, facts, phrases
+from fuzzer.probes import Experiment, probe
 from strategies.case import VIEWS, Case
 from strategies.dtypes import CATEGORY, DTYPES, INEXACT
 from strategies.operator import Operator
 
-# For each case: True if it fails in the same way, False if the targets agree, None if it shows neither.
-Experiment = Callable[[Sequence[Case]], list[bool | None]]
-
+MOST_ALTERNATIVES = 3
 DTYPE_GROUPS = {"integer": "an integer dtype", "float": "a float dtype", "complex": "a complex dtype"}
 INCIDENTAL = ("several", "broadcast", "lower_rank", "ties", *VIEWS)
 # Special values that tend to take one path through a kernel.
@@ -50,6 +49,7 @@ class Trigger(Struct, frozen=True):
     needs: tuple[str, ...] = ()  # for people
     any_of: tuple[str, ...] = ()  # what was varied and made no difference
     dtypes: tuple[str, ...] = ()  # those in which the failure has been seen; a clause may reach further
+    alternatives: tuple[tuple[str, ...], ...] = ()  # the needs of other minimal cases of the same bug
 
     def met_by(self, found: Collection[str], dtype: str) -> bool:
         return any(dtype in clause.dtypes and all(key in found for key in clause.facts) for clause in self.clauses)
@@ -61,8 +61,15 @@ class Trigger(Struct, frozen=True):
         clauses = tuple(Clause(keys, tuple(sorted(dtypes))) for keys, dtypes in merged.items())
         return replace(self, clauses=clauses, dtypes=tuple(sorted({*self.dtypes, *other.dtypes})))
 
+    def beside(self, other: "Trigger") -> "Trigger":
+        """Includes the trigger of another minimal case of the same bug, and keeps its words."""
+        is_new = all(not set(needs) <= set(other.needs) for needs in (self.needs, *self.alternatives))
+        alternatives = (*self.alternatives, *[other.needs] * is_new)[:MOST_ALTERNATIVES]
+        return replace(self.including(other), alternatives=alternatives)
+
     def __str__(self) -> str:
-        needs = f"Needs: {'; '.join(self.needs) or 'nothing special'}."
+        first, *others = ("; ".join(needs) or "nothing special" for needs in (self.needs, *self.alternatives))
+        needs = f"Needs: {first}." + "".join(f"   Or: {other}." for other in others)
         return f"{needs}   Any: {', '.join(self.any_of)}." if self.any_of else needs
 
 
@@ -89,13 +96,10 @@ def find_trigger(op: Operator, case: Case, experiment: Experiment) -> Trigger:
             _add_alternative(said, own, other)
 
     any_of = ["dtype"] * (len(failing) > 1 and not passing and DTYPES[0] in failing)
-    for aspect, variants in (("layout", _layouts(case)), ("call form", _forms(op, case))):
-        results = experiment([variant for variant in variants if op.can_spell(variant)])
-        any_of += [aspect] * (True in results and False not in results)
     needs = [_dtype_phrase(failing, passing)] * bool(passing or DTYPES[0] not in failing)
-    return Trigger((), (*needs, *map(" or ".join, said.values())), tuple(any_of)).including(
-        Trigger(tuple(clauses), dtypes=failing)
-    )
+    probed_needs, unneeded = probe(op, case, experiment)
+    worded = Trigger((), (*needs, *map(" or ".join, said.values()), *probed_needs), (*any_of, *unneeded))
+    return worded.including(Trigger(tuple(clauses), dtypes=failing))
 
 
 def _add_alternative(said: dict[str, list[str]], own: Facts, other: Facts) -> None:
@@ -124,17 +128,6 @@ def _dtype_phrase(failing: Sequence[str], passing: Sequence[str]) -> str:
         names.append(DTYPE_GROUPS[category] if whole else dtype)
     names = list(dict.fromkeys(names))
     return f"a dtype other than {' or '.join(passing)}" if 0 < len(passing) < len(names) - 2 else " or ".join(names)
-
-
-def _layouts(case: Case) -> Iterator[Case]:
-    for layout in VIEWS:
-        variant = relaid(case, layout)
-        if variant != case and all(tensor.layout in ("contiguous", "scalar") for _, tensor in case.tensors):
-            yield variant
-
-
-def _forms(op: Operator, case: Case) -> Iterator[Case]:
-    return (case.in_form(form) for form in op.forms[1:] if case.form == op.forms[0])
 
 
 def _stand_ins(op: Operator, case: Case) -> Iterator[Case]:

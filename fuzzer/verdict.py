@@ -27,6 +27,7 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     expected: Array | None = None
     tolerance: Array | None = None  # for each element; infinite where any value will do
     random: bool = False  # `expected` and `tolerance` are the middle and the half-width of a random result's range
+    basis: str = ""  # where `expected` comes from: a key of `fuzzer.blame.BASES`
 
     @property
     def symptom(self) -> tuple[Kind, Side]:
@@ -63,11 +64,15 @@ class Failure(Struct, frozen=True):
     def at_fault(self) -> Outcome:
         return self.trial.outcome(self.verdict.side)
 
+    def result(self, side: Side) -> Array | None:
+        """The output or the gradient that a verdict on values is about."""
+        outcome, position = self.trial.outcome(side), self.verdict.position
+        arrays = (outcome.gradients if self.verdict.kind == "gradient" else outcome.outputs) or ()
+        return arrays[position] if 0 <= position < len(arrays) and self.verdict.expected else None
+
     @property
     def actual(self) -> Array | None:
-        """The output or the gradient that a verdict on values is about."""
-        arrays = self.at_fault.gradients if self.verdict.kind == "gradient" else self.at_fault.outputs
-        return arrays[self.verdict.position] if arrays and self.verdict.expected else None
+        return self.result(self.verdict.side)
 
     @property
     def wrong_places(self) -> Values:

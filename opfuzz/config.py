@@ -1,23 +1,21 @@
 """The TOML file of campaigns. Keys at the top hold for each `[[campaign]]`, or else are the only campaign."""
 
-import tomllib
 import zoneinfo
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-import msgspec
 from cronsim import CronSimError
 
 from opfuzz.plans import CampaignOptions
+from opfuzz.toml_file import Keys, read_toml, spelled_out
 from strategies.errors import InputError, unknown
 from workers.beat import Schedule
 
-MAX_BYTES, MAX_CAMPAIGNS = 1 << 18, 100
+MAX_CAMPAIGNS = 100
 
-TYPES: dict[str, tuple[Any, str]] = {
+TYPES: Keys = {
     "name": (str, "a text in quotes"),
     "schedule": (str, 'a cron expression such as "0 22 * * *"'),
     "timezone": (str, 'a zone such as "Asia/Shanghai"'),
@@ -49,23 +47,7 @@ class Entry:
 
 
 def read_config(path: str) -> list[Entry]:
-    try:
-        with Path(path).expanduser().open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise InputError(f"it is larger than {MAX_BYTES >> 10} KiB.")
-        return _entries(tomllib.loads(content.decode("utf-8-sig")))
-    except OSError as error:
-        cause = f"{error.strerror}."
-    except UnicodeDecodeError:
-        cause = "it is not saved as UTF-8."
-    except RecursionError:
-        cause = "it nests too deeply."
-    except InputError as error:
-        cause = str(error)
-    except ValueError as error:
-        cause = f"it is not valid TOML: {error}."
-    raise InputError(f"{path}: {cause}")
+    return read_toml(path, _entries)
 
 
 def pick_campaign(path: str, name: str | None) -> CampaignOptions:
@@ -80,7 +62,7 @@ def pick_campaign(path: str, name: str | None) -> CampaignOptions:
 
 
 def _entries(document: dict[str, Any]) -> list[Entry]:
-    shared = _spelled_out(document, [*TYPES, "campaign"])
+    shared = spelled_out(document, {**TYPES, "campaign": (Any, "")}, SYNONYMS)
     if not shared:
         raise InputError("it describes no campaign.")
     tables = shared.pop("campaign", [{}])
@@ -92,31 +74,13 @@ def _entries(document: dict[str, Any]) -> list[Entry]:
     entries = []
     for number, table in enumerate(tables, 1):
         try:
-            entries.append(_entry(shared, _spelled_out(table, list(TYPES))))
+            entries.append(_entry(shared, spelled_out(table, TYPES, SYNONYMS)))
         except InputError as error:
             raise InputError(f"campaign {number}: {error}" if len(tables) > 1 else str(error)) from None
     names = [entry.options.name for entry in entries]
     if len(entries) > 1 and (None in names or len(set(names)) < len(names)):
         raise InputError("each campaign needs a name of its own.")
     return entries
-
-
-def _spelled_out(table: dict[str, Any], known: list[str]) -> dict[str, Any]:
-    """The table with each key in its main spelling, and each value of the right type."""
-    found = {}
-    for typed, value in table.items():
-        key = typed.strip().lower().replace("-", "_")
-        key = SYNONYMS.get(key, key)
-        if key not in known:
-            raise unknown("key", typed, known)
-        if key in found:
-            raise InputError(f"{key!r} is given twice.")
-        kind, wanted = TYPES.get(key, (Any, ""))
-        try:
-            found[key] = msgspec.convert(value, kind, strict=kind not in (int, bool))  # these may stand in quotes
-        except msgspec.ValidationError:
-            raise InputError(f"{typed!r} must be {wanted}.") from None
-    return found
 
 
 def _entry(shared: dict[str, Any], own: dict[str, Any]) -> Entry:
@@ -127,7 +91,11 @@ def _entry(shared: dict[str, Any], own: dict[str, Any]) -> Entry:
     subject, reference = settings.pop("subject", None), settings.pop("reference", None)
     pairs = []
     for pair in settings.pop("pairs", [{}]):
-        named = _spelled_out(pair, ["subject", "reference"]) if isinstance(pair, dict) else {}
+        named = (
+            spelled_out(pair, {side: TYPES[side] for side in ("subject", "reference")}, SYNONYMS)
+            if isinstance(pair, dict)
+            else {}
+        )
         pairs.append(
             pair if isinstance(pair, tuple) else (named.get("subject", subject), named.get("reference", reference))
         )

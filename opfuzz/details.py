@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from fuzzer.blame import blame
 from fuzzer.finding import Finding
 from fuzzer.render import listing, validate, validate_array
 from fuzzer.targets import parse_place
@@ -13,7 +14,8 @@ from fuzzer.wording import describe_array, describe_outcome
 from storage import evidence
 from storage.database import Database
 from storage.life import Change, Replayed, life_story
-from storage.queries import FindingSummary, Sighting, finding_with_history, summarize
+from storage.queries import Filters, FindingSummary, Sighting, find, finding_with_history, summarize
+from storage.ranking import ranked
 from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.operator import Operator
@@ -27,6 +29,7 @@ class Details:
     op: Operator
     changes: list[Change]
     replays: list[Replayed]
+    kin: list[FindingSummary]  # the rest of its group
 
     def source(self, side: Side) -> list[str]:
         return listing(self.finding.program(self.op, side))
@@ -40,6 +43,12 @@ class Details:
         seen = self.history[-1]
         return seen.subject if self.finding.failure.verdict.side == "subject" else seen.reference
 
+    @property
+    def blame(self) -> str:
+        """Empty unless the finding is about values or gradients."""
+        found, seen = blame(self.finding.failure), self.history[-1]
+        return found.sentence({"subject": seen.subject, "reference": seen.reference}) if found else ""
+
     def as_json(self) -> dict[str, Any]:
         finding, verdict = self.finding, self.finding.failure.verdict
         return msgspec.structs.asdict(self.summary) | {
@@ -49,8 +58,12 @@ class Details:
             "subject_result": self.result("subject"),
             "reference_result": self.result("reference"),
             "expected": describe_array(verdict.expected) if verdict.expected else None,
+            "blame": blame(finding.failure),
+            "facts": finding.facts,
+            "group_members": sorted([self.summary.id, *(each.id for each in self.kin)]),
             "trigger": {
                 "needs": finding.trigger.needs,
+                "alternatives": finding.trigger.alternatives,
                 "any": finding.trigger.any_of,
                 "dtypes": finding.trigger.dtypes,
             },
@@ -79,4 +92,5 @@ def load_details(database: Database, finding_id: int) -> Details:
             validate_array(array, "a result")
     except InputError as error:
         raise InputError(f"finding {finding_id} is damaged in the database: {error}") from None
-    return Details(summarize(row), finding, history, op, *database.read(life_story, finding_id))
+    kin = [each for each in ranked(find(database, Filters(group=finding_id))) if each.id != finding_id]
+    return Details(summarize(row), finding, history, op, *database.read(life_story, finding_id), kin)

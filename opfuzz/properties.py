@@ -60,8 +60,8 @@ def _is_intended(replayer: Replayer, failure: Failure) -> bool:
     if not any(failure.case.op in rule.ops and rule.kind == failure.verdict.kind for rule in rules()):
         return False
     minimal = reduce(replayer.op, failure, replayer.first_failing)  # the rules describe minimal cases
-    frameworks = (target.framework for target in replayer.pair.targets.values())
-    return bool(reason_if_intended(minimal, facts(replayer.op, minimal.case), *frameworks))
+    subject, reference = (target.place for target in replayer.pair.targets.values())
+    return bool(reason_if_intended(minimal, facts(replayer.op, minimal.case), subject, reference))
 
 
 def _explain(replayer: Replayer, failure: Failure) -> str:

@@ -22,6 +22,7 @@ def make_filters(
     since: str | datetime | None = None,
     campaign: int | str | None = None,
     search: str | None = None,
+    group: int | str | None = None,
 ) -> Filters:
     ops, dtypes = [], []
     # The catalogue takes longer to import than a query takes to run, so only a filter that needs it pays.
@@ -43,6 +44,7 @@ def make_filters(
         since=None if since is None else parse_moment(since),
         campaign=None if campaign is None else parse_id(campaign, "campaign"),
         search=(search or "").encode(errors="replace").decode(),
+        group=None if group is None else parse_id(group, "finding"),
     )
 
 
@@ -56,9 +58,10 @@ def findings(
     since: str | datetime | None = None,
     campaign: int | None = None,
     search: str | None = None,
+    group: int | None = None,
     db: str | os.PathLike[str] | None = None,
 ) -> list[FindingSummary]:
     """The stored findings that pass every filter, oldest first, as `opfuzz findings --json` lists them."""
-    filters = make_filters(op, kind, status, dtype, device, since, campaign, search)
+    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group)
     with Database(database_url(db), create=False) as database:
         return find(database, filters)

@@ -139,7 +139,7 @@ class Database:
 
     def _migrate(self) -> None:
         with self.reading() as session:
-            if _revision(session.connection()) == HEAD:
+            if (revision := _revision(session.connection())) == HEAD:
                 return
             if self._sqlite:  # readers then never wait for a writer; the file remembers it
                 session.execute(text("PRAGMA journal_mode = WAL"))
@@ -155,6 +155,10 @@ class Database:
                 command.upgrade(config, "head")
             except CommandError:
                 raise UnavailableError(f"database {self.name} was written by a newer opfuzz. Upgrade opfuzz.") from None
+            if revision:
+                from storage.evidence import derive_all
+
+                derive_all(session)
 
 
 def clock(session: Session) -> datetime:

@@ -5,9 +5,9 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from fuzzer.kinds import gravity
 from storage.models import CampaignRow, ChangeRow, FindingRow, ShareRow
-from storage.queries import existing
+from storage.queries import existing, summaries
+from storage.ranking import grouped
 from storage.status import CampaignStatus, campaign_status, net_changes
 from strategies.errors import InputError
 
@@ -19,6 +19,7 @@ class Entry(Struct, frozen=True):
     title: str
     subject: str
     url: str | None
+    group: int = 0  # members stand together; 0 in a digest from before there were groups
 
 
 class Coverage(Struct, frozen=True):
@@ -38,11 +39,11 @@ class Digest(Struct, frozen=True):
 
 
 def store_digest(session: Session, campaign: CampaignRow) -> None:
-    columns = select(*(getattr(FindingRow, name) for name in Entry.__struct_fields__))
+    session.flush()
 
     def entries(*conditions: ColumnElement[bool]) -> list[Entry]:
-        found = (Entry(*row) for row in session.execute(columns.where(*conditions)))
-        return sorted(found, key=lambda entry: (gravity(entry.kind), entry.op, entry.id))
+        members = (member for group in grouped(summaries(session, *conditions)) for member in group.members)
+        return [msgspec.convert(member, Entry, from_attributes=True) for member in members]
 
     moved = net_changes(session, campaign.id)
     changed = entries(FindingRow.id.in_(select(ChangeRow.finding_id).filter_by(campaign_id=campaign.id)))

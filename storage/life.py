@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # `intended` and `duplicate` are judgements that no replay can overturn.
 RECHECKED = ("new", "confirmed", "reported", "regressed", "fixed")
+BY_A_RULE = "By a rule: "
 
 
 class Change(Struct, frozen=True):
@@ -55,6 +56,19 @@ def triage(
     if note or status != row.status:
         _change(session, row, status, note)
     return row
+
+
+def follow_rule(session: Session, row: FindingRow, old_reason: str, reason: str) -> bool:
+    """A rule has come or gone. Says whether the status has changed, which one that a person has set never does."""
+    if reason and not old_reason and row.status == "new":
+        _change(session, row, "intended", f"{BY_A_RULE}{reason}")
+        return True
+    notes = select(ChangeRow.note).filter_by(finding_id=row.id, new="intended").where(ChangeRow.old != "intended")
+    last_note = session.scalar(notes.order_by(ChangeRow.id.desc()).limit(1))
+    if not reason and row.status == "intended" and (last_note is None or last_note.startswith(BY_A_RULE)):
+        _change(session, row, "new", "No rule matches it any more.")
+        return True
+    return False
 
 
 def weigh_replay(

@@ -188,12 +188,15 @@ class FindingRow(Base):
     title: Mapped[str]
     call: Mapped[str]
     elements: Mapped[int]
+    rank: Mapped[int]  # a `fuzzer.kinds.Rank`
+    cause: Mapped[str]  # the most telling of its causes
     dtypes: Mapped[str]  # those of the trigger, each between spaces
     words: Mapped[str]  # title and call in lower case; folding them in each search takes five times as long
 
     status: Mapped[str] = mapped_column(index=True)
     url: Mapped[str | None]  # of its report
     duplicate_of: Mapped[int | None] = mapped_column(ForeignKey("findings.id"))
+    group: Mapped[int] = mapped_column("group_id", default=0, index=True)
     hits: Mapped[int] = counter()
     first_campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), index=True)
     first_seen: Mapped[datetime] = mapped_column(default=now, index=True)
@@ -208,6 +211,24 @@ class EvidenceRow(Base):
     __tablename__ = "evidence"
 
     finding_id: Mapped[int] = mapped_column(ForeignKey("findings.id"), primary_key=True)
+    json: Mapped[str]
+
+
+class CauseRow(Base):
+    """What a finding may share with others: a native frame, a failed check, a promotion rule or a kernel."""
+
+    __tablename__ = "causes"
+
+    finding_id: Mapped[int] = mapped_column(ForeignKey("findings.id"), primary_key=True)
+    cause: Mapped[str] = mapped_column(primary_key=True, index=True)
+
+
+class RuleRow(Base):
+    """A user's `fuzzer.intended.Rule`."""
+
+    __tablename__ = "rules"
+
+    number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     json: Mapped[str]
 
 

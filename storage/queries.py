@@ -35,6 +35,9 @@ class FindingSummary(Struct, frozen=True, gc=False):
     last_seen: datetime
     url: str | None  # of its report
     duplicate_of: int | None
+    rank: int = 0  # 1 is the gravest
+    group: int = 0  # the id of the oldest finding that shares its cause
+    cause: str = ""
 
 
 class Sighting(Struct, frozen=True):
@@ -65,6 +68,7 @@ class Filters:
     campaign: int | None = None  # seen in
     first_campaign: int | None = None
     search: str = ""
+    group: int | None = None  # the id of any member
 
     def conditions(self) -> list[ColumnElement[bool]]:
         row = FindingRow
@@ -81,19 +85,28 @@ class Filters:
             found.append(row.id.in_(select(SightingRow.finding_id).filter_by(campaign_id=self.campaign)))
         if self.first_campaign is not None:
             found.append(row.first_campaign_id == self.first_campaign)
+        if self.group is not None:
+            member = aliased(FindingRow)
+            found.append(row.group == select(member.group).filter_by(id=self.group).scalar_subquery())
         if self.search:
             found.append(row.words.contains(self.search.lower(), autoescape=True))
         return found
 
 
 def find(database: Database, filters: Filters) -> list[FindingSummary]:
-    columns = [getattr(FindingRow, name) for name in FindingSummary.__struct_fields__]
     with database.reading() as session:
         if filters.campaign is not None:
             existing(session, CampaignRow, filters.campaign)
-        # Sorting here leaves the database free to use a filter's index rather than that of the ids.
-        rows = session.connection().execute(select(*columns).where(*filters.conditions()))
-        return sorted(starmap(FindingSummary, chain.from_iterable(rows.partitions(500))), key=attrgetter("id"))
+        if filters.group is not None:
+            existing(session, FindingRow, filters.group)
+        return summaries(session, *filters.conditions())
+
+
+def summaries(session: Session, *conditions: ColumnElement[bool]) -> list[FindingSummary]:
+    columns = [getattr(FindingRow, name) for name in FindingSummary.__struct_fields__]
+    # Sorting here leaves the database free to use a filter's index rather than that of the ids.
+    rows = session.connection().execute(select(*columns).where(*conditions))
+    return sorted(starmap(FindingSummary, chain.from_iterable(rows.partitions(500))), key=attrgetter("id"))
 
 
 def summarize(row: FindingRow) -> FindingSummary:

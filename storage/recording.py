@@ -7,6 +7,7 @@ from sqlalchemy import and_, select, update
 from sqlalchemy.orm import Session, lazyload, undefer
 
 from fuzzer.finding import Finding, absorb
+from fuzzer.intended import Rule
 from fuzzer.recheck import Replay
 from fuzzer.support import Support
 from fuzzer.tally import Tally
@@ -17,6 +18,7 @@ from storage.builds import find_build, stored_build
 from storage.campaigns import rechecked_statuses
 from storage.database import Database
 from storage.models import CampaignRow, FindingRow, PairRow, ShardRow, ShareRow, SightingRow, now
+from storage.rules import users_rules
 from storage.shards import Shard
 
 
@@ -31,7 +33,7 @@ def record_replay(
     build = stored_build(session, builds[side])
     reason = life.weigh_replay(session, row, side, build, replay.result == "stands", campaign)
     if replay.successor and not reason and life.is_newest_failing(session, row, side, build):
-        evidence.store(row, replay.successor)
+        evidence.store(session, row, replay.successor.judged_by(users_rules(session)))
     return row.status, reason
 
 
@@ -46,6 +48,9 @@ class ShardRecorder:
     def known(self) -> tuple[list[Finding], Support]:
         """The operator's findings from any campaign, and what this one has learned of its dtypes."""
         return self._database.read(self._known)
+
+    def rules(self) -> list[Rule]:
+        return self._database.read(users_rules)
 
     def record(self, finding: Finding) -> Finding:
         """Stores it, or merges it into the stored finding of the same bug, and returns what is stored."""
@@ -78,11 +83,10 @@ class ShardRecorder:
             row = created = FindingRow(hits=0, first_campaign_id=self._shard.campaign, status="new")
         elif earlier is None:
             life.reopen(session, row, stored_build(session, self._builds[finding.side]), self._shard.campaign)
-        evidence.store(row, finding)
+        evidence.store(session, row, finding)
         if row.status == "new" and finding.intended and not (earlier and earlier.intended):
             row.status = "intended"
         if created:
-            session.add(created)
             self._add_hits(session, self._build_ids(session), {finding.signature: 1})
             if shard := self._shard_row(session):
                 shard.counted = [*shard.counted, finding.signature]

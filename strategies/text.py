@@ -10,6 +10,10 @@ def printable(text: str) -> str:
     return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
 
 
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def without_passwords(text: str) -> str:
     """For a message that may quote what was typed, such as a URL in the wrong place."""
     return _PASSWORD.sub(r"\1\2***", text)
@@ -17,3 +21,8 @@ def without_passwords(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def code_span(text: str) -> str:
+    """Text that stays text in Markdown. Slack reads a mention such as <!channel> even there, so that is broken up."""
+    return "`" + re.sub(r"<(?=[!@#]|\w+:)", "< ", printable(text).replace("`", "'")) + "`"

@@ -23,7 +23,7 @@ def run_shard(
     """One that is stopped counts as far as it came. One that fails keeps its findings, and its next try counts."""
     started, recorder = time.monotonic(), ShardRecorder(database, shard, pair.builds)
     known, before = recorder.known()
-    fuzzer = OperatorFuzzer(pair, lookup(shard.op), known, before.copy(), recorder.record)
+    fuzzer = OperatorFuzzer(pair, lookup(shard.op), known, before.copy(), recorder.record, recorder.rules())
 
     def finish() -> None:
         recorder.finish(fuzzer.tally, fuzzer.support.since(before), time.monotonic() - started)

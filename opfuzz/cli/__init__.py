@@ -12,6 +12,7 @@ from opfuzz.cli.bisect import bisect
 from opfuzz.cli.doctor import doctor
 from opfuzz.cli.export import export
 from opfuzz.cli.findings import findings
+from opfuzz.cli.intended import intended
 from opfuzz.cli.ops import ops
 from opfuzz.cli.recheck import recheck
 from opfuzz.cli.run import run
@@ -27,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, findings, show, export, ops, triage, recheck, bisect, worker, beat, migrate, doctor):
+for command in (run, findings, show, export, ops, triage, intended, recheck, bisect, worker, beat, migrate, doctor):
     app.command()(command)
 app.add_typer(campaign.app, name="campaign")
 

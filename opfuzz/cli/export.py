@@ -14,7 +14,7 @@ from strategies.text import counted
 if TYPE_CHECKING:
     from opfuzz.details import Details
 
-SUFFIXES = {"script": ".py", "json": ".json"}
+SUFFIXES = {"script": ".py", "unittest": ".py", "markdown": ".md", "json": ".json"}
 
 
 def export(
@@ -28,7 +28,10 @@ def export(
     since: options.Since = None,
     campaign: options.Campaign = None,
     search: options.Search = None,
-    format: Annotated[str, typer.Option("--format", metavar="F", help="script or json.")] = "script",
+    group: options.Group = None,
+    format: Annotated[
+        str, typer.Option("--format", metavar="F", help="script, unittest, markdown or json.")
+    ] = "script",
     out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write to, or - for stdout.")] = "reproducers",
     db: options.Db = None,
     json: Annotated[bool, typer.Option("--json", help="List the files written as JSON.")] = False,
@@ -41,11 +44,13 @@ def export(
 
     format = parse_choice(format, "format", list(SUFFIXES))
     wanted = parse_ids(ids, "finding")
-    filters = make_filters(op, kind, status, dtype, device, since, campaign, search)
+    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group)
     if bool(wanted) == bool(everything or filters.conditions()):
         raise InputError("name the findings to export either by id, or with --all or filters such as --op.")
     with Database(database_url(db), create=False) as database:
         chosen = [load_details(database, each) for each in wanted or [found.id for found in find(database, filters)]]
+    if format == "unittest" and not wanted:
+        chosen = _with_regression_tests(chosen)
     if out == "-":
         if len(chosen) != 1:
             raise InputError(f"--out - takes one finding, and {len(chosen)} are chosen.")
@@ -60,17 +65,31 @@ def export(
     say(f"Exported {counted(len(written), 'finding')}.", err=True)
 
 
+def _with_regression_tests(chosen: list["Details"]) -> list["Details"]:
+    from fuzzer.regression import has_regression_test
+
+    if others := [f"#{details.summary.id}" for details in chosen if not has_regression_test(details.finding)]:
+        say(f"No unittest for what blames PyTorch: {', '.join(others)}.", err=True)
+    return [details for details in chosen if has_regression_test(details.finding)]
+
+
 def _render(details: "Details", format: str) -> str:
     if format == "json":
         return json_text(details.as_json())
+    if format == "markdown":
+        from opfuzz.report import bug_report
+
+        return bug_report(details)
+    from fuzzer.regression import regression_test
     from fuzzer.reproducer import script
 
-    return script(details.op, details.finding, details.summary.id, details.last_build)
+    write = regression_test if format == "unittest" else script
+    return write(details.op, details.finding, details.summary.id, details.last_build)
 
 
 def _write(details: "Details", format: str, folder: Path) -> Path:
     name = re.sub(r"\W", "_", f"finding_{details.summary.id}_{details.op.name}_{details.finding.kind}")
-    path = folder / f"{name}{SUFFIXES[format]}"
+    path = folder / f"{'test_' * (format == 'unittest')}{name}{SUFFIXES[format]}"
     try:
         folder.mkdir(parents=True, exist_ok=True)
         path.write_text(_render(details, format), encoding="utf-8")

@@ -46,3 +46,4 @@ Device = Annotated[list[str] | None, Option("--device", metavar="D", help="cpu o
 Since = Annotated[str | None, Option("--since", metavar="WHEN", help="First seen since: 12h, yesterday, 2026-12-24.")]
 Campaign = Annotated[str | None, Option("--campaign", metavar="C", help="Seen in this campaign.")]
 Search = Annotated[str | None, Option("--search", metavar="TEXT", help="In the title or the call.")]
+Group = Annotated[str | None, Option("--group", metavar="ID", help="In the group of this finding.")]

@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import typer
 
-from fuzzer.kinds import gravity
 from strategies.text import printable
 
 if TYPE_CHECKING:
-    from storage.queries import FindingSummary
+    from storage.ranking import Group
 
 KIND_COLOURS = dict.fromkeys(("crash", "hang", "unstable"), "red") | dict.fromkeys(("value", "gradient"), "yellow")
-SETTLED = ("intended", "duplicate", "fixed")  # listed last
 NARROWEST = 60
 
 
@@ -41,15 +39,21 @@ def suggest(command: str, db: str | None) -> str:
     )
 
 
-def gravest_first(findings: Sequence["FindingSummary"]) -> list["FindingSummary"]:
-    return sorted(findings, key=lambda f: (f.status in SETTLED, gravity(f.kind), f.op, f.id))
+def print_groups(groups: Sequence["Group"]) -> None:
+    """A line for each, and one more for the rest of a group. Lines are cut to fit a terminal, and whole in a pipe."""
+    from storage.ranking import SETTLED
 
-
-def print_findings(findings: Sequence["FindingSummary"]) -> None:
-    """One line each. A title is cut to fit a terminal, and is whole in a pipe."""
     width = max(shutil.get_terminal_size().columns, NARROWEST) if sys.stdout.isatty() else None
-    say(f"{'id':>5}  {'kind':8}  {'status':9} {'hits':>7}  title", bold=True)
-    for finding in findings:
-        line = f"{finding.id:>5}  {finding.kind:8}  {finding.status:9} {finding.hits:>7,}  {finding.title}"
-        line = line[: width - 3] + "..." if width and len(line) > width else line
-        say(line, fg=KIND_COLOURS.get(finding.kind), dim=finding.status in SETTLED or None)
+
+    def fitted(line: str) -> str:
+        return line[: width - 3] + "..." if width and len(line) > width else line
+
+    say(f"{'id':>5}  {'kind':8}  {'status':9} {'hits':>7} {'group':>5}  title", bold=True)
+    for group in groups:
+        head, *others = group.members
+        size = len(group.members) if others else ""
+        line = f"{head.id:>5}  {head.kind:8}  {head.status:9} {group.hits:>7,} {size:>5}  {head.title}"
+        say(fitted(line), fg=KIND_COLOURS.get(head.kind), dim=head.status in SETTLED or None)
+        if others:
+            ops = ", ".join(dict.fromkeys(other.op for other in others))
+            say(fitted(f"{'':42}  also in {ops} ({group.cause})"), dim=True)

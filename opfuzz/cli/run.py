@@ -5,8 +5,9 @@ import typer
 from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, parse_target
 from opfuzz.cli import options
 from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on, stop_on_signals
+from opfuzz.cli.intended import describe
 from opfuzz.cli.options import TARGET_HELP
-from opfuzz.cli.output import gravest_first, print_findings, print_json, say, suggest
+from opfuzz.cli.output import print_groups, print_json, say, suggest
 from opfuzz.parsing import database_url
 from strategies.text import counted
 
@@ -26,25 +27,36 @@ def run(
     subject: Annotated[str, typer.Option(metavar="T", help=f"What is tested: {TARGET_HELP}")] = DEFAULT_SUBJECT,
     reference: Annotated[str, typer.Option(metavar="T", help="What it is compared with.")] = DEFAULT_REFERENCE,
     fail_on: options.FailOn = None,
+    intended: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Load these intended differences into the database first.")
+    ] = None,
     db: options.Db = None,
     json: options.Json = False,
 ) -> None:
     """Fuzz on this machine, and store what is found."""
     from opfuzz.cli.progress import ProgressDisplay
     from opfuzz.plans import make_plan
+    from opfuzz.rules_file import read_rules
     from storage.database import Database
     from storage.queries import Filters, find
+    from storage.rules import replace_rules, rule_uses
     from workers.local import LocalCampaign
 
     fail_on = parse_fail_on(fail_on)
     plan = make_plan([(parse_target(subject), parse_target(reference))], ops, time, cases, seed, jobs)
+    rules = None if intended is None else read_rules(intended)
     stop = stop_on_signals()
     with Database(database_url(db)) as database:
+        if rules is not None:
+            database.write(replace_rules, rules)
         with ProgressDisplay(plan) as display:
             summary = LocalCampaign(plan, database).run(stop.is_set, display.update)
         met = find(database, Filters(campaign=summary.campaign))
         new = find(database, Filters(first_campaign=summary.campaign))
         failed = has_failed(database, summary.campaign, fail_on)
+        for use in database.read(rule_uses):
+            if not (use.shipped or use.findings or set(use.rule.ops).isdisjoint(plan.operators)):
+                say(f"Your rule for the {describe(use)} matches nothing: {use.rule}", err=True)
     if json:
         print_json(summary)
     else:
@@ -56,10 +68,12 @@ def run(
 def _print_result(
     summary: "CampaignSummary", met: list["FindingSummary"], new: list["FindingSummary"], db: str | None
 ) -> None:
+    from storage.ranking import grouped
+
     new_ids = {finding.id for finding in new}
-    ranked = sorted(gravest_first(met), key=lambda finding: finding.id not in new_ids)
+    ranked = sorted(grouped(met), key=lambda group: new_ids.isdisjoint(member.id for member in group.members))
     if ranked:
-        print_findings(ranked[:SHOWN_FINDINGS])
+        print_groups(ranked[:SHOWN_FINDINGS])
         if len(ranked) > SHOWN_FINDINGS:
             say(f"{'':7}... and {len(ranked) - SHOWN_FINDINGS} more")
         say()
@@ -67,8 +81,8 @@ def _print_result(
     found = f"{counted(summary.findings, 'finding')}, {summary.new_findings:,} not seen before"
     say(f"Campaign {summary.campaign} {summary.state}: {ran}; {found}.")
     if ranked:
-        say(f"Next:  {suggest(f'show {ranked[0].id}', db)}")
-        say(f"       {suggest(f'export {ranked[0].id}', db)}")
+        say(f"Next:  {suggest(f'show {ranked[0].head.id}', db)}")
+        say(f"       {suggest(f'export {ranked[0].head.id}', db)}")
         say(f"       {suggest(f'findings --campaign {summary.campaign}', db)}")
     elif not summary.compared:
         say("No case was compared. Does the subject's release have these operators?")

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from opfuzz.details import Details
 
 INDENT = " " * 5
-SHOWN_OBSERVATIONS = 6
+SHOWN_OBSERVATIONS, SHOWN_KIN = 6, 8
 
 
 def show(
@@ -36,14 +36,19 @@ def _print_details(details: "Details", db: str | None) -> None:
 
     summary, finding, failure = details.summary, details.finding, details.finding.failure
     say(f"#{summary.id}  {summary.kind}  {summary.title}", bold=True, fg=KIND_COLOURS.get(summary.kind))
-    say(f"{INDENT}{summary.status}, {counted(summary.hits, 'hit')}, {details.last_build}")
+    say(f"{INDENT}{summary.status}, rank {summary.rank}, {counted(summary.hits, 'hit')}, {details.last_build}")
     lines = []
     for side in ("subject", "reference"):
         lines += ["", *details.source(side), f"  -> {details.result(side)}"]
     lines.append("")
     if failure.verdict.expected:
         lines.append(f"Right: {describe_array(failure.verdict.expected)}.   At fault: {details.last_build}.")
+        lines.append(details.blame)
     lines.append(str(finding.trigger))
+    if details.kin:
+        listed = ", ".join(f"#{each.id} {each.op}" for each in details.kin[:SHOWN_KIN])
+        more = f" and {len(details.kin) - SHOWN_KIN} more" * (len(details.kin) > SHOWN_KIN)
+        lines.append(f"Group: {summary.cause}. With {listed}{more}.")
     if finding.intended:
         lines.append(f"Intended: {finding.intended}")
     if failure.at_fault.stack:

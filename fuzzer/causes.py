@@ -1,0 +1,65 @@
+"""What a finding may have in common with others. Findings that share a cause form a group."""
+
+import re
+from collections.abc import Iterator
+
+from fuzzer.finding import Finding
+from fuzzer.gist import NUMERICAL, gist, promotion_rule
+from fuzzer.outcome import stable_text
+from fuzzer.telltales import stable_detail, wrong_values
+from strategies.dtypes import CATEGORY, COMPLEX
+
+CHECK = re.compile(r"\(at [^()]*?([^/()]+:\d+)\)")
+# One template serves each number of axes, both directions, and the forms with indices or in place.
+KERNEL_VARIANT = re.compile(r"^(max_|avg_|lp_|adaptive_)+(?=pool)|[123]d|_with_index|_$|(?<=equal)_all|^not_")
+
+
+def causes(finding: Finding) -> list[str]:
+    """The most telling comes first."""
+    return list(dict.fromkeys([*_in_the_source(finding), *_rules(finding), *_in_a_kernel(finding)]))
+
+
+def _in_the_source(finding: Finding) -> Iterator[str]:
+    outcome, detail = finding.failure.at_fault, stable_detail(finding.failure)
+    if outcome.died and detail:
+        yield detail
+    elif outcome.error and finding.kind in ("rejects", "gradient"):
+        # A general check, such as that of broadcasting, catches many mistakes. What sets it off tells them apart.
+        place = CHECK.search(outcome.error)
+        yield (f"the check at {place[1]}" if place else stable_text(outcome.error)) + _circumstances(finding)
+
+
+def _rules(finding: Finding) -> Iterator[str]:
+    failure, keys = finding.failure, gist(finding.failure, finding.facts)
+    got, _ = wrong_values(failure)
+    if finding.kind in ("dtype", "value") and any(verdict.kind == "dtype" for verdict in failure.trial.verdicts):
+        yield promotion_rule(failure, finding.facts)
+    elif "out" in keys and got.size and not got.any():
+        yield "out= is left unwritten"
+    if failure.at_fault.changed and not failure.at_fault.died:
+        yield f"{finding.op} changes its input"
+    if failure.case.dtype in COMPLEX and got.size:
+        if keys == ("second_order",):
+            yield "second derivatives of complex input"
+        if NUMERICAL in keys and finding.trigger.dtypes == ("complex128",):
+            yield "complex128 in single precision"
+
+
+def _in_a_kernel(finding: Finding) -> Iterator[str]:
+    detail, circumstances = stable_detail(finding.failure), _circumstances(finding)
+    category = CATEGORY[finding.case.dtype]
+    for name in (*finding.kernels[:1], finding.op.rpartition(".")[2]):
+        kernel = KERNEL_VARIANT.sub("", name).replace("min", "max")
+        if detail == "float32's limit":
+            yield f"{kernel}: {detail}"
+        if NUMERICAL in circumstances:
+            yield f"{kernel}: {NUMERICAL} of {category} input"
+        elif circumstances:
+            yield f"{kernel}{circumstances}"
+        else:
+            yield f"{kernel}: {finding.kind} on {category} input" + f", {detail}" * bool(detail)
+
+
+def _circumstances(finding: Finding) -> str:
+    keys = gist(finding.failure, finding.facts)
+    return f", with {', '.join(keys)}" if keys else ""

@@ -1,0 +1,74 @@
+"""What is left of a minimal case's facts without the accidents of that case.
+
+One bug often has several minimal cases. A window leaves its input through padding or through a stride, and digits are
+lost of a large number or of a fraction. The gists of such cases are equal.
+"""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from fuzzer.telltales import is_numerical, stable_detail, wrong_values
+from fuzzer.verdict import Failure
+from strategies.case import VIEWS
+from strategies.dtypes import CATEGORY
+from strategies.operator import AXIS_NAMES
+
+# Arguments that only say where in a tensor to work.
+GEOMETRY = {
+    *AXIS_NAMES,
+    *("kernel_size", "stride", "padding", "dilation", "output_padding", "output_size", "size", "scale_factor"),
+    *("offset", "shape", "starts", "ends", "start", "keepdim"),
+}
+ACCIDENTS = {"rank>", "several", "ties", "fraction", "lower_rank", "int32_index", "grad", "upstream", *VIEWS}
+MAGNITUDES = {"large", "tiny", "many", "negative", "negative_zero", "zero"}
+NUMERICAL = "lost digits"
+
+
+def essential(found: Collection[str]) -> set[str]:
+    def is_accident(key: str) -> bool:
+        return key.partition("=")[0].removesuffix("<0") in ACCIDENTS | GEOMETRY or key.startswith("equation:")
+
+    keys = {key for key in found if not is_accident(key)}
+    if "inf" in keys:
+        keys -= {"large", "negative"}
+    if keys & {"empty", "0-d"}:
+        keys -= {"broadcast", "many"}
+    # The name of a layout has a letter for each axis.
+    return {"data_format" if key.startswith("data_format=") else key for key in keys}
+
+
+def gist(failure: Failure, found: Collection[str]) -> tuple[str, ...]:
+    keys = essential(found)
+    if is_numerical(failure):
+        keys = keys - MAGNITUDES | {NUMERICAL}
+    elif failure.verdict.kind == "crash" and keys & {"nan", "inf", "large"}:  # any of them throws an index off
+        keys = keys - MAGNITUDES - {"nan", "inf"} | {"extreme values"}
+    return tuple(sorted(keys))
+
+
+def promotion_rule(failure: Failure, found: Collection[str]) -> str:
+    """For a trial with a wrong dtype: the rule that the side at fault follows, without the operator."""
+    position = next(verdict.position for verdict in failure.trial.verdicts if verdict.kind == "dtype")
+    given, wanted = (outcome.outputs[position].dtype for outcome in (failure.trial.subject, failure.trial.reference))
+    dtype, keys = failure.case.dtype, essential(found)
+    if {"mixed", "0-d"} <= keys:
+        return "a 0-d tensor promotes like any other tensor"
+    result = "keeps its dtype" if given == dtype else f"gives {CATEGORY[given]}"
+    instead = "widening" if CATEGORY[wanted] == CATEGORY[given] and given == dtype else f"giving {CATEGORY[wanted]}"
+    circumstances = "".join(f", with {key}" for key in sorted(keys & {"mixed", "scalar", "dtype", "empty"}))
+    return f"{CATEGORY[dtype]} input {result} instead of {instead}{circumstances}"
+
+
+def identity(failure: Failure, found: Collection[str]) -> tuple[object, ...]:
+    """Equal for two minimal cases of one operator that show the same bug."""
+    symptom, detail = failure.verdict.symptom, stable_detail(failure)
+    if failure.verdict.kind == "dtype":
+        return symptom, promotion_rule(failure, found)
+    if detail not in ("", "imprecise"):
+        return symptom, detail
+    if failure.verdict.kind == "gradient" and failure.actual is None:
+        return symptom, "missing"
+    keys = gist(failure, found)
+    category = "" if {"mixed", "dtype"} & set(keys) else CATEGORY[failure.case.dtype]
+    return symptom, category, keys, bool(np.isnan(wrong_values(failure)[0]).any())

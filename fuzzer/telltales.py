@@ -1,0 +1,62 @@
+"""How a failure goes wrong, as opposed to what it needs. Two failures of one operator that go wrong in the same
+peculiar way are one bug, whatever their inputs.
+"""
+
+import re
+
+import numpy as np
+
+from fuzzer.closeness import magnitude
+from fuzzer.outcome import stable_text
+from fuzzer.verdict import Failure
+from strategies.dtypes import INEXACT, RANGE, Values
+
+# Every call of an operator passes through these. On top of a stack, they only say that the kernel has no symbol.
+DISPATCH_FRAME = re.compile(r"^paddle::(experimental|pybind)::|_ad_func$|GradNode")
+IMPRECISE = 1e-4  # a relative error below this is lost digits, not a wrong formula
+ROUGH = 1e-2  # and below this it can be, where a step ran in half precision or terms cancel
+
+
+def stable_detail(failure: Failure) -> str:
+    """What names a bug whatever its case: the top native frame, the error without numbers, or a telltale result."""
+    outcome, verdict = failure.at_fault, failure.verdict
+    if outcome.error.startswith("exit code"):  # a library that ends the process has a routine for each dtype
+        return outcome.error
+    if outcome.died:
+        named = outcome.stack and not DISPATCH_FRAME.search(outcome.stack[0])
+        return f"{outcome.error} in {outcome.stack[0]}" if named else ""
+    if outcome.error and verdict.kind in ("rejects", "gradient"):
+        return stable_text(outcome.error)
+    got, wanted = wrong_values(failure)
+    if not got.size:
+        return ""
+    if np.isnan(got).all() and (verdict.kind == "gradient" or verdict.side == "reference"):
+        return "NaN"
+    if (abs(got) == RANGE["float32"][1]).all():
+        return "float32's limit"
+    with np.errstate(all="ignore"):
+        # Which inputs push a small error over the tolerance is chance, so a trigger would split one bug into many.
+        if (abs(got - wanted) < IMPRECISE * abs(wanted)).all():
+            return "imprecise"
+        return "conjugated" if (abs(got - wanted.conj()) < IMPRECISE * abs(wanted)).all() else ""
+
+
+def wrong_values(failure: Failure) -> tuple[Values, Values]:
+    """The elements that are wrong, and what they should be, as complex numbers."""
+    actual, expected = failure.actual, failure.verdict.expected
+    if actual is None or expected is None:
+        return np.zeros(0, complex), np.zeros(0, complex)
+    wrong = failure.wrong_places
+    return actual.values.ravel()[wrong].astype(complex), expected.values.ravel()[wrong].astype(complex)
+
+
+def is_numerical(failure: Failure) -> bool:
+    """Whether the formula is right, and only loses digits, overflows or underflows."""
+    got, wanted = wrong_values(failure)
+    if not got.size or not np.isfinite(wanted).all() or not failure.verdict.expected or failure.verdict.random:
+        return False
+    if not failure.actual or failure.actual.dtype not in INEXACT:
+        return stable_detail(failure) == "imprecise"
+    with np.errstate(all="ignore"):
+        close = abs(got - wanted) < ROUGH * magnitude(failure.verdict.expected.values).max(initial=1)
+    return bool((close | np.isinf(got)).all())
