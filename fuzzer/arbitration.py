@@ -180,5 +180,5 @@ def _at_a_limit(truth: Values, tolerance: Values, dtype: str, gradient: bool) ->
     size, limit = magnitude(truth), RANGE[dtype][1]
     if dtype in COMPLEX or gradient:
         # C's rules for complex infinities are optional, and a derivative that is not finite does not exist.
-        return np.asarray(~np.isfinite(truth) | (size + tolerance >= limit))
+        return np.asarray(~np.isfinite(np.abs(truth)) | (size + tolerance >= limit))
     return np.asarray(np.abs(size - limit) <= tolerance)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from strategies.case import Case, Layout, Shape, Tensor
 from strategies.dtypes import COMPLEX, FINFO, FLOATS, INEXACT, INTEGERS, RANGE, Values
-from strategies.operator import INDEX_DTYPES, Operator
+from strategies.operator import INDEX_DTYPES, UNKNOWN_MODE, Operator
 
 
 def in_dtype(op: Operator, case: Case, dtype: str, *, every_operand: bool = False) -> Case:
@@ -59,6 +59,16 @@ def plain_values(tensor: Tensor, shape: Shape) -> Tensor:
 def filled(case: Case, length: int = 1) -> Case:
     """The case with `length` in place of each 0 in a shape."""
     return case.map_tensors(lambda _, t: t if t.size else plain_values(t, tuple(size or length for size in t.shape)))
+
+
+def mended(op: Operator, case: Case) -> Case | None:
+    """The case with a valid mode or index in place of its broken one. Other rules have no one valid counterpart."""
+    if case.broken == "mode":
+        valid = {name: op.defaults[name] for name, value in case.args.items() if value == UNKNOWN_MODE}
+        return replace(case.with_args(valid), broken=None)
+    if case.broken == "index":
+        return replace(case.map_tensors(lambda _, t: plain_values(t, t.shape) if t.role == "index" else t), broken=None)
+    return None
 
 
 def relaid(case: Case, layout: Layout) -> Case:

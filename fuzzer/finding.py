@@ -59,7 +59,10 @@ class Finding(Struct, frozen=True):
 
     def covers(self, failure: Failure, found: Collection[str]) -> bool:
         """Whether a failure with the facts `found` is one more hit of this finding."""
-        if failure.verdict.symptom != self.failure.verdict.symptom:
+        own, other = self.failure.verdict, failure.verdict
+        if own.side == other.side and {own.kind, other.kind} == {"value", "gradient"}:
+            return self.trigger.in_the_other_pass().met_by(found, failure.case.dtype)
+        if own.symptom != other.symptom:
             return False
         return self.trigger.met_by(found, failure.case.dtype) or "" != self.detail == stable_detail(failure)
 

@@ -53,7 +53,7 @@ def promotion_rule(failure: Failure, found: Collection[str]) -> str:
     given, wanted = (outcome.outputs[position].dtype for outcome in (failure.trial.subject, failure.trial.reference))
     dtype, keys = failure.case.dtype, essential(found)
     if {"mixed", "0-d"} <= keys:
-        return "a 0-d tensor promotes like any other tensor"
+        return "promotion with a 0-d tensor"
     result = "keeps its dtype" if given == dtype else f"gives {CATEGORY[given]}"
     instead = "widening" if CATEGORY[wanted] == CATEGORY[given] and given == dtype else f"giving {CATEGORY[wanted]}"
     circumstances = "".join(f", with {key}" for key in sorted(keys & {"mixed", "scalar", "dtype", "empty"}))
@@ -71,4 +71,6 @@ def identity(failure: Failure, found: Collection[str]) -> tuple[object, ...]:
         return symptom, "missing"
     keys = gist(failure, found)
     category = "" if {"mixed", "dtype"} & set(keys) else CATEGORY[failure.case.dtype]
+    if NUMERICAL in keys:  # a formula that loses digits loses them in both passes
+        return failure.verdict.side, category, keys
     return symptom, category, keys, bool(np.isnan(wrong_values(failure)[0]).any())

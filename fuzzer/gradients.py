@@ -33,6 +33,7 @@ def judge_gradients(
     if subject.gradients is None:
         return Verdict("gradient")
     inputs = differentiated(op, case, integers=on_integers)
+    tensors = [operand for operand in case.operands if operand.layout != "scalar"]
     for position, (name, actual, expected) in enumerate(
         zip(inputs, subject.gradients, reference.gradients, strict=True)
     ):
@@ -41,12 +42,12 @@ def judge_gradients(
             continue
         zeros = Array.of(np.zeros(x.shape), x.dtype)  # None stands for an input that the result does not depend on
         actual, expected = actual or zeros, expected or zeros
-        precision = coarsest(*(array.dtype for array in (*inputs.values(), *subject.outputs)))
+        precision = coarsest(*(array.dtype for array in (*tensors, *subject.outputs)))
+        expected = _along_the_domain(op, case, name, actual, expected)
         tolerance = rounding_tolerance(expected.values, precision or "float32")
-        if name in op.tangents and actual.shape == expected.shape:
-            along = op.tangents[name](actual.values - expected.values, op.bind(case))
-            tolerance = np.where(np.abs(along) <= tolerance, np.inf, tolerance)
-        dispute = Dispute("gradient", position, actual, expected, tolerance, precision, partial(_gradient_of, op, name))
+        dispute = Dispute(
+            "gradient", position, actual, expected, tolerance, precision, partial(_gradient_of, op, name, actual)
+        )
         if (actual.shape, actual.dtype) != (x.shape, x.dtype):
             return dispute.verdict("subject", expected, np.full(expected.shape, np.inf))
         if on_integers:
@@ -61,8 +62,16 @@ def judge_gradients(
     return None
 
 
-def _gradient_of(op: Operator, name: str, outcome: Outcome, case: Case) -> Array | None:
-    return dict(zip(differentiated(op, case), outcome.gradients or (), strict=False)).get(name)
+def _gradient_of(op: Operator, name: str, actual: Array, outcome: Outcome, case: Case) -> Array | None:
+    gradient = dict(zip(differentiated(op, case), outcome.gradients or (), strict=False)).get(name)
+    return gradient and _along_the_domain(op, case, name, actual, gradient)
+
+
+def _along_the_domain(op: Operator, case: Case, name: str, actual: Array, expected: Array) -> Array:
+    """`expected`, with the part that points out of the operand's domain taken from `actual`. Any such part is right."""
+    if name not in op.tangents or actual.shape != expected.shape or not np.isfinite(actual.values).all():
+        return expected
+    return Array.of(actual.values - op.tangents[name](actual.values - expected.values, op.bind(case)), expected.dtype)
 
 
 def _differentiable(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> bool:

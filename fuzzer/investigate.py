@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.drawing import shrink_sketch
+from fuzzer.edits import plain_values
 from fuzzer.facts import facts
 from fuzzer.finding import Finding, sign
 from fuzzer.intended import reason_if_intended
@@ -57,9 +58,13 @@ def investigate(
         shrunk = reduce(replayer.op, _shrink_sketch(replayer, failure, origin), replayer.first_failing)
         minimal = min(minimal, shrunk, key=partial(_complexity, replayer))
 
+    ways = [minimal]
+    if hidden := _wrong_value_behind(replayer, minimal):
+        ways.insert(0, minimal := reduce(replayer.op, hidden, replayer.first_failing))
+
     # The case that led here is the same bug, so its dtype joins the trigger, and the next like it costs a counter.
     dtypes = (original.case.dtype,)
-    seen_in = Trigger((clause(facts(replayer.op, minimal.case), dtypes),), dtypes=dtypes)
+    seen_in = Trigger(tuple(clause(facts(replayer.op, way.case), dtypes) for way in ways), dtypes=dtypes)
     if known := covering(minimal):
         return replace(known, trigger=known.trigger.including(seen_in))
     confirmed = replayer.alone(minimal, minimal.case, PATIENT)
@@ -67,6 +72,15 @@ def investigate(
         return None
     finding = _name(replayer, replayer.with_stack(confirmed))
     return replace(finding, trigger=finding.trigger.including(seen_in))
+
+
+def _wrong_value_behind(replayer: Replayer, failure: Failure) -> Failure | None:
+    """A wrong forward pass can be right by luck, as on zeros. Then its gradient is wrong, and no bug of its own."""
+    if failure.verdict.kind != "gradient" or "zero" not in facts(replayer.op, failure.case):
+        return None
+    plain = failure.case.map_tensors(lambda _, t: plain_values(t, t.shape) if t.role == "data" else t)
+    [trial] = replayer.pair.try_until_death(replayer.op, [replayer.op.conform(plain)])
+    return next((Failure(trial, verdict) for verdict in trial.verdicts if verdict.kind == "value"), None)
 
 
 def _is_small(case: Case) -> bool:

@@ -25,8 +25,8 @@ DEATHS_PER_FINDING = 2
 # A failure that cannot be had again would otherwise be investigated on each of its cases.
 UNCONFIRMED_PER_SYMPTOM = 3
 HITS_TO_TRUST = 3  # in this run, so on this build
-SKETCHES_PER_BATCH = 3  # each turn of a process starts with cold caches; longer turns save a tenth
-IDLE_BATCHES = 15  # in a row with nothing to run: every case is refused, or known to be fatal
+SKETCHES_PER_BATCH = 8  # each turn of a process starts with cold caches; longer turns save a tenth
+IDLE_BATCHES = 8  # in a row with nothing to run: every case is refused, or known to be fatal
 SUSPECTS = 128  # the cases before a crash among which to look for one that damaged the heap
 
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from fuzzer.arbitration import Arbiter, Dispute
 from fuzzer.closeness import coarsest, differing, rounding_tolerance
-from fuzzer.edits import filled
+from fuzzer.edits import filled, mended
 from fuzzer.gradients import judge_gradients
 from fuzzer.outcome import Outcome, confuses_dtypes, lacks_api, refuses_dtype
 from fuzzer.verdict import SIDES, Inquiry, Side, Verdict
@@ -37,8 +37,11 @@ def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome, arbite
     if any(outcome.status == "unprepared" or lacks_api(outcome.error) for _, outcome in sides):
         return []
     if case.broken:
-        refused = reference.status == "raised" and not refuses_dtype(reference.error)
-        return [Verdict("accepts")] if refused and subject.status == "returned" else []
+        accepts = subject.status == "returned" and reference.status == "raised" and not refuses_dtype(reference.error)
+        if accepts and (valid := mended(op, case)):  # the reference may have a reason of its own
+            [when_valid] = yield "reference", [valid]
+            accepts = when_valid.status == "returned"
+        return [Verdict("accepts")] * accepts
     if subject.status == "raised":
         rejects = reference.status == "returned" and not _lacks_kernel(case, subject.error)
         return [Verdict("rejects")] if rejects and _fits(op, case, reference) and _specified(op, case) else []

@@ -74,9 +74,12 @@ def _probes(op: Operator, case: Case) -> Iterator[Probe]:
 
 def _shape_probes(op: Operator, case: Case) -> Iterator[Probe]:
     args, rank = vars(op.bind(case)), case.rank
-    axes = [name for name in AXIS_NAMES if args.get(name) is not None]
+    named = [name for name in AXIS_NAMES if name in args]
+    axes = [name for name in named if args[name] is not None] or named
+    axis = args[axes[0]] if len(axes) == 1 else ()
+    axis = -1 if axis is None else axis  # without an axis it takes all elements as one
     alike = all(tensor.rank == rank for _, tensor in case.tensors if tensor.layout != "scalar")
-    if alike and len(axes) == 1 and type(axis := args[axes[0]]) is int and -rank <= axis < rank:
+    if alike and type(axis) is int and -rank <= axis < rank:
         high = max(rank, 3)
 
         def along(place: int) -> Case:

@@ -15,7 +15,7 @@ from msgspec.structs import astuple, replace
 from fuzzer.edits import filled, in_dtype, plain_values, relaid, with_element
 from fuzzer.facts import facts
 from fuzzer.verdict import Failure
-from strategies.case import Case, Member, Tensor
+from strategies.case import INFINITY, MINUS_INFINITY, Case, Member, Tensor
 from strategies.dtypes import DTYPES, RANGE, convert
 from strategies.operator import AXIS_NAMES, Operator
 from strategies.subscripts import SUBSCRIPT, is_slice, parse_slice, slice_text
@@ -127,6 +127,8 @@ def plainer_arguments(op: Operator, case: Case) -> Iterator[Case]:
                 yield from (case.with_args({name: value[:i] + value[i + 1 :]}) for i in range(len(value)))
             if not is_axis:
                 yield from (case.with_args({name: smaller}) for smaller in _smaller_members(value))
+        elif value in (INFINITY, MINUS_INFINITY):
+            yield from (case.with_args({name: finite}) for finite in (1, 7))
         elif value == 0 and not is_axis:
             yield case.with_args({name: 1})
         elif type(value) is int:

@@ -90,7 +90,8 @@ def _gradient(op: Operator, failure: Failure) -> Iterator[str]:
     name, tensor = inputs[failure.verdict.position]
     yield f"{name}_grad = grads[{failure.verdict.position}]"
     yield f"self.assertIsNotNone({name}_grad)"
-    yield f"self.assertEqual((list({name}_grad.shape), {name}_grad.dtype), ({list(tensor.shape)}, paddle.{tensor.dtype}))"
+    yield f"self.assertEqual(list({name}_grad.shape), {list(tensor.shape)})"
+    yield f"self.assertEqual({name}_grad.dtype, paddle.{tensor.dtype})"
     yield from _disputed_values(f"{name}_grad", failure, tensor.dtype)
 
 

@@ -1,5 +1,6 @@
 """A trigger says what a failure needs. It is found by changing one thing at a time in the minimal case."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 
 import numpy as np
@@ -53,6 +54,11 @@ class Trigger(Struct, frozen=True):
 
     def met_by(self, found: Collection[str], dtype: str) -> bool:
         return any(dtype in clause.dtypes and all(key in found for key in clause.facts) for clause in self.clauses)
+
+    def in_the_other_pass(self) -> "Trigger":
+        """The clauses about the backward pass, of a bug that was first seen in the forward pass, or the reverse."""
+        first = "grad" in self.clauses[0].facts
+        return Trigger(tuple(each for each in self.clauses if ("grad" in each.facts) != first))
 
     def including(self, other: "Trigger") -> "Trigger":
         merged: dict[tuple[str, ...], set[str]] = {}
@@ -120,14 +126,18 @@ def _add_alternative(said: dict[str, list[str]], own: Facts, other: Facts) -> No
 
 
 def _dtype_phrase(failing: Sequence[str], passing: Sequence[str]) -> str:
-    names = []
-    for dtype in failing:
-        category = CATEGORY[dtype]
-        whole = sum(CATEGORY[other] == category for other in failing) > 1
-        whole = whole and all(CATEGORY[other] != category for other in passing)
-        names.append(DTYPE_GROUPS[category] if whole else dtype)
-    names = list(dict.fromkeys(names))
-    return f"a dtype other than {' or '.join(passing)}" if 0 < len(passing) < len(names) - 2 else " or ".join(names)
+    names, others = _dtype_names(failing, passing), _dtype_names(passing, failing)
+    if 0 < len(others) < len(names) > 2:
+        return "a dtype other than " + " or ".join(others)
+    return " or ".join(DTYPE_GROUPS.get(name, name) for name in names)
+
+
+def _dtype_names(named: Sequence[str], rest: Sequence[str]) -> list[str]:
+    """A category stands for its dtypes, if it has several of these and none of the rest."""
+    counts, split = Counter(CATEGORY[dtype] for dtype in named), {CATEGORY[dtype] for dtype in rest}
+    whole = {category for category, count in counts.items() if count > 1} - split
+    in_order = sorted(named, key=lambda dtype: list(counts).index(CATEGORY[dtype]))
+    return list(dict.fromkeys(CATEGORY[dtype] if CATEGORY[dtype] in whole else dtype for dtype in in_order))
 
 
 def _stand_ins(op: Operator, case: Case) -> Iterator[Case]:

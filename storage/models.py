@@ -125,7 +125,7 @@ class ShareRow(Base):
     recheck_due: Mapped[bool]
     cases_left: Mapped[int | None] = mapped_column(BigInteger)
     rounds: Mapped[int] = counter()
-    seconds: Mapped[float] = mapped_column(default=0.0)
+    seconds: Mapped[float] = mapped_column(default=0.0)  # as the planner counts them: fewer where there are findings
     cases: Mapped[int] = counter()
     compared: Mapped[int] = counter()
     valid: Mapped[int] = counter()

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from sqlalchemy import and_, select, update
+from sqlalchemy import and_, func, select, update
 from sqlalchemy.orm import Session, lazyload, undefer
 
 from fuzzer.finding import Finding, absorb
@@ -18,8 +18,12 @@ from storage.builds import find_build, stored_build
 from storage.campaigns import rechecked_statuses
 from storage.database import Database
 from storage.models import CampaignRow, FindingRow, PairRow, ShardRow, ShareRow, SightingRow, now
+from storage.ranking import SETTLED
 from storage.rules import users_rules
 from storage.shards import Shard
+
+# Bugs come in company, so an operator gets one more share of the time for each open finding, up to this many.
+MOST_EXTRA_SHARES = 5
 
 
 def record_replay(
@@ -113,7 +117,8 @@ class ShardRecorder:
         share.unconfirmed += tally.unconfirmed
         share.rechecked += tally.rechecked
         if self._shard.cases:
-            share.seconds += seconds
+            open_findings = select(func.count()).where(FindingRow.op == shard.op, FindingRow.status.not_in(SETTLED))
+            share.seconds += seconds / (1 + min(session.scalars(open_findings).one(), MOST_EXTRA_SHARES))
             if not tally.cases:  # the subject lacks the operator
                 share.cases_left = 0
         self._add_hits(session, builds, tally.hits - Counter(shard.counted))

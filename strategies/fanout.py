@@ -9,7 +9,7 @@ import numpy as np
 from hypothesis.strategies import DrawFn, composite
 
 from strategies.case import MAX_SEED, VIEWS, Case, Form, Layout, Tensor
-from strategies.dtypes import CATEGORY, DTYPES, INEXACT, INTEGERS, Values, convert
+from strategies.dtypes import CATEGORY, COMPLEX, DTYPES, INEXACT, INTEGERS, Values, convert
 from strategies.operator import IndexSlot, MaskSlot, Operator, Slot, slots
 from strategies.shapes import SMALL_ELEMENTS, choice
 from strategies.sketch import Sketch, sketches
@@ -65,7 +65,7 @@ def _variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[V
     # Broken input is refused before values matter, and a wide tensor holds many values in one case.
     wide = any(math.prod(slot.shape) > SMALL_ELEMENTS for slot in slots(sketch.args)[:1])
     few = op.only_moves or sketch.broken or wide or not op.arguments.has_operands
-    value_classes = random.sample(sketch.value_classes, 2) if few else sketch.value_classes
+    value_classes = random.sample(sketch.value_classes, 1) if few else sketch.value_classes
     operands, seed = _differentiable_operands(op, sketch), sketch.seed % MAX_SEED + 1
     for dtype in dtypes:
         differentiable = dtype in INEXACT or (op.integer_gradients and dtype in INTEGERS)
@@ -161,6 +161,7 @@ class Filler:
 
     def _operand(self, slot: Slot, variant: Variant) -> Tensor:
         dtype = variant.other_dtype if slot.mixes and not variant.scalar else variant.dtype
+        dtype = np.finfo(dtype).dtype.name if slot.real and dtype in COMPLEX else dtype
         values = self._window(dtype, variant.value_class, math.prod(slot.shape))
         if slot.structure and values.size:
             with np.errstate(all="ignore"):

@@ -23,6 +23,7 @@ Bounds = tuple[Any, Any]  # the lowest and the highest value: numbers, or arrays
 
 LEFT_OUT = object()  # drawn for an option that this call must not give, even at its default
 FLAG = (False, True)
+UNKNOWN_MODE = "unknown"
 INDEX_DTYPES = ("int64", "int32")
 AXIS_NAMES = (
     *("axis", "axes", "axis0", "axis1", "axis2", "start_axis", "stop_axis"),
@@ -37,6 +38,7 @@ class Slot:
     shape: Shape
     mixes: bool = False  # may differ in dtype from the first operand
     scalar: bool = False  # may be a Python number
+    real: bool = False  # stays real beside complex operands
     structure: Callable[[Values], Values] | None = None  # makes the values sorted, say, or a singular matrix
 
 
@@ -107,6 +109,7 @@ class Operator:
     method: bool = True  # only a top-level function has one by default
     aliases: tuple[str, ...] = ()  # more names of the same call, without `paddle.`
     out: bool = False  # the function takes `out=`
+    no_out_with: str = ""  # an option under which it has no one result to write there
     inplace: bool = False  # as a method `x.name_(...)`
     inplace_function: bool = False  # as a function `paddle.name_(...)`
     inplace_source: str = ""  # an in-place form that is no call
@@ -178,6 +181,8 @@ class Operator:
     def can_spell(self, case: Case) -> bool:
         """Whether Paddle has this form of call for these arguments."""
         if case.form not in self.forms or (case.grad and case.form in ("inplace", "out")):
+            return False
+        if case.form == "out" and case.args.get(self.no_out_with):
             return False
         if case.alias and case.alias not in self.names[case.form]:
             return False

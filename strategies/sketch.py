@@ -7,16 +7,16 @@ from hypothesis.strategies import DrawFn, composite
 
 from strategies.case import Rule
 from strategies.dtypes import DTYPES
-from strategies.operator import AXIS_NAMES, LEFT_OUT, Drawn, IndexSlot, Operator, slots
+from strategies.operator import AXIS_NAMES, LEFT_OUT, UNKNOWN_MODE, Drawn, IndexSlot, Operator, slots
 from strategies.shapes import chance, choice, number, resized, sample
 from strategies.values import VALUE_CLASSES
 
 BROKEN_PERCENT = 10
-UNKNOWN_MODE = "unknown"
 
-# Each set is one draw from these, since a draw costs as much as a case.
-DTYPE_SETS = [chosen for count in (4, 5) for chosen in combinations(DTYPES, count)]
-VALUE_CLASS_SETS = [chosen for count in (3, 4) for chosen in combinations(VALUE_CLASSES, count)]
+# Each set is one draw from these, since a draw costs as much as a case. They are small, because most bugs need a shape
+# or an argument, and more cases of one sketch do not bring those.
+DTYPE_SETS = [chosen for count in (2, 3) for chosen in combinations(DTYPES, count)]
+VALUE_CLASS_SETS = [chosen for count in (2, 3) for chosen in combinations(VALUE_CLASSES, count)]
 
 
 @dataclass(frozen=True)

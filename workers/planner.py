@@ -1,7 +1,8 @@
 """Cuts a campaign into shards, one operator each.
 
-The next shard goes to the operator that has had the least time, so that one that hangs cannot eat the night. Before
-that, each operator with stored findings gets a shard that rechecks them.
+The next shard goes to the operator that has had the least time, so that one that hangs cannot eat the night. Time
+counts for less in an operator that has findings. Before that, each operator with stored findings gets a shard that
+rechecks them.
 
 With a number of cases, each operator has a fixed share, and its shards run one after another. Each then starts from
 what the one before it learned, so the findings depend neither on timing nor on who runs them.

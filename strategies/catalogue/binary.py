@@ -116,6 +116,13 @@ def outside_gamma_domain(args: Args) -> bool:
     return not ((args.x.values.real > 0).all() and (args.y.values.real > 0).all())
 
 
+GAMMA: dict[str, Any] = {
+    "inplace": True,
+    "domains": {"x": non_negative, "y": non_negative},
+    "unspecified": outside_gamma_domain,
+}
+
+
 SHIFTS: dict[str, Any] = {"options": {"is_arithmetic": (True, True, False)}, "unspecified": shifts_out_of_range}
 ALPHA = {"alpha": (1, 1, 1, 2)}
 
@@ -145,8 +152,8 @@ OPERATORS = [
     binary("ldexp", inplace=True),
     binary("gcd", exact=True, inplace=True, unspecified=holds_minimum),
     binary("lcm", exact=True, inplace=True, unspecified=lcm_overflows),
-    binary("gammainc", "torch.special.gammainc({x}, {y})", inplace=True, unspecified=outside_gamma_domain),
-    binary("gammaincc", "torch.special.gammaincc({x}, {y})", inplace=True, unspecified=outside_gamma_domain),
+    binary("gammainc", "torch.special.gammainc({x}, {y})", **GAMMA),
+    binary("gammaincc", "torch.special.gammaincc({x}, {y})", **GAMMA),
     Operator(
         "copysign",
         "binary",

@@ -82,7 +82,7 @@ def batch_norm(args: Args) -> str:
     learns = args.training if args.use_global_stats is None else not args.use_global_stats
     running = "None, None" if learns else "{running_mean}, {running_var}"
     result = channels_first(args, f"{{same}}({{x}}, {running}, {{weight}}, {{bias}}, {learns}, eps={{epsilon}})")
-    if not learns:
+    if not learns or not args.x.size:  # an empty batch teaches nothing
         return f"{result}, {{running_mean}}, {{running_var}}"
     return (
         f"variance, mean = torch.var_mean(x.detach().movedim({-1 if is_last(args) else 1}, 0).flatten(1), 1, False)\n"

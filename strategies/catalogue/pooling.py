@@ -44,7 +44,9 @@ def windows(axes: int, kind: str) -> Arguments:
         most = tuple(k // 2 for k in spread(kernel, axes))
         pad = padding(draw, most, data_format, words=("SAME", "VALID") * free, uneven=free)
         amounts = sides(pad, (1,) * axes, spread(kernel, axes), (1,) * axes, data_format.endswith("C"))
-        sizes = extents(draw, tuple(k - sum(pair) for k, pair in zip(spread(kernel, axes), amounts, strict=True)))
+        # PyTorch's average over a volume wants x itself to be as large as the window.
+        spare = [0 if (kind, axes, free) == ("avg", 3, False) else sum(pair) for pair in amounts]
+        sizes = extents(draw, tuple(k - n for k, n in zip(spread(kernel, axes), spare, strict=True)))
         return {
             "x": Slot(image_shape(batch_size(draw), channel_count(draw), sizes, data_format)),
             **({"norm_type": choice(draw, (2.0, 1.0, 4.0, INFINITY))} if kind == "lp" else {}),
@@ -100,6 +102,8 @@ def window_padding(args: Args, axes: int, as_image: bool = False) -> tuple[Sides
     mask = getattr(args, "return_mask", False)
     if (not even and (args.ceil_mode or mask)) or (mask and is_last(args)):
         raise ValueError("padding or transposing beforehand would change the windows or their indices")
+    if axes == 3 and not (args.ceil_mode or mask):  # padding beforehand makes x as large as the window
+        even = even and all(size >= k for size, k in zip(spatial_sizes(args, axes), kernel, strict=True))
     row = [1] * (as_image and axes == 1)
     pads = [0] * len(row) + [before * even for before, _ in amounts]
     return [] if even else amounts, f"{[*row, *kernel]}, {[*row, *strides]}, {pads}, ceil_mode={{ceil_mode}}"

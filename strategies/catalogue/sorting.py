@@ -193,6 +193,12 @@ OPERATORS = [
         options=SEARCH,
         unspecified=is_unsorted,
     ),
-    sorting("nonzero", one_tensor, "torch.nonzero({x}, as_tuple={as_tuple})", options={"as_tuple": FLAG}),
+    sorting(
+        "nonzero",
+        one_tensor,
+        "torch.nonzero({x}, as_tuple={as_tuple})",
+        options={"as_tuple": FLAG},
+        no_out_with="as_tuple",
+    ),
     sorting("argwhere", one_tensor),
 ]

@@ -1,5 +1,6 @@
 """Fourier transforms, their helpers, and short-time transforms."""
 
+from dataclasses import replace
 from typing import Any
 
 from strategies.catalogue.creation import PLACEMENT, creating
@@ -84,6 +85,8 @@ def frames(draw: Draw) -> Drawn:
     # A window shorter than the frame leaves the signal's first samples uncovered, unless centring cuts them off.
     center = bool(args["win_length"]) or not chance(draw, 40)
     flags = {"center": center, "onesided": onesided, "return_complex": not onesided and chance(draw, 50)}
+    if args["window"] and not flags["return_complex"]:
+        args["window"] = replace(args["window"], real=True)
     return {"x": Slot(x), **args, "length": length, **flags}
 
 

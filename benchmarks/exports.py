@@ -1,0 +1,55 @@
+"""Runs every script and unittest that a database exports, each in a process of its own, and lists those that pass.
+
+    python -m benchmarks.exports DATABASE
+
+Each should fail, since the installed frameworks still have the bugs. A script must have printed its actual result,
+and a unittest must have run its one test, so that an export that is merely broken does not count.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from tests.commands import opfuzz_json, run_script
+
+BROKEN = re.compile(r"^(NameError|SyntaxError|UnboundLocalError|ImportError)", re.MULTILINE)
+
+
+def shows_its_finding(format: str, kind: str, done: subprocess.CompletedProcess[str]) -> bool:
+    if done.returncode != 1 or BROKEN.search(done.stderr):
+        return False
+    if format == "script":
+        return "\nactual:" in done.stdout
+    # Where the finding is that Paddle raises, the test ends in that error. All others must fail an assertion.
+    return "FAILED (failures=1)" in done.stderr or (kind == "raises" and "FAILED (errors=1)" in done.stderr)
+
+
+def check(format: str, kinds: dict[int, str], entry: dict[str, str]) -> bool:
+    done = run_script(entry["path"])
+    if not (shown := shows_its_finding(format, kinds[int(entry["id"])], done)):
+        print(f"{format} {entry['id']} exits with {done.returncode}: {done.stderr.strip()[-300:]!r}", flush=True)
+    return shown
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("database")
+    db = parser.parse_args().database
+    kinds = {f["id"]: "raises" if " raises " in f["title"] else f["kind"] for f in opfuzz_json("findings", "--db", db)}
+    all_shown = True
+    for format in ("script", "unittest"):
+        with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+            written = opfuzz_json("export", "--all", "--format", format, "--out", folder, "--db", db)
+            shown = list(pool.map(partial(check, format, kinds), written))
+        print(f"{sum(shown)} of {len(shown)} {format}s show their finding.", flush=True)
+        all_shown &= all(shown)
+    sys.exit(not all_shown)
+
+
+if __name__ == "__main__":
+    main()
