@@ -23,6 +23,7 @@ from strategies.operator import Operator
 # Below the cap that confirmed the hang, so that a call that was only just too slow shows on a faster machine too.
 CPU_SECONDS = PATIENT.cpu_seconds / 2
 WALL_SECONDS = {"hang": int(PATIENT.stall_seconds) - 1, "crash": 10}
+ATTEMPTS = {"crash": 8}  # processes. A crash that turns on one bit of an address then hides once in 256 runs.
 
 
 def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> str:
@@ -55,6 +56,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         expectation=repr(describe_outcome(failure.other)),
         helpers=[function_source(*place) for place in copied] + gradient_helpers(target.framework) * grad,
         environment=environment_for(target),
+        attempts=ATTEMPTS.get(verdict.kind, 1),
         repeats=HEAP_REPEATS if verdict.kind == "crash" or case.repeat > 1 else 1,
         cpu_seconds=CPU_SECONDS if verdict.kind == "hang" and target.device == "cpu" else 0,
         wall_seconds=wall_seconds(verdict.kind, target),
