@@ -58,6 +58,10 @@ def investigate(
         shrunk = reduce(replayer.op, _shrink_sketch(replayer, failure, origin), replayer.first_failing)
         minimal = min(minimal, shrunk, key=partial(_complexity, replayer))
 
+    if minimal.case.broken and minimal.at_fault.died and minimal.other.status == "returned":
+        # Minimizing has cut away what broke the rule.
+        valid = replayer.first_failing(minimal, [replace(minimal.case, broken=None)])
+        minimal = reduce(replayer.op, valid, replayer.first_failing) if valid else minimal
     ways = [minimal]
     if hidden := _wrong_value_behind(replayer, minimal):
         ways.insert(0, minimal := reduce(replayer.op, hidden, replayer.first_failing))

@@ -54,7 +54,7 @@ def planted(fault, when="True", **traits):
 
 
 SEGFAULT = "ctypes.string_at(0)"
-NEGATIVE = "(v < 0).any()"
+NEGATIVE, FINITE = "(v < 0).any()", "x.isfinite().all()"
 
 # For each kind: the operator, and the facts that the fault needs.
 FAULTS = {
@@ -64,7 +64,10 @@ FAULTS = {
     "shape": (planted("x.flatten()", "x.ndim > 2"), {"rank>=2", "rank>=3"}),
     "dtype": (planted("x.astype('int64')", "x.dtype == paddle.int16"), set()),
     "value": (planted("paddle.zeros(x.shape, x.dtype)", "not x.is_contiguous() and v.any()"), {"view"}),
-    "gradient": (planted("x.detach() * 2 - x", f"not x.stop_gradient and {NEGATIVE}"), {"grad", "negative"}),
+    "gradient": (
+        planted("x.detach() - (x - x.detach())", f"not x.stop_gradient and {NEGATIVE} and {FINITE}"),
+        {"grad", "negative"},
+    ),
     "mutation": (planted("[x.clone(), x.zero_()][0]", f"x.stop_gradient and {NEGATIVE}"), {"negative"}),
     "unstable": (planted("paddle.empty_like(x)", "x.size > 16"), {"several", "many"}),
 }

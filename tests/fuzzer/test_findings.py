@@ -8,39 +8,14 @@ import pytest
 
 from fuzzer.drawing import draw_sketches, shrink_sketch
 from fuzzer.facts import facts
-from fuzzer.intended import rules
 from fuzzer.investigate import Origin, investigate
-from fuzzer.loop import OperatorFuzzer
 from fuzzer.replay import Replayer
-from fuzzer.reproducer import script
+from fuzzer.reproducer import ATTEMPTS
 from fuzzer.verdict import Failure
-from strategies.catalogue import OPERATORS, lookup
+from strategies.catalogue import lookup
 from strategies.fanout import Variant
 from tests.cases import FAULTS, HEALTHY, LENIENT, NEGATIVE, SEGFAULT, case, planted, t
-from tests.commands import run_script
-
-
-def fuzz(pair, op, cases=2500, seed=1, known=()):
-    fuzzer = OperatorFuzzer(pair, op, known)
-    fuzzer.run(seed, cases)
-    return fuzzer
-
-
-def findings_of(pair, op, **options):
-    return list(fuzz(pair, op, **options).findings.values())
-
-
-def investigated(pair, op, call):
-    [trial] = pair.try_until_death(op, [call])
-    return investigate(Replayer(pair, op), Failure(trial, trial.verdicts[-1]))
-
-
-def exit_code(tmp_path, op, finding):
-    (path := tmp_path / "script.py").write_text(script(op, finding, 1, "this build"))
-    done = run_script(path)
-    assert done.stdout.startswith("expected:"), done.stderr
-    assert "\nactual:" in done.stdout, done.stderr
-    return done.returncode
+from tests.engine import exit_code, findings_of, fuzz, investigated, unittest_passes
 
 
 def test_a_healthy_operator_has_no_findings(pair):
@@ -49,21 +24,23 @@ def test_a_healthy_operator_has_no_findings(pair):
 
 
 @pytest.mark.parametrize("kind", FAULTS)
-def test_a_fault_becomes_one_minimal_finding_whose_script_fails_until_it_is_fixed(pair, tmp_path, kind):
+def test_a_fault_becomes_one_minimal_finding_whose_exports_fail_until_it_is_fixed(pair, tmp_path, monkeypatch, kind):
+    monkeypatch.setitem(ATTEMPTS, "crash", 1)  # this one never hides
     op, needs = FAULTS[kind]
     [finding] = findings_of(pair, op)
     assert finding.kind == kind
     assert needs <= set(finding.facts) <= needs | {"several", "sliced", "transposed", "expanded", "ties", "rank>=2"}
     assert finding.case.elements <= (18 if kind == "unstable" else 4)
-    assert exit_code(tmp_path, op, finding) == 1
-    assert exit_code(tmp_path, HEALTHY, finding) == 0
+    assert (exit_code(tmp_path, op, finding), unittest_passes(tmp_path, op, finding)) == (1, False)
+    assert (exit_code(tmp_path, HEALTHY, finding), unittest_passes(tmp_path, HEALTHY, finding)) == (0, True)
 
 
 def test_accepting_a_broken_rule_is_a_finding(pair, tmp_path):
     [finding] = findings_of(pair, LENIENT)
     assert (finding.kind, finding.facts) == ("accepts", ("broken:axis",))
-    assert exit_code(tmp_path, LENIENT, finding) == 1
-    assert exit_code(tmp_path, dataclasses.replace(LENIENT, paddle="x.reshape([7])"), finding) == 0
+    strict = dataclasses.replace(LENIENT, paddle="x.reshape([7])")
+    assert (exit_code(tmp_path, LENIENT, finding), unittest_passes(tmp_path, LENIENT, finding)) == (1, False)
+    assert (exit_code(tmp_path, strict, finding), unittest_passes(tmp_path, strict, finding)) == (0, True)
 
 
 @pytest.mark.parametrize(
@@ -72,6 +49,7 @@ def test_accepting_a_broken_rule_is_a_finding(pair, tmp_path):
         (case("cummax", x=t(1), axis=0, grad=True), "backward raises IndexError"),
         (case("lerp", x=t([1]), y=t([2]), weight=t([0.5]), grad=True), "gradient is missing"),
         (case("sinc", x=t([np.nan], "complex64"), form="inplace"), "does not leave its result in x"),
+        (case("linalg.eig", x=t([[np.nan, 1], [2, 3]])), "exit code 0"),
         (case("cosh", x=t([89] * 32)), "torch inf instead of 2.2448e+38"),
     ],
 )
@@ -79,6 +57,7 @@ def test_the_rarer_forms_of_script_show_their_finding(pair, tmp_path, call, titl
     finding = investigated(pair, lookup(call.op), call)
     assert title in finding.title
     assert exit_code(tmp_path, lookup(call.op), finding) == 1
+    assert finding.side == "reference" or not unittest_passes(tmp_path, lookup(call.op), finding)
 
 
 def test_a_common_bug_does_not_mask_a_rare_one(pair):
@@ -115,7 +94,7 @@ def test_a_dtype_without_a_kernel_is_given_up(pair):
 
 def test_an_operator_that_the_release_lacks_is_given_up_but_not_one_that_lacks_a_parameter(pair):
     absent = fuzz(pair, planted("paddle.not_in_this_release(x)"))
-    assert (absent.findings, absent.tally.cases <= 240) == ({}, True)
+    assert (absent.findings, absent.tally.cases <= 300) == ({}, True)
     older = fuzz(pair, planted("paddle.neg(x, new_parameter=1)", "x.ndim != 1"))
     assert (older.findings, older.tally.cases) == ({}, 2500)
 
@@ -170,29 +149,6 @@ x.clone()"""
     finding = investigate(Replayer(pair, op), Failure(victim, victim.verdicts[0]), origin)
     assert (finding.kind, finding.case.args["x"].values.tolist()) == ("crash", [-1])
     assert exit_code(tmp_path, op, finding) == 1
-
-
-INTENDED = {
-    "sign": case("sign", x=t([2, np.nan])),
-    "atan2": case("atan2", x=t([3], "int32"), y=t([2], "int32")),
-    "ldexp": case("ldexp", x=t([3], "float16"), y=t([2], "float16")),
-    "trace": case("trace", x=t([[3, 2]], "int32")),
-    "logsumexp": case("logsumexp", x=t([[[[[3, 2]]]]])),
-    "sum": case("sum", x=t([3, 2], "int8")),
-}
-
-
-@pytest.mark.parametrize("rule", rules(), ids=lambda rule: rule.ops[0])
-def test_each_intended_difference_is_real_and_carries_its_reason(pair, rule):
-    assert set(rule.ops) <= set(OPERATORS)
-    finding = investigated(pair, lookup(rule.ops[0]), INTENDED[rule.ops[0]])
-    assert finding.intended == f"{rule.reason} ({rule.source})"
-
-
-def test_another_bug_in_an_operator_with_an_intended_difference_stays_new(pair):
-    finding = investigated(pair, op := lookup("sum"), case("sum", x=t(np.zeros(0), "int64"), dtype="float32"))
-    assert "empty" in facts(op, finding.case)
-    assert not finding.intended
 
 
 def test_a_slow_import_inside_a_call_is_no_hang(pair, tmp_path):

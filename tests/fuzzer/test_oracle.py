@@ -79,6 +79,21 @@ def test_real_bugs_get_their_kind(pair, call, kinds):
             "x.unique(), paddle.to_tensor([1, 2])",
             id="a later place",
         ),
+        pytest.param(
+            case("signal.stft", x=z(0, 4), n_fft=4, center=False, pad_mode="unknown", broken="mode"),
+            "",
+            id="the reference refuses for another reason",
+        ),
+        pytest.param(
+            case("linalg.pinv", x=t([[1, 1, 2], [1, 5, 1], [2, 1, 9]]), hermitian=True, grad=True),
+            "",
+            id="a gradient that differs only outside the symmetric matrices",
+        ),
+        pytest.param(
+            case("polar", x=t([np.finfo(float).max], "float64"), y=t([2**24])),
+            "",
+            id="a modulus past the largest float",
+        ),
         pytest.param(case("sin", x=t(nan, "bfloat16")), "", id="the bits of a NaN"),
         pytest.param(case("scale", x=t([2**24 + 1], "int64")), "", id="a large integer through a mapping"),
     ],

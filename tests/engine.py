@@ -1,0 +1,45 @@
+"""Short ways to have an operator fuzzed, a case investigated, and a finding's exports run."""
+
+from fuzzer import regression, reproducer
+from fuzzer.investigate import investigate
+from fuzzer.loop import OperatorFuzzer
+from fuzzer.replay import Replayer
+from fuzzer.verdict import Failure
+from strategies.catalogue import lookup
+from tests.commands import run_script
+
+
+def fuzz(pair, op, cases=2500, seed=1, known=()):
+    fuzzer = OperatorFuzzer(pair, op, known)
+    fuzzer.run(seed, cases)
+    return fuzzer
+
+
+def findings_of(pair, op, **options):
+    return list(fuzz(pair, op, **options).findings.values())
+
+
+def investigated(pair, op, call):
+    [trial] = pair.try_until_death(op, [call])
+    return investigate(Replayer(pair, op), Failure(trial, trial.verdicts[-1]))
+
+
+def finding_in(pair, call):
+    return investigated(pair, lookup(call.op), call)
+
+
+def exit_code(tmp_path, op, finding):
+    (path := tmp_path / "script.py").write_text(reproducer.script(op, finding, 1, "this build"))
+    done = run_script(path)
+    assert done.stdout.startswith("expected:"), done.stderr
+    assert "\nactual:" in done.stdout, done.stderr
+    return done.returncode
+
+
+def unittest_passes(tmp_path, op, finding):
+    source = regression.regression_test(op, finding, 1, "this build")
+    assert "import torch" not in source
+    (path := tmp_path / "test_exported.py").write_text(source)
+    done = run_script(path)
+    assert ("Ran 1 test" in done.stderr, "NameError" in done.stderr) == (True, False), done.stderr
+    return done.returncode == 0
