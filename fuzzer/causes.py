@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from fuzzer.finding import Finding
-from fuzzer.gist import NUMERICAL, gist, promotion_rule
+from fuzzer.gist import NUMERICAL, circumstances, gist, promotion_rule
 from fuzzer.outcome import stable_text
 from fuzzer.telltales import stable_detail, wrong_values
 from strategies.dtypes import CATEGORY, COMPLEX
 
 CHECK = re.compile(r"\(at [^()]*?([^/()]+:\d+)\)")
 # One template serves each number of axes, both directions, and the forms with indices or in place.
-KERNEL_VARIANT = re.compile(r"^(max_|avg_|lp_|adaptive_)+(?=pool)|[123]d|_with_index|_$|(?<=equal)_all|^not_")
+KERNEL_VARIANT = re.compile(r"^(max_|avg_|lp_|adaptive_)+(?=pool)|[123]d|_with_index|(?<=equal)_all|^not_")
 
 
 def causes(finding: Finding) -> list[str]:
@@ -22,7 +22,8 @@ def causes(finding: Finding) -> list[str]:
 def _in_the_source(finding: Finding) -> Iterator[str]:
     outcome, detail = finding.failure.at_fault, stable_detail(finding.failure)
     if outcome.died and detail:
-        yield detail
+        # Frames of the libraries below Paddle, like its checks, serve many kernels.
+        yield detail + _circumstances(finding) * bool(re.search(" in (Eigen|std)::", detail))
     elif outcome.error and finding.kind in ("rejects", "gradient"):
         # A general check, such as that of broadcasting, catches many mistakes. What sets it off tells them apart.
         place = CHECK.search(outcome.error)
@@ -46,20 +47,19 @@ def _rules(finding: Finding) -> Iterator[str]:
 
 
 def _in_a_kernel(finding: Finding) -> Iterator[str]:
-    detail, circumstances = stable_detail(finding.failure), _circumstances(finding)
+    detail, when = stable_detail(finding.failure), _circumstances(finding)
     category = CATEGORY[finding.case.dtype]
     for name in (*finding.kernels[:1], finding.op.rpartition(".")[2]):
-        kernel = KERNEL_VARIANT.sub("", name).replace("min", "max")
+        kernel = re.sub("m(in|ax)", "max/min", KERNEL_VARIANT.sub("", name.strip("_")))
         if detail == "float32's limit":
             yield f"{kernel}: {detail}"
-        if NUMERICAL in circumstances:
+        if NUMERICAL in when:
             yield f"{kernel}: {NUMERICAL} of {category} input"
-        elif circumstances:
-            yield f"{kernel}{circumstances}"
+        elif when:
+            yield f"{kernel}{when}"
         else:
             yield f"{kernel}: {finding.kind} on {category} input" + f", {detail}" * bool(detail)
 
 
 def _circumstances(finding: Finding) -> str:
-    keys = gist(finding.failure, finding.facts)
-    return f", with {', '.join(keys)}" if keys else ""
+    return circumstances(gist(finding.failure, finding.facts))

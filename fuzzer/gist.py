@@ -4,10 +4,11 @@ One bug often has several minimal cases. A window leaves its input through paddi
 lost of a large number or of a fraction. The gists of such cases are equal.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
+from fuzzer.facts import FORMS, RULES, VALUE_PHRASES
 from fuzzer.telltales import is_numerical, stable_detail, wrong_values
 from fuzzer.verdict import Failure
 from strategies.case import VIEWS
@@ -23,6 +24,15 @@ GEOMETRY = {
 ACCIDENTS = {"rank>", "several", "ties", "fraction", "lower_rank", "int32_index", "grad", "upstream", *VIEWS}
 MAGNITUDES = {"large", "tiny", "many", "negative", "negative_zero", "zero"}
 NUMERICAL = "lost digits"
+WORDS = {
+    **{key: phrase.removesuffix(" in {}") for key, phrase in VALUE_PHRASES.items()},
+    **{f"broken:{rule}": phrase for rule, phrase in RULES.items()},
+    **FORMS,
+    **{"empty": "empty input", "0-d": "0-d input", "view": "a view", "many": "many elements"},
+    **{"broadcast": "shapes that differ", "mixed": "mixed dtypes", "scalar": "a Python number"},
+    **{"reflected": "the number on the left", "negative_index": "a negative index", "past_int32": "an axis past int32"},
+    **{"frozen": "an input without gradient", "second_order": "the second order"},
+}
 
 
 def essential(found: Collection[str]) -> set[str]:
@@ -47,6 +57,12 @@ def gist(failure: Failure, found: Collection[str]) -> tuple[str, ...]:
     return tuple(sorted(keys))
 
 
+def circumstances(keys: Iterable[str]) -> str:
+    """Facts in words, without the operands' names, to end a sentence with."""
+    words = [WORDS.get(key, key.removeprefix("item:")) for key in keys]
+    return f", with {', '.join(words)}" if words else ""
+
+
 def promotion_rule(failure: Failure, found: Collection[str]) -> str:
     """For a trial with a wrong dtype: the rule that the side at fault follows, without the operator."""
     position = next(verdict.position for verdict in failure.trial.verdicts if verdict.kind == "dtype")
@@ -56,8 +72,8 @@ def promotion_rule(failure: Failure, found: Collection[str]) -> str:
         return "promotion with a 0-d tensor"
     result = "keeps its dtype" if given == dtype else f"gives {CATEGORY[given]}"
     instead = "widening" if CATEGORY[wanted] == CATEGORY[given] and given == dtype else f"giving {CATEGORY[wanted]}"
-    circumstances = "".join(f", with {key}" for key in sorted(keys & {"mixed", "scalar", "dtype", "empty"}))
-    return f"{CATEGORY[dtype]} input {result} instead of {instead}{circumstances}"
+    when = circumstances(sorted(keys & {"mixed", "scalar", "dtype", "empty"}))
+    return f"{CATEGORY[dtype]} input {result} instead of {instead}{when}"
 
 
 def identity(failure: Failure, found: Collection[str]) -> tuple[object, ...]:

@@ -117,6 +117,7 @@ def _name(replayer: Replayer, failure: Failure) -> Finding:
     with np.errstate(all="ignore"):
         trigger = find_trigger(replayer.op, failure.case, partial(replayer.experiment, failure))
     found = tuple(sorted(facts(replayer.op, failure.case)))
+    defaults = [f"{name}={value!r}" for name, value in replayer.op.defaults.items()]
     return Finding(
         signature=sign(kind, subject.place, reference.place, failure, trigger),
         kind=kind,
@@ -126,7 +127,7 @@ def _name(replayer: Replayer, failure: Failure) -> Finding:
         facts=found,
         trigger=trigger,
         detail=stable_detail(failure),
-        title=title(kind, failure, trigger, (subject.framework, reference.framework)),
+        title=title(kind, failure, trigger, (subject.framework, reference.framework), defaults),
         call="\n".join(listing(replayer.pair.program(replayer.op, failure.case, "subject"))),
         intended=reason_if_intended(failure, found, subject.place, reference.place),
         kernels=replayer.pair.kernels(replayer.op, failure.case, failure.verdict.side),

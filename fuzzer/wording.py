@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Collection
 
 from fuzzer.facts import BACKWARD, RULES
 from fuzzer.kinds import Kind
@@ -15,11 +16,14 @@ from strategies.dtypes import DTYPES
 SHOWN_ELEMENTS = 12
 
 
-def title(kind: Kind, failure: Failure, trigger: Trigger, frameworks: tuple[str, str]) -> str:
-    """`frameworks` are the subject's and the reference's."""
+def title(
+    kind: Kind, failure: Failure, trigger: Trigger, frameworks: tuple[str, str], defaults: Collection[str]
+) -> str:
+    """`frameworks` are the subject's and the reference's. Needs that are among `defaults` go without saying."""
     blame = f"{frameworks[1]} " if failure.verdict.side == "reference" else ""
     what = "result varies from run to run" if kind == "unstable" else summary(failure)
     needs = [need for need in trigger.needs if need not in what and (kind, need) != ("gradient", BACKWARD)]
+    needs = [need for need in needs if need not in defaults]
     if kind == "dtype" and "dtype" not in trigger.any_of:  # the summary has the minimal case's dtype
         needs = [need for need in needs if not any(word in need for word in (*DTYPES, *DTYPE_GROUPS.values()))]
     return f"{failure.case.op}: {blame}{what}" + (f", with {', '.join(needs)}" if needs else "")
