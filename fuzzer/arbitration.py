@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from fuzzer.closeness import differing, magnitude, rounding_tolerance, saturated
 from fuzzer.edits import relaid, widened
@@ -79,6 +80,9 @@ def _reference_contradicts_itself(op: Operator, case: Case, dispute: Dispute) ->
     variants = [variant for layout in ("contiguous", "sliced") if (variant := relaid(case, layout)) != case]
     if op.exact and {operand.dtype for operand in case.operands} in ({"float32"}, {"float16"}, {"bfloat16"}):
         variants.append(widened(case, integers=False))  # so does another dtype, and nothing is rounded in either
+    if {operand.dtype for operand in case.operands} == {"float64"} and case.form == "operator":
+        # There is no wider dtype to ask, and PyTorch divides a number by a tensor through the reciprocal.
+        variants.append(case.map_tensors(lambda _, t: replace(t, layout="contiguous") if t.layout == "scalar" else t))
     opinions = [opinion for opinion in (yield from dispute.ask(variants)) if opinion is not None]
     return any(not differing(dispute.actual.values, opinion, dispute.tolerance).any() for opinion in opinions)
 

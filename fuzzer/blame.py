@@ -8,7 +8,7 @@ from fuzzer.verdict import SIDES, Failure, Side
 BASES = {
     "float64": "the reference's result in float64",
     "exact": "the reference's result, which involves no rounding",
-    "layout": "the subject's result, which the reference also gives in another layout or a wider dtype",
+    "layout": "the subject's result, which the reference also gives in another layout, form or dtype",
     "slope": "finite differences in float64",
     "range": "the middle of the documented range",
     "": "the reference's result",

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fuzzer.gist import identity
+from fuzzer.duplicates import Minimal, same_bug
 from fuzzer.intended import Rule, reason_if_intended
 from fuzzer.kinds import Kind
 from fuzzer.render import Program, render
@@ -90,6 +90,6 @@ def absorb(known: Collection[Finding], new: Finding) -> Finding:
         if new.covers(old.failure, old.facts) and bool(new.intended) == bool(old.intended):
             return replace(new, signature=old.signature, trigger=new.trigger.including(old.trigger))
     for old in known:
-        if (identity(old.failure, old.facts), old.intended) == (identity(new.failure, new.facts), new.intended):
+        if old.intended == new.intended and same_bug(Minimal(old.failure, old.facts), Minimal(new.failure, new.facts)):
             return replace(old, trigger=old.trigger.beside(new.trigger))
     return new

@@ -6,10 +6,8 @@ lost of a large number or of a fraction. The gists of such cases are equal.
 
 from collections.abc import Collection, Iterable
 
-import numpy as np
-
 from fuzzer.facts import FORMS, RULES, VALUE_PHRASES
-from fuzzer.telltales import is_numerical, stable_detail, wrong_values
+from fuzzer.telltales import is_numerical
 from fuzzer.verdict import Failure
 from strategies.case import VIEWS
 from strategies.dtypes import CATEGORY
@@ -23,7 +21,8 @@ GEOMETRY = {
 }
 ACCIDENTS = {"rank>", "several", "ties", "fraction", "lower_rank", "int32_index", "grad", "upstream", *VIEWS}
 MAGNITUDES = {"large", "tiny", "many", "negative", "negative_zero", "zero"}
-NUMERICAL = "lost digits"
+INDEX_ITEMS = {"item:list", "item:tensor", "item:mask", "item:True", "item:False"}
+NUMERICAL, NOT_FINITE, EXTREME = "lost digits", "NaN or an infinity", "extreme values"
 WORDS = {
     **{key: phrase.removesuffix(" in {}") for key, phrase in VALUE_PHRASES.items()},
     **{f"broken:{rule}": phrase for rule, phrase in RULES.items()},
@@ -50,10 +49,14 @@ def essential(found: Collection[str]) -> set[str]:
 
 def gist(failure: Failure, found: Collection[str]) -> tuple[str, ...]:
     keys = essential(found)
+    if keys & {"nan", "inf"}:
+        keys = keys - {"nan", "inf"} | {NOT_FINITE}
+    if keys & INDEX_ITEMS:  # all of them take the path of index tensors
+        keys = keys - INDEX_ITEMS - {"negative_index", "item:integer"} | {"item:an index tensor"}
     if is_numerical(failure):
         keys = keys - MAGNITUDES | {NUMERICAL}
-    elif failure.verdict.kind == "crash" and keys & {"nan", "inf", "large"}:  # any of them throws an index off
-        keys = keys - MAGNITUDES - {"nan", "inf"} | {"extreme values"}
+    elif failure.verdict.kind == "crash" and keys & {NOT_FINITE, "large"}:  # any of them throws an index off
+        keys = keys - MAGNITUDES - {NOT_FINITE} | {EXTREME}
     return tuple(sorted(keys))
 
 
@@ -74,19 +77,3 @@ def promotion_rule(failure: Failure, found: Collection[str]) -> str:
     instead = "widening" if CATEGORY[wanted] == CATEGORY[given] and given == dtype else f"giving {CATEGORY[wanted]}"
     when = circumstances(sorted(keys & {"mixed", "scalar", "dtype", "empty"}))
     return f"{CATEGORY[dtype]} input {result} instead of {instead}{when}"
-
-
-def identity(failure: Failure, found: Collection[str]) -> tuple[object, ...]:
-    """Equal for two minimal cases of one operator that show the same bug."""
-    symptom, detail = failure.verdict.symptom, stable_detail(failure)
-    if failure.verdict.kind == "dtype":
-        return symptom, promotion_rule(failure, found)
-    if detail not in ("", "imprecise"):
-        return symptom, detail
-    if failure.verdict.kind == "gradient" and failure.actual is None:
-        return symptom, "missing"
-    keys = gist(failure, found)
-    category = "" if {"mixed", "dtype"} & set(keys) else CATEGORY[failure.case.dtype]
-    if NUMERICAL in keys:  # a formula that loses digits loses them in both passes
-        return failure.verdict.side, category, keys
-    return symptom, category, keys, bool(np.isnan(wrong_values(failure)[0]).any())

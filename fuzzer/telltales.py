@@ -13,6 +13,7 @@ from strategies.dtypes import INEXACT, RANGE, Values
 
 # Every call of an operator passes through these. On top of a stack, they only say that the kernel has no symbol.
 DISPATCH_FRAME = re.compile(r"^paddle::(experimental|pybind)::|_ad_func$|GradNode")
+FLOAT32_LIMIT = RANGE["float32"][1]  # where kernels start a search for the maximum, whatever the dtype
 IMPRECISE = 1e-4  # a relative error below this is lost digits, not a wrong formula
 ROUGH = 1e-2  # and below this it can be, where a step ran in half precision or terms cancel
 
@@ -32,13 +33,18 @@ def stable_detail(failure: Failure) -> str:
         return ""
     if np.isnan(got).all() and (verdict.kind == "gradient" or verdict.side == "reference"):
         return "NaN"
-    if (abs(got) == RANGE["float32"][1]).all():
+    # Where the wrong result is an index, the value that it points to is the first output.
+    values = outcome.outputs[0].values if verdict.kind == "value" and verdict.position else None
+    if (abs(got) == FLOAT32_LIMIT).all() or (values is not None and (abs(values) == FLOAT32_LIMIT).any()):
         return "float32's limit"
+    if verdict.kind == "gradient" and not got.any():
+        return "zero"
     with np.errstate(all="ignore"):
         # Which inputs push a small error over the tolerance is chance, so a trigger would split one bug into many.
         if (abs(got - wanted) < IMPRECISE * abs(wanted)).all():
             return "imprecise"
-        return "conjugated" if (abs(got - wanted.conj()) < IMPRECISE * abs(wanted)).all() else ""
+        twins = {"negated": -wanted, "conjugated": wanted.conj()}
+        return next((name for name, twin in twins.items() if (abs(got - twin) < IMPRECISE * abs(wanted)).all()), "")
 
 
 def wrong_values(failure: Failure) -> tuple[Values, Values]:

@@ -52,6 +52,7 @@ class IndexSlot:
     distinct_along: int | None = None
     distinct_axes: int = 1  # how many axes, from that one on, hold no index twice between them
     dtype: str | None = None  # where the API documents only one
+    bounded: bool = True  # False where a larger index is valid too, and only makes the result larger
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ def _axis_out_of_range(draw: DrawFn, op: Operator, args: Drawn) -> Drawn:
 def _index_out_of_bounds(draw: DrawFn, op: Operator, args: Drawn) -> Drawn:
     for name, value in args.items():
         for slot in slots({name: value}):
-            if not isinstance(slot, IndexSlot) or not all(all(other.shape) for other in slots(args)):
+            if not (isinstance(slot, IndexSlot) and slot.bounded) or not all(all(other.shape) for other in slots(args)):
                 continue
             bound = max(slot.high, default=0) if isinstance(slot.high, tuple) else slot.high
             index = choice(draw, (bound, -bound - 1, bound + 100, 2**31 - 1))

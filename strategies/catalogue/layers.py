@@ -56,7 +56,8 @@ def table_and_rows(draw: Draw) -> Drawn:
 @arguments("x", rules=("index",), has_operands=False)
 def classes(draw: Draw) -> Drawn:
     count = number(draw, 1, 5)
-    return {"x": IndexSlot(shape(draw, max_rank=4), count), "num_classes": count if chance(draw, 80) else -1}
+    given = chance(draw, 80)
+    return {"x": IndexSlot(shape(draw, max_rank=4), count, bounded=given), "num_classes": count if given else -1}
 
 
 @arguments("x", has_operands=False)

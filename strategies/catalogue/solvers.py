@@ -98,6 +98,12 @@ def only_the_triangle(values: Values, args: Args) -> Values:
     return triangle(values, args) if values.ndim > 1 else values
 
 
+def cholesky_factor(values: Values, args: Args) -> Values:
+    """Its diagonal is real."""
+    values = only_the_triangle(values, args)
+    return np.where(np.eye(values.shape[-2], values.shape[-1]) > 0, values.real, values) if values.ndim > 1 else values
+
+
 def lower_times_upper(values: Values, _: Args) -> Values:
     return np.asarray((np.tril(values, -1) + np.eye(values.shape[-1])) @ np.triu(values))
 
@@ -195,8 +201,8 @@ OPERATORS = [
         one_square,
         "torch.cholesky_inverse({x}, {upper})",
         options=UPPER,
-        domains={"x": only_the_triangle},
-        tangents={"x": only_the_triangle},
+        domains={"x": cholesky_factor},
+        tangents={"x": cholesky_factor},
         unspecified=ill_conditioned("x", lambda values, _: values @ values.conj().mT),
     ),
     linalg(

@@ -13,7 +13,7 @@ from fuzzer.finding import absorb
 from fuzzer.kinds import Rank
 from fuzzer.rank import rank
 from strategies.catalogue import lookup
-from tests.cases import backward, case, planted, t, z
+from tests.cases import backward, case, index, planted, t, z
 from tests.engine import finding_in, findings_of, investigated
 
 F = "nn.functional."
@@ -40,7 +40,7 @@ def test_an_integer_is_off_by_its_exact_distance(pair):
     ("name", "torch", "grad", "against"),
     [
         ("exp", "x.exp() * (1.01 if x.dtype == torch.float32 else 1)", False, "in float64"),
-        ("floor", "x.floor() + (x.dtype == torch.float32)", False, "a wider dtype"),
+        ("floor", "x.floor() + (x.dtype == torch.float32)", False, "form or dtype"),
         ("exp", "x.exp().detach() + (x - x.detach())", True, "finite differences"),
     ],
 )
@@ -82,6 +82,16 @@ def test_a_rule_that_minimizing_has_mended_is_no_need(pair):
             pooled("max_pool2d", [[[[-np.inf]]]]),
             pooled("max_pool2d", [[[[np.nan]]]], return_mask=True),
             id="one telltale result",
+        ),
+        pytest.param(
+            case(F + "hardshrink", x=t([0.5])),
+            case(F + "hardshrink", x=t([2]), threshold=2.0),
+            id="an option for a value",
+        ),
+        pytest.param(
+            case("gather", x=t([1]), index=index([0]), axis=-2, broken="axis"),
+            case("gather", x=t([1]), index=index([0]), axis=2**32, broken="axis"),
+            id="one missing check",
         ),
         pytest.param(
             case("var", x=t([1], "complex64"), correction=0),

@@ -37,6 +37,10 @@ def respelled(name, paddle):
         (case("prod", x=t([2, 3], "int64"), grad=True), ["gradient"]),
         (case("kthvalue", x=t(1), k=1, grad=True), ["gradient"]),
         (case("cosh", x=t([89] * 32)), ["value of the reference"]),
+        (
+            case("divide", x=number(1e-308, "float64"), y=t([5e-324], "float64"), form="operator"),
+            ["value of the reference"],
+        ),
     ],
     ids=lambda value: getattr(value, "op", ""),
 )

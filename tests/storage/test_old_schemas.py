@@ -52,3 +52,10 @@ def test_an_old_campaign_and_an_old_triage_still_read(old_db):
         reported = load_details(database, 1)
     assert (reported.summary.url, reported.changes[0].note) == ("https://example.com/issues/1", "Sent upstream.")
     assert reported.replays[0].stands
+
+
+def test_old_findings_have_ranks_and_groups(old_db):
+    findings = opfuzz.findings(db=old_db)
+    ranks = {finding.kind: finding.rank for finding in findings}
+    assert (ranks["crash"], ranks["dtype"]) == (1, 6)
+    assert all(finding.cause and 0 < finding.group <= finding.id for finding in findings)
