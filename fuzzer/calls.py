@@ -9,7 +9,8 @@ from strategies.subscripts import SUBSCRIPT, subscript_source
 SEEDING = {"paddle": "paddle.seed", "torch": "torch.manual_seed"}
 # A mapping computes with shapes and looks up modes. The minimizer and the broken rules hand it invalid ones.
 INVALID_ARGUMENTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
-REFUSAL = 'raise ValueError("the mapping has no call for these arguments")\nNone'
+MAPPING_HAS_NO_CALL = "the mapping has no call for these arguments"
+REFUSAL = f'raise ValueError("{MAPPING_HAS_NO_CALL}")\nNone'
 WRITE_INTO_BUFFER = """\
 result = {name}({parts})
 buffer = paddle.zeros_like(result) if paddle.is_tensor(result) else tuple(map(paddle.zeros_like, result))

@@ -18,6 +18,7 @@ from strategies.subscripts import ELLIPSIS, SUBSCRIPT, is_slice, parse_slice
 Facts = dict[str, str]  # key and phrase
 
 LARGE, TINY = 16, 1e-3  # ordinary values lie between
+CACHED_BYTES = 1 << 16
 MANY_ELEMENTS = 16  # the widest vector register holds this many floats
 
 BACKWARD = "the backward pass"
@@ -60,7 +61,7 @@ def facts(op: Operator, case: Case) -> Facts:
     if case.broken:
         found[f"broken:{case.broken}"] = RULES[case.broken]
     for name, tensor in case.tensors:
-        for key, phrase in _tensor_facts(tensor):
+        for key, phrase in (_tensor_facts if len(tensor.data) > CACHED_BYTES else _cached_tensor_facts)(tensor):
             found.setdefault(key, phrase.format(name))
     for rank in range(2, op.arguments.rank + 1):
         found.pop(f"rank>={rank}", None)
@@ -80,7 +81,6 @@ def facts(op: Operator, case: Case) -> Facts:
     return found
 
 
-@lru_cache(maxsize=1024)
 def _tensor_facts(tensor: Tensor) -> list[tuple[str, str]]:
     found = []
     if tensor.layout == "scalar":
@@ -102,6 +102,9 @@ def _tensor_facts(tensor: Tensor) -> list[tuple[str, str]]:
         found += [("int32_index", "int32 {}")] * (tensor.dtype == "int32")
         found += [("negative_index", "a negative value in {}")] * bool((tensor.values < 0).any())
     return found
+
+
+_cached_tensor_facts = lru_cache(maxsize=1024)(_tensor_facts)
 
 
 def _value_keys(tensor: Tensor) -> list[str]:

@@ -34,9 +34,9 @@ FILLS_PER_SKETCH = 4  # a smaller sketch gets new values, and the failure may ne
 class Origin:
     """Where a case came from."""
 
-    entropy: bytes  # of its sketch
-    variant: Variant
-    history: Sequence[Case]  # what ran just before it
+    entropy: bytes = b""  # of its sketch, if Hypothesis drew that
+    variant: Variant | None = None
+    history: Sequence[Case] = ()  # what ran just before it
 
 
 def investigate(
@@ -54,7 +54,7 @@ def investigate(
         failure, origin = confirmed, origin if confirmed.case == failure.case else None
 
     minimal = reduce(replayer.op, failure, replayer.first_failing)
-    if origin and not covering(minimal) and not _is_small(minimal.case):
+    if origin and origin.entropy and not covering(minimal) and not _is_small(minimal.case):
         shrunk = reduce(replayer.op, _shrink_sketch(replayer, failure, origin), replayer.first_failing)
         minimal = min(minimal, shrunk, key=partial(_complexity, replayer))
 
@@ -101,6 +101,7 @@ def _shrink_sketch(replayer: Replayer, failure: Failure, origin: Origin) -> Fail
 
     def still_fails(sketch: Sketch) -> bool:
         nonlocal best
+        assert origin.variant
         filler = Filler(op, sketch)
         cases = (filler.case(origin.variant) for _ in range(FILLS_PER_SKETCH))
         found = replayer.first_failing(failure, (case for case in cases if facts(op, case).keys() <= allowed))

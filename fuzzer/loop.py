@@ -1,7 +1,7 @@
 """Fuzzes one operator: draw, fan out, run, judge, and investigate whatever no known finding covers."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from fuzzer.verdict import Failure, Inquiry, Trial, Verdict
 from strategies.case import Case
 from strategies.fanout import Variant, fan_out
 from strategies.operator import Operator
+from strategies.traced.seeds import seeded_sketches
 
 # A death costs as much as a hundred cases or more. After this many hits in one run, its trigger is stepped around.
 DEATHS_PER_FINDING = 2
@@ -56,9 +57,12 @@ class OperatorFuzzer:
         self._sticky_rules: Counter[str] = Counter()  # broken rules whose refusal has cost a child
         self._history: list[Case] = []
 
-    def run(self, seed: int, cases: int, should_stop: Callable[[], bool] = lambda: False) -> None:
-        """Runs until the tally has `cases` cases."""
-        sketches, idle = draw_sketches(self.op, seed), 0
+    def run(
+        self, seed: int, cases: int, should_stop: Callable[[], bool] = lambda: False, seeds: Sequence[str] = ()
+    ) -> None:
+        """Runs until the tally has `cases` cases. With `seeds`, lines of traced calls, the sketches come from those."""
+        mutated = ((sketch, b"") for sketch in seeded_sketches(list(seeds), seed))
+        sketches, idle = mutated if seeds else draw_sketches(self.op, seed), 0
         while self.tally.cases < cases and idle < IDLE_BATCHES and not (self.support.lacks_operator() or should_stop()):
             before, unsupported = self.tally.cases, self.support.unsupported()
             pending = [
@@ -67,7 +71,7 @@ class OperatorFuzzer:
                 for drawn in fan_out(self.op, sketch, unsupported)
             ]
             while (pending := self._worth_running(pending)[: cases - self.tally.cases]) and not should_stop():
-                pending = self._run_until_death(pending)
+                pending = pending[len(self.try_until_death([drawn.case for drawn in pending], pending)) :]
             idle = idle + 1 if self.tally.cases == before else 0
 
     def _worth_running(self, batch: list[Drawn]) -> list[Drawn]:
@@ -86,9 +90,9 @@ class OperatorFuzzer:
         self.tally.skipped += len(batch) - len(kept)
         return kept
 
-    def _run_until_death(self, batch: list[Drawn]) -> list[Drawn]:
-        """Returns the cases that have yet to run."""
-        trials = self.pair.try_until_death(self.op, [drawn.case for drawn in batch], arbiter=self._arbitrate)
+    def try_until_death(self, cases: list[Case], drawn: Sequence[Drawn] = ()) -> list[tuple[Trial, list[Finding]]]:
+        """The cases after a death have yet to run."""
+        trials = self.pair.try_until_death(self.op, cases, arbiter=self._arbitrate)
         trials[-1] = self._given_time(trials[-1])
         earlier, self._history = self._history, [trial.case for trial in trials]
         self.tally.cases += len(trials)
@@ -98,12 +102,16 @@ class OperatorFuzzer:
         self.tally.valid_compared += sum(valid)
         if (last := trials[-1]).case.broken and (last.subject.sticky or last.reference.sticky):
             self._sticky_rules[last.case.broken] += 1
-        for place, (trial, drawn) in enumerate(zip(trials, batch, strict=False)):
+        results: list[tuple[Trial, list[Finding]]] = [(trial, []) for trial in trials]
+        for place, (trial, findings) in enumerate(results):
             self.support.note(self.op, trial)
             if trial.verdicts:
                 history = (earlier + self._history[:place])[-SUSPECTS:] if trial is trials[-1] else []
-                self._follow_up(trial, Origin(drawn.entropy, drawn.variant, history))
-        return batch[len(trials) :]
+                origin = (
+                    Origin(drawn[place].entropy, drawn[place].variant, history) if drawn else Origin(history=history)
+                )
+                findings += self._follow_up(trial, origin)
+        return results
 
     def _given_time(self, trial: Trial) -> Trial:
         """A case that only passed the short cap runs again, so that the machine's load does not decide its verdict."""
@@ -126,11 +134,12 @@ class OperatorFuzzer:
     def _hit_at_least(self, hits: int) -> list[Finding]:
         return [self.findings[signature] for signature, count in self.tally.hits.items() if count >= hits]
 
-    def _follow_up(self, trial: Trial, origin: Origin) -> None:
+    def _follow_up(self, trial: Trial, origin: Origin) -> Iterator[Finding]:
         for verdict in trial.verdicts:
             failure = Failure(trial, verdict)
             if finding := self._covering(failure) or self._investigate(failure, origin):
                 self.tally.hits[finding.signature] += 1
+                yield finding
 
     def _covering(self, failure: Failure) -> Finding | None:
         found = facts(self.op, failure.case)

@@ -43,14 +43,10 @@ def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome, arbite
             accepts = when_valid.status == "returned"
         return [Verdict("accepts")] * accepts
     if subject.status == "raised":
-        rejects = reference.status == "returned" and not _lacks_kernel(case, subject.error)
+        rejects = reference.status == "returned" and not lacks_kernel(case, subject.error)
         return [Verdict("rejects")] if rejects and _fits(op, case, reference) and _specified(op, case) else []
 
-    if reference.status == "raised" and case.grad:  # PyTorch may refuse only to record it for the backward pass
-        [reference] = yield "reference", [case := replace(case, grad=False)]
-    same_dtypes = reference.status == "returned"
-    if not same_dtypes and refuses_dtype(reference.error) and (wider := case.map_tensors(_widest)) != case:
-        [reference] = yield "reference", [wider]
+    case, reference, same_dtypes = yield from ask_the_reference(case, reference)
     if reference.status != "returned" or not _fits(op, case, reference, same_dtypes):
         return []
     verdicts = yield from _compare(op, case, subject, reference, same_dtypes, arbiter)
@@ -58,9 +54,19 @@ def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome, arbite
         # An empty tensor often bypasses the kernel, and with it the refusal of dtypes that a side does not claim.
         for side in SIDES[: 1 + same_dtypes]:
             [when_filled] = yield side, [replace(filled(case), grad=False)]
-            if _lacks_kernel(case, when_filled.error):
+            if lacks_kernel(case, when_filled.error):
                 return []
     return verdicts
+
+
+def ask_the_reference(case: Case, reference: Outcome) -> Inquiry[tuple[Case, Outcome, bool]]:
+    """It may take a case that it refuses without gradients, or in wider dtypes. The last says if it kept its own."""
+    if reference.status == "raised" and case.grad:  # PyTorch may refuse only to record it for the backward pass
+        [reference] = yield "reference", [case := replace(case, grad=False)]
+    same_dtypes = reference.status == "returned"
+    if not same_dtypes and refuses_dtype(reference.error) and (wider := case.map_tensors(_widest)) != case:
+        [reference] = yield "reference", [wider]
+    return case, reference, same_dtypes
 
 
 def _compare(
@@ -85,7 +91,7 @@ def _compare(
                 break
             if verdict := (yield from arbiter(op, replace(case, grad=False), dispute)):
                 return [*verdicts, verdict]
-    if case.grad and forward_agrees and not _lacks_kernel(case, subject.error):
+    if case.grad and forward_agrees and not lacks_kernel(case, subject.error):
         verdict = yield from judge_gradients(op, case, subject, reference, arbiter)
         if verdict and _specified(op, case):
             return [*verdicts, verdict]
@@ -134,7 +140,7 @@ def _output_at(position: int, outcome: Outcome, _: Case) -> Array | None:
     return outcome.outputs[position] if position < len(outcome.outputs) else None
 
 
-def _lacks_kernel(case: Case, error: str) -> bool:
+def lacks_kernel(case: Case, error: str) -> bool:
     return refuses_dtype(error) or (confuses_dtypes(error) and len({operand.dtype for operand in case.operands}) > 1)
 
 

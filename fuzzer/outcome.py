@@ -15,6 +15,7 @@ from strategies.text import printable
 Status = Literal["returned", "raised", "unprepared", "crashed", "hung"]
 
 CORRUPTION = "memory corruption"  # how a process ended whose allocator found its heap damaged
+MEMORY_CAP_PASSED = "passes the memory cap"
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):

@@ -13,9 +13,21 @@ from fuzzer.render import Program, render
 from fuzzer.sandbox import ROUTINE, Conditions, Sandbox
 from fuzzer.selftest import unusable_layouts
 from fuzzer.targets import Build, Target
-from fuzzer.verdict import Inquiry, Side, Trial, Verdict
+from fuzzer.verdict import Inquiry, Side, T, Trial
 from strategies.case import Case
 from strategies.operator import Operator
+
+BATCH_ELEMENTS = 1 << 21  # more at once would bring a child near its cap on memory
+
+
+def _one_batch(cases: Sequence[Case]) -> Sequence[Case]:
+    """The rest is left as if a target had died, for the caller to run next."""
+    size = 0
+    for place, case in enumerate(cases):
+        size += case.elements
+        if size > BATCH_ELEMENTS:
+            return cases[: max(place, 1)]
+    return cases
 
 
 class Pair:
@@ -52,7 +64,7 @@ class Pair:
         self, op: Operator, cases: Sequence[Case], side: Side, conditions: Conditions = ROUTINE
     ) -> list[Outcome]:
         """The outcomes up to and including the first death."""
-        return self._sandboxes[side].run([self.program(op, case, side) for case in cases], conditions)
+        return self._sandboxes[side].run([self.program(op, case, side) for case in _one_batch(cases)], conditions)
 
     def kernels(self, op: Operator, case: Case, side: Side) -> tuple[str, ...]:
         if self.targets[side].framework != "paddle":
@@ -69,8 +81,11 @@ class Pair:
         arbiter: Arbiter = arbitrate,
     ) -> list[Trial]:
         """The trials up to and including the first in which a target dies. `conditions` apply to `side`."""
+        cases = _one_batch(cases)
+        # Both are rendered first, since a batch that is submitted must be collected.
+        programs = {each: [self.program(op, case, each) for case in cases] for each in self._sandboxes}
         for each, sandbox in self._sandboxes.items():
-            sandbox.submit([self.program(op, case, each) for case in cases], conditions if each == side else ROUTINE)
+            sandbox.submit(programs[each], conditions if each == side else ROUTINE)
         subject, reference = (sandbox.collect() for sandbox in self._sandboxes.values())
         runs = list(zip(cases, subject, reference, strict=False))
         with np.errstate(all="ignore"):
@@ -79,7 +94,10 @@ class Pair:
             )
         return [Trial(*run, tuple(verdicts.get(i, ()))) for i, run in enumerate(runs)]
 
-    def _answer(self, op: Operator, inquiries: dict[int, Inquiry[list[Verdict]]]) -> dict[int, list[Verdict]]:
+    def answer(self, op: Operator, inquiry: Inquiry[T]) -> T:
+        return self._answer(op, {0: inquiry})[0]
+
+    def _answer(self, op: Operator, inquiries: dict[int, Inquiry[T]]) -> dict[int, T]:
         """Takes all inquiries to their end in step, so that their extra runs share batches."""
         verdicts, asked = {}, {}
 

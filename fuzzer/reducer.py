@@ -27,6 +27,7 @@ FirstFailing = Callable[[Failure, Iterable[Case]], Failure | None]
 LADDER = (1, 2, 3, 4, 7, 0, -1, -2, 0.5, 1.5, 2.5, -0.5, 0.1, 100, -100, 1000, -1000, 1e4, 1e10, 1e20, 1e-4, 1e-10)
 COMPLEX_LADDER = (1j, 1 + 1j, 2j, 3j, 2 + 3j)
 SINGLY_UP_TO = 8  # larger tensors have their values simplified in runs
+LARGE_CASE = 10_000  # elements
 MAX_STEPS = 200  # a safety net: a typical reduction takes 5 to 15
 
 
@@ -46,7 +47,8 @@ def reduce(op: Operator, failure: Failure, first_failing: FirstFailing) -> Failu
     steps, improved = 0, True
     while improved:
         improved = False
-        for simplify in PASSES:
+        # Each try of a large case takes long, so it is cut before anything else is tried.
+        for simplify in (shorter_axes, *PASSES) if failure.case.elements > LARGE_CASE else PASSES:
             while steps < MAX_STEPS:
                 allowed = set(facts(op, failure.case))
                 candidates = map(op.conform, simplify(op, failure.case))

@@ -16,7 +16,7 @@ from strategies.errors import InputError
 from strategies.operator import Operator
 from strategies.subscripts import SUBSCRIPT, is_subscript
 
-MAX_RANK, MAX_ELEMENTS, MAX_REPEAT = 9, 1 << 20, 1000
+MAX_RANK, MAX_ELEMENTS, MAX_REPEAT = 9, 1 << 24, 1000
 
 
 class Program(Struct, frozen=True, array_like=True):
@@ -113,6 +113,14 @@ def array_literal(array: Array) -> str:
 
 def validate(op: Operator, case: Case) -> None:
     """Refuses a case that would put anything but plain values under the catalogue's own names into source."""
+    for name, tensor in case.tensors:
+        validate_array(tensor, name)
+        if not suits(tensor.layout, tensor.values):
+            raise InputError(f"{name} cannot have the layout {tensor.layout!r}.")
+    validate_arguments(op, case)
+
+
+def validate_arguments(op: Operator, case: Case) -> None:
     names = {*op.arguments.positional, *op.options}
     if strange := set(case.args) - names:
         raise InputError(f"{op.name} has no argument {min(strange)[:40]!r}.")
@@ -120,10 +128,6 @@ def validate(op: Operator, case: Case) -> None:
         raise InputError(f"the case lacks the argument {min(missing)!r} of {op.name}.")
     if case.args.get("dtype") not in (None, *DTYPES):
         raise InputError(f"the case names an unknown dtype, {str(case.args['dtype'])[:40]!r}.")
-    for name, tensor in case.tensors:
-        validate_array(tensor, name)
-        if not suits(tensor.layout, tensor.values):
-            raise InputError(f"{name} cannot have the layout {tensor.layout!r}.")
     if SUBSCRIPT in case.args and not is_subscript(case.args[SUBSCRIPT]):
         raise InputError("the case's subscript is not made of integers, slices and tensors.")
     in_range = 1 <= case.repeat <= MAX_REPEAT and case.order in (1, 2) and 0 <= case.seed <= MAX_SEED

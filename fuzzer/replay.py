@@ -7,7 +7,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from fuzzer.outcome import CORRUPTION, stable_text
-from fuzzer.pair import Pair
+from fuzzer.pair import BATCH_ELEMENTS, Pair
 from fuzzer.sandbox import OTHER_POISON, PATIENT, ROUTINE, Conditions
 from fuzzer.verdict import Failure, Trial
 from strategies.case import Case
@@ -66,7 +66,7 @@ class Replayer:
 
     def first_failing(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
         cases, size = filter(self.pair.can_build, candidates), FIRST_CHUNK
-        while chunk := list(islice(cases, size)):
+        while chunk := list(islice(cases, size if failure.case.elements < BATCH_ELEMENTS // LAST_CHUNK else 1)):
             for trial in self._try_all(failure, chunk):
                 found = same_failure(failure, trial)
                 if found and trial.case.repeat > 1:  # the candidate before it may have done the damage

@@ -15,7 +15,7 @@ from typing import Any
 
 import msgspec
 
-from fuzzer.outcome import CORRUPTION, Outcome, device_outcome, native_frames, ran_out_of_memory
+from fuzzer.outcome import CORRUPTION, MEMORY_CAP_PASSED, Outcome, device_outcome, native_frames, ran_out_of_memory
 from fuzzer.render import Program
 from fuzzer.targets import Build, Target
 from strategies.dtypes import CARRIER
@@ -43,6 +43,9 @@ CUDA_EXTRA_CPU_SECONDS, CUDA_EXTRA_STALL_SECONDS = 2.0, 15.0
 HEAP_CHECKS = {"LD_PRELOAD": "libc_malloc_debug.so.0", "MALLOC_CHECK_": "3"}
 MEMORY_FOLDER = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 START_SECONDS = 120  # importing takes two seconds, and far longer from a cold network disk
+# A campaign's cases are smaller than this. A traced call may be a product of large matrices, and gets time for it.
+SMALL_BYTES, SECONDS_PER_BYTE = 1 << 17, 1e-6
+OUTPUT_BYTES = 32 << 20  # thousands of times what the inputs of a small case can account for
 POLL_SECONDS = 0.1
 CLOSE_SECONDS = 0.3
 LOG_TAIL_BYTES = 1 << 16
@@ -118,8 +121,16 @@ class Sandbox:
             os.ftruncate(descriptor, 0)
         cpu_seconds = conditions.cpu_seconds + CUDA_EXTRA_CPU_SECONDS * self.target.on_gpu
         stall_seconds = conditions.stall_seconds + CUDA_EXTRA_STALL_SECONDS * self.target.on_gpu
+        largest = max((sum(len(array[2]) for array in program.data.values()) for program in programs), default=0)
+        if largest > SMALL_BYTES:
+            cpu_seconds, stall_seconds = (each + largest * SECONDS_PER_BYTE for each in (cpu_seconds, stall_seconds))
         request = {"programs": programs, "dtypes": _CARRIER_NAMES, "cpu_seconds": cpu_seconds}
-        os.write(self._request, msgspec.json.encode(request | {"poison": conditions.poison}))
+        os.write(
+            self._request,
+            msgspec.json.encode(
+                request | {"poison": conditions.poison, "max_output_bytes": max(OUTPUT_BYTES, 8 * largest)}
+            ),
+        )
         order = {"fresh": conditions.fresh, "trace": conditions.trace, "stall_seconds": stall_seconds}
         assert self._server.stdin
         with contextlib.suppress(BrokenPipeError):  # `collect` reports a server that has gone
@@ -135,7 +146,7 @@ class Sandbox:
             except (msgspec.DecodeError, UnicodeDecodeError):
                 return [*outcomes, Outcome("crashed", error=CORRUPTION)]
             if outcome.error and ran_out_of_memory(outcome.error):
-                return [*outcomes, Outcome("hung", error="passes the memory cap")]
+                return [*outcomes, Outcome("hung", error=MEMORY_CAP_PASSED)]
             if outcome.status == "crashed":
                 return [*outcomes, device_outcome(outcome.error, self.log_tail())]
             outcomes.append(outcome)

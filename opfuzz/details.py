@@ -1,5 +1,6 @@
 """All that is known of one finding, for `show` and `export`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -43,11 +44,10 @@ class Details:
         seen = self.history[-1]
         return seen.subject if self.finding.failure.verdict.side == "subject" else seen.reference
 
-    @property
-    def blame(self) -> str:
+    def blame(self, quote: Callable[[str], str] = str) -> str:
         """Empty unless the finding is about values or gradients."""
         found, seen = blame(self.finding.failure), self.history[-1]
-        return found.sentence({"subject": seen.subject, "reference": seen.reference}) if found else ""
+        return found.sentence({"subject": quote(seen.subject), "reference": quote(seen.reference)}) if found else ""
 
     def as_json(self) -> dict[str, Any]:
         finding, verdict = self.finding, self.finding.failure.verdict

@@ -32,7 +32,7 @@ def bug_report(details: Details) -> str:
         "Actual": [
             _block(details.result(finding.side)),
             *[_block(failure.at_fault.error)] * ("\n" in failure.at_fault.error.strip()),
-            *[code_span(details.blame)] * bool(details.blame),
+            *filter(None, [details.blame(code_span)]),
             *["The result changes from run to run, as that of uninitialised memory does."]
             * (finding.kind == "unstable"),
         ],

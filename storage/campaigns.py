@@ -1,5 +1,6 @@
 """Starting, stopping and closing a campaign."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from random import Random
@@ -8,6 +9,7 @@ from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from fuzzer.targets import Target
+from storage.chunks import Chunk, reopen_check, store_chunks
 from storage.database import clock
 from storage.digest import store_digest
 from storage.life import RECHECKED
@@ -27,6 +29,9 @@ class Plan:
     name: str | None = None
     recheck: bool = False
     webhook: str | None = None
+    chunks: Iterable[Chunk] = ()  # traced calls: the operators' seeds, or with `max_elements` the lines to check
+    max_elements: int | None = None
+    resumes: int | None = None  # the check to go on with
 
 
 def rechecked_statuses(recheck: bool) -> tuple[str, ...]:
@@ -36,6 +41,9 @@ def rechecked_statuses(recheck: bool) -> tuple[str, ...]:
 
 def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: datetime | None = None) -> int:
     """`queues` has one for each pair."""
+    if plan.resumes is not None:
+        reopen_check(session, plan.resumes, str(plan.pairs[0][0]), str(plan.pairs[0][1]), queues[0])
+        return plan.resumes
     if plan.name and (other := session.scalar(select(CampaignRow.id).filter_by(name=plan.name, ended=None))):
         raise InputError(f"campaign {other} is named {plan.name!r} too, and has not ended.")
     now = clock(session)
@@ -45,6 +53,7 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
         seed=plan.seed,
         seconds_budget=plan.seconds,
         cases_budget=plan.cases,
+        max_elements=plan.max_elements,
         jobs=plan.jobs,
         recheck=plan.recheck,
         scheduled=scheduled,
@@ -54,6 +63,7 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
     )
     session.add(row)
     session.flush()
+    store_chunks(session, row.id, plan.chunks)
     order = Random(plan.seed).sample(plan.operators, len(plan.operators))
     for number, ((subject, reference), queue) in enumerate(zip(plan.pairs, queues, strict=True)):
         targets = {"subject": str(subject), "reference": str(reference)}
@@ -69,7 +79,8 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
             }
             for place, op in enumerate(order)
         ]
-        session.execute(insert(ShareRow).values(campaign_id=row.id, pair=number), shares)
+        if shares:
+            session.execute(insert(ShareRow).values(campaign_id=row.id, pair=number), shares)
     return row.id
 
 

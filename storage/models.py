@@ -81,6 +81,7 @@ class CampaignRow(Base):
     seed: Mapped[int] = mapped_column(BigInteger)
     seconds_budget: Mapped[float | None]
     cases_budget: Mapped[int | None] = mapped_column(BigInteger)  # for each pair
+    max_elements: Mapped[int | None] = mapped_column(BigInteger)  # only a check of traced calls has it
     jobs: Mapped[int | None]  # the most shards at once
     recheck: Mapped[bool]  # whether it replays the open findings; it always replays the fixed ones
     planned: Mapped[int] = counter()  # shards so far
@@ -158,6 +159,23 @@ class ShardRow(Base):
     failures: Mapped[int] = mapped_column(default=0)
     cause: Mapped[str | None]  # of the last failure
     counted: Mapped[list[str]] = mapped_column(default=list)  # signatures whose first hit went in with the finding
+
+
+class ChunkRow(Base):
+    """Some lines of traced calls: a piece of a check, or all seeds of one operator."""
+
+    __tablename__ = "chunks"
+
+    campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    op: Mapped[str | None]  # of the seeds
+    file: Mapped[str]
+    first_line: Mapped[int] = mapped_column(BigInteger)
+    calls: Mapped[int]
+    planned: Mapped[bool]
+    outcomes: Mapped[dict[str, int]] = mapped_column(default=dict)
+    text: Mapped[bytes] = mapped_column(deferred=True)  # compressed
+    results: Mapped[bytes | None] = mapped_column(deferred=True)  # a list of `fuzzer.lines.CheckedLine`, compressed
 
 
 class HeartbeatRow(Base):

@@ -16,6 +16,7 @@ from fuzzer.verdict import Side
 from storage import evidence, life
 from storage.builds import find_build, stored_build
 from storage.campaigns import rechecked_statuses
+from storage.chunks import seed_lines
 from storage.database import Database
 from storage.models import CampaignRow, FindingRow, PairRow, ShardRow, ShareRow, SightingRow, now
 from storage.ranking import SETTLED
@@ -41,6 +42,14 @@ def record_replay(
     return row.status, reason
 
 
+def add_counts(share: ShareRow, tally: Tally, support: Support) -> None:
+    for name, counts in vars(support).items():
+        if counts:
+            setattr(share, name, dict(Counter(getattr(share, name)) + counts))
+    for name in ("cases", "compared", "valid", "valid_compared", "skipped", "unconfirmed", "rechecked"):
+        setattr(share, name, getattr(share, name) + getattr(tally, name))
+
+
 class ShardRecorder:
     """One shard's view of the database. Each step is safe to repeat, after an outage or on another worker."""
 
@@ -52,6 +61,9 @@ class ShardRecorder:
     def known(self) -> tuple[list[Finding], Support]:
         """The operator's findings from any campaign, and what this one has learned of its dtypes."""
         return self._database.read(self._known)
+
+    def seeds(self) -> list[str]:
+        return self._database.read(seed_lines, self._shard.campaign, self._shard.op)
 
     def rules(self) -> list[Rule]:
         return self._database.read(users_rules)
@@ -75,10 +87,10 @@ class ShardRecorder:
     def _known(self, session: Session) -> tuple[list[Finding], Support]:
         columns = (getattr(ShareRow, name) for name in vars(Support()))
         support = Support(*map(Counter, session.execute(select(*columns).filter_by(**self._share)).one()))
-        return list(self._covering(session, self._rows(session)).values()), support
+        return list(self._covering(session, self._rows(session, self._shard.op)).values()), support
 
     def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
-        rows = self._rows(session)
+        rows = self._rows(session, finding.op)
         covering = self._covering(session, rows)
         finding = absorb(covering.values(), finding)
         row, earlier = rows.get(finding.signature), covering.get(finding.signature)
@@ -98,7 +110,7 @@ class ShardRecorder:
 
     def _due_for_recheck(self, session: Session) -> list[FindingRow]:
         statuses = rechecked_statuses(session.get_one(CampaignRow, self._shard.campaign).recheck)
-        return [row for row in self._rows(session).values() if row.status in statuses]
+        return [row for row in self._rows(session, self._shard.op).values() if row.status in statuses]
 
     def _finish(self, session: Session, tally: Tally, support: Support, seconds: float) -> None:
         if (shard := self._shard_row(session)) is None:
@@ -107,15 +119,7 @@ class ShardRecorder:
         builds = self._build_ids(session)
         session.execute(update(PairRow).filter_by(campaign_id=shard.campaign_id, number=shard.pair).values(builds))
         share = session.get_one(ShareRow, self._share, options=[undefer("*")])
-        for name, counts in vars(support).items():
-            setattr(share, name, dict(Counter(getattr(share, name)) + counts))
-        share.cases += tally.cases
-        share.compared += tally.compared
-        share.valid += tally.valid
-        share.valid_compared += tally.valid_compared
-        share.skipped += tally.skipped
-        share.unconfirmed += tally.unconfirmed
-        share.rechecked += tally.rechecked
+        add_counts(share, tally, support)
         if self._shard.cases:
             open_findings = select(func.count()).where(FindingRow.op == shard.op, FindingRow.status.not_in(SETTLED))
             share.seconds += seconds / (1 + min(session.scalars(open_findings).one(), MOST_EXTRA_SHARES))
@@ -126,9 +130,9 @@ class ShardRecorder:
     def _shard_row(self, session: Session) -> ShardRow | None:
         return session.get(ShardRow, (self._shard.campaign, self._shard.number))
 
-    def _rows(self, session: Session) -> dict[str, FindingRow]:
+    def _rows(self, session: Session, op: str) -> dict[str, FindingRow]:
         places = {side: build.place for side, build in self._builds.items()}
-        rows = session.scalars(select(FindingRow).filter_by(op=self._shard.op, **places).order_by(FindingRow.id))
+        rows = session.scalars(select(FindingRow).filter_by(op=op, **places).order_by(FindingRow.id))
         return {row.signature: row for row in rows}
 
     def _covering(self, session: Session, rows: Mapping[str, FindingRow]) -> dict[str, Finding]:

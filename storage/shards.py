@@ -7,6 +7,7 @@ from msgspec import Struct
 from sqlalchemy import and_, bindparam, delete, select
 from sqlalchemy.orm import Session
 
+from storage.chunks import CALLS
 from storage.database import clock
 from storage.heartbeats import Heartbeat, alive
 from storage.models import CampaignRow, PairRow, ShardRow, ShareRow
@@ -56,9 +57,8 @@ def claim(session: Session, campaign: int, number: int, holder: Heartbeat) -> Cl
     row.state, row.holder, row.lease_until = "running", holder.id, now + holder.lease
     left = (plan.deadline - now).total_seconds() if plan.deadline else None
     age = (now - plan.started).total_seconds()
-    return Claim(
-        Shard.of(row), pair.subject, pair.reference, age, left, plan.cases_budget is not None, list(pair.declined)
-    )
+    repeatable = plan.cases_budget is not None or row.op == CALLS
+    return Claim(Shard.of(row), pair.subject, pair.reference, age, left, repeatable, list(pair.declined))
 
 
 def renew(session: Session, shard: Shard, holder: Heartbeat) -> bool:
@@ -88,6 +88,7 @@ def count_failure(session: Session, row: ShardRow, cause: str) -> None:
     row.failures, row.cause = row.failures + 1, printable(cause)[:MAX_CAUSE]
     if row.failures >= TRIES:
         row.state = "aside"
+    if row.state == "aside" and row.op != CALLS:
         share = {"campaign_id": row.campaign_id, "pair": row.pair, "op": row.op}
         session.get_one(ShareRow, share).cases_left = 0
         session.execute(delete(ShardRow).filter_by(**share, state="waiting"))

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import func, select
-from sqlalchemy.orm import Session
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from storage.database import clock
 from storage.heartbeats import alive
@@ -66,7 +66,7 @@ class CampaignStatus(CampaignSummary, frozen=True):
 
 def campaign_summary(session: Session, campaign: int) -> CampaignSummary:
     row = existing(session, CampaignRow, campaign)
-    sums = (func.sum(column) for column in (ShareRow.cases, ShareRow.compared, ShareRow.unconfirmed))
+    sums = (_total(column) for column in (ShareRow.cases, ShareRow.compared, ShareRow.unconfirmed))
     cases, compared, unconfirmed = map(
         int, session.execute(select(*sums).where(ShareRow.campaign_id == campaign)).one()
     )
@@ -124,11 +124,14 @@ def net_changes(session: Session, campaign: int) -> dict[int, str]:
     return {finding: status for finding, status in after.items() if status != before[finding]}
 
 
+def _total(column: InstrumentedAttribute[int]) -> ColumnElement[int]:
+    """A check has no shares until its first lines are in."""
+    return func.coalesce(func.sum(column), 0)
+
+
 def _pair_status(session: Session, pair: PairRow, workers: int) -> PairStatus:
     figures = select(
-        func.sum(ShareRow.cases),
-        func.sum(ShareRow.compared),
-        func.sum(ShareRow.rechecked),
+        *map(_total, (ShareRow.cases, ShareRow.compared, ShareRow.rechecked)),
         func.count(),
         func.count().filter(ShareRow.compared > 0),
     ).where(ShareRow.campaign_id == pair.campaign_id, ShareRow.pair == pair.number)

@@ -146,7 +146,7 @@ class Case(Struct, frozen=True, dict=True):
         """Of the first tensor."""
         return self.tensors[0][1].rank if self.tensors else 0
 
-    @property
+    @cached_property
     def elements(self) -> int:
         return sum(tensor.size for _, tensor in self.tensors)
 

@@ -148,7 +148,7 @@ class Filler:
             tensor = self._operand(value, variant)
         elif isinstance(value, IndexSlot):
             dtype = value.dtype or variant.index_dtype
-            tensor = Tensor(dtype, value.shape, self._indices(value).astype(dtype).tobytes(), role="index")
+            tensor = Tensor(dtype, value.shape, index_values(self._rng, value).astype(dtype).tobytes(), role="index")
         elif isinstance(value, MaskSlot):
             tensor = Tensor("bool", value.shape, self._mask(value).tobytes(), role="mask")
         else:
@@ -187,14 +187,19 @@ class Filler:
             return self._rng.permutation(count) < slot.true_count
         return self._window("bool", self._random.choice(("ordinary", "zero", "positive")), count)
 
-    def _indices(self, slot: IndexSlot) -> Values:
-        if not all(slot.shape):
-            return np.zeros(slot.shape, np.int64)
-        axis = slot.distinct_along
-        if axis is not None and isinstance(slot.high, int):
-            start = axis % len(slot.shape)
-            before, after = slot.shape[:start], slot.shape[start + slot.distinct_axes :]
-            if (count := math.prod(slot.shape[start : start + slot.distinct_axes])) <= slot.high:
-                shuffled = self._rng.random((*before, slot.high, *after)).argsort(start)
-                return shuffled.take(range(count), start).reshape(slot.shape)
-        return np.asarray(self._rng.integers(slot.low, slot.high, slot.shape))
+
+def index_values(rng: np.random.Generator, slot: IndexSlot) -> Values:
+    if not all(slot.shape):
+        return np.zeros(slot.shape, np.int64)
+    axis = slot.distinct_along
+    if axis is not None and isinstance(slot.high, int):
+        start = axis % len(slot.shape)
+        before, after = slot.shape[:start], slot.shape[start + slot.distinct_axes :]
+        if (count := math.prod(slot.shape[start : start + slot.distinct_axes])) <= slot.high:
+            if slot.high > 16 * count:  # shuffling all candidates would cost far more than the index itself
+                starts = rng.integers(0, slot.high, (*before, 1, *after))
+                steps = rng.permutation(count).reshape(count, *[1] * len(after)) * (slot.high // count)
+                return np.asarray((starts + steps) % slot.high).reshape(slot.shape)
+            shuffled = rng.random((*before, slot.high, *after)).argsort(start)
+            return shuffled.take(range(count), start).reshape(slot.shape)
+    return np.asarray(rng.integers(slot.low, slot.high, slot.shape))

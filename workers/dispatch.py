@@ -13,6 +13,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from storage.campaigns import close_campaign
+from storage.chunks import next_chunk
 from storage.database import clock
 from storage.heartbeats import alive
 from storage.models import CampaignRow, HeartbeatRow, PairRow, ShardRow, ShareRow
@@ -105,7 +106,7 @@ def _settle_campaign(
 
 def _has_work(session: Session, pair: PairRow) -> bool:
     shares = select(ShareRow.op).filter_by(campaign_id=pair.campaign_id, pair=pair.number)
-    return session.scalar(shares.where(HAS_WORK).limit(1)) is not None
+    return session.scalar(shares.where(HAS_WORK).limit(1)) is not None or bool(next_chunk(session, pair.campaign_id))
 
 
 def _fill(session: Session, now: datetime, sharing: Sequence[Lane], everyone: Sequence[Lane], slots: int) -> None:

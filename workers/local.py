@@ -36,6 +36,7 @@ _decode_report = msgspec.json.Decoder(Report).decode
 
 @dataclass
 class Progress:
+    campaign: int = 0
     builds: tuple[str, ...] = ()  # empty while the frameworks load
     seconds: float = 0.0
     cases: int = 0
@@ -174,6 +175,7 @@ class LocalCampaign:
                         self._heartbeat.renew(session)
                         campaign = start_campaign(session, self._plan, list(self._heartbeat.queues))
                     self._id, self._started, self.progress.builds = campaign, time.monotonic(), report.builds
+                    self.progress.campaign = campaign
             case ShardDone():
                 self._failures, job.shard = 0, None
                 self.progress.cases += report.cases

@@ -6,6 +6,8 @@ rechecks them.
 
 With a number of cases, each operator has a fixed share, and its shards run one after another. Each then starts from
 what the one before it learned, so the findings depend neither on timing nor on who runs them.
+
+A check of traced calls has a shard for each chunk of its lines instead.
 """
 
 from collections import Counter
@@ -15,6 +17,7 @@ from random import Random
 from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
+from storage.chunks import CALLS, next_chunk
 from storage.heartbeats import Heartbeat
 from storage.models import CampaignRow, ShardRow, ShareRow
 from storage.shards import Shard, claim
@@ -32,6 +35,11 @@ def pending_shards(session: Session, campaign: int) -> list[ShardRow]:
 
 def plan_shard(session: Session, campaign: CampaignRow, pair: int, pending: Sequence[ShardRow]) -> ShardRow | None:
     """None if there is nothing to do until one of the pair's `pending` shards ends."""
+    if campaign.max_elements is not None:
+        if (chunk := next_chunk(session, campaign.id)) is None:
+            return None
+        chunk.planned = True
+        return _new_shard(session, campaign, pair, CALLS, chunk.number, chunk.calls)
     busy = Counter(shard.op for shard in pending)
     # An operator also waits for its recheck, and for the next try of a shard that may be deadly.
     blocked = {shard.op for shard in pending if campaign.cases_budget or not shard.cases or shard.failures}
@@ -48,8 +56,12 @@ def plan_shard(session: Session, campaign: CampaignRow, pair: int, pending: Sequ
         share.rounds += 1
         if share.cases_left is not None:
             share.cases_left -= cases
+    return _new_shard(session, campaign, pair, share.op, seed, cases)
+
+
+def _new_shard(session: Session, campaign: CampaignRow, pair: int, op: str, seed: int, cases: int) -> ShardRow:
     campaign.planned += 1
-    row = ShardRow(campaign_id=campaign.id, number=campaign.planned, pair=pair, op=share.op, seed=seed, cases=cases)
+    row = ShardRow(campaign_id=campaign.id, number=campaign.planned, pair=pair, op=op, seed=seed, cases=cases)
     row.state, row.failures = "waiting", 0
     session.add(row)
     return row

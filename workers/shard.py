@@ -4,16 +4,20 @@ import gc
 import time
 from collections.abc import Callable
 
+from fuzzer.check import CallChecker, check_lines
 from fuzzer.loop import OperatorFuzzer
 from fuzzer.pair import Pair
 from fuzzer.recheck import replay
 from fuzzer.sandbox import Interrupted
 from fuzzer.tally import Tally
 from storage import evidence
+from storage.checking import ChunkRecorder
+from storage.chunks import CALLS
 from storage.database import Database
 from storage.recording import ShardRecorder
 from storage.shards import Shard
 from strategies.catalogue import lookup
+from strategies.operator import Operator
 from workers.messages import ShardDone
 
 
@@ -21,6 +25,8 @@ def run_shard(
     shard: Shard, pair: Pair, database: Database, should_stop: Callable[[], bool] = lambda: False
 ) -> ShardDone:
     """One that is stopped counts as far as it came. One that fails keeps its findings, and its next try counts."""
+    if shard.op == CALLS:
+        return _check(shard, pair, database, should_stop)
     started, recorder = time.monotonic(), ShardRecorder(database, shard, pair.builds)
     known, before = recorder.known()
     fuzzer = OperatorFuzzer(pair, lookup(shard.op), known, before.copy(), recorder.record, recorder.rules())
@@ -30,14 +36,32 @@ def run_shard(
 
     try:
         if shard.cases:
-            fuzzer.run(shard.seed, shard.cases, should_stop)
+            fuzzer.run(shard.seed, shard.cases, should_stop, recorder.seeds())
         else:
             _recheck(pair, recorder, fuzzer.tally, should_stop)
     except Interrupted:
         finish()
         raise
     finish()
-    return ShardDone(fuzzer.tally.cases, tuple(f"#{row.id} {row.kind} {row.title}" for row in recorder.created))
+    return _done(fuzzer.tally.cases, recorder)
+
+
+def _check(shard: Shard, pair: Pair, database: Database, should_stop: Callable[[], bool]) -> ShardDone:
+    recorder, checkers = ChunkRecorder(database, shard, pair.builds), {}
+    task, rules = recorder.assignment(), recorder.rules()
+
+    def checker_for(op: Operator) -> CallChecker:
+        known = recorder.findings_of(op.name) if op.name in task.ops_with_findings else []
+        checkers[op.name] = CallChecker(pair, op, known, None, recorder.record, rules)
+        return checkers[op.name]
+
+    lines = check_lines(task.lines, task.max_elements, task.seed, checker_for, should_stop)
+    recorder.finish_chunk(lines, {op: (checker.tally, checker.support) for op, checker in checkers.items()})
+    return _done(len(lines), recorder)
+
+
+def _done(cases: int, recorder: ShardRecorder) -> ShardDone:
+    return ShardDone(cases, tuple(f"#{row.id} {row.kind} {row.title}" for row in recorder.created))
 
 
 def _recheck(pair: Pair, recorder: ShardRecorder, tally: Tally, should_stop: Callable[[], bool]) -> None:

@@ -23,7 +23,6 @@ REARM_SECONDS = 0.005  # the CPU timer is not worth a system call for each case
 MAX_ERROR_CHARACTERS = 2000
 # A device's own failure, as against a framework's check. A launch error is not sticky, so only its text shows it.
 DEVICE_ERROR = re.compile(r"CUDA error|CU(BLAS|DNN|FFT|SOLVER|SPARSE) error")
-MAX_OUTPUT_BYTES = 32 << 20  # thousands of times what a case's inputs can account for
 
 
 @lru_cache(maxsize=4096)
@@ -68,7 +67,7 @@ class Executor:
         if self.mallopt:
             self.mallopt(M_PERTURB, request["poison"])
         self.dtypes = {name: np.dtype(carrier) for name, carrier in request["dtypes"].items()}
-        programs = request["programs"]
+        programs, self.max_output_bytes = request["programs"], request["max_output_bytes"]
         self.allow(0.001 * len(programs) + request["cpu_seconds"], until_next_case=True)
         # Making all inputs in one loop is a sixth faster than making each before its call: the code stays in the cache.
         # On a GPU that would let one case's inputs fail in another's turn.
@@ -152,7 +151,7 @@ class Executor:
         dtype, values = self.adapter.fetch(tensor)
         if dtype not in self.dtypes:
             raise TypeError(f"the result has the unsupported dtype {dtype}")
-        if values.nbytes > MAX_OUTPUT_BYTES:
+        if values.nbytes > self.max_output_bytes:
             raise MemoryError(f"the result has shape {list(values.shape)}")
         return b'%b"data":"%b"}' % (
             array_head(dtype, values.shape),

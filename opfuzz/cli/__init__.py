@@ -9,6 +9,7 @@ import typer
 
 from opfuzz.cli import campaign
 from opfuzz.cli.bisect import bisect
+from opfuzz.cli.check import check
 from opfuzz.cli.doctor import doctor
 from opfuzz.cli.export import export
 from opfuzz.cli.findings import findings
@@ -28,7 +29,22 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (run, findings, show, export, ops, triage, intended, recheck, bisect, worker, beat, migrate, doctor):
+for command in (
+    run,
+    check,
+    findings,
+    show,
+    export,
+    ops,
+    triage,
+    intended,
+    recheck,
+    bisect,
+    worker,
+    beat,
+    migrate,
+    doctor,
+):
     app.command()(command)
 app.add_typer(campaign.app, name="campaign")
 

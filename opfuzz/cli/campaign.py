@@ -10,6 +10,7 @@ import typer
 from opfuzz.cli import options
 from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on
 from opfuzz.cli.output import print_json, say, suggest
+from opfuzz.cli.seeds import seeded
 from opfuzz.cli.watching import POLL_SECONDS, current_status, duration, follow, print_status, settle_now
 from opfuzz.parsing import database_url, parse_id, within
 from strategies.errors import InputError, UnavailableError
@@ -47,6 +48,7 @@ def start(
     reference: Annotated[
         list[str] | None, typer.Option(metavar="T", help="One for all subjects, or one for each. [default: torch:cpu]")
     ] = None,
+    seeds: options.From = None,
     recheck: Annotated[
         bool | None, typer.Option("--recheck/--no-recheck", help="Replay the stored findings first. [default: yes]")
     ] = None,
@@ -71,6 +73,7 @@ def start(
     stored = pick_campaign(config, name) if config else CampaignOptions()
     pairs = stored.pairs_with(subject or [], reference or [])
     plan = stored.overridden_by(CampaignOptions(name, ops, time, cases, seed, jobs, pairs, recheck, webhook)).plan()
+    plan = seeded(plan, seeds)
     with Broker(broker_url(broker)) as sender:
         sender.check()
         with Database(database_url(db)) as database:

@@ -14,7 +14,7 @@ from strategies.text import counted
 if TYPE_CHECKING:
     from opfuzz.details import Details
 
-SUFFIXES = {"script": ".py", "unittest": ".py", "markdown": ".md", "json": ".json"}
+SUFFIXES = {"script": ".py", "unittest": ".py", "markdown": ".md", "config": ".txt", "json": ".json"}
 
 
 def export(
@@ -30,7 +30,7 @@ def export(
     search: options.Search = None,
     group: options.Group = None,
     format: Annotated[
-        str, typer.Option("--format", metavar="F", help="script, unittest, markdown or json.")
+        str, typer.Option("--format", metavar="F", help="script, unittest, markdown, config or json.")
     ] = "script",
     out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write to, or - for stdout.")] = "reproducers",
     db: options.Db = None,
@@ -76,6 +76,8 @@ def _with_regression_tests(chosen: list["Details"]) -> list["Details"]:
 def _render(details: "Details", format: str) -> str:
     if format == "json":
         return json_text(details.as_json())
+    if format == "config":
+        return _config_line(details)
     if format == "markdown":
         from opfuzz.report import bug_report
 
@@ -85,6 +87,20 @@ def _render(details: "Details", format: str) -> str:
 
     write = regression_test if format == "unittest" else script
     return write(details.op, details.finding, details.summary.id, details.last_build)
+
+
+def _config_line(details: "Details") -> str:
+    from fuzzer.facts import VALUE_PHRASES, facts
+    from strategies.traced.binding import as_call
+    from strategies.traced.syntax import TensorSpec, write_call
+
+    finding, trial = details.finding, details.finding.failure.trial
+    results = [TensorSpec(array.shape, array.dtype) for array in trial.subject.outputs or trial.reference.outputs]
+    out = tuple(results) if len(results) > 1 else next(iter(results), TensorSpec((), finding.case.dtype))
+    unwritten = {*VALUE_PHRASES, "view", "frozen", "second_order", "broken:index", "negative_index"} - {"fraction"}
+    if lost := [phrase for key, phrase in facts(details.op, finding.case).items() if key in unwritten]:
+        say(f"Finding {details.summary.id} also needs what no such line can say: {'; '.join(lost)}.", err=True)
+    return write_call(as_call(details.op, finding.case, out)) + "\n"
 
 
 def _write(details: "Details", format: str, folder: Path) -> Path:

@@ -47,3 +47,8 @@ Since = Annotated[str | None, Option("--since", metavar="WHEN", help="First seen
 Campaign = Annotated[str | None, Option("--campaign", metavar="C", help="Seen in this campaign.")]
 Search = Annotated[str | None, Option("--search", metavar="TEXT", help="In the title or the call.")]
 Group = Annotated[str | None, Option("--group", metavar="ID", help="In the group of this finding.")]
+Subject = Annotated[str, Option("--subject", metavar="T", help=f"What is tested: {TARGET_HELP}")]
+Reference = Annotated[str, Option("--reference", metavar="T", help="What it is compared with.")]
+From = Annotated[
+    list[str] | None, Option("--from", metavar="FILE", help="Mutate these traced calls, in place of drawing any.")
+]

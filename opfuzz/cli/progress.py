@@ -37,15 +37,19 @@ class ProgressDisplay:
             return
         if not self._announced:
             self._announced = True
-            what = counted(len(plan.operators), "operator")
-            self._print(f"Fuzzing {' against '.join(progress.builds)}: {what}, seed {plan.seed}. Ctrl-C stops it.")
+            what, builds = counted(len(plan.operators), "operator"), " against ".join(progress.builds)
+            if plan.operators:
+                self._print(f"Fuzzing {builds}: {what}, seed {plan.seed}. Ctrl-C stops it.")
+            else:
+                self._print(f"Checking {builds}. Ctrl-C stops it, and --resume {progress.campaign} goes on.")
         for warning in progress.warnings[self._warned :]:
             self._print(f"Warning: {warning}")
         self._warned = len(progress.warnings)
 
         rate = progress.cases / max(progress.seconds, 1)
         found = counted(len(progress.created), "new finding")
-        line = f"{progress.seconds:.0f} s, {progress.cases:,} cases, {rate:,.0f} a second, {found}"
+        ran = counted(progress.cases, "case" if plan.operators else "line")
+        line = f"{progress.seconds:.0f} s, {ran}, {rate:,.0f} a second, {found}"
         if self._console.is_terminal:
             done = max(progress.seconds / (plan.seconds or float("inf")), progress.cases / (plan.cases or float("inf")))
             latest = (

@@ -6,8 +6,8 @@ from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, parse_target
 from opfuzz.cli import options
 from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on, stop_on_signals
 from opfuzz.cli.intended import describe
-from opfuzz.cli.options import TARGET_HELP
 from opfuzz.cli.output import print_groups, print_json, say, suggest
+from opfuzz.cli.seeds import seeded
 from opfuzz.parsing import database_url
 from strategies.text import counted
 
@@ -24,8 +24,9 @@ def run(
     cases: options.Cases = None,
     seed: options.Seed = None,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes. [default: one for each core]")] = None,
-    subject: Annotated[str, typer.Option(metavar="T", help=f"What is tested: {TARGET_HELP}")] = DEFAULT_SUBJECT,
-    reference: Annotated[str, typer.Option(metavar="T", help="What it is compared with.")] = DEFAULT_REFERENCE,
+    subject: options.Subject = DEFAULT_SUBJECT,
+    reference: options.Reference = DEFAULT_REFERENCE,
+    seeds: options.From = None,
     fail_on: options.FailOn = None,
     intended: Annotated[
         str | None, typer.Option(metavar="FILE", help="Load these intended differences into the database first.")
@@ -44,6 +45,7 @@ def run(
 
     fail_on = parse_fail_on(fail_on)
     plan = make_plan([(parse_target(subject), parse_target(reference))], ops, time, cases, seed, jobs)
+    plan = seeded(plan, seeds)
     rules = None if intended is None else read_rules(intended)
     stop = stop_on_signals()
     with Database(database_url(db)) as database:

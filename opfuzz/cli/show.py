@@ -43,7 +43,7 @@ def _print_details(details: "Details", db: str | None) -> None:
     lines.append("")
     if failure.verdict.expected:
         lines.append(f"Right: {describe_array(failure.verdict.expected)}.   At fault: {details.last_build}.")
-        lines.append(details.blame)
+        lines.append(details.blame())
     lines.append(str(finding.trigger))
     if details.kin:
         listed = ", ".join(f"#{each.id} {each.op}" for each in details.kin[:SHOWN_KIN])

@@ -1,0 +1,21 @@
+"""What came of one line of traced calls."""
+
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+LineOutcome = Literal["match", "finding", "unsupported", "unknown_op", "too_large", "unreadable"]
+LINE_OUTCOMES: tuple[LineOutcome, ...] = get_args(LineOutcome)
+MAX_NOTE = 200
+
+
+class CheckedLine(Struct, omit_defaults=True):
+    number: int
+    api: str = ""
+    outcome: LineOutcome = "match"
+    note: str = ""
+    column: int | None = None  # where an unreadable line goes wrong
+    signatures: list[str] = []  # of its findings
+
+    def end(self, outcome: LineOutcome, note: str) -> None:
+        self.outcome, self.note = outcome, note[:MAX_NOTE]

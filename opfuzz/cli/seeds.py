@@ -1,0 +1,22 @@
+"""The option --from."""
+
+import dataclasses
+from typing import TYPE_CHECKING
+
+from opfuzz.cli.output import say
+from strategies.text import counted
+
+if TYPE_CHECKING:
+    from storage.campaigns import Plan
+
+
+def seeded(plan: "Plan", files: list[str] | None) -> "Plan":
+    """The plan for those of its operators that the files have calls of."""
+    if not files:
+        return plan
+    from opfuzz.call_files import seed_chunks
+
+    chunks, unusable = seed_chunks(files, plan.operators)
+    left_out = f" Left out: {counted(unusable, 'line')}; `opfuzz check` says why." * bool(unusable)
+    say(f"{counted(sum(chunk.calls for chunk in chunks), 'seed')}.{left_out}", err=True)
+    return dataclasses.replace(plan, operators=[chunk.op for chunk in chunks if chunk.op], chunks=chunks)

@@ -1,0 +1,1 @@
+"""Calls that were traced from real programs, in the line format of PaddleAPITest."""
