@@ -68,7 +68,7 @@ def sides(value: Any, sizes: Shape, window: Shape, strides: Shape, last: bool = 
     axes = len(sizes)
     if isinstance(value, str):
         totals = [max((-(-n // s) - 1) * s + k - n, 0) for n, k, s in zip(sizes, window, strides, strict=True)]
-        return {"SAME": [(total // 2, total - total // 2) for total in totals], "VALID": [(0, 0)] * axes}[value]
+        return {"SAME": [(total // 2, total - total // 2) for total in totals], "VALID": [(0, 0)] * axes}[value.upper()]
     if isinstance(value, tuple) and value and isinstance(value[0], tuple):
         others, pairs = ((value[0], value[-1]), value[1:-1]) if last else (value[:2], value[2:])
         value = sum(pairs, ()) if others == ((0, 0), (0, 0)) and len(pairs) == axes else None

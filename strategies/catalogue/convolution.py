@@ -81,7 +81,7 @@ def convolution(axes: int, transposed: bool) -> Operator:
         extra = spread(args.output_padding, axes)
         if args.output_size:
             full = full_sizes(sizes, window, strides, amounts)
-            extra = tuple(wanted - n for wanted, n in zip(args.output_size, full, strict=True))
+            extra = tuple(wanted - n for wanted, n in zip(spread(args.output_size, axes), full, strict=True))
         call = f"torch.conv_transpose{axes}d({{x}}, {rest}, {list(extra)}, {{groups}}, {{dilation}})"
         return channels_first(args, call if even else padded(call, [(-before, -after) for before, after in amounts]))
 
@@ -98,11 +98,36 @@ def convolution(axes: int, transposed: bool) -> Operator:
     )
 
 
-def patches(draw: Draw) -> tuple[Drawn, Shape, int]:
+def around(paddings: Any) -> Sides:
+    """Four paddings go top, left, bottom, right."""
+    top, left, bottom, right = (
+        paddings if isinstance(paddings, tuple) and len(paddings) == 4 else spread(paddings, 2) * 2
+    )
+    return [(top, bottom), (left, right)]
+
+
+def unfold(args: Args) -> str:
+    if not isinstance(args.paddings, tuple) or len(args.paddings) != 4:
+        return "{same}({x}, {kernel_sizes}, {dilations}, {paddings}, {strides})"
+    return f"{{same}}({padded('{x}', around(args.paddings))}, {{kernel_sizes}}, {{dilations}}, 0, {{strides}})"
+
+
+def fold(args: Args) -> str:
+    if not isinstance(args.paddings, tuple) or len(args.paddings) != 4:
+        return "{same}({x}, {output_sizes}, {kernel_sizes}, {dilations}, {paddings}, {strides})"
+    amounts = around(args.paddings)
+    sizes = [size + sum(pair) for size, pair in zip(spread(args.output_sizes, 2), amounts, strict=True)]
+    whole = f"{{same}}({{x}}, {sizes}, {{kernel_sizes}}, {{dilations}}, 0, {{strides}})"
+    return padded(whole, [(-before, -after) for before, after in amounts])
+
+
+def patches(draw: Draw, uneven: bool = True) -> tuple[Drawn, Shape, int]:
     """The arguments that cut an image into patches, the image's size, and how many patches there are."""
     kernel, stride, dilation = (per_axis(draw, 2, choices) for choices in (KERNELS, STRIDES, DILATIONS))
     pad, window = per_axis(draw, 2, (0, 0, 1, 2)), dilated(spread(kernel, 2), dilation)
-    least = tuple(k - 2 * p for k, p in zip(window, spread(pad, 2), strict=True))
+    if uneven and chance(draw, 25):
+        pad = tuple(number(draw, 0, 2) for _ in range(4))
+    least = tuple(k - sum(pair) for k, pair in zip(window, around(pad), strict=True))
     sizes = extents(draw, least)
     count = math.prod(max((n - low) // s + 1, 0) for n, low, s in zip(sizes, least, spread(stride, 2), strict=True))
     return {"kernel_sizes": kernel, "strides": stride, "paddings": pad, "dilations": dilation}, sizes, count
@@ -110,13 +135,17 @@ def patches(draw: Draw) -> tuple[Drawn, Shape, int]:
 
 @arguments("x", "kernel_sizes", rank=4)
 def image_to_cut(draw: Draw) -> Drawn:
-    args, sizes, _ = patches(draw)
+    return _image_to_cut(draw, uneven=True)
+
+
+def _image_to_cut(draw: Draw, uneven: bool) -> Drawn:
+    args, sizes, _ = patches(draw, uneven)
     return {"x": Slot((batch_size(draw), channel_count(draw), *sizes)), **args}
 
 
 @arguments("x", "kernel_size", rank=4)
 def image_to_cut_as_in_torch(draw: Draw) -> Drawn:
-    return {name.removesuffix("s"): value for name, value in image_to_cut.draw(draw).items()}
+    return {name.removesuffix("s"): value for name, value in _image_to_cut(draw, uneven=False).items()}
 
 
 @arguments("x", "output_sizes", "kernel_sizes", rank=3)
@@ -134,7 +163,7 @@ OPERATORS = [
         "nn.functional.unfold",
         "convolution",
         image_to_cut,
-        "{same}({x}, {kernel_sizes}, {dilations}, {paddings}, {strides})",
+        unfold,
         options=PATCHES,
         exact=True,
         only_moves=True,
@@ -152,7 +181,7 @@ OPERATORS = [
         "nn.functional.fold",
         "convolution",
         patches_to_join,
-        "{same}({x}, {output_sizes}, {kernel_sizes}, {dilations}, {paddings}, {strides})",
+        fold,
         options=PATCHES,
         accumulates=True,
         unspecified=is_out_of_scale,

@@ -58,7 +58,11 @@ def rows_and_perhaps_columns(draw: Draw) -> Drawn:
 
 @arguments("row", "col", has_operands=False)
 def rows_and_columns(draw: Draw) -> Drawn:
-    return {"row": size(draw), "col": size(draw)}
+    return {"row": size(draw), "col": size(draw) if chance(draw, 80) else None}
+
+
+def triangle(args: Args) -> str:
+    return "{same}({row}, " + ("{row}" if args.col is None else "{col}") + ", {offset}, dtype={dtype})"
 
 
 def some_tensors(high: int, low: int = 1) -> Arguments:
@@ -181,7 +185,7 @@ OPERATORS = [
         exact=True,
     ),
     *(
-        creating(name, rows_and_columns, options={"offset": OFFSETS, "dtype": INDEX_DTYPES}, exact=True)
+        creating(name, rows_and_columns, triangle, options={"offset": OFFSETS, "dtype": INDEX_DTYPES}, exact=True)
         for name in ("tril_indices", "triu_indices")
     ),
     creating(

@@ -33,6 +33,14 @@ def slices_by_index(draw: Draw) -> Drawn:
     return {"x": Slot(x), "index": IndexSlot((count(draw, x[along]),), x[along]), "axis": along}
 
 
+@arguments("x", "index", rules=("axis", "index"))
+def slices_by_any_index(draw: Draw) -> Drawn:
+    """`gather` also takes a column of indices, and a 0-d one, which drops the axis."""
+    drawn = slices_by_index.draw(draw)
+    length, high = drawn["index"].shape, drawn["index"].high
+    return drawn | {"index": IndexSlot(choice(draw, (length, length, (*length, 1), () if high else length)), high)}
+
+
 @arguments("x", "index", rules=("index",))
 def by_coordinates(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
@@ -90,6 +98,12 @@ def windows(draw: Draw) -> Drawn:
     }
 
 
+@arguments("x", "axes", "starts", "ends", "strides")
+def windows_either_way(draw: Draw) -> Drawn:
+    drawn = windows.draw(draw)
+    return drawn | {"strides": tuple(-step if chance(draw, 25) else step for step in drawn["strides"])}
+
+
 @arguments("x", "dim", "start", "length", rules=("axis",))
 def one_window(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
@@ -124,10 +138,24 @@ def window(source: str, strided: bool = True) -> str:
     )
 
 
+def strided_slice(args: Args) -> str:
+    if all(step >= 0 for step in args.strides):
+        return window("{x}[item]")
+    # PyTorch has no negative steps.
+    places = "torch.tensor(range(x.shape[axis])[item[axis]], dtype=torch.int64, device=x.device)"
+    return window(f"result = {{x}}\nfor axis in window: result = result.index_select(axis, {places})\nresult")
+
+
+def gather(args: Args) -> str:
+    if args.index.shape[1:] == (1,):
+        return "torch.index_select({x}, {axis}, {index}[:, 0])"
+    return SELECT if args.index.rank else SELECT + ".squeeze({axis})"
+
+
 SELECT = "torch.index_select({x}, {axis}, {index})"
 
 OPERATORS = [
-    reading("gather", slices_by_index, SELECT, options={"axis": (0,)}),
+    reading("gather", slices_by_any_index, gather, options={"axis": (0,)}),
     reading("index_select", slices_by_index, SELECT, options={"axis": (0,)}),
     reading("gather_nd", by_coordinates, "{x}[{index}.long().unbind(-1)]"),
     reading("index_sample", per_row, "torch.gather({x}, 1, {index}.long())"),
@@ -135,6 +163,6 @@ OPERATORS = [
     reading("take_along_axis", along_axis, take_along_axis, options={"broadcast": (True, False)}),
     reading("masked_select", masked),
     reading("where", branches, inplace=True),
-    reading("strided_slice", windows, window("{x}[item]")),
+    reading("strided_slice", windows_either_way, strided_slice),
     reading("narrow", one_window),
 ]

@@ -36,6 +36,12 @@ def over_one_axis(draw: Draw) -> Drawn:
     return {"x": Slot(x), "axis": axis_or_none(draw, len(x))}
 
 
+@arguments("x", rules=("axis", "mode"))
+def over_at_least_one_axis(draw: Draw) -> Drawn:
+    drawn = over_axes.draw(draw)
+    return drawn | {"axis": None} if drawn["axis"] == () else drawn
+
+
 @arguments("x", rules=("axis",))
 def along_diagonal(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=2)
@@ -124,12 +130,17 @@ def median(name: str) -> Operator:
             return "torch.quantile({x}.double(), 0.5, interpolation={mode})"
         # On an expanded axis PyTorch 2.13 reads past the tensor's memory, and garbage cannot serve as a reference.
         x = "x.contiguous()" if args.x.layout == "expanded" else "x"
+        if isinstance(args.axis, tuple):
+            return in_one_axis(args, middle_of(args, "lanes.contiguous()", f"torch.{name}(%s, -1).values"))
         if args.axis is None:
             middle = f"torch.{name}(%s)" + f".reshape({[1] * args.x.rank})" * args.keepdim
         else:
             middle = f"torch.{name}(%s, {{axis}}, {{keepdim}})" + ".values" * (args.mode == "avg")
+        return middle_of(args, x, middle)
+
+    def middle_of(args: Args, x: str, middle: str) -> str:
         if args.mode == "min":
-            return str(middle % x)
+            return middle % x
         dtype = "torch.float64" if args.x.dtype == "float64" else "torch.float32"
         # Not torch.quantile, which subtracts the two, and so makes NaN of two infinities.
         return (
@@ -141,7 +152,7 @@ def median(name: str) -> Operator:
         name,
         spelling,
         {"mode": ("avg", "min")},
-        arguments=over_one_axis,
+        arguments=over_one_axis if name == "median" else over_at_least_one_axis,
         selects=True,
         unspecified=is_complex,
         equivalent=any_index_among_ties(1, skips_nan=name == "nanmedian"),

@@ -84,10 +84,18 @@ def mask_and_value(filled: bool) -> Arguments:
     @arguments("x", "mask", "value", broadcasts=filled)
     def masked(draw: Draw) -> Drawn:
         x = shape(draw)
-        value = Slot((), scalar=True) if filled else Slot((math.prod(x) + number(draw, 0, 2),))
+        value = (
+            Slot(choice(draw, ((), (), (1,))) if x else (), scalar=True)
+            if filled
+            else Slot((math.prod(x) + number(draw, 0, 2),))
+        )
         return {"x": Slot(x), "mask": MaskSlot(broadcastable_to(draw, x)), "value": value}
 
     return masked
+
+
+def masked_fill(args: Args) -> str:
+    return "torch.masked_fill({x}, {mask}, " + ("{value}[0])" if args.value.shape == (1,) else "{value})")
 
 
 @arguments("x", "values", "axis", "index", rules=("axis",))
@@ -201,7 +209,7 @@ OPERATORS = [
         accumulates=True,
         unspecified=places_collide,
     ),
-    writing("masked_fill", mask_and_value(filled=True), exact=True),
+    writing("masked_fill", mask_and_value(filled=True), masked_fill, exact=True),
     writing("masked_scatter", mask_and_value(filled=False), exact=True),
     writing("select_scatter", one_slice, exact=True, inplace=False),
     writing(

@@ -61,7 +61,13 @@ def axis_range(draw: Draw) -> Drawn:
 @arguments("x", "axis", rules=("axis",), new_axes=1)
 def new_axis(draw: Draw) -> Drawn:
     x = shape(draw, max_rank=MAX_RANK - 1)
+    if len(x) + 2 <= MAX_RANK and chance(draw, 25):  # each counts in the result of the one before
+        return {"x": Slot(x), "axis": tuple(axis(draw, len(x) + 1 + n) for n in range(number(draw, 1, 2)))}
     return {"x": Slot(x), "axis": axis(draw, len(x) + 1)}
+
+
+def unsqueeze(args: Args) -> str:
+    return "{x}" + "".join(f".unsqueeze({a:d})" for a in (args.axis if isinstance(args.axis, tuple) else [args.axis]))
 
 
 @arguments("x", "perm", rules=("axis",))
@@ -249,7 +255,7 @@ OPERATORS = [
         **RESHAPES,
     ),
     moving("squeeze", over_axes, squeeze, options={"axis": (None,)}, **RESHAPES),
-    moving("unsqueeze", new_axis, **RESHAPES),
+    moving("unsqueeze", new_axis, unsqueeze, **RESHAPES),
     moving("transpose", permutation, "torch.permute({x}, {perm})", **RESHAPES),
     moving("t", of_rank(0, 2), **RESHAPES),
     moving("moveaxis", moves),

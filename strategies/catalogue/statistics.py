@@ -49,7 +49,7 @@ def points(draw: Draw) -> Drawn:
     }
 
 
-@arguments("x", "weights", rules=("shape",), has_operands=False)
+@arguments("x", rules=("shape",), has_operands=False)
 def weighted_numbers(draw: Draw) -> Drawn:
     x = shape(draw, 1, 1)
     return {"x": IndexSlot(x, choice(draw, (3, 9, 300))), "weights": Slot(x) if chance(draw, 60) else None}
@@ -180,7 +180,7 @@ OPERATORS = [
         "bincount",
         weighted_numbers,
         "torch.bincount({x}, {weights}, {minlength})",
-        options={"minlength": (0, 2, 12)},
+        options={"weights": (None,), "minlength": (0, 2, 12)},
         constants=("weights",),
         accumulates=True,
     ),

@@ -199,8 +199,8 @@ OPERATORS = [
     moving("Tensor.contiguous", one_tensor, "{x}.contiguous()"),
     moving("Tensor.detach", one_tensor, "{x}.detach()"),
     moving("Tensor.T", one_tensor, "{x}.permute(list(range(x.ndim))[::-1])", paddle="{x}.T"),
-    moving("Tensor.mT", of_rank(2), "{x}.mT", paddle="{x}.mT"),
-    moving("matrix_transpose", of_rank(2), "{x}.mT"),
+    moving("Tensor.mT", of_rank(2), "{x}.movedim(-2, -1)", paddle="{x}.mT"),
+    moving("matrix_transpose", of_rank(2), "{x}.movedim(-2, -1)"),
     moving("permute", permutation),
     moving("swapaxes", two_axes),
     moving(
