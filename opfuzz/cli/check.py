@@ -1,4 +1,5 @@
 import contextlib
+import os
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
@@ -58,7 +59,8 @@ def check(
     within(seed, 0, MAX_SEED, "the seed")
     jobs = None if jobs is None else within(jobs, 1, MAX_JOBS, "the number of jobs")
     for path in filter(None, (report, lines)):  # before the hours that a check can take
-        if not Path(path).absolute().parent.is_dir() or Path(path).is_dir() or path in (inputs or ()):
+        is_input = os.path.realpath(path) in map(os.path.realpath, inputs or ())
+        if not Path(path).absolute().parent.is_dir() or Path(path).is_dir() or is_input:
             raise InputError(f"cannot write {path}: it is a folder or an input, or its folder does not exist.")
     pair, resumes = (parse(subject), parse(reference)), None if resume is None else parse_id(resume, "campaign")
     spool = Spool(inputs) if inputs else None

@@ -21,6 +21,7 @@ OLD_NAMES = {
 # What these operators excuse is obsolete, or the channels-first format that is all they have.
 IDLE_PARAMETERS = ("instance_norm", "max_unpool1d", "max_unpool2d", "max_unpool3d")
 SPREAD = ("shape", "perm", "repeat_times")  # as in x.reshape(2, 3)
+MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}  # no reflected method of their own
 STARRED = ("einsum", "meshgrid")  # they take their list of tensors as separate arguments too
 
 
@@ -194,9 +195,6 @@ def as_call(op: Operator, case: Case, result: Any = None) -> Call:
         positional = [*positional[:-1], *positional[-1]]
     name = case.alias or next(iter(op.names[case.form]), op.name)
     return Call(f"paddle.{name}", positional, named | ({"out": result} if case.form == "out" else {}))
-
-
-MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
 
 
 def _as_value(name: str, value: Any) -> Any:

@@ -14,6 +14,7 @@ from strategies.catalogue import OPERATORS, lookup, select
 from strategies.dtypes import DTYPES
 from strategies.errors import InputError
 from strategies.fanout import fan_out
+from tests import signatures
 from tests.cases import case, index, number, t
 
 # Parameters that many operators have, and that no case gives.
@@ -142,3 +143,7 @@ def test_a_mapping_carries_the_difference_in_convention(pair, call, expected):
     [trial] = pair.try_until_death(lookup(call.op), [call])
     assert [output.values.tolist() for output in trial.reference.outputs] == expected
     assert not trial.verdicts
+
+
+def test_the_signatures_for_traced_calls_are_current(inventory):
+    assert signatures.PATH.read_text() == signatures.signatures_text(inventory), "run `python -m tests.signatures`"
