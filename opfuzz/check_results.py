@@ -38,7 +38,7 @@ class LineResult(Struct, frozen=True):
 
 def line_results(session: Session, campaign: int) -> Iterator[LineResult]:
     met = select(FindingRow.signature, FindingRow.id).join(SightingRow).filter_by(campaign_id=campaign)
-    ids = dict(session.execute(met).tuples().all())
+    ids = dict(session.execute(met).all())
     for file, text, line in checked_lines(session, campaign):
         found = [ids[signature] for signature in line.signatures if signature in ids]
         yield LineResult(file, line.number, line.column, line.api, line.outcome, line.note, found, text[:QUOTED])

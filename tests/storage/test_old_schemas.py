@@ -9,6 +9,7 @@ import pytest
 
 import opfuzz
 from fuzzer.reproducer import script
+from opfuzz.check_results import line_results
 from opfuzz.details import load_details
 from storage.database import HEAD, Database
 from storage.digest import load_digest
@@ -59,3 +60,11 @@ def test_old_findings_have_ranks_and_groups(old_db):
     ranks = {finding.kind: finding.rank for finding in findings}
     assert (ranks["crash"], ranks["dtype"]) == (1, 6)
     assert all(finding.cause and 0 < finding.group <= finding.id for finding in findings)
+
+
+def test_an_old_check_keeps_its_lines(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.db")) as connection:
+        connection.executescript((HERE / "schema_0003.sql").read_text())
+    with Database(str(tmp_path / "old.db")) as database, database.reading() as session:
+        outcomes = [each.outcome for each in line_results(session, 2)]
+    assert outcomes == ["finding", "match", "unknown_op", "unreadable"]
