@@ -7,7 +7,7 @@ x-opfuzz: &opfuzz
   restart: unless-stopped
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
-  environment:
+  environment: &environment
     OPFUZZ_DB: postgresql://opfuzz@postgres:5432/opfuzz
     PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
     OPFUZZ_BROKER: redis://:${REDIS_PASSWORD:?set it in .env, with letters and digits only}@redis:6379/0
@@ -74,6 +74,18 @@ services:
       test: [CMD, opfuzz, doctor, beat, --here]
       interval: 60s
       timeout: 20s
+      start_period: 30s
+
+  web:
+    <<: *opfuzz
+    command: [opfuzz, serve, --host, 0.0.0.0, --port, "8000"]
+    environment:
+      <<: *environment
+      OPFUZZ_TOKEN: ${OPFUZZ_TOKEN:-}  # without one, the pages only read
+    ports: ["127.0.0.1:${WEB_PORT:-8000}:8000"]
+    healthcheck:
+      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/healthz')"]
+      interval: 30s
       start_period: 30s
 
   worker:

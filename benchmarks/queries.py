@@ -1,6 +1,7 @@
 """Time of filtered queries over 100,000 findings, on SQLite and PostgreSQL, beside the query that filters nothing.
 
-The rows are copies of a real campaign's findings with their evidence, spread over 100 nights and all statuses.
+The rows are copies of a real campaign's findings with their evidence, spread over 100 nights and all statuses. Half
+of them join an earlier finding's group.
 """
 
 import tempfile
@@ -16,7 +17,19 @@ from sqlalchemy import insert, select, text
 import opfuzz
 from opfuzz.querying import make_filters
 from storage.database import Database
-from storage.models import STATUSES, Base, BuildRow, CampaignRow, EvidenceRow, FindingRow, SightingRow, now
+from storage.models import (
+    STATUSES,
+    Base,
+    BuildRow,
+    CampaignRow,
+    ChangeRow,
+    EvidenceRow,
+    FindingRow,
+    PairRow,
+    ShareRow,
+    SightingRow,
+    now,
+)
 from storage.queries import find
 from tests.servers import PostgreSQL
 
@@ -43,29 +56,35 @@ def rows_of(database: Database, table: type[Base]) -> list[dict[str, Any]]:
 def fill(database: Database, source: Database) -> None:
     random, [campaign] = Random(0), rows_of(source, CampaignRow)
     real, evidence = rows_of(source, FindingRow), {row["finding_id"]: row for row in rows_of(source, EvidenceRow)}
+    starts = {night: now() - timedelta(days=NIGHTS - night, hours=8) for night in range(1, NIGHTS + 1)}
     tables: dict[type[Base], list[dict[str, Any]]] = {
         BuildRow: rows_of(source, BuildRow),
-        CampaignRow: [campaign | {"id": night + 1} for night in range(NIGHTS)],
-        FindingRow: [],
-        EvidenceRow: [],
-        SightingRow: [],
+        CampaignRow: [
+            campaign | {"id": n, "started": at, "ended": at + timedelta(hours=8)} for n, at in starts.items()
+        ],
+        **{t: [row | {"campaign_id": n} for row in rows_of(source, t) for n in starts] for t in (PairRow, ShareRow)},
+        **{table: [] for table in (FindingRow, EvidenceRow, SightingRow, ChangeRow)},
     }
     for number in range(1, FINDINGS + 1):
         model, night = random.choice(real), 1 + (number - 1) * NIGHTS // FINDINGS
-        seen = {"first_campaign_id": night, "first_seen": now() - timedelta(days=NIGHTS - night)}
+        seen = {"first_campaign_id": night, "first_seen": starts[night] + timedelta(hours=1)}
         varied = {"status": random.choice(STATUSES), "subject": "paddle:cuda" if number % 20 == 0 else "paddle:cpu"}
+        varied["group_id"] = number if number % 2 else random.randint(1, number)
         tables[FindingRow].append(model | seen | varied | {"id": number, "signature": str(number)})
         tables[EvidenceRow].append(evidence[model["id"]] | {"finding_id": number})
         tables[SightingRow] += [
             {"finding_id": number, "campaign_id": met, "subject_build_id": 1, "reference_build_id": 2}
             for met in range(night, min(night + 3, NIGHTS + 1))
         ]
+        at = starts[min(night + 2, NIGHTS)] + timedelta(hours=2)
+        change = {"finding_id": number, "old": "new", "new": varied["status"], "note": "", "at": at}
+        tables[ChangeRow] += [change] * (varied["status"] != "new")
     for table, rows in tables.items():
         with database.writing() as session:
-            session.execute(insert(table), rows)
+            session.execute(insert(table.__table__), rows)
     if database.url.get_backend_name() == "postgresql":
-        with database.writing() as session:
-            session.execute(text("ANALYZE"))  # as its autovacuum would within a minute
+        with database.reading() as session:  # as its autovacuum would within a minute
+            session.connection(execution_options={"isolation_level": "AUTOCOMMIT"}).execute(text("VACUUM ANALYZE"))
 
 
 def measure(url: str, source: Database) -> dict[str, tuple[int, float]]:

@@ -16,6 +16,7 @@ from fuzzer.tally import Tally
 from storage.chunks import unpacked
 from storage.models import CampaignRow, ChunkRow, FindingRow, PairRow, ShareRow
 from storage.recording import ShardRecorder, add_counts
+from storage.samples import sample_if_due
 
 
 class Assignment(NamedTuple):
@@ -63,3 +64,4 @@ class ChunkRecorder(ShardRecorder):
             add_counts(share, *counts[share.op])
         hits = sum((tally.hits for tally, _ in counts.values() if tally.hits), Counter[str]())
         self._add_hits(session, builds, hits - Counter(shard.counted))
+        sample_if_due(session, shard.campaign_id)

@@ -3,7 +3,18 @@
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
-from sqlalchemy import JSON, BigInteger, DateTime, Dialect, ForeignKey, MetaData, Text, TypeDecorator, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    DateTime,
+    Dialect,
+    ForeignKey,
+    Index,
+    MetaData,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+)
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 STATUSES = ("new", "confirmed", "reported", "intended", "duplicate", "fixed", "regressed")
@@ -178,6 +189,18 @@ class ChunkRow(Base):
     results: Mapped[bytes | None] = mapped_column(deferred=True)  # a list of `fuzzer.lines.CheckedLine`, compressed
 
 
+class SampleRow(Base):
+    """How far a campaign had come at some time after its start."""
+
+    __tablename__ = "samples"
+
+    campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
+    seconds: Mapped[float] = mapped_column(primary_key=True)
+    cases: Mapped[int] = mapped_column(BigInteger)
+    findings: Mapped[int]
+    new_findings: Mapped[int]
+
+
 class HeartbeatRow(Base):
     """A process that is alive: a worker's slot, a beat, or a local run."""
 
@@ -196,6 +219,12 @@ class FindingRow(Base):
     """The columns up to `words` repeat what queries need of the evidence."""
 
     __tablename__ = "findings"
+    # Each holds all that one query of the web pages reads.
+    __table_args__ = (
+        Index("ix_findings_listing", "group_id", "status", "rank", "hits", "id"),
+        Index("ix_findings_totals", "status", "kind", "first_seen"),
+        Index("ix_findings_heat", "subject", "reference", "op", "dtypes", "status"),
+    )
 
     id: Mapped[int] = mapped_column(primary_key=True)
     signature: Mapped[str] = mapped_column(unique=True)

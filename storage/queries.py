@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session, aliased
 
 from storage.database import Database
 from storage.models import BuildRow, CampaignRow, FindingRow, ShareRow, SightingRow
-from strategies.errors import InputError
+from strategies.errors import NotFoundError
 
 MAX_ID = 2**31 - 1
 
@@ -95,11 +95,15 @@ class Filters:
 
 def find(database: Database, filters: Filters) -> list[FindingSummary]:
     with database.reading() as session:
-        if filters.campaign is not None:
-            existing(session, CampaignRow, filters.campaign)
-        if filters.group is not None:
-            existing(session, FindingRow, filters.group)
-        return summaries(session, *filters.conditions())
+        return summaries(session, *checked_conditions(session, filters))
+
+
+def checked_conditions(session: Session, filters: Filters) -> list[ColumnElement[bool]]:
+    if filters.campaign is not None:
+        existing(session, CampaignRow, filters.campaign)
+    if filters.group is not None:
+        existing(session, FindingRow, filters.group)
+    return filters.conditions()
 
 
 def summaries(session: Session, *conditions: ColumnElement[bool]) -> list[FindingSummary]:
@@ -144,4 +148,4 @@ def existing(session: Session, table: type[Numbered], number: int) -> Numbered:
         return row
     noun, last = table.__tablename__.removesuffix("s"), session.scalar(select(func.max(table.id)))
     hint = f"The {noun}s are numbered 1 to {last}." if last else f"There are no {noun}s yet: `opfuzz run` makes some."
-    raise InputError(f"no {noun} {number}. {hint}")
+    raise NotFoundError(f"no {noun} {number}. {hint}")

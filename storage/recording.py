@@ -21,6 +21,7 @@ from storage.database import Database
 from storage.models import CampaignRow, FindingRow, PairRow, ShardRow, ShareRow, SightingRow, now
 from storage.ranking import SETTLED
 from storage.rules import users_rules
+from storage.samples import sample_if_due
 from storage.shards import Shard
 
 # Bugs come in company, so an operator gets one more share of the time for each open finding, up to this many.
@@ -126,6 +127,7 @@ class ShardRecorder:
             if not tally.cases:  # the subject lacks the operator
                 share.cases_left = 0
         self._add_hits(session, builds, tally.hits - Counter(shard.counted))
+        sample_if_due(session, shard.campaign_id)
 
     def _shard_row(self, session: Session) -> ShardRow | None:
         return session.get(ShardRow, (self._shard.campaign, self._shard.number))

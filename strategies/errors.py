@@ -14,6 +14,10 @@ class InputError(OpfuzzError, ValueError):
     """An argument or a stored record is wrong."""
 
 
+class NotFoundError(InputError):
+    """No stored record has that id."""
+
+
 class UnavailableError(OpfuzzError):
     """A target, the database or the broker cannot be used."""
 

@@ -1,3 +1,4 @@
+import fcntl
 import os
 import sqlite3
 from contextlib import closing
@@ -33,8 +34,13 @@ def pair():
 @pytest.fixture(scope="session")
 def campaign_db(tmp_path_factory):
     """The database of one real campaign. Tests that write use `db`."""
-    path = tmp_path_factory.mktemp("campaign") / "opfuzz.db"
-    opfuzz_json("run", "--ops", "cumprod,remainder,logsumexp,sign,prod", "--cases", 30000, "--seed", 1, "--db", path)
+    own = tmp_path_factory.getbasetemp()
+    path = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "campaign.db"  # one for all processes
+    with path.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            ops = "cumprod,remainder,logsumexp,sign,prod"
+            opfuzz_json("run", "--ops", ops, "--cases", 30000, "--seed", 1, "--db", path)
     return path
 
 

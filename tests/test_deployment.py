@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import missing
-from tests.servers import PASSWORD, ROOT, PostgreSQL, Processes, Redis, find_program, wait_until
+from tests.servers import PASSWORD, ROOT, PostgreSQL, Processes, Redis, find_program, free_port, wait_until
 
 SECRETS = {"POSTGRES_PASSWORD": "p@ss/w:rd of the tests", "REDIS_PASSWORD": PASSWORD}
 
@@ -80,14 +80,14 @@ def test_its_own_commands_and_environment_run_a_campaign(services, servers, tmp_
     postgresql, redis = servers
     [mount] = services["beat"]["volumes"]
     places = {"postgres:5432": f"127.0.0.1:{postgresql.port}", "redis:6379": f"127.0.0.1:{redis.port}"}
-    places |= {"5432": postgresql.port, "6379": redis.port, mount["target"]: mount["source"]}
+    places |= {"5432": postgresql.port, "6379": redis.port, "8000": free_port(), mount["target"]: mount["source"]}
 
     def local(text):
         return re.sub("|".join(places), lambda match: str(places[match[0]]), text)
 
     def start(name, command=None):
         program, *args = command or services[name]["command"]
-        program = Path(sys.executable).with_name(program) if program == "opfuzz" else find_program(program)
+        program = Path(sys.executable).with_name(program) if program in ("opfuzz", "python") else find_program(program)
         environment = {key: local(value) for key, value in services[name]["environment"].items()}
         return processes.start([program, *map(local, args)], **environment)
 
@@ -98,9 +98,9 @@ def test_its_own_commands_and_environment_run_a_campaign(services, servers, tmp_
     try:
         assert [is_healthy(name) for name in ("postgres", "redis")] == [True, True]
         assert start("migrate").wait() == 0
-        assert [is_healthy(name) for name in ("worker", "beat")] == [False, False]
-        running = [start("worker")]
-        wait_until(lambda: is_healthy("worker"))
+        assert [is_healthy(name) for name in ("worker", "beat", "web")] == [False] * 3
+        running = [start("worker"), start("web")]
+        wait_until(lambda: is_healthy("worker") and is_healthy("web"))
         options = [
             "--config",
             f"{mount['target']}/campaigns.toml",
@@ -119,7 +119,7 @@ def test_its_own_commands_and_environment_run_a_campaign(services, servers, tmp_
         assert start("beat", ["opfuzz", "doctor"]).wait() == 0
         for process in running:
             process.terminate()
-        assert [process.wait(60) for process in running] == [0, 0]
+        assert [process.wait(60) for process in running] == [0, 0, 0]
     finally:
         processes.close()
     assert not any(secret in processes.logs() for secret in SECRETS.values())

@@ -20,6 +20,7 @@ from opfuzz.cli.run import run
 from opfuzz.cli.service import beat, migrate, worker
 from opfuzz.cli.show import show
 from opfuzz.cli.triage import triage
+from opfuzz.cli.web import report, serve
 from strategies.errors import InputError, OpfuzzError
 from strategies.text import printable, without_passwords
 
@@ -40,6 +41,8 @@ for command in (
     intended,
     recheck,
     bisect,
+    serve,
+    report,
     worker,
     beat,
     migrate,

@@ -1,4 +1,3 @@
-import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -6,15 +5,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from opfuzz.cli import options
-from opfuzz.cli.output import json_text, print_json, say
+from opfuzz.cli.output import print_json, say
 from opfuzz.parsing import database_url, parse_choice, parse_ids
 from strategies.errors import InputError
 from strategies.text import counted
 
 if TYPE_CHECKING:
     from opfuzz.details import Details
-
-SUFFIXES = {"script": ".py", "unittest": ".py", "markdown": ".md", "config": ".txt", "json": ".json"}
 
 
 def export(
@@ -38,6 +35,7 @@ def export(
 ) -> None:
     """Write a reproducer for each of the findings given by id, by --all, or by filters."""
     from opfuzz.details import load_details
+    from opfuzz.exports import SUFFIXES
     from opfuzz.querying import make_filters
     from storage.database import Database
     from storage.queries import find
@@ -74,38 +72,17 @@ def _with_regression_tests(chosen: list["Details"]) -> list["Details"]:
 
 
 def _render(details: "Details", format: str) -> str:
-    if format == "json":
-        return json_text(details.as_json())
-    if format == "config":
-        return _config_line(details)
-    if format == "markdown":
-        from opfuzz.report import bug_report
+    from opfuzz.exports import exported, lost_in_a_line
 
-        return bug_report(details)
-    from fuzzer.regression import regression_test
-    from fuzzer.reproducer import script
-
-    write = regression_test if format == "unittest" else script
-    return write(details.op, details.finding, details.summary.id, details.last_build)
-
-
-def _config_line(details: "Details") -> str:
-    from fuzzer.facts import VALUE_PHRASES, facts
-    from strategies.traced.binding import as_call
-    from strategies.traced.syntax import TensorSpec, write_call
-
-    finding, trial = details.finding, details.finding.failure.trial
-    results = [TensorSpec(array.shape, array.dtype) for array in trial.subject.outputs or trial.reference.outputs]
-    out = tuple(results) if len(results) > 1 else next(iter(results), TensorSpec((), finding.case.dtype))
-    unwritten = {*VALUE_PHRASES, "view", "frozen", "second_order", "broken:index", "negative_index"} - {"fraction"}
-    if lost := [phrase for key, phrase in facts(details.op, finding.case).items() if key in unwritten]:
+    if format == "config" and (lost := lost_in_a_line(details)):
         say(f"Finding {details.summary.id} also needs what no such line can say: {'; '.join(lost)}.", err=True)
-    return write_call(as_call(details.op, finding.case, out)) + "\n"
+    return exported(details, format)
 
 
 def _write(details: "Details", format: str, folder: Path) -> Path:
-    name = re.sub(r"\W", "_", f"finding_{details.summary.id}_{details.op.name}_{details.finding.kind}")
-    path = folder / f"{'test_' * (format == 'unittest')}{name}{SUFFIXES[format]}"
+    from opfuzz.exports import file_name
+
+    path = folder / file_name(details, format)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         path.write_text(_render(details, format), encoding="utf-8")

@@ -1,0 +1,49 @@
+"""A finding in each format that it can be exported in."""
+
+import re
+
+import msgspec
+
+from fuzzer.facts import VALUE_PHRASES, facts
+from fuzzer.regression import has_regression_test, regression_test
+from fuzzer.reproducer import script
+from opfuzz.details import Details
+from opfuzz.report import bug_report
+from strategies.traced.binding import as_call
+from strategies.traced.syntax import TensorSpec, write_call
+
+SUFFIXES = {"script": ".py", "unittest": ".py", "markdown": ".md", "config": ".txt", "json": ".json"}
+NOT_IN_A_LINE = {*VALUE_PHRASES, "view", "frozen", "second_order", "broken:index", "negative_index"} - {"fraction"}
+
+
+def formats_of(details: Details) -> list[str]:
+    lacks = {"unittest": not has_regression_test(details.finding), "config": not details.op.public}
+    return [format for format in SUFFIXES if not lacks.get(format)]
+
+
+def file_name(details: Details, format: str) -> str:
+    name = re.sub(r"\W", "_", f"finding_{details.summary.id}_{details.op.name}_{details.finding.kind}", flags=re.ASCII)
+    return f"{'test_' * (format == 'unittest')}{name}{SUFFIXES[format]}"
+
+
+def exported(details: Details, format: str) -> str:
+    if format == "json":
+        return msgspec.json.format(msgspec.json.encode(details.as_json())).decode() + "\n"
+    if format == "config":
+        return _config_line(details)
+    if format == "markdown":
+        return bug_report(details)
+    write = regression_test if format == "unittest" else script
+    return write(details.op, details.finding, details.summary.id, details.last_build)
+
+
+def lost_in_a_line(details: Details) -> list[str]:
+    """What the finding needs, and the format `config` cannot say."""
+    return [phrase for key, phrase in facts(details.op, details.finding.case).items() if key in NOT_IN_A_LINE]
+
+
+def _config_line(details: Details) -> str:
+    finding, trial = details.finding, details.finding.failure.trial
+    results = [TensorSpec(array.shape, array.dtype) for array in trial.subject.outputs or trial.reference.outputs]
+    out = tuple(results) if len(results) > 1 else next(iter(results), TensorSpec((), finding.case.dtype))
+    return write_call(as_call(details.op, finding.case, out)) + "\n"

@@ -1,0 +1,90 @@
+"""The web application: pages, API, health and metrics, behind one guard."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from sqlalchemy import text
+from starlette.exceptions import HTTPException
+from starlette.middleware.gzip import GZipMiddleware
+
+from opfuzz.web.api import SCHEMAS, Problem, api_router, json_response
+from opfuzz.web.guard import HEADERS, Access
+from opfuzz.web.metrics import Metrics
+from opfuzz.web.pages import Site
+from opfuzz.web.routes import page_router, server_link
+from storage.database import Database
+from strategies.errors import NotFoundError, OpfuzzError, UnavailableError
+from strategies.text import printable, without_passwords
+
+log = logging.getLogger("opfuzz")
+
+
+def make_app(database: Database, access: Access) -> FastAPI:
+    # FastAPI's own pages for the API load their scripts from the network.
+    app = FastAPI(title="opfuzz", version=version("opfuzz"), docs_url=None, redoc_url=None)
+    site = Site(database, server_link, served=True, can_write=access.can_write)
+    app.include_router(api_router(database))
+    app.include_router(page_router(site))
+    app.mount("/static", StaticFiles(packages=[("opfuzz.web", "static")]))
+
+    def refuse(request: Request, error: Exception) -> Response:
+        status, cause = _status_and_cause(error)
+        response = json_response(Problem(cause), status)
+        if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api/"):
+            response = HTMLResponse(site.render("problem", status=status, problem=cause), status)
+        response.headers.update(getattr(error, "headers", None) or {})
+        return response
+
+    for kind in (OpfuzzError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, refuse)
+    app.add_middleware(GZipMiddleware, compresslevel=3)
+
+    @app.middleware("http")
+    async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+        try:
+            access.check(request)
+            response = await answer(request)
+        except HTTPException as error:
+            response = refuse(request, error)
+        response.headers.update(HEADERS)
+        return response
+
+    @app.get("/healthz", summary="Answers 200 while the database does, and 503 otherwise.")
+    def healthz() -> Response:
+        database.read(lambda session: session.execute(text("SELECT 1")))
+        return json_response({"status": "ok"})
+
+    @app.get("/metrics", response_class=Response, summary="For Prometheus.")
+    def metrics() -> Response:
+        return Response(generate_latest(Metrics(database)), media_type=CONTENT_TYPE_LATEST)
+
+    @app.get("/api/", include_in_schema=False)
+    def routes() -> HTMLResponse:
+        return HTMLResponse(site.render("api", paths=schema["paths"]))
+
+    @app.get("/api/openapi.json", include_in_schema=False)
+    def openapi() -> Response:
+        return json_response(schema)
+
+    schema: dict[str, Any] = app.openapi()
+    schema.setdefault("components", {}).setdefault("schemas", {}).update(SCHEMAS)
+    return app
+
+
+def _status_and_cause(error: Exception) -> tuple[int, str]:
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail
+    if isinstance(error, UnavailableError):  # its text names the database's host and user, which is for the log alone
+        log.warning("%s", without_passwords(str(error)))
+        return 503, "the database is unavailable. The server's log says why."
+    if isinstance(error, RequestValidationError):
+        first = error.errors()[0]
+        return 400, printable(f"{str(first['loc'][-1])[:100]}: {first['msg']}.")
+    return 404 if isinstance(error, NotFoundError) else 400, printable(str(error))

@@ -1,0 +1,51 @@
+"""Both sides' results, element by element."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzer.render import differentiated, values_literal
+from fuzzer.verdict import SIDES
+from opfuzz.details import Details
+from strategies.case import Array
+
+SHOWN = 32
+
+
+class Row(NamedTuple):
+    place: str
+    values: list[str]  # the subject's, the reference's and the right one; empty where a side has none
+    wrong: bool
+
+
+class Comparison(NamedTuple):
+    what: str
+    rows: list[Row]
+    elements: int
+    wrong: int
+
+
+def compare(details: Details) -> Comparison | None:
+    """None unless the finding is about values or gradients. Of a large result, the wrong elements come first."""
+    failure, verdict = details.finding.failure, details.finding.failure.verdict
+    if not (expected := verdict.expected) or not expected.size:
+        return None
+    actual, wrong = failure.actual, failure.wrong_places.tolist()
+    if actual is None or actual.shape != expected.shape:
+        wrong = list(range(expected.size))
+    shown = sorted(list(dict.fromkeys([*wrong[: SHOWN - 8], *range(min(expected.size, SHOWN))]))[:SHOWN])
+    arrays = [each if each and each.shape == expected.shape else None for each in map(failure.result, SIDES)]
+
+    def row(place: int) -> Row:
+        index = [int(each) for each in np.unravel_index(place, expected.shape)]
+        return Row(str(index), [_element(array, place) for array in (*arrays, expected)], place in wrong)
+
+    what = f"Output {verdict.position + 1}" if verdict.position else "Output"
+    if verdict.kind == "gradient":
+        inputs = list(differentiated(details.op, failure.case, integers=details.op.integer_gradients))
+        what = f"Gradient of {inputs[verdict.position]}" if 0 <= verdict.position < len(inputs) else "Gradient"
+    return Comparison(what, [row(place) for place in shown], expected.size, len(wrong))
+
+
+def _element(array: Array | None, place: int) -> str:
+    return values_literal(Array.of(array.values.ravel()[place], array.dtype)).replace("np.", "") if array else ""

@@ -1,0 +1,156 @@
+"""The JSON API, health, metrics, and who may use them."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from tests.commands import opfuzz, opfuzz_json
+from tests.rows import recorder
+from tests.servers import PASSWORD, PostgreSQL
+from tests.web import serving
+
+TOKEN = "a-token-of-the-tests"
+NOTE = {"json": {"note": "Seen."}}
+
+
+@pytest.fixture(scope="module")
+def client(campaign_db):
+    """Its tests change nothing."""
+    with serving(campaign_db) as client:
+        yield client
+
+
+def test_it_gives_what_the_command_line_gives(client, campaign_db):
+    listed = client.get("/api/findings?op=cum*&op=sign&kind=dtype,value&ungrouped=true").json()
+    expected = opfuzz_json("findings", "--op", "cum*,sign", "--kind", "dtype,value", "--db", campaign_db)
+    assert sorted((line["finding"] for line in listed["lines"]), key=lambda each: each["id"]) == expected != []
+    assert client.get("/api/findings/2").json() == opfuzz_json("show", 2, "--db", campaign_db)
+    report = opfuzz("export", 2, "--format", "markdown", "--out", "-", "--db", campaign_db).stdout
+    assert client.get("/api/findings/2/exports/markdown").text == report
+
+
+def test_a_campaign_has_its_course_over_time_and_its_digest(client):
+    campaign = client.get("/api/campaigns/1").json()
+    cases, findings = ([each[name] for each in campaign["samples"]] for name in ("cases", "findings"))
+    assert (cases, findings) == (sorted(cases), sorted(findings))
+    assert 0 == cases[0] < cases[1] < cases[-1] == campaign["digest"]["summary"]["cases"]
+    assert client.get("/api/campaigns").json()["campaigns"] == [campaign["status"]]
+
+
+def test_the_heat_map_tells_agreement_from_findings_and_missing_kernels(client):
+    operators = client.get("/api/coverage").json()["operators"]
+    assert (operators["cumprod"]["dtypes"]["int32"], operators["cumprod"]["dtypes"]["bool"]) == (
+        "finding",
+        "unsupported",
+    )
+    assert "agrees" in operators["sign"]["dtypes"].values()
+
+
+def test_metrics_count_the_findings(client, campaign_db):
+    families = {each.name: each.samples for each in text_string_to_metric_families(client.get("/metrics").text)}
+    assert sum(each.value for each in families["opfuzz_findings"]) == len(opfuzz_json("findings", "--db", campaign_db))
+    assert (
+        families["opfuzz_campaigns_running"][0].value
+        == 0
+        < families["opfuzz_last_campaign_end_timestamp_seconds"][0].value
+    )
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "cause"),
+    [
+        ("/api/findings/999", 404, "no finding 999"),
+        (f"/api/campaigns/{10**30}", 404, "no campaign"),
+        ("/api/findings?op=cumsun", 400, "Did you mean 'cumsum'"),
+        ("/api/findings?knid=crash", 400, "knid"),
+        ("/api/findings?page=0", 400, "page"),
+        ("/api/coverage?subject=paddle:cuda", 404, "no campaign has run"),
+        ("/static/%2e%2e/app.py", 404, "Not Found"),
+    ],
+)
+def test_a_bad_request_names_its_cause(client, path, status, cause):
+    answer = client.get(path)
+    assert (answer.status_code, cause in answer.json()["error"]) == (status, True)
+
+
+@pytest.mark.parametrize("path", ["/api/findings/1/triage", "/findings/1/triage"])
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+        {"Origin": "http://127.0.0.1:1"},
+        {"Origin": "null"},
+        {"Host": "rebound.example", "Sec-Fetch-Site": "same-origin"},
+    ],
+    ids=str,
+)
+def test_another_site_cannot_write(client, path, headers):
+    assert client.post(path, headers=headers, **NOTE).status_code == 403
+
+
+def test_a_huge_body_is_refused(client):
+    assert client.post("/findings/1/triage", content=b"x" * 300_000).status_code == 413
+    assert client.post("/findings/1/triage", content=iter([b"note=1"])).status_code == 411
+
+
+@pytest.mark.parametrize(
+    ("options", "token", "read", "write", "with_the_token"),
+    [
+        ([], "", 200, 200, 200),
+        (["--host", "0.0.0.0"], "", 200, 403, 403),
+        (["--host", "0.0.0.0"], TOKEN, 200, 401, 200),
+        (["--private"], TOKEN, 401, 401, 200),
+    ],
+)
+def test_who_needs_the_token(db, options, token, read, write, with_the_token):
+    with serving(db, *options, OPFUZZ_TOKEN=token) as client:
+
+        def post(secret):
+            return client.post("/api/findings/1/triage", headers={"Authorization": f"Bearer {secret}"}, **NOTE)
+
+        assert {client.get(path).status_code for path in ("/", "/api/findings", "/metrics", "/openapi.json")} == {read}
+        assert (post("wrong").status_code, post(TOKEN).status_code) == (write, with_the_token)
+        assert client.get("/healthz").status_code == 200
+    notes = [each["note"] for each in opfuzz_json("show", 1, "--db", db)["changes"]]
+    assert notes == ["Seen."] * [write, with_the_token].count(200)
+
+
+def test_a_server_that_cannot_start_says_why(client, tmp_path):
+    for options, code, cause in (
+        (["--port", client.base_url.port], 3, "already in use"),
+        (["--port", 0, "--private"], 2, "needs a token"),
+        (["--port", 0, "--token", "short"], 2, "16 or more"),
+    ):
+        done = opfuzz("serve", *options, cwd=tmp_path)
+        assert (done.returncode, cause in done.stderr, list(tmp_path.iterdir())) == (code, True, [])
+
+
+def test_every_page_answers_on_either_database_and_schemathesis_finds_no_fault(
+    database, database_url, finding, tmp_path
+):
+    recorder(database).record(finding)
+    with serving(database_url) as client:
+        for path in ("", "findings", "findings/1", "coverage", "campaigns", "campaigns/1", "live", "metrics"):
+            assert client.get(f"/{path}").status_code == 200, path
+        checks = "--checks=not_a_server_error,response_schema_conformance,status_code_conformance"
+        program, schema = Path(sys.executable).with_name("schemathesis"), f"{client.base_url}/openapi.json"
+        command = [program, "run", schema, checks, "--max-examples=25", "--seed=1", "--phases=coverage,fuzzing"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, "Tested: 11" in done.stdout) == (0, True), done.stdout
+
+
+def test_it_answers_503_while_postgresql_is_down_and_recovers(server_programs):
+    postgresql = PostgreSQL()
+    try:
+        with serving(postgresql.new_database()) as client:
+            postgresql.stop()
+            answers = [client.get(path, headers={"Accept": "text/html"}) for path in ("/healthz", "/", "/api/findings")]
+            assert {(each.status_code, PASSWORD in each.text) for each in answers} == {(503, False)}
+            postgresql.start()
+            assert client.get("/healthz").status_code == 200
+    finally:
+        postgresql.remove()
