@@ -1,7 +1,8 @@
 """Lines per CPU second of `opfuzz check` on small calls, beside a bare loop, and its memory as the file grows.
 
-The small calls of the given files are repeated to the wanted length. Each line is parsed, filled, run and judged anew,
-and the command is timed whole, with its start and the minimizing of each finding.
+Each small call of the given files is repeated to reach the wanted length, so an API's lines stand together, as in the
+whole files. Each line is parsed, filled, run and judged anew. The command is timed whole, with its start and the
+minimizing of each finding.
 """
 
 import argparse
@@ -13,7 +14,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import chain, cycle, islice
+from itertools import chain
 from pathlib import Path
 
 import psutil
@@ -38,7 +39,7 @@ def small_calls(files: list[str]) -> Iterator[str]:
 
 def time_check(folder: Path, calls: list[str], lines: int) -> str:
     with (folder / "calls.txt").open("w") as file:
-        file.writelines(f"{line}\n" for line in islice(cycle(calls), lines))
+        file.writelines(f"{line}\n" for line in (calls[i * len(calls) // lines] for i in range(lines)))
     command = [sys.executable, "-m", "opfuzz", "check", file.name, "--jobs=1", "--json", f"--db={folder / str(lines)}"]
     before, peak = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), 0
     with (folder / "out.json").open("w") as out, psutil.Popen(command, stdout=out, stderr=subprocess.DEVNULL) as check:

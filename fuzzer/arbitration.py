@@ -22,6 +22,7 @@ from fuzzer.verdict import Inquiry, Side, Verdict
 from strategies.case import Array, Case, Tensor
 from strategies.dtypes import COMPLEX, EPSILON, INEXACT, INTEGERS, RANGE, Values, within_range
 from strategies.operator import Operator
+from strategies.tiling import bytes_needed
 
 # An implementation made of a few rounded steps acts like an exact one on inputs that are off by this many units.
 ROUNDED_STEPS = 4
@@ -32,6 +33,7 @@ NUDGES = 6
 LONGEST_PLAIN_SUM = 4096  # past this many terms, a kernel is expected to add in blocks
 # The reference sets the allowance for rounding, so it is blamed only for an error of another order.
 GROSS_ERROR = 100
+BIG_ERROR = 0.02  # of the largest element. Rounding over millions of terms stays far below it, and saturation does not.
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ Arbiter = Callable[[Operator, Case, Dispute], Inquiry[Verdict | None]]
 
 
 def arbitrate(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
+    if case.recipe:
+        return (yield from _only_a_gross_error(op, case, dispute))
     exact = dispute.kind == "value" and (op.exact or dispute.reference.dtype not in INEXACT)
     verdict: Verdict | None = dispute.verdict("subject", dispute.reference, dispute.tolerance, "exact" * exact)
     if dispute.precision is None:
@@ -73,6 +77,29 @@ def arbitrate(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | N
             op, case, verdict, {"subject": dispute.actual, "reference": dispute.reference}
         )
     return verdict
+
+
+def _only_a_gross_error(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
+    """For a big case, whose small one is right. Its float64 run is the only one more that it can afford, if that."""
+    wide, truth = widened(case, integers=True), None
+    if not op.exact and case.recipe and bytes_needed(wide) <= case.recipe.memory:
+        [truth] = yield from dispute.ask([wide])
+    if truth is None and op.accumulates:  # the reference's own sum may be the one that is off
+        return None
+    basis, right = ("exact" * op.exact, dispute.reference.values) if truth is None else ("float64", truth)
+    dtype = dispute.reference.dtype if truth is None else {"f": "float64", "c": "complex128"}.get(right.dtype.kind)
+    tolerance = dispute.tolerance + BIG_ERROR * magnitude(right).max() * (
+        dispute.reference.dtype in INEXACT and not op.exact
+    )
+    tolerance = np.where(_at_a_limit(right, tolerance, dispute.actual.dtype, False), np.inf, tolerance)
+    suspects: tuple[tuple[Side, Array], ...] = (("subject", dispute.actual), ("reference", dispute.reference))
+    for side, result in suspects:
+        # A side is not blamed for an error that the other one shares.
+        apart = differing(dispute.actual.values, dispute.reference.values, tolerance)
+        expected, allowed = saturated(right, result.dtype), np.where(apart, tolerance, np.inf)
+        if differing(result.values, expected, allowed).any():
+            return dispute.verdict(side, Array.of(expected, dtype or dispute.reference.dtype), allowed, basis)
+    return None
 
 
 def _reference_contradicts_itself(op: Operator, case: Case, dispute: Dispute) -> Inquiry[bool]:

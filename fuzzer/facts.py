@@ -14,6 +14,7 @@ from strategies.case import VIEWS, Argument, Case, Member, Tensor
 from strategies.dtypes import CARRIER, CATEGORY
 from strategies.operator import AXIS_NAMES, Operator
 from strategies.subscripts import ELLIPSIS, SUBSCRIPT, is_slice, parse_slice
+from strategies.tiling import INDEX_LIMIT
 
 Facts = dict[str, str]  # key and phrase
 
@@ -71,6 +72,9 @@ def facts(op: Operator, case: Case) -> Facts:
             found |= _argument_facts(op, case, name, value)
     if case.form != op.forms[0]:
         found[case.form] = FORMS[case.form]
+    if case.recipe:
+        found["big"] = f"about {case.largest:,} elements or more"
+        found |= {"past_int32": "more elements than an int32 counts"} if case.largest >= INDEX_LIMIT else {}
     if case.alias:
         found[f"paddle.{case.alias}"] = f"the name {case.alias}"
     if case.grad:

@@ -60,6 +60,8 @@ class Finding(Struct, frozen=True):
     def covers(self, failure: Failure, found: Collection[str]) -> bool:
         """Whether a failure with the facts `found` is one more hit of this finding."""
         own, other = self.failure.verdict, failure.verdict
+        if bool(self.case.recipe) != bool(failure.case.recipe):  # a big case runs only if its small one is right
+            return False
         if own.side == other.side and {own.kind, other.kind} == {"value", "gradient"}:
             return self.trigger.in_the_other_pass().met_by(found, failure.case.dtype)
         if own.symptom != other.symptom:
@@ -73,6 +75,7 @@ def sign(kind: Kind, subject: str, reference: str, failure: Failure, trigger: Tr
     category = "" if {"mixed", "dtype"} & set(needs) else CATEGORY[failure.case.dtype]
     # What garbage needs in order to look wrong is chance, so an operator has one unstable result of each kind.
     detail = failure.verdict.kind if kind == "unstable" else stable_detail(failure) or f"{category} {' '.join(needs)}"
+    detail += " big" * bool(failure.case.recipe)
     parts = (failure.case.op, kind, subject, reference, failure.verdict.side, detail)
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:32]
 
@@ -89,7 +92,7 @@ def absorb(known: Collection[Finding], new: Finding) -> Finding:
     for old in known:
         if new.covers(old.failure, old.facts) and bool(new.intended) == bool(old.intended):
             return replace(new, signature=old.signature, trigger=new.trigger.including(old.trigger))
-    for old in known:
+    for old in (each for each in known if not (each.case.recipe or new.case.recipe)):
         if old.intended == new.intended and same_bug(Minimal(old.failure, old.facts), Minimal(new.failure, new.facts)):
             return replace(old, trigger=old.trigger.beside(new.trigger))
     return new

@@ -74,7 +74,11 @@ def investigate(
     confirmed = replayer.alone(minimal, minimal.case, PATIENT)
     if confirmed is None:
         return None
-    finding = _name(replayer, replayer.with_stack(confirmed))
+    confirmed = replayer.with_stack(confirmed)
+    varies = replayer.varies(confirmed)
+    with np.errstate(all="ignore"):
+        trigger = find_trigger(replayer.op, confirmed.case, partial(replayer.experiment, confirmed))
+    finding = name_finding(replayer, confirmed, trigger, varies)
     return replace(finding, trigger=finding.trigger.including(seen_in))
 
 
@@ -112,11 +116,9 @@ def _shrink_sketch(replayer: Replayer, failure: Failure, origin: Origin) -> Fail
     return best
 
 
-def _name(replayer: Replayer, failure: Failure) -> Finding:
+def name_finding(replayer: Replayer, failure: Failure, trigger: Trigger, varies: bool = False) -> Finding:
     subject, reference = replayer.pair.targets.values()
-    kind = "unstable" if replayer.varies(failure) else failure.verdict.kind
-    with np.errstate(all="ignore"):
-        trigger = find_trigger(replayer.op, failure.case, partial(replayer.experiment, failure))
+    kind = "unstable" if varies else failure.verdict.kind
     found = tuple(sorted(facts(replayer.op, failure.case)))
     defaults = [f"{name}={value!r}" for name, value in replayer.op.defaults.items()]
     return Finding(

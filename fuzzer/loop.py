@@ -1,5 +1,6 @@
 """Fuzzes one operator: draw, fan out, run, judge, and investigate whatever no known finding covers."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
@@ -96,6 +97,7 @@ class OperatorFuzzer:
         trials[-1] = self._given_time(trials[-1])
         earlier, self._history = self._history, [trial.case for trial in trials]
         self.tally.cases += len(trials)
+        self.tally.novelty.note(trials)
         self.tally.compared += sum(trial.compared for trial in trials)
         valid = [trial.compared for trial in trials if is_meant_valid(trial)]
         self.tally.valid += len(valid)
@@ -146,7 +148,7 @@ class OperatorFuzzer:
         return next((finding for finding in self.findings.values() if finding.covers(failure, found)), None)
 
     def _investigate(self, failure: Failure, origin: Origin) -> Finding | None:
-        finding = None
+        finding, started = None, time.monotonic()
         if self._unconfirmed[failure.verdict.symptom] < UNCONFIRMED_PER_SYMPTOM:
             finding = investigate(Replayer(self.pair, self.op), failure, origin, self._covering)
         if finding is None:
@@ -154,5 +156,7 @@ class OperatorFuzzer:
             self.tally.unconfirmed += 1
             return None
         finding = self.record(absorb(self.findings.values(), finding.judged_by(self.users_rules)))
+        if finding.signature not in self.findings:
+            self.tally.minimizing += time.monotonic() - started
         self.findings[finding.signature] = finding
         return finding

@@ -1,5 +1,6 @@
 """A subject and a reference, side by side: runs cases on both and has them judged."""
 
+import dataclasses
 from collections.abc import Callable, Sequence
 from typing import Self
 
@@ -10,14 +11,16 @@ from fuzzer.kernels import kernels_in, watching_kernels
 from fuzzer.oracle import judge, plainly_agree
 from fuzzer.outcome import Outcome
 from fuzzer.render import Program, render
-from fuzzer.sandbox import ROUTINE, Conditions, Sandbox
+from fuzzer.sandbox import PATIENT, ROUTINE, Conditions, Sandbox, physical_memory
 from fuzzer.selftest import unusable_layouts
 from fuzzer.targets import Build, Target
 from fuzzer.verdict import Inquiry, Side, T, Trial
 from strategies.case import Case
 from strategies.operator import Operator
+from strategies.tiling import bytes_needed
 
 BATCH_ELEMENTS = 1 << 21  # more at once would bring a child near its cap on memory
+SECONDS_PER_ELEMENT = 1e-7  # of a big case
 
 
 def _one_batch(cases: Sequence[Case]) -> Sequence[Case]:
@@ -25,9 +28,16 @@ def _one_batch(cases: Sequence[Case]) -> Sequence[Case]:
     size = 0
     for place, case in enumerate(cases):
         size += case.elements
-        if size > BATCH_ELEMENTS:
+        if size > BATCH_ELEMENTS or case.recipe:
             return cases[: max(place, 1)]
     return cases
+
+
+def _for(batch: Sequence[Case], conditions: Conditions) -> Conditions:
+    if not (recipe := batch[0].recipe):
+        return conditions
+    seconds = PATIENT.cpu_seconds + SECONDS_PER_ELEMENT * batch[0].elements
+    return dataclasses.replace(conditions, cpu_seconds=seconds, stall_seconds=10 + 4 * seconds, memory=recipe.memory)
 
 
 class Pair:
@@ -54,6 +64,8 @@ class Pair:
             self._sandboxes.popitem()[1].close()
 
     def can_build(self, case: Case) -> bool:
+        if case.recipe and bytes_needed(case) > physical_memory():
+            return False
         return not self._unusable or all((t.dtype, t.layout) not in self._unusable for _, t in case.tensors)
 
     def program(self, op: Operator, case: Case, side: Side) -> Program:
@@ -64,12 +76,13 @@ class Pair:
         self, op: Operator, cases: Sequence[Case], side: Side, conditions: Conditions = ROUTINE
     ) -> list[Outcome]:
         """The outcomes up to and including the first death."""
-        return self._sandboxes[side].run([self.program(op, case, side) for case in _one_batch(cases)], conditions)
+        cases = _one_batch(cases)
+        return self._sandboxes[side].run([self.program(op, case, side) for case in cases], _for(cases, conditions))
 
     def kernels(self, op: Operator, case: Case, side: Side) -> tuple[str, ...]:
         if self.targets[side].framework != "paddle":
             return ()
-        self._sandboxes[side].run([watching_kernels(self.program(op, case, side))])
+        self._sandboxes[side].run([watching_kernels(self.program(op, case, side))], _for([case], ROUTINE))
         return kernels_in(self._sandboxes[side].log_tail())
 
     def try_until_death(
@@ -84,9 +97,13 @@ class Pair:
         cases = _one_batch(cases)
         # Both are rendered first, since a batch that is submitted must be collected.
         programs = {each: [self.program(op, case, each) for case in cases] for each in self._sandboxes}
-        for each, sandbox in self._sandboxes.items():
-            sandbox.submit(programs[each], conditions if each == side else ROUTINE)
-        subject, reference = (sandbox.collect() for sandbox in self._sandboxes.values())
+        terms = {each: _for(cases, conditions if each == side else ROUTINE) for each in self._sandboxes}
+        if cases[0].recipe:  # one side after the other, so that the budget is spent once
+            subject, reference = (box.run(programs[each], terms[each]) for each, box in self._sandboxes.items())
+        else:
+            for each, sandbox in self._sandboxes.items():
+                sandbox.submit(programs[each], terms[each])
+            subject, reference = (sandbox.collect() for sandbox in self._sandboxes.values())
         runs = list(zip(cases, subject, reference, strict=False))
         with np.errstate(all="ignore"):
             verdicts = self._answer(

@@ -43,7 +43,7 @@ def replay(pair: Pair, finding: Finding) -> Replay:
     except InputError as error:
         return Replay("unknown", f"its case cannot run: {error}")
     if not pair.can_build(finding.case):
-        return Replay("unknown", "this build cannot make its tensors")
+        return Replay("unknown", f"this {'machine' if finding.case.recipe else 'build'} cannot make its tensors")
     replayer = Replayer(pair, op)
     trials = []
     for trial in _trials(replayer, finding):
@@ -52,14 +52,16 @@ def replay(pair: Pair, finding: Finding) -> Replay:
         trials.append(trial)
     if obstacle := _obstacle(pair, finding.failure, trials[0]):
         return Replay("unknown", obstacle)
-    successor = _in_another_dtype(replayer, finding)
+    successor = None if finding.case.recipe else _in_another_dtype(replayer, finding)
     return Replay("stands" if successor else "gone", successor=successor)
 
 
 def _trials(replayer: Replayer, finding: Finding) -> Iterator[Trial]:
     """An error of memory can hide in one run. It gets other garbage to read, and many calls to do its damage."""
     runs = [(finding.case, PATIENT), (finding.case, dataclasses.replace(PATIENT, poison=OTHER_POISON))]
-    if finding.kind in ("crash", "unstable"):
+    if finding.case.recipe:
+        del runs[1:]
+    elif finding.kind in ("crash", "unstable"):
         runs.append((replace(finding.case, repeat=max(finding.case.repeat, HEAP_REPEATS)), PATIENT))
     for case, conditions in runs:
         yield from replayer.pair.try_until_death(replayer.op, [case], conditions, finding.side)

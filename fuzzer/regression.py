@@ -10,9 +10,7 @@ from fuzzer.closeness import coarsest, rounding_tolerance
 from fuzzer.finding import Finding
 from fuzzer.outcome import OUT_OF_MEMORY
 from fuzzer.render import array_literal, differentiated, validate
-from fuzzer.replay import HEAP_REPEATS
-from fuzzer.reproducer import ATTEMPTS, CPU_SECONDS, environment_for, wall_seconds
-from fuzzer.runner.server import MEMORY_CAP
+from fuzzer.reproducer import environment_for, limits
 from fuzzer.snippet import heading, snippet, template
 from fuzzer.verdict import Failure
 from strategies.case import Array
@@ -46,11 +44,7 @@ def regression_test(op: Operator, finding: Finding, finding_id: int, found_on: s
         device="gpu" if target.on_gpu else "cpu",
         isolated=finding.kind in ("crash", "hang", "unstable"),
         environment=environment_for(target),
-        attempts=ATTEMPTS.get(kind, 1),
-        repeats=HEAP_REPEATS if kind == "crash" or finding.case.repeat > 1 else 1,
-        cpu_seconds=CPU_SECONDS if kind == "hang" and not target.on_gpu else 0,
-        wall_seconds=wall_seconds(kind, target),
-        memory_cap=f"{MEMORY_CAP['cpu'] >> 30} << 30",
+        **limits(finding),
         fatal_errors=repr(OUT_OF_MEMORY.pattern + f"|{re.escape(failure.at_fault.error)}" * target.on_gpu),
     )
 

@@ -10,6 +10,7 @@ from typing import Any
 from msgspec import Struct
 
 from fuzzer.calls import call_source, number
+from strategies import tiling
 from strategies.case import MAX_SEED, Array, Case, Layout, Shape, Tensor, expanded_axis, suits
 from strategies.dtypes import CARRIER, DTYPES, INEXACT, INTEGERS
 from strategies.errors import InputError
@@ -17,6 +18,12 @@ from strategies.operator import Operator
 from strategies.subscripts import SUBSCRIPT, is_subscript
 
 MAX_RANK, MAX_ELEMENTS, MAX_REPEAT = 9, 1 << 24, 1000
+# NumPy picks from a big result, since a framework's own indexing may be what fails at that size.
+SAMPLES = 16
+SAMPLERS = {"paddle": ("paddle.to_tensor", "numpy()"), "torch": ("torch.from_numpy", "numpy(force=True)")}
+SAMPLING = """
+results = [each.{fetch} for each in (out if isinstance(out, (tuple, list)) else [out])]
+out = [{make}(each.flat[np.linspace(0, each.size - 1, min(each.size, {count}), dtype="int64")]) for each in results]"""
 
 
 class Program(Struct, frozen=True, array_like=True):
@@ -40,12 +47,18 @@ def render(op: Operator, case: Case, framework: str, device: str, *, as_subject:
         data[name] = (tensor.dtype, tensor.shape, tensor.data)
         shape = () if tensor.layout == "contiguous" else tensor.shape
         setup.append(_construct(framework, device, name, tensor.dtype, tensor.layout, shape, name in differentiate))
+        if case.recipe and name in dict(case.recipe.axes):
+            setup[-1] = setup[-1].replace(f"{name}_data", f"np.tile({name}_data, {case.repeats(name, tensor)})")
     if case.form in ("inplace", "out") and not (as_subject and framework == "paddle"):
         case = case.in_form(op.forms[0])
     lines, _, result = call_source(op, case, framework).rpartition("\n")
     call = f"{lines}\nout = {result}" if lines else f"out = {result}"
+    if case.recipe:
+        make, fetch = SAMPLERS[framework]
+        call += SAMPLING.format(make=make, fetch=fetch, count=SAMPLES)
     inplace = case.receiver[0] if case.form == "inplace" and framework == "paddle" else None
-    return Program(data, setup, call, differentiate, (case.seed, case.order), inplace, as_subject, case.repeat)
+    watch = as_subject and not case.recipe
+    return Program(data, setup, call, differentiate, (case.seed, case.order), inplace, watch, case.repeat)
 
 
 def differentiated(op: Operator, case: Case, *, integers: bool = False) -> dict[str, Tensor]:
@@ -118,6 +131,13 @@ def validate(op: Operator, case: Case) -> None:
         if not suits(tensor.layout, tensor.values):
             raise InputError(f"{name} cannot have the layout {tensor.layout!r}.")
     validate_arguments(op, case)
+    if recipe := case.recipe:
+        plain = not case.grad and all(tensor.layout in ("contiguous", "scalar") for _, tensor in case.tensors)
+        in_range = (
+            recipe.copies > 0 and case.elements <= tiling.MOST_ELEMENTS and 0 < recipe.memory <= tiling.MOST_BUDGET
+        )
+        if not (plain and in_range and recipe.axes):
+            raise InputError("the case's recipe is past the limits of big tensors.")
 
 
 def validate_arguments(op: Operator, case: Case) -> None:

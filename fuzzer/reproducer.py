@@ -23,6 +23,7 @@ from strategies.operator import Operator
 # Below the cap that confirmed the hang, so that a call that was only just too slow shows on a faster machine too.
 CPU_SECONDS = PATIENT.cpu_seconds / 2
 WALL_SECONDS = {"hang": int(PATIENT.stall_seconds) - 1, "crash": 10}
+BIG_WALL_SECONDS = 1800
 ATTEMPTS = {"crash": 8}  # processes. A crash that turns on one bit of an address then hides once in 256 runs.
 
 
@@ -56,11 +57,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         expectation=repr(describe_outcome(failure.other)),
         helpers=[function_source(*place) for place in copied] + gradient_helpers(target.framework) * grad,
         environment=environment_for(target),
-        attempts=ATTEMPTS.get(verdict.kind, 1),
-        repeats=HEAP_REPEATS if verdict.kind == "crash" or case.repeat > 1 else 1,
-        cpu_seconds=CPU_SECONDS if verdict.kind == "hang" and target.device == "cpu" else 0,
-        wall_seconds=wall_seconds(verdict.kind, target),
-        memory_cap=f"{MEMORY_CAP['cpu'] >> 30} << 30",
+        **limits(finding),
         fatal_errors=repr("|".join(fatal_errors)),
         **_expectation(op, failure, None if changed == [program.inplace] else changed),
     )
@@ -70,8 +67,19 @@ def environment_for(target: Target) -> dict[str, str]:
     return ENVIRONMENT | HEAP_CHECKS | {"MALLOC_PERTURB_": str(POISON)} | (CUDA_ENVIRONMENT if target.on_gpu else {})
 
 
-def wall_seconds(kind: str, target: Target) -> int:
-    return WALL_SECONDS.get(kind, 60) + int(CUDA_EXTRA_STALL_SECONDS) * target.on_gpu
+def limits(finding: Finding) -> dict[str, Any]:
+    """How often, for how long and in how much memory an export runs its call."""
+    kind, case, target = finding.failure.verdict.kind, finding.case, finding.target(finding.side)
+    if case.recipe:
+        once = {"attempts": 1, "repeats": 1, "cpu_seconds": 0}
+        return once | {"wall_seconds": BIG_WALL_SECONDS, "memory_cap": f"{case.recipe.memory >> 20} << 20"}
+    return {
+        "attempts": ATTEMPTS.get(kind, 1),
+        "repeats": HEAP_REPEATS if kind == "crash" or case.repeat > 1 else 1,
+        "cpu_seconds": CPU_SECONDS if kind == "hang" and not target.on_gpu else 0,
+        "wall_seconds": WALL_SECONDS.get(kind, 60) + int(CUDA_EXTRA_STALL_SECONDS) * target.on_gpu,
+        "memory_cap": f"{MEMORY_CAP['cpu'] >> 30} << 30",
+    }
 
 
 def _expectation(op: Operator, failure: Failure, changed: list[str] | None) -> dict[str, Any]:

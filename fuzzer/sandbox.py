@@ -54,6 +54,10 @@ _decode_outcome = msgspec.json.Decoder(Outcome).decode
 _CARRIER_NAMES = {dtype: carrier.name for dtype, carrier in CARRIER.items()}
 
 
+def physical_memory() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
 class Interrupted(BaseException):
     """The owner asked to stop. It is no `Exception`, so that Hypothesis lets it through."""
 
@@ -68,6 +72,7 @@ class Conditions:
     fresh: bool = False  # in a new child
     trace: bool = False  # let the framework print its native stack on a crash; needs `fresh`
     poison: int = POISON  # the byte that fills uninitialised memory
+    memory: int = 0  # bytes, in place of the usual cap, for a child that runs this batch alone
 
 
 ROUTINE = Conditions()
@@ -132,6 +137,7 @@ class Sandbox:
             ),
         )
         order = {"fresh": conditions.fresh, "trace": conditions.trace, "stall_seconds": stall_seconds}
+        order |= {"memory": conditions.memory} if conditions.memory else {}
         assert self._server.stdin
         with contextlib.suppress(BrokenPipeError):  # `collect` reports a server that has gone
             self._server.stdin.write(msgspec.json.encode(order) + b"\n")

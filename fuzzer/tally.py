@@ -3,6 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from fuzzer.novelty import Novelty
+
 
 @dataclass
 class Tally:
@@ -14,3 +16,5 @@ class Tally:
     unconfirmed: int = 0  # failures that a new process did not show again
     rechecked: int = 0  # stored findings that were replayed
     hits: Counter[str] = field(default_factory=Counter)  # by signature
+    novelty: Novelty = field(default_factory=Novelty, compare=False)
+    minimizing: float = field(default=0.0, compare=False)  # seconds

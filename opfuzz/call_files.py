@@ -17,7 +17,7 @@ from strategies.traced.seeds import seeds_by_operator
 from strategies.traced.syntax import MAX_LINE, UnreadableError, is_blank, parse_call
 
 # The first chunks are short, so that a small file keeps every core busy. Later ones spread the cost of a shard.
-FIRST_LINES, MOST_LINES, MOST_CHARACTERS = 250, 4000, 1 << 20
+FIRST_LINES, MOST_LINES, MOST_CHARACTERS = 250, 10_000, 1 << 21
 TYPED, STDIN = "(typed)", "(stdin)"
 
 

@@ -20,10 +20,11 @@ def run(
     jobs: int | None = None,
     subject: str = DEFAULT_SUBJECT,
     reference: str = DEFAULT_REFERENCE,
+    big: str | None = None,
     db: str | os.PathLike[str] | None = None,
 ) -> CampaignSummary:
     """Fuzzes as `opfuzz run` does, until `time` or `cases` is reached. With neither, for a minute."""
-    plan = make_plan([(parse_target(subject), parse_target(reference))], ops, time, cases, seed, jobs)
+    plan = make_plan([(parse_target(subject), parse_target(reference))], ops, time, cases, seed, jobs, big)
     with Database(database_url(db)) as database:
         campaign = LocalCampaign(plan, database)
         summary = campaign.run()

@@ -27,6 +27,7 @@ TYPES: Keys = {
     "subject": (str, 'a target such as "paddle:cpu"'),
     "reference": (str, 'a target such as "torch:cpu"'),
     "pairs": (list[dict[str, Any] | tuple[str, str]], 'a list such as [["paddle:cpu", "torch:cpu"]]'),
+    "big": (str, 'a size such as "8GB"'),
     "recheck": (bool, "true or false"),
     "webhook": (str, "a URL in quotes"),
 }

@@ -45,6 +45,13 @@ def _seconds(given: str) -> float:
     return sum(float(number) * UNITS[unit] for number, unit in parts)
 
 
+def parse_bytes(given: str) -> int:
+    """From `8GB`, `8 GiB` or `2500M`. Each unit is a power of 1024."""
+    if not (match := re.fullmatch(rf"({_NUMBER}) *([mgt])(?:i?b)?", given.strip().lower()[:MAX_TYPED])):
+        raise InputError(f"cannot read the size {given[:MAX_TYPED]!r}. Write it like 4GB.")
+    return int(float(match[1]) * {"m": 2**20, "g": 2**30, "t": 2**40}[match[2]])
+
+
 def parse_moment(given: str | datetime) -> datetime:
     """From `12h` (ago), `today`, `yesterday`, or an ISO date or time, which is local unless it has a zone."""
     if isinstance(given, datetime):

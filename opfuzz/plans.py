@@ -6,10 +6,11 @@ import secrets
 from dataclasses import dataclass
 
 from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, Target
-from opfuzz.parsing import Names, parse_duration, within
+from opfuzz.parsing import Names, parse_bytes, parse_duration, within
 from storage.campaigns import Plan
 from strategies.catalogue import select
 from strategies.errors import InputError
+from strategies.tiling import LEAST_BUDGET, MOST_BUDGET
 from workers.interpreters import parse_remote_target
 
 DEFAULT_SECONDS = 60.0
@@ -24,7 +25,12 @@ def make_plan(
     cases: int | None,
     seed: int | None,
     jobs: int | None,
+    big: str | None = None,
 ) -> Plan:
+    if (
+        big_bytes := None if big is None else parse_bytes(big)
+    ) is not None and not LEAST_BUDGET <= big_bytes <= MOST_BUDGET:
+        raise InputError(f"the memory for big tensors must be from {LEAST_BUDGET >> 30}GB to {MOST_BUDGET >> 40}TB.")
     return Plan(
         operators=[op.name for op in select(ops)],
         pairs=pairs,
@@ -32,6 +38,7 @@ def make_plan(
         cases=None if cases is None else within(cases, 1, MAX_CASES, "the number of cases"),
         seed=secrets.randbelow(2**31) if seed is None else within(seed, 0, MAX_SEED, "the seed"),
         jobs=None if jobs is None else within(jobs, 1, MAX_JOBS, "the number of jobs"),
+        big_bytes=big_bytes,
     )
 
 
@@ -48,6 +55,7 @@ class CampaignOptions:
     pairs: list[tuple[str | None, str | None]] | None = None  # each a subject and its reference
     recheck: bool | None = None
     webhook: str | None = None
+    big: str | None = None
 
     def overridden_by(self, other: "CampaignOptions") -> "CampaignOptions":
         return dataclasses.replace(self, **{key: value for key, value in vars(other).items() if value is not None})
@@ -77,7 +85,7 @@ class CampaignOptions:
             for subject, reference in given
         ]
         return dataclasses.replace(
-            make_plan(list(dict.fromkeys(pairs)), self.ops, self.time, self.cases, self.seed, self.jobs),
+            make_plan(list(dict.fromkeys(pairs)), self.ops, self.time, self.cases, self.seed, self.jobs, self.big),
             name=self.name,
             recheck=self.recheck is not False,
             webhook=check_webhook(self.webhook) if self.webhook else None,

@@ -15,6 +15,7 @@ from storage.digest import store_digest
 from storage.life import RECHECKED
 from storage.models import CampaignRow, FindingRow, PairRow, ShardRow, ShareRow
 from storage.queries import existing
+from storage.yields import most_promising_first
 from strategies.errors import InputError
 
 
@@ -31,6 +32,7 @@ class Plan:
     webhook: str | None = None
     chunks: Iterable[Chunk] = ()  # traced calls: the operators' seeds, or with `max_elements` the lines to check
     max_elements: int | None = None
+    big_bytes: int | None = None  # with a memory budget, it runs big tensors
     resumes: int | None = None  # the check to go on with
 
 
@@ -54,6 +56,7 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
         seconds_budget=plan.seconds,
         cases_budget=plan.cases,
         max_elements=plan.max_elements,
+        big_bytes=plan.big_bytes,
         jobs=plan.jobs,
         recheck=plan.recheck,
         scheduled=scheduled,
@@ -64,12 +67,14 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
     session.add(row)
     session.flush()
     store_chunks(session, row.id, plan.chunks)
-    order = Random(plan.seed).sample(plan.operators, len(plan.operators))
+    shuffled = Random(plan.seed).sample(plan.operators, len(plan.operators))
     for number, ((subject, reference), queue) in enumerate(zip(plan.pairs, queues, strict=True)):
         targets = {"subject": str(subject), "reference": str(reference)}
         session.add(PairRow(campaign_id=row.id, number=number, queue=queue, last_planned=now, **targets))
         stored = select(FindingRow.op).filter_by(subject=subject.place, reference=reference.place).distinct()
         due = set(session.scalars(stored.where(FindingRow.status.in_(rechecked_statuses(plan.recheck)))))
+        # A number of cases fixes each operator's share, whatever was before.
+        order = shuffled if plan.cases else most_promising_first(session, subject.place, reference.place, shuffled)
         shares = [
             {
                 "op": op,

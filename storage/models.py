@@ -10,6 +10,7 @@ from sqlalchemy import (
     Dialect,
     ForeignKey,
     Index,
+    Integer,
     MetaData,
     Text,
     TypeDecorator,
@@ -93,6 +94,7 @@ class CampaignRow(Base):
     seconds_budget: Mapped[float | None]
     cases_budget: Mapped[int | None] = mapped_column(BigInteger)  # for each pair
     max_elements: Mapped[int | None] = mapped_column(BigInteger)  # only a check of traced calls has it
+    big_bytes: Mapped[int | None] = mapped_column(BigInteger)  # the memory budget of a campaign on big tensors
     jobs: Mapped[int | None]  # the most shards at once
     recheck: Mapped[bool]  # whether it replays the open findings; it always replays the fixed ones
     planned: Mapped[int] = counter()  # shards so far
@@ -133,11 +135,12 @@ class ShareRow(Base):
     campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
     pair: Mapped[int] = mapped_column(primary_key=True)
     op: Mapped[str] = mapped_column(primary_key=True)
-    place: Mapped[int]  # in the seed's order of operators
+    place: Mapped[int]  # in the order of the first round
     recheck_due: Mapped[bool]
     cases_left: Mapped[int | None] = mapped_column(BigInteger)
     rounds: Mapped[int] = counter()
-    seconds: Mapped[float] = mapped_column(default=0.0)  # as the planner counts them: fewer where there are findings
+    spent: Mapped[float] = mapped_column(default=0.0, server_default="0")  # seconds, without minimizing what was new
+    seconds: Mapped[float] = mapped_column(default=0.0)  # those, for each share of the time that it has earned
     cases: Mapped[int] = counter()
     compared: Mapped[int] = counter()
     valid: Mapped[int] = counter()
@@ -150,6 +153,19 @@ class ShareRow(Base):
     refused: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
     reference_returned: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
     reference_refused: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
+
+
+class YieldRow(Base):
+    """What an operator has yielded on a pair of places, over all campaigns."""
+
+    __tablename__ = "yields"
+
+    subject: Mapped[str] = mapped_column(primary_key=True)
+    reference: Mapped[str] = mapped_column(primary_key=True)
+    op: Mapped[str] = mapped_column(primary_key=True)
+    gain: Mapped[float]
+    seconds: Mapped[float]
+    seen: Mapped[bytes] = mapped_column(deferred=True)  # the marks of `fuzzer.novelty`, four bytes each
 
 
 class ShardRow(Base):
@@ -234,7 +250,7 @@ class FindingRow(Base):
     reference: Mapped[str]
     title: Mapped[str]
     call: Mapped[str]
-    elements: Mapped[int]
+    elements: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"))
     rank: Mapped[int]  # a `fuzzer.kinds.Rank`
     cause: Mapped[str]  # the most telling of its causes
     dtypes: Mapped[str]  # those of the trigger, each between spaces

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from sqlalchemy import and_, func, select, update
+from sqlalchemy import and_, select, update
 from sqlalchemy.orm import Session, lazyload, undefer
 
 from fuzzer.finding import Finding, absorb
@@ -19,13 +19,10 @@ from storage.campaigns import rechecked_statuses
 from storage.chunks import seed_lines
 from storage.database import Database
 from storage.models import CampaignRow, FindingRow, PairRow, ShardRow, ShareRow, SightingRow, now
-from storage.ranking import SETTLED
 from storage.rules import users_rules
 from storage.samples import sample_if_due
 from storage.shards import Shard
-
-# Bugs come in company, so an operator gets one more share of the time for each open finding, up to this many.
-MOST_EXTRA_SHARES = 5
+from storage.yields import credit
 
 
 def record_replay(
@@ -65,6 +62,9 @@ class ShardRecorder:
 
     def seeds(self) -> list[str]:
         return self._database.read(seed_lines, self._shard.campaign, self._shard.op)
+
+    def big_bytes(self) -> int | None:
+        return self._database.read(lambda session: session.get_one(CampaignRow, self._shard.campaign).big_bytes)
 
     def rules(self) -> list[Rule]:
         return self._database.read(users_rules)
@@ -122,8 +122,11 @@ class ShardRecorder:
         share = session.get_one(ShareRow, self._share, options=[undefer("*")])
         add_counts(share, tally, support)
         if self._shard.cases:
-            open_findings = select(func.count()).where(FindingRow.op == shard.op, FindingRow.status.not_in(SETTLED))
-            share.seconds += seconds / (1 + min(session.scalars(open_findings).one(), MOST_EXTRA_SHARES))
+            spent, places = max(seconds - tally.minimizing, 0), {side: b.place for side, b in self._builds.items()}
+            share.spent += spent
+            is_big = session.get_one(CampaignRow, shard.campaign_id).big_bytes  # its yield says nothing of small cases
+            shares = 1 if is_big else credit(session, places, shard.op, tally, len(shard.counted), spent)
+            share.seconds = share.spent / shares
             if not tally.cases:  # the subject lacks the operator
                 share.cases_left = 0
         self._add_hits(session, builds, tally.hits - Counter(shard.counted))

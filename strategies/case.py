@@ -99,6 +99,14 @@ Argument = None | bool | int | float | str | Tensor | tuple[Member, ...]
 INFINITY, MINUS_INFINITY = "inf", "-inf"
 
 
+class Recipe(Struct, frozen=True):
+    """Makes a case big: the sandbox repeats its tensors along these axes, and samples the results."""
+
+    axes: tuple[tuple[str, int], ...]  # each a tensor's name and one of its axes
+    copies: int
+    memory: int  # bytes that the process may hold
+
+
 class Case(Struct, frozen=True, dict=True):
     """`args` has Paddle's parameter names. One that is left out takes its default."""
 
@@ -112,6 +120,7 @@ class Case(Struct, frozen=True, dict=True):
     frozen: tuple[str, ...] = ()  # operands that require no gradient
     order: int = 1  # of the gradients
     seed: int = 0  # of the upstream gradient, where 0 gives 2, 5, 8 and so on, and of a random operator
+    recipe: Recipe | None = None
 
     @cached_property
     def tensors(self) -> list[tuple[str, Tensor]]:
@@ -148,7 +157,22 @@ class Case(Struct, frozen=True, dict=True):
 
     @cached_property
     def elements(self) -> int:
+        if self.recipe:
+            return sum(math.prod(self.tiled_shape(name, tensor)) for name, tensor in self.tensors)
         return sum(tensor.size for _, tensor in self.tensors)
+
+    @property
+    def largest(self) -> int:
+        """The elements of its largest tensor."""
+        return max(math.prod(self.tiled_shape(name, tensor)) for name, tensor in self.tensors)
+
+    def repeats(self, name: str, tensor: Tensor) -> Shape:
+        """How often the recipe repeats each axis."""
+        axes, copies = (self.recipe.axes, self.recipe.copies) if self.recipe else ((), 1)
+        return tuple(copies if (name, axis) in axes else 1 for axis in range(tensor.rank))
+
+    def tiled_shape(self, name: str, tensor: Tensor) -> Shape:
+        return tuple(size * times for size, times in zip(tensor.shape, self.repeats(name, tensor), strict=True))
 
     def with_args(self, changes: Mapping[str, Argument]) -> "Case":
         return replace(self, args={**self.args, **changes})

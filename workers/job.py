@@ -58,6 +58,8 @@ def serve(orders: Orders) -> None:
     if not (first := orders.lines.get()):
         return
     setup = msgspec.json.decode(first, type=Setup)
+    if setup.core is not None:
+        os.sched_setaffinity(0, {setup.core})
     with (
         Database(setup.database, connections=1) as database,
         Pair(setup.subject, setup.reference, orders.grace_is_over) as pair,

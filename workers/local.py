@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 import msgspec
 from sqlalchemy.orm import Session
 
+from fuzzer.sandbox import physical_memory
 from storage import shards
 from storage.campaigns import Plan, close_campaign, start_campaign
 from storage.database import Database
@@ -20,7 +21,8 @@ from storage.heartbeats import Heartbeat
 from storage.models import CampaignRow
 from storage.shards import Shard
 from storage.status import CampaignSummary, campaign_summary
-from strategies.errors import UnavailableError
+from strategies.errors import InputError, UnavailableError
+from strategies.text import counted
 from workers.dispatch import LOCAL_QUEUE
 from workers.messages import Failed, Ready, Report, Setup, ShardDone
 from workers.planner import take_shard
@@ -44,10 +46,9 @@ class Progress:
     warnings: list[str] = field(default_factory=list)
 
 
-def default_jobs() -> int:
+def default_jobs(big_bytes: int | None = None) -> int:
     """One for each core that this process may use, as far as memory allows."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // JOB_BYTES))
+    return max(1, min(len(os.sched_getaffinity(0)), physical_memory() // (JOB_BYTES + (big_bytes or 0))))
 
 
 class Job:
@@ -101,10 +102,17 @@ class LocalCampaign:
     def __init__(self, plan: Plan, database: Database) -> None:
         self._plan, self._database = plan, database
         [targets] = plan.pairs
-        self._setup = Setup(database.url.render_as_string(hide_password=False), *targets)
         # With a number of cases, an operator's shards run one at a time.
-        jobs = plan.jobs or default_jobs()
+        jobs = plan.jobs or default_jobs(plan.big_bytes)
         jobs = min(jobs, len(plan.operators)) if plan.cases else jobs
+        if (plan.big_bytes or 0) * jobs > physical_memory():
+            have = f"{physical_memory() / 2**30:.1f} GiB"
+            raise InputError(f"--big is for each job, and this machine has {have} for {counted(jobs, 'job')}.")
+        # With a job for each core, its three processes take turns there and keep their caches.
+        cores = sorted(os.sched_getaffinity(0))
+        pinned = len(cores) == jobs and not any(target.on_gpu for target in targets)
+        url = database.url.render_as_string(hide_password=False)
+        self._setups = [Setup(url, *targets, cores[number] if pinned else None) for number in range(jobs)]
         self._heartbeat = Heartbeat("run", "opfuzz run", (LOCAL_QUEUE + uuid.uuid4().hex,), jobs, LEASE_SECONDS)
         self._jobs: list[Job] = []
         self._id = 0  # until it is stored
@@ -118,8 +126,8 @@ class LocalCampaign:
         state = "stopped"
         self._database.keep_waiting = lambda: not should_stop()
         try:
-            for _ in range(self._heartbeat.slots):
-                self._jobs.append(Job(self._setup))
+            for setup in self._setups:
+                self._jobs.append(Job(setup))
             while not should_stop() and self._is_wanted():
                 if self._id and not self._assign_shards():
                     state = "finished"
@@ -192,7 +200,8 @@ class LocalCampaign:
         during = f" during {job.shard.op}" + ", which is set aside" * bool(aside) if job.shard else ""
         self.progress.warnings.append(f"a job was replaced{during}: {cause}")
         job.end(time.monotonic() + STOP_SECONDS)
-        self._jobs[self._jobs.index(job)] = Job(self._setup)
+        place = self._jobs.index(job)
+        self._jobs[place] = Job(self._setups[place])
 
     def _close(self, session: Session, state: str) -> None:
         close_campaign(session, self._id, state)

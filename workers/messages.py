@@ -9,6 +9,7 @@ class Setup(Struct, frozen=True, tag=True):
     database: str
     subject: Target
     reference: Target
+    core: int | None = None  # to stay on, with its sandboxes
 
 
 class Ready(Struct, frozen=True, tag=True):

@@ -1,10 +1,10 @@
 """Cuts a campaign into shards, one operator each.
 
-The next shard goes to the operator that has had the least time, so that one that hangs cannot eat the night. Time
-counts for less in an operator that has findings. Before that, each operator with stored findings gets a shard that
+The next shard goes to the operator that has had the least time for each share of it that it has earned, by what it
+still yields. One that hangs cannot eat the night. Before that, each operator with stored findings gets a shard that
 rechecks them.
 
-With a number of cases, each operator has a fixed share, and its shards run one after another. Each then starts from
+With a number of cases, the operators take turns, and the shards of each run one after another. Each then starts from
 what the one before it learned, so the findings depend neither on timing nor on who runs them.
 
 A check of traced calls has a shard for each chunk of its lines instead.
@@ -24,6 +24,7 @@ from storage.shards import Shard, claim
 
 # The first round is short, so that every operator is tried early. Later ones grow, to spread the cost of a shard.
 FIRST_CASES, MOST_CASES = 400, 12_800
+BIG_CASES = 3
 
 HAS_WORK = or_(ShareRow.recheck_due, ShareRow.cases_left.is_(None), ShareRow.cases_left > 0)
 
@@ -44,7 +45,8 @@ def plan_shard(session: Session, campaign: CampaignRow, pair: int, pending: Sequ
     # An operator also waits for its recheck, and for the next try of a shard that may be deadly.
     blocked = {shard.op for shard in pending if campaign.cases_budget or not shard.cases or shard.failures}
     free = select(ShareRow).filter_by(campaign_id=campaign.id, pair=pair).where(HAS_WORK, ShareRow.op.not_in(blocked))
-    neediest = free.order_by(ShareRow.recheck_due.desc(), ShareRow.seconds, ShareRow.place).limit(len(busy) + 1)
+    has_had = ShareRow.rounds if campaign.cases_budget else ShareRow.seconds
+    neediest = free.order_by(ShareRow.recheck_due.desc(), has_had, ShareRow.place).limit(len(busy) + 1)
     share = min(session.scalars(neediest), key=lambda share: busy[share.op], default=None)
     if share is None:
         return None
@@ -52,7 +54,8 @@ def plan_shard(session: Session, campaign: CampaignRow, pair: int, pending: Sequ
     if share.recheck_due:
         share.recheck_due = False
     else:
-        cases = min(FIRST_CASES << min(share.rounds, 16), MOST_CASES, share.cases_left or MOST_CASES)
+        wanted = BIG_CASES if campaign.big_bytes else FIRST_CASES << min(share.rounds, 16)
+        cases = min(wanted, MOST_CASES, share.cases_left or MOST_CASES)
         share.rounds += 1
         if share.cases_left is not None:
             share.cases_left -= cases

@@ -4,6 +4,7 @@ import gc
 import time
 from collections.abc import Callable
 
+from fuzzer.big import BigFuzzer
 from fuzzer.check import CallChecker, check_lines
 from fuzzer.loop import OperatorFuzzer
 from fuzzer.pair import Pair
@@ -29,7 +30,8 @@ def run_shard(
         return _check(shard, pair, database, should_stop)
     started, recorder = time.monotonic(), ShardRecorder(database, shard, pair.builds)
     known, before = recorder.known()
-    fuzzer = OperatorFuzzer(pair, lookup(shard.op), known, before.copy(), recorder.record, recorder.rules())
+    setup = pair, lookup(shard.op), known, before.copy(), recorder.record, recorder.rules()
+    fuzzer = BigFuzzer(budget, *setup) if (budget := recorder.big_bytes()) else OperatorFuzzer(*setup)
 
     def finish() -> None:
         recorder.finish(fuzzer.tally, fuzzer.support.since(before), time.monotonic() - started)

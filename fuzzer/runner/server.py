@@ -48,14 +48,14 @@ class ImportWatch:
 
 
 class Child:
-    def __init__(self, server: Server, trace: bool) -> None:
+    def __init__(self, server: Server, trace: bool, memory: int) -> None:
         commands, self.go = os.pipe()
         self.done, replies = os.pipe()
         self.pid = os.fork()
         if self.pid == 0:
             for descriptor in (self.go, self.done, server.replies):
                 os.close(descriptor)
-            server.serve_as_child(commands, replies, trace)
+            server.serve_as_child(commands, replies, trace, memory)
         os.close(commands)
         os.close(replies)
 
@@ -96,10 +96,10 @@ class Server:
         child, self.child = self.child, None
         return child.end() if child else None
 
-    def run_batch(self, fresh: bool, trace: bool, stall_seconds: float) -> None:
-        if fresh or (self.child and select.select([self.child.done], [], [], 0)[0]):
+    def run_batch(self, fresh: bool, trace: bool, stall_seconds: float, memory: int = 0) -> None:
+        if fresh or memory or (self.child and select.select([self.child.done], [], [], 0)[0]):
             self.drop_child()
-        child = self.child = self.child or Child(self, trace)
+        child = self.child = self.child or Child(self, trace, memory)
         os.write(child.go, b".")
         written, report = 0, b""  # the modules that the child imports, and then DONE
         while not report.endswith(DONE):
@@ -111,15 +111,17 @@ class Server:
             elif ready or written == (written := os.fstat(self.outcomes).st_size):  # dead, or blocked without CPU time
                 self.reply(exit_code=self.drop_child(), stalled=not ready)
                 return
+        if memory:
+            self.drop_child()
         self.reply(exit_code=None, stalled=False)
         if self.device == "cpu":  # an import may start CUDA, which no later child could then use
             for module in report[:-1].decode().split():
                 with contextlib.suppress(Exception):
                     importlib.import_module(module)
 
-    def serve_as_child(self, commands: int, replies: int, trace: bool) -> NoReturn:
+    def serve_as_child(self, commands: int, replies: int, trace: bool, memory: int) -> NoReturn:
         try:
-            cap = MEMORY_CAP[self.device.partition(":")[0]]
+            cap = max(MEMORY_CAP[self.device.partition(":")[0]], memory)
             with contextlib.suppress(ValueError):  # the owner's own limit is lower
                 resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
             if not trace:  # Paddle's handler takes 70 ms to print its stack, five times what a new child costs

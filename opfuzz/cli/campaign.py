@@ -49,6 +49,7 @@ def start(
         list[str] | None, typer.Option(metavar="T", help="One for all subjects, or one for each. [default: torch:cpu]")
     ] = None,
     seeds: options.From = None,
+    big: options.Big = None,
     recheck: Annotated[
         bool | None, typer.Option("--recheck/--no-recheck", help="Replay the stored findings first. [default: yes]")
     ] = None,
@@ -72,7 +73,9 @@ def start(
     fail_on = parse_fail_on(fail_on)
     stored = pick_campaign(config, name) if config else CampaignOptions()
     pairs = stored.pairs_with(subject or [], reference or [])
-    plan = stored.overridden_by(CampaignOptions(name, ops, time, cases, seed, jobs, pairs, recheck, webhook)).plan()
+    plan = stored.overridden_by(
+        CampaignOptions(name, ops, time, cases, seed, jobs, pairs, recheck, webhook, big)
+    ).plan()
     plan = seeded(plan, seeds)
     with Broker(broker_url(broker)) as sender:
         sender.check()

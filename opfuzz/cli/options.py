@@ -52,3 +52,6 @@ Reference = Annotated[str, Option("--reference", metavar="T", help="What it is c
 From = Annotated[
     list[str] | None, Option("--from", metavar="FILE", help="Mutate these traced calls, in place of drawing any.")
 ]
+Big = Annotated[
+    str | None, Option("--big", metavar="SIZE", help="Run big tensors instead, in this much memory a job, such as 8GB.")
+]

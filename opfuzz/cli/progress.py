@@ -21,6 +21,7 @@ class ProgressDisplay:
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=False)
         self._live = Live(console=self._console, transient=True, auto_refresh=False, redirect_stdout=False)
         self._announced, self._warned, self._logged = False, 0, 0
+        self._named_one = False
 
     def __enter__(self) -> Self:
         self._print(f"Loading {' and '.join(map(str, self._plan.pairs[0]))} ...")
@@ -57,6 +58,9 @@ class ProgressDisplay:
                 for each in progress.created[-LATEST_FINDINGS:]
             )
             self._live.update(Group(*latest, Text(line), ProgressBar(1, done, width=60)), refresh=True)
+        elif progress.created and not self._named_one:  # a log shows at once that it works
+            self._named_one = True
+            self._print(f"{progress.seconds:.0f} s, first finding: {progress.created[0]}")
         elif progress.seconds // LOG_SECONDS > self._logged:
             self._logged += 1
             self._print(line)

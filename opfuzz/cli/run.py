@@ -27,6 +27,7 @@ def run(
     subject: options.Subject = DEFAULT_SUBJECT,
     reference: options.Reference = DEFAULT_REFERENCE,
     seeds: options.From = None,
+    big: options.Big = None,
     fail_on: options.FailOn = None,
     intended: Annotated[
         str | None, typer.Option(metavar="FILE", help="Load these intended differences into the database first.")
@@ -44,7 +45,7 @@ def run(
     from workers.local import LocalCampaign
 
     fail_on = parse_fail_on(fail_on)
-    plan = make_plan([(parse_target(subject), parse_target(reference))], ops, time, cases, seed, jobs)
+    plan = make_plan([(parse_target(subject), parse_target(reference))], ops, time, cases, seed, jobs, big)
     plan = seeded(plan, seeds)
     rules = None if intended is None else read_rules(intended)
     stop = stop_on_signals()

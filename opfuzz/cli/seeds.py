@@ -4,6 +4,7 @@ import dataclasses
 from typing import TYPE_CHECKING
 
 from opfuzz.cli.output import say
+from strategies.errors import InputError
 from strategies.text import counted
 
 if TYPE_CHECKING:
@@ -14,6 +15,8 @@ def seeded(plan: "Plan", files: list[str] | None) -> "Plan":
     """The plan for those of its operators that the files have calls of."""
     if not files:
         return plan
+    if plan.big_bytes:
+        raise InputError("--from shrinks its calls, so it does not go with --big.")
     from opfuzz.call_files import seed_chunks
 
     chunks, unusable = seed_chunks(files, plan.operators)

@@ -15,9 +15,11 @@ MOST_CONNECTIONS = 200  # past this it answers 503
 
 def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         raise UnavailableError(f"cannot listen on {host[:100]} port {port}: {error}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each body waits 40 ms behind its headers
+    return listener
 
 
 def is_local(listener: socket.socket) -> bool:

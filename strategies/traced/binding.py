@@ -5,6 +5,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from strategies.case import INFINITY, MINUS_INFINITY, Case, Form, Tensor
 from strategies.catalogue import OPERATORS, lookup
 from strategies.errors import InputError
@@ -185,6 +187,7 @@ def as_call(op: Operator, case: Case, result: Any = None) -> Call:
     """A line holds neither values nor layouts. `result` is what a call with `out=` writes to."""
     if op.name not in signatures():
         raise UnknownCallError(f"{op.name} is a plugin's, and has no name in Paddle")
+    case = case.map_tensors(lambda name, tensor: replace(tensor, shape=case.tiled_shape(name, tensor)))
     positional = [_as_value(name, case.args[name]) for name in op.arguments.positional]
     named = {name: _as_value(name, value) for name, value in case.args.items() if name in op.options}
     if case.form == "operator":

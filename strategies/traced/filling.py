@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from strategies.case import MAX_SEED, Case, Tensor
+from strategies.case import Case, Tensor
 from strategies.dtypes import CATEGORY, INEXACT, INTEGERS, Values
 from strategies.fanout import index_values
 from strategies.operator import Args, Drawn, IndexSlot, MaskSlot, Slot
@@ -18,6 +18,7 @@ from strategies.traced.syntax import TensorSpec
 from strategies.values import generate
 
 POOL = 65521  # a prime, so that the rows of a large tensor differ
+UPSTREAMS = 2  # few, so that a sandbox mostly has the upstream gradient at hand
 NUMBER_DTYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
 
 AnySlot = Slot | IndexSlot | MaskSlot
@@ -47,7 +48,7 @@ def filled(traced: Traced, seed: int) -> Case:
         )
         return replace(Tensor.of(picked.reshape(spec.shape), spec.dtype), role="mask")
 
-    upstream_seed = seed % MAX_SEED + 1
+    upstream_seed = seed % UPSTREAMS + 1
     args = _each_tensor(traced, tensor, lambda number: _python_number(number, specs[0].dtype if specs else ""))
     case = Case(op.name, args, traced.form, alias=traced.alias, seed=upstream_seed * bool(op.random))
     if (op.arguments.has_operands and not case.operands) or not op.can_spell(case):

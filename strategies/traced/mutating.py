@@ -20,7 +20,7 @@ def elements(traced: Traced) -> int:
     """Of its inputs, or of the shape that it asks for. A 0 counts as 1, since it does not excuse the other lengths."""
     shapes = [spec.shape for spec in traced.specs]
     total = sum(math.prod(size or 1 for size in shape) for shape in shapes)
-    asked = (traced.args.get(name) for name in ("shape", "size", "output_size"))
+    asked = (traced.args.get(name) for name in ("shape", "size", "output_size", "out_shape"))
     sizes = (math.prod(abs(n) or 1 for n in each if type(n) is int) for each in asked if isinstance(each, tuple))
     return max([total, *sizes])
 

@@ -1,6 +1,7 @@
 """The queries behind the web pages, against plain Python, on both databases."""
 
 from datetime import timedelta
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -56,7 +57,7 @@ def test_open_findings_by_night_follow_each_findings_history(database):
     add_findings(database, [{"first_seen": today - timedelta(h[0][0]), "status": h[-1][1]} for h in histories])
     with database.writing() as session:
         for number, history in enumerate(histories, 1):
-            for (_, old), (day, new) in zip(history, history[1:], strict=False):
+            for (_, old), (day, new) in pairwise(history):
                 session.add(ChangeRow(finding_id=number, old=old, new=new, note="", at=today - timedelta(day)))
 
     def open_then(days_ago):

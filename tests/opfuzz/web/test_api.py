@@ -42,7 +42,7 @@ def test_a_campaign_has_its_course_over_time_and_its_digest(client):
 
 def test_the_heat_map_tells_agreement_from_findings_and_missing_kernels(client):
     operators = client.get("/api/coverage").json()["operators"]
-    assert (operators["cumprod"]["dtypes"]["int32"], operators["cumprod"]["dtypes"]["bool"]) == (
+    assert (operators["cumprod"]["dtypes"]["int32"], operators["logsumexp"]["dtypes"]["bool"]) == (
         "finding",
         "unsupported",
     )
