@@ -27,7 +27,8 @@ DEATHS_PER_FINDING = 2
 # A failure that cannot be had again would otherwise be investigated on each of its cases.
 UNCONFIRMED_PER_SYMPTOM = 3
 HITS_TO_TRUST = 3  # in this run, so on this build
-SKETCHES_PER_BATCH = 8  # each turn of a process starts with cold caches; longer turns save a tenth
+SKETCHES_PER_BATCH = 12  # each turn of a process starts with cold caches; longer turns save a tenth
+SPARE_CASES = 16  # past what a shard still needs, since some will not be worth running
 IDLE_BATCHES = 8  # in a row with nothing to run: every case is refused, or known to be fatal
 SUSPECTS = 128  # the cases before a crash among which to look for one that damaged the heap
 
@@ -66,11 +67,11 @@ class OperatorFuzzer:
         sketches, idle = mutated if seeds else draw_sketches(self.op, seed), 0
         while self.tally.cases < cases and idle < IDLE_BATCHES and not (self.support.lacks_operator() or should_stop()):
             before, unsupported = self.tally.cases, self.support.unsupported()
-            pending = [
-                Drawn(entropy, *drawn)
-                for sketch, entropy in islice(sketches, SKETCHES_PER_BATCH)
-                for drawn in fan_out(self.op, sketch, unsupported)
-            ]
+            pending: list[Drawn] = []
+            for sketch, entropy in islice(sketches, SKETCHES_PER_BATCH):
+                pending += (Drawn(entropy, *drawn) for drawn in fan_out(self.op, sketch, unsupported))
+                if len(pending) >= cases - before + SPARE_CASES:
+                    break
             while (pending := self._worth_running(pending)[: cases - self.tally.cases]) and not should_stop():
                 pending = pending[len(self.try_until_death([drawn.case for drawn in pending], pending)) :]
             idle = idle + 1 if self.tally.cases == before else 0

@@ -10,7 +10,7 @@ from fuzzer.closeness import coarsest, rounding_tolerance
 from fuzzer.finding import Finding
 from fuzzer.outcome import OUT_OF_MEMORY
 from fuzzer.render import array_literal, differentiated, validate
-from fuzzer.reproducer import environment_for, limits
+from fuzzer.reproducer import environment_for, limits, shapes_if_it_survives
 from fuzzer.snippet import heading, snippet, template
 from fuzzer.verdict import Failure
 from strategies.case import Array
@@ -44,6 +44,7 @@ def regression_test(op: Operator, finding: Finding, finding_id: int, found_on: s
         device="gpu" if target.on_gpu else "cpu",
         isolated=finding.kind in ("crash", "hang", "unstable"),
         environment=environment_for(target),
+        shapes=shapes_if_it_survives(failure),
         **limits(finding),
         fatal_errors=repr(OUT_OF_MEMORY.pattern + f"|{re.escape(failure.at_fault.error)}" * target.on_gpu),
     )

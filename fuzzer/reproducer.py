@@ -57,6 +57,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         expectation=repr(describe_outcome(failure.other)),
         helpers=[function_source(*place) for place in copied] + gradient_helpers(target.framework) * grad,
         environment=environment_for(target),
+        shapes=shapes_if_it_survives(failure),
         **limits(finding),
         fatal_errors=repr("|".join(fatal_errors)),
         **_expectation(op, failure, None if changed == [program.inplace] else changed),
@@ -65,6 +66,11 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
 
 def environment_for(target: Target) -> dict[str, str]:
     return ENVIRONMENT | HEAP_CHECKS | {"MALLOC_PERTURB_": str(POISON)} | (CUDA_ENVIRONMENT if target.on_gpu else {})
+
+
+def shapes_if_it_survives(failure: Failure) -> list[list[int]]:
+    """Whether damage to the heap kills a process turns on what lies there, which differs from the sandbox's."""
+    return [list(array.shape) for array in failure.other.outputs if failure.at_fault.error == CORRUPTION]
 
 
 def limits(finding: Finding) -> dict[str, Any]:

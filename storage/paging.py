@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import BigInteger, ColumnElement, case, cast, func, literal, select
+from sqlalchemy import BigInteger, ColumnElement, case, cast, func, literal, select, true
 from sqlalchemy.orm import Session
 
 from storage.models import FindingRow
@@ -32,27 +32,31 @@ class Page(Struct, frozen=True):
 def load_page(
     session: Session, conditions: Sequence[ColumnElement[bool]], page: int, per_page: int, *, grouped: bool
 ) -> Page:
+    """One statement, because each pass over the table costs as much as all the rest."""
     row = FindingRow
     fewer_hits = MOST_HITS - case((row.hits > MOST_HITS, MOST_HITS), else_=row.hits)
     gravity = (cast(row.rank, BigInteger) * (MOST_HITS + 1) + fewer_hits) * (MAX_ID + 1) + row.id
-    figures: list[ColumnElement[Any]] = [gravity, row.rank.expression, literal(1), row.hits.expression]
+    figures: dict[str, Any] = {"head": gravity, "rank": row.rank, "size": literal(1), "hits": row.hits}
     if grouped:
-        figures = [func.min(gravity), func.min(row.rank), func.count(), func.sum(row.hits)]
-    head, rank, size, hits = figures
-    is_settled = row.status.in_(SETTLED)
+        figures = {
+            "head": func.min(gravity),
+            "rank": func.min(row.rank),
+            "size": func.count(),
+            "hits": func.sum(row.hits),
+        }
+    settled = row.status.in_(SETTLED).label("settled")
+    query = select(settled, *(figure.label(name) for name, figure in figures.items())).where(*conditions)
+    lines = (query.group_by("settled", row.group) if grouped else query).cte().prefix_with("MATERIALIZED")
 
-    count = func.count(row.group.distinct()) if grouped else func.count()
-    counts = select(count.filter(~is_settled), count.filter(is_settled), func.count()).where(*conditions)
-    *totals, total_findings = session.execute(counts).one()
+    def order(of: Any) -> list[Any]:
+        return [of.settled, *([of.rank, of.size.desc(), of.hits.desc()] if grouped else []), of.head]
 
-    picked: list[Any] = []
-    skip = (page - 1) * per_page
-    for part, total in zip((~is_settled, is_settled), totals, strict=True):
-        if skip < total and len(picked) < per_page:
-            lines = select(*figures).where(part, *conditions)
-            lines = lines.group_by(row.group).order_by(rank, size.desc(), hits.desc()) if grouped else lines
-            picked += session.execute(lines.order_by(head).offset(skip).limit(per_page - len(picked)))
-        skip = max(skip - total, 0)
-    heads = {each.id: each for each in summaries(session, row.id.in_([key & MAX_ID for key, *_ in picked]))}
-    found = [Line(heads[key & MAX_ID], members, int(all_hits)) for key, _, members, all_hits in picked]
-    return Page(found, page, max(-(-sum(totals) // per_page), 1), sum(totals), total_findings)
+    totals = select(func.count(), func.coalesce(func.sum(lines.c.size), 0)).subquery()
+    shown = select(lines).order_by(*order(lines.c)).offset((page - 1) * per_page).limit(per_page).subquery()
+    both = select(totals, shown.c.head, shown.c.size, shown.c.hits).outerjoin_from(totals, shown, true())
+    rows = session.execute(both.order_by(*order(shown.c))).all()
+    total_lines, total_findings = map(int, rows[0][:2])
+    picked = {head & MAX_ID: (size, int(hits)) for *_, head, size, hits in rows if head is not None}
+    heads = {each.id: each for each in summaries(session, row.id.in_(picked))}
+    found = [Line(heads[number], *counts) for number, counts in picked.items()]
+    return Page(found, page, max(-(-total_lines // per_page), 1), total_lines, total_findings)

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Generic, Literal, Self, TypeVar
 
 import numpy as np
 from msgspec import Struct
@@ -19,6 +18,7 @@ Layout = Literal["contiguous", "transposed", "sliced", "expanded", "scalar"]
 Role = Literal["data", "index", "mask"]
 Rule = Literal["axis", "index", "shape", "mode"]
 Shape = tuple[int, ...]
+T = TypeVar("T")
 
 VIEWS: tuple[Layout, ...] = ("transposed", "sliced", "expanded")
 MAX_SEED = 9999
@@ -97,6 +97,19 @@ Member = None | bool | int | float | str | Tensor | tuple[int, ...]
 Argument = None | bool | int | float | str | Tensor | tuple[Member, ...]
 # JSON has no infinity, so an argument such as a norm's order holds one as a word.
 INFINITY, MINUS_INFINITY = "inf", "-inf"
+
+
+class cached_property(Generic[T]):
+    """Python 3.11's own takes a lock at each first read, which is most reads of a case."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, owner: Any, _: type | None = None) -> T:
+        if owner is None:
+            return self  # type: ignore[return-value]
+        value = owner.__dict__[self._compute.__name__] = self._compute(owner)
+        return value
 
 
 class Recipe(Struct, frozen=True):
