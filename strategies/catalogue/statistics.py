@@ -17,6 +17,7 @@ EDGE_MARGIN = 1e-5  # of a bin's width
 @arguments("x", "q", rules=("axis", "mode"))
 def to_rank(draw: Draw) -> Drawn:
     x = shape(draw, max_rank=4)
+    x = x if chance(draw, 30) else tuple(n or 1 for n in x)  # PyTorch refuses an empty one, which can then only crash
     q = (
         tuple(choice(draw, QUANTILES) for _ in range(number(draw, 2, 3)))
         if chance(draw, 30)
