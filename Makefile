@@ -1,7 +1,7 @@
 PYTHON ?= python3
 # Older Paddle releases that the tests run against, each in an environment of its own.
 RELEASES ?= 3.0.0
-BENCHMARKS ?= throughput latency queries celery_rate
+BENCHMARKS ?= speed latency queries pages celery_rate
 
 BIN := .venv/bin
 PACKAGES := strategies fuzzer storage workers opfuzz

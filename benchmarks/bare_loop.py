@@ -1,4 +1,4 @@
-"""The baseline of throughput.py: calls both frameworks on recorded cases, in one capped process, and judges nothing.
+"""A baseline: calls both frameworks on recorded cases, in one capped process, and judges nothing.
 
 Only the calls are timed. Importing, reading the cases and compiling their source are not.
 """

@@ -3,7 +3,8 @@
     python -m benchmarks.known_bugs LIST.toml [--seconds 20] [--seed 1]
 
 The list has `[[bug]]` tables with `op`, `kinds`, `release` and `note`. Only those keys are read, and only the
-operator's name reaches the campaign. Another release needs `make .venv-paddle-RELEASE/installed`.
+operator's name reaches the campaign, which runs with `--big` if the note says "big-tensor".
+Another release needs `make .venv-paddle-RELEASE/installed`.
 """
 
 import argparse
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import opfuzz
 
+BIG = "3GB"
 ROOT = Path(__file__).parent.parent
 
 
@@ -35,14 +37,14 @@ def main() -> None:
     options = parser.parse_args()
     bugs = tomllib.loads(options.list.read())["bug"]
     subjects = {bug["release"]: subject_of(bug["release"]) for bug in bugs}
-    campaigns: dict[tuple[str, str], list[opfuzz.FindingSummary]] = {}
+    campaigns: dict[tuple[str, str, str | None], list[opfuzz.FindingSummary]] = {}
     found = 0
     for bug in bugs:
-        op, release = key = bug["op"], bug["release"]
+        op, release, big = key = bug["op"], bug["release"], BIG if "big-tensor" in bug["note"] else None
         if key not in campaigns:
             with tempfile.TemporaryDirectory() as folder:
                 db = Path(folder) / "campaign.db"
-                opfuzz.run(op, time=options.seconds, seed=options.seed, subject=subjects[release], db=db)
+                opfuzz.run(op, time=options.seconds, seed=options.seed, subject=subjects[release], big=big, db=db)
                 campaigns[key] = opfuzz.findings(db=db)
         matches = [finding for finding in campaigns[key] if finding.kind in bug["kinds"]]
         found += bool(matches)

@@ -1,9 +1,18 @@
+from collections import Counter
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fuzzer.outcome import Outcome
+from fuzzer.support import Support
+from fuzzer.tally import Tally
+from fuzzer.verdict import Trial
 from storage.database import Database
-from tests.rows import finish, recorder, start, take
+from storage.recording import ShardRecorder
+from storage.yields import MOST_SHARES
+from strategies.case import Case
+from tests.rows import builds, finish, recorder, start, take
 
 OPERATORS = ["a", "b", "c"]
 
@@ -66,3 +75,38 @@ def test_stored_findings_are_rechecked_before_anything_is_fuzzed(database, findi
     assert take(database, campaign, recheck, other) is None
     finish(database, recheck)
     assert take(database, campaign, other).cases == 1
+
+
+def night(database, shards, errors_of=lambda op, number: ()):
+    """Each shard takes a second. Gives the operators in the order in which they ran."""
+    campaign, ran = start(database, OPERATORS), []
+    for number in range(shards):
+        shard, tally = take(database, campaign), Tally(cases=1)
+        outcomes = [Outcome("raised", error=error) for error in errors_of(shard.op, number)]
+        tally.novelty.note([Trial(Case(shard.op, {}), each, each) for each in outcomes])
+        ShardRecorder(database, shard, builds()).finish(tally, Support(), 1.0)
+        ran.append(shard.op)
+    return ran
+
+
+def words(number):
+    return [f"error {'x' * number} {'y' * n}" for n in range(1, 21)]
+
+
+def test_time_goes_to_what_still_yields_with_a_floor_for_all_and_the_next_night_remembers(database):
+    ran = Counter(night(database, 60, lambda op, number: words({"a": 0, "b": 0, "c": number}[op])))
+    assert ran["c"] > 3 * max(ran["a"], ran["b"])
+    assert min(ran.values()) >= 60 // (MOST_SHARES + 2)
+    again = night(database, 12)
+    assert (again[0], set(again[:3]), again.count("c") > 6) == ("c", set(OPERATORS), True)
+
+
+def test_a_new_finding_earns_time_and_minimizing_it_costs_none(database, finding):
+    campaign = start(database, ["a", "cumprod"])
+    for _ in range(2):
+        recording = ShardRecorder(database, shard := take(database, campaign), builds())
+        if shard.op == "cumprod":
+            recording.record(finding)
+        minimizing = 100.0 * (shard.op == "cumprod")
+        recording.finish(Tally(cases=1, minimizing=minimizing), Support(), 1.5 + minimizing * 1.01)
+    assert take(database, campaign).op == "cumprod"

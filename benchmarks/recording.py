@@ -1,0 +1,47 @@
+"""Writes down the cases that opfuzz runs, so that `bare_loop.py` can run the same ones."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from fuzzer.pair import Pair
+from fuzzer.sandbox import RUNNER
+from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, parse_target
+from fuzzer.verdict import Trial
+from strategies.case import Case
+from strategies.operator import Operator
+
+TARGETS = parse_target(DEFAULT_SUBJECT), parse_target(DEFAULT_REFERENCE)
+
+
+class RecordingPair(Pair):
+    """The cases of the minimizer, and those that kill a process, are left out."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(*TARGETS)
+        self.file = path.open("wb")
+
+    def try_until_death(self, op: Operator, cases: Sequence[Case], *args: Any, **options: Any) -> list[Trial]:
+        trials = super().try_until_death(op, cases, *args, **options)
+        if "arbiter" in options:
+            survivors = [trial.case for trial in trials if not (trial.subject.died or trial.reference.died)]
+            programs = [[self.program(op, case, side) for side in self.targets] for case in survivors]
+            self.file.write(msgspec.json.encode(programs) + b"\n")
+            self.file.flush()
+        return trials
+
+
+def baseline_rate(script: str, *args: object) -> float:
+    """Cases per CPU second of a script beside this file. It imports the frameworks, so it has a process of its own."""
+    command = [sys.executable, str(Path(__file__).with_name(script)), *map(str, args)]
+    timed = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    return timed["cases"] / timed["cpu"]
+
+
+def bare_rate(cases: Path) -> float:
+    return baseline_rate("bare_loop.py", RUNNER, cases)

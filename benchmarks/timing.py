@@ -1,0 +1,46 @@
+"""Runs a command of opfuzz's, and measures all its processes."""
+
+import contextlib
+import json
+import os
+import resource
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import psutil
+
+from tests.commands import OPFUZZ
+
+
+class Timed(NamedTuple):
+    summary: dict[str, Any]
+    cpu: float  # seconds
+    peak: int  # the most bytes of proportional set size
+
+
+def timed(*args: object) -> Timed:
+    before, peak = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), 0
+    command = [*OPFUZZ, *map(str, args), "--json"]
+    with tempfile.TemporaryFile() as out:
+        with psutil.Popen(command, stdout=out, stderr=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    family = (process, *process.children(recursive=True))
+                    peak = max(peak, sum(each.memory_full_info().pss for each in family))
+                time.sleep(1)
+        out.seek(0)
+        return Timed(json.load(out), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, peak)
+
+
+@contextlib.contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    """For this process, and those that it starts."""
+    every = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(every)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, every)
