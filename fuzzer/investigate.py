@@ -1,6 +1,6 @@
 """From a failure to a finding: confirm it, minimize it, find its trigger, name it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,7 +14,7 @@ from fuzzer.finding import Finding, sign
 from fuzzer.intended import reason_if_intended
 from fuzzer.reducer import reduce
 from fuzzer.render import listing
-from fuzzer.replay import Replayer
+from fuzzer.replay import HASTY_AND_FRESH, Replayer
 from fuzzer.sandbox import PATIENT
 from fuzzer.telltales import stable_detail
 from fuzzer.trigger import Trigger, clause, find_trigger
@@ -71,7 +71,7 @@ def investigate(
     seen_in = Trigger(tuple(clause(facts(replayer.op, way.case), dtypes) for way in ways), dtypes=dtypes)
     if known := covering(minimal):
         return replace(known, trigger=known.trigger.including(seen_in))
-    confirmed = replayer.alone(minimal, minimal.case, PATIENT)
+    confirmed = replayer.alone(minimal, minimal.case, PATIENT) or _reduced_in_new_processes(replayer, failure)
     if confirmed is None:
         return None
     confirmed = replayer.with_stack(confirmed)
@@ -80,6 +80,22 @@ def investigate(
         trigger = find_trigger(replayer.op, confirmed.case, partial(replayer.experiment, confirmed))
     finding = name_finding(replayer, confirmed, trigger, varies)
     return replace(finding, trigger=finding.trigger.including(seen_in))
+
+
+def _reduced_in_new_processes(replayer: Replayer, failure: Failure) -> Failure | None:
+    """An error of memory may need what a used heap holds, once its case is small enough. Then one step less will do."""
+
+    def first_failing_alone(known: Failure, candidates: Iterable[Case]) -> Failure | None:
+        return next(
+            filter(
+                None, (replayer.alone(known, c, HASTY_AND_FRESH) for c in filter(replayer.pair.can_build, candidates))
+            ),
+            None,
+        )
+
+    start = None if failure.verdict.kind == "hang" else replayer.alone(failure, failure.case)
+    minimal = start and reduce(replayer.op, start, first_failing_alone)
+    return minimal and replayer.alone(minimal, minimal.case, PATIENT)
 
 
 def _wrong_value_behind(replayer: Replayer, failure: Failure) -> Failure | None:

@@ -18,6 +18,8 @@ FRESH = dataclasses.replace(ROUTINE, fresh=True)
 UNHURRIED = dataclasses.replace(FRESH, cpu_seconds=0.35)
 # Minimizing a hang pays this for each step, on cases that are ever smaller.
 HASTY = dataclasses.replace(ROUTINE, cpu_seconds=0.015, stall_seconds=0.3)
+# A damaged heap can block its process, where it would otherwise die.
+HASTY_AND_FRESH = dataclasses.replace(FRESH, stall_seconds=0.3)
 # A handler that needs the allocator's lock, while printing the stack of a crash inside the allocator, never ends.
 TRACED = Conditions(cpu_seconds=1.5, stall_seconds=1.0, fresh=True, trace=True)
 # The first candidate often succeeds, so chunks start small. A round trip costs about as much as two cases.

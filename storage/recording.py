@@ -63,8 +63,8 @@ class ShardRecorder:
     def seeds(self) -> list[str]:
         return self._database.read(seed_lines, self._shard.campaign, self._shard.op)
 
-    def big_bytes(self) -> int | None:
-        return self._database.read(lambda session: session.get_one(CampaignRow, self._shard.campaign).big_bytes)
+    def campaign(self) -> CampaignRow:
+        return self._database.read(lambda session: session.get_one(CampaignRow, self._shard.campaign))
 
     def rules(self) -> list[Rule]:
         return self._database.read(users_rules)

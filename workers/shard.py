@@ -1,6 +1,7 @@
 """A shard is a small, repeatable piece of a campaign, and running one is a plain function call."""
 
 import gc
+import math
 import time
 from collections.abc import Callable
 
@@ -21,6 +22,9 @@ from strategies.catalogue import lookup
 from strategies.operator import Operator
 from workers.messages import ShardDone
 
+# Five times what most operators take. In a timed campaign, a shard that is slower than this ends early.
+MOST_SECONDS_PER_CASE = 0.002
+
 
 def run_shard(
     shard: Shard, pair: Pair, database: Database, should_stop: Callable[[], bool] = lambda: False
@@ -31,14 +35,21 @@ def run_shard(
     started, recorder = time.monotonic(), ShardRecorder(database, shard, pair.builds)
     known, before = recorder.known()
     setup = pair, lookup(shard.op), known, before.copy(), recorder.record, recorder.rules()
-    fuzzer = BigFuzzer(budget, *setup) if (budget := recorder.big_bytes()) else OperatorFuzzer(*setup)
+    campaign = recorder.campaign()
+    fuzzer = BigFuzzer(campaign.big_bytes, *setup) if campaign.big_bytes else OperatorFuzzer(*setup)
+    allowed = math.inf if campaign.cases_budget or campaign.big_bytes else shard.cases * MOST_SECONDS_PER_CASE
+
+    def has_had_enough() -> bool:
+        return should_stop() or (
+            fuzzer.tally.cases > 0 and time.monotonic() - started - fuzzer.tally.minimizing > allowed
+        )
 
     def finish() -> None:
         recorder.finish(fuzzer.tally, fuzzer.support.since(before), time.monotonic() - started)
 
     try:
         if shard.cases:
-            fuzzer.run(shard.seed, shard.cases, should_stop, recorder.seeds())
+            fuzzer.run(shard.seed, shard.cases, has_had_enough, recorder.seeds())
         else:
             _recheck(pair, recorder, fuzzer.tally, should_stop)
     except Interrupted:

@@ -19,6 +19,7 @@ import numpy as np
 Inputs = tuple[dict[str, Any], dict[str, Any]]
 
 M_PERTURB = -6  # glibc's mallopt: the byte that fills fresh and freed memory
+FIRST_GLIBC = (b"GLIBC_2.2.5", b"GLIBC_2.17")  # on x86-64 and on AArch64
 REARM_SECONDS = 0.005  # the CPU timer is not worth a system call for each case
 MAX_ERROR_CHARACTERS = 2000
 # A device's own failure, as against a framework's check. A launch error is not sticky, so only its text shows it.
@@ -48,13 +49,22 @@ def same(after: Any, before: Any) -> bool:
     return after.tobytes() == before.tobytes() or bool(np.array_equal(after, before, equal_nan=True))
 
 
+def find_mallopt(libc: ctypes.CDLL) -> Any:
+    """That of the allocator in use. glibc's checking one has its own, which only a lookup by version finds."""
+    if not hasattr(libc, "dlvsym"):
+        return None
+    libc.dlvsym.restype = ctypes.c_void_p
+    address = next(filter(None, (libc.dlvsym(None, b"mallopt", version) for version in FIRST_GLIBC)), None)
+    return ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int, ctypes.c_int)(address) if address else libc.mallopt
+
+
 class Executor:
     def __init__(self, adapter: Any, framework: str, device: str) -> None:
         self.adapter = adapter
         self.on_cpu = device == "cpu"
         self.modules = {"np": np, framework: getattr(adapter, framework)}
         self.libc = ctypes.CDLL(None)
-        self.mallopt = getattr(self.libc, "mallopt", None)
+        self.mallopt = find_mallopt(self.libc)
 
     def allow(self, seconds: float, until_next_case: bool = False) -> None:
         """The timer's signal ends the process, even inside a kernel that never returns. It counts user time alone,

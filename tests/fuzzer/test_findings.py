@@ -11,6 +11,7 @@ from fuzzer.facts import facts
 from fuzzer.investigate import Origin, investigate
 from fuzzer.replay import Replayer
 from fuzzer.reproducer import ATTEMPTS
+from fuzzer.sandbox import OTHER_POISON, POISON, Conditions
 from fuzzer.verdict import Failure
 from strategies.catalogue import lookup
 from strategies.fanout import Variant
@@ -159,3 +160,21 @@ def test_a_slow_import_inside_a_call_is_no_hang(pair, tmp_path):
         HEALTHY, paddle=f"import sys\nsys.path.append('{tmp_path}')\nimport slow_kernel\nx.clone()"
     )
     assert pair.try_until_death(op, [case("planted", x=t([1]))])[0].compared
+
+
+def test_a_failure_whose_smallest_case_needs_a_used_process_keeps_one_that_does_not(pair):
+    used = "(setattr(os, 'calls', getattr(os, 'calls', 0) + 1) or os.calls > 1)"
+    op = planted("x + 1", f"{used} or x.size > 2")
+    assert investigated(pair, op, case("planted", x=t([1.0, 2, 3, 4, 5, 6]))).case.elements == 3
+
+
+@pytest.mark.parametrize("poison", [POISON, OTHER_POISON])
+def test_fresh_memory_is_poisoned_beside_the_heap_checks(pair, poison):
+    unwritten = case("planted", x=t([0.0] * 6))
+    [outcome] = pair.run_one_side(planted("paddle.empty_like(x)"), [unwritten], "subject", Conditions(poison=poison))
+    assert set(outcome.outputs[0].data) == {poison ^ 0xFF}
+
+
+def test_a_read_past_what_was_written_is_unstable(pair):
+    op = planted("x + ctypes.string_at((y := paddle.empty([2000])).data_ptr() + 7000, 1)[0] + 0 * y.size")
+    assert investigated(pair, op, case("planted", x=t([1.0]))).kind == "unstable"
