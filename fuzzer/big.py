@@ -101,8 +101,8 @@ class BigFuzzer(OperatorFuzzer):
         return finding
 
     def _simpler(self, replayer: Replayer, failure: Failure) -> Failure:
-        """Changes the small case under the recipe. It gets twice the size, since each has a threshold of its own."""
-        size, tries = min(2 * failure.case.largest, max(DTYPES_BY_SIZE)), iter(range(SIMPLER_TRIES))
+        """Changes the small case under the recipe. It gets a quarter more size, since each has a threshold of its own."""
+        size, tries = min(failure.case.largest * 5 // 4, max(DTYPES_BY_SIZE)), iter(range(SIMPLER_TRIES))
 
         def candidates(case: Case) -> Iterator[Case]:
             small, allowed = replace(case, recipe=None), facts(self.op, case).keys()
