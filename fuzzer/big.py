@@ -128,10 +128,10 @@ class BigFuzzer(OperatorFuzzer):
     def _trigger(self, case: Case) -> Trigger:
         """Other dtypes are not tried. An index overflows in any of them, and an accumulator in its own."""
         found = facts(self.op, case)
-        keys = tuple(key for key in ("big", "past_int32") if key in found)
+        keys = tuple(key for key in ("big", "big_index") if key in found)
         of_the_small_case = facts(self.op, replace(case, recipe=None).map_tensors(lambda _, t: t.holding(1)))
         arguments = [text for key, text in phrases(found).items() if key in of_the_small_case and key != "ties"]
-        dtypes = DTYPES if "past_int32" in keys else (case.dtype,)
+        dtypes = DTYPES if "big_index" in keys else (case.dtype,)
         needs = (*[case.dtype] * (dtypes != DTYPES), found["big"], *arguments)
         return Trigger((Clause(keys, dtypes),), needs, dtypes=(case.dtype,))
 

@@ -74,7 +74,7 @@ def facts(op: Operator, case: Case) -> Facts:
         found[case.form] = FORMS[case.form]
     if case.recipe:
         found["big"] = f"about {case.largest:,} elements or more"
-        found |= {"past_int32": "more elements than an int32 counts"} if case.largest >= INDEX_LIMIT else {}
+        found |= {"big_index": "more elements than an int32 counts"} if case.largest >= INDEX_LIMIT else {}
     if case.alias:
         found[f"paddle.{case.alias}"] = f"the name {case.alias}"
     if case.grad:
