@@ -9,7 +9,7 @@ from fuzzer.regression import has_regression_test, regression_test
 from fuzzer.reproducer import script
 from opfuzz.details import Details
 from opfuzz.report import bug_report
-from strategies.traced.binding import as_call
+from strategies.traced.binding import as_call, signatures
 from strategies.traced.syntax import TensorSpec, write_call
 
 SUFFIXES = {"script": ".py", "unittest": ".py", "markdown": ".md", "config": ".txt", "json": ".json"}
@@ -17,7 +17,7 @@ NOT_IN_A_LINE = {*VALUE_PHRASES, "view", "frozen", "second_order", "broken:index
 
 
 def formats_of(details: Details) -> list[str]:
-    lacks = {"unittest": not has_regression_test(details.finding), "config": not details.op.public}
+    lacks = {"unittest": not has_regression_test(details.finding), "config": details.op.name not in signatures()}
     return [format for format in SUFFIXES if not lacks.get(format)]
 
 

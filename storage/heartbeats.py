@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from storage.database import clock
 from storage.models import HeartbeatRow
 
+LOCAL_QUEUE = "local."  # how the queue of an `opfuzz run` begins, which no message ever goes to
 LEASE_SECONDS = 15.0  # of silence, after which a process counts as dead and its shard as lost
 
 

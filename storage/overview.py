@@ -8,7 +8,7 @@ from msgspec import Struct
 from sqlalchemy import BigInteger, ColumnElement, case, cast, extract, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from storage.heartbeats import alive
+from storage.heartbeats import LOCAL_QUEUE, alive
 from storage.models import CampaignRow, ChangeRow, FindingRow, now
 from storage.paging import Page, load_page
 from storage.ranking import SETTLED
@@ -83,8 +83,9 @@ def load_live(session: Session) -> Live:
     for beat in alive(session):
         beats[beat.name] = beat
         slots[beat.name] += beat.slots
+    unended = (campaign_status(session, each) for each in latest_campaigns(session, SHOWN_CAMPAIGNS, running=True))
     return Live(
-        [campaign_status(session, each) for each in latest_campaigns(session, SHOWN_CAMPAIGNS, running=True)],
+        [each for each in unended if each.workers or not each.pairs[0].queue.startswith(LOCAL_QUEUE)],  # or was killed
         [Worker(name, beat.role, beat.host, beat.queues, slots[name]) for name, beat in beats.items()],
     )
 

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from storage.database import clock
-from storage.heartbeats import alive
+from storage.heartbeats import LOCAL_QUEUE, alive
 from storage.models import BuildRow, CampaignRow, ChangeRow, FindingRow, PairRow, ShardRow, ShareRow, SightingRow
 from storage.queries import existing
 
@@ -157,7 +157,12 @@ def _pair_status(session: Session, pair: PairRow, workers: int) -> PairStatus:
 
 def _warnings(row: CampaignRow, pairs: list[PairRow], workers: dict[str, int], aside: list[SetAside]) -> list[str]:
     unserved = {pair.queue for pair in pairs if row.state == "running" and not (pair.abandoned or workers[pair.queue])}
-    found = [f"no worker is on the queue {queue!r}, so its shards wait." for queue in sorted(unserved)]
+    found = [
+        f"its process is gone. `opfuzz campaign stop {row.id}` closes it."
+        if queue.startswith(LOCAL_QUEUE)
+        else f"no worker is on the queue {queue!r}, so its shards wait."
+        for queue in sorted(unserved)
+    ]
     for pair in pairs:
         if pair.problem:
             what = "was abandoned, because no worker can start it" if pair.abandoned else "did not start on a worker"

@@ -15,12 +15,11 @@ from sqlalchemy.orm import Session
 from storage.campaigns import close_campaign
 from storage.chunks import next_chunk
 from storage.database import clock
-from storage.heartbeats import alive
+from storage.heartbeats import LOCAL_QUEUE, alive
 from storage.models import CampaignRow, HeartbeatRow, PairRow, ShardRow, ShareRow
 from storage.shards import count_failure
 from workers.planner import HAS_WORK, pending_shards, plan_shard
 
-LOCAL_QUEUE = "local."  # how the queue of an `opfuzz run` begins, which no message ever goes to
 RESEND_AFTER = timedelta(seconds=3)
 OVERTIME = timedelta(seconds=60)  # for which a campaign that is over waits for its running shards
 

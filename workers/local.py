@@ -17,13 +17,12 @@ from fuzzer.sandbox import physical_memory
 from storage import shards
 from storage.campaigns import Plan, close_campaign, start_campaign
 from storage.database import Database
-from storage.heartbeats import Heartbeat
+from storage.heartbeats import LOCAL_QUEUE, Heartbeat
 from storage.models import CampaignRow
 from storage.shards import Shard
 from storage.status import CampaignSummary, campaign_summary
 from strategies.errors import InputError, UnavailableError
 from strategies.text import counted
-from workers.dispatch import LOCAL_QUEUE
 from workers.messages import Failed, Ready, Report, Setup, ShardDone
 from workers.planner import take_shard
 

@@ -7,12 +7,14 @@ from random import Random
 import pytest
 from sqlalchemy import insert
 
+from storage.campaigns import Plan, start_campaign
+from storage.heartbeats import LOCAL_QUEUE, Heartbeat
 from storage.models import STATUSES, CampaignRow, ChangeRow, FindingRow, now
 from storage.overview import load_overview
 from storage.paging import load_page
 from storage.queries import Filters, find
 from storage.ranking import SETTLED, grouped, ranked
-from tests.rows import start
+from tests.rows import TARGETS, start
 
 TEXTS = dict.fromkeys(("op", "subject", "reference", "title", "call", "cause", "dtypes", "words"), "")
 
@@ -83,3 +85,13 @@ def test_the_overview_counts_from_the_previous_campaign_of_the_same_name_and_ign
     overview = database.read(load_overview)
     sections = [[line.finding.id for line in page.lines] for page in (overview.new, overview.regressed, overview.fixed)]
     assert (overview.latest.campaign, overview.previous, sections) == (3, 1, [[5], [4], [3]])
+
+
+def test_a_local_run_that_was_killed_is_not_shown_as_running(database):
+    run = Heartbeat("run", "opfuzz run", (f"{LOCAL_QUEUE}x",))
+    database.write(start_campaign, Plan(["a"], [TARGETS], 1, 600, None), list(run.queues))
+    database.write(run.renew)
+    assert len(database.read(load_overview).live.running) == 1
+    database.write(run.end)
+    overview = database.read(load_overview)
+    assert (overview.live.running, "process is gone" in overview.latest.warnings[0]) == ([], True)

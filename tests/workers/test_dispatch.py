@@ -9,11 +9,11 @@ import pytest
 from fuzzer.targets import Target
 from storage import shards
 from storage.campaigns import Plan, start_campaign, stop_campaign
-from storage.heartbeats import Heartbeat
+from storage.heartbeats import LOCAL_QUEUE, Heartbeat
 from storage.status import campaign_status
 from strategies.errors import InputError
 from tests.rows import TARGETS, finish, shards_in, start
-from workers.dispatch import LOCAL_QUEUE, dispatch
+from workers.dispatch import dispatch
 
 GPU = Target("paddle", "cuda"), Target("torch", "cpu")
 NIGHTLY = Target("paddle", "cpu", "nightly"), Target("paddle", "cpu")
