@@ -101,7 +101,7 @@ class BigFuzzer(OperatorFuzzer):
         return finding
 
     def _simpler(self, replayer: Replayer, failure: Failure) -> Failure:
-        """Changes the small case under the recipe. It gets a quarter more size, since each has a threshold of its own."""
+        """Changes the small case under the recipe. It runs a quarter larger, since each has its own threshold."""
         size, tries = min(failure.case.largest * 5 // 4, max(DTYPES_BY_SIZE)), iter(range(SIMPLER_TRIES))
 
         def candidates(case: Case) -> Iterator[Case]:
