@@ -11,12 +11,12 @@ import msgspec
 
 from fuzzer.pair import Pair
 from fuzzer.sandbox import RUNNER
-from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, parse_target
+from fuzzer.targets import DEFAULT_SUBJECT, parse_pair
 from fuzzer.verdict import Trial
 from strategies.case import Case
 from strategies.operator import Operator
 
-TARGETS = parse_target(DEFAULT_SUBJECT), parse_target(DEFAULT_REFERENCE)
+TARGETS = parse_pair(DEFAULT_SUBJECT, None)
 
 
 class RecordingPair(Pair):

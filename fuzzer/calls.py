@@ -20,8 +20,19 @@ FROM_NUMPY = "[torch.from_numpy(np.array(each)) for each in (result if isinstanc
 
 
 def call_source(op: Operator, case: Case, framework: str) -> str:
-    source = _call(op, case, framework)
-    return f"{SEEDING[framework]}({case.seed})\n{source}" if op.random else source
+    return _seeding(op, case, framework) + _call(op, case, framework)
+
+
+def as_function(op: Operator, case: Case) -> tuple[str, str]:
+    """Paddle's call as a function `forward` of the case's tensors, for a tracer; and the list to call it with."""
+    names = ", ".join(name for name, tensor in case.tensors if tensor.layout != "scalar")
+    *steps, result = _call(op, case, "paddle").splitlines()
+    body = "".join(f"\n    {line}" for line in (*steps, f"return {result}"))
+    return f"{_seeding(op, case, 'paddle')}def forward({names}):{body}", f"[{names}]"
+
+
+def _seeding(op: Operator, case: Case, framework: str) -> str:
+    return f"{SEEDING[framework]}({case.seed})\n" if op.random else ""
 
 
 def _call(op: Operator, case: Case, framework: str) -> str:

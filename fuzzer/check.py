@@ -68,9 +68,12 @@ class CallChecker(OperatorFuzzer):
             cause = str(error) if isinstance(error, InputError) else f"the catalogue has no values for it: {error!r}"
             pending.line.end("unknown_op", cause)
             return None
-        if self.pair.can_build(case):
+        if self.pair.can_run(self.op, case := self.pair.narrowed(self.op, case)):
             return case
-        pending.line.end("unsupported", "this build cannot make its tensors")
+        if self.pair.can_build(case):
+            pending.line.end("unknown_op", "a target has no way to make this call")
+        else:
+            pending.line.end("unsupported", "this build cannot make its tensors")
         return None
 
     def _run(self, ready: list[tuple[Pending, Case]]) -> int:
@@ -96,7 +99,8 @@ class CallChecker(OperatorFuzzer):
         if failure.verdict.kind == "hang" and (failure.other.died or (out_of_memory and not failure.other.outputs)):
             return None  # it asks for a huge result
         if elements(pending.traced) > SMALL_CASE or failure.verdict.kind != "hang":
-            if found := Replayer(self.pair, self.op).first_failing(failure, _smaller_cases(pending)):
+            smaller = (self.pair.narrowed(self.op, case) for case in _smaller_cases(pending))
+            if found := Replayer(self.pair, self.op).first_failing(failure, smaller):
                 failure, origin = found, Origin()
             elif failure.verdict.kind == "hang":
                 return None

@@ -75,6 +75,8 @@ def facts(op: Operator, case: Case) -> Facts:
     if case.recipe:
         found["big"] = f"about {case.largest:,} elements or more"
         found |= {"big_index": "more elements than an int32 counts"} if case.largest >= INDEX_LIMIT else {}
+    for mode in case.modes:
+        found.setdefault(mode.key, mode.key + f" of {mode.about}" * bool(mode.about))
     if case.alias:
         found[f"paddle.{case.alias}"] = f"the name {case.alias}"
     if case.grad:

@@ -9,7 +9,8 @@ from msgspec.structs import replace
 from fuzzer.duplicates import Minimal, same_bug
 from fuzzer.intended import Rule, reason_if_intended
 from fuzzer.kinds import Kind
-from fuzzer.render import Program, render
+from fuzzer.program import Program
+from fuzzer.render import render, shown
 from fuzzer.targets import Target, parse_place
 from fuzzer.telltales import stable_detail
 from fuzzer.trigger import Trigger
@@ -52,6 +53,9 @@ class Finding(Struct, frozen=True):
     def program(self, op: Operator, side: Side) -> Program:
         target = self.target(side)
         return render(op, self.case, target.framework, target.device, as_subject=side == "subject")
+
+    def source(self, op: Operator, side: Side) -> list[str]:
+        return shown(op, self.case, self.target(side).framework, self.program(op, side))
 
     def judged_by(self, users_rules: Iterable[Rule]) -> "Finding":
         reason = reason_if_intended(self.failure, self.facts, self.subject, self.reference, users_rules)

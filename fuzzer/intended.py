@@ -6,6 +6,7 @@ from importlib.resources import files
 
 import msgspec
 
+from fuzzer.frameworks import framework_named
 from fuzzer.gist import essential
 from fuzzer.kinds import Kind
 from fuzzer.verdict import Failure, Side
@@ -27,7 +28,7 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
         """`subject` and `reference` are each a framework and a device."""
         if failure.case.op not in self.ops or failure.verdict.symptom != (self.kind, self.at_fault):
             return False
-        if not (f"{subject}:".startswith(f"{self.subject}:") and f"{reference}:".startswith(f"{self.reference}:")):
+        if not (_names(self.subject, subject) and _names(self.reference, reference)):
             return False
         if (self.dtypes and failure.case.dtype not in self.dtypes) or not set(self.facts) <= set(found):
             return False
@@ -37,6 +38,13 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
 
     def __str__(self) -> str:
         return f"{self.reason} ({self.source})"
+
+
+def _names(pattern: str, place: str) -> bool:
+    """What is by design in a framework's eager mode is so in its other modes."""
+    framework, _, device = place.partition(":")
+    eager = framework_named(framework).eager
+    return pattern in (framework, place, eager, f"{eager}:{device}")
 
 
 @cache

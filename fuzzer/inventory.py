@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from fuzzer.sandbox import ENVIRONMENT, RUNNER, START_SECONDS
+from fuzzer.sandbox import ENVIRONMENT, RUNNER
 from fuzzer.targets import Target
 from strategies.errors import InputError, UnavailableError
 from strategies.operator import Operator
@@ -49,7 +49,9 @@ def take_inventory(target: Target) -> Inventory:
         raise InputError(f"the catalogue has Paddle's names, so the subject must be Paddle, not {target}.")
     command = [target.python or sys.executable, str(RUNNER / "inventory.py"), *MODULES]
     try:
-        ended = subprocess.run(command, capture_output=True, env=os.environ | ENVIRONMENT, timeout=START_SECONDS)
+        ended = subprocess.run(
+            command, capture_output=True, env=os.environ | ENVIRONMENT, timeout=target.kind.start_seconds
+        )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise UnavailableError(f"target {target} cannot start: {error}") from None
     try:

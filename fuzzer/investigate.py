@@ -12,8 +12,8 @@ from fuzzer.edits import plain_values
 from fuzzer.facts import facts
 from fuzzer.finding import Finding, sign
 from fuzzer.intended import reason_if_intended
+from fuzzer.outcome import misinferred
 from fuzzer.reducer import reduce
-from fuzzer.render import listing
 from fuzzer.replay import HASTY_AND_FRESH, Replayer
 from fuzzer.sandbox import PATIENT
 from fuzzer.telltales import stable_detail
@@ -72,14 +72,18 @@ def investigate(
     if known := covering(minimal):
         return replace(known, trigger=known.trigger.including(seen_in))
     confirmed = replayer.alone(minimal, minimal.case, PATIENT) or _reduced_in_new_processes(replayer, failure)
-    if confirmed is None:
+    if confirmed is None or (replayer.pair.shares_kernels and _is_eager_modes_own(replayer, confirmed)):
         return None
     confirmed = replayer.with_stack(confirmed)
-    varies = replayer.varies(confirmed)
+    varies = replayer.varies(confirmed, confirmed.verdict.side)
     with np.errstate(all="ignore"):
         trigger = find_trigger(replayer.op, confirmed.case, partial(replayer.experiment, confirmed))
     finding = name_finding(replayer, confirmed, trigger, varies)
     return replace(finding, trigger=finding.trigger.including(seen_in))
+
+
+def _is_eager_modes_own(replayer: Replayer, failure: Failure) -> bool:
+    return failure.trial.reference.died or replayer.varies(failure, "reference")
 
 
 def _reduced_in_new_processes(replayer: Replayer, failure: Failure) -> Failure | None:
@@ -87,9 +91,7 @@ def _reduced_in_new_processes(replayer: Replayer, failure: Failure) -> Failure |
 
     def first_failing_alone(known: Failure, candidates: Iterable[Case]) -> Failure | None:
         return next(
-            filter(
-                None, (replayer.alone(known, c, HASTY_AND_FRESH) for c in filter(replayer.pair.can_build, candidates))
-            ),
+            filter(None, (replayer.alone(known, c, HASTY_AND_FRESH) for c in filter(replayer.can_run, candidates))),
             None,
         )
 
@@ -123,7 +125,8 @@ def _shrink_sketch(replayer: Replayer, failure: Failure, origin: Origin) -> Fail
         nonlocal best
         assert origin.variant
         filler = Filler(op, sketch)
-        cases = (filler.case(origin.variant) for _ in range(FILLS_PER_SKETCH))
+        drawn = (filler.case(origin.variant) for _ in range(FILLS_PER_SKETCH))
+        cases = (replace(replayer.pair.narrowed(op, case), modes=failure.case.modes) for case in drawn)
         found = replayer.first_failing(failure, (case for case in cases if facts(op, case).keys() <= allowed))
         best = found or best
         return found is not None
@@ -134,7 +137,7 @@ def _shrink_sketch(replayer: Replayer, failure: Failure, origin: Origin) -> Fail
 
 def name_finding(replayer: Replayer, failure: Failure, trigger: Trigger, varies: bool = False) -> Finding:
     subject, reference = replayer.pair.targets.values()
-    kind = "unstable" if varies else failure.verdict.kind
+    kind = "unstable" if varies else misinferred(failure.at_fault.error) or failure.verdict.kind
     found = tuple(sorted(facts(replayer.op, failure.case)))
     defaults = [f"{name}={value!r}" for name, value in replayer.op.defaults.items()]
     return Finding(
@@ -147,7 +150,7 @@ def name_finding(replayer: Replayer, failure: Failure, trigger: Trigger, varies:
         trigger=trigger,
         detail=stable_detail(failure),
         title=title(kind, failure, trigger, (subject.framework, reference.framework), defaults),
-        call="\n".join(listing(replayer.pair.program(replayer.op, failure.case, "subject"))),
+        call="\n".join(replayer.pair.source(replayer.op, failure.case, "subject")),
         intended=reason_if_intended(failure, found, subject.place, reference.place),
         kernels=replayer.pair.kernels(replayer.op, failure.case, failure.verdict.side),
     )

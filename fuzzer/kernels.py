@@ -5,7 +5,7 @@ import textwrap
 
 from msgspec.structs import replace
 
-from fuzzer.render import Program
+from fuzzer.program import Program
 
 # Each name is written at once, so that it outlives a crash of the kernel.
 WATCHED = """\

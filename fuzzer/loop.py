@@ -14,11 +14,12 @@ from fuzzer.intended import Rule
 from fuzzer.investigate import Origin, investigate
 from fuzzer.pair import Pair
 from fuzzer.replay import UNHURRIED, Replayer
+from fuzzer.suiting import cases_for
 from fuzzer.support import Support, dtype_label, is_meant_valid
 from fuzzer.tally import Tally
 from fuzzer.verdict import Failure, Inquiry, Trial, Verdict
 from strategies.case import Case
-from strategies.fanout import Variant, fan_out
+from strategies.fanout import Variant
 from strategies.operator import Operator
 from strategies.traced.seeds import seeded_sketches
 
@@ -69,8 +70,8 @@ class OperatorFuzzer:
             before, unsupported = self.tally.cases, self.support.unsupported()
             pending: list[Drawn] = []
             for sketch, entropy in islice(sketches, SKETCHES_PER_BATCH):
-                pending += (Drawn(entropy, *drawn) for drawn in fan_out(self.op, sketch, unsupported))
-                if len(pending) >= cases - before + SPARE_CASES:
+                pending += (Drawn(entropy, *drawn) for drawn in cases_for(self.pair, self.op, sketch, unsupported))
+                if len(pending) >= min(cases - before + SPARE_CASES, self.pair.kinds[0].cases_per_batch):
                     break
             while (pending := self._worth_running(pending)[: cases - self.tally.cases]) and not should_stop():
                 pending = pending[len(self.try_until_death([drawn.case for drawn in pending], pending)) :]
@@ -82,7 +83,7 @@ class OperatorFuzzer:
         unsupported = self.support.unsupported()
 
         def is_worth(case: Case) -> bool:
-            if (unsupported and dtype_label(self.op, case) in unsupported) or not self.pair.can_build(case):
+            if (unsupported and dtype_label(self.op, case) in unsupported) or not self.pair.can_run(self.op, case):
                 return False
             if case.broken and self._sticky_rules[case.broken] >= DEATHS_PER_FINDING:
                 return False

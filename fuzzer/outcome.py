@@ -16,6 +16,8 @@ Status = Literal["returned", "raised", "unprepared", "crashed", "hung"]
 
 CORRUPTION = "memory corruption"  # how a process ended whose allocator found its heap damaged
 MEMORY_CAP_PASSED = "passes the memory cap"
+# How an adapter's error starts where its framework lacks the operator, a dtype's kernel, or a way to put the call.
+ABSENT, NO_KERNEL, LIMIT = (f"NotImplementedError: {words}: " for words in ("absent", "no kernel", "limit"))
 
 
 class Outcome(Struct, frozen=True, omit_defaults=True):
@@ -35,6 +37,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
 _NO_KERNEL = re.compile(
     "|".join(
         (
+            f"^{NO_KERNEL}",
             # Paddle
             r"kernel with key .* is not registered|The kernel `\w+` is not registered",
             r"Type promotion only support",
@@ -55,10 +58,12 @@ _NO_KERNEL = re.compile(
     ),
     re.IGNORECASE,
 )
-_NO_FUNCTION = re.compile(r"^AttributeError: (module '[\w.]+'|'Tensor' object) has no attribute|^ModuleNotFoundError")
+_NO_FUNCTION = re.compile(
+    rf"^AttributeError: (module '[\w.]+'|'Tensor' object) has no attribute|^ModuleNotFoundError|^{ABSENT}"
+)
 _ABSENT = re.compile(
     r"^TypeError: (.*got an unexpected keyword argument|.* missing \d required positional"
-    r"|unsupported operand type|bad operand type)"
+    rf"|unsupported operand type|bad operand type)|^{LIMIT}"
 )
 _NO_DERIVATIVE = re.compile(r"doesn't have any grad|derivative for .* is not implemented")
 OUT_OF_MEMORY = re.compile(r"MemoryError|bad_alloc|can't allocate memory|Fail to alloc memory")
@@ -83,6 +88,12 @@ def lacks_api(error: str) -> bool:
 
 def lacks_function(error: str) -> bool:
     return bool(_NO_FUNCTION.search(error))
+
+
+def misinferred(error: str) -> Literal["shape", "dtype"] | None:
+    """What a framework announced of a result, where it then returned another."""
+    found = re.match(r"AssertionError: infers (shape|dtype) ", error)
+    return found and ("shape" if found[1] == "shape" else "dtype")
 
 
 def lacks_derivative(error: str) -> bool:

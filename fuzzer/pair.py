@@ -10,7 +10,8 @@ from fuzzer.arbitration import Arbiter, arbitrate
 from fuzzer.kernels import kernels_in, watching_kernels
 from fuzzer.oracle import judge, plainly_agree
 from fuzzer.outcome import Outcome
-from fuzzer.render import Program, render
+from fuzzer.program import Program
+from fuzzer.render import render, shown
 from fuzzer.sandbox import PATIENT, ROUTINE, Conditions, Sandbox, physical_memory
 from fuzzer.selftest import unusable_layouts
 from fuzzer.targets import Build, Target
@@ -43,10 +44,12 @@ def _for(batch: Sequence[Case], conditions: Conditions) -> Conditions:
 class Pair:
     def __init__(self, subject: Target, reference: Target, interrupted: Callable[[], bool] = lambda: False) -> None:
         self.targets: dict[Side, Target] = {"subject": subject, "reference": reference}
+        self.kinds = subject.kind, reference.kind
         self._sandboxes: dict[Side, Sandbox] = {}
         try:
             for side, target in self.targets.items():
-                self._sandboxes[side] = Sandbox(target, interrupted, check_heap=side == "subject")
+                check_heap = side == "subject" or self.shares_kernels
+                self._sandboxes[side] = Sandbox(target, interrupted, check_heap=check_heap)
             self.builds: dict[Side, Build] = {side: sandbox.ready() for side, sandbox in self._sandboxes.items()}
             self._unusable = set.union(*map(unusable_layouts, self._sandboxes.values()))
         except BaseException:
@@ -63,6 +66,19 @@ class Pair:
         while self._sandboxes:
             self._sandboxes.popitem()[1].close()
 
+    @property
+    def shares_kernels(self) -> bool:
+        """Whether the reference is the subject's eager mode. A fault that both have is then none of the subject's."""
+        return self.kinds[0].eager == self.kinds[1].name
+
+    def narrowed(self, op: Operator, case: Case) -> Case:
+        subject, reference = self.kinds
+        return reference.narrowed(op, subject.narrowed(op, case))
+
+    def can_run(self, op: Operator, case: Case) -> bool:
+        subject, reference = self.kinds
+        return subject.takes(op, case) and reference.takes(op, case) and self.can_build(case)
+
     def can_build(self, case: Case) -> bool:
         if case.recipe and bytes_needed(case) > physical_memory():
             return False
@@ -71,6 +87,9 @@ class Pair:
     def program(self, op: Operator, case: Case, side: Side) -> Program:
         target = self.targets[side]
         return render(op, case, target.framework, target.device, as_subject=side == "subject")
+
+    def source(self, op: Operator, case: Case, side: Side) -> list[str]:
+        return shown(op, case, self.targets[side].framework, self.program(op, case, side))
 
     def run_one_side(
         self, op: Operator, cases: Sequence[Case], side: Side, conditions: Conditions = ROUTINE
@@ -130,7 +149,7 @@ class Pair:
             waiting, asked = asked, {}
             answers = {
                 side: iter(
-                    self._run_all(op, [case for to, cases in waiting.values() if to == side for case in cases], side)
+                    self.run_all(op, [case for to, cases in waiting.values() if to == side for case in cases], side)
                 )
                 for side in self.targets
             }
@@ -138,7 +157,7 @@ class Pair:
                 advance(number, [next(answers[side]) for _ in cases])
         return verdicts
 
-    def _run_all(self, op: Operator, cases: Sequence[Case], side: Side) -> list[Outcome]:
+    def run_all(self, op: Operator, cases: Sequence[Case], side: Side) -> list[Outcome]:
         outcomes: list[Outcome] = []
         while len(outcomes) < len(cases):
             outcomes += self.run_one_side(op, cases[len(outcomes) :], side)

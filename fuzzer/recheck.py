@@ -42,7 +42,7 @@ def replay(pair: Pair, finding: Finding) -> Replay:
         validate(op, finding.case)
     except InputError as error:
         return Replay("unknown", f"its case cannot run: {error}")
-    if not pair.can_build(finding.case):
+    if not pair.can_run(op, finding.case):
         return Replay("unknown", f"this {'machine' if finding.case.recipe else 'build'} cannot make its tensors")
     replayer = Replayer(pair, op)
     trials = []
@@ -102,7 +102,7 @@ def _in_another_dtype(replayer: Replayer, finding: Finding) -> Finding | None:
     """A fix may reach the minimal case's dtype, and miss others in which the same bug was seen."""
     for dtype in (each for each in DTYPES if each in finding.trigger.dtypes and each != finding.case.dtype):
         case = in_dtype(replayer.op, finding.case, dtype)
-        if not (replayer.op.can_spell(case) and replayer.pair.can_build(case)):
+        if not (replayer.op.can_spell(case) and replayer.can_run(case)):
             continue
         [trial] = replayer.pair.try_until_death(replayer.op, [case], ROUTINE)
         failure = _failure_like(finding, trial)

@@ -11,7 +11,8 @@ from fuzzer.finding import Finding
 from fuzzer.outcome import OUT_OF_MEMORY
 from fuzzer.render import array_literal, differentiated, validate
 from fuzzer.reproducer import environment_for, limits, shapes_if_it_survives
-from fuzzer.snippet import heading, snippet, template
+from fuzzer.snippet import heading, snippet
+from fuzzer.sources import template
 from fuzzer.verdict import Failure
 from strategies.case import Array
 from strategies.dtypes import INEXACT, Values
@@ -23,13 +24,16 @@ UNARBITRATED_ROOM = 100
 
 
 def has_regression_test(finding: Finding) -> bool:
-    return finding.target(finding.side).framework == "paddle"
+    return finding.target(finding.side).kind.has_unittest
 
 
 def regression_test(op: Operator, finding: Finding, finding_id: int, found_on: str) -> str:
     validate(op, finding.case)
     if not has_regression_test(finding):
-        raise InputError(f"finding {finding_id} blames PyTorch, and a unittest is for Paddle's suite. Export a script.")
+        blamed = finding.target(finding.side).framework.replace("torch", "PyTorch")
+        raise InputError(
+            f"finding {finding_id} blames {blamed}, and a unittest is for Paddle's suite. Export a script."
+        )
     failure, target, code = finding.failure, finding.target(finding.side), snippet(op, finding)
     kind, words = failure.verdict.kind, re.findall(r"[A-Za-z0-9]+", f"{op.name.rpartition('.')[2]} {finding.kind}")
     steps = code.forward + code.backward * (kind in ("gradient", "crash", "hang"))
@@ -40,7 +44,7 @@ def regression_test(op: Operator, finding: Finding, finding_id: int, found_on: s
         kind=kind,
         steps=steps,
         checks=list(_checks(op, finding)),
-        helpers=code.helpers if steps != code.forward else [],
+        helpers=code.forward_helpers + code.helpers * (steps != code.forward),
         device="gpu" if target.on_gpu else "cpu",
         isolated=finding.kind in ("crash", "hang", "unstable"),
         environment=environment_for(target),

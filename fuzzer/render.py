@@ -3,15 +3,13 @@
 Source is made of the catalogue's text and the `repr` of plain values. A case from outside passes `validate` first.
 """
 
-import math
-from functools import lru_cache
 from typing import Any
 
-from msgspec import Struct
-
-from fuzzer.calls import call_source, number
+from fuzzer.calls import number
+from fuzzer.frameworks import framework_named
+from fuzzer.program import Program
 from strategies import tiling
-from strategies.case import MAX_SEED, Array, Case, Layout, Shape, Tensor, expanded_axis, suits
+from strategies.case import MAX_SEED, Array, Case, Tensor, suits
 from strategies.dtypes import CARRIER, DTYPES, INEXACT, INTEGERS
 from strategies.errors import InputError
 from strategies.operator import Operator
@@ -26,37 +24,25 @@ results = [each.{fetch} for each in (out if isinstance(out, (tuple, list)) else 
 out = [{make}(each.flat[np.linspace(0, each.size - 1, min(each.size, {count}), dtype="int64")]) for each in results]"""
 
 
-class Program(Struct, frozen=True, array_like=True):
-    data: dict[str, tuple[str, Shape, bytes]]  # `setup` finds each as a NumPy array called `<name>_data`
-    setup: list[str]
-    call: str  # leaves the result in `out`
-    differentiate: list[str]
-    backward: tuple[int, int]  # the seed of the upstream gradient, and the order
-    inplace: str | None  # the input that must equal the result afterwards
-    watch: bool  # whether to look at the inputs afterwards
-    repeat: int
-
-
 def render(op: Operator, case: Case, framework: str, device: str, *, as_subject: bool = True) -> Program:
-    """For the reference, a case that writes into a tensor becomes the plain call whose result it should leave there."""
-    data, setup = {}, []
-    differentiate = list(differentiated(op, case, integers=framework == "paddle" and op.integer_gradients))
+    kind, data, setup = framework_named(framework), {}, []
+    differentiate = list(differentiated(op, case, integers=kind.library == "paddle" and op.integer_gradients))
     for name, tensor in case.tensors:
         if tensor.layout == "scalar":
             continue
         data[name] = (tensor.dtype, tensor.shape, tensor.data)
         shape = () if tensor.layout == "contiguous" else tensor.shape
-        setup.append(_construct(framework, device, name, tensor.dtype, tensor.layout, shape, name in differentiate))
+        setup.append(kind.construct(device, name, tensor.dtype, tensor.layout, shape, name in differentiate))
         if case.recipe and name in dict(case.recipe.axes):
             setup[-1] = setup[-1].replace(f"{name}_data", f"np.tile({name}_data, {case.repeats(name, tensor)})")
-    if case.form in ("inplace", "out") and not (as_subject and framework == "paddle"):
-        case = case.in_form(op.forms[0])
-    lines, _, result = call_source(op, case, framework).rpartition("\n")
+    if case.form in ("inplace", "out") and not (as_subject and kind.has_in_place_forms):
+        case = case.in_form(op.forms[0])  # the plain call, whose result the subject should leave in that tensor
+    lines, _, result = kind.call(op, case).rpartition("\n")
     call = f"{lines}\nout = {result}" if lines else f"out = {result}"
     if case.recipe:
-        make, fetch = SAMPLERS[framework]
+        make, fetch = SAMPLERS[kind.library]
         call += SAMPLING.format(make=make, fetch=fetch, count=SAMPLES)
-    inplace = case.receiver[0] if case.form == "inplace" and framework == "paddle" else None
+    inplace = case.receiver[0] if case.form == "inplace" and kind.has_in_place_forms else None
     watch = as_subject and not case.recipe
     return Program(data, setup, call, differentiate, (case.seed, case.order), inplace, watch, case.repeat)
 
@@ -70,26 +56,6 @@ def differentiated(op: Operator, case: Case, *, integers: bool = False) -> dict[
     return {name: tensor for name, tensor in operands if tensor.dtype in dtypes and name not in without}
 
 
-@lru_cache(maxsize=4096)
-def _construct(framework: str, device: str, name: str, dtype: str, layout: Layout, shape: Shape, grad: bool) -> str:
-    """Views are taken inside the framework, because making a tensor from an array can copy it."""
-    values, view = f"{name}_data", ""
-    if layout == "transposed":
-        order = list(reversed(range(len(shape))))
-        values, view = f"{values}.T.copy()", f".{'transpose' if framework == 'paddle' else 'permute'}({order})"
-    elif layout == "sliced":
-        values, view = f"{values}.repeat(3, -1)", "[..., 1::3]"
-    elif layout == "expanded":
-        axis = expanded_axis(shape)
-        strides = [0 if i <= axis else math.prod(shape[i + 1 :]) for i in range(len(shape))]
-        values, view = f"{values}.take([0], {axis})", f".as_strided({list(shape)}, {strides})"
-    if framework == "paddle":
-        tensor = f"paddle.to_tensor({values})" + '.astype("bfloat16")' * (dtype == "bfloat16")
-        return f"{name} = {tensor}{view}" + f"\n{name}.stop_gradient = False" * grad
-    tensor = f"torch.from_numpy({values})" + ".bfloat16()" * (dtype == "bfloat16") + ".cuda()" * (device != "cpu")
-    return f"{name} = {tensor}{view}" + ".requires_grad_()" * grad
-
-
 def listing(program: Program) -> list[str]:
     """The program's lines with the data written in."""
     setup = (
@@ -97,6 +63,11 @@ def listing(program: Program) -> list[str]:
         for line, (name, array) in zip(program.setup, program.data.items(), strict=True)
     )
     return "\n".join([*setup, program.call]).splitlines()
+
+
+def shown(op: Operator, case: Case, framework: str, program: Program) -> list[str]:
+    """The call for people to read."""
+    return framework_named(framework).shown(op, case) or listing(program)
 
 
 def values_literal(array: Array) -> str:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from fuzzer.outcome import CORRUPTION, stable_text
 from fuzzer.pair import BATCH_ELEMENTS, Pair
 from fuzzer.sandbox import OTHER_POISON, PATIENT, ROUTINE, Conditions
-from fuzzer.verdict import Failure, Trial
+from fuzzer.verdict import Failure, Side, Trial
 from strategies.case import Case
 from strategies.operator import Operator
 
@@ -54,6 +54,9 @@ class Replayer:
     def __init__(self, pair: Pair, op: Operator) -> None:
         self.pair, self.op = pair, op
 
+    def can_run(self, case: Case) -> bool:
+        return self.pair.can_run(self.op, case)
+
     def alone(self, failure: Failure, case: Case, conditions: Conditions = FRESH) -> Failure | None:
         """Runs the case in a new child, where nothing that ran before can have a part in it."""
         [trial] = self.pair.try_until_death(self.op, [case], conditions, failure.verdict.side)
@@ -67,7 +70,7 @@ class Replayer:
             cases = cases[len(trials) :]
 
     def first_failing(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
-        cases, size = filter(self.pair.can_build, candidates), FIRST_CHUNK
+        cases, size = filter(self.can_run, candidates), FIRST_CHUNK
         while chunk := list(islice(cases, size if failure.case.elements < BATCH_ELEMENTS // LAST_CHUNK else 1)):
             for trial in self._try_all(failure, chunk):
                 found = same_failure(failure, trial)
@@ -84,9 +87,9 @@ class Replayer:
                 return same_failure(failure, trial) is not None or None
             return False if trial.compared or (trial.case.broken and failure.verdict.kind != "accepts") else None
 
-        runnable = [case for case in cases if self.pair.can_build(case)]
+        runnable = [case for case in cases if self.can_run(case)]
         results = map(result, self._try_all(failure, runnable))
-        return [next(results) if self.pair.can_build(case) else None for case in cases]
+        return [next(results) if self.can_run(case) else None for case in cases]
 
     def confirm_death(self, failure: Failure, history: Sequence[Case]) -> Failure | None:
         """The death, had again alone. If it does not recur, that of the earlier case that damaged the heap."""
@@ -112,11 +115,11 @@ class Replayer:
             return failure
         return self.alone(failure, failure.case, TRACED) or failure
 
-    def varies(self, failure: Failure) -> bool:
-        """Whether the result changes with what fresh memory holds, or with what ran before."""
+    def varies(self, failure: Failure, side: Side) -> bool:
+        """Whether that side's result changes with what fresh memory holds, or with what ran before."""
         if failure.verdict.kind not in ("shape", "value", "gradient") or self.op.random:
             return False
         conditions = dataclasses.replace(ROUTINE, poison=OTHER_POISON)
-        outcomes = self.pair.run_one_side(self.op, [failure.case] * 3, failure.verdict.side, conditions)
-        first = failure.at_fault
+        outcomes = self.pair.run_one_side(self.op, [failure.case] * 3, side, conditions)
+        first = failure.trial.outcome(side)
         return any(not o.died and (o.outputs, o.gradients) != (first.outputs, first.gradients) for o in outcomes)

@@ -12,7 +12,8 @@ from fuzzer.render import array_literal, differentiated, listing, validate, vali
 from fuzzer.replay import HEAP_REPEATS
 from fuzzer.runner.server import MEMORY_CAP
 from fuzzer.sandbox import CUDA_ENVIRONMENT, CUDA_EXTRA_STALL_SECONDS, ENVIRONMENT, HEAP_CHECKS, PATIENT, POISON
-from fuzzer.snippet import function_source, gradient_helpers, heading, template
+from fuzzer.snippet import gradient_helpers, heading
+from fuzzer.sources import function_source, template
 from fuzzer.targets import Target
 from fuzzer.verdict import Failure, Side
 from fuzzer.wording import describe_outcome
@@ -33,17 +34,21 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
     other_side: Side = "reference" if verdict.side == "subject" else "subject"
     target, program = finding.target(verdict.side), finding.program(op, verdict.side)
     grad = bool(program.differentiate)
-    adapter = f"runner/{target.framework}_adapter.py"
-    copied = [(adapter, name) for name in ("fetch", *("use_device", "synchronize") * target.on_gpu)]
+    kind = target.kind
+    copied = [(f"runner/{kind.library}_adapter.py", name) for name in ("use_device", "synchronize") * target.on_gpu]
+    copied += [kind.fetch]
     copied += [("closeness.py", "differing")] * bool(verdict.expected)
     # A fault of the device arrives as an exception, as the memory cap does.
     fatal_errors = [OUT_OF_MEMORY.pattern, *[re.escape(failure.at_fault.error)] * target.on_gpu]
     changed = [name for name in program.data if name in failure.at_fault.changed][:1]
-    other_lines = [f"    {line}" for line in listing(finding.program(op, other_side))]
+    other_lines = [f"    {line}" for line in finding.source(op, other_side)]
     return template("script.py.jinja").render(
         id=finding_id,
         kind=verdict.kind,
-        framework=target.framework,
+        framework=kind.library,
+        needs=kind.needs or kind.library,
+        modules=kind.modules,
+        preparation=kind.preparation(),
         device=target.device,
         heading=heading(finding, found_on),
         lines=listing(program),
@@ -55,7 +60,11 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         position=verdict.position,
         other_side=[f"On {finding.target(other_side)}:", *other_lines, f"    -> {describe_outcome(failure.other)}"],
         expectation=repr(describe_outcome(failure.other)),
-        helpers=[function_source(*place) for place in copied] + gradient_helpers(target.framework) * grad,
+        helpers=[
+            *kind.helpers(op, case),
+            *(function_source(*place) for place in copied),
+            *gradient_helpers(kind.library) * grad,
+        ],
         environment=environment_for(target),
         shapes=shapes_if_it_survives(failure),
         **limits(finding),
@@ -65,7 +74,8 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
 
 
 def environment_for(target: Target) -> dict[str, str]:
-    return ENVIRONMENT | HEAP_CHECKS | {"MALLOC_PERTURB_": str(POISON)} | (CUDA_ENVIRONMENT if target.on_gpu else {})
+    own = dict(target.kind.environment) | (CUDA_ENVIRONMENT if target.on_gpu else {})
+    return ENVIRONMENT | HEAP_CHECKS | {"MALLOC_PERTURB_": str(POISON)} | own
 
 
 def shapes_if_it_survives(failure: Failure) -> list[list[int]]:
@@ -79,11 +89,12 @@ def limits(finding: Finding) -> dict[str, Any]:
     if case.recipe:
         once = {"attempts": 1, "repeats": 1, "cpu_seconds": 0}
         return once | {"wall_seconds": BIG_WALL_SECONDS, "memory_cap": f"{case.recipe.memory >> 20} << 20"}
+    slowness = CUDA_EXTRA_STALL_SECONDS * target.on_gpu + HEAP_REPEATS * target.kind.extra_seconds
     return {
         "attempts": ATTEMPTS.get(kind, 1),
         "repeats": HEAP_REPEATS if kind == "crash" or case.repeat > 1 else 1,
-        "cpu_seconds": CPU_SECONDS if kind == "hang" and not target.on_gpu else 0,
-        "wall_seconds": WALL_SECONDS.get(kind, 60) + int(CUDA_EXTRA_STALL_SECONDS) * target.on_gpu,
+        "cpu_seconds": CPU_SECONDS + target.kind.extra_seconds if kind == "hang" and not target.on_gpu else 0,
+        "wall_seconds": WALL_SECONDS.get(kind, 60) + int(slowness),
         "memory_cap": f"{MEMORY_CAP['cpu'] >> 30} << 30",
     }
 

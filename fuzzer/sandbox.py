@@ -16,7 +16,7 @@ from typing import Any
 import msgspec
 
 from fuzzer.outcome import CORRUPTION, MEMORY_CAP_PASSED, Outcome, device_outcome, native_frames, ran_out_of_memory
-from fuzzer.render import Program
+from fuzzer.program import Program
 from fuzzer.targets import Build, Target
 from strategies.dtypes import CARRIER
 from strategies.errors import UnavailableError
@@ -42,10 +42,10 @@ CUDA_EXTRA_CPU_SECONDS, CUDA_EXTRA_STALL_SECONDS = 2.0, 15.0
 # glibc checks each block as it is freed, so a write past its end kills the case that made it, not a later one.
 HEAP_CHECKS = {"LD_PRELOAD": "libc_malloc_debug.so.0", "MALLOC_CHECK_": "3"}
 MEMORY_FOLDER = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
-START_SECONDS = 120  # importing takes two seconds, and far longer from a cold network disk
 # A campaign's cases are smaller than this. A traced call may be a product of large matrices, and gets time for it.
 SMALL_BYTES, SECONDS_PER_BYTE = 1 << 17, 1e-6
 OUTPUT_BYTES = 32 << 20  # thousands of times what the inputs of a small case can account for
+STALL_PER_CPU_SECOND = 4  # on a busy machine
 POLL_SECONDS = 0.1
 CLOSE_SECONDS = 0.3
 LOG_TAIL_BYTES = 1 << 16
@@ -83,15 +83,21 @@ class Sandbox:
     """Starts in the background. `submit` a batch, then `collect` its outcomes."""
 
     def __init__(self, target: Target, interrupted: Callable[[], bool] = lambda: False, *, check_heap: bool) -> None:
-        self.target = target
+        self.target, self._kind = target, target.kind
+        self._run_in_child = 0  # cases
         self._interrupted = interrupted
         self._build: Build | None = None
         self._files = contextlib.ExitStack()
         self._request, self._outcomes, self._log = (self._shared_file() for _ in range(3))
-        command = [target.python or sys.executable, str(RUNNER / "server.py"), target.framework, target.device]
+        command = [target.python or sys.executable, str(RUNNER / "server.py"), self._kind.adapter, target.device]
         # opfuzz's own settings hold passwords, of which a framework has no need.
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("OPFUZZ_", "PGPASS"))}
         environment = inherited | ENVIRONMENT | (CUDA_ENVIRONMENT if target.on_gpu else {})
+        environment |= self._kind.environment
+        if self._kind.writes_files:
+            folder = tempfile.TemporaryDirectory(prefix="opfuzz-", dir=MEMORY_FOLDER, ignore_cleanup_errors=True)
+            environment["TMPDIR"] = self._files.enter_context(folder)
+        os.write(self._request, msgspec.json.encode(self._kind.greeting()))
         if check_heap:
             preload = f"{os.environ.get('LD_PRELOAD', '')} {HEAP_CHECKS['LD_PRELOAD']}".strip()
             environment |= HEAP_CHECKS | {"LD_PRELOAD": preload}
@@ -113,9 +119,10 @@ class Sandbox:
     def ready(self) -> Build:
         """Waits until the framework is imported."""
         if self._build is None:
-            reply = self._reply(START_SECONDS)
+            reply = self._reply(self._kind.start_seconds)
             if "error" in reply:
-                raise UnavailableError(f"target {self.target} cannot import its framework: {reply['error']}")
+                cause = f"{reply['error'].rstrip('.')}. {self._kind.install}" if self._kind.install else reply["error"]
+                raise UnavailableError(f"target {self.target} cannot import its framework: {cause}")
             self._build = Build(self.target.framework, self.target.device_kind, reply["version"], reply["commit"])
         return self._build
 
@@ -124,8 +131,9 @@ class Sandbox:
         self._submitted, self._conditions = len(programs), conditions
         for descriptor in (self._request, self._outcomes, self._log):
             os.ftruncate(descriptor, 0)
-        cpu_seconds = conditions.cpu_seconds + CUDA_EXTRA_CPU_SECONDS * self.target.on_gpu
+        cpu_seconds = conditions.cpu_seconds + CUDA_EXTRA_CPU_SECONDS * self.target.on_gpu + self._kind.extra_seconds
         stall_seconds = conditions.stall_seconds + CUDA_EXTRA_STALL_SECONDS * self.target.on_gpu
+        stall_seconds += STALL_PER_CPU_SECOND * self._kind.extra_seconds
         largest = max((sum(len(array[2]) for array in program.data.values()) for program in programs), default=0)
         if largest > SMALL_BYTES:
             cpu_seconds, stall_seconds = (each + largest * SECONDS_PER_BYTE for each in (cpu_seconds, stall_seconds))
@@ -136,7 +144,9 @@ class Sandbox:
                 request | {"poison": conditions.poison, "max_output_bytes": max(OUTPUT_BYTES, 8 * largest)}
             ),
         )
-        order = {"fresh": conditions.fresh, "trace": conditions.trace, "stall_seconds": stall_seconds}
+        fresh = conditions.fresh or self._run_in_child > self._kind.cases_per_child
+        self._run_in_child = len(programs) + self._run_in_child * (not fresh)
+        order = {"fresh": fresh, "trace": conditions.trace, "stall_seconds": stall_seconds}
         order |= {"memory": conditions.memory} if conditions.memory else {}
         assert self._server.stdin
         with contextlib.suppress(BrokenPipeError):  # `collect` reports a server that has gone
@@ -159,7 +169,8 @@ class Sandbox:
         if reply["exit_code"] is not None:
             # A child that dies just after its last outcome has died of that case too.
             outcomes[self._submitted - 1 :] = []
-            outcomes.append(self._death(reply["exit_code"], reply["stalled"]))
+            outcomes.append(self._kind.interpret(self._death(reply["exit_code"], reply["stalled"]), self.log_tail()))
+            self._run_in_child = 0
         return outcomes
 
     def run(self, programs: Sequence[Program], conditions: Conditions = ROUTINE) -> list[Outcome]:

@@ -4,6 +4,7 @@ import dataclasses
 from contextlib import closing
 
 import numpy as np
+from msgspec.structs import replace
 
 from fuzzer.outcome import Outcome, headline
 from fuzzer.render import render
@@ -35,7 +36,7 @@ def unusable_layouts(sandbox: Sandbox) -> set[tuple[str, Layout]]:
         for layout in ("contiguous", *VIEWS):
             x = tensor.laid_out(layout)
             program = render(IDENTITY, Case("identity", {"x": x}), target.framework, target.device)
-            [outcome] = sandbox.run([program], conditions)
+            [outcome] = sandbox.run([replace(program, call="out = x")], conditions)
             if outcome.outputs == (Array(dtype, x.shape, x.data),):
                 continue
             if layout == "contiguous" and (dtype == "float32" or outcome.status != "unprepared"):

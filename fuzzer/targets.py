@@ -2,21 +2,31 @@
 
 import re
 import shutil
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from fuzzer.frameworks import FRAMEWORKS, framework_named
 from strategies.errors import InputError, UnavailableError, unknown
 
-FRAMEWORKS = ("paddle", "torch")
+if TYPE_CHECKING:
+    from fuzzer.framework import Framework
+
+LIBRARIES = ("paddle", "torch")  # the frameworks that every other one builds on
 DEVICES = ("cpu", "cuda")
-DEFAULT_SUBJECT, DEFAULT_REFERENCE = "paddle:cpu", "torch:cpu"
+DEFAULT_SUBJECT = "paddle:cpu"
 
 
 class Target(Struct, frozen=True):
     framework: str
     device: str
     python: str | None = None  # None is the interpreter that runs opfuzz
+
+    @property
+    def kind(self) -> "Framework":
+        return framework_named(self.framework)
 
     @property
     def device_kind(self) -> str:
@@ -59,6 +69,20 @@ def parse_target(text: str) -> Target:
     return Target(target.framework, target.device, find_python(python) if at else None)
 
 
+def default_reference(subject: Target) -> Target:
+    """The subject's own eager mode, in the same environment, or else PyTorch's counterpart."""
+    if subject.kind.eager:
+        return Target(subject.kind.eager, subject.device, subject.python)
+    return Target(subject.kind.default_reference, "cpu")
+
+
+def parse_pair(
+    subject: str, reference: str | None, parse: Callable[[str], Target] = parse_target
+) -> tuple[Target, Target]:
+    tested = parse(subject)
+    return tested, default_reference(tested) if reference is None else parse(reference)
+
+
 def parse_place(text: str) -> Target:
     framework, _, device = text.lower().partition(":")
     if framework not in FRAMEWORKS:
@@ -66,7 +90,10 @@ def parse_place(text: str) -> Target:
         raise unknown("framework", framework, FRAMEWORKS, f"Did you mean {near!r}?" if near else "")
     if not re.fullmatch(r"(cpu|cuda(:[0-9]{1,3})?)?", device):
         raise unknown("device", device, DEVICES, "Did you mean 'cuda'?" if device.startswith("gpu") else "")
-    return Target(framework, device or "cpu")
+    target = Target(framework, device or "cpu")
+    if target.on_gpu and target.device_kind not in target.kind.devices:
+        raise InputError(f"{framework} runs only on {' and '.join(target.kind.devices)}.")
+    return target
 
 
 def find_python(name: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from fuzzer.facts import BACKWARD, RULES
 from fuzzer.kinds import Kind
-from fuzzer.outcome import Outcome, headline
+from fuzzer.outcome import Outcome, headline, misinferred
 from fuzzer.render import values_literal
 from fuzzer.trigger import DTYPE_GROUPS, Trigger
 from fuzzer.verdict import Failure
@@ -34,6 +34,8 @@ def summary(failure: Failure) -> str:
     match verdict.kind:
         case "crash" | "hang":
             return actual.error
+        case "rejects" if misinferred(actual.error):
+            return headline(actual.error).partition(": ")[2]
         case "rejects":
             return f"raises {_short(actual.error)}"
         case "accepts":

@@ -3,7 +3,7 @@
 import os
 import warnings
 
-from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, parse_target
+from fuzzer.targets import DEFAULT_SUBJECT, parse_pair
 from opfuzz.parsing import Names, database_url
 from opfuzz.plans import make_plan
 from storage.database import Database
@@ -19,12 +19,12 @@ def run(
     seed: int | None = None,
     jobs: int | None = None,
     subject: str = DEFAULT_SUBJECT,
-    reference: str = DEFAULT_REFERENCE,
+    reference: str | None = None,
     big: str | None = None,
     db: str | os.PathLike[str] | None = None,
 ) -> CampaignSummary:
     """Fuzzes as `opfuzz run` does, until `time` or `cases` is reached. With neither, for a minute."""
-    plan = make_plan([(parse_target(subject), parse_target(reference))], ops, time, cases, seed, jobs, big)
+    plan = make_plan([parse_pair(subject, reference)], ops, time, cases, seed, jobs, big)
     with Database(database_url(db)) as database:
         campaign = LocalCampaign(plan, database)
         summary = campaign.run()

@@ -8,7 +8,7 @@ import msgspec
 
 from fuzzer.blame import blame
 from fuzzer.finding import Finding
-from fuzzer.render import listing, validate, validate_array
+from fuzzer.render import validate, validate_array
 from fuzzer.targets import parse_place
 from fuzzer.verdict import Side
 from fuzzer.wording import describe_array, describe_outcome
@@ -33,7 +33,7 @@ class Details:
     kin: list[FindingSummary]  # the rest of its group
 
     def source(self, side: Side) -> list[str]:
-        return listing(self.finding.program(self.op, side))
+        return self.finding.source(self.op, side)
 
     def result(self, side: Side) -> str:
         return describe_outcome(self.finding.failure.trial.outcome(side))

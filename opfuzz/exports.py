@@ -5,19 +5,24 @@ import re
 import msgspec
 
 from fuzzer.facts import VALUE_PHRASES, facts
+from fuzzer.frameworks import FRAMEWORKS, framework_named
 from fuzzer.regression import has_regression_test, regression_test
 from fuzzer.reproducer import script
 from opfuzz.details import Details
 from opfuzz.report import bug_report
+from strategies.errors import InputError
 from strategies.traced.binding import as_call, signatures
 from strategies.traced.syntax import TensorSpec, write_call
 
+OWN_FORMATS = {name: format for each in FRAMEWORKS for name, format in framework_named(each).formats.items()}
 SUFFIXES = {"script": ".py", "unittest": ".py", "markdown": ".md", "config": ".txt", "json": ".json"}
+SUFFIXES |= {name: format.suffix for name, format in OWN_FORMATS.items()}
 NOT_IN_A_LINE = {*VALUE_PHRASES, "view", "frozen", "second_order", "broken:index", "negative_index"} - {"fraction"}
 
 
 def formats_of(details: Details) -> list[str]:
     lacks = {"unittest": not has_regression_test(details.finding), "config": details.op.name not in signatures()}
+    lacks |= dict.fromkeys(OWN_FORMATS.keys() - details.finding.target(details.finding.side).kind.formats.keys(), True)
     return [format for format in SUFFIXES if not lacks.get(format)]
 
 
@@ -33,7 +38,10 @@ def exported(details: Details, format: str) -> str:
         return _config_line(details)
     if format == "markdown":
         return bug_report(details)
-    write = regression_test if format == "unittest" else script
+    if format in OWN_FORMATS and format not in formats_of(details):
+        blamed = details.finding.target(details.finding.side).framework
+        raise InputError(f"finding {details.summary.id} blames {blamed}, which has no {format}. Export a script.")
+    write = OWN_FORMATS[format].write if format in OWN_FORMATS else regression_test if format == "unittest" else script
     return write(details.op, details.finding, details.summary.id, details.last_build)
 
 

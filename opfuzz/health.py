@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from fuzzer.targets import FRAMEWORKS, Target
+from fuzzer.targets import LIBRARIES, Target
 from storage.database import HEAD, Database
 from storage.heartbeats import alive
 from storage.status import campaign_status, latest_campaigns
@@ -62,13 +62,13 @@ def check_targets(interpreters: Interpreters, given: list[Target]) -> Iterator[C
         yield _try_target(target, required=True)
     if given:
         return
-    for framework in FRAMEWORKS:
+    for framework in LIBRARIES:
         yield _try_target(interpreters.resolve(Target(framework, "cpu")), required=True)
-    for framework in FRAMEWORKS:
+    for framework in LIBRARIES:
         on_gpu = Target(framework, "cuda")
         yield _try_target(interpreters.resolve(on_gpu), required=on_gpu.place in interpreters.paths)
     for label in interpreters.labels:  # a label does not say which framework it is for
-        tried = [_try_target(interpreters.resolve(Target(each, "cpu", label)), required=True) for each in FRAMEWORKS]
+        tried = [_try_target(interpreters.resolve(Target(each, "cpu", label)), required=True) for each in LIBRARIES]
         yield from [check for check in tried if check.ok] or tried
 
 

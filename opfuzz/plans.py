@@ -5,7 +5,7 @@ import re
 import secrets
 from dataclasses import dataclass
 
-from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, Target
+from fuzzer.targets import DEFAULT_SUBJECT, Target, parse_pair
 from opfuzz.parsing import Names, parse_bytes, parse_duration, within
 from storage.campaigns import Plan
 from strategies.catalogue import select
@@ -31,8 +31,15 @@ def make_plan(
         big_bytes := None if big is None else parse_bytes(big)
     ) is not None and not LEAST_BUDGET <= big_bytes <= MOST_BUDGET:
         raise InputError(f"the memory for big tensors must be from {LEAST_BUDGET >> 30}GB to {MOST_BUDGET >> 40}TB.")
+    kinds = [(subject.kind, reference.kind) for subject, reference in pairs]
+    if big_bytes and (small := next((kind for pair in kinds for kind in pair if not kind.takes_big_tensors), None)):
+        raise InputError(f"{small.name} does not run big tensors.")
+    operators = [op.name for op in select(ops) if any(one.has(op) and other.has(op) for one, other in kinds)]
+    if not operators:
+        lacking = next(kind for kind in kinds[0] if not all(map(kind.has, select(ops))))
+        raise InputError(f"{lacking.name} has none of these operators.")
     return Plan(
-        operators=[op.name for op in select(ops)],
+        operators=operators,
         pairs=pairs,
         seconds=parse_duration(time) if time is not None else DEFAULT_SECONDS if cases is None else None,
         cases=None if cases is None else within(cases, 1, MAX_CASES, "the number of cases"),
@@ -81,7 +88,7 @@ class CampaignOptions:
         given = [(None, None)] if self.pairs is None else self.pairs
         within(len(given), 1, MAX_PAIRS, "the number of pairs")
         pairs = [
-            (parse_remote_target(subject or DEFAULT_SUBJECT), parse_remote_target(reference or DEFAULT_REFERENCE))
+            parse_pair(subject or DEFAULT_SUBJECT, reference or None, parse_remote_target)
             for subject, reference in given
         ]
         return dataclasses.replace(

@@ -1,7 +1,7 @@
 """The engine as a strategy and an assertion, for users' own Hypothesis tests."""
 
 import atexit
-from functools import cache
+from functools import cache, partial
 
 from hypothesis.strategies import SearchStrategy, one_of
 
@@ -9,10 +9,10 @@ from fuzzer.facts import facts
 from fuzzer.intended import reason_if_intended, rules
 from fuzzer.pair import Pair
 from fuzzer.reducer import reduce
-from fuzzer.render import listing, validate
+from fuzzer.render import validate
 from fuzzer.replay import Replayer
 from fuzzer.sandbox import PATIENT
-from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, Target, parse_target
+from fuzzer.targets import DEFAULT_SUBJECT, Target, parse_pair
 from fuzzer.verdict import Failure
 from fuzzer.wording import describe_outcome, summary
 from opfuzz.parsing import Names, parse_choices
@@ -30,23 +30,28 @@ def _pair(subject: Target, reference: Target) -> Pair:
 
 
 def cases(
-    ops: Names, *, dtypes: Names = None, subject: str = DEFAULT_SUBJECT, reference: str = DEFAULT_REFERENCE
+    ops: Names, *, dtypes: Names = None, subject: str = DEFAULT_SUBJECT, reference: str | None = None
 ) -> SearchStrategy[Case]:
     """Cases of these operators, as a campaign draws them. `dtypes` limits the first operand's.
 
     This also starts the two targets, because the seconds that takes would break Hypothesis's deadline inside a test.
     """
     operators, allowed = select(ops), tuple(parse_choices(dtypes, "dtype", DTYPES)) or DTYPES
-    pair = _pair(parse_target(subject), parse_target(reference))
-    return one_of([single_cases(op, allowed) for op in operators]).filter(pair.can_build)
+    pair = _pair(*parse_pair(subject, reference))
+    return one_of(
+        [
+            single_cases(op, allowed).map(partial(pair.narrowed, op)).filter(partial(pair.can_run, op))
+            for op in operators
+        ]
+    )
 
 
-def assert_agrees(case: Case, *, subject: str = DEFAULT_SUBJECT, reference: str = DEFAULT_REFERENCE) -> None:
+def assert_agrees(case: Case, *, subject: str = DEFAULT_SUBJECT, reference: str | None = None) -> None:
     """Runs the case in both sandboxes. Raises `AssertionError` for what a campaign would store as a `new` finding."""
     __tracebackhide__ = True  # pytest then shows the user's line
     op = lookup(case.op)
     validate(op, case)
-    replayer = Replayer(_pair(parse_target(subject), parse_target(reference)), op)
+    replayer = Replayer(_pair(*parse_pair(subject, reference)), op)
     [trial] = replayer.pair.try_until_death(op, [case])
     for verdict in trial.verdicts:
         failure: Failure | None = Failure(trial, verdict)
@@ -67,7 +72,7 @@ def _is_intended(replayer: Replayer, failure: Failure) -> bool:
 def _explain(replayer: Replayer, failure: Failure) -> str:
     lines = [f"{failure.verdict.kind}: {failure.case.op}: {summary(failure)}"]
     for side, build in replayer.pair.builds.items():
-        source = listing(replayer.pair.program(replayer.op, failure.case, side))
+        source = replayer.pair.source(replayer.op, failure.case, side)
         lines += [
             f"{build}:",
             *(f"    {line}" for line in source),

@@ -21,13 +21,15 @@ EXPECTATIONS = {
 def bug_report(details: Details) -> str:
     finding, failure = details.finding, details.finding.failure
     other: Side = "reference" if finding.side == "subject" else "subject"
+    language = finding.target(other).kind.language
+    comment = "#" if language == "python" else "//"
     sections = {
         "To reproduce": _code(details),
         "Expected": [
             *filter(None, [EXPECTATIONS.get(failure.verdict.kind)]),
             *[_block(describe_array(failure.verdict.expected))] * bool(failure.verdict.expected),
             f"On {code_span(str(finding.target(other)))}:",
-            _block("\n".join([*details.source(other), f"# {details.result(other)}"]), "python"),
+            _block("\n".join([*details.source(other), f"{comment} {details.result(other)}"]), language),
         ],
         "Actual": [
             _block(details.result(finding.side)),
@@ -47,18 +49,22 @@ def bug_report(details: Details) -> str:
 
 def _code(details: Details) -> list[str]:
     finding = details.finding
-    code, target = snippet(details.op, finding), finding.target(finding.side)
-    start = ["import numpy as np", f"import {target.framework}"]
-    if target.framework == "paddle":
+    target = finding.target(finding.side)
+    memory = "An error of memory can hide in one run. The script from `opfuzz export` makes it repeatable."
+    notes = [memory] * (finding.kind in ("crash", "unstable"))
+    if own := target.kind.shown(details.op, finding.case):
+        return [_block("\n".join(own), target.kind.language), *notes]
+    code = snippet(details.op, finding)
+    start = [f"import {module}" for module in ("numpy as np", target.kind.library, *target.kind.modules)]
+    if target.kind.library == "paddle":
         start.append(f'\npaddle.set_device("{"gpu" if target.on_gpu else "cpu"}")')
     elif target.on_gpu:
         start.append('\ntorch.set_default_device("cuda")')
     shown = ["outputs", *["grads"] * bool(code.backward)]
     shown += [name for name, _ in finding.case.tensors if name in finding.failure.at_fault.changed]
     lines = [*code.forward, *code.backward, f"print({', '.join(shown)})"]
-    source = _block("\n\n".join(["\n".join(start), *code.helpers, "\n".join(lines)]), "python")
-    memory = "An error of memory can hide in one run. The script from `opfuzz export` makes it repeatable."
-    return [source, *[memory] * (finding.kind in ("crash", "unstable"))]
+    parts = ["\n".join(start), *code.forward_helpers, *code.helpers, "\n".join(lines)]
+    return [_block("\n\n".join(parts), "python"), *notes]
 
 
 def _trigger(details: Details) -> str:

@@ -4,9 +4,10 @@ from typing import Any
 
 import msgspec
 
+from fuzzer.frameworks import FRAMEWORKS
 from fuzzer.intended import Rule
 from fuzzer.kinds import KINDS
-from fuzzer.targets import FRAMEWORKS, parse_place
+from fuzzer.targets import parse_place
 from fuzzer.verdict import SIDES
 from opfuzz.parsing import parse_choice, parse_choices
 from opfuzz.toml_file import Keys, read_toml, spelled_out

@@ -120,6 +120,13 @@ class Recipe(Struct, frozen=True):
     memory: int  # bytes that the process may hold
 
 
+class Mode(Struct, frozen=True):
+    """A choice that only one kind of target has, such as an unknown dimension or an overload. Others ignore it."""
+
+    key: str  # as a fact
+    about: str = ""  # the argument that it concerns
+
+
 class Case(Struct, frozen=True, dict=True):
     """`args` has Paddle's parameter names. One that is left out takes its default."""
 
@@ -134,6 +141,7 @@ class Case(Struct, frozen=True, dict=True):
     order: int = 1  # of the gradients
     seed: int = 0  # of the upstream gradient, where 0 gives 2, 5, 8 and so on, and of a random operator
     recipe: Recipe | None = None
+    modes: tuple[Mode, ...] = ()
 
     @cached_property
     def tensors(self) -> list[tuple[str, Tensor]]:

@@ -9,6 +9,7 @@ from typing import Any, get_args
 import numpy as np
 
 from strategies.case import Case, Form, Rule, Shape, Tensor
+from strategies.cpp_call import CppCall
 from strategies.dtypes import COMPLEX, Values
 from strategies.shapes import Draw
 
@@ -101,6 +102,7 @@ class Operator:
     required: tuple[str, ...] = ()  # options without a default
     excused: Mapping[str, str] = field(default_factory=dict)  # parameters that no case gives, each with the reason
     numpy: Spelling = ""  # in place of `torch`: the reference as source on NumPy arrays. It has no gradients.
+    cpp: tuple[CppCall, ...] = ()
     domains: Mapping[str, Domain] = field(default_factory=dict)
     # Where an operand must be symmetric, say: the part of a gradient that points along its domain.
     tangents: Mapping[str, Domain] = field(default_factory=dict)

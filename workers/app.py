@@ -15,7 +15,7 @@ from celery import Celery, concurrency, signals
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from fuzzer.selftest import examine
-from fuzzer.targets import FRAMEWORKS, Target
+from fuzzer.targets import LIBRARIES, Target
 from storage.database import Database
 from storage.heartbeats import Heartbeat
 from storage.queries import MAX_ID
@@ -52,7 +52,7 @@ def count_gpus(interpreters: Interpreters) -> int:
     """As the first framework that can use one sees them. Asking in this process would load that framework here."""
     causes = []
     for label in (None, *interpreters.labels):
-        for framework in reversed(FRAMEWORKS):
+        for framework in reversed(LIBRARIES):
             try:
                 return examine(interpreters.resolve(Target(framework, "cuda", label)))[1]
             except UnavailableError as error:

@@ -59,10 +59,11 @@ def find_mallopt(libc: ctypes.CDLL) -> Any:
 
 
 class Executor:
-    def __init__(self, adapter: Any, framework: str, device: str) -> None:
+    def __init__(self, adapter: Any, device: str) -> None:
         self.adapter = adapter
         self.on_cpu = device == "cpu"
-        self.modules = {"np": np, framework: getattr(adapter, framework)}
+        self.modules = {"np": np, **adapter.SCOPE}
+        self.before_call = getattr(adapter, "before_call", None)
         self.libc = ctypes.CDLL(None)
         self.mallopt = find_mallopt(self.libc)
 
@@ -122,6 +123,8 @@ class Executor:
             return inputs
         scope, before = inputs
         try:
+            if self.before_call:
+                self.before_call(call)
             exec(compiled(call), scope)
             out = scope["out"]
             outputs = list(out) if isinstance(out, (tuple, list)) else [out]

@@ -9,6 +9,8 @@ import numpy as np
 import paddle
 from upstream import upstream_values
 
+SCOPE = {"paddle": paddle}
+
 
 def build() -> dict[str, str]:
     return {"version": paddle.__version__, "commit": str(paddle.version.commit)}

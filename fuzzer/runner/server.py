@@ -1,10 +1,11 @@
 """The fork server: imports a framework once, then forks a child that runs batches until it dies.
 
-    python server.py FRAMEWORK DEVICE REQUEST_FD OUTCOMES_FD
+    python server.py ADAPTER DEVICE REQUEST_FD OUTCOMES_FD
 
-A line on stdin says that the request file holds a batch. The child appends a line to the outcomes file for each case,
-so the number of lines names the case on which it died. A line on stdout then says how the batch ended. The server
-exits, and takes its child along, as soon as stdin closes, which it does however the owner ends.
+At the start the request file holds the adapter's greeting. Later a line on stdin says that it holds a batch. The child
+appends a line to the outcomes file for each case, so the number of lines names the case on which it died. A line on
+stdout then says how the batch ended. The server exits, and takes its child along, as soon as stdin closes, which it
+does however the owner ends.
 """
 
 from __future__ import annotations
@@ -68,8 +69,8 @@ class Child:
 
 
 class Server:
-    def __init__(self, framework: str, device: str, request: int, outcomes: int) -> None:
-        self.framework, self.device, self.request, self.outcomes = framework, device, request, outcomes
+    def __init__(self, module: str, device: str, request: int, outcomes: int) -> None:
+        self.module, self.device, self.request, self.outcomes = module, device, request, outcomes
         self.replies = os.dup(1)
         os.dup2(2, 1)  # both frameworks print from C++
         self.child: Child | None = None
@@ -79,8 +80,10 @@ class Server:
 
     def serve(self) -> None:
         try:
-            self.adapter = importlib.import_module(f"{self.framework}_adapter")
-            self.executor = importlib.import_module("execute").Executor(self.adapter, self.framework, self.device)
+            self.adapter = importlib.import_module(self.module)
+            if greeting := self.read_request():
+                self.adapter.greet(**greeting)
+            self.executor = importlib.import_module("execute").Executor(self.adapter, self.device)
         except Exception as error:
             self.reply(error=f"{type(error).__name__}: {error}")
             return
@@ -91,6 +94,9 @@ class Server:
                 self.run_batch(**json.loads(line))
         finally:
             self.drop_child()
+
+    def read_request(self) -> Any:
+        return json.loads(os.pread(self.request, os.fstat(self.request).st_size, 0))
 
     def drop_child(self) -> int | None:
         child, self.child = self.child, None
@@ -130,8 +136,7 @@ class Server:
             self.adapter.use_device(self.device)
             sys.meta_path.insert(0, ImportWatch(self.executor, replies))
             while os.read(commands, 1):
-                request = os.pread(self.request, os.fstat(self.request).st_size, 0)
-                self.executor.run_batch(json.loads(request), self.outcomes)
+                self.executor.run_batch(self.read_request(), self.outcomes)
                 os.write(replies, DONE)
         except BaseException:
             traceback.print_exc()

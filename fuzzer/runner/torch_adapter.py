@@ -11,6 +11,8 @@ import torch
 import torch.fx.experimental.symbolic_shapes
 from upstream import upstream_values
 
+SCOPE = {"torch": torch}
+
 
 def build() -> dict[str, str]:
     return {"version": str(torch.__version__), "commit": str(torch.version.git_version)}

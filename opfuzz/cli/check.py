@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, parse_target
+from fuzzer.targets import DEFAULT_SUBJECT, parse_pair, parse_target
 from opfuzz.cli import options
 from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on, stop_on_signals
 from opfuzz.cli.output import print_groups, print_json, say, suggest
@@ -37,7 +37,7 @@ def check(
     seed: Annotated[int, typer.Option(metavar="N", help="Of the tensors' values.")] = 0,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes, or slots. [default: all]")] = None,
     subject: options.Subject = DEFAULT_SUBJECT,
-    reference: options.Reference = DEFAULT_REFERENCE,
+    reference: options.Reference = None,
     fail_on: options.FailOn = None,
     db: options.Db = None,
     broker: options.Broker = None,
@@ -62,7 +62,7 @@ def check(
         is_input = os.path.realpath(path) in map(os.path.realpath, inputs or ())
         if not Path(path).absolute().parent.is_dir() or Path(path).is_dir() or is_input:
             raise InputError(f"cannot write {path}: it is a folder or an input, or its folder does not exist.")
-    pair, resumes = (parse(subject), parse(reference)), None if resume is None else parse_id(resume, "campaign")
+    pair, resumes = parse_pair(subject, reference, parse), None if resume is None else parse_id(resume, "campaign")
     spool = Spool(inputs) if inputs else None
     calls = {"chunks": spool or (), "max_elements": max_elements, "resumes": resumes}
     plan = Plan([], [pair], seed, None, None, 1 if spool and spool.chunks == 1 else jobs, **calls)  # type: ignore[arg-type]

@@ -1,4 +1,5 @@
 import sys
+from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -27,7 +28,7 @@ def export(
     search: options.Search = None,
     group: options.Group = None,
     format: Annotated[
-        str, typer.Option("--format", metavar="F", help="script, unittest, markdown, config or json.")
+        str, typer.Option("--format", metavar="F", help="script, unittest, gtest, markdown, config or json.")
     ] = "script",
     out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write to, or - for stdout.")] = "reproducers",
     db: options.Db = None,
@@ -35,7 +36,7 @@ def export(
 ) -> None:
     """Write a reproducer for each of the findings given by id, by --all, or by filters."""
     from opfuzz.details import load_details
-    from opfuzz.exports import SUFFIXES
+    from opfuzz.exports import OWN_FORMATS, SUFFIXES
     from opfuzz.querying import make_filters
     from storage.database import Database
     from storage.queries import find
@@ -47,8 +48,8 @@ def export(
         raise InputError("name the findings to export either by id, or with --all or filters such as --op.")
     with Database(database_url(db), create=False) as database:
         chosen = [load_details(database, each) for each in wanted or [found.id for found in find(database, filters)]]
-    if format == "unittest" and not wanted:
-        chosen = _with_regression_tests(chosen)
+    if format in ("unittest", *OWN_FORMATS) and not wanted:
+        chosen = _that_have(format, chosen)
     if out == "-":
         if len(chosen) != 1:
             raise InputError(f"--out - takes one finding, and {len(chosen)} are chosen.")
@@ -63,12 +64,18 @@ def export(
     say(f"Exported {counted(len(written), 'finding')}.", err=True)
 
 
-def _with_regression_tests(chosen: list["Details"]) -> list["Details"]:
-    from fuzzer.regression import has_regression_test
+def _that_have(format: str, chosen: list["Details"]) -> list["Details"]:
+    from opfuzz.exports import formats_of
 
-    if others := [f"#{details.summary.id}" for details in chosen if not has_regression_test(details.finding)]:
-        say(f"No unittest for what blames PyTorch: {', '.join(others)}.", err=True)
-    return [details for details in chosen if has_regression_test(details.finding)]
+    having, blamed = [], defaultdict(list)
+    for details in chosen:
+        if format in formats_of(details):
+            having.append(details)
+        else:
+            blamed[details.finding.target(details.finding.side).framework].append(f"#{details.summary.id}")
+    for framework, ids in blamed.items():
+        say(f"No {format} for what blames {framework.replace('torch', 'PyTorch')}: {', '.join(ids)}.", err=True)
+    return having
 
 
 def _render(details: "Details", format: str) -> str:

@@ -48,7 +48,10 @@ Campaign = Annotated[str | None, Option("--campaign", metavar="C", help="Seen in
 Search = Annotated[str | None, Option("--search", metavar="TEXT", help="In the title or the call.")]
 Group = Annotated[str | None, Option("--group", metavar="ID", help="In the group of this finding.")]
 Subject = Annotated[str, Option("--subject", metavar="T", help=f"What is tested: {TARGET_HELP}")]
-Reference = Annotated[str, Option("--reference", metavar="T", help="What it is compared with.")]
+Reference = Annotated[
+    str | None,
+    Option("--reference", metavar="T", help="What it is compared with. [default: torch:cpu, for eager Paddle]"),
+]
 From = Annotated[
     list[str] | None, Option("--from", metavar="FILE", help="Mutate these traced calls, in place of drawing any.")
 ]

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fuzzer.targets import DEFAULT_REFERENCE, DEFAULT_SUBJECT, parse_target
+from fuzzer.targets import DEFAULT_SUBJECT, parse_pair
 from opfuzz.cli import options
 from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on, stop_on_signals
 from opfuzz.cli.intended import describe
@@ -25,7 +25,7 @@ def run(
     seed: options.Seed = None,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes. [default: one for each core]")] = None,
     subject: options.Subject = DEFAULT_SUBJECT,
-    reference: options.Reference = DEFAULT_REFERENCE,
+    reference: options.Reference = None,
     seeds: options.From = None,
     big: options.Big = None,
     fail_on: options.FailOn = None,
@@ -45,7 +45,7 @@ def run(
     from workers.local import LocalCampaign
 
     fail_on = parse_fail_on(fail_on)
-    plan = make_plan([(parse_target(subject), parse_target(reference))], ops, time, cases, seed, jobs, big)
+    plan = make_plan([parse_pair(subject, reference)], ops, time, cases, seed, jobs, big)
     plan = seeded(plan, seeds)
     rules = None if intended is None else read_rules(intended)
     stop = stop_on_signals()

@@ -1,13 +1,13 @@
 """The JSON API. Its bodies are msgspec's structs, so their schemas are added to FastAPI's own."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, ConfigDict
 
 from opfuzz.details import load_details
-from opfuzz.exports import exported, file_name
+from opfuzz.exports import SUFFIXES, exported, file_name
 from opfuzz.triaging import parse_decision
 from opfuzz.web.campaigns import Campaign, CampaignPage, load_campaign, load_campaigns
 from opfuzz.web.queries import Listing
@@ -17,7 +17,7 @@ from storage.overview import Live, Overview, load_live, load_overview
 from storage.paging import Page
 from storage.queries import MAX_ID, FindingSummary
 
-Format = Literal["script", "unittest", "markdown", "config", "json"]
+Format = Annotated[str, Path(json_schema_extra={"enum": [*SUFFIXES]}, pattern=f"^({'|'.join(SUFFIXES)})$")]
 PageNumber = Annotated[int, Query(ge=1, le=MAX_ID)]
 
 

@@ -1,7 +1,8 @@
-"""The other ways in which Paddle lets one call an operator: second names, in-place functions, and `out=`."""
+"""The other ways in which Paddle lets one call an operator: second names, in-place functions, `out=`, and C++."""
 
 from dataclasses import replace
 
+from strategies.catalogue.cpp import CALLS
 from strategies.operator import Operator
 
 
@@ -85,4 +86,5 @@ def with_every_name(op: Operator) -> Operator:
         aliases=tuple(aliases),
         inplace_function=op.inplace_function or op.name in IN_PLACE_FUNCTIONS,
         out=op.name in WITH_OUT,
+        cpp=tuple(CALLS.get(op.name, ())),
     )

@@ -1,0 +1,1 @@
+"""The C++ API as a target: one source for Paddle's compatibility headers and for libtorch."""

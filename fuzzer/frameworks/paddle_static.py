@@ -1,0 +1,66 @@
+"""The call as a static graph, from `paddle.jit.to_static`, with known and with unknown dimensions."""
+
+from random import Random
+
+from msgspec.structs import replace
+
+from fuzzer.calls import as_function
+from fuzzer.edits import relaid
+from fuzzer.framework import Framework
+from fuzzer.sources import function_source
+from strategies.case import Case, Mode
+from strategies.operator import Operator
+
+FIRST, LATER = "an unknown first dimension", "unknown later dimensions"
+WRITING_FORMS = ("inplace", "out")  # a graph's values are never overwritten
+
+
+class Static(Framework):
+    def has(self, op: Operator) -> bool:
+        return op.forms[0] not in WRITING_FORMS
+
+    def takes(self, op: Operator, case: Case) -> bool:
+        return case.form not in WRITING_FORMS and case.order == 1 and relaid(case, "contiguous") == case
+
+    def narrowed(self, op: Operator, case: Case) -> Case:
+        plain = case.in_form(op.forms[0]) if case.form in WRITING_FORMS else case
+        return replace(relaid(plain if op.can_spell(plain) else case, "contiguous"), order=1)
+
+    def in_modes(self, op: Operator, case: Case, random: Random, outputs: int) -> list[Case]:
+        """Known, a batch of unknown size, all unknown, or any mix. What is unknown cannot be checked in advance."""
+        every = [
+            Mode(key, name)
+            for name, tensor in case.tensors
+            for key in (FIRST, LATER)[: tensor.rank]
+            if tensor.layout != "scalar"
+        ]
+        batch, some = [mode for mode in every if mode.key == FIRST], [mode for mode in every if random.random() < 0.5]
+        return [replace(case, modes=tuple(random.choice(([], [], batch, every, some))))]
+
+    def call(self, op: Operator, case: Case) -> str:
+        shapes = [
+            [None if Mode(LATER if axis else FIRST, name) in case.modes else size for axis, size in enumerate(t.shape)]
+            for name, t in case.tensors
+            if t.layout != "scalar"
+        ]
+        function, inputs = as_function(op, case)
+        return f"{function}\nrun_static(forward, {inputs}, {shapes})"
+
+    def helpers(self, op: Operator, case: Case) -> list[str]:
+        return [function_source(f"runner/{self.adapter}.py", "run_static")]
+
+
+FRAMEWORK = Static(
+    "paddle-static",
+    "paddle",
+    devices=("cpu",),
+    eager="paddle",
+    takes_big_tensors=False,
+    has_unittest=True,
+    environment={"TRANSLATOR_DISABLE_NEW_ERROR": "1"},  # or each error starts with pages of traceback
+    writes_files=True,
+    extra_seconds=1.0,
+    cases_per_child=200,
+    cases_per_sketch=3,
+    cases_per_batch=24,
+)

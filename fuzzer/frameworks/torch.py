@@ -1,0 +1,5 @@
+"""Eager PyTorch."""
+
+from fuzzer.framework import Framework
+
+FRAMEWORK = Framework("torch", "torch")

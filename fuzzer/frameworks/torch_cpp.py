@@ -1,0 +1,11 @@
+"""libtorch, from the installed wheel."""
+
+from fuzzer.cpp.framework import Cpp
+
+FRAMEWORK = Cpp(
+    "torch-cpp",
+    "torch",
+    needs="PyTorch, with a C++ compiler",
+    headers="include/c10",
+    flags=("-std=c++20", "-DLIBTORCH", "-I{root}/include", "-L{root}/lib", "-ltorch_cpu", "-lc10"),
+)

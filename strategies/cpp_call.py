@@ -1,0 +1,21 @@
+"""An operator's spelling in the C++ API that libtorch and Paddle's compatibility headers share."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from types import SimpleNamespace
+
+
+@dataclass(frozen=True)
+class CppCall:
+    """It means what the operator means in Python, so it can be compared with either."""
+
+    api: str  # the function or method that it is there to test
+    signature: str  # the case's arguments that it takes, as in "tensor x, ints axis". Any other must be at its default.
+    source: str  # statements, and on the last line an expression that gives a tensor
+    when: Callable[[SimpleNamespace], bool] = lambda _: True
+
+    @cached_property
+    def parameters(self) -> dict[str, str]:
+        """Each name with its kind."""
+        return {name: kind for kind, name in map(str.split, filter(None, self.signature.split(",")))}
