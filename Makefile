@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# For `make lite`. conda and mamba do as well.
+CONDA ?= micromamba
 # Older Paddle releases that the tests run against, each in an environment of its own.
 RELEASES ?= 3.0.0
 BENCHMARKS ?= speed latency queries pages celery_rate
@@ -6,7 +8,7 @@ BENCHMARKS ?= speed latency queries pages celery_rate
 BIN := .venv/bin
 PACKAGES := strategies fuzzer storage workers opfuzz
 
-.PHONY: run test lint benchmark
+.PHONY: run test lint benchmark lite
 
 run: .venv/installed
 	$(BIN)/opfuzz run $(ARGS)
@@ -23,6 +25,8 @@ lint: .venv/installed
 benchmark: .venv/installed
 	$(foreach name,$(BENCHMARKS),$(BIN)/python -m benchmarks.$(name) $(ARGS) &&) true
 
+lite: .venv-lite/installed
+
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
@@ -33,4 +37,10 @@ benchmark: .venv/installed
 .venv-paddle-%/installed:
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/pip install --quiet paddlepaddle==$* setuptools==80.9.0 numpy==$(if $(filter 2.%,$*),1.26.4,2.4.6)
+	touch $@
+
+# Paddle-Lite's wheels end at Python 3.10, and it reads the models of Paddle 2.
+.venv-lite/installed:
+	$(CONDA) create --yes --quiet --prefix $(CURDIR)/$(@D) --override-channels --channel conda-forge python=3.10 pip
+	$(@D)/bin/pip install --quiet paddlelite==2.13rc0 paddlepaddle==2.6.2 numpy==1.26.4 setuptools==80.9.0
 	touch $@

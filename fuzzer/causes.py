@@ -16,6 +16,8 @@ KERNEL_VARIANT = re.compile(r"^(max_|avg_|lp_|adaptive_)+(?=pool)|[123]d|_with_i
 
 def causes(finding: Finding) -> list[str]:
     """The most telling comes first."""
+    if finding.wrapper:
+        return [finding.wrapper]
     return list(dict.fromkeys([*_in_the_source(finding), *_rules(finding), *_in_a_kernel(finding)]))
 
 

@@ -33,6 +33,7 @@ class Finding(Struct, frozen=True):
     call: str  # the subject's source, for reading only: scripts are rendered anew from the case
     intended: str = ""  # the reason, with its source, where the difference is by design
     kernels: tuple[str, ...] = ()  # those of Paddle's that the minimal case reaches
+    wrapper: str = ""  # see `Framework.wrapper`
 
     @property
     def case(self) -> Case:

@@ -98,6 +98,10 @@ class Framework:
         """The call for people to read, where that is not the program itself."""
         return None
 
+    def wrapper(self, op: Operator, case: Case) -> str:
+        """The few lines of its own that the call passes through, if it has such. Their findings form a group."""
+        return ""
+
     def preparation(self) -> list[str]:
         """What a script runs before its limits on time and memory apply. An `ImportError` there means a skip."""
         return []

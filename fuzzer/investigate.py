@@ -152,5 +152,6 @@ def name_finding(replayer: Replayer, failure: Failure, trigger: Trigger, varies:
         title=title(kind, failure, trigger, (subject.framework, reference.framework), defaults),
         call="\n".join(replayer.pair.source(replayer.op, failure.case, "subject")),
         intended=reason_if_intended(failure, found, subject.place, reference.place),
+        wrapper=replayer.pair.targets[failure.verdict.side].kind.wrapper(replayer.op, failure.case),
         kernels=replayer.pair.kernels(replayer.op, failure.case, failure.verdict.side),
     )

@@ -47,6 +47,8 @@ def summary(failure: Failure) -> str:
             return f"shape {got} instead of {wanted}"
         case "dtype":
             given, expected = (outcome.outputs[verdict.position].dtype for outcome in (actual, other))
+            if not failure.case.operands:
+                return f"gives {given} instead of {expected}"
             verb = "stays" if given == failure.case.dtype else "gives"
             return f"{failure.case.dtype} {verb} {given} instead of {expected}"
         case "value":

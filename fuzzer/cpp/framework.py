@@ -53,7 +53,7 @@ class Cpp(Framework):
     def greeting(self) -> dict[str, Any]:
         from strategies.catalogue import select
 
-        source = bridge_source((op, call) for op in select(None) for call in op.cpp)
+        source = bridge_source([(op, call) for op in select(None) for call in op.cpp])
         return {"flags": self.flags, "headers": self.headers, "source": source}
 
     def has(self, op: Operator) -> bool:
@@ -93,6 +93,10 @@ class Cpp(Framework):
     def shown(self, op: Operator, case: Case) -> list[str] | None:
         call = call_for(op, case)
         return written_out(op, case, call) if call else None
+
+    def wrapper(self, op: Operator, case: Case) -> str:
+        call = call_for(op, case)
+        return call.api.partition(" ")[0] if call else ""
 
     def preparation(self) -> list[str]:
         return [f'load_bridge({self.library}, FLAGS, "{self.headers}", SOURCE)']

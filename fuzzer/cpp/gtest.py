@@ -7,6 +7,7 @@ import numpy as np
 
 from fuzzer.cpp.arguments import TYPES, literal
 from fuzzer.cpp.framework import Cpp
+from fuzzer.cpp.source import call_for, headers_of, written_out
 from fuzzer.finding import Finding
 from fuzzer.render import validate, validate_array
 from fuzzer.replay import HEAP_REPEATS
@@ -25,7 +26,7 @@ def gtest(op: Operator, finding: Finding, finding_id: int, found_on: str) -> str
     validate(op, finding.case)
     target, kind = finding.target(finding.side), finding.failure.verdict.kind
     assert isinstance(target.kind, Cpp)
-    if (lines := target.kind.shown(op, finding.case)) is None:
+    if (call := call_for(op, finding.case)) is None:
         raise InputError(f"the catalogue has no C++ call for finding {finding_id}.")
     checks, words = list(_checks(finding)), re.findall(r"[A-Za-z0-9]+", f"{op.name.rpartition('.')[2]} {finding.kind}")
     fatal = kind in ("crash", "hang")
@@ -36,7 +37,8 @@ def gtest(op: Operator, finding: Finding, finding_id: int, found_on: str) -> str
         library=target.kind.library,
         flags=" ".join(flag.format(root='"$ROOT"') for flag in target.kind.flags),
         environment=" ".join(f"{name}={value}" for name, value in environment_for(target).items()),
-        lines=lines + ["if (out.numel() > 0) out.clone();  // reads all of it"] * fatal,
+        headers=headers_of([call]),
+        lines=written_out(op, finding.case, call) + ["if (out.numel() > 0) out.clone();  // reads all of it"] * fatal,
         checks=checks,
         fatal=fatal,
         refused=kind == "accepts",

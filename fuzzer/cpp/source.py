@@ -1,7 +1,7 @@
 """Which C++ call serves a case, and the source of the calls: for the bridge, and with the values written in."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from fuzzer.cpp.arguments import KINDS, TYPES, tensor_declaration
@@ -10,7 +10,7 @@ from strategies.case import Case
 from strategies.cpp_call import CppCall
 from strategies.operator import Operator
 
-OVERLOAD = "through "  # how the key of a mode starts that picks a call other than the plain one
+OVERLOAD = "a call of "  # how the key of a mode starts that picks a call other than the plain one
 
 
 def values_for(call: CppCall, op: Operator, case: Case) -> dict[str, Any] | None:
@@ -35,13 +35,22 @@ def symbol(op: Operator, call: CppCall) -> str:
     return f"call_{name}_{op.cpp.index(call)}"
 
 
-def bridge_source(calls: Iterable[tuple[Operator, CppCall]]) -> str:
+def headers_of(calls: Iterable[CppCall]) -> list[str]:
+    """Paddle's `ATen.h` leaves out some of its operators' headers."""
+    names = (re.match(r"at::([a-z_]+?)(_out|_symint)?( |$)", call.api) for call in calls)
+    return sorted({f"ATen/ops/{name[1]}.h" for name in names if name})
+
+
+def bridge_source(calls: Sequence[tuple[Operator, CppCall]]) -> str:
     functions = []
     for op, call in calls:
         *steps, result = call.source.splitlines()
         reads = [f"{KINDS[kind].type} {name} = in.read_{kind}();" for name, kind in call.parameters.items()]
         functions.append((symbol(op, call), [*reads, *steps, f"return {result};"]))
-    return template("bridge.cpp.jinja").render(functions=functions, dtypes=[name for name, _ in TYPES.values()])
+    headers = headers_of(call for _, call in calls)
+    return template("bridge.cpp.jinja").render(
+        functions=functions, headers=headers, dtypes=[name for name, _ in TYPES.values()]
+    )
 
 
 def written_out(op: Operator, case: Case, call: CppCall) -> list[str]:

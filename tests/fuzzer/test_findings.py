@@ -95,7 +95,7 @@ def test_a_dtype_without_a_kernel_is_given_up(pair):
 
 def test_an_operator_that_the_release_lacks_is_given_up_but_not_one_that_lacks_a_parameter(pair):
     absent = fuzz(pair, planted("paddle.not_in_this_release(x)"))
-    assert (absent.findings, absent.tally.cases <= 300) == ({}, True)
+    assert (absent.findings, absent.tally.cases <= 500) == ({}, True)  # one batch
     older = fuzz(pair, planted("paddle.neg(x, new_parameter=1)", "x.ndim != 1"))
     assert (older.findings, older.tally.cases) == ({}, 2500)
 

@@ -11,7 +11,7 @@ def upgrade() -> None:
     op.create_table(
         "samples",
         sa.Column("campaign_id", sa.Integer(), nullable=False),
-        sa.Column("seconds", sa.Float(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
         sa.Column("cases", sa.BigInteger(), nullable=False),
         sa.Column("findings", sa.Integer(), nullable=False),
         sa.Column("new_findings", sa.Integer(), nullable=False),
