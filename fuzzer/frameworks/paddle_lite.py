@@ -16,7 +16,7 @@ from strategies.operator import Operator
 
 UNUSED = [Mode(f"output {place} unused") for place in range(4)]  # `unique` has four; only a split has more
 # Lite's one way to complain is to log a line and abort.
-FATAL = re.compile(r"^\[F [^\]]*?([\w.]+:\d+) (\S+)\] (.*)", re.MULTILINE)
+FATAL = re.compile(r"^\[F [^\]]*/([^\]]+)\] (.*)", re.MULTILINE)
 NO_SUCH_OP = re.compile(r"no Op found for|not supported? by Paddle-Lite|no kernels? (found|registered)", re.IGNORECASE)
 NO_SUCH_DTYPE = re.compile(
     r"Can't find a '?\w+'? kernel|Unknown var type|(unsupported|not support\w*) .{0,30}(d|data ?|precision ?)type",
@@ -49,11 +49,11 @@ class Lite(Framework):
     def interpret(self, outcome: Outcome, log: str) -> Outcome:
         if outcome.error != "SIGABRT" or not (fatal := FATAL.findall(log)):
             return outcome
-        place, function, complaint = fatal[-1]
+        place, complaint = fatal[-1]
         for pattern, start in ((NO_SUCH_OP, ABSENT), (NO_SUCH_DTYPE, NO_KERNEL)):
             if pattern.search(complaint):
                 return Outcome("raised", error=start + complaint[:300], sticky=True)
-        return replace(outcome, stack=(f"{function} at {place}", complaint[:300], *outcome.stack))
+        return replace(outcome, stack=(place, complaint[:300], *outcome.stack))
 
     def helpers(self, op: Operator, case: Case) -> list[str]:
         return [function_source(f"runner/{self.adapter}.py", name) for name in ("export_model", "run_lite")]

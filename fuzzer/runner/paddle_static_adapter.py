@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import paddle
+import tracing
 from paddle_adapter import build, fetch, gradients, use_device
-from tracing import before_call
 
-__all__ = ["before_call", "build", "fetch", "gradients", "use_device"]
+__all__ = ["build", "fetch", "gradients", "use_device"]
 
 # How Paddle says that an API is for eager mode alone.
 EAGER_ONLY = ("Value' object has no attribute", "Variable' object has no attribute", "only support dygraph")
+# An error of the executor starts with the Python stack at which the graph was built.
+PYTHON_STACK = re.compile(r"In user code:.*\n +(\w+)Error: ", re.DOTALL)
+
+
+def before_call(source: str) -> None:
+    """A cached executor keeps ten threads. Their stacks would reach the cap on memory, and the next one would block."""
+    paddle.base.core.clear_executor_cache()
+    tracing.before_call(source)
 
 
 def run_static(forward: Any, inputs: list[Any], shapes: list[list[Any]]) -> Any:
@@ -39,6 +48,7 @@ def run_or_decline(*arguments: Any) -> Any:
     except Exception as error:
         if any(words in str(error) for words in EAGER_ONLY):
             raise NotImplementedError(f"absent: {error}") from None
+        error.args = (PYTHON_STACK.sub(r"(\1) ", str(error)),)
         raise
 
 
