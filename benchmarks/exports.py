@@ -1,9 +1,9 @@
-"""Runs every script and unittest that a database exports, each in a process of its own, and lists those that pass.
+"""Runs every script and test that a database exports, each in a process of its own, and lists those that pass.
 
-    python -m benchmarks.exports DATABASE
+    python -m benchmarks.exports DATABASE [--python INTERPRETER]
 
 Each should fail, since the installed frameworks still have the bugs. A script must have printed its actual result,
-and a unittest must have run its one test, so that an export that is merely broken does not count.
+and a test must have run its one test, so that an export that is merely broken does not count.
 """
 
 import argparse
@@ -15,7 +15,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from tests.commands import opfuzz_json, run_script
+from fuzzer.targets import find_python
+from tests.commands import opfuzz_json, run_gtest, run_script
 
 BROKEN = re.compile(r"^(NameError|SyntaxError|UnboundLocalError|ImportError)", re.MULTILINE)
 
@@ -25,12 +26,14 @@ def shows_its_finding(format: str, kind: str, done: subprocess.CompletedProcess[
         return False
     if format == "script":
         return "\nactual:" in done.stdout
+    if format == "gtest":
+        return "1 FAILED TEST" in done.stdout
     # Where the finding is that Paddle raises, the test ends in that error. All others must fail an assertion.
     return "FAILED (failures=1)" in done.stderr or (kind == "raises" and "FAILED (errors=1)" in done.stderr)
 
 
-def check(format: str, kinds: dict[int, str], entry: dict[str, str]) -> bool:
-    done = run_script(entry["path"])
+def check(format: str, python: str, kinds: dict[int, str], entry: dict[str, str]) -> bool:
+    done = run_gtest(entry["path"]) if format == "gtest" else run_script(entry["path"], python)
     if not (shown := shows_its_finding(format, kinds[int(entry["id"])], done)):
         print(f"{format} {entry['id']} exits with {done.returncode}: {done.stderr.strip()[-300:]!r}", flush=True)
     return shown
@@ -39,14 +42,16 @@ def check(format: str, kinds: dict[int, str], entry: dict[str, str]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("database")
-    db = parser.parse_args().database
+    parser.add_argument("--python", default=sys.executable, help="the subject's, if it has its own")
+    db, python = (args := parser.parse_args()).database, find_python(args.python)
     kinds = {f["id"]: "raises" if " raises " in f["title"] else f["kind"] for f in opfuzz_json("findings", "--db", db)}
     all_shown = True
-    for format in ("script", "unittest"):
+    for format in ("script", "unittest", "gtest"):
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
             written = opfuzz_json("export", "--all", "--format", format, "--out", folder, "--db", db)
-            shown = list(pool.map(partial(check, format, kinds), written))
-        print(f"{sum(shown)} of {len(shown)} {format}s show their finding.", flush=True)
+            shown = list(pool.map(partial(check, format, python, kinds), written))
+        if shown:
+            print(f"{sum(shown)} of {len(shown)} {format}s show their finding.", flush=True)
         all_shown &= all(shown)
     sys.exit(not all_shown)
 

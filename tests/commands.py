@@ -1,8 +1,11 @@
 """Runs opfuzz and its exported scripts as a user does: in a process of their own."""
 
 import json
+import os
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
 OPFUZZ = [sys.executable, "-P", "-m", "opfuzz"]
 
@@ -19,3 +22,13 @@ def opfuzz_json(*args, **options):
 
 def run_script(path, python=sys.executable):
     return subprocess.run([python, str(path)], capture_output=True, text=True, timeout=120, cwd="/")
+
+
+def run_gtest(path):
+    """By the commands in its own heading."""
+    heading = Path(path).read_text().partition("with this file as $1:\n")[2].partition("\n\n")[0]
+    commands = "ulimit -c 0\n" + "\n".join(line.removeprefix("//") for line in heading.splitlines())
+    env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    with tempfile.TemporaryDirectory() as folder:
+        command = ["bash", "-ec", commands, "bash", str(path)]
+        return subprocess.run(command, capture_output=True, errors="replace", timeout=300, cwd=folder, env=env)

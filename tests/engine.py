@@ -1,5 +1,7 @@
 """Short ways to have an operator fuzzed, a case investigated, and a finding's exports run."""
 
+import sys
+
 from fuzzer import regression, reproducer
 from fuzzer.investigate import investigate
 from fuzzer.loop import OperatorFuzzer
@@ -28,9 +30,9 @@ def finding_in(pair, call):
     return investigated(pair, lookup(call.op), call)
 
 
-def exit_code(tmp_path, op, finding):
+def exit_code(tmp_path, op, finding, python=sys.executable):
     (path := tmp_path / "script.py").write_text(reproducer.script(op, finding, 1, "this build"))
-    done = run_script(path)
+    done = run_script(path, python)
     assert done.stdout.startswith("expected:"), done.stderr
     assert "\nactual:" in done.stdout, done.stderr
     return done.returncode

@@ -6,10 +6,10 @@ import re
 from typing import Any
 
 import paddle
-import tracing
 from paddle_adapter import build, fetch, gradients, use_device
+from tracing import before_call
 
-__all__ = ["build", "fetch", "gradients", "use_device"]
+__all__ = ["before_call", "build", "fetch", "gradients", "use_device"]
 
 # How Paddle says that an API is for eager mode alone.
 EAGER_ONLY = ("Value' object has no attribute", "Variable' object has no attribute", "only support dygraph")
@@ -17,14 +17,9 @@ EAGER_ONLY = ("Value' object has no attribute", "Variable' object has no attribu
 PYTHON_STACK = re.compile(r"In user code:.*\n +(\w+)Error: ", re.DOTALL)
 
 
-def before_call(source: str) -> None:
-    """A cached executor keeps ten threads. Their stacks would reach the cap on memory, and the next one would block."""
-    paddle.base.core.clear_executor_cache()
-    tracing.before_call(source)
-
-
 def run_static(forward: Any, inputs: list[Any], shapes: list[list[Any]]) -> Any:
     """Runs `forward` as a graph. What that infers of each result must hold."""
+    paddle.base.core.clear_executor_cache()  # each keeps ten threads, whose stacks would fill the cap on memory
     specs = [
         paddle.static.InputSpec(shape, each.dtype, stop_gradient=each.stop_gradient)
         for shape, each in zip(shapes, inputs)

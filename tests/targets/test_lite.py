@@ -1,0 +1,68 @@
+from random import Random
+
+import pytest
+
+from fuzzer.outcome import lacks_function, refuses_dtype
+from fuzzer.pair import Pair
+from fuzzer.targets import parse_pair
+from strategies.catalogue import lookup
+from tests.cases import case, t
+from tests.commands import opfuzz, opfuzz_json, run_script
+from tests.conftest import missing
+from tests.engine import exit_code, findings_of
+from tests.servers import ROOT
+from tests.targets.test_static import planted
+
+PYTHON = ROOT / ".venv-lite" / "bin" / "python"
+
+
+@pytest.fixture(scope="module")
+def subject():
+    if not PYTHON.exists():
+        missing("needs `make lite`")
+    return f"paddle-lite:cpu@{PYTHON}"
+
+
+@pytest.fixture(scope="module")
+def lite(subject):
+    with Pair(*parse_pair(subject, None)) as pair:
+        yield pair
+
+
+def test_a_campaign_reports_an_abort_and_not_an_operator_that_lite_lacks(subject, tmp_path):
+    options = ("--subject", subject, "--ops", "tanh,erfinv,any", "--cases", 75, "--seed", 1, "--jobs", 1)
+    opfuzz_json("run", *options, cwd=tmp_path)
+    coverage = {each["name"]: each for each in opfuzz_json("ops", "--coverage", "--op", "tanh,erfinv", cwd=tmp_path)}
+    assert (coverage["tanh"]["valid_compared"] > 5, coverage["erfinv"]["absent"]) == (True, True)
+    assert opfuzz_json("findings", "--op", "erfinv", cwd=tmp_path) == []
+    crash, *_ = opfuzz_json("findings", "--op", "any", "--kind", "crash", cwd=tmp_path)
+    assert "Check failed" in opfuzz("show", crash["id"], cwd=tmp_path).stdout
+    [written] = opfuzz_json("export", crash["id"], "--out", tmp_path, cwd=tmp_path)
+    assert run_script(written["path"], PYTHON).returncode == 1
+    assert run_script(written["path"]).returncode == 125
+
+
+def test_unique_runs_with_each_subset_of_its_outputs(lite):
+    op, asked = lookup("unique"), dict.fromkeys(("return_index", "return_inverse", "return_counts"), True)
+    subsets = lite.kinds[0].in_modes(op, case("unique", x=t([3, 1, 3]), **asked), Random(0), 4)
+    assert len({each.modes for each in subsets}) == 15
+    for outcome in lite.run_all(op, subsets, "subject"):
+        assert [each.values.tolist() for each in outcome.outputs] == [[1, 3], [1, 0], [1, 0, 1], [1, 2]]
+
+
+def test_what_lite_lacks_is_no_crash(lite):
+    [no_operator] = lite.run_all(lookup("erfinv"), [case("erfinv", x=t([0.5]))], "subject")
+    [no_kernel] = lite.run_all(lookup("abs"), [case("abs", x=t([1], "int64"))], "subject")
+    assert (lacks_function(no_operator.error), refuses_dtype(no_kernel.error)) == (True, True)
+
+
+def test_a_fault_in_the_model_is_one_finding(lite, tmp_path):
+    op = planted("paddle.sin(x) if x.ndim > 1 and not paddle.in_dynamic_mode() else paddle.tanh(x)")
+    [found] = [each for each in findings_of(lite, op, cases=40) if each.kind == "value"]
+    assert ("rank>=2" in found.facts, found.case.elements) == (True, 1)
+    assert [exit_code(tmp_path, each, found, PYTHON) for each in (op, planted("paddle.tanh(x)"))] == [1, 0]
+
+
+def test_without_its_environment_it_says_how_to_build_one(tmp_path):
+    done = opfuzz("run", "--subject", "paddle-lite:cpu", "--ops", "tanh", cwd=tmp_path)
+    assert (done.returncode, "make lite" in done.stderr, "Traceback" in done.stderr) == (3, True, False)

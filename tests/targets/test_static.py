@@ -1,0 +1,73 @@
+import pytest
+from msgspec.structs import replace
+
+from fuzzer.frameworks.paddle_static import FIRST
+from fuzzer.pair import Pair
+from fuzzer.targets import parse_pair
+from strategies.case import Mode
+from strategies.catalogue import lookup
+from strategies.catalogue.elementwise import one_tensor
+from strategies.operator import Operator
+from tests.cases import case, t
+from tests.commands import opfuzz, opfuzz_json, run_script
+from tests.engine import exit_code, findings_of, investigated, unittest_passes
+
+
+def planted(source):
+    return Operator("planted", "test", one_tensor, torch="x.clone()", paddle=source, method=False)
+
+
+HEALTHY = planted("x.clone()")
+
+
+@pytest.fixture(scope="module")
+def static():
+    with Pair(*parse_pair("paddle-static:cpu", None)) as pair:
+        yield pair
+
+
+def test_a_campaign_compares_with_eager_paddle_and_its_exports_reproduce(tmp_path):
+    options = ("--subject", "paddle-static:cpu", "--ops", "tanh,sum", "--cases", 120, "--seed", 1, "--jobs", 1)
+    summary = opfuzz_json("run", *options, cwd=tmp_path)
+    assert (summary["cases"], summary["compared"] > 80) == (120, True)
+    first, *_ = found = opfuzz_json("findings", cwd=tmp_path)
+    assert {(each["op"], each["reference"]) for each in found} == {("sum", "paddle:cpu")}
+    for format in ("script", "unittest"):
+        [written] = opfuzz_json("export", first["id"], "--format", format, "--out", tmp_path, cwd=tmp_path)
+        assert run_script(written["path"]).returncode == 1
+    assert "to_static" in opfuzz("export", first["id"], "--format", "markdown", "--out", "-", cwd=tmp_path).stdout
+
+
+def test_a_fault_under_an_unknown_dimension_is_one_finding_that_says_so(static, tmp_path):
+    op = planted("paddle.zeros_like(x) if x.ndim and x.shape[0] == -1 else x.clone()")
+    [found] = [each for each in findings_of(static, op, cases=60) if each.kind == "value"]
+    assert (FIRST in found.facts, found.case.elements) == (True, 1)
+    assert (exit_code(tmp_path, op, found), exit_code(tmp_path, HEALTHY, found)) == (1, 0)
+    assert (unittest_passes(tmp_path, op, found), unittest_passes(tmp_path, HEALTHY, found)) == (False, True)
+
+
+def test_a_graph_that_infers_another_shape_than_it_returns_is_a_finding(static):
+    op = planted("y = x.clone()\nif not paddle.in_dynamic_mode():\n    y.set_shape([7])\ny")
+    found = investigated(static, op, case("planted", x=t([1, 2])))
+    assert (found.kind, "infers shape [7] and returns" in found.title) == ("shape", True)
+
+
+def test_a_crash_in_a_graph_is_gone_for_its_script_once_mended(static, tmp_path):
+    op = planted("import ctypes\nx.clone() if paddle.in_dynamic_mode() else ctypes.string_at(0)")
+    found = investigated(static, op, case("planted", x=t([1, 2]), grad=True))
+    assert (found.kind, exit_code(tmp_path, op, found), exit_code(tmp_path, HEALTHY, found)) == ("crash", 1, 0)
+
+
+def test_a_crash_that_eager_mode_has_too_is_not_the_graphs(static):
+    assert investigated(static, planted("import ctypes\nctypes.string_at(0)"), case("planted", x=t([1]))) is None
+
+
+def test_one_child_runs_many_graphs(static):
+    call = replace(case("cos", x=t([1, 2]), grad=True), modes=(Mode(FIRST, "x"),))
+    assert [each.status for each in static.run_one_side(lookup("cos"), [call] * 60, "subject")] == ["returned"] * 60
+
+
+def test_an_error_of_the_executor_is_told_without_the_python_stack(static):
+    op = planted("paddle.gather(x, paddle.full([1], 9, 'int64'))")
+    [outcome] = static.run_one_side(op, [case("planted", x=t([1, 2]))], "subject")
+    assert (outcome.status, "File " in outcome.error, "index" in outcome.error) == ("raised", False, True)
