@@ -1,6 +1,6 @@
 """Runs every script and test that a database exports, each in a process of its own, and lists those that pass.
 
-    python -m benchmarks.exports DATABASE [--python INTERPRETER]
+    python -m benchmarks.exports DATABASE [--python INTERPRETER] [--sample N]
 
 Each should fail, since the installed frameworks still have the bugs. A script must have printed its actual result,
 and a test must have run its one test, so that an export that is merely broken does not count.
@@ -14,6 +14,7 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from random import Random
 
 from fuzzer.targets import find_python
 from tests.commands import opfuzz_json, run_gtest, run_script
@@ -43,12 +44,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("database")
     parser.add_argument("--python", default=sys.executable, help="the subject's, if it has its own")
+    parser.add_argument("--sample", type=int, help="run this many of each format, picked at random")
     db, python = (args := parser.parse_args()).database, find_python(args.python)
     kinds = {f["id"]: "raises" if " raises " in f["title"] else f["kind"] for f in opfuzz_json("findings", "--db", db)}
     all_shown = True
     for format in ("script", "unittest", "gtest"):
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
             written = opfuzz_json("export", "--all", "--format", format, "--out", folder, "--db", db)
+            written = Random(1).sample(written, min(args.sample or len(written), len(written)))
             shown = list(pool.map(partial(check, format, python, kinds), written))
         if shown:
             print(f"{sum(shown)} of {len(shown)} {format}s show their finding.", flush=True)

@@ -10,6 +10,8 @@ from fuzzer.telltales import stable_detail, wrong_values
 from strategies.dtypes import CATEGORY, COMPLEX
 
 CHECK = re.compile(r"\(at [^()]*?([^/()]+:\d+)\)")
+# The libraries below Paddle, and a predictor's loop over its operators, serve many kernels.
+SHARED_FRAME = re.compile(r" in (Eigen::|std::|program\.cc)")
 # One template serves each number of axes, both directions, and the forms with indices or in place.
 KERNEL_VARIANT = re.compile(r"^(max_|avg_|lp_|adaptive_)+(?=pool)|[123]d|_with_index|(?<=equal)_all|^not_")
 
@@ -24,8 +26,7 @@ def causes(finding: Finding) -> list[str]:
 def _in_the_source(finding: Finding) -> Iterator[str]:
     outcome, detail = finding.failure.at_fault, stable_detail(finding.failure)
     if outcome.died and detail:
-        # Frames of the libraries below Paddle, like its checks, serve many kernels.
-        yield detail + _circumstances(finding) * bool(re.search(" in (Eigen|std)::", detail))
+        yield detail + _circumstances(finding) * bool(SHARED_FRAME.search(detail))
     elif outcome.error and finding.kind in ("rejects", "gradient"):
         # A general check, such as that of broadcasting, catches many mistakes. What sets it off tells them apart.
         place = CHECK.search(outcome.error)
@@ -39,6 +40,9 @@ def _rules(finding: Finding) -> Iterator[str]:
         yield promotion_rule(failure, finding.facts)
     elif "out" in keys and got.size and not got.any():
         yield "out= is left unwritten"
+    shapes = [[array.shape for array in each.outputs] for each in (failure.at_fault, failure.other)]
+    if finding.target(finding.side).kind.pads_rank_0 and shapes == [[(1,)], [()]]:
+        yield "a 0-d result has shape [1]"
     if failure.at_fault.changed and not failure.at_fault.died:
         yield f"{finding.op} changes its input"
     if failure.case.dtype in COMPLEX and got.size:

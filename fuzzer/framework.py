@@ -32,6 +32,7 @@ class Framework:
     language: str = "python"  # of what `shown` gives
     has_in_place_forms: bool = False  # or else the plain call stands for a case that writes into a tensor
     takes_big_tensors: bool = True
+    pads_rank_0: bool = False  # gives shape [1] for [] throughout, so those findings form a group
     has_unittest: bool = False
     formats: Mapping[str, ExportFormat] = field(default_factory=dict)  # beside those that every finding has
 

@@ -75,7 +75,9 @@ def investigate(
     if confirmed is None or (replayer.pair.shares_kernels and _is_eager_modes_own(replayer, confirmed)):
         return None
     confirmed = replayer.with_stack(confirmed)
-    varies = replayer.varies(confirmed, confirmed.verdict.side)
+    varies = confirmed.verdict.kind in ("shape", "value", "gradient") and replayer.varies(
+        confirmed, confirmed.verdict.side
+    )
     with np.errstate(all="ignore"):
         trigger = find_trigger(replayer.op, confirmed.case, partial(replayer.experiment, confirmed))
     finding = name_finding(replayer, confirmed, trigger, varies)

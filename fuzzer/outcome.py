@@ -46,6 +46,7 @@ _NO_KERNEL = re.compile(
             r"(unsupported|not support(ed)?|invalid|same) (\w+ ){0,2}(data ?type|dtype)",
             r"(data ?type|dtype) .*not (be )?support",
             r"does not have 'paddle.\w+' op registered|data type .* not inexact|is not implemented on the CPU",
+            r"Check data type error for op|kernel output args \(0\) defs should equal",  # in a static graph
             # PyTorch
             r"not implemented for",
             r"(not|n't) (yet )?(support(ed)?|implemented|defined|intended).* (complex|bool|integer)",

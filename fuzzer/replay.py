@@ -117,7 +117,7 @@ class Replayer:
 
     def varies(self, failure: Failure, side: Side) -> bool:
         """Whether that side's result changes with what fresh memory holds, or with what ran before."""
-        if failure.verdict.kind not in ("shape", "value", "gradient") or self.op.random:
+        if failure.trial.outcome(side).status != "returned" or self.op.random:
             return False
         conditions = dataclasses.replace(ROUTINE, poison=OTHER_POISON)
         outcomes = self.pair.run_one_side(self.op, [failure.case] * 3, side, conditions)

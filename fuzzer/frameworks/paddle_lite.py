@@ -19,7 +19,8 @@ UNUSED = [Mode(f"output {place} unused") for place in range(4)]  # `unique` has 
 FATAL = re.compile(r"^\[F [^\]]*/([^\]]+)\] (.*)", re.MULTILINE)
 NO_SUCH_OP = re.compile(r"no Op found for|not supported? by Paddle-Lite|no kernels? (found|registered)", re.IGNORECASE)
 NO_SUCH_DTYPE = re.compile(
-    r"Can't find a '?\w+'? kernel|Unknown var type|(unsupported|not support\w*) .{0,30}(d|data ?|precision ?)type",
+    r"Can't find a '?\w+'? kernel|Unknown var type|not been implemented transform"
+    r"|(unsupported|not support\w*) .{0,30}(d|data ?|precision ?)type",
     re.IGNORECASE,
 )
 
@@ -65,6 +66,7 @@ FRAMEWORK = Lite(
     devices=("cpu",),
     eager="paddle",
     takes_big_tensors=False,
+    pads_rank_0=True,
     writes_files=True,
     install="Run `make lite` in a clone of opfuzz, and give --subject paddle-lite:cpu@.venv-lite.",
     extra_seconds=1.0,

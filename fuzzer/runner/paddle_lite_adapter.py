@@ -6,6 +6,7 @@ import importlib.metadata
 import tempfile
 from typing import Any
 
+import numpy as np
 import paddle
 import paddlelite.lite
 from paddle_adapter import fetch, use_device
@@ -67,7 +68,10 @@ def run_lite(forward: Any, inputs: list[Any], unused: list[int]) -> list[Any]:
         predictor.get_input(place).from_numpy(each.numpy())
     predictor.run()
     for number, place in enumerate(used):
-        results[place] = paddle.to_tensor(predictor.get_output(number).numpy())
+        values = predictor.get_output(number).numpy()
+        if values.dtype == bool:  # the binding gives these strides of 0, over the right memory
+            values = np.lib.stride_tricks.as_strided(values, strides=np.empty(values.shape, bool).strides)
+        results[place] = paddle.to_tensor(values.copy())
     return list(results)
 
 

@@ -2,14 +2,15 @@ from random import Random
 
 import pytest
 
+from fuzzer.causes import causes
 from fuzzer.outcome import lacks_function, refuses_dtype
 from fuzzer.pair import Pair
 from fuzzer.targets import parse_pair
 from strategies.catalogue import lookup
-from tests.cases import case, t
+from tests.cases import case, index, t, z
 from tests.commands import opfuzz, opfuzz_json, run_script
 from tests.conftest import missing
-from tests.engine import exit_code, findings_of
+from tests.engine import exit_code, finding_in, findings_of
 from tests.servers import ROOT
 from tests.targets.test_static import planted
 
@@ -48,6 +49,21 @@ def test_unique_runs_with_each_subset_of_its_outputs(lite):
     assert len({each.modes for each in subsets}) == 15
     for outcome in lite.run_all(op, subsets, "subject"):
         assert [each.values.tolist() for each in outcome.outputs] == [[1, 3], [1, 0], [1, 0, 1], [1, 2]]
+
+
+def test_each_element_of_a_bool_result_is_read(lite):
+    call = case("greater_than", x=t([[1, 5], [5, 1]]), y=t([[3, 3], [3, 3]]))
+    [outcome] = lite.run_all(lookup("greater_than"), [call], "subject")
+    assert outcome.outputs[0].values.tolist() == [[False, True], [True, False]]
+
+
+def test_refusing_what_eager_mode_reads_out_of_bounds_is_no_finding(lite):
+    assert finding_in(lite, case("gather", x=z(0), index=index([0]))) is None
+
+
+def test_results_that_lose_rank_0_share_a_cause(lite):
+    one, other = (causes(finding_in(lite, case(name, x=t([1])))) for name in ("mean", "prod"))
+    assert one[0] == other[0]
 
 
 def test_what_lite_lacks_is_no_crash(lite):

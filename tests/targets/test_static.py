@@ -39,7 +39,9 @@ def test_a_campaign_compares_with_eager_paddle_and_its_exports_reproduce(tmp_pat
 
 
 def test_a_fault_under_an_unknown_dimension_is_one_finding_that_says_so(static, tmp_path):
-    op = planted("paddle.zeros_like(x) if x.ndim and x.shape[0] == -1 else x.clone()")
+    op = planted(
+        "paddle.zeros_like(x) if list(getattr(x, 'shape'))[:1] == [-1] else x.clone()"
+    )  # hidden from the tracer
     [found] = [each for each in findings_of(static, op, cases=60) if each.kind == "value"]
     assert (FIRST in found.facts, found.case.elements) == (True, 1)
     assert (exit_code(tmp_path, op, found), exit_code(tmp_path, HEALTHY, found)) == (1, 0)
