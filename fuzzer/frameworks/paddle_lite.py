@@ -15,6 +15,7 @@ from strategies.case import Case, Mode
 from strategies.operator import Operator
 
 UNUSED = [Mode(f"output {place} unused") for place in range(4)]  # `unique` has four; only a split has more
+ANSWERED_IN_PYTHON = "paddle.to_tensor({call})"  # as `is_complex` is: the model would hold only a constant
 # Lite's one way to complain is to log a line and abort.
 FATAL = re.compile(r"^\[F [^\]]*/([^\]]+)\] (.*)", re.MULTILINE)
 NO_SUCH_OP = re.compile(r"no Op found for|not supported? by Paddle-Lite|no kernels? (found|registered)", re.IGNORECASE)
@@ -27,7 +28,8 @@ NO_SUCH_DTYPE = re.compile(
 
 class Lite(Framework):
     def has(self, op: Operator) -> bool:
-        return op.arguments.has_operands and not op.random and op.forms[0] not in ("inplace", "out")
+        in_model = op.arguments.has_operands and op.paddle != ANSWERED_IN_PYTHON
+        return in_model and not op.random and op.forms[0] not in ("inplace", "out")
 
     def takes(self, op: Operator, case: Case) -> bool:
         """A model holds neither a call's form nor a view. An invalid one never gets past the export."""
@@ -38,6 +40,8 @@ class Lite(Framework):
         return plain.in_form(op.forms[0]) if op.can_spell(plain.in_form(op.forms[0])) else plain
 
     def in_modes(self, op: Operator, case: Case, random: Random, outputs: int) -> list[Case]:
+        if op.invariant:  # its outputs are only right together, and Paddle's would stand in for the unused ones
+            return [case]
         modes = UNUSED[:outputs]
         subsets = (subset for size in range(min(outputs, len(modes) + 1)) for subset in combinations(modes, size))
         return [replace(case, modes=subset) for subset in subsets]

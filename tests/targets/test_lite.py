@@ -51,6 +51,15 @@ def test_unique_runs_with_each_subset_of_its_outputs(lite):
         assert [each.values.tolist() for each in outcome.outputs] == [[1, 3], [1, 0], [1, 0, 1], [1, 2]]
 
 
+def test_outputs_that_are_only_right_together_are_not_mixed_with_paddles(lite):
+    call = case("topk", x=t([1, 3, 2]), k=2, sorted=False)
+    assert lite.kinds[0].in_modes(lookup("topk"), call, Random(0), 2) == [call]
+
+
+def test_a_question_that_python_answers_is_no_model(lite):
+    assert [lite.kinds[0].has(lookup(name)) for name in ("is_floating_point", "isnan")] == [False, True]
+
+
 def test_each_element_of_a_bool_result_is_read(lite):
     call = case("greater_than", x=t([[1, 5], [5, 1]]), y=t([[3, 3], [3, 3]]))
     [outcome] = lite.run_all(lookup("greater_than"), [call], "subject")
