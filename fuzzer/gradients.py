@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from msgspec.structs import replace
 
 from fuzzer.arbitration import Arbiter, Dispute
 from fuzzer.closeness import coarsest, differing, magnitude, rounding_tolerance
@@ -43,7 +44,7 @@ def judge_gradients(
         zeros = Array.of(np.zeros(x.shape), x.dtype)  # None stands for an input that the result does not depend on
         actual, expected = actual or zeros, expected or zeros
         precision = coarsest(*(array.dtype for array in (*tensors, *subject.outputs)))
-        expected = _along_the_domain(op, case, name, actual, expected)
+        as_given, expected = expected, _along_the_domain(op, case, name, actual, expected)
         tolerance = rounding_tolerance(expected.values, precision or "float32")
         dispute = Dispute(
             "gradient", position, actual, expected, tolerance, precision, partial(_gradient_of, op, name, actual)
@@ -58,7 +59,7 @@ def judge_gradients(
         if not differing(actual.values, expected.values, tolerance).any():
             continue
         if verdict := (yield from arbiter(op, case, dispute)):
-            return verdict
+            return verdict if as_given is expected else _in_the_references_terms(verdict, dispute, as_given)
     return None
 
 
@@ -72,6 +73,23 @@ def _along_the_domain(op: Operator, case: Case, name: str, actual: Array, expect
     if name not in op.tangents or actual.shape != expected.shape or not np.isfinite(actual.values).all():
         return expected
     return Array.of(actual.values - op.tangents[name](actual.values - expected.values, op.bind(case)), expected.dtype)
+
+
+def _in_the_references_terms(verdict: Verdict, dispute: Dispute, as_given: Array) -> Verdict:
+    """Gives the expected gradient the reference's part out of the domain again. The subject's is as wrong as the rest,
+    and would change with the fix.
+    """
+    expected, tolerance = verdict.expected, verdict.tolerance
+    if not (expected and tolerance):
+        return verdict
+    at_fault = dispute.actual if verdict.side == "subject" else dispute.reference
+    wrong = differing(at_fault.values, expected.values, tolerance.values)
+    outside = np.nan_to_num(as_given.values - dispute.reference.values, posinf=0, neginf=0)
+    return replace(
+        verdict,
+        expected=Array.of(expected.values + outside, expected.dtype),
+        tolerance=Array.of(np.where(wrong, tolerance.values, np.inf), "float64"),
+    )
 
 
 def _differentiable(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> bool:

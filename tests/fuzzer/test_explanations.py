@@ -14,7 +14,7 @@ from fuzzer.kinds import Rank
 from fuzzer.rank import rank
 from strategies.catalogue import lookup
 from tests.cases import backward, case, index, planted, t, z
-from tests.engine import finding_in, findings_of, investigated
+from tests.engine import finding_in, findings_of, investigated, unittest_passes
 
 F = "nn.functional."
 
@@ -29,6 +29,16 @@ def test_blame_has_both_sides_errors_against_float64(pair):
     assert (found.at_fault, found.against) == ("subject", "the reference's result in float64")
     assert found.subject == Error(pytest.approx(np.e / 1000, rel=1e-3), pytest.approx(1e-3, rel=1e-3))
     assert 0 < found.reference.relative < 1e-7
+
+
+def test_the_test_of_a_symmetric_matrixs_gradient_passes_after_the_fix(pair, tmp_path):
+    right = lookup("linalg.eigvalsh")
+    lopsided = "paddle.linalg.eigvalsh(x + (x - x.detach()).triu(1))"
+    found = investigated(
+        pair, op := dataclasses.replace(right, paddle=lopsided), case(right.name, x=t([[1, 2], [2, 5]]), grad=True)
+    )
+    assert found.failure.verdict.expected.values == pytest.approx(found.failure.result("reference").values, rel=1e-5)
+    assert [unittest_passes(tmp_path, each, found) for each in (op, right)] == [False, True]
 
 
 def test_an_integer_is_off_by_its_exact_distance(pair):
