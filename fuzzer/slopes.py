@@ -67,8 +67,10 @@ def _slope(op: Operator, case: Case, name: str, place: int) -> Inquiry[Slope | N
     moves = np.array([step, -step, step / SHORTER, -step / SHORTER])
     directions = (1, 1j) if tensor.dtype in COMPLEX else (1,)
     moved = [with_element(wide, name, tensor, place, start + way * move) for way in directions for move in moves]
-    if name in op.tangents and any(op.conform(each) != each for each in moved):
-        return None  # one element cannot move alone, as in a symmetric matrix
+    if name in op.tangents:
+        alone = np.eye(1, tensor.size, place).reshape(tensor.shape) * sum(directions)
+        if (op.tangents[name](alone, op.bind(wide)) != alone).any() or any(op.conform(each) != each for each in moved):
+            return None  # one element cannot move alone, as in a symmetric matrix, even if its triangle is never read
     outcomes = yield "reference", [wide, *moved]
     weighted = [_weighted(outcome, wide) for outcome in outcomes]
     if not np.isfinite(weighted).all():

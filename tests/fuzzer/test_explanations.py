@@ -41,6 +41,13 @@ def test_the_test_of_a_symmetric_matrixs_gradient_passes_after_the_fix(pair, tmp
     assert [unittest_passes(tmp_path, each, found) for each in (op, right)] == [False, True]
 
 
+def test_the_slope_in_a_triangle_that_is_never_read_does_not_turn_the_blame(pair):
+    lower_twice = "paddle.linalg.eigvalsh(x.detach() + (x - x.detach()) * paddle.to_tensor([[1.0, 0], [4, 1]]))"
+    op = dataclasses.replace(lookup("linalg.eigvalsh"), paddle=lower_twice)
+    [trial] = pair.try_until_death(op, [case(op.name, x=t([[1, 2], [2, 5]]), grad=True)])
+    assert [verdict.symptom for verdict in trial.verdicts] == [("gradient", "subject")]
+
+
 def test_an_integer_is_off_by_its_exact_distance(pair):
     found = blame(finding_in(pair, case("fmax", x=t([2**53 + 1], "int64"), y=t([1], "int64"))).failure)
     assert (found.subject.absolute, found.reference.absolute, "no rounding" in found.against) == (1, 0, True)
