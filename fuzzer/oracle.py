@@ -17,7 +17,7 @@ from fuzzer.gradients import judge_gradients
 from fuzzer.outcome import Outcome, confuses_dtypes, lacks_api, refuses_dtype
 from fuzzer.verdict import SIDES, Inquiry, Side, Verdict
 from strategies.case import Array, Case, Tensor
-from strategies.dtypes import CATEGORY, COMPLEX, INEXACT, within_range
+from strategies.dtypes import CATEGORY, COMPLEX, INEXACT, INTEGERS, Values, within_range
 from strategies.operator import Operator
 from strategies.unspecified import converts_badly, is_not_finite
 
@@ -115,7 +115,8 @@ def _is_another_answer(op: Operator, case: Case, subject: Outcome, reference: Ou
     """Where the reference fails the invariant too, the input is past what the dtype can resolve."""
     if not op.invariant:
         return False
-    right, reference_right = (op.invariant(op.bind(case), [a.values for a in o.outputs]) for o in (subject, reference))
+    answers = list(map(_as_indices, subject.outputs, reference.outputs)), [each.values for each in reference.outputs]
+    right, reference_right = (op.invariant(op.bind(case), answer) for answer in answers)
     return right is not None and (right or not reference_right)
 
 
@@ -130,10 +131,16 @@ def _dispute(op: Operator, case: Case, position: int, actual: Array, expected: A
         overflows = np.isfinite(expected.values) if actual.dtype in INEXACT else True
         tolerance = np.where(overflows & ~within_range(expected.values.real, actual.dtype), np.inf, tolerance)
     if op.equivalent:
-        tolerance = np.where(op.equivalent(op.bind(case), position, actual.values, expected.values), np.inf, tolerance)
+        also_right = op.equivalent(op.bind(case), position, _as_indices(actual, expected), expected.values)
+        tolerance = np.where(also_right, np.inf, tolerance)
     if not differing(actual.values, expected.values, tolerance).any():
         return None
     return Dispute("value", position, actual, expected, tolerance, precision, partial(_output_at, position))
+
+
+def _as_indices(actual: Array, expected: Array) -> Values:
+    """An operator's own checks index with an integer output, which a faulty subject may give as floats."""
+    return actual.values.real.astype(np.int64) if expected.dtype in INTEGERS else actual.values
 
 
 def _output_at(position: int, outcome: Outcome, _: Case) -> Array | None:

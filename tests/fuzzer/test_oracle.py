@@ -1,10 +1,17 @@
 import dataclasses
+from itertools import islice
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from numpy import inf, nan
 
-from strategies.catalogue import lookup
+from fuzzer.arbitration import arbitrate
+from fuzzer.drawing import draw_sketches
+from fuzzer.oracle import judge
+from strategies.case import Array
+from strategies.catalogue import OPERATORS, lookup
+from strategies.fanout import fan_out
 from tests.cases import backward, case, index, number, planted, t, z
 
 
@@ -220,3 +227,17 @@ def test_a_random_result_is_held_to_its_range_shape_and_dtype(pair, paddle, kind
 def test_eigenvectors_may_differ_in_sign_but_must_be_eigenvectors(pair, vectors, kinds):
     op = respelled("linalg.eigh", f"w, v = paddle.linalg.eigh(x)\nw, {vectors}")
     assert symptoms(pair, case("linalg.eigh", x=t([[2, 1], [1, 5]])), op) == kinds
+
+
+@pytest.mark.parametrize(("dtype", "value"), [("float32", nan), ("complex64", 1j), ("int8", -99), ("bool", 1)])
+def test_an_operator_with_several_right_answers_is_judged_whatever_the_subject_returns(pair, dtype, value):
+    unjudged = {op for op in OPERATORS.values() if op.equivalent or op.invariant}
+    for op in list(unjudged):
+        sketches = (dataclasses.replace(each, dtypes=("float32",)) for each, _ in islice(draw_sketches(op, 1), 10))
+        calls = [call for sketch in sketches for _, call in fan_out(op, sketch, ())[:1]]
+        for call, right in zip(calls, pair.run_all(op, calls, "reference"), strict=True):
+            nonsense = tuple(Array.of(np.full(each.shape, value), dtype) for each in right.outputs)
+            with np.errstate(all="ignore"):
+                if pair.answer(op, judge(op, call, replace(right, outputs=nonsense), right, arbitrate)):
+                    unjudged.discard(op)
+    assert {op.name for op in unjudged} == set()
