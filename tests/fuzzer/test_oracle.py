@@ -241,3 +241,11 @@ def test_an_operator_with_several_right_answers_is_judged_whatever_the_subject_r
                 if pair.answer(op, judge(op, call, replace(right, outputs=nonsense), right, arbitrate)):
                     unjudged.discard(op)
     assert {op.name for op in unjudged} == set()
+
+
+def test_a_misshapen_gradient_of_the_references_is_no_measure_of_the_subjects(pair):
+    op, call = lookup("exp"), case("exp", x=t([1, 2]), grad=True)
+    [right] = pair.run_all(op, [call], "reference")
+    misshapen = replace(right, gradients=(Array.of([1, 2, 3], "float32"),))
+    assert pair.answer(op, judge(op, call, right, misshapen, arbitrate)) == []
+    assert [each.kind for each in pair.answer(op, judge(op, call, misshapen, right, arbitrate))] == ["gradient"]
