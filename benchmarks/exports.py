@@ -23,14 +23,20 @@ BROKEN = re.compile(r"^(NameError|SyntaxError|UnboundLocalError|ImportError)", r
 
 
 def shows_its_finding(format: str, kind: str, done: subprocess.CompletedProcess[str]) -> bool:
+    if format == "gtest" and kind == "LinkError":
+        return "undefined symbol" in done.stderr
+    if format == "gtest":  # a wrong result can come of damaged memory, and then the test may die in its place
+        return "1 FAILED TEST" in done.stdout or ("[ RUN " in done.stdout and done.returncode not in (0, 1))
     if done.returncode != 1 or BROKEN.search(done.stderr):
         return False
     if format == "script":
         return "\nactual:" in done.stdout
-    if format == "gtest":
-        return "1 FAILED TEST" in done.stdout
     # Where the finding is that Paddle raises, the test ends in that error. All others must fail an assertion.
     return "FAILED (failures=1)" in done.stderr or (kind == "raises" and "FAILED (errors=1)" in done.stderr)
+
+
+def symptom(finding: dict[str, str]) -> str:
+    return next((word for word in ("LinkError", "raises") if f" {word}" in finding["title"]), finding["kind"])
 
 
 def check(format: str, python: str, kinds: dict[int, str], entry: dict[str, str]) -> bool:
@@ -46,7 +52,7 @@ def main() -> None:
     parser.add_argument("--python", default=sys.executable, help="the subject's, if it has its own")
     parser.add_argument("--sample", type=int, help="run this many of each format, picked at random")
     db, python = (args := parser.parse_args()).database, find_python(args.python)
-    kinds = {f["id"]: "raises" if " raises " in f["title"] else f["kind"] for f in opfuzz_json("findings", "--db", db)}
+    kinds = {f["id"]: symptom(f) for f in opfuzz_json("findings", "--db", db)}
     all_shown = True
     for format in ("script", "unittest", "gtest"):
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
