@@ -153,7 +153,7 @@ class Sandbox:
             self._server.stdin.write(msgspec.json.encode(order) + b"\n")
 
     def collect(self) -> list[Outcome]:
-        """The outcomes up to and including the first that ends the child. The programs after it have not run."""
+        """The outcomes up to and including the first that ends the child or fills the batch. The rest have not run."""
         reply = self._reply(None)
         outcomes: list[Outcome] = []
         for line in os.pread(self._outcomes, os.fstat(self._outcomes).st_size, 0).split(b"\n")[:-1]:

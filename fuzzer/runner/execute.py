@@ -22,6 +22,7 @@ M_PERTURB = -6  # glibc's mallopt: the byte that fills fresh and freed memory
 FIRST_GLIBC = (b"GLIBC_2.2.5", b"GLIBC_2.17")  # on x86-64 and on AArch64
 REARM_SECONDS = 0.005  # the CPU timer is not worth a system call for each case
 MAX_ERROR_CHARACTERS = 2000
+BATCH_BYTES = 16 << 20  # of outcomes. Small inputs can give large results, so past this the rest is left for later.
 # A device's own failure, as against a framework's check. A launch error is not sticky, so only its text shows it.
 DEVICE_ERROR = re.compile(r"CUDA error|CU(BLAS|DNN|FFT|SOLVER|SPARSE) error")
 
@@ -83,6 +84,7 @@ class Executor:
         # Making all inputs in one loop is a sixth faster than making each before its call: the code stays in the cache.
         # On a GPU that would let one case's inputs fail in another's turn.
         prepared = [self.prepare(*program[:2]) for program in programs][::-1] if self.on_cpu else []
+        written = 0
         for data, setup, *program, repeat in programs:
             if time.monotonic() - self.armed > REARM_SECONDS:
                 self.allow(request["cpu_seconds"] + REARM_SECONDS)
@@ -94,7 +96,9 @@ class Executor:
                 os.write(outcomes, b'{"status":"crashed","error":%b}\n' % fault)
                 os._exit(0)  # after most faults every later call would fail too
             # The tensors are freed by now, so heap damage that a free uncovers lands on this case.
-            os.write(outcomes, b"{%b}\n" % outcome)
+            written += os.write(outcomes, b"{%b}\n" % outcome)
+            if written > BATCH_BYTES:
+                break
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
     def prepare(self, data: dict[str, Any], setup: list[str]) -> Inputs | bytes:

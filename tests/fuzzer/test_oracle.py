@@ -249,3 +249,9 @@ def test_a_misshapen_gradient_of_the_references_is_no_measure_of_the_subjects(pa
     misshapen = replace(right, gradients=(Array.of([1, 2, 3], "float32"),))
     assert pair.answer(op, judge(op, call, right, misshapen, arbitrate)) == []
     assert [each.kind for each in pair.answer(op, judge(op, call, misshapen, right, arbitrate))] == ["gradient"]
+
+
+def test_a_batch_of_large_results_is_taken_in_parts(pair):
+    op, calls = lookup("ones"), [case("ones", shape=(1 << 20,))] * 8
+    assert [trial.compared for trial in pair.try_until_death(op, calls)] == [True] * 3
+    assert len(pair.run_all(op, calls, "subject")) == 8
