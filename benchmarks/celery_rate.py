@@ -15,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
 from benchmarks.service import running_service
-from storage.status import campaign_status
+from storage.campaigns.status import campaign_status
 from tests.commands import OPFUZZ
 from tests.servers import wait_until
 

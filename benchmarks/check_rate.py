@@ -14,8 +14,8 @@ from pathlib import Path
 
 from benchmarks.recording import RecordingPair, bare_rate
 from benchmarks.timing import on_cores, timed
-from fuzzer.check import CallChecker, check_lines
-from opfuzz.call_files import read_lines
+from fuzzer.search.check import CallChecker, check_lines
+from opfuzz.inputs.call_files import read_lines
 from strategies.errors import InputError
 from strategies.traced.binding import bind
 from strategies.traced.mutating import elements

@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from random import Random
 
-from fuzzer.targets import find_python
+from fuzzer.targets.target import find_python
 from tests.commands import opfuzz_json, run_gtest, run_script
 
 BROKEN = re.compile(r"^(NameError|SyntaxError|UnboundLocalError|ImportError)", re.MULTILINE)

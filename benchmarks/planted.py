@@ -13,8 +13,8 @@ from pathlib import Path
 
 import opfuzz
 from benchmarks.mutations import MUTATIONS, Mutation
-from fuzzer.finding import Finding
-from opfuzz.details import load_details
+from fuzzer.findings.finding import Finding
+from opfuzz.actions.details import load_details
 from storage.database import Database
 from tests.interpreters import python_with
 

@@ -15,9 +15,10 @@ from typing import Any
 from sqlalchemy import insert, select, text
 
 import opfuzz
-from opfuzz.querying import make_filters
+from opfuzz.api.querying import make_filters
 from storage.database import Database
-from storage.models import (
+from storage.findings.queries import find
+from storage.tables.findings import (
     STATUSES,
     Base,
     BuildRow,
@@ -30,7 +31,6 @@ from storage.models import (
     SightingRow,
     now,
 )
-from storage.queries import find
 from tests.servers import PostgreSQL
 
 FINDINGS, NIGHTS, ROUNDS = 100_000, 100, 7

@@ -9,12 +9,12 @@ from typing import Any
 
 import msgspec
 
-from fuzzer.pair import Pair
-from fuzzer.sandbox import RUNNER
-from fuzzer.targets import DEFAULT_SUBJECT, parse_pair
-from fuzzer.verdict import Trial
-from strategies.case import Case
-from strategies.operator import Operator
+from fuzzer.execution.pair import Pair
+from fuzzer.execution.sandbox import RUNNER
+from fuzzer.oracle.verdict import Trial
+from fuzzer.targets.target import DEFAULT_SUBJECT, parse_pair
+from strategies.model.case import Case
+from strategies.model.operator import Operator
 
 TARGETS = parse_pair(DEFAULT_SUBJECT, None)
 

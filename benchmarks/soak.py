@@ -12,9 +12,9 @@ import psutil
 from sqlalchemy import func, select, text
 
 from benchmarks.service import running_service
+from storage.campaigns.status import campaign_status
 from storage.database import Database
-from storage.models import Base
-from storage.status import campaign_status
+from storage.tables.findings import Base
 from tests.servers import family
 
 SAMPLE_SECONDS = 10

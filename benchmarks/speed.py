@@ -16,18 +16,18 @@ from hypothesis.configuration import set_hypothesis_home_dir
 
 from benchmarks.recording import TARGETS, RecordingPair, bare_rate, baseline_rate
 from benchmarks.timing import on_cores, timed
-from fuzzer.finding import Finding
-from fuzzer.investigate import Origin
-from fuzzer.loop import OperatorFuzzer
-from fuzzer.pair import Pair
-from fuzzer.verdict import Failure
-from opfuzz.plans import MAX_CASES
-from storage.campaigns import Plan, start_campaign
+from fuzzer.execution.pair import Pair
+from fuzzer.findings.finding import Finding
+from fuzzer.minimize.investigate import Origin
+from fuzzer.oracle.verdict import Failure
+from fuzzer.search.loop import OperatorFuzzer
+from opfuzz.inputs.plans import MAX_CASES
+from storage.campaigns.heartbeats import Heartbeat
+from storage.campaigns.lifecycle import Plan, start_campaign
 from storage.database import Database
-from storage.heartbeats import Heartbeat
 from strategies.catalogue import OPERATORS
 from tests.commands import OPFUZZ
-from workers.planner import take_shard
+from workers.planning.planner import take_shard
 from workers.shard import run_shard
 
 # One kernel on either side, under one name.

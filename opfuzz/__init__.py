@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from opfuzz.campaigns import run
-    from opfuzz.properties import assert_agrees, cases
-    from opfuzz.querying import findings
-    from storage.queries import FindingSummary
-    from storage.status import CampaignSummary
-    from strategies.case import Case
+    from opfuzz.api.properties import assert_agrees, cases
+    from opfuzz.api.querying import findings
+    from opfuzz.api.running import run
+    from storage.campaigns.status import CampaignSummary
+    from storage.findings.queries import FindingSummary
     from strategies.errors import InputError, OpfuzzError, UnavailableError
+    from strategies.model.case import Case
 
 __all__ = [
     "CampaignSummary",
@@ -27,12 +27,12 @@ __all__ = [
 
 # Loaded on first use: the command line lives in this package too, and `--help` should not wait for SQLAlchemy.
 _HOMES = {
-    "opfuzz.campaigns": ("run",),
-    "opfuzz.properties": ("assert_agrees", "cases"),
-    "opfuzz.querying": ("findings",),
-    "storage.queries": ("FindingSummary",),
-    "storage.status": ("CampaignSummary",),
-    "strategies.case": ("Case",),
+    "opfuzz.api.running": ("run",),
+    "opfuzz.api.properties": ("assert_agrees", "cases"),
+    "opfuzz.api.querying": ("findings",),
+    "storage.findings.queries": ("FindingSummary",),
+    "storage.campaigns.status": ("CampaignSummary",),
+    "strategies.model.case": ("Case",),
     "strategies.errors": ("InputError", "OpfuzzError", "UnavailableError"),
 }
 

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from strategies.catalogue.binary import broadcast_pair
-from strategies.catalogue.elementwise import one_tensor
-from strategies.catalogue.sorting import lanes
+from strategies.catalogue.math.binary import broadcast_pair
+from strategies.catalogue.math.elementwise import one_tensor
+from strategies.catalogue.math.sorting import lanes
+from strategies.draw.shapes import axis, broadcastable_to, chance, choice, number, shape
 from strategies.errors import InputError
-from strategies.operator import Arguments, IndexSlot, MaskSlot, Operator, Slot, Spelling, arguments
-from strategies.shapes import axis, broadcastable_to, chance, choice, number, shape
+from strategies.model.operator import Arguments, IndexSlot, MaskSlot, Operator, Slot, Spelling, arguments
 
 __all__ = [
     "IndexSlot",

@@ -156,7 +156,7 @@ class Database:
             except CommandError:
                 raise UnavailableError(f"database {self.name} was written by a newer opfuzz. Upgrade opfuzz.") from None
             if revision:
-                from storage.evidence import derive_all
+                from storage.findings.evidence import derive_all
 
                 derive_all(session)
 

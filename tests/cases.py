@@ -5,13 +5,13 @@ from itertools import islice
 import numpy as np
 from msgspec.structs import replace
 
-from fuzzer.drawing import draw_sketches
-from strategies.case import Case, Tensor
+from fuzzer.search.drawing import draw_sketches
 from strategies.catalogue import lookup
-from strategies.catalogue.elementwise import one_tensor
-from strategies.catalogue.sorting import lanes
-from strategies.fanout import fan_out
-from strategies.operator import Operator
+from strategies.catalogue.math.elementwise import one_tensor
+from strategies.catalogue.math.sorting import lanes
+from strategies.draw.fanout import fan_out
+from strategies.model.case import Case, Tensor
+from strategies.model.operator import Operator
 
 
 def t(values, dtype="float32", layout="contiguous"):

@@ -6,11 +6,11 @@ from contextlib import closing
 import pytest
 from hypothesis import HealthCheck, settings
 
-from fuzzer.pair import Pair
-from fuzzer.targets import parse_target
-from opfuzz.details import load_details
+from fuzzer.execution.pair import Pair
+from fuzzer.targets.target import parse_target
+from opfuzz.actions.details import load_details
 from storage.database import Database
-from storage.queries import Filters, find
+from storage.findings.queries import Filters, find
 from tests.commands import opfuzz_json
 from tests.servers import PASSWORD, ROOT, PostgreSQL, Processes, Redis, find_program
 

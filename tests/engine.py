@@ -2,11 +2,12 @@
 
 import sys
 
-from fuzzer import regression, reproducer
-from fuzzer.investigate import investigate
-from fuzzer.loop import OperatorFuzzer
-from fuzzer.replay import Replayer
-from fuzzer.verdict import Failure
+from fuzzer.export import script as reproducer
+from fuzzer.export import unit_test as regression
+from fuzzer.minimize.investigate import investigate
+from fuzzer.minimize.replay import Replayer
+from fuzzer.oracle.verdict import Failure
+from fuzzer.search.loop import OperatorFuzzer
 from strategies.catalogue import lookup
 from tests.commands import run_script
 

@@ -2,16 +2,16 @@
 
 from sqlalchemy import select
 
-from fuzzer.support import Support
-from fuzzer.tally import Tally
-from fuzzer.targets import Build, Target
-from storage.campaigns import Plan
-from storage.heartbeats import Heartbeat
-from storage.models import ShardRow
-from storage.recording import ShardRecorder
-from storage.shards import Shard
-from workers.beat import start_on_workers
-from workers.planner import take_shard
+from fuzzer.search.support import Support
+from fuzzer.search.tally import Tally
+from fuzzer.targets.target import Build, Target
+from storage.campaigns.heartbeats import Heartbeat
+from storage.campaigns.lifecycle import Plan
+from storage.campaigns.shards import Shard
+from storage.recording.shards import ShardRecorder
+from storage.tables.findings import ShardRow
+from workers.planning.planner import take_shard
+from workers.service.beat import start_on_workers
 
 TARGETS = Target("paddle", "cpu"), Target("torch", "cpu")
 

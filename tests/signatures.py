@@ -3,11 +3,11 @@
 from itertools import islice
 from pathlib import Path
 
-from fuzzer.drawing import draw_sketches
-from fuzzer.inventory import take_inventory
-from fuzzer.targets import parse_target
+from fuzzer.execution.inventory import take_inventory
+from fuzzer.search.drawing import draw_sketches
+from fuzzer.targets.target import parse_target
 from strategies.catalogue import OPERATORS
-from strategies.operator import IndexSlot, MaskSlot, Slot
+from strategies.model.operator import IndexSlot, MaskSlot, Slot
 
 PATH = Path(__file__).parent.parent / "strategies/traced/signatures.txt"
 HEADER = """\

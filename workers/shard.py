@@ -5,22 +5,22 @@ import math
 import time
 from collections.abc import Callable
 
-from fuzzer.big import BigFuzzer
-from fuzzer.check import CallChecker, check_lines
-from fuzzer.loop import OperatorFuzzer
-from fuzzer.pair import Pair
-from fuzzer.recheck import replay
-from fuzzer.sandbox import Interrupted
-from fuzzer.tally import Tally
-from storage import evidence
-from storage.checking import ChunkRecorder
-from storage.chunks import CALLS
+from fuzzer.execution.pair import Pair
+from fuzzer.execution.sandbox import Interrupted
+from fuzzer.minimize.recheck import replay
+from fuzzer.search.big import BigFuzzer
+from fuzzer.search.check import CallChecker, check_lines
+from fuzzer.search.loop import OperatorFuzzer
+from fuzzer.search.tally import Tally
+from storage.campaigns.chunks import CALLS
+from storage.campaigns.shards import Shard
 from storage.database import Database
-from storage.recording import ShardRecorder
-from storage.shards import Shard
+from storage.findings import evidence
+from storage.recording.checks import ChunkRecorder
+from storage.recording.shards import ShardRecorder
 from strategies.catalogue import lookup
-from strategies.operator import Operator
-from workers.messages import ShardDone
+from strategies.model.operator import Operator
+from workers.local.messages import ShardDone
 
 # Five times what most operators take. In a timed campaign, a shard that is slower than this ends early.
 MOST_SECONDS_PER_CASE = 0.002

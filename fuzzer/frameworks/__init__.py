@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fuzzer.framework import Framework
+    from fuzzer.targets.backend import Framework
 
 FRAMEWORKS = tuple(module.name.replace("_", "-") for module in pkgutil.iter_modules(__path__))
 

@@ -1,6 +1,6 @@
 """Paddle's ATen-compatible headers, from the installed wheel."""
 
-from fuzzer.cpp.framework import Cpp
+from fuzzer.targets.cpp.backend import Cpp
 
 COMPAT = "include/paddle/phi/api/include/compat"
 INCLUDES = ("include", "include/third_party", COMPAT, f"{COMPAT}/torch/csrc/api/include")

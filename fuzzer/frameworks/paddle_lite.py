@@ -6,13 +6,13 @@ from random import Random
 
 from msgspec.structs import replace
 
-from fuzzer.calls import as_function
-from fuzzer.edits import relaid
-from fuzzer.framework import Framework
-from fuzzer.outcome import ABSENT, NO_KERNEL, Outcome
-from fuzzer.sources import function_source
-from strategies.case import Case, Mode
-from strategies.operator import Operator
+from fuzzer.codegen.calls import as_function
+from fuzzer.codegen.inlining import function_source
+from fuzzer.targets.backend import Framework
+from fuzzer.targets.outcome import ABSENT, NO_KERNEL, Outcome
+from strategies.model.case import Case, Mode
+from strategies.model.edits import relaid
+from strategies.model.operator import Operator
 
 UNUSED = [Mode(f"output {place} unused") for place in range(4)]  # `unique` has four; only a split has more
 ANSWERED_IN_PYTHON = "paddle.to_tensor({call})"  # as `is_complex` is: the model would hold only a constant

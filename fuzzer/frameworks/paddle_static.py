@@ -4,12 +4,12 @@ from random import Random
 
 from msgspec.structs import replace
 
-from fuzzer.calls import as_function
-from fuzzer.edits import relaid
-from fuzzer.framework import Framework
-from fuzzer.sources import function_source
-from strategies.case import Case, Mode
-from strategies.operator import Operator
+from fuzzer.codegen.calls import as_function
+from fuzzer.codegen.inlining import function_source
+from fuzzer.targets.backend import Framework
+from strategies.model.case import Case, Mode
+from strategies.model.edits import relaid
+from strategies.model.operator import Operator
 
 FIRST, LATER = "an unknown first dimension", "unknown later dimensions"
 WRITING_FORMS = ("inplace", "out")  # a graph's values are never overwritten

@@ -1,5 +1,5 @@
 """Eager PyTorch."""
 
-from fuzzer.framework import Framework
+from fuzzer.targets.backend import Framework
 
 FRAMEWORK = Framework("torch", "torch")

@@ -1,6 +1,6 @@
 """libtorch, from the installed wheel."""
 
-from fuzzer.cpp.framework import Cpp
+from fuzzer.targets.cpp.backend import Cpp
 
 FRAMEWORK = Cpp(
     "torch-cpp",

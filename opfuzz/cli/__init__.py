@@ -7,20 +7,20 @@ from typing import Annotated
 
 import typer
 
-from opfuzz.cli import campaign
-from opfuzz.cli.bisect import bisect
-from opfuzz.cli.check import check
-from opfuzz.cli.doctor import doctor
-from opfuzz.cli.export import export
-from opfuzz.cli.findings import findings
-from opfuzz.cli.intended import intended
-from opfuzz.cli.ops import ops
-from opfuzz.cli.recheck import recheck
-from opfuzz.cli.run import run
-from opfuzz.cli.service import beat, migrate, worker
-from opfuzz.cli.show import show
-from opfuzz.cli.triage import triage
-from opfuzz.cli.web import report, serve
+from opfuzz.cli.commands import campaign
+from opfuzz.cli.commands.bisect import bisect
+from opfuzz.cli.commands.check import check
+from opfuzz.cli.commands.doctor import doctor
+from opfuzz.cli.commands.export import export
+from opfuzz.cli.commands.findings import findings
+from opfuzz.cli.commands.intended import intended
+from opfuzz.cli.commands.ops import ops
+from opfuzz.cli.commands.recheck import recheck
+from opfuzz.cli.commands.run import run
+from opfuzz.cli.commands.service import beat, migrate, worker
+from opfuzz.cli.commands.show import show
+from opfuzz.cli.commands.triage import triage
+from opfuzz.cli.commands.web import report, serve
 from strategies.errors import InputError, OpfuzzError
 from strategies.text import printable, without_passwords
 

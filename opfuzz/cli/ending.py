@@ -4,7 +4,7 @@ import signal
 import threading
 from typing import TYPE_CHECKING
 
-from opfuzz.parsing import parse_choice
+from opfuzz.inputs.parsing import parse_choice
 
 if TYPE_CHECKING:
     from storage.database import Database
@@ -25,8 +25,8 @@ def parse_fail_on(given: str | None) -> str | None:
 
 def has_failed(database: "Database", campaign: int, fail_on: str | None) -> bool:
     """A finding that has come back counts as new."""
-    from storage.queries import Filters, find
-    from storage.status import net_changes
+    from storage.campaigns.status import net_changes
+    from storage.findings.queries import Filters, find
 
     if fail_on is None:
         return False

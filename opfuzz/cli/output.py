@@ -11,7 +11,7 @@ import typer
 from strategies.text import printable
 
 if TYPE_CHECKING:
-    from storage.ranking import Group
+    from storage.findings.ranking import Group
 
 KIND_COLOURS = dict.fromkeys(("crash", "hang", "unstable"), "red") | dict.fromkeys(("value", "gradient"), "yellow")
 NARROWEST = 60
@@ -41,7 +41,7 @@ def suggest(command: str, db: str | None) -> str:
 
 def print_groups(groups: Sequence["Group"]) -> None:
     """A line for each, and one more for the rest of a group. Lines are cut to fit a terminal, and whole in a pipe."""
-    from storage.ranking import SETTLED
+    from storage.findings.ranking import SETTLED
 
     width = max(shutil.get_terminal_size().columns, NARROWEST) if sys.stdout.isatty() else None
 

@@ -7,9 +7,9 @@ from rich.live import Live
 from rich.progress_bar import ProgressBar
 from rich.text import Text
 
-from storage.campaigns import Plan
+from storage.campaigns.lifecycle import Plan
 from strategies.text import counted, printable
-from workers.local import Progress
+from workers.local.campaign import Progress
 
 LOG_SECONDS = 10
 LATEST_FINDINGS = 5

@@ -8,7 +8,7 @@ from strategies.errors import InputError
 from strategies.text import counted
 
 if TYPE_CHECKING:
-    from storage.campaigns import Plan
+    from storage.campaigns.lifecycle import Plan
 
 
 def seeded(plan: "Plan", files: list[str] | None) -> "Plan":
@@ -17,7 +17,7 @@ def seeded(plan: "Plan", files: list[str] | None) -> "Plan":
         return plan
     if plan.big_bytes:
         raise InputError("--from shrinks its calls, so it does not go with --big.")
-    from opfuzz.call_files import seed_chunks
+    from opfuzz.inputs.call_files import seed_chunks
 
     chunks, unusable = seed_chunks(files, plan.operators)
     left_out = f" Left out: {counted(unusable, 'line')}; `opfuzz check` says why." * bool(unusable)

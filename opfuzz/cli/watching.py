@@ -13,14 +13,14 @@ from strategies.errors import UnavailableError
 from strategies.text import counted
 
 if TYPE_CHECKING:
+    from storage.campaigns.status import CampaignStatus
     from storage.database import Database
-    from storage.status import CampaignStatus
 
 POLL_SECONDS, LOG_SECONDS = 0.5, 10
 
 
 def current_status(database: "Database", campaign: int) -> "CampaignStatus":
-    from storage.status import campaign_status
+    from storage.campaigns.status import campaign_status
 
     found = database.read(campaign_status, campaign)
     if found.ended or found.workers:
@@ -32,7 +32,7 @@ def current_status(database: "Database", campaign: int) -> "CampaignStatus":
 def settle_now(database: "Database") -> None:
     """Ends the campaigns that are over, for when no worker or beat is left to do it."""
     from storage.database import clock
-    from workers.dispatch import settle
+    from workers.planning.dispatch import settle
 
     with contextlib.suppress(UnavailableError), database.writing() as session:  # the user may only have leave to read
         settle(session, clock(session), reclaim=True)

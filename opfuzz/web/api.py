@@ -6,16 +6,16 @@ import msgspec
 from fastapi import APIRouter, Path, Query, Response
 from pydantic import BaseModel, ConfigDict
 
-from opfuzz.details import load_details
-from opfuzz.exports import SUFFIXES, exported, file_name
-from opfuzz.triaging import parse_decision
+from opfuzz.actions.details import load_details
+from opfuzz.actions.triaging import parse_decision
+from opfuzz.formats.exports import SUFFIXES, exported, file_name
 from opfuzz.web.campaigns import Campaign, CampaignPage, load_campaign, load_campaigns
 from opfuzz.web.queries import Listing
 from storage.database import Database
-from storage.heat_map import HeatMap, load_heat_map
-from storage.overview import Live, Overview, load_live, load_overview
-from storage.paging import Page
-from storage.queries import MAX_ID, FindingSummary
+from storage.findings.paging import Page
+from storage.findings.queries import MAX_ID, FindingSummary
+from storage.reports.heat_map import HeatMap, load_heat_map
+from storage.reports.overview import Live, Overview, load_live, load_overview
 
 Format = Annotated[str, Path(json_schema_extra={"enum": [*SUFFIXES]}, pattern=f"^({'|'.join(SUFFIXES)})$")]
 PageNumber = Annotated[int, Query(ge=1, le=MAX_ID)]

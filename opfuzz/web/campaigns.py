@@ -4,10 +4,10 @@ from msgspec import Struct
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from storage.digest import Digest, load_digest
-from storage.models import CampaignRow
-from storage.samples import Sample, load_samples
-from storage.status import CampaignStatus, campaign_status
+from storage.campaigns.digest import Digest, load_digest
+from storage.campaigns.samples import Sample, load_samples
+from storage.campaigns.status import CampaignStatus, campaign_status
+from storage.tables.findings import CampaignRow
 
 PER_PAGE = 15
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzer.render import differentiated, values_literal
-from fuzzer.verdict import SIDES
-from opfuzz.details import Details
-from strategies.case import Array
+from fuzzer.oracle.verdict import SIDES
+from fuzzer.targets.render import differentiated, values_literal
+from opfuzz.actions.details import Details
+from strategies.model.case import Array
 
 SHOWN = 32
 

@@ -7,8 +7,8 @@ from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
 from storage.database import Database
-from storage.models import CampaignRow, FindingRow, ShardRow
-from storage.overview import load_live
+from storage.reports.overview import load_live
+from storage.tables.findings import CampaignRow, FindingRow, ShardRow
 
 
 class Metrics(Collector):

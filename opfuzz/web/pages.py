@@ -8,22 +8,22 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from fuzzer.kinds import KINDS, Rank
-from fuzzer.targets import DEVICES
-from opfuzz.details import load_details
-from opfuzz.exports import exported, file_name, formats_of, lost_in_a_line
-from opfuzz.triaging import MAX_NOTE, URL
+from fuzzer.oracle.kinds import KINDS, Rank
+from fuzzer.targets.target import DEVICES
+from opfuzz.actions.details import load_details
+from opfuzz.actions.triaging import MAX_NOTE, URL
+from opfuzz.formats.exports import exported, file_name, formats_of, lost_in_a_line
 from opfuzz.web.campaigns import load_campaign, load_campaigns
 from opfuzz.web.charts import line_chart
 from opfuzz.web.elements import compare
 from opfuzz.web.queries import Listing
 from storage.database import Database
-from storage.heat_map import Heat, load_heat_map
-from storage.models import STATUSES
-from storage.overview import load_live, load_overview
-from storage.ranking import SETTLED
+from storage.findings.ranking import SETTLED
+from storage.reports.heat_map import Heat, load_heat_map
+from storage.reports.overview import load_live, load_overview
+from storage.tables.findings import STATUSES
 from strategies.catalogue import OPERATORS
-from strategies.dtypes import DTYPES
+from strategies.model.dtypes import DTYPES
 from strategies.text import counted, printable_lines
 
 

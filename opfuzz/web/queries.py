@@ -2,10 +2,10 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from opfuzz.querying import make_filters
+from opfuzz.api.querying import make_filters
 from storage.database import Database
-from storage.paging import Page, load_page
-from storage.queries import MAX_ID, checked_conditions
+from storage.findings.paging import Page, load_page
+from storage.findings.queries import MAX_ID, checked_conditions
 
 PER_PAGE, MOST_PER_PAGE, MOST_VALUES = 50, 1000, 100
 

@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlencode
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from opfuzz.triaging import parse_decision
+from opfuzz.actions.triaging import parse_decision
 from opfuzz.web.api import PageNumber
 from opfuzz.web.pages import Site
 from opfuzz.web.queries import Listing

@@ -5,8 +5,8 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from opfuzz.details import load_details
-from opfuzz.exports import SUFFIXES, exported
+from opfuzz.actions.details import load_details
+from opfuzz.formats.exports import SUFFIXES, exported
 from opfuzz.web.pages import Site
 from storage.database import Database
 from strategies.errors import InputError

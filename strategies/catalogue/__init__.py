@@ -6,15 +6,17 @@ from functools import cache
 from importlib import import_module
 
 from strategies.catalogue.names import with_every_name
+from strategies.catalogue.plugins import plugin_operators
 from strategies.errors import InputError, unknown
-from strategies.operator import Operator
-from strategies.plugins import plugin_operators
+from strategies.model.operator import Operator
 
 MODULES = (
-    *("elementwise", "binary", "comparison", "reductions", "scans", "sorting", "statistics"),
-    *("shape", "views", "indexing", "subscripting", "scatter", "creation", "sampling"),
-    *("products", "solvers", "decompositions", "norms", "spectral", "compat"),
-    *("activations", "layers", "convolution", "pooling", "resampling", "normalization", "losses", "classification"),
+    *("math.elementwise", "math.binary", "math.comparison", "math.reductions", "math.scans", "math.sorting"),
+    *("math.statistics", "manipulation.shape", "manipulation.views", "manipulation.indexing"),
+    *("manipulation.subscripting", "manipulation.scatter", "creation.filling", "creation.sampling"),
+    *("linalg.products", "linalg.solvers", "linalg.decompositions", "linalg.norms", "spectral", "compat"),
+    *("nn.activations", "nn.layers", "nn.convolution", "nn.pooling", "nn.resampling", "nn.normalization"),
+    *("nn.losses", "nn.classification"),
 )
 OPERATORS: dict[str, Operator] = {
     op.name: with_every_name(op) for module in MODULES for op in import_module(f"{__name__}.{module}").OPERATORS

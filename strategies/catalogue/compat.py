@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from strategies.catalogue.comparison import mostly_same_shape
-from strategies.catalogue.shape import cuts
-from strategies.operator import FLAG, LEFT_OUT, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
-from strategies.shapes import Draw, axis, chance, number, shape
-from strategies.unspecified import any_index_among_ties, has_nan
+from strategies.answers.unspecified import any_index_among_ties, has_nan
+from strategies.catalogue.manipulation.shape import cuts
+from strategies.catalogue.math.comparison import mostly_same_shape
+from strategies.draw.shapes import Draw, axis, chance, number, shape
+from strategies.model.operator import FLAG, LEFT_OUT, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
 
 
 @arguments("x", rules=("axis",))

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from strategies.catalogue.cpp import CALLS
-from strategies.operator import Operator
+from strategies.catalogue.cpp_calls import CALLS
+from strategies.model.operator import Operator
 
 
 def _words(text: str) -> set[str]:

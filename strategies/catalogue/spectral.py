@@ -3,12 +3,12 @@
 from dataclasses import replace
 from typing import Any
 
-from strategies.catalogue.creation import PLACEMENT, creating
-from strategies.domains import positive
-from strategies.operator import FLAG, Arguments, Drawn, Operator, Slot, Spelling, arguments
-from strategies.shapes import Draw, axes, axis, axis_or_axes, chance, choice, number, shape
-from strategies.spatial import batch_size
-from strategies.unspecified import is_out_of_scale
+from strategies.answers.unspecified import is_out_of_scale
+from strategies.catalogue.creation.filling import PLACEMENT, creating
+from strategies.draw.domains import positive
+from strategies.draw.shapes import Draw, axes, axis, axis_or_axes, chance, choice, number, shape
+from strategies.draw.spatial import batch_size
+from strategies.model.operator import FLAG, Arguments, Drawn, Operator, Slot, Spelling, arguments
 
 NORMS = ("backward", "forward", "ortho")
 # Lengths with small factors, large ones, and none, which take different algorithms.

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from strategies.case import INFINITY, MINUS_INFINITY, Case, Form, Tensor
 from strategies.catalogue import OPERATORS, lookup
 from strategies.errors import InputError
-from strategies.operator import Operator, form_of
-from strategies.subscripts import ELLIPSIS, SUBSCRIPT, is_slice, parse_slice, slice_text
+from strategies.model.case import INFINITY, MINUS_INFINITY, Case, Form, Tensor
+from strategies.model.operator import Operator, form_of
+from strategies.model.subscripts import ELLIPSIS, SUBSCRIPT, is_slice, parse_slice, slice_text
 from strategies.traced.syntax import Call, TensorSpec, dtype_name
 
 # Paddle takes PyTorch's names for these too.

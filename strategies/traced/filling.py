@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from strategies.case import Case, Tensor
-from strategies.dtypes import CATEGORY, INEXACT, INTEGERS, Values
-from strategies.fanout import index_values
-from strategies.operator import Args, Drawn, IndexSlot, MaskSlot, Slot
+from strategies.draw.fanout import index_values
+from strategies.draw.values import generate
+from strategies.model.case import Case, Tensor
+from strategies.model.dtypes import CATEGORY, INEXACT, INTEGERS, Values
+from strategies.model.operator import Args, Drawn, IndexSlot, MaskSlot, Slot
 from strategies.traced.binding import Traced, UnknownCallError, signatures
 from strategies.traced.indices import index_slot, mask_slot
 from strategies.traced.syntax import TensorSpec
-from strategies.values import generate
 
 POOL = 65521  # a prime, so that the rows of a large tensor differ
 UPSTREAMS = 2  # few, so that a sandbox mostly has the upstream gradient at hand

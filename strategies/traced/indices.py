@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from strategies.operator import Args, IndexSlot, MaskSlot
-from strategies.subscripts import ELLIPSIS
+from strategies.model.operator import Args, IndexSlot, MaskSlot
+from strategies.model.subscripts import ELLIPSIS
 from strategies.traced.syntax import TensorSpec
 
 Bounds = dict[str, Any]  # the fields of an `IndexSlot` after its shape

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from strategies.subscripts import ELLIPSIS, SUBSCRIPT, is_slice, parse_slice, slice_text
+from strategies.model.subscripts import ELLIPSIS, SUBSCRIPT, is_slice, parse_slice, slice_text
 from strategies.traced.binding import Traced
 from strategies.traced.syntax import TensorSpec
 

@@ -4,10 +4,10 @@ import contextlib
 from collections.abc import Iterable, Iterator
 from random import Random
 
-from strategies.dtypes import DTYPES
+from strategies.draw.shapes import WIDE_ELEMENTS
+from strategies.draw.sketch import DTYPE_SETS, VALUE_CLASS_SETS, Sketch
 from strategies.errors import InputError
-from strategies.shapes import WIDE_ELEMENTS
-from strategies.sketch import DTYPE_SETS, VALUE_CLASS_SETS, Sketch
+from strategies.model.dtypes import DTYPES
 from strategies.traced.binding import Traced, bind
 from strategies.traced.filling import filled, with_slots
 from strategies.traced.mutating import elements, emptied, shrunk

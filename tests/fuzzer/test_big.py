@@ -6,13 +6,13 @@ from random import Random
 import pytest
 from msgspec.structs import replace as changed
 
-from fuzzer.big import BigFuzzer
-from fuzzer.recheck import replay
-from fuzzer.render import validate
-from strategies.case import Recipe
+from fuzzer.minimize.recheck import replay
+from fuzzer.search.big import BigFuzzer
+from fuzzer.targets.render import validate
 from strategies.catalogue import lookup
+from strategies.draw.tiling import in_copies, with_recipe, written_out
 from strategies.errors import InputError
-from strategies.tiling import in_copies, with_recipe, written_out
+from strategies.model.case import Recipe
 from tests.cases import case, t
 from tests.commands import opfuzz, opfuzz_json
 from tests.engine import exit_code, unittest_passes

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer.loop import OperatorFuzzer
-from fuzzer.outcome import device_outcome
-from fuzzer.pair import Pair
-from fuzzer.reproducer import script
-from fuzzer.targets import Target
+from fuzzer.execution.pair import Pair
+from fuzzer.export.script import script
+from fuzzer.search.loop import OperatorFuzzer
+from fuzzer.targets.outcome import device_outcome
+from fuzzer.targets.target import Target
 from strategies.catalogue import lookup
 from strategies.errors import UnavailableError
 from tests.cases import HEALTHY, LENIENT, case, index, t, z

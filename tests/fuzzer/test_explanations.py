@@ -7,11 +7,11 @@ import pytest
 
 from benchmarks.mutations import MUTATIONS
 from benchmarks.planted import campaign, mutated_python, shortcoming
-from fuzzer.blame import Error, blame
-from fuzzer.causes import causes
-from fuzzer.finding import absorb
-from fuzzer.kinds import Rank
-from fuzzer.rank import rank
+from fuzzer.findings.causes import causes
+from fuzzer.findings.finding import absorb
+from fuzzer.findings.rank import rank
+from fuzzer.oracle.blame import Error, blame
+from fuzzer.oracle.kinds import Rank
 from strategies.catalogue import lookup
 from tests.cases import backward, case, index, planted, t, z
 from tests.engine import finding_in, findings_of, investigated, unittest_passes

@@ -6,15 +6,15 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from fuzzer.drawing import draw_sketches, shrink_sketch
-from fuzzer.facts import facts
-from fuzzer.investigate import Origin, investigate
-from fuzzer.replay import Replayer
-from fuzzer.reproducer import ATTEMPTS
-from fuzzer.sandbox import OTHER_POISON, POISON, Conditions
-from fuzzer.verdict import Failure
+from fuzzer.execution.sandbox import OTHER_POISON, POISON, Conditions
+from fuzzer.export.script import ATTEMPTS
+from fuzzer.findings.facts import facts
+from fuzzer.minimize.investigate import Origin, investigate
+from fuzzer.minimize.replay import Replayer
+from fuzzer.oracle.verdict import Failure
+from fuzzer.search.drawing import draw_sketches, shrink_sketch
 from strategies.catalogue import lookup
-from strategies.fanout import Variant
+from strategies.draw.fanout import Variant
 from tests.cases import FAULTS, HEALTHY, LENIENT, NEGATIVE, SEGFAULT, case, planted, t
 from tests.engine import exit_code, findings_of, fuzz, investigated, unittest_passes
 

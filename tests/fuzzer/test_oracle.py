@@ -6,12 +6,12 @@ import pytest
 from msgspec.structs import replace
 from numpy import inf, nan
 
-from fuzzer.arbitration import arbitrate
-from fuzzer.drawing import draw_sketches
-from fuzzer.oracle import judge
-from strategies.case import Array
+from fuzzer.oracle.arbitration import arbitrate
+from fuzzer.oracle.judge import judge
+from fuzzer.search.drawing import draw_sketches
 from strategies.catalogue import OPERATORS, lookup
-from strategies.fanout import fan_out
+from strategies.draw.fanout import fan_out
+from strategies.model.case import Array
 from tests.cases import backward, case, index, number, planted, t, z
 
 

@@ -4,10 +4,10 @@ import dataclasses
 
 import pytest
 
-from fuzzer.investigate import investigate
-from fuzzer.recheck import replay
-from fuzzer.replay import Replayer
-from fuzzer.verdict import Failure
+from fuzzer.minimize.investigate import investigate
+from fuzzer.minimize.recheck import replay
+from fuzzer.minimize.replay import Replayer
+from fuzzer.oracle.verdict import Failure
 from strategies.catalogue import OPERATORS
 from tests.cases import HEALTHY, SEGFAULT, case, planted, t
 

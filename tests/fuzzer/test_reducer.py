@@ -6,12 +6,12 @@ from random import Random
 import numpy as np
 import pytest
 
-from fuzzer.facts import facts
-from fuzzer.outcome import Outcome
-from fuzzer.reducer import reduce
-from fuzzer.render import render, validate
-from fuzzer.trigger import find_trigger
-from fuzzer.verdict import Failure, Trial, Verdict
+from fuzzer.findings.facts import facts
+from fuzzer.findings.trigger import find_trigger
+from fuzzer.minimize.reducer import reduce
+from fuzzer.oracle.verdict import Failure, Trial, Verdict
+from fuzzer.targets.outcome import Outcome
+from fuzzer.targets.render import render, validate
 from strategies.catalogue import OPERATORS
 from tests.cases import drawn
 

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from msgspec.structs import replace
 
-from fuzzer.render import array_literal, listing, render, validate
-from strategies.case import Array, Tensor
+from fuzzer.targets.render import array_literal, listing, render, validate
 from strategies.catalogue import OPERATORS, lookup
-from strategies.dtypes import CARRIER, DTYPES
+from strategies.draw.fanout import single_cases
 from strategies.errors import InputError
-from strategies.fanout import single_cases
+from strategies.model.case import Array, Tensor
+from strategies.model.dtypes import CARRIER, DTYPES
 from tests.cases import case, number, t
 
 

@@ -3,11 +3,11 @@ import sys
 
 import pytest
 
-from fuzzer.outcome import native_frames, refuses_dtype, stable_text
-from fuzzer.pair import Pair
-from fuzzer.replay import TRACED
-from fuzzer.sandbox import Conditions
-from fuzzer.targets import Target, parse_target
+from fuzzer.execution.pair import Pair
+from fuzzer.execution.sandbox import Conditions
+from fuzzer.minimize.replay import TRACED
+from fuzzer.targets.outcome import native_frames, refuses_dtype, stable_text
+from fuzzer.targets.target import Target, parse_target
 from strategies.catalogue import lookup
 from strategies.errors import UnavailableError
 from tests.cases import NEGATIVE, SEGFAULT, case, planted, t, z
@@ -64,7 +64,7 @@ def test_a_layout_is_real_inside_the_framework(pair, side, layout, strides):
 def test_the_main_process_never_imports_a_framework():
     check = "import sys, opfuzz.cli, opfuzz.campaigns, opfuzz.properties, workers.job, workers.app; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout.split()
-    assert "fuzzer.sandbox" in modules
+    assert "fuzzer.execution.sandbox" in modules
     assert not {"paddle", "torch"} & set(modules)
 
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from storage.chunks import outcome_counts
+from storage.campaigns.chunks import outcome_counts
 from storage.database import Database
 from tests.commands import OPFUZZ, opfuzz, opfuzz_json
 from tests.servers import ROOT, wait_until

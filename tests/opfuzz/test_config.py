@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from opfuzz.config import TYPES, read_config
-from opfuzz.plans import CampaignOptions
+from opfuzz.inputs.campaigns_file import TYPES, read_config
+from opfuzz.inputs.plans import CampaignOptions
 from strategies.errors import InputError
 from tests.servers import ROOT
 

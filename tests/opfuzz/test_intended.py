@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import opfuzz as api
-from fuzzer.intended import Rule, rules
-from opfuzz.rules_file import read_rules
+from fuzzer.findings.intended import Rule, rules
+from opfuzz.inputs.rules_file import read_rules
 from strategies.errors import InputError
 from tests.cases import case, number, t, z
 from tests.commands import opfuzz, opfuzz_json

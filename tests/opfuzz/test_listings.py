@@ -11,8 +11,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 import opfuzz as api
-from storage.groups import join_group
-from storage.models import FindingRow
+from storage.findings.groups import join_group
+from storage.tables.findings import FindingRow
 from tests.commands import opfuzz, opfuzz_json, run_script
 from tests.rows import recorder
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzer.targets import Target, parse_target
-from opfuzz.parsing import parse_duration, parse_id, parse_moment
+from fuzzer.targets.target import Target, parse_target
+from opfuzz.inputs.parsing import parse_duration, parse_id, parse_moment
 from strategies.errors import InputError, OpfuzzError
 
 

@@ -10,13 +10,13 @@ from alembic.script import ScriptDirectory
 from msgspec.structs import replace
 from sqlalchemy import text
 
-from fuzzer.support import Support
-from fuzzer.tally import Tally
+from fuzzer.search.support import Support
+from fuzzer.search.tally import Tally
+from storage.campaigns.status import campaign_summary
 from storage.database import HEAD, VERSION_TABLE, Database
-from storage.models import Base
-from storage.queries import Filters, find, finding_with_history
-from storage.recording import ShardRecorder
-from storage.status import campaign_summary
+from storage.findings.queries import Filters, find, finding_with_history
+from storage.recording.shards import ShardRecorder
+from storage.tables.findings import Base
 from strategies.errors import UnavailableError
 from tests.commands import OPFUZZ
 from tests.rows import builds, recorder, start, take

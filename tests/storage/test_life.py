@@ -3,14 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from fuzzer.recheck import Replay
-from storage import life
-from storage.builds import age, is_older
-from storage.campaigns import close_campaign
-from storage.digest import load_digest
-from storage.models import BuildRow
-from storage.queries import Filters, find
-from storage.recording import record_replay
+from fuzzer.minimize.recheck import Replay
+from storage.campaigns.digest import load_digest
+from storage.campaigns.lifecycle import close_campaign
+from storage.findings import life
+from storage.findings.builds import age, is_older
+from storage.findings.queries import Filters, find
+from storage.recording.shards import record_replay
+from storage.tables.findings import BuildRow
 from strategies.errors import InputError
 from tests.rows import builds, recorder
 

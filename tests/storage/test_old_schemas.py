@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 import opfuzz
-from fuzzer.reproducer import script
-from opfuzz.check_results import line_results
-from opfuzz.details import load_details
+from fuzzer.export.script import script
+from opfuzz.actions.details import load_details
+from opfuzz.formats.check_results import line_results
+from storage.campaigns.digest import load_digest
+from storage.campaigns.status import campaign_status
 from storage.database import HEAD, Database
-from storage.digest import load_digest
-from storage.status import campaign_status
 
 HERE = Path(__file__).parent
 

@@ -7,13 +7,13 @@ from random import Random
 import pytest
 from sqlalchemy import insert
 
-from storage.campaigns import Plan, start_campaign
-from storage.heartbeats import LOCAL_QUEUE, Heartbeat
-from storage.models import STATUSES, CampaignRow, ChangeRow, FindingRow, now
-from storage.overview import load_overview
-from storage.paging import load_page
-from storage.queries import Filters, find
-from storage.ranking import SETTLED, grouped, ranked
+from storage.campaigns.heartbeats import LOCAL_QUEUE, Heartbeat
+from storage.campaigns.lifecycle import Plan, start_campaign
+from storage.findings.paging import load_page
+from storage.findings.queries import Filters, find
+from storage.findings.ranking import SETTLED, grouped, ranked
+from storage.reports.overview import load_overview
+from storage.tables.findings import STATUSES, CampaignRow, ChangeRow, FindingRow, now
 from tests.rows import TARGETS, start
 
 TEXTS = dict.fromkeys(("op", "subject", "reference", "title", "call", "cause", "dtypes", "words"), "")

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from strategies.case import Case
 from strategies.catalogue import OPERATORS
-from strategies.dtypes import FINFO, convert, within_range
-from strategies.fanout import single_cases
+from strategies.draw.fanout import single_cases
+from strategies.model.case import Case
+from strategies.model.dtypes import FINFO, convert, within_range
 from tests.cases import case, t
 
 any_case = st.sampled_from(list(OPERATORS.values())).flatmap(single_cases)

@@ -4,16 +4,16 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer.drawing import draw_sketches
-from fuzzer.inventory import take_inventory
-from fuzzer.outcome import lacks_api
-from fuzzer.render import validate
-from fuzzer.targets import parse_target
+from fuzzer.execution.inventory import take_inventory
+from fuzzer.search.drawing import draw_sketches
+from fuzzer.targets.outcome import lacks_api
+from fuzzer.targets.render import validate
+from fuzzer.targets.target import parse_target
 from strategies import catalogue
 from strategies.catalogue import OPERATORS, lookup, select
-from strategies.dtypes import DTYPES
+from strategies.draw.fanout import fan_out
 from strategies.errors import InputError
-from strategies.fanout import fan_out
+from strategies.model.dtypes import DTYPES
 from tests import signatures
 from tests.cases import case, index, number, t
 

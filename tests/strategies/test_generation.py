@@ -5,12 +5,12 @@ from itertools import combinations, islice, product
 import numpy as np
 import pytest
 
-from fuzzer.drawing import draw_sketches
-from fuzzer.facts import facts
+from fuzzer.findings.facts import facts
+from fuzzer.search.drawing import draw_sketches
 from strategies.catalogue import lookup
-from strategies.dtypes import DTYPES, INTEGERS, RANGE
-from strategies.fanout import fan_out
-from strategies.values import generate
+from strategies.draw.fanout import fan_out
+from strategies.draw.values import generate
+from strategies.model.dtypes import DTYPES, INTEGERS, RANGE
 from tests.cases import drawn
 
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fuzzer.drawing import draw_sketches
+from fuzzer.search.drawing import draw_sketches
 from strategies.catalogue import OPERATORS
-from strategies.fanout import fan_out
+from strategies.draw.fanout import fan_out
 from strategies.traced.binding import UnknownCallError, as_call, bind
 from strategies.traced.filling import filled
 from strategies.traced.mutating import emptied, shrunk

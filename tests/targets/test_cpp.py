@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer.cpp.gtest import gtest
+from fuzzer.execution.pair import Pair
+from fuzzer.export.gtest import gtest
 from fuzzer.frameworks.paddle_cpp import COMPAT
-from fuzzer.pair import Pair
-from fuzzer.targets import parse_pair
+from fuzzer.targets.target import parse_pair
 from strategies.catalogue import select
-from strategies.cpp_call import CppCall
+from strategies.model.cpp_call import CppCall
 from tests.cases import HEALTHY
 from tests.commands import opfuzz, opfuzz_json, run_gtest, run_script
 from tests.conftest import missing

@@ -2,10 +2,10 @@ from random import Random
 
 import pytest
 
-from fuzzer.causes import causes
-from fuzzer.outcome import lacks_function, refuses_dtype
-from fuzzer.pair import Pair
-from fuzzer.targets import parse_pair
+from fuzzer.execution.pair import Pair
+from fuzzer.findings.causes import causes
+from fuzzer.targets.outcome import lacks_function, refuses_dtype
+from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from tests.cases import case, index, t, z
 from tests.commands import opfuzz, opfuzz_json, run_script

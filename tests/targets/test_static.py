@@ -1,13 +1,13 @@
 import pytest
 from msgspec.structs import replace
 
+from fuzzer.execution.pair import Pair
 from fuzzer.frameworks.paddle_static import FIRST
-from fuzzer.pair import Pair
-from fuzzer.targets import parse_pair
-from strategies.case import Mode
+from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
-from strategies.catalogue.elementwise import one_tensor
-from strategies.operator import Operator
+from strategies.catalogue.math.elementwise import one_tensor
+from strategies.model.case import Mode
+from strategies.model.operator import Operator
 from tests.cases import case, t
 from tests.commands import opfuzz, opfuzz_json, run_script
 from tests.engine import exit_code, findings_of, investigated, unittest_passes

@@ -6,14 +6,14 @@ from random import Random
 
 import pytest
 
-from fuzzer.targets import Target
-from storage import shards
-from storage.campaigns import Plan, start_campaign, stop_campaign
-from storage.heartbeats import LOCAL_QUEUE, Heartbeat
-from storage.status import campaign_status
+from fuzzer.targets.target import Target
+from storage.campaigns import shards
+from storage.campaigns.heartbeats import LOCAL_QUEUE, Heartbeat
+from storage.campaigns.lifecycle import Plan, start_campaign, stop_campaign
+from storage.campaigns.status import campaign_status
 from strategies.errors import InputError
 from tests.rows import TARGETS, finish, shards_in, start
-from workers.dispatch import dispatch
+from workers.planning.dispatch import dispatch
 
 GPU = Target("paddle", "cuda"), Target("torch", "cpu")
 NIGHTLY = Target("paddle", "cpu", "nightly"), Target("paddle", "cpu")
@@ -23,11 +23,11 @@ class World:
     def __init__(self, database, monkeypatch):
         self.database, self.now, self.slots = database, datetime.now(UTC), []
         for module in (
-            "storage.campaigns",
-            "storage.heartbeats",
-            "storage.shards",
-            "storage.status",
-            "workers.dispatch",
+            "storage.campaigns.lifecycle",
+            "storage.campaigns.heartbeats",
+            "storage.campaigns.shards",
+            "storage.campaigns.status",
+            "workers.planning.dispatch",
         ):
             monkeypatch.setattr(f"{module}.clock", lambda _: self.now)
 

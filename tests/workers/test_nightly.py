@@ -9,16 +9,16 @@ from zoneinfo import ZoneInfo
 import pytest
 from msgspec.structs import replace
 
-from storage.campaigns import Plan, close_campaign
-from storage.digest import load_digest
-from storage.models import CampaignRow
-from storage.status import campaign_status
+from storage.campaigns.digest import load_digest
+from storage.campaigns.lifecycle import Plan, close_campaign
+from storage.campaigns.status import campaign_status
+from storage.tables.findings import CampaignRow
 from tests.commands import OPFUZZ
 from tests.rows import TARGETS, recorder, start
 from tests.servers import wait_until
-from workers.beat import Beat, Schedule
-from workers.markdown import digest_markdown
-from workers.webhook import post_due_digests
+from workers.digests.markdown import digest_markdown
+from workers.digests.webhook import post_due_digests
+from workers.service.beat import Beat, Schedule
 
 
 def schedule(cron, zone="UTC"):
@@ -59,7 +59,7 @@ def test_a_nightly_schedule_has_one_turn_a_day_in_its_zone(cron, zone, day, turn
 
 def test_a_turn_starts_once_whoever_ticks_and_waits_for_the_campaign_before_it(database, monkeypatch):
     def tick(moment):
-        monkeypatch.setattr("workers.beat.clock", lambda _: utc(moment))
+        monkeypatch.setattr("workers.service.beat.clock", lambda _: utc(moment))
         return Beat(database).tick([schedule("0 22 * * *")])
 
     assert [tick(f"2026-12-25 {at}") for at in ("21:59", "22:00", "22:01")] == [[], [1], []]
@@ -77,7 +77,7 @@ def test_a_digest_is_posted_again_until_it_is_taken_and_its_url_is_then_forgotte
     webhook.answers.append(503)
     for minutes, posts, complaint in ((0, 1, True), (0.5, 1, True), (2, 2, False), (999, 2, False)):
         monkeypatch.setattr(
-            "workers.webhook.clock", lambda _, later=minutes: datetime.now(UTC) + timedelta(minutes=later)
+            "workers.digests.webhook.clock", lambda _, later=minutes: datetime.now(UTC) + timedelta(minutes=later)
         )
         post_due_digests(database)
         warnings = database.read(campaign_status, 1).warnings

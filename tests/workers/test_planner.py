@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fuzzer.outcome import Outcome
-from fuzzer.support import Support
-from fuzzer.tally import Tally
-from fuzzer.verdict import Trial
+from fuzzer.oracle.verdict import Trial
+from fuzzer.search.support import Support
+from fuzzer.search.tally import Tally
+from fuzzer.targets.outcome import Outcome
+from storage.campaigns.yields import MOST_SHARES
 from storage.database import Database
-from storage.recording import ShardRecorder
-from storage.yields import MOST_SHARES
-from strategies.case import Case
+from storage.recording.shards import ShardRecorder
+from strategies.model.case import Case
 from tests.rows import builds, finish, recorder, start, take
 
 OPERATORS = ["a", "b", "c"]

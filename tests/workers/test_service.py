@@ -7,13 +7,13 @@ import time
 import pytest
 
 import opfuzz
-from storage.queries import Filters, find
-from storage.status import campaign_status
+from storage.campaigns.status import campaign_status
+from storage.findings.queries import Filters, find
 from tests.interpreters import SIMULATED_GPU, python_with
 from tests.rows import shards_in, start
 from tests.servers import PASSWORD, ROOT, family, is_alive, wait_until
-from workers.broker import TASK, Broker, make_app
-from workers.dispatch import Message
+from workers.planning.dispatch import Message
+from workers.service.broker import TASK, Broker, make_app
 
 OPS, CASES, SEED = "cumprod,clip,fmax,isclose,std", 15000, 9
 CELERY = (sys.executable, "-P", "-m", "celery", "-A", "opfuzz", "worker")

@@ -7,9 +7,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from storage.campaigns.heartbeats import Heartbeat
 from storage.database import Database
-from storage.heartbeats import Heartbeat
-from storage.models import FindingRow
+from storage.tables.findings import FindingRow
 from tests.commands import opfuzz_json, run_script
 from tests.conftest import missing
 from tests.rows import start

@@ -1,0 +1,16 @@
+"""What a sandbox runs for one case."""
+
+from msgspec import Struct
+
+from strategies.model.case import Shape
+
+
+class Program(Struct, frozen=True, array_like=True):
+    data: dict[str, tuple[str, Shape, bytes]]  # `setup` finds each as a NumPy array called `<name>_data`
+    setup: list[str]
+    call: str  # leaves the result in `out`
+    differentiate: list[str]
+    backward: tuple[int, int]  # the seed of the upstream gradient, and the order
+    inplace: str | None  # the input that must equal the result afterwards
+    watch: bool  # whether to look at the inputs afterwards
+    repeat: int

@@ -1,0 +1,1 @@
+"""Running cases in sandboxes, on one target or on a pair."""

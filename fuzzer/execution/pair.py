@@ -1,0 +1,164 @@
+"""A subject and a reference, side by side: runs cases on both and has them judged."""
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import Self
+
+import numpy as np
+
+from fuzzer.codegen.rendering import Program
+from fuzzer.execution.sandbox import PATIENT, ROUTINE, Conditions, Sandbox, physical_memory
+from fuzzer.execution.selftest import unusable_layouts
+from fuzzer.oracle.arbitration import Arbiter, arbitrate
+from fuzzer.oracle.judge import judge, plainly_agree
+from fuzzer.oracle.verdict import Inquiry, Side, T, Trial
+from fuzzer.targets.outcome import Outcome
+from fuzzer.targets.paddle.kernels import kernels_in, watching_kernels
+from fuzzer.targets.render import render, shown
+from fuzzer.targets.target import Build, Target
+from strategies.draw.tiling import bytes_needed
+from strategies.model.case import Case
+from strategies.model.operator import Operator
+
+BATCH_ELEMENTS = 1 << 21  # more at once would bring a child near its cap on memory
+SECONDS_PER_ELEMENT = 1e-7  # of a big case
+
+
+def _one_batch(cases: Sequence[Case]) -> Sequence[Case]:
+    """The rest is left as if a target had died, for the caller to run next."""
+    size = 0
+    for place, case in enumerate(cases):
+        size += case.elements
+        if size > BATCH_ELEMENTS or case.recipe:
+            return cases[: max(place, 1)]
+    return cases
+
+
+def _for(batch: Sequence[Case], conditions: Conditions) -> Conditions:
+    if not (recipe := batch[0].recipe):
+        return conditions
+    seconds = PATIENT.cpu_seconds + SECONDS_PER_ELEMENT * batch[0].elements
+    return dataclasses.replace(conditions, cpu_seconds=seconds, stall_seconds=10 + 4 * seconds, memory=recipe.memory)
+
+
+class Pair:
+    def __init__(self, subject: Target, reference: Target, interrupted: Callable[[], bool] = lambda: False) -> None:
+        self.targets: dict[Side, Target] = {"subject": subject, "reference": reference}
+        self.kinds = subject.kind, reference.kind
+        self._sandboxes: dict[Side, Sandbox] = {}
+        try:
+            for side, target in self.targets.items():
+                check_heap = side == "subject" or self.shares_kernels
+                self._sandboxes[side] = Sandbox(target, interrupted, check_heap=check_heap)
+            self.builds: dict[Side, Build] = {side: sandbox.ready() for side, sandbox in self._sandboxes.items()}
+            self._unusable = set.union(*map(unusable_layouts, self._sandboxes.values()))
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        while self._sandboxes:
+            self._sandboxes.popitem()[1].close()
+
+    @property
+    def shares_kernels(self) -> bool:
+        """Whether the reference is the subject's eager mode. A fault that both have is then none of the subject's."""
+        return self.kinds[0].eager == self.kinds[1].name
+
+    def narrowed(self, op: Operator, case: Case) -> Case:
+        subject, reference = self.kinds
+        return reference.narrowed(op, subject.narrowed(op, case))
+
+    def can_run(self, op: Operator, case: Case) -> bool:
+        subject, reference = self.kinds
+        return subject.takes(op, case) and reference.takes(op, case) and self.can_build(case)
+
+    def can_build(self, case: Case) -> bool:
+        if case.recipe and bytes_needed(case) > physical_memory():
+            return False
+        return not self._unusable or all((t.dtype, t.layout) not in self._unusable for _, t in case.tensors)
+
+    def program(self, op: Operator, case: Case, side: Side) -> Program:
+        target = self.targets[side]
+        return render(op, case, target.framework, target.device, as_subject=side == "subject")
+
+    def source(self, op: Operator, case: Case, side: Side) -> list[str]:
+        return shown(op, case, self.targets[side].framework, self.program(op, case, side))
+
+    def run_one_side(
+        self, op: Operator, cases: Sequence[Case], side: Side, conditions: Conditions = ROUTINE
+    ) -> list[Outcome]:
+        """The outcomes up to and including the first death."""
+        cases = _one_batch(cases)
+        return self._sandboxes[side].run([self.program(op, case, side) for case in cases], _for(cases, conditions))
+
+    def kernels(self, op: Operator, case: Case, side: Side) -> tuple[str, ...]:
+        if self.targets[side].framework != "paddle":
+            return ()
+        self._sandboxes[side].run([watching_kernels(self.program(op, case, side))], _for([case], ROUTINE))
+        return kernels_in(self._sandboxes[side].log_tail())
+
+    def try_until_death(
+        self,
+        op: Operator,
+        cases: Sequence[Case],
+        conditions: Conditions = ROUTINE,
+        side: Side = "subject",
+        arbiter: Arbiter = arbitrate,
+    ) -> list[Trial]:
+        """The trials up to and including the first in which a target dies. `conditions` apply to `side`."""
+        cases = _one_batch(cases)
+        # Both are rendered first, since a batch that is submitted must be collected.
+        programs = {each: [self.program(op, case, each) for case in cases] for each in self._sandboxes}
+        terms = {each: _for(cases, conditions if each == side else ROUTINE) for each in self._sandboxes}
+        if cases[0].recipe:  # one side after the other, so that the budget is spent once
+            subject, reference = (box.run(programs[each], terms[each]) for each, box in self._sandboxes.items())
+        else:
+            for each, sandbox in self._sandboxes.items():
+                sandbox.submit(programs[each], terms[each])
+            subject, reference = (sandbox.collect() for sandbox in self._sandboxes.values())
+        runs = list(zip(cases, subject, reference, strict=False))
+        with np.errstate(all="ignore"):
+            verdicts = self._answer(
+                op, {i: judge(op, *run, arbiter) for i, run in enumerate(runs) if not plainly_agree(*run[1:])}
+            )
+        return [Trial(*run, tuple(verdicts.get(i, ()))) for i, run in enumerate(runs)]
+
+    def answer(self, op: Operator, inquiry: Inquiry[T]) -> T:
+        return self._answer(op, {0: inquiry})[0]
+
+    def _answer(self, op: Operator, inquiries: dict[int, Inquiry[T]]) -> dict[int, T]:
+        """Takes all inquiries to their end in step, so that their extra runs share batches."""
+        verdicts, asked = {}, {}
+
+        def advance(number: int, outcomes: list[Outcome] | None) -> None:
+            try:
+                asked[number] = next(inquiries[number]) if outcomes is None else inquiries[number].send(outcomes)
+            except StopIteration as end:
+                verdicts[number] = end.value
+
+        for number in inquiries:
+            advance(number, None)
+        while asked:
+            waiting, asked = asked, {}
+            answers = {
+                side: iter(
+                    self.run_all(op, [case for to, cases in waiting.values() if to == side for case in cases], side)
+                )
+                for side in self.targets
+            }
+            for number, (side, cases) in waiting.items():
+                advance(number, [next(answers[side]) for _ in cases])
+        return verdicts
+
+    def run_all(self, op: Operator, cases: Sequence[Case], side: Side) -> list[Outcome]:
+        outcomes: list[Outcome] = []
+        while len(outcomes) < len(cases):
+            outcomes += self.run_one_side(op, cases[len(outcomes) :], side)
+        return outcomes

@@ -1,0 +1,234 @@
+"""The near end of a fork server. Frameworks run there and nowhere else, so a crash costs one case and names it."""
+
+import contextlib
+import fcntl
+import os
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from fuzzer.codegen.rendering import Program
+from fuzzer.targets.outcome import (
+    CORRUPTION,
+    MEMORY_CAP_PASSED,
+    Outcome,
+    device_outcome,
+    native_frames,
+    ran_out_of_memory,
+)
+from fuzzer.targets.target import Build, Target
+from strategies.errors import UnavailableError
+from strategies.model.dtypes import CARRIER
+
+RUNNER = Path(__file__).parent.parent / "runner"
+POISON, OTHER_POISON = 165, 60
+# Exported scripts set these too, so that they meet the same memory.
+ENVIRONMENT = {
+    "OMP_NUM_THREADS": "1",  # a thread pool does not survive a fork
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "GLOG_minloglevel": "2",
+}
+# Full precision, and deterministic kernels where the libraries have them.
+CUDA_ENVIRONMENT = {
+    "NVIDIA_TF32_OVERRIDE": "0",
+    "CUBLAS_WORKSPACE_CONFIG": ":4096:8",
+    "FLAGS_cudnn_deterministic": "1",
+    "FLAGS_embedding_deterministic": "1",
+}
+# A new child spends half a second on its first CUDA call, and the first use of a library loads its kernels.
+CUDA_EXTRA_CPU_SECONDS, CUDA_EXTRA_STALL_SECONDS = 2.0, 15.0
+# glibc checks each block as it is freed, so a write past its end kills the case that made it, not a later one.
+HEAP_CHECKS = {"LD_PRELOAD": "libc_malloc_debug.so.0", "MALLOC_CHECK_": "3"}
+MEMORY_FOLDER = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+# A campaign's cases are smaller than this. A traced call may be a product of large matrices, and gets time for it.
+SMALL_BYTES, SECONDS_PER_BYTE = 1 << 17, 1e-6
+OUTPUT_BYTES = 32 << 20  # thousands of times what the inputs of a small case can account for
+STALL_PER_CPU_SECOND = 4  # on a busy machine
+POLL_SECONDS = 0.1
+CLOSE_SECONDS = 0.3
+LOG_TAIL_BYTES = 1 << 16
+
+_decode_outcome = msgspec.json.Decoder(Outcome).decode
+_CARRIER_NAMES = {dtype: carrier.name for dtype, carrier in CARRIER.items()}
+
+
+def physical_memory() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+class Interrupted(BaseException):
+    """The owner asked to stop. It is no `Exception`, so that Hypothesis lets it through."""
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """How a batch runs."""
+
+    # A case takes about 0.1 ms. The cap is short because an operator that hangs does so on many cases.
+    cpu_seconds: float = 0.05
+    stall_seconds: float = 2.0  # wall time without a finished case, for a call that blocks instead of spinning
+    fresh: bool = False  # in a new child
+    trace: bool = False  # let the framework print its native stack on a crash; needs `fresh`
+    poison: int = POISON  # the byte that fills uninitialised memory
+    memory: int = 0  # bytes, in place of the usual cap, for a child that runs this batch alone
+
+
+ROUTINE = Conditions()
+PATIENT = Conditions(cpu_seconds=1.0, stall_seconds=5.0, fresh=True)
+
+
+class Sandbox:
+    """Starts in the background. `submit` a batch, then `collect` its outcomes."""
+
+    def __init__(self, target: Target, interrupted: Callable[[], bool] = lambda: False, *, check_heap: bool) -> None:
+        self.target, self._kind = target, target.kind
+        self._run_in_child = 0  # cases
+        self._interrupted = interrupted
+        self._build: Build | None = None
+        self._files = contextlib.ExitStack()
+        self._request, self._outcomes, self._log = (self._shared_file() for _ in range(3))
+        command = [target.python or sys.executable, str(RUNNER / "server.py"), self._kind.adapter, target.device]
+        # opfuzz's own settings hold passwords, of which a framework has no need.
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("OPFUZZ_", "PGPASS"))}
+        environment = inherited | ENVIRONMENT | (CUDA_ENVIRONMENT if target.on_gpu else {})
+        environment |= self._kind.environment
+        if self._kind.writes_files:
+            folder = tempfile.TemporaryDirectory(prefix="opfuzz-", dir=MEMORY_FOLDER, ignore_cleanup_errors=True)
+            environment["TMPDIR"] = self._files.enter_context(folder)
+        os.write(self._request, msgspec.json.encode(self._kind.greeting()))
+        if check_heap:
+            preload = f"{os.environ.get('LD_PRELOAD', '')} {HEAP_CHECKS['LD_PRELOAD']}".strip()
+            environment |= HEAP_CHECKS | {"LD_PRELOAD": preload}
+        try:
+            self._server = subprocess.Popen(
+                [*command, str(self._request), str(self._outcomes)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._log,
+                bufsize=0,
+                pass_fds=(self._request, self._outcomes),
+                env=environment,
+                start_new_session=True,  # Ctrl-C in the terminal must not look like a crash
+            )
+        except OSError as error:
+            self._files.close()
+            raise UnavailableError(f"target {target} cannot start: {error.strerror}.") from error
+
+    def ready(self) -> Build:
+        """Waits until the framework is imported."""
+        if self._build is None:
+            reply = self._reply(self._kind.start_seconds)
+            if "error" in reply:
+                cause = f"{reply['error'].rstrip('.')}. {self._kind.install}" if self._kind.install else reply["error"]
+                raise UnavailableError(f"target {self.target} cannot import its framework: {cause}")
+            self._build = Build(self.target.framework, self.target.device_kind, reply["version"], reply["commit"])
+        return self._build
+
+    def submit(self, programs: Sequence[Program], conditions: Conditions = ROUTINE) -> None:
+        self.ready()
+        self._submitted, self._conditions = len(programs), conditions
+        for descriptor in (self._request, self._outcomes, self._log):
+            os.ftruncate(descriptor, 0)
+        cpu_seconds = conditions.cpu_seconds + CUDA_EXTRA_CPU_SECONDS * self.target.on_gpu + self._kind.extra_seconds
+        stall_seconds = conditions.stall_seconds + CUDA_EXTRA_STALL_SECONDS * self.target.on_gpu
+        stall_seconds += STALL_PER_CPU_SECOND * self._kind.extra_seconds
+        largest = max((sum(len(array[2]) for array in program.data.values()) for program in programs), default=0)
+        if largest > SMALL_BYTES:
+            cpu_seconds, stall_seconds = (each + largest * SECONDS_PER_BYTE for each in (cpu_seconds, stall_seconds))
+        request = {"programs": programs, "dtypes": _CARRIER_NAMES, "cpu_seconds": cpu_seconds}
+        os.write(
+            self._request,
+            msgspec.json.encode(
+                request | {"poison": conditions.poison, "max_output_bytes": max(OUTPUT_BYTES, 8 * largest)}
+            ),
+        )
+        fresh = conditions.fresh or self._run_in_child > self._kind.cases_per_child
+        self._run_in_child = len(programs) + self._run_in_child * (not fresh)
+        order = {"fresh": fresh, "trace": conditions.trace, "stall_seconds": stall_seconds}
+        order |= {"memory": conditions.memory} if conditions.memory else {}
+        assert self._server.stdin
+        with contextlib.suppress(BrokenPipeError):  # `collect` reports a server that has gone
+            self._server.stdin.write(msgspec.json.encode(order) + b"\n")
+
+    def collect(self) -> list[Outcome]:
+        """The outcomes up to and including the first that ends the child or fills the batch. The rest have not run."""
+        reply = self._reply(None)
+        outcomes: list[Outcome] = []
+        for line in os.pread(self._outcomes, os.fstat(self._outcomes).st_size, 0).split(b"\n")[:-1]:
+            try:
+                outcome = _decode_outcome(line)
+            except (msgspec.DecodeError, UnicodeDecodeError):
+                return [*outcomes, Outcome("crashed", error=CORRUPTION)]
+            if outcome.error and ran_out_of_memory(outcome.error):
+                return [*outcomes, Outcome("hung", error=MEMORY_CAP_PASSED)]
+            if outcome.status == "crashed":
+                return [*outcomes, device_outcome(outcome.error, self.log_tail())]
+            outcomes.append(outcome)
+        if reply["exit_code"] is not None:
+            # A child that dies just after its last outcome has died of that case too.
+            outcomes[self._submitted - 1 :] = []
+            outcomes.append(self._kind.interpret(self._death(reply["exit_code"], reply["stalled"]), self.log_tail()))
+            self._run_in_child = 0
+        return outcomes
+
+    def run(self, programs: Sequence[Program], conditions: Conditions = ROUTINE) -> list[Outcome]:
+        self.submit(programs, conditions)
+        return self.collect()
+
+    def close(self) -> None:
+        try:
+            self._server.communicate(timeout=CLOSE_SECONDS)  # closes its stdin, on which it ends its child and itself
+        except subprocess.TimeoutExpired:
+            os.killpg(self._server.pid, signal.SIGKILL)
+            self._server.communicate()
+        self._files.close()
+
+    def _shared_file(self) -> int:
+        """A nameless file that is emptied for each batch. Appending makes every writer start over with it."""
+        descriptor = self._files.enter_context(tempfile.TemporaryFile(dir=MEMORY_FOLDER)).fileno()  # noqa: SIM115
+        fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_APPEND)
+        return descriptor
+
+    def _death(self, exit_code: int, stalled: bool) -> Outcome:
+        if stalled or exit_code == -signal.SIGVTALRM:
+            return Outcome("hung", error="never returns")
+        log = self.log_tail()
+        if exit_code >= 0:
+            return Outcome("crashed", error=f"exit code {exit_code}", stack=tuple(log.splitlines()[-1:]))
+        if any(complaint in log for complaint in ("free(): ", "malloc(): ", "realloc(): ", "corrupt")):
+            return Outcome("crashed", error=CORRUPTION)
+        return Outcome("crashed", error=signal.Signals(-exit_code).name, stack=native_frames(log))
+
+    def log_tail(self) -> str:
+        """What the framework printed during the last batch."""
+        start = max(os.fstat(self._log).st_size - LOG_TAIL_BYTES, 0)
+        return os.pread(self._log, LOG_TAIL_BYTES, start).decode(errors="replace").strip()
+
+    def _reply(self, seconds: float | None) -> dict[str, Any]:
+        assert self._server.stdout
+        waited, line = 0.0, b""
+        while not line.endswith(b"\n"):
+            if self._interrupted():
+                raise Interrupted
+            if not select.select([self._server.stdout], [], [], POLL_SECONDS)[0]:
+                waited += POLL_SECONDS
+                if seconds is not None and waited > seconds:
+                    raise UnavailableError(f"target {self.target} did not start within {seconds} s.")
+            elif chunk := self._server.stdout.read(1 << 16):
+                line += chunk
+            else:
+                last_words = self.log_tail().rpartition("\n")[2][:200] or "it printed nothing"
+                raise UnavailableError(f"the sandbox of target {self.target} ended: {last_words}")
+        try:
+            return msgspec.json.decode(line.splitlines()[-1], type=dict[str, Any])
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            raise UnavailableError(f"target {self.target} printed {line[:60]!r}. Is it a Python interpreter?") from None

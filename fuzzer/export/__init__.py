@@ -1,0 +1,1 @@
+"""A finding as a script or a test that runs without opfuzz."""

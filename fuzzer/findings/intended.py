@@ -1,0 +1,60 @@
+"""Differences by design. The rules are data: ours are in `intended.toml`, and users add theirs to a database."""
+
+from collections.abc import Collection, Iterable
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+
+from fuzzer.findings.essential_facts import essential
+from fuzzer.frameworks import framework_named
+from fuzzer.oracle.kinds import Kind
+from fuzzer.oracle.verdict import Failure, Side
+
+
+class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    ops: tuple[str, ...]
+    kind: Kind
+    reason: str
+    source: str
+    facts: tuple[str, ...] = ()  # the minimal case has these, and without `error` no other that matters
+    dtypes: tuple[str, ...] = ()  # the minimal case has one of these; by default any
+    error: str = ""  # a part of the error text of the side at fault
+    subject: str = "paddle"  # a framework, or a framework and a device
+    reference: str = "torch"
+    at_fault: Side = "subject"
+
+    def matches(self, failure: Failure, found: Collection[str], subject: str, reference: str) -> bool:
+        """`subject` and `reference` are each a framework and a device."""
+        if failure.case.op not in self.ops or failure.verdict.symptom != (self.kind, self.at_fault):
+            return False
+        if not (_names(self.subject, subject) and _names(self.reference, reference)):
+            return False
+        if (self.dtypes and failure.case.dtype not in self.dtypes) or not set(self.facts) <= set(found):
+            return False
+        if self.error:
+            return self.error in " ".join(failure.at_fault.error.split())
+        return essential(self.facts) == essential(found)
+
+    def __str__(self) -> str:
+        return f"{self.reason} ({self.source})"
+
+
+def _names(pattern: str, place: str) -> bool:
+    """What is by design in a framework's eager mode is so in its other modes."""
+    framework, _, device = place.partition(":")
+    eager = framework_named(framework).eager
+    return pattern in (framework, place, eager, f"{eager}:{device}")
+
+
+@cache
+def rules() -> list[Rule]:
+    text = files(__package__).joinpath("intended.toml").read_bytes()
+    return msgspec.toml.decode(text, type=dict[str, list[Rule]])["rule"]
+
+
+def reason_if_intended(
+    failure: Failure, found: Collection[str], subject: str, reference: str, users_rules: Iterable[Rule] = ()
+) -> str:
+    every = (*users_rules, *rules())
+    return next((str(rule) for rule in every if rule.matches(failure, found, subject, reference)), "")

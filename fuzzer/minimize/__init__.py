@@ -1,0 +1,1 @@
+"""From a failure to a finding: confirm it, simplify it, and learn what it needs."""

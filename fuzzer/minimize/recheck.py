@@ -1,0 +1,115 @@
+"""Replays a stored finding on other builds, and tells whether it stands, is gone, or cannot be seen there."""
+
+import dataclasses
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fuzzer.execution.pair import Pair
+from fuzzer.execution.sandbox import OTHER_POISON, PATIENT, ROUTINE
+from fuzzer.findings.finding import Finding, absorb
+from fuzzer.findings.titles import summary
+from fuzzer.minimize.investigate import investigate
+from fuzzer.minimize.replay import HEAP_REPEATS, Replayer
+from fuzzer.oracle.verdict import Failure, Trial
+from fuzzer.targets.outcome import headline, lacks_api
+from fuzzer.targets.render import validate
+from strategies.catalogue import lookup
+from strategies.errors import InputError
+from strategies.model.dtypes import DTYPES
+from strategies.model.edits import in_dtype
+
+# The oracle stops at the first of these that is wrong, so it hides those after it. A dtype does not hide values.
+HIDDEN_BY = {
+    "dtype": ("shape",),
+    "value": ("shape",),
+    "gradient": ("shape", "dtype", "value"),
+    "mutation": ("shape", "value", "gradient"),
+}
+
+
+class Replay(Struct, frozen=True):
+    result: Literal["stands", "gone", "unknown"]
+    reason: str = ""  # why it is unknown
+    successor: Finding | None = None  # the finding with a new minimal case, where the stored one no longer shows it
+
+
+def replay(pair: Pair, finding: Finding) -> Replay:
+    try:
+        op = lookup(finding.op)
+        validate(op, finding.case)
+    except InputError as error:
+        return Replay("unknown", f"its case cannot run: {error}")
+    if not pair.can_run(op, finding.case):
+        return Replay("unknown", f"this {'machine' if finding.case.recipe else 'build'} cannot make its tensors")
+    replayer = Replayer(pair, op)
+    trials = []
+    for trial in _trials(replayer, finding):
+        if _failure_like(finding, trial):
+            return Replay("stands")
+        trials.append(trial)
+    if obstacle := _obstacle(pair, finding.failure, trials[0]):
+        return Replay("unknown", obstacle)
+    successor = None if finding.case.recipe else _in_another_dtype(replayer, finding)
+    return Replay("stands" if successor else "gone", successor=successor)
+
+
+def _trials(replayer: Replayer, finding: Finding) -> Iterator[Trial]:
+    """An error of memory can hide in one run. It gets other garbage to read, and many calls to do its damage."""
+    runs = [(finding.case, PATIENT), (finding.case, dataclasses.replace(PATIENT, poison=OTHER_POISON))]
+    if finding.case.recipe:
+        del runs[1:]
+    elif finding.kind in ("crash", "unstable"):
+        runs.append((replace(finding.case, repeat=max(finding.case.repeat, HEAP_REPEATS)), PATIENT))
+    for case, conditions in runs:
+        yield from replayer.pair.try_until_death(replayer.op, [case], conditions, finding.side)
+
+
+def _failure_like(finding: Finding, trial: Trial) -> Failure | None:
+    """By its symptom alone: a release may reword an error, or crash in another frame."""
+    return next((Failure(trial, v) for v in trial.verdicts if v.symptom == finding.failure.verdict.symptom), None)
+
+
+def _obstacle(pair: Pair, stored: Failure, trial: Trial) -> str:
+    """Why a trial without the symptom does not show that the bug is gone."""
+    kind, side = stored.verdict.symptom
+    outcome = trial.outcome(side)
+    for each in (outcome,) if stored.at_fault.died else (trial.subject, trial.reference):
+        if each.status == "unprepared" or lacks_api(each.error):
+            return f"the call does not exist in this build: {headline(each.error)}"
+    for verdict in trial.verdicts:
+        hides = verdict.kind in ("crash", "hang", "rejects", *HIDDEN_BY.get(kind, ()))
+        if outcome.died or (hides and not stored.at_fault.died):
+            return f"another failure hides it: {summary(Failure(trial, verdict))}"
+    if stored.at_fault.died:
+        return ""
+    if outcome == stored.at_fault:
+        return "its result is the same as before: only what it is compared with has changed"
+    if pair.builds["subject"] == pair.builds["reference"]:
+        return "the subject and the reference are one build"
+    if kind == "accepts":
+        return "" if outcome.status == "raised" else "the reference accepts it too"
+    if outcome.status == "raised" or (kind == "gradient" and outcome.error):
+        return f"this build refuses the call: {headline(outcome.error)}"
+    if trial.reference.status != stored.trial.reference.status and not trial.compared:
+        return f"the reference refuses the call: {headline(trial.reference.error)}"
+    return ""
+
+
+def _in_another_dtype(replayer: Replayer, finding: Finding) -> Finding | None:
+    """A fix may reach the minimal case's dtype, and miss others in which the same bug was seen."""
+    for dtype in (each for each in DTYPES if each in finding.trigger.dtypes and each != finding.case.dtype):
+        case = in_dtype(replayer.op, finding.case, dtype)
+        if not (replayer.op.can_spell(case) and replayer.can_run(case)):
+            continue
+        [trial] = replayer.pair.try_until_death(replayer.op, [case], ROUTINE)
+        failure = _failure_like(finding, trial)
+        if (
+            failure
+            and (found := investigate(replayer, failure))
+            and absorb([finding], found).signature == finding.signature
+        ):
+            return replace(found, signature=finding.signature)
+    return None

@@ -1,0 +1,125 @@
+"""Runs variants of a failing case, and tells which of them fail in the same way."""
+
+import dataclasses
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from msgspec.structs import replace
+
+from fuzzer.execution.pair import BATCH_ELEMENTS, Pair
+from fuzzer.execution.sandbox import OTHER_POISON, PATIENT, ROUTINE, Conditions
+from fuzzer.oracle.verdict import Failure, Side, Trial
+from fuzzer.targets.outcome import CORRUPTION, stable_text
+from strategies.model.case import Case
+from strategies.model.operator import Operator
+
+FRESH = dataclasses.replace(ROUTINE, fresh=True)
+# Tells a hang from a large case that is merely slow, on which minimizing would spend half a minute for nothing.
+UNHURRIED = dataclasses.replace(FRESH, cpu_seconds=0.35)
+# Minimizing a hang pays this for each step, on cases that are ever smaller.
+HASTY = dataclasses.replace(ROUTINE, cpu_seconds=0.015, stall_seconds=0.3)
+# A damaged heap can block its process, where it would otherwise die.
+HASTY_AND_FRESH = dataclasses.replace(FRESH, stall_seconds=0.3)
+# A handler that needs the allocator's lock, while printing the stack of a crash inside the allocator, never ends.
+TRACED = Conditions(cpu_seconds=1.5, stall_seconds=1.0, fresh=True, trace=True)
+# The first candidate often succeeds, so chunks start small. A round trip costs about as much as two cases.
+FIRST_CHUNK, LAST_CHUNK = 3, 24
+HEAP_REPEATS = 50  # calls of one case, by which its damage to the heap has nearly always killed the process
+
+
+def same_failure(failure: Failure, trial: Trial) -> Failure | None:
+    """The trial's failure, if it has this one's symptom and has not slipped into other, invalid, input."""
+    verdict = next((verdict for verdict in trial.verdicts if verdict.symptom == failure.verdict.symptom), None)
+    if verdict is None:
+        return None
+    other = Failure(trial, verdict)
+    if failure.at_fault.died:
+        same = failure.other.status != "returned" or other.other.status == "returned"
+    elif verdict.kind == "accepts":
+        same = stable_text(failure.other.error) == stable_text(other.other.error)
+    elif (failure.case.form, failure.case.alias) != (
+        trial.case.form,
+        trial.case.alias,
+    ):  # each form has its own wording
+        same = True
+    else:
+        same = stable_text(failure.at_fault.error) == stable_text(other.at_fault.error) or verdict.kind not in (
+            "rejects",
+            "gradient",
+        )
+    return other if same else None
+
+
+class Replayer:
+    def __init__(self, pair: Pair, op: Operator) -> None:
+        self.pair, self.op = pair, op
+
+    def can_run(self, case: Case) -> bool:
+        return self.pair.can_run(self.op, case)
+
+    def alone(self, failure: Failure, case: Case, conditions: Conditions = FRESH) -> Failure | None:
+        """Runs the case in a new child, where nothing that ran before can have a part in it."""
+        [trial] = self.pair.try_until_death(self.op, [case], conditions, failure.verdict.side)
+        return same_failure(failure, trial)
+
+    def _try_all(self, failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:
+        conditions = HASTY if failure.verdict.kind == "hang" else ROUTINE
+        while cases:
+            trials = self.pair.try_until_death(self.op, cases, conditions, failure.verdict.side)
+            yield from trials
+            cases = cases[len(trials) :]
+
+    def first_failing(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
+        cases, size = filter(self.can_run, candidates), FIRST_CHUNK
+        while chunk := list(islice(cases, size if failure.case.elements < BATCH_ELEMENTS // LAST_CHUNK else 1)):
+            for trial in self._try_all(failure, chunk):
+                found = same_failure(failure, trial)
+                if found and trial.case.repeat > 1:  # the candidate before it may have done the damage
+                    found = self.alone(failure, trial.case)
+                if found:
+                    return found
+            size = min(2 * size, LAST_CHUNK)
+        return None
+
+    def experiment(self, failure: Failure, cases: Sequence[Case]) -> list[bool | None]:
+        def result(trial: Trial) -> bool | None:
+            if any(verdict.symptom == failure.verdict.symptom for verdict in trial.verdicts):
+                return same_failure(failure, trial) is not None or None
+            return False if trial.compared or (trial.case.broken and failure.verdict.kind != "accepts") else None
+
+        runnable = [case for case in cases if self.can_run(case)]
+        results = map(result, self._try_all(failure, runnable))
+        return [next(results) if self.can_run(case) else None for case in cases]
+
+    def confirm_death(self, failure: Failure, history: Sequence[Case]) -> Failure | None:
+        """The death, had again alone. If it does not recur, that of the earlier case that damaged the heap."""
+        confirmed = self.alone(failure, failure.case)
+        if confirmed or failure.verdict.kind == "hang":
+            return confirmed
+        suspects = [replace(case, repeat=HEAP_REPEATS) for case in (*history, failure.case)]
+
+        def dies(cases: Sequence[Case]) -> bool:
+            return self.pair.run_one_side(self.op, cases, failure.verdict.side, FRESH)[-1].status == "crashed"
+
+        if not dies(suspects):
+            return None
+        while len(suspects) > 1:
+            earlier, later = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
+            suspects = earlier if dies(earlier) else later
+        [trial] = self.pair.try_until_death(self.op, suspects, PATIENT, failure.verdict.side)
+        return Failure(trial, failure.verdict) if failure.verdict in trial.verdicts else None
+
+    def with_stack(self, failure: Failure) -> Failure:
+        # Where the allocator notices corruption has little to do with who caused it.
+        if failure.verdict.kind != "crash" or failure.at_fault.error == CORRUPTION:
+            return failure
+        return self.alone(failure, failure.case, TRACED) or failure
+
+    def varies(self, failure: Failure, side: Side) -> bool:
+        """Whether that side's result changes with what fresh memory holds, or with what ran before."""
+        if failure.trial.outcome(side).status != "returned" or self.op.random:
+            return False
+        conditions = dataclasses.replace(ROUTINE, poison=OTHER_POISON)
+        outcomes = self.pair.run_one_side(self.op, [failure.case] * 3, side, conditions)
+        first = failure.trial.outcome(side)
+        return any(not o.died and (o.outputs, o.gradients) != (first.outputs, first.gradients) for o in outcomes)

@@ -1,0 +1,1 @@
+"""Judging the two outcomes of a case. Nothing here starts a process."""

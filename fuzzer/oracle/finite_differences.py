@@ -1,0 +1,97 @@
+"""Finite differences in float64, which say whose gradient is wrong without trusting either backward pass.
+
+One element of the input moves up and down by two steps of different length, and the reference's forward pass gives
+the slope on each side. Where the slopes of the two sides do not close in on each other as the step shrinks, the
+function has a kink or a tie there, and no derivative to get wrong.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from fuzzer.oracle.tolerance import differing, magnitude
+from fuzzer.oracle.verdict import Inquiry, Side, Verdict
+from fuzzer.runner.upstream import upstream_values
+from fuzzer.targets.outcome import Outcome
+from fuzzer.targets.render import differentiated
+from strategies.model.case import Array, Case
+from strategies.model.dtypes import COMPLEX, EPSILON, INEXACT
+from strategies.model.edits import widened, with_element
+from strategies.model.operator import Operator
+
+STEP = 2**-16  # relative to the element. Near the cube root of float64's epsilon, the best for a central difference.
+SHORTER = 8  # the ratio of the two steps
+SMALLEST_SCALE = 2**-4  # the step of an element that is 0
+MOST_PLACES = 4  # of the disputed elements, since each costs four runs
+# One side is right if it is this many times closer to the slope than the two sides are to each other.
+CLEAR_MARGIN = 100
+
+
+class Slope(NamedTuple):
+    value: complex
+    error: float
+    kink: bool
+
+
+def weigh_slopes(op: Operator, case: Case, verdict: Verdict, given: Mapping[Side, Array]) -> Inquiry[Verdict | None]:
+    """The verdict on one input's gradient, dropped if it is about kinks, or turned if the other side is wrong."""
+    assert verdict.expected
+    assert verdict.tolerance
+    accused, other = given[verdict.side], given["reference" if verdict.side == "subject" else "subject"]
+    name, tolerance = list(differentiated(op, case))[verdict.position], verdict.tolerance.values.copy()
+    for place in np.flatnonzero(differing(accused.values, verdict.expected.values, tolerance))[:MOST_PLACES]:
+        slope = yield from _slope(op, case, name, place)
+        ours, theirs = (complex(array.values.flat[place]) for array in (accused, other))
+        if slope and slope.kink and np.isfinite(ours):
+            tolerance.flat[place] = np.inf
+            continue
+        if slope and not slope.kink and CLEAR_MARGIN * (abs(ours - slope.value) + slope.error) < abs(ours - theirs):
+            only_here = np.full(tolerance.shape, np.inf)
+            only_here.flat[place] = abs(ours - theirs) / 2
+            side: Side = "reference" if verdict.side == "subject" else "subject"
+            return replace(
+                verdict, side=side, expected=accused, tolerance=Array.of(only_here, "float64"), basis="slope"
+            )
+        return replace(verdict, tolerance=Array.of(tolerance, "float64"))
+    return None
+
+
+def _slope(op: Operator, case: Case, name: str, place: int) -> Inquiry[Slope | None]:
+    """None where the reference gives no finite result nearby. A second derivative is the slope of the first."""
+    wide = replace(widened(case, integers=False), grad=case.order > 1, order=1)
+    tensor = dict(wide.tensors)[name]
+    start = tensor.values.flat[place]
+    step = STEP * (abs(start) or SMALLEST_SCALE)
+    moves = np.array([step, -step, step / SHORTER, -step / SHORTER])
+    directions = (1, 1j) if tensor.dtype in COMPLEX else (1,)
+    moved = [with_element(wide, name, tensor, place, start + way * move) for way in directions for move in moves]
+    if name in op.tangents:
+        alone = np.eye(1, tensor.size, place).reshape(tensor.shape) * sum(directions)
+        if (op.tangents[name](alone, op.bind(wide)) != alone).any() or any(op.conform(each) != each for each in moved):
+            return None  # one element cannot move alone, as in a symmetric matrix, even if its triangle is never read
+    outcomes = yield "reference", [wide, *moved]
+    weighted = [_weighted(outcome, wide) for outcome in outcomes]
+    if not np.isfinite(weighted).all():
+        return None
+    (here, size), nearby = weighted[0], np.array([total for total, _ in weighted[1:]])
+    slopes = (nearby.reshape(-1, 4) - here) / moves
+    rounding = 16 * EPSILON["float64"] * size * SHORTER / step
+    long_jump, short_jump = abs(slopes[:, 0] - slopes[:, 1]), abs(slopes[:, 2] - slopes[:, 3])
+    long, short = slopes[:, :2].mean(1), slopes[:, 2:].mean(1)
+    kink = bool((short_jump > long_jump / 2 + rounding).any())
+    return Slope(complex(*short), rounding + abs(long - short).sum(), kink)
+
+
+def _weighted(outcome: Outcome, case: Case) -> tuple[float, float]:
+    """The number whose gradient the backward pass gives, and the sum of its terms' sizes."""
+    arrays = outcome.gradients if case.grad else outcome.outputs
+    if not arrays:
+        return np.nan, np.nan
+    terms = [
+        array.values * np.conj(upstream_values(array.shape, array.dtype in COMPLEX, case.seed))
+        for array in arrays
+        if array and array.dtype in INEXACT
+    ]
+    return sum(term.real.sum() for term in terms), sum(magnitude(term).sum() for term in terms)

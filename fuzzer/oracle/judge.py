@@ -1,0 +1,173 @@
+"""Judges two outcomes of one case.
+
+`judge` is pure. When it needs more evidence it yields cases to run, and is sent their outcomes, so that the caller can
+gather such requests from a whole batch into one.
+"""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from fuzzer.oracle.arbitration import Arbiter, Dispute
+from fuzzer.oracle.gradients import judge_gradients
+from fuzzer.oracle.tolerance import coarsest, differing, rounding_tolerance
+from fuzzer.oracle.verdict import SIDES, Inquiry, Side, Verdict
+from fuzzer.targets.outcome import Outcome, confuses_dtypes, lacks_api, refuses_dtype
+from strategies.answers.unspecified import converts_badly, is_not_finite
+from strategies.model.case import Array, Case, Tensor
+from strategies.model.dtypes import CATEGORY, COMPLEX, INEXACT, INTEGERS, Values, within_range
+from strategies.model.edits import filled, mended
+from strategies.model.operator import Operator
+
+WIDEST = {"float": "float64", "complex": "complex128", "integer": "int64", "bool": "bool"}
+
+
+def plainly_agree(subject: Outcome, reference: Outcome) -> bool:
+    """True for most cases, which then cost no more than this."""
+    return subject == reference if subject.status == "returned" else subject.status == reference.status == "raised"
+
+
+def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome, arbiter: Arbiter) -> Inquiry[list[Verdict]]:
+    sides: tuple[tuple[Side, Outcome], ...] = (("subject", subject), ("reference", reference))
+    for side, outcome in sides:
+        if outcome.died:
+            return [Verdict("crash" if outcome.status == "crashed" else "hang", side)]
+    if any(outcome.status == "unprepared" or lacks_api(outcome.error) for _, outcome in sides):
+        return []
+    if case.broken:
+        accepts = subject.status == "returned" and reference.status == "raised" and not refuses_dtype(reference.error)
+        if accepts and (valid := mended(op, case)):  # the reference may have a reason of its own
+            [when_valid] = yield "reference", [valid]
+            accepts = when_valid.status == "returned"
+        return [Verdict("accepts")] * accepts
+    if subject.status == "raised":
+        rejects = reference.status == "returned" and not lacks_kernel(case, subject.error)
+        return [Verdict("rejects")] if rejects and _fits(op, case, reference) and _specified(op, case) else []
+
+    case, reference, same_dtypes = yield from ask_the_reference(case, reference)
+    if reference.status != "returned" or not _fits(op, case, reference, same_dtypes):
+        return []
+    verdicts = yield from _compare(op, case, subject, reference, same_dtypes, arbiter)
+    if verdicts and not all(operand.size for operand in case.operands):
+        # An empty tensor often bypasses the kernel, and with it the refusal of dtypes that a side does not claim.
+        for side in SIDES[: 1 + same_dtypes]:
+            [when_filled] = yield side, [replace(filled(case), grad=False)]
+            if lacks_kernel(case, when_filled.error):
+                return []
+    return verdicts
+
+
+def ask_the_reference(case: Case, reference: Outcome) -> Inquiry[tuple[Case, Outcome, bool]]:
+    """It may take a case that it refuses without gradients, or in wider dtypes. The last says if it kept its own."""
+    if reference.status == "raised" and case.grad:  # PyTorch may refuse only to record it for the backward pass
+        [reference] = yield "reference", [case := replace(case, grad=False)]
+    same_dtypes = reference.status == "returned"
+    if not same_dtypes and refuses_dtype(reference.error) and (wider := case.map_tensors(_widest)) != case:
+        [reference] = yield "reference", [wider]
+    return case, reference, same_dtypes
+
+
+def _compare(
+    op: Operator, case: Case, subject: Outcome, reference: Outcome, same_dtypes: bool, arbiter: Arbiter
+) -> Inquiry[list[Verdict]]:
+    pairs = list(enumerate(zip(subject.outputs, reference.outputs, strict=False)))
+    if [array.shape for array in subject.outputs] != [array.shape for array in reference.outputs]:
+        position = next((i for i, (actual, expected) in pairs if actual.shape != expected.shape), 0)
+        # How many values are unique, say, is as open as the values themselves.
+        return [Verdict("shape", position=position)] if _specified(op, case) else []
+    verdicts = [Verdict("dtype", position=i) for i, (a, b) in pairs if a.dtype != b.dtype and same_dtypes][:1]
+
+    if op.random and (bounds := op.random(op.bind(case))):
+        return [*verdicts, *_out_of_bounds(subject.outputs[0], *bounds)] if _specified(op, case) else verdicts
+
+    # A gradient follows its output's dtype, except that of an integer.
+    forward_agrees = not verdicts or case.dtype not in INEXACT
+    for position, (actual, expected) in pairs:
+        if actual != expected and (dispute := _dispute(op, case, position, actual, expected)):
+            forward_agrees = False
+            if not _specified(op, case) or _is_another_answer(op, case, subject, reference):
+                break
+            if verdict := (yield from arbiter(op, replace(case, grad=False), dispute)):
+                return [*verdicts, verdict]
+    if case.grad and forward_agrees and not lacks_kernel(case, subject.error):
+        verdict = yield from judge_gradients(op, case, subject, reference, arbiter)
+        if verdict and _specified(op, case):
+            return [*verdicts, verdict]
+    if subject.changed:
+        verdicts.append(Verdict("mutation"))
+    return verdicts
+
+
+def _out_of_bounds(actual: Array, low: Any, high: Any) -> list[Verdict]:
+    low, high = (np.broadcast_to(np.asarray(bound, float), actual.shape) for bound in (low, high))
+    bounded = np.isfinite(high - low) & within_range(low, actual.dtype) & within_range(high, actual.dtype)
+    middle = np.where(bounded, low / 2 + high / 2, 0)
+    rounding = rounding_tolerance(np.maximum(abs(low), abs(high)), coarsest(actual.dtype))
+    tolerance = np.where(bounded, (high - low) / 2 + rounding, np.inf)
+    if not differing(actual.values.real, middle, tolerance).any():
+        return []
+    return [Verdict("value", "subject", 0, Array.of(middle, "float64"), Array.of(tolerance, "float64"), random=True)]
+
+
+def _is_another_answer(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> bool:
+    """Where the reference fails the invariant too, the input is past what the dtype can resolve."""
+    if not op.invariant:
+        return False
+    answers = list(map(_as_indices, subject.outputs, reference.outputs)), [each.values for each in reference.outputs]
+    right, reference_right = (op.invariant(op.bind(case), answer) for answer in answers)
+    return right is not None and (right or not reference_right)
+
+
+def _dispute(op: Operator, case: Case, position: int, actual: Array, expected: Array) -> Dispute | None:
+    """None if the two outputs agree to within the dtype's tolerance."""
+    dtypes = [operand.dtype for operand in case.operands if operand.layout != "scalar"]
+    precision = coarsest(*dtypes, actual.dtype, expected.dtype)
+    retyped = actual.dtype != expected.dtype
+    rounds = expected.dtype in INEXACT and (retyped or not op.exact)
+    tolerance = rounding_tolerance(expected.values, precision if rounds else None)
+    if retyped:  # what overflows the subject's narrower dtype is the dtype finding again
+        overflows = np.isfinite(expected.values) if actual.dtype in INEXACT else True
+        tolerance = np.where(overflows & ~within_range(expected.values.real, actual.dtype), np.inf, tolerance)
+    if op.equivalent:
+        also_right = op.equivalent(op.bind(case), position, _as_indices(actual, expected), expected.values)
+        tolerance = np.where(also_right, np.inf, tolerance)
+    if not differing(actual.values, expected.values, tolerance).any():
+        return None
+    return Dispute("value", position, actual, expected, tolerance, precision, partial(_output_at, position))
+
+
+def _as_indices(actual: Array, expected: Array) -> Values:
+    """An operator's own checks index with an integer output, which a faulty subject may give as floats."""
+    return actual.values.real.astype(np.int64) if expected.dtype in INTEGERS else actual.values
+
+
+def _output_at(position: int, outcome: Outcome, _: Case) -> Array | None:
+    return outcome.outputs[position] if position < len(outcome.outputs) else None
+
+
+def lacks_kernel(case: Case, error: str) -> bool:
+    return refuses_dtype(error) or (confuses_dtypes(error) and len({operand.dtype for operand in case.operands}) > 1)
+
+
+def _fits(op: Operator, case: Case, reference: Outcome, same_dtypes: bool = True) -> bool:
+    """An in-place call is defined only where the plain call's result fits the tensor that receives it."""
+    if case.form != "inplace":
+        return True
+    (_, receiver), result = case.receiver, reference.outputs[0]
+    dtype = receiver.dtype if same_dtypes else WIDEST[CATEGORY[receiver.dtype]]
+    return (op.retypes or result.dtype == dtype) and (op.reshapes or result.shape == receiver.shape)
+
+
+def _specified(op: Operator, case: Case) -> bool:
+    args = op.bind(case)
+    if converts_badly(op, args) or (op.unspecified and op.unspecified(args)) or op.conform(case) != case:
+        return False
+    # C makes its rules for arithmetic on complex infinities and NaN optional.
+    in_complex = not op.exact and any(operand.dtype in COMPLEX for operand in case.operands)
+    return not (in_complex and is_not_finite(args))
+
+
+def _widest(_: str, tensor: Tensor) -> Tensor:
+    return tensor.holding(tensor.values, WIDEST[CATEGORY[tensor.dtype]]) if tensor.role == "data" else tensor

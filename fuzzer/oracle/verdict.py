@@ -1,0 +1,88 @@
+"""What the oracle concludes about one case."""
+
+from collections.abc import Generator
+from typing import Literal, TypeVar
+
+import numpy as np
+from msgspec import Struct
+
+from fuzzer.oracle.kinds import Kind
+from fuzzer.oracle.tolerance import differing
+from fuzzer.targets.outcome import Outcome
+from strategies.model.case import Array, Case
+from strategies.model.dtypes import Values
+
+Side = Literal["subject", "reference"]
+SIDES: tuple[Side, Side] = ("subject", "reference")
+
+T = TypeVar("T")
+# A judgement in progress. It yields cases for one side to run, is sent their outcomes, and returns its conclusion.
+Inquiry = Generator[tuple[Side, list[Case]], list[Outcome], T]
+
+
+class Verdict(Struct, frozen=True, omit_defaults=True):
+    kind: Kind
+    side: Side = "subject"  # the one at fault
+    position: int = 0  # which output, or which input's gradient
+    expected: Array | None = None
+    tolerance: Array | None = None  # for each element; infinite where any value will do
+    random: bool = False  # `expected` and `tolerance` are the middle and the half-width of a random result's range
+    basis: str = ""  # where `expected` comes from: a key of `fuzzer.blame.BASES`
+
+    @property
+    def symptom(self) -> tuple[Kind, Side]:
+        return self.kind, self.side
+
+
+class Trial(Struct, frozen=True):
+    """A case, both outcomes, and the verdicts: none if they agree, two if wrong values hide behind a wrong dtype."""
+
+    case: Case
+    subject: Outcome
+    reference: Outcome
+    verdicts: tuple[Verdict, ...] = ()
+
+    @property
+    def compared(self) -> bool:
+        return self.subject.status == self.reference.status == "returned"
+
+    def outcome(self, side: Side) -> Outcome:
+        return self.subject if side == "subject" else self.reference
+
+
+class Failure(Struct, frozen=True):
+    """A trial, and the one of its verdicts that is being followed."""
+
+    trial: Trial
+    verdict: Verdict
+
+    @property
+    def case(self) -> Case:
+        return self.trial.case
+
+    @property
+    def at_fault(self) -> Outcome:
+        return self.trial.outcome(self.verdict.side)
+
+    def result(self, side: Side) -> Array | None:
+        """The output or the gradient that a verdict on values is about."""
+        outcome, position = self.trial.outcome(side), self.verdict.position
+        arrays = (outcome.gradients if self.verdict.kind == "gradient" else outcome.outputs) or ()
+        return arrays[position] if 0 <= position < len(arrays) and self.verdict.expected else None
+
+    @property
+    def actual(self) -> Array | None:
+        return self.result(self.verdict.side)
+
+    @property
+    def wrong_places(self) -> Values:
+        """Where `actual`, flattened, is wrong."""
+        actual, expected, tolerance = self.actual, self.verdict.expected, self.verdict.tolerance
+        if not (actual and expected and tolerance) or actual.shape != expected.shape:
+            return np.zeros(0, int)
+        with np.errstate(all="ignore"):
+            return np.flatnonzero(differing(actual.values, expected.values, tolerance.values))
+
+    @property
+    def other(self) -> Outcome:
+        return self.trial.outcome("reference" if self.verdict.side == "subject" else "subject")

@@ -1,0 +1,1 @@
+"""Which cases run, and the loop that turns their failures into findings."""

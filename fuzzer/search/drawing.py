@@ -1,0 +1,78 @@
+"""Draws sketches from Hypothesis, and has it shrink one.
+
+A sketch is drawn from bytes, through `fuzz_one_input`. Hypothesis's own generator would start each short shard with
+the same tiny examples, and mixes in constants from whatever modules are imported, so a seed would not fix a campaign.
+"""
+
+import contextlib
+from collections.abc import Callable, Iterator
+from itertools import count
+from random import Random
+from typing import Any
+
+from hypothesis import HealthCheck, Phase, Verbosity, given, settings
+from hypothesis.database import InMemoryExampleDatabase
+from hypothesis.errors import Flaky
+from hypothesis.strategies import SearchStrategy
+
+from strategies.draw.sketch import Sketch, sketches
+from strategies.model.operator import Operator
+
+ENTROPY_BYTES = 512  # a sketch uses 40 to 150
+
+
+class _StillFails(Exception):
+    pass
+
+
+class _OutOfAttempts(BaseException):
+    pass
+
+
+def _as_test(strategy: SearchStrategy[Sketch], body: Callable[[Sketch], None]) -> Any:
+    # Each setting is given, because Hypothesis loads other defaults where the variable CI is set.
+    configured = settings(
+        database=InMemoryExampleDatabase(),
+        phases=(Phase.reuse, Phase.shrink),
+        derandomize=False,
+        deadline=None,
+        print_blob=False,
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+
+    @configured
+    @given(strategy)
+    def test(sketch: Sketch) -> None:
+        body(sketch)
+
+    return test
+
+
+def draw_sketches(op: Operator, seed: int) -> Iterator[tuple[Sketch, bytes]]:
+    """Endless sketches, each with the bytes that `shrink_sketch` needs to find it again."""
+    drawn: list[Sketch] = []
+    draw, random = _as_test(sketches(op), drawn.append).hypothesis.fuzz_one_input, Random(f"{seed} {op.name}")
+    while True:
+        draw(entropy := random.randbytes(ENTROPY_BYTES))
+        if drawn:
+            yield drawn.pop(), entropy
+
+
+def shrink_sketch(op: Operator, entropy: bytes, still_fails: Callable[[Sketch], bool], attempts: int) -> None:
+    """Offers ever simpler sketches to `still_fails`. The last one that it accepts is the simplest."""
+    calls = count()
+
+    def body(sketch: Sketch) -> None:
+        call = next(calls)
+        if call > attempts:
+            raise _OutOfAttempts
+        if call < 2 or still_fails(sketch):  # the first two calls have the sketch that is known to fail
+            raise _StillFails
+
+    test = _as_test(sketches(op, arguments_only=True), body)
+    with contextlib.suppress(_StillFails):
+        test.hypothesis.fuzz_one_input(entropy)  # saves it to the database, where the next call picks it up
+    with contextlib.suppress(_StillFails, _OutOfAttempts, Flaky):
+        test()

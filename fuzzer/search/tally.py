@@ -1,0 +1,20 @@
+"""What ran. Passing cases are counted, never stored."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from fuzzer.search.novelty import Novelty
+
+
+@dataclass
+class Tally:
+    cases: int = 0
+    compared: int = 0  # both sides returned
+    valid: int = 0  # cases on which both sides should return
+    valid_compared: int = 0
+    skipped: int = 0  # drawn but not run: dtypes with no kernel, or one more case of a known crash or hang
+    unconfirmed: int = 0  # failures that a new process did not show again
+    rechecked: int = 0  # stored findings that were replayed
+    hits: Counter[str] = field(default_factory=Counter)  # by signature
+    novelty: Novelty = field(default_factory=Novelty, compare=False)
+    minimizing: float = field(default=0.0, compare=False)  # seconds

@@ -1,0 +1,96 @@
+"""All that is known of one finding, for `show` and `export`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from fuzzer.findings.finding import Finding
+from fuzzer.findings.titles import describe_array, describe_outcome
+from fuzzer.oracle.blame import blame
+from fuzzer.oracle.verdict import Side
+from fuzzer.targets.render import validate, validate_array
+from fuzzer.targets.target import parse_place
+from storage.database import Database
+from storage.findings import evidence
+from storage.findings.life import Change, Replayed, life_story
+from storage.findings.queries import Filters, FindingSummary, Sighting, find, finding_with_history, summarize
+from storage.findings.ranking import ranked
+from strategies.catalogue import lookup
+from strategies.errors import InputError
+from strategies.model.operator import Operator
+
+
+@dataclass(frozen=True)
+class Details:
+    summary: FindingSummary
+    finding: Finding
+    history: list[Sighting]
+    op: Operator
+    changes: list[Change]
+    replays: list[Replayed]
+    kin: list[FindingSummary]  # the rest of its group
+
+    def source(self, side: Side) -> list[str]:
+        return self.finding.source(self.op, side)
+
+    def result(self, side: Side) -> str:
+        return describe_outcome(self.finding.failure.trial.outcome(side))
+
+    @property
+    def last_build(self) -> str:
+        """The build at fault, as last seen."""
+        seen = self.history[-1]
+        return seen.subject if self.finding.failure.verdict.side == "subject" else seen.reference
+
+    def blame(self, quote: Callable[[str], str] = str) -> str:
+        """Empty unless the finding is about values or gradients."""
+        found, seen = blame(self.finding.failure), self.history[-1]
+        return found.sentence({"subject": quote(seen.subject), "reference": quote(seen.reference)}) if found else ""
+
+    def as_json(self) -> dict[str, Any]:
+        finding, verdict = self.finding, self.finding.failure.verdict
+        return msgspec.structs.asdict(self.summary) | {
+            "signature": finding.signature,
+            "at_fault": verdict.side,
+            "reference_call": "\n".join(self.source("reference")),
+            "subject_result": self.result("subject"),
+            "reference_result": self.result("reference"),
+            "expected": describe_array(verdict.expected) if verdict.expected else None,
+            "blame": blame(finding.failure),
+            "facts": finding.facts,
+            "group_members": sorted([self.summary.id, *(each.id for each in self.kin)]),
+            "trigger": {
+                "needs": finding.trigger.needs,
+                "alternatives": finding.trigger.alternatives,
+                "any": finding.trigger.any_of,
+                "dtypes": finding.trigger.dtypes,
+            },
+            "stack": finding.failure.at_fault.stack,
+            "intended": finding.intended or None,
+            "history": self.history,
+            "changes": self.changes,
+            "replays": self.replays,
+            "case": finding.case,
+        }
+
+
+def load_details(database: Database, finding_id: int) -> Details:
+    row, history = finding_with_history(database, finding_id)
+    finding = evidence.load(row)
+    trial, verdict = finding.failure.trial, finding.failure.verdict
+    arrays = [verdict.expected, verdict.tolerance]
+    for outcome in (trial.subject, trial.reference):
+        arrays += [*outcome.outputs, *(outcome.gradients or ())]
+    try:
+        op = lookup(finding.op)
+        validate(op, finding.case)
+        for place in (finding.subject, finding.reference):
+            parse_place(place)
+        for array in filter(None, arrays):
+            validate_array(array, "a result")
+    except InputError as error:
+        raise InputError(f"finding {finding_id} is damaged in the database: {error}") from None
+    kin = [each for each in ranked(find(database, Filters(group=finding_id))) if each.id != finding_id]
+    return Details(summarize(row), finding, history, op, *database.read(life_story, finding_id), kin)

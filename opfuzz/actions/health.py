@@ -1,0 +1,90 @@
+"""The checks of `opfuzz doctor`."""
+
+import socket
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from fuzzer.targets.target import LIBRARIES, Target
+from storage.campaigns.heartbeats import alive
+from storage.campaigns.status import campaign_status, latest_campaigns
+from storage.database import HEAD, Database
+from strategies.errors import OpfuzzError, UnavailableError
+from strategies.text import counted, without_passwords
+from workers.service.interpreters import Interpreters
+
+RECENT_CAMPAIGNS = 100
+
+
+class Check(Struct, frozen=True):
+    check: str
+    ok: bool
+    detail: str
+    required: bool = True  # a machine need not have a GPU, nor a service a beat
+
+
+def check_database(url: str) -> Iterator[Check]:
+    with Database(url, create=False) as database:
+        yield Check(
+            "database", True, f"{database.name}, " + (f"schema {HEAD}" if database.exists else "not created yet")
+        )
+
+
+def check_broker(url: str) -> Iterator[Check]:
+    from workers.service.broker import Broker
+
+    with Broker(url) as broker:
+        broker.check()
+        yield Check("broker", True, broker.name)
+
+
+def check_processes(url: str, role: str, *, here: bool, required: bool) -> Iterator[Check]:
+    """`role` is worker or beat. With `here`, only those on this host count."""
+    check = "workers" if role == "worker" else role
+    with Database(url, create=False) as database, database.reading() as session:
+        living = [
+            each for each in alive(session) if each.role == role and (not here or each.host == socket.gethostname())
+        ]
+        if not living:
+            yield Check(check, False, f"none is running{' here' * here}: start `opfuzz {role}`", required)
+        for (name, host, queues), slots in Counter((e.name, e.host, ", ".join(e.queues)) for e in living).items():
+            yield Check(check, True, f"{name}, {counted(slots, 'slot')} on {queues}" if queues else f"{name} on {host}")
+        if role == "worker" and not here:
+            for campaign in latest_campaigns(session, RECENT_CAMPAIGNS, running=True):
+                for warning in campaign_status(session, campaign).warnings:
+                    yield Check(check, False, f"campaign {campaign}: {warning}")
+
+
+def check_targets(interpreters: Interpreters, given: list[Target]) -> Iterator[Check]:
+    """Those given, or else what a worker on this machine could be asked for."""
+    for target in given:
+        yield _try_target(target, required=True)
+    if given:
+        return
+    for framework in LIBRARIES:
+        yield _try_target(interpreters.resolve(Target(framework, "cpu")), required=True)
+    for framework in LIBRARIES:
+        on_gpu = Target(framework, "cuda")
+        yield _try_target(interpreters.resolve(on_gpu), required=on_gpu.place in interpreters.paths)
+    for label in interpreters.labels:  # a label does not say which framework it is for
+        tried = [_try_target(interpreters.resolve(Target(each, "cpu", label)), required=True) for each in LIBRARIES]
+        yield from [check for check in tried if check.ok] or tried
+
+
+def _try_target(target: Target, *, required: bool) -> Check:
+    from fuzzer.execution.selftest import examine
+
+    try:
+        build, gpus = examine(target)
+    except UnavailableError as error:
+        return Check("targets", False, str(error), required)
+    return Check("targets", True, f"{target} is {build}" + f", with {gpus} GPUs" * target.on_gpu)
+
+
+def guarded(name: str, checks: Iterator[Check]) -> Iterator[Check]:
+    """One that fails does not keep the others from running."""
+    try:
+        yield from checks
+    except OpfuzzError as error:
+        yield Check(name, False, without_passwords(str(error)))

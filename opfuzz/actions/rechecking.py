@@ -1,0 +1,119 @@
+"""Replaying stored findings on this machine: on one build to move their status, or on several to date one."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from msgspec import Struct
+from sqlalchemy.orm import Session
+
+from fuzzer.execution.pair import Pair
+from fuzzer.execution.selftest import examine
+from fuzzer.minimize.recheck import replay
+from fuzzer.oracle.verdict import SIDES
+from fuzzer.targets.target import Build, Target, parse_place
+from opfuzz.actions.details import load_details
+from storage.database import Database
+from storage.findings import life
+from storage.findings.builds import age, stored_build
+from storage.findings.queries import FindingSummary
+from storage.recording.shards import record_replay
+from storage.tables.findings import FindingRow
+from strategies.errors import InputError, UnavailableError
+
+
+class Rechecked(Struct, frozen=True):
+    id: int
+    op: str
+    kind: str
+    title: str
+    result: str  # stands, gone or unknown
+    before: str
+    status: str
+    build: str | None  # of the target at fault
+    reason: str  # why the replay proved nothing
+
+
+class Release(Struct, frozen=True):
+    target: str
+    version: str
+    commit: str
+    result: str
+    reason: str
+
+
+class Bisection(Struct, frozen=True):
+    id: int
+    releases: list[Release]  # oldest first
+    first_with: str | None  # versions
+    first_without: str | None  # after the last that has it
+
+
+def recheck(
+    database: Database, findings: Sequence[FindingSummary], subject: Target | None, reference: Target | None
+) -> Iterator[Rechecked]:
+    """A side that is not given runs in this interpreter. A target that is given must start."""
+    for places, group in groupby(sorted(findings, key=_places), _places):
+        targets = [chosen or parse_place(place) for chosen, place in zip((subject, reference), places, strict=True)]
+        if tuple(target.place for target in targets) != places:
+            yield from (_unproven(each, f"it is a finding of {' against '.join(places)}") for each in group)
+            continue
+        try:
+            pair = Pair(targets[0], targets[1])
+        except UnavailableError as error:
+            for target in filter(None, (subject, reference)):
+                examine(target)
+            yield from (_unproven(each, str(error)) for each in group)
+            continue
+        with pair:
+            yield from (_recheck_one(database, pair, each) for each in group)
+
+
+def _places(finding: FindingSummary) -> tuple[str, str]:
+    return finding.subject, finding.reference
+
+
+def _recheck_one(database: Database, pair: Pair, found: FindingSummary) -> Rechecked:
+    try:
+        finding = load_details(database, found.id).finding
+    except InputError as error:
+        return _unproven(found, str(error))
+    replayed = replay(pair, finding)
+    status, reason = database.write(record_replay, found.id, replayed, pair.builds)
+    build = str(pair.builds[finding.side])
+    return Rechecked(found.id, found.op, found.kind, found.title, replayed.result, found.status, status, build, reason)
+
+
+def _unproven(found: FindingSummary, reason: str) -> Rechecked:
+    return Rechecked(found.id, found.op, found.kind, found.title, "unknown", found.status, found.status, None, reason)
+
+
+def bisect(database: Database, finding_id: int, subjects: Sequence[Target], references: Sequence[Target]) -> Bisection:
+    """Tries every build of the side at fault, since a bug can come and go more than once. It changes no status."""
+    finding = load_details(database, finding_id).finding
+    given = {"subject": subjects, "reference": references}
+    [other] = given.keys() - {finding.side}
+    if not given[finding.side] or len(given[other]) > 1:
+        raise InputError(
+            f"finding {finding_id} is the fault of its {finding.side}, {finding.target(finding.side)}. "
+            f"Give --{finding.side} for each build to try, and at most one --{other}."
+        )
+    for side, place in (("subject", finding.subject), ("reference", finding.reference)):
+        if wrong := next((target for target in given[side] if target.place != place), None):
+            raise InputError(f"the {side} of finding {finding_id} is {place}, not {wrong.place}.")
+    releases = []
+    for target in dict.fromkeys(given[finding.side]):
+        chosen = {each: [*given[each], finding.target(each)][0] for each in SIDES} | {finding.side: target}
+        with Pair(chosen["subject"], chosen["reference"]) as pair:
+            replayed, build = replay(pair, finding), pair.builds[finding.side]
+        if replayed.result != "unknown":
+            database.write(_note, finding_id, build, replayed.result == "stands")
+        releases.append(Release(str(target), build.version, build.commit, replayed.result, replayed.reason))
+    releases.sort(key=lambda release: age(release.version))
+    having = [place for place, release in enumerate(releases) if release.result == "stands"]
+    later = releases[having[-1] + 1 :] if having else []
+    first_without = next((release.version for release in later if release.result == "gone"), None)
+    return Bisection(finding_id, releases, releases[having[0]].version if having else None, first_without)
+
+
+def _note(session: Session, finding: int, build: Build, stands: bool) -> None:
+    life.note_replay(session, session.get_one(FindingRow, finding), stored_build(session, build), stands)

@@ -1,0 +1,81 @@
+"""The engine as a strategy and an assertion, for users' own Hypothesis tests."""
+
+import atexit
+from functools import cache, partial
+
+from hypothesis.strategies import SearchStrategy, one_of
+
+from fuzzer.execution.pair import Pair
+from fuzzer.execution.sandbox import PATIENT
+from fuzzer.findings.facts import facts
+from fuzzer.findings.intended import reason_if_intended, rules
+from fuzzer.findings.titles import describe_outcome, summary
+from fuzzer.minimize.reducer import reduce
+from fuzzer.minimize.replay import Replayer
+from fuzzer.oracle.verdict import Failure
+from fuzzer.targets.render import validate
+from fuzzer.targets.target import DEFAULT_SUBJECT, Target, parse_pair
+from opfuzz.inputs.parsing import Names, parse_choices
+from strategies.catalogue import lookup, select
+from strategies.draw.fanout import single_cases
+from strategies.model.case import Case
+from strategies.model.dtypes import DTYPES
+
+
+@cache
+def _pair(subject: Target, reference: Target) -> Pair:
+    pair = Pair(subject, reference)
+    atexit.register(pair.close)
+    return pair
+
+
+def cases(
+    ops: Names, *, dtypes: Names = None, subject: str = DEFAULT_SUBJECT, reference: str | None = None
+) -> SearchStrategy[Case]:
+    """Cases of these operators, as a campaign draws them. `dtypes` limits the first operand's.
+
+    This also starts the two targets, because the seconds that takes would break Hypothesis's deadline inside a test.
+    """
+    operators, allowed = select(ops), tuple(parse_choices(dtypes, "dtype", DTYPES)) or DTYPES
+    pair = _pair(*parse_pair(subject, reference))
+    return one_of(
+        [
+            single_cases(op, allowed).map(partial(pair.narrowed, op)).filter(partial(pair.can_run, op))
+            for op in operators
+        ]
+    )
+
+
+def assert_agrees(case: Case, *, subject: str = DEFAULT_SUBJECT, reference: str | None = None) -> None:
+    """Runs the case in both sandboxes. Raises `AssertionError` for what a campaign would store as a `new` finding."""
+    __tracebackhide__ = True  # pytest then shows the user's line
+    op = lookup(case.op)
+    validate(op, case)
+    replayer = Replayer(_pair(*parse_pair(subject, reference)), op)
+    [trial] = replayer.pair.try_until_death(op, [case])
+    for verdict in trial.verdicts:
+        failure: Failure | None = Failure(trial, verdict)
+        if failure and failure.at_fault.died:
+            failure = replayer.alone(failure, case, PATIENT)
+        if failure and not _is_intended(replayer, failure):
+            raise AssertionError(_explain(replayer, failure))
+
+
+def _is_intended(replayer: Replayer, failure: Failure) -> bool:
+    if not any(failure.case.op in rule.ops and rule.kind == failure.verdict.kind for rule in rules()):
+        return False
+    minimal = reduce(replayer.op, failure, replayer.first_failing)  # the rules describe minimal cases
+    subject, reference = (target.place for target in replayer.pair.targets.values())
+    return bool(reason_if_intended(minimal, facts(replayer.op, minimal.case), subject, reference))
+
+
+def _explain(replayer: Replayer, failure: Failure) -> str:
+    lines = [f"{failure.verdict.kind}: {failure.case.op}: {summary(failure)}"]
+    for side, build in replayer.pair.builds.items():
+        source = replayer.pair.source(replayer.op, failure.case, side)
+        lines += [
+            f"{build}:",
+            *(f"    {line}" for line in source),
+            f"    -> {describe_outcome(failure.trial.outcome(side))}",
+        ]
+    return "\n".join(lines)

@@ -1,0 +1,33 @@
+"""Running a campaign on this machine."""
+
+import os
+import warnings
+
+from fuzzer.targets.target import DEFAULT_SUBJECT, parse_pair
+from opfuzz.inputs.parsing import Names, database_url
+from opfuzz.inputs.plans import make_plan
+from storage.campaigns.status import CampaignSummary
+from storage.database import Database
+from workers.local.campaign import LocalCampaign
+
+
+def run(
+    ops: Names = None,
+    *,
+    time: str | float | None = None,
+    cases: int | None = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    subject: str = DEFAULT_SUBJECT,
+    reference: str | None = None,
+    big: str | None = None,
+    db: str | os.PathLike[str] | None = None,
+) -> CampaignSummary:
+    """Fuzzes as `opfuzz run` does, until `time` or `cases` is reached. With neither, for a minute."""
+    plan = make_plan([parse_pair(subject, reference)], ops, time, cases, seed, jobs, big)
+    with Database(database_url(db)) as database:
+        campaign = LocalCampaign(plan, database)
+        summary = campaign.run()
+    for warning in campaign.progress.warnings:
+        warnings.warn(warning, RuntimeWarning, stacklevel=2)
+    return summary

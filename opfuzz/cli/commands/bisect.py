@@ -1,0 +1,46 @@
+from typing import Annotated
+
+import typer
+
+from fuzzer.targets.target import parse_target
+from opfuzz.cli import options
+from opfuzz.cli.options import TARGET_HELP
+from opfuzz.cli.output import print_json, say
+from opfuzz.inputs.parsing import database_url, parse_id
+
+RESULTS = {"stands": "has it", "gone": "does not have it", "unknown": "cannot tell"}
+
+
+def bisect(
+    finding: Annotated[str, typer.Argument(metavar="ID")],
+    more: Annotated[list[str] | None, typer.Argument(hidden=True)] = None,
+    subject: Annotated[
+        list[str] | None, typer.Option(metavar="T...", help=f"The builds to try, in any order: {TARGET_HELP}")
+    ] = None,
+    reference: Annotated[
+        list[str] | None,
+        typer.Option(metavar="T", help="What they are compared with, or the builds to try if it is at fault."),
+    ] = None,
+    db: options.Db = None,
+    json: options.Json = False,
+) -> None:
+    """Replay one finding on several releases, and name the first that has it and the first that does not."""
+    from opfuzz.actions import rechecking
+    from storage.database import Database
+
+    finding_id = parse_id(finding, "finding")
+    subjects, references = ([parse_target(text) for text in given or ()] for given in (subject, reference))
+    (subjects if subjects or not references else references).extend(map(parse_target, more or ()))  # --subject A B C
+    with Database(database_url(db), create=False) as database:
+        result = rechecking.bisect(database, finding_id, subjects, references)
+    if json:
+        print_json(result)
+        return
+    for release in result.releases:
+        say(f"{release.version:14} {RESULTS[release.result]:17} {release.target}  {release.reason}".rstrip())
+    if result.first_with is None:
+        say(f"None of these shows finding {finding_id}.")
+        return
+    oldest = ", the oldest tried" * (result.releases[0].result == "stands")
+    ending = f"First without it: {result.first_without}." if result.first_without else "No later one is without it."
+    say(f"First with it: {result.first_with}{oldest}. {ending}")

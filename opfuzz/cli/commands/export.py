@@ -1,0 +1,98 @@
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from opfuzz.cli import options
+from opfuzz.cli.output import print_json, say
+from opfuzz.inputs.parsing import database_url, parse_choice, parse_ids
+from strategies.errors import InputError
+from strategies.text import counted
+
+if TYPE_CHECKING:
+    from opfuzz.actions.details import Details
+
+
+def export(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every finding.")] = False,
+    op: options.Op = None,
+    kind: options.Kind = None,
+    status: options.Status = None,
+    dtype: options.Dtype = None,
+    device: options.Device = None,
+    since: options.Since = None,
+    campaign: options.Campaign = None,
+    search: options.Search = None,
+    group: options.Group = None,
+    format: Annotated[
+        str, typer.Option("--format", metavar="F", help="script, unittest, gtest, markdown, config or json.")
+    ] = "script",
+    out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write to, or - for stdout.")] = "reproducers",
+    db: options.Db = None,
+    json: Annotated[bool, typer.Option("--json", help="List the files written as JSON.")] = False,
+) -> None:
+    """Write a reproducer for each of the findings given by id, by --all, or by filters."""
+    from opfuzz.actions.details import load_details
+    from opfuzz.api.querying import make_filters
+    from opfuzz.formats.exports import OWN_FORMATS, SUFFIXES
+    from storage.database import Database
+    from storage.findings.queries import find
+
+    format = parse_choice(format, "format", list(SUFFIXES))
+    wanted = parse_ids(ids, "finding")
+    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group)
+    if bool(wanted) == bool(everything or filters.conditions()):
+        raise InputError("name the findings to export either by id, or with --all or filters such as --op.")
+    with Database(database_url(db), create=False) as database:
+        chosen = [load_details(database, each) for each in wanted or [found.id for found in find(database, filters)]]
+    if format in ("unittest", *OWN_FORMATS) and not wanted:
+        chosen = _that_have(format, chosen)
+    if out == "-":
+        if len(chosen) != 1:
+            raise InputError(f"--out - takes one finding, and {len(chosen)} are chosen.")
+        sys.stdout.buffer.write(_render(chosen[0], format).encode())
+        return
+    written = [{"id": details.summary.id, "path": str(_write(details, format, Path(out)))} for details in chosen]
+    if json:
+        print_json(written)
+        return
+    for entry in written:
+        say(str(entry["path"]))
+    say(f"Exported {counted(len(written), 'finding')}.", err=True)
+
+
+def _that_have(format: str, chosen: list["Details"]) -> list["Details"]:
+    from opfuzz.formats.exports import formats_of
+
+    having, blamed = [], defaultdict(list)
+    for details in chosen:
+        if format in formats_of(details):
+            having.append(details)
+        else:
+            blamed[details.finding.target(details.finding.side).framework].append(f"#{details.summary.id}")
+    for framework, ids in blamed.items():
+        say(f"No {format} for what blames {framework.replace('torch', 'PyTorch')}: {', '.join(ids)}.", err=True)
+    return having
+
+
+def _render(details: "Details", format: str) -> str:
+    from opfuzz.formats.exports import exported, lost_in_a_line
+
+    if format == "config" and (lost := lost_in_a_line(details)):
+        say(f"Finding {details.summary.id} also needs what no such line can say: {'; '.join(lost)}.", err=True)
+    return exported(details, format)
+
+
+def _write(details: "Details", format: str, folder: Path) -> Path:
+    from opfuzz.formats.exports import file_name
+
+    path = folder / file_name(details, format)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_text(_render(details, format), encoding="utf-8")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}.") from None
+    return path

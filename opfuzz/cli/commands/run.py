@@ -1,0 +1,91 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fuzzer.targets.target import DEFAULT_SUBJECT, parse_pair
+from opfuzz.cli import options
+from opfuzz.cli.commands.intended import describe
+from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on, stop_on_signals
+from opfuzz.cli.output import print_groups, print_json, say, suggest
+from opfuzz.cli.seeds import seeded
+from opfuzz.inputs.parsing import database_url
+from strategies.text import counted
+
+if TYPE_CHECKING:
+    from storage.campaigns.status import CampaignSummary
+    from storage.findings.queries import FindingSummary
+
+SHOWN_FINDINGS = 30
+
+
+def run(
+    ops: options.Ops = None,
+    time: options.Time = None,
+    cases: options.Cases = None,
+    seed: options.Seed = None,
+    jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes. [default: one for each core]")] = None,
+    subject: options.Subject = DEFAULT_SUBJECT,
+    reference: options.Reference = None,
+    seeds: options.From = None,
+    big: options.Big = None,
+    fail_on: options.FailOn = None,
+    intended: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Load these intended differences into the database first.")
+    ] = None,
+    db: options.Db = None,
+    json: options.Json = False,
+) -> None:
+    """Fuzz on this machine, and store what is found."""
+    from opfuzz.cli.progress import ProgressDisplay
+    from opfuzz.inputs.plans import make_plan
+    from opfuzz.inputs.rules_file import read_rules
+    from storage.database import Database
+    from storage.findings.queries import Filters, find
+    from storage.findings.rules import replace_rules, rule_uses
+    from workers.local.campaign import LocalCampaign
+
+    fail_on = parse_fail_on(fail_on)
+    plan = make_plan([parse_pair(subject, reference)], ops, time, cases, seed, jobs, big)
+    plan = seeded(plan, seeds)
+    rules = None if intended is None else read_rules(intended)
+    stop = stop_on_signals()
+    with Database(database_url(db)) as database:
+        if rules is not None:
+            database.write(replace_rules, rules)
+        with ProgressDisplay(plan) as display:
+            summary = LocalCampaign(plan, database).run(stop.is_set, display.update)
+        met = find(database, Filters(campaign=summary.campaign))
+        new = find(database, Filters(first_campaign=summary.campaign))
+        failed = has_failed(database, summary.campaign, fail_on)
+        for use in database.read(rule_uses):
+            if not (use.shipped or use.findings or set(use.rule.ops).isdisjoint(plan.operators)):
+                say(f"Your rule for the {describe(use)} matches nothing: {use.rule}", err=True)
+    if json:
+        print_json(summary)
+    else:
+        _print_result(summary, met, new, db)
+    if failed:
+        raise typer.Exit(FOUND)
+
+
+def _print_result(
+    summary: "CampaignSummary", met: list["FindingSummary"], new: list["FindingSummary"], db: str | None
+) -> None:
+    from storage.findings.ranking import grouped
+
+    new_ids = {finding.id for finding in new}
+    ranked = sorted(grouped(met), key=lambda group: new_ids.isdisjoint(member.id for member in group.members))
+    if ranked:
+        print_groups(ranked[:SHOWN_FINDINGS])
+        if len(ranked) > SHOWN_FINDINGS:
+            say(f"{'':7}... and {len(ranked) - SHOWN_FINDINGS} more")
+        say()
+    ran = f"{counted(summary.cases, 'case')} in {summary.seconds:.0f} s, {summary.compared:,} compared"
+    found = f"{counted(summary.findings, 'finding')}, {summary.new_findings:,} not seen before"
+    say(f"Campaign {summary.campaign} {summary.state}: {ran}; {found}.")
+    if ranked:
+        say(f"Next:  {suggest(f'show {ranked[0].head.id}', db)}")
+        say(f"       {suggest(f'export {ranked[0].head.id}', db)}")
+        say(f"       {suggest(f'findings --campaign {summary.campaign}', db)}")
+    elif not summary.compared:
+        say("No case was compared. Does the subject's release have these operators?")

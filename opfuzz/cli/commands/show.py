@@ -1,0 +1,85 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from opfuzz.cli import options
+from opfuzz.cli.output import KIND_COLOURS, print_json, say, suggest
+from opfuzz.inputs.parsing import database_url, parse_id
+from strategies.text import counted
+
+if TYPE_CHECKING:
+    from opfuzz.actions.details import Details
+
+INDENT = " " * 5
+SHOWN_OBSERVATIONS, SHOWN_KIN = 6, 8
+
+
+def show(
+    finding: Annotated[str, typer.Argument(metavar="ID")], db: options.Db = None, json: options.Json = False
+) -> None:
+    """Show one finding: its minimal case, both results, its trigger and its history."""
+    finding_id = parse_id(finding, "finding")
+
+    from opfuzz.actions.details import load_details
+    from storage.database import Database
+
+    with Database(database_url(db), create=False) as database:
+        details = load_details(database, finding_id)
+    if json:
+        print_json(details.as_json())
+    else:
+        _print_details(details, db)
+
+
+def _print_details(details: "Details", db: str | None) -> None:
+    from fuzzer.findings.titles import describe_array
+
+    summary, finding, failure = details.summary, details.finding, details.finding.failure
+    say(f"#{summary.id}  {summary.kind}  {summary.title}", bold=True, fg=KIND_COLOURS.get(summary.kind))
+    say(f"{INDENT}{summary.status}, rank {summary.rank}, {counted(summary.hits, 'hit')}, {details.last_build}")
+    lines = []
+    for side in ("subject", "reference"):
+        lines += ["", *details.source(side), f"  -> {details.result(side)}"]
+    lines.append("")
+    if failure.verdict.expected:
+        lines.append(f"Right: {describe_array(failure.verdict.expected)}.   At fault: {details.last_build}.")
+        lines.append(details.blame())
+    lines.append(str(finding.trigger))
+    if details.kin:
+        listed = ", ".join(f"#{each.id} {each.op}" for each in details.kin[:SHOWN_KIN])
+        more = f" and {len(details.kin) - SHOWN_KIN} more" * (len(details.kin) > SHOWN_KIN)
+        lines.append(f"Group: {summary.cause}. With {listed}{more}.")
+    if finding.intended:
+        lines.append(f"Intended: {finding.intended}")
+    if failure.at_fault.stack:
+        lines.append(f"Stack: {' < '.join(failure.at_fault.stack)}")
+    if summary.url:
+        lines.append(f"Report: {summary.url}")
+    if summary.duplicate_of:
+        lines.append(f"Duplicate of #{summary.duplicate_of}")
+    lines += _history(details)
+    for line in (*lines, f"Next:  {suggest(f'export {summary.id}', db)}"):
+        say(f"{INDENT}{line}".rstrip())
+
+
+def _history(details: "Details") -> list[str]:
+    """By date. Of a long run of sightings and replays only the ends are shown; changes always are."""
+    observed = [
+        (
+            seen.last_seen,
+            "Seen:",
+            f"campaign {seen.campaign}, {seen.subject} against {seen.reference}, {counted(seen.hits, 'hit')}",
+        )
+        for seen in details.history
+    ] + [
+        (each.at, "Tried:", f"{each.build} {'has' if each.stands else 'does not have'} it") for each in details.replays
+    ]
+    observed.sort()
+    if (hidden := len(observed) - SHOWN_OBSERVATIONS) > 1:
+        observed[1 : hidden + 1] = [(observed[1][0], "...", f"and later: {hidden} more, which --json lists")]
+    changes = []
+    for change in details.changes:
+        proof = f" on {change.build}" if change.build else ""
+        what = change.note if change.old == change.new else f"{change.old} -> {change.new}{proof}. {change.note}"
+        changes.append((change.at, "Note:" if change.old == change.new else "Set:", what))
+    return [f"{label:6} {at.astimezone():%Y-%m-%d %H:%M}, {what}" for at, label, what in sorted(observed + changes)]

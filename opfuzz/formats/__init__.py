@@ -1,0 +1,1 @@
+"""Writing findings and results for people and for other programs."""

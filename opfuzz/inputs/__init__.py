@@ -1,0 +1,1 @@
+"""Reading what users type, and the files that they write."""

@@ -1,0 +1,99 @@
+"""From a campaign's options, as typed or as written in a file, to its plan."""
+
+import dataclasses
+import re
+import secrets
+from dataclasses import dataclass
+
+from fuzzer.targets.target import DEFAULT_SUBJECT, Target, parse_pair
+from opfuzz.inputs.parsing import Names, parse_bytes, parse_duration, within
+from storage.campaigns.lifecycle import Plan
+from strategies.catalogue import select
+from strategies.draw.tiling import LEAST_BUDGET, MOST_BUDGET
+from strategies.errors import InputError
+from workers.service.interpreters import parse_remote_target
+
+DEFAULT_SECONDS = 60.0
+MAX_JOBS, MAX_CASES, MAX_SEED, MAX_PAIRS = 256, 10**15, 2**63 - 1, 16
+NAME = re.compile(r"(?![\s#\d]+$)[^\x00-\x1f\x7f]{1,64}")  # not a number, which would read as an id
+
+
+def make_plan(
+    pairs: list[tuple[Target, Target]],
+    ops: Names,
+    time: str | float | None,
+    cases: int | None,
+    seed: int | None,
+    jobs: int | None,
+    big: str | None = None,
+) -> Plan:
+    if (
+        big_bytes := None if big is None else parse_bytes(big)
+    ) is not None and not LEAST_BUDGET <= big_bytes <= MOST_BUDGET:
+        raise InputError(f"the memory for big tensors must be from {LEAST_BUDGET >> 30}GB to {MOST_BUDGET >> 40}TB.")
+    kinds = [(subject.kind, reference.kind) for subject, reference in pairs]
+    if big_bytes and (small := next((kind for pair in kinds for kind in pair if not kind.takes_big_tensors), None)):
+        raise InputError(f"{small.name} does not run big tensors.")
+    operators = [op.name for op in select(ops) if any(one.has(op) and other.has(op) for one, other in kinds)]
+    if not operators:
+        lacking = next(kind for kind in kinds[0] if not all(map(kind.has, select(ops))))
+        raise InputError(f"{lacking.name} has none of these operators.")
+    return Plan(
+        operators=operators,
+        pairs=pairs,
+        seconds=parse_duration(time) if time is not None else DEFAULT_SECONDS if cases is None else None,
+        cases=None if cases is None else within(cases, 1, MAX_CASES, "the number of cases"),
+        seed=secrets.randbelow(2**31) if seed is None else within(seed, 0, MAX_SEED, "the seed"),
+        jobs=None if jobs is None else within(jobs, 1, MAX_JOBS, "the number of jobs"),
+        big_bytes=big_bytes,
+    )
+
+
+@dataclass(frozen=True)
+class CampaignOptions:
+    """A campaign for the workers. None leaves an option to its default."""
+
+    name: str | None = None
+    ops: str | list[str] | None = None
+    time: str | float | None = None
+    cases: int | None = None
+    seed: int | None = None
+    jobs: int | None = None
+    pairs: list[tuple[str | None, str | None]] | None = None  # each a subject and its reference
+    recheck: bool | None = None
+    webhook: str | None = None
+    big: str | None = None
+
+    def overridden_by(self, other: "CampaignOptions") -> "CampaignOptions":
+        return dataclasses.replace(self, **{key: value for key, value in vars(other).items() if value is not None})
+
+    def pairs_with(self, subjects: list[str], references: list[str]) -> list[tuple[str | None, str | None]] | None:
+        """Its pairs, with the sides that are given replaced."""
+        if not subjects and not references:
+            return self.pairs
+        pairs = self.pairs or [(None, None)]
+        left: list[str | None] = [*subjects] or [subject for subject, _ in pairs]
+        right: list[str | None] = [*references] or [reference for _, reference in pairs]
+        if len(set(left)) == 1 or len(set(right)) == 1:
+            return [(subject, reference) for subject in dict.fromkeys(left) for reference in dict.fromkeys(right)]
+        if len(left) != len(right):
+            raise InputError("give one --reference for all subjects, or one for each.")
+        return list(zip(left, right, strict=True))
+
+    def plan(self) -> Plan:
+        from workers.digests.webhook import check_webhook
+
+        if self.name is not None and not NAME.fullmatch(self.name):
+            raise InputError(f"a campaign's name has 1 to 64 characters and is no number, unlike {self.name[:100]!r}.")
+        given = [(None, None)] if self.pairs is None else self.pairs
+        within(len(given), 1, MAX_PAIRS, "the number of pairs")
+        pairs = [
+            parse_pair(subject or DEFAULT_SUBJECT, reference or None, parse_remote_target)
+            for subject, reference in given
+        ]
+        return dataclasses.replace(
+            make_plan(list(dict.fromkeys(pairs)), self.ops, self.time, self.cases, self.seed, self.jobs, self.big),
+            name=self.name,
+            recheck=self.recheck is not False,
+            webhook=check_webhook(self.webhook) if self.webhook else None,
+        )

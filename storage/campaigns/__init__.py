@@ -1,0 +1,1 @@
+"""The plan of each campaign, and how far it has come."""

@@ -1,0 +1,71 @@
+"""What a campaign came to, fixed at the moment it ended."""
+
+import msgspec
+from msgspec import Struct
+from sqlalchemy import ColumnElement, select
+from sqlalchemy.orm import Session
+
+from storage.campaigns.status import CampaignStatus, campaign_status, net_changes
+from storage.findings.queries import existing, summaries
+from storage.findings.ranking import grouped
+from storage.tables.findings import CampaignRow, ChangeRow, FindingRow, ShareRow
+from strategies.errors import InputError
+
+
+class Entry(Struct, frozen=True):
+    id: int
+    op: str
+    kind: str
+    title: str
+    subject: str
+    url: str | None
+    group: int = 0  # members stand together; 0 in a digest from before there were groups
+
+
+class Coverage(Struct, frozen=True):
+    operators: int
+    tried: int
+    compared: int  # those with a case that both sides returned, on any pair
+    not_compared: list[str]
+
+
+class Digest(Struct, frozen=True):
+    campaign: int
+    new: list[Entry]  # gravest first, without the intended ones
+    regressed: list[Entry]
+    fixed: list[Entry]
+    coverage: Coverage
+    summary: CampaignStatus
+
+
+def store_digest(session: Session, campaign: CampaignRow) -> None:
+    session.flush()
+
+    def entries(*conditions: ColumnElement[bool]) -> list[Entry]:
+        members = (member for group in grouped(summaries(session, *conditions)) for member in group.members)
+        return [msgspec.convert(member, Entry, from_attributes=True) for member in members]
+
+    moved = net_changes(session, campaign.id)
+    changed = entries(FindingRow.id.in_(select(ChangeRow.finding_id).filter_by(campaign_id=campaign.id)))
+    shares = session.scalars(select(ShareRow).filter_by(campaign_id=campaign.id)).all()
+    operators, compared = {share.op for share in shares}, {share.op for share in shares if share.compared}
+    tried = {share.op for share in shares if share.cases}
+    digest = Digest(
+        campaign=campaign.id,
+        new=entries(FindingRow.first_campaign_id == campaign.id, FindingRow.status.not_in(("intended", "duplicate"))),
+        regressed=[entry for entry in changed if moved.get(entry.id) == "regressed"],
+        fixed=[entry for entry in changed if moved.get(entry.id) == "fixed"],
+        coverage=Coverage(len(operators), len(tried), len(compared), sorted(operators - compared)),
+        summary=campaign_status(session, campaign.id),
+    )
+    campaign.digest = msgspec.json.encode(digest).decode()
+
+
+def load_digest(session: Session, campaign: int) -> Digest:
+    stored = existing(session, CampaignRow, campaign).digest
+    if stored is None:
+        raise InputError(f"campaign {campaign} has no digest yet, because it has not ended.")
+    try:
+        return msgspec.json.decode(stored, type=Digest)
+    except msgspec.DecodeError as error:
+        raise InputError(f"the digest of campaign {campaign} is damaged in the database: {error}") from None

@@ -1,0 +1,112 @@
+"""Starting, stopping and closing a campaign."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from random import Random
+
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
+
+from fuzzer.targets.target import Target
+from storage.campaigns.chunks import Chunk, reopen_check, store_chunks
+from storage.campaigns.digest import store_digest
+from storage.campaigns.yields import most_promising_first
+from storage.database import clock
+from storage.findings.life import RECHECKED
+from storage.findings.queries import existing
+from storage.tables.findings import CampaignRow, FindingRow, PairRow, ShardRow, ShareRow
+from strategies.errors import InputError
+
+
+@dataclass(frozen=True)
+class Plan:
+    operators: list[str]
+    pairs: list[tuple[Target, Target]]  # each a subject and its reference
+    seed: int
+    seconds: float | None
+    cases: int | None  # for each pair
+    jobs: int | None = None
+    name: str | None = None
+    recheck: bool = False
+    webhook: str | None = None
+    chunks: Iterable[Chunk] = ()  # traced calls: the operators' seeds, or with `max_elements` the lines to check
+    max_elements: int | None = None
+    big_bytes: int | None = None  # with a memory budget, it runs big tensors
+    resumes: int | None = None  # the check to go on with
+
+
+def rechecked_statuses(recheck: bool) -> tuple[str, ...]:
+    """Every campaign replays the fixed findings, so that one that is back is not taken for a new one."""
+    return RECHECKED if recheck else ("fixed",)
+
+
+def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: datetime | None = None) -> int:
+    """`queues` has one for each pair."""
+    if plan.resumes is not None:
+        reopen_check(session, plan.resumes, str(plan.pairs[0][0]), str(plan.pairs[0][1]), queues[0])
+        return plan.resumes
+    if plan.name and (other := session.scalar(select(CampaignRow.id).filter_by(name=plan.name, ended=None))):
+        raise InputError(f"campaign {other} is named {plan.name!r} too, and has not ended.")
+    now = clock(session)
+    row = CampaignRow(
+        name=plan.name,
+        state="running",
+        seed=plan.seed,
+        seconds_budget=plan.seconds,
+        cases_budget=plan.cases,
+        max_elements=plan.max_elements,
+        big_bytes=plan.big_bytes,
+        jobs=plan.jobs,
+        recheck=plan.recheck,
+        scheduled=scheduled,
+        started=now,
+        deadline=None if plan.seconds is None else now + timedelta(seconds=plan.seconds),
+        webhook=plan.webhook,
+    )
+    session.add(row)
+    session.flush()
+    store_chunks(session, row.id, plan.chunks)
+    shuffled = Random(plan.seed).sample(plan.operators, len(plan.operators))
+    for number, ((subject, reference), queue) in enumerate(zip(plan.pairs, queues, strict=True)):
+        targets = {"subject": str(subject), "reference": str(reference)}
+        session.add(PairRow(campaign_id=row.id, number=number, queue=queue, last_planned=now, **targets))
+        stored = select(FindingRow.op).filter_by(subject=subject.place, reference=reference.place).distinct()
+        due = set(session.scalars(stored.where(FindingRow.status.in_(rechecked_statuses(plan.recheck)))))
+        # A number of cases fixes each operator's share, whatever was before.
+        order = shuffled if plan.cases else most_promising_first(session, subject.place, reference.place, shuffled)
+        shares = [
+            {
+                "op": op,
+                "place": place,
+                "recheck_due": op in due,
+                "cases_left": plan.cases and plan.cases // len(order) + (place < plan.cases % len(order)),
+            }
+            for place, op in enumerate(order)
+        ]
+        if shares:
+            session.execute(insert(ShareRow).values(campaign_id=row.id, pair=number), shares)
+    return row.id
+
+
+def has_had_turn(session: Session, name: str, turn: datetime) -> bool:
+    return bool(
+        session.scalar(select(CampaignRow.id).filter_by(name=name).where(CampaignRow.scheduled >= turn).limit(1))
+    )
+
+
+def stop_campaign(session: Session, campaign: int) -> None:
+    """Its running shards learn of it with their next heartbeat. It is closed when they are in."""
+    row = existing(session, CampaignRow, campaign)
+    if row.state == "running":
+        row.state, row.deadline = "stopped", clock(session)
+
+
+def close_campaign(session: Session, campaign: int, state: str) -> None:
+    """A campaign that was stopped stays so, whatever `state` says."""
+    row = session.get_one(CampaignRow, campaign)
+    if row.ended is None:
+        session.execute(delete(ShardRow).filter_by(campaign_id=campaign).where(ShardRow.state != "aside"))
+        row.state, row.ended = state if row.state == "running" else row.state, clock(session)
+        row.webhook_due = row.ended if row.webhook else None
+        store_digest(session, row)

@@ -1,0 +1,37 @@
+"""A campaign's cases and findings over time."""
+
+from msgspec import Struct
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from storage.campaigns.status import CampaignSummary, campaign_summary
+from storage.database import clock
+from storage.tables.findings import CampaignRow, SampleRow
+
+# Samples thin out as a campaign ages: a night has some 300.
+SHORTEST_GAP, GAP_PER_AGE = 2.0, 0.02
+
+
+class Sample(Struct, frozen=True):
+    seconds: float
+    cases: int
+    findings: int  # met so far
+    new_findings: int
+
+
+def sample_if_due(session: Session, campaign: int) -> None:
+    last = session.scalar(select(func.max(SampleRow.seconds)).filter_by(campaign_id=campaign)) or 0.0
+    row = session.get_one(CampaignRow, campaign)
+    age = ((row.ended or clock(session)) - row.started).total_seconds()
+    if age - last >= max(SHORTEST_GAP, last * GAP_PER_AGE):
+        now = campaign_summary(session, campaign)
+        counts = {"cases": now.cases, "findings": now.findings, "new_findings": now.new_findings}
+        session.add(SampleRow(campaign_id=campaign, seconds=now.seconds, **counts))
+
+
+def load_samples(session: Session, now: CampaignSummary) -> list[Sample]:
+    """A campaign from before there were samples has only its start and its end."""
+    columns = select(*(getattr(SampleRow, name) for name in Sample.__struct_fields__))
+    stored = columns.where(SampleRow.campaign_id == now.campaign, SampleRow.seconds < now.seconds).order_by("seconds")
+    between = (Sample(*row) for row in session.execute(stored))
+    return [Sample(0, 0, 0, 0), *between, Sample(now.seconds, now.cases, now.findings, now.new_findings)]

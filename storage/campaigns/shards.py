@@ -1,0 +1,122 @@
+"""A shard's way from waiting to running, and back if it fails. `recording.ShardRecorder.finish` ends it.
+
+A message only names a shard. Whoever claims it here runs it, so a message that comes twice, or late, does nothing.
+"""
+
+from msgspec import Struct
+from sqlalchemy import and_, bindparam, delete, select
+from sqlalchemy.orm import Session
+
+from storage.campaigns.chunks import CALLS
+from storage.campaigns.heartbeats import Heartbeat, alive
+from storage.database import clock
+from storage.tables.findings import CampaignRow, PairRow, ShardRow, ShareRow
+from strategies.text import printable
+
+TRIES = 3
+MAX_CAUSE = 500
+
+_WITH_ITS_PLAN = (
+    select(ShardRow, PairRow, CampaignRow)
+    .join(CampaignRow, CampaignRow.id == ShardRow.campaign_id)
+    .join(PairRow, and_(PairRow.campaign_id == ShardRow.campaign_id, PairRow.number == ShardRow.pair))
+    .where(ShardRow.campaign_id == bindparam("campaign"), ShardRow.number == bindparam("number"))
+)
+
+
+class Shard(Struct, frozen=True, tag=True):
+    campaign: int
+    number: int
+    pair: int
+    op: str
+    seed: int
+    cases: int  # with none, it replays the operator's stored findings
+
+    @classmethod
+    def of(cls, row: ShardRow) -> "Shard":
+        return cls(row.campaign_id, row.number, row.pair, row.op, row.seed, row.cases)
+
+
+class Claim(Struct, frozen=True):
+    shard: Shard
+    subject: str
+    reference: str
+    campaign_age: float  # in seconds
+    seconds_left: float | None
+    repeatable: bool  # the campaign has a number of cases, so the shard must run them all
+    declined_by: list[str]
+
+
+def claim(session: Session, campaign: int, number: int, holder: Heartbeat) -> Claim | None:
+    found = session.execute(_WITH_ITS_PLAN, {"campaign": campaign, "number": number}).first()
+    if found is None:
+        return None
+    (row, pair, plan), now = found, clock(session)
+    if pair.queue not in holder.queues or not (row.state == "waiting" or row.holder == holder.id):
+        return None
+    row.state, row.holder, row.lease_until = "running", holder.id, now + holder.lease
+    left = (plan.deadline - now).total_seconds() if plan.deadline else None
+    age = (now - plan.started).total_seconds()
+    repeatable = plan.cases_budget is not None or row.op == CALLS
+    return Claim(Shard.of(row), pair.subject, pair.reference, age, left, repeatable, list(pair.declined))
+
+
+def renew(session: Session, shard: Shard, holder: Heartbeat) -> bool:
+    """Whether the shard is still wanted. One that was given up for lost may still be the first to finish."""
+    row = session.get(ShardRow, (shard.campaign, shard.number))
+    if row and row.holder == holder.id:
+        row.lease_until = clock(session) + holder.lease
+    return row is not None and session.get_one(CampaignRow, shard.campaign).state == "running"
+
+
+def hand_back(session: Session, shard: Shard, holder: Heartbeat) -> None:
+    """Through no fault of the shard's."""
+    if row := _held(session, shard, holder):
+        _release(row)
+
+
+def fail(session: Session, shard: Shard, holder: Heartbeat, cause: str) -> bool:
+    """Whether that was its last try."""
+    if row := _held(session, shard, holder):
+        count_failure(session, row, cause)
+    return row is not None and row.state == "aside"
+
+
+def count_failure(session: Session, row: ShardRow, cause: str) -> None:
+    """After the last try the shard is set aside, and its operator with it, whose other shards would do the same."""
+    _release(row)
+    row.failures, row.cause = row.failures + 1, printable(cause)[:MAX_CAUSE]
+    if row.failures >= TRIES:
+        row.state = "aside"
+    if row.state == "aside" and row.op != CALLS:
+        share = {"campaign_id": row.campaign_id, "pair": row.pair, "op": row.op}
+        session.get_one(ShareRow, share).cases_left = 0
+        session.execute(delete(ShardRow).filter_by(**share, state="waiting"))
+
+
+def decline(session: Session, shard: Shard, holder: Heartbeat, cause: str) -> None:
+    """This worker cannot start the targets. Once no worker on the queue can, the pair is abandoned."""
+    if row := _held(session, shard, holder):
+        _release(row)
+        pair = session.get_one(PairRow, (shard.campaign, shard.pair))
+        pair.declined = pair.declined | {holder.name: pair.declined.get(holder.name, 0) + 1}
+        pair.problem = printable(f"{holder.name}: {cause}")[:MAX_CAUSE]
+        workers = {holder.name} | {each.name for each in alive(session) if pair.queue in each.queues}
+        pair.abandoned = all(pair.declined.get(name, 0) >= TRIES for name in workers)
+
+
+def accept(session: Session, shard: Shard, holder: Heartbeat) -> None:
+    """This worker has started the targets, so what it declined before no longer counts."""
+    pair = session.get_one(PairRow, (shard.campaign, shard.pair))
+    pair.declined = {name: count for name, count in pair.declined.items() if name != holder.name}
+    if not pair.declined:
+        pair.problem = None
+
+
+def _held(session: Session, shard: Shard, holder: Heartbeat) -> ShardRow | None:
+    row = session.get(ShardRow, (shard.campaign, shard.number))
+    return row if row and row.holder == holder.id else None
+
+
+def _release(row: ShardRow) -> None:
+    row.state, row.holder, row.lease_until, row.sent = "waiting", None, None, None

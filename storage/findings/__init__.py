@@ -1,0 +1,1 @@
+"""What was found: evidence, statuses, groups, and the queries on them."""

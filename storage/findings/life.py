@@ -1,0 +1,169 @@
+"""A finding's status, and what moves it: a person, a replay, or a campaign that meets it again."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+from sqlalchemy import select, union
+from sqlalchemy.orm import Session
+
+from storage.findings.builds import age, is_older
+from storage.findings.queries import existing
+from storage.tables.findings import BuildRow, ChangeRow, FindingRow, ReplayRow, SightingRow, now
+from strategies.errors import InputError
+
+if TYPE_CHECKING:
+    from fuzzer.oracle.verdict import Side
+
+# `intended` and `duplicate` are judgements that no replay can overturn.
+RECHECKED = ("new", "confirmed", "reported", "regressed", "fixed")
+BY_A_RULE = "By a rule: "
+
+
+class Change(Struct, frozen=True):
+    at: datetime
+    old: str
+    new: str
+    note: str
+    build: str | None  # that proved it; None if a person set it
+    campaign: int | None
+
+
+class Replayed(Struct, frozen=True):
+    at: datetime
+    build: str
+    commit: str
+    stands: bool
+
+
+def triage(
+    session: Session, finding: int, status: str | None, note: str, url: str | None, duplicate_of: int | None
+) -> FindingRow:
+    row = existing(session, FindingRow, finding)
+    status = status or row.status
+    if status == "reported" and not (url or row.url):
+        raise InputError(f"finding {finding} needs the URL of its report: add --url.")
+    if duplicate_of is not None:
+        original = existing(session, FindingRow, duplicate_of)
+        while original.duplicate_of not in (None, finding):
+            original = session.get_one(FindingRow, original.duplicate_of)
+        if finding in (original.id, original.duplicate_of):
+            raise InputError(f"finding {finding} would be a duplicate of itself.")
+        row.duplicate_of = original.id
+    if status != "duplicate":
+        row.duplicate_of = None
+    row.url = url or row.url
+    if note or status != row.status:
+        _change(session, row, status, note)
+    return row
+
+
+def follow_rule(session: Session, row: FindingRow, old_reason: str, reason: str) -> bool:
+    """A rule has come or gone. Says whether the status has changed, which one that a person has set never does."""
+    if reason and not old_reason and row.status == "new":
+        _change(session, row, "intended", f"{BY_A_RULE}{reason}")
+        return True
+    notes = select(ChangeRow.note).filter_by(finding_id=row.id, new="intended").where(ChangeRow.old != "intended")
+    last_note = session.scalar(notes.order_by(ChangeRow.id.desc()).limit(1))
+    if not reason and row.status == "intended" and (last_note is None or last_note.startswith(BY_A_RULE)):
+        _change(session, row, "new", "No rule matches it any more.")
+        return True
+    return False
+
+
+def weigh_replay(
+    session: Session, row: FindingRow, side: "Side", build: BuildRow, stands: bool, campaign: int | None = None
+) -> str:
+    """Moves the finding as far as a replay on this build proves. If that is not at all, says why."""
+    if row.status not in RECHECKED:
+        reason = f"a replay does not change the status {row.status}"
+    elif stands and row.status == "fixed":
+        reason = "" if is_closed(session, row, side, build) else f"{build} is older than the fix"
+        if not reason:
+            _change(session, row, "regressed", "Its minimal case fails again.", build, campaign)
+    elif stands or row.status == "fixed":
+        reason = ""
+    elif is_older(failing := _newest_failing(session, row, side), build):
+        _change(session, row, "fixed", f"Its minimal case last failed on {failing}.", build, campaign)
+        reason = ""
+    elif is_older(build, failing):
+        reason = f"{build} is older than {failing}, which has it"
+    else:
+        reason = f"it has also failed on this very build, {build}"
+    note_replay(session, row, build, stands)
+    return reason
+
+
+def note_replay(session: Session, row: FindingRow, build: BuildRow, stands: bool) -> None:
+    """One failure on a build outweighs any number of passes there."""
+    earlier = session.get(ReplayRow, (row.id, build.id))
+    session.merge(
+        ReplayRow(finding_id=row.id, build_id=build.id, stands=stands or bool(earlier and earlier.stands), at=now())
+    )
+
+
+def is_closed(session: Session, row: FindingRow, side: "Side", build: BuildRow) -> bool:
+    """Whether the finding is fixed, and this build should have the fix."""
+    if row.status != "fixed":
+        return False
+    proof = _fix(session, row).build_id
+    return not is_older(build, session.get_one(BuildRow, proof) if proof else _newest_failing(session, row, side))
+
+
+def is_newest_failing(session: Session, row: FindingRow, side: "Side", build: BuildRow) -> bool:
+    return not is_older(build, _newest_failing(session, row, side))
+
+
+def reopen(session: Session, row: FindingRow, build: BuildRow, campaign: int) -> None:
+    """A campaign has met a closed finding. On the very build that seemed to fix it, it was never gone."""
+    fix = _fix(session, row)
+    if fix.build_id == build.id:
+        _change(session, row, fix.old, "Not fixed: another case of it still fails.", build, campaign)
+    else:
+        _change(session, row, "regressed", "A campaign met it again.", build, campaign)
+
+
+def life_story(session: Session, finding: int) -> tuple[list[Change], list[Replayed]]:
+    changes = select(ChangeRow, BuildRow).outerjoin(BuildRow).where(ChangeRow.finding_id == finding)
+    replays = select(ReplayRow, BuildRow).join(BuildRow).where(ReplayRow.finding_id == finding)
+    return (
+        [
+            Change(row.at, row.old, row.new, row.note, str(build) if build else None, row.campaign_id)
+            for row, build in session.execute(changes.order_by(ChangeRow.id))
+        ],
+        [
+            Replayed(row.at, str(build), build.commit, row.stands)
+            for row, build in session.execute(replays.order_by(ReplayRow.at))
+        ],
+    )
+
+
+def _change(
+    session: Session,
+    row: FindingRow,
+    status: str,
+    note: str,
+    build: BuildRow | None = None,
+    campaign: int | None = None,
+) -> None:
+    build_id = build.id if build else None
+    session.add(
+        ChangeRow(finding_id=row.id, old=row.status, new=status, note=note, build_id=build_id, campaign_id=campaign)
+    )
+    row.status = status
+
+
+def _fix(session: Session, row: FindingRow) -> ChangeRow:
+    """The change that made it fixed. A status set directly in the database has none, and counts as a person's."""
+    fixes = select(ChangeRow).filter_by(finding_id=row.id, new="fixed").where(ChangeRow.old != "fixed")
+    return session.scalar(fixes.order_by(ChangeRow.id.desc()).limit(1)) or ChangeRow()
+
+
+def _newest_failing(session: Session, row: FindingRow, side: "Side") -> BuildRow:
+    sighted = SightingRow.subject_build_id if side == "subject" else SightingRow.reference_build_id
+    failing = union(
+        select(sighted).where(SightingRow.finding_id == row.id),
+        select(ReplayRow.build_id).filter_by(finding_id=row.id, stands=True),
+    )
+    builds = session.scalars(select(BuildRow).where(BuildRow.id.in_(failing)))
+    return max(builds, key=lambda build: (age(build.version), build.id))

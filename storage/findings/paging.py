@@ -1,0 +1,62 @@
+"""One page of a listing, in the order of `storage.ranking`. The database does the sorting, however many there are."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import Struct
+from sqlalchemy import BigInteger, ColumnElement, case, cast, func, literal, select, true
+from sqlalchemy.orm import Session
+
+from storage.findings.queries import MAX_ID, FindingSummary, summaries
+from storage.findings.ranking import SETTLED
+from storage.tables.findings import FindingRow
+
+# Rank, hits and id fit one integer, so that a plain `min` picks the gravest member of a group.
+MOST_HITS = 2**28 - 1
+
+
+class Line(Struct, frozen=True):
+    finding: FindingSummary  # the gravest of those that the line stands for
+    size: int
+    hits: int
+
+
+class Page(Struct, frozen=True):
+    lines: list[Line]
+    page: int
+    pages: int
+    total_lines: int
+    total_findings: int
+
+
+def load_page(
+    session: Session, conditions: Sequence[ColumnElement[bool]], page: int, per_page: int, *, grouped: bool
+) -> Page:
+    """One statement, because each pass over the table costs as much as all the rest."""
+    row = FindingRow
+    fewer_hits = MOST_HITS - case((row.hits > MOST_HITS, MOST_HITS), else_=row.hits)
+    gravity = (cast(row.rank, BigInteger) * (MOST_HITS + 1) + fewer_hits) * (MAX_ID + 1) + row.id
+    figures: dict[str, Any] = {"head": gravity, "rank": row.rank, "size": literal(1), "hits": row.hits}
+    if grouped:
+        figures = {
+            "head": func.min(gravity),
+            "rank": func.min(row.rank),
+            "size": func.count(),
+            "hits": func.sum(row.hits),
+        }
+    settled = row.status.in_(SETTLED).label("settled")
+    query = select(settled, *(figure.label(name) for name, figure in figures.items())).where(*conditions)
+    lines = (query.group_by("settled", row.group) if grouped else query).cte().prefix_with("MATERIALIZED")
+
+    def order(of: Any) -> list[Any]:
+        return [of.settled, *([of.rank, of.size.desc(), of.hits.desc()] if grouped else []), of.head]
+
+    totals = select(func.count(), func.coalesce(func.sum(lines.c.size), 0)).subquery()
+    shown = select(lines).order_by(*order(lines.c)).offset((page - 1) * per_page).limit(per_page).subquery()
+    both = select(totals, shown.c.head, shown.c.size, shown.c.hits).outerjoin_from(totals, shown, true())
+    rows = session.execute(both.order_by(*order(shown.c))).all()
+    total_lines, total_findings = map(int, rows[0][:2])
+    picked = {head & MAX_ID: (size, int(hits)) for *_, head, size, hits in rows if head is not None}
+    heads = {each.id: each for each in summaries(session, row.id.in_(picked))}
+    found = [Line(heads[number], *counts) for number, counts in picked.items()]
+    return Page(found, page, max(-(-total_lines // per_page), 1), total_lines, total_findings)

@@ -1,0 +1,151 @@
+"""What users ask of the database. Importing this module loads neither NumPy nor Hypothesis, so answers come quickly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain, starmap
+from operator import attrgetter
+from typing import TypeVar
+
+from msgspec import Struct
+from sqlalchemy import ColumnElement, func, or_, select
+from sqlalchemy.orm import Session, aliased
+
+from storage.database import Database
+from storage.tables.findings import BuildRow, CampaignRow, FindingRow, ShareRow, SightingRow
+from strategies.errors import NotFoundError
+
+MAX_ID = 2**31 - 1
+
+Numbered = TypeVar("Numbered", FindingRow, CampaignRow)
+
+
+class FindingSummary(Struct, frozen=True, gc=False):
+    id: int
+    op: str
+    kind: str
+    status: str
+    title: str
+    call: str  # the subject's source
+    elements: int  # over all inputs
+    hits: int
+    subject: str
+    reference: str
+    first_seen: datetime
+    last_seen: datetime
+    url: str | None  # of its report
+    duplicate_of: int | None
+    rank: int = 0  # 1 is the gravest
+    group: int = 0  # the id of the oldest finding that shares its cause
+    cause: str = ""
+
+
+class Sighting(Struct, frozen=True):
+    campaign: int
+    subject: str  # each a build, such as "paddle 3.3.1 cpu"
+    subject_commit: str
+    reference: str
+    hits: int
+    last_seen: datetime
+
+
+class OperatorCounts(Struct, frozen=True):
+    cases: int = 0
+    compared: int = 0
+    findings: int = 0
+
+
+@dataclass(frozen=True)
+class Filters:
+    """A finding matches if it passes each filter, and passes one if it has any of its values."""
+
+    ops: Sequence[str] = ()
+    kinds: Sequence[str] = ()
+    statuses: Sequence[str] = ()
+    dtypes: Sequence[str] = ()
+    devices: Sequence[str] = ()
+    since: datetime | None = None  # first seen
+    campaign: int | None = None  # seen in
+    first_campaign: int | None = None
+    search: str = ""
+    group: int | None = None  # the id of any member
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        row = FindingRow
+        listed = ((row.op, self.ops), (row.kind, self.kinds), (row.status, self.statuses))
+        found: list[ColumnElement[bool]] = [column.in_(values) for column, values in listed if values]
+        if self.dtypes:
+            found.append(or_(*(row.dtypes.contains(f" {dtype} ", autoescape=True) for dtype in self.dtypes)))
+        if self.devices:
+            places = (row.subject, row.reference)
+            found.append(or_(*(place.endswith(f":{d}", autoescape=True) for place in places for d in self.devices)))
+        if self.since:
+            found.append(row.first_seen >= self.since)
+        if self.campaign is not None:
+            found.append(row.id.in_(select(SightingRow.finding_id).filter_by(campaign_id=self.campaign)))
+        if self.first_campaign is not None:
+            found.append(row.first_campaign_id == self.first_campaign)
+        if self.group is not None:
+            member = aliased(FindingRow)
+            found.append(row.group == select(member.group).filter_by(id=self.group).scalar_subquery())
+        if self.search:
+            found.append(row.words.contains(self.search.lower(), autoescape=True))
+        return found
+
+
+def find(database: Database, filters: Filters) -> list[FindingSummary]:
+    with database.reading() as session:
+        return summaries(session, *checked_conditions(session, filters))
+
+
+def checked_conditions(session: Session, filters: Filters) -> list[ColumnElement[bool]]:
+    if filters.campaign is not None:
+        existing(session, CampaignRow, filters.campaign)
+    if filters.group is not None:
+        existing(session, FindingRow, filters.group)
+    return filters.conditions()
+
+
+def summaries(session: Session, *conditions: ColumnElement[bool]) -> list[FindingSummary]:
+    columns = [getattr(FindingRow, name) for name in FindingSummary.__struct_fields__]
+    # Sorting here leaves the database free to use a filter's index rather than that of the ids.
+    rows = session.connection().execute(select(*columns).where(*conditions))
+    return sorted(starmap(FindingSummary, chain.from_iterable(rows.partitions(500))), key=attrgetter("id"))
+
+
+def summarize(row: FindingRow) -> FindingSummary:
+    return FindingSummary(*(getattr(row, name) for name in FindingSummary.__struct_fields__))
+
+
+def finding_with_history(database: Database, finding_id: int) -> tuple[FindingRow, list[Sighting]]:
+    subject, reference = aliased(BuildRow), aliased(BuildRow)
+    sightings = (
+        select(SightingRow, subject, reference)
+        .join(subject, subject.id == SightingRow.subject_build_id)
+        .join(reference, reference.id == SightingRow.reference_build_id)
+        .where(SightingRow.finding_id == finding_id)
+        .order_by(SightingRow.last_seen)
+    )
+    with database.reading() as session:
+        return existing(session, FindingRow, finding_id), [
+            Sighting(seen.campaign_id, str(one), one.commit, str(other), seen.hits, seen.last_seen)
+            for seen, one, other in session.execute(sightings)
+        ]
+
+
+def operator_counts(database: Database) -> dict[str, OperatorCounts]:
+    """Over all campaigns."""
+    counts = ShareRow
+    with database.reading() as session:
+        findings = dict(session.execute(select(FindingRow.op, func.count()).group_by(FindingRow.op)).all())
+        rows = session.execute(select(counts.op, func.sum(counts.cases), func.sum(counts.compared)).group_by(counts.op))
+        ran = {op: (int(cases), int(compared)) for op, cases, compared in rows}
+    return {op: OperatorCounts(*ran.get(op, (0, 0)), findings.get(op, 0)) for op in ran.keys() | findings.keys()}
+
+
+def existing(session: Session, table: type[Numbered], number: int) -> Numbered:
+    if 0 < number <= MAX_ID and (row := session.get(table, number)):
+        return row
+    noun, last = table.__tablename__.removesuffix("s"), session.scalar(select(func.max(table.id)))
+    hint = f"The {noun}s are numbered 1 to {last}." if last else f"There are no {noun}s yet: `opfuzz run` makes some."
+    raise NotFoundError(f"no {noun} {number}. {hint}")

@@ -1,0 +1,1 @@
+"""What a running shard reads and writes."""

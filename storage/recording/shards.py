@@ -1,0 +1,167 @@
+"""What a shard writes. Findings go in as soon as they are named, and counts when it ends."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from sqlalchemy import and_, select, update
+from sqlalchemy.orm import Session, lazyload, undefer
+
+from fuzzer.findings.finding import Finding, absorb
+from fuzzer.findings.intended import Rule
+from fuzzer.minimize.recheck import Replay
+from fuzzer.oracle.verdict import Side
+from fuzzer.search.support import Support
+from fuzzer.search.tally import Tally
+from fuzzer.targets.target import Build
+from storage.campaigns.chunks import seed_lines
+from storage.campaigns.lifecycle import rechecked_statuses
+from storage.campaigns.samples import sample_if_due
+from storage.campaigns.shards import Shard
+from storage.campaigns.yields import credit
+from storage.database import Database
+from storage.findings import evidence, life
+from storage.findings.builds import find_build, stored_build
+from storage.findings.rules import users_rules
+from storage.tables.findings import CampaignRow, FindingRow, PairRow, ShardRow, ShareRow, SightingRow, now
+
+
+def record_replay(
+    session: Session, finding_id: int, replay: Replay, builds: Mapping[Side, Build], campaign: int | None = None
+) -> tuple[str, str]:
+    """Gives the finding's status afterwards and, if the replay proved nothing, the reason."""
+    row = session.get_one(FindingRow, finding_id)
+    if replay.result == "unknown":
+        return row.status, replay.reason
+    side = evidence.load(row).side
+    build = stored_build(session, builds[side])
+    reason = life.weigh_replay(session, row, side, build, replay.result == "stands", campaign)
+    if replay.successor and not reason and life.is_newest_failing(session, row, side, build):
+        evidence.store(session, row, replay.successor.judged_by(users_rules(session)))
+    return row.status, reason
+
+
+def add_counts(share: ShareRow, tally: Tally, support: Support) -> None:
+    for name, counts in vars(support).items():
+        if counts:
+            setattr(share, name, dict(Counter(getattr(share, name)) + counts))
+    for name in ("cases", "compared", "valid", "valid_compared", "skipped", "unconfirmed", "rechecked"):
+        setattr(share, name, getattr(share, name) + getattr(tally, name))
+
+
+class ShardRecorder:
+    """One shard's view of the database. Each step is safe to repeat, after an outage or on another worker."""
+
+    def __init__(self, database: Database, shard: Shard, builds: Mapping[Side, Build]) -> None:
+        self._database, self._shard, self._builds = database, shard, builds
+        self._share = {"campaign_id": shard.campaign, "pair": shard.pair, "op": shard.op}
+        self.created: list[FindingRow] = []
+
+    def known(self) -> tuple[list[Finding], Support]:
+        """The operator's findings from any campaign, and what this one has learned of its dtypes."""
+        return self._database.read(self._known)
+
+    def seeds(self) -> list[str]:
+        return self._database.read(seed_lines, self._shard.campaign, self._shard.op)
+
+    def campaign(self) -> CampaignRow:
+        return self._database.read(lambda session: session.get_one(CampaignRow, self._shard.campaign))
+
+    def rules(self) -> list[Rule]:
+        return self._database.read(users_rules)
+
+    def record(self, finding: Finding) -> Finding:
+        """Stores it, or merges it into the stored finding of the same bug, and returns what is stored."""
+        stored, created = self._database.write(self._record, finding)
+        self.created += [created] if created else []
+        return stored
+
+    def due_for_recheck(self) -> list[FindingRow]:
+        return self._database.read(self._due_for_recheck)
+
+    def record_replay(self, finding_id: int, replay: Replay) -> None:
+        self._database.write(record_replay, finding_id, replay, self._builds, self._shard.campaign)
+
+    def finish(self, tally: Tally, support: Support, seconds: float) -> None:
+        """Adds the counts, unless another run of this shard has."""
+        self._database.write(self._finish, tally, support, seconds)
+
+    def _known(self, session: Session) -> tuple[list[Finding], Support]:
+        columns = (getattr(ShareRow, name) for name in vars(Support()))
+        support = Support(*map(Counter, session.execute(select(*columns).filter_by(**self._share)).one()))
+        return list(self._covering(session, self._rows(session, self._shard.op)).values()), support
+
+    def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
+        rows = self._rows(session, finding.op)
+        covering = self._covering(session, rows)
+        finding = absorb(covering.values(), finding)
+        row, earlier = rows.get(finding.signature), covering.get(finding.signature)
+        created = None
+        if row is None:
+            row = created = FindingRow(hits=0, first_campaign_id=self._shard.campaign, status="new")
+        elif earlier is None:
+            life.reopen(session, row, stored_build(session, self._builds[finding.side]), self._shard.campaign)
+        evidence.store(session, row, finding)
+        if row.status == "new" and finding.intended and not (earlier and earlier.intended):
+            row.status = "intended"
+        if created:
+            self._add_hits(session, self._build_ids(session), {finding.signature: 1})
+            if shard := self._shard_row(session):
+                shard.counted = [*shard.counted, finding.signature]
+        return finding, created
+
+    def _due_for_recheck(self, session: Session) -> list[FindingRow]:
+        statuses = rechecked_statuses(session.get_one(CampaignRow, self._shard.campaign).recheck)
+        return [row for row in self._rows(session, self._shard.op).values() if row.status in statuses]
+
+    def _finish(self, session: Session, tally: Tally, support: Support, seconds: float) -> None:
+        if (shard := self._shard_row(session)) is None:
+            return
+        session.delete(shard)
+        builds = self._build_ids(session)
+        session.execute(update(PairRow).filter_by(campaign_id=shard.campaign_id, number=shard.pair).values(builds))
+        share = session.get_one(ShareRow, self._share, options=[undefer("*")])
+        add_counts(share, tally, support)
+        if self._shard.cases:
+            spent, places = max(seconds - tally.minimizing, 0), {side: b.place for side, b in self._builds.items()}
+            share.spent += spent
+            is_big = session.get_one(CampaignRow, shard.campaign_id).big_bytes  # its yield says nothing of small cases
+            shares = 1 if is_big else credit(session, places, shard.op, tally, len(shard.counted), spent)
+            share.seconds = share.spent / shares
+            if not tally.cases:  # the subject lacks the operator
+                share.cases_left = 0
+        self._add_hits(session, builds, tally.hits - Counter(shard.counted))
+        sample_if_due(session, shard.campaign_id)
+
+    def _shard_row(self, session: Session) -> ShardRow | None:
+        return session.get(ShardRow, (self._shard.campaign, self._shard.number))
+
+    def _rows(self, session: Session, op: str) -> dict[str, FindingRow]:
+        places = {side: build.place for side, build in self._builds.items()}
+        rows = session.scalars(select(FindingRow).filter_by(op=op, **places).order_by(FindingRow.id))
+        return {row.signature: row for row in rows}
+
+    def _covering(self, session: Session, rows: Mapping[str, FindingRow]) -> dict[str, Finding]:
+        """Leaves out those that this build has fixed. A failure that meets their trigger may be another bug."""
+
+        def is_closed(row: FindingRow, side: Side) -> bool:
+            return row.status == "fixed" and life.is_closed(session, row, side, find_build(session, self._builds[side]))
+
+        findings = {signature: evidence.load(row) for signature, row in rows.items()}
+        return {signature: each for signature, each in findings.items() if not is_closed(rows[signature], each.side)}
+
+    def _build_ids(self, session: Session) -> dict[str, int]:
+        return {f"{side}_build_id": stored_build(session, build).id for side, build in self._builds.items()}
+
+    def _add_hits(self, session: Session, builds: Mapping[str, int], hits: Mapping[str, int]) -> None:
+        """`hits` is by signature."""
+        if not hits:
+            return
+        key = {"campaign_id": self._shard.campaign, **builds}
+        same = and_(SightingRow.finding_id == FindingRow.id, *(getattr(SightingRow, k) == v for k, v in key.items()))
+        query = select(FindingRow, SightingRow).outerjoin(SightingRow, same).where(FindingRow.signature.in_(hits))
+        for row, sighting in session.execute(query.options(lazyload(FindingRow.evidence))).all():
+            sighting = sighting or SightingRow(finding_id=row.id, **key, hits=0)
+            session.add(sighting)
+            for counted in (row, sighting):
+                counted.hits += hits[row.signature]
+                counted.last_seen = now()

@@ -1,0 +1,1 @@
+"""Summaries for the pages and for `opfuzz ops`."""

@@ -1,0 +1,91 @@
+"""Operators by dtypes, for one pair of targets: where they agree, where they do not, and what is left to try."""
+
+from collections import Counter
+from typing import Literal
+
+from msgspec import Struct
+from sqlalchemy import and_, func, select
+from sqlalchemy.orm import Session, undefer
+
+from storage.findings.ranking import SETTLED
+from storage.reports.coverage import Kernels
+from storage.tables.findings import BuildRow, FindingRow, PairRow, ShareRow
+from strategies.errors import NotFoundError
+from strategies.model.dtypes import DTYPES
+
+State = Literal["agrees", "finding", "unsupported", "untried"]
+RECENT_CAMPAIGNS = 30
+
+
+class TargetPair(Struct, frozen=True):
+    subject: str  # each a target, such as "paddle:cpu@nightly"
+    reference: str
+
+
+class Heat(Struct, frozen=True):
+    cases: int
+    compared: int
+    dtypes: dict[str, State]
+
+
+class HeatMap(Struct, frozen=True):
+    pairs: list[TargetPair]  # all that have run, the latest first
+    pair: TargetPair | None
+    subject_build: str | None
+    reference_build: str | None
+    operators: dict[str, Heat]
+
+
+def load_heat_map(session: Session, subject: str | None, reference: str | None) -> HeatMap:
+    """On the pair's latest builds. Each operator shows its longest run among the recent campaigns on them."""
+    ran = PairRow.subject_build_id.is_not(None)
+    targets = select(PairRow.subject, PairRow.reference).where(ran).group_by(PairRow.subject, PairRow.reference)
+    pairs = [TargetPair(*row) for row in session.execute(targets.order_by(func.max(PairRow.campaign_id).desc()))]
+    pair = next((p for p in pairs if subject in (None, p.subject) and reference in (None, p.reference)), None)
+    if pair is None:
+        if subject or reference:
+            raise NotFoundError("no campaign has run on those targets.")
+        return HeatMap([], None, None, None, {})
+    newest_first = select(PairRow).where(ran).order_by(PairRow.campaign_id.desc()).limit(1)
+    latest = session.scalars(newest_first.filter_by(subject=pair.subject, reference=pair.reference)).one()
+    builds = [session.get_one(BuildRow, each) for each in (latest.subject_build_id, latest.reference_build_id)]
+    failing = _failing(session, *(f"{build.framework}:{build.device}" for build in builds))
+    operators = {op: _heat(share, failing.get(op, set())) for op, share in _longest_runs(session, latest).items()}
+    operators |= {op: _heat(None, dtypes) for op, dtypes in failing.items() if op not in operators}
+    return HeatMap(pairs, pair, str(builds[0]), str(builds[1]), dict(sorted(operators.items())))
+
+
+def _failing(session: Session, subject: str, reference: str) -> dict[str, set[str]]:
+    found = select(FindingRow.op, FindingRow.dtypes).distinct().filter_by(subject=subject, reference=reference)
+    failing: dict[str, set[str]] = {}
+    for op, dtypes in session.execute(found.where(FindingRow.status.not_in(SETTLED))):
+        failing.setdefault(op, set()).update(dtypes.split())
+    return failing
+
+
+def _longest_runs(session: Session, latest: PairRow) -> dict[str, ShareRow]:
+    same = {"subject_build_id": latest.subject_build_id, "reference_build_id": latest.reference_build_id}
+    pairs = select(PairRow.campaign_id, PairRow.number).filter_by(**same).order_by(PairRow.campaign_id.desc())
+    recent = pairs.limit(RECENT_CAMPAIGNS).subquery()
+    place = func.row_number().over(partition_by=ShareRow.op, order_by=ShareRow.cases.desc()).label("place")
+    runs = select(ShareRow.campaign_id, ShareRow.pair, ShareRow.op, place)
+    best = runs.join(recent, and_(recent.c.campaign_id == ShareRow.campaign_id, recent.c.number == ShareRow.pair))
+    keys = best.subquery()
+    same_share = and_(*(keys.c[name] == getattr(ShareRow, name) for name in ("campaign_id", "pair", "op")))
+    shares = select(ShareRow).join(keys, same_share).where(keys.c.place == 1).options(undefer("*"))
+    return {share.op: share for share in session.scalars(shares)}
+
+
+def _heat(share: ShareRow | None, failing: set[str]) -> Heat:
+    tables = [(share.returned, share.refused), (share.reference_returned, share.reference_refused)] if share else []
+    sides = [Kernels(Counter(returned), Counter(refused)) for returned, refused in tables or [({}, {})] * 2]
+    subject, reference = (side.by_dtype() for side in sides)
+
+    def state(dtype: str) -> State:
+        if dtype in failing:
+            return "finding"
+        if subject[dtype] == reference[dtype] == "supported":
+            return "agrees"
+        return "unsupported" if "unsupported" in (subject[dtype], reference[dtype]) or sides[0].absent else "untried"
+
+    return Heat(share.cases if share else 0, share.compared if share else 0, {d: state(d) for d in DTYPES})

@@ -1,0 +1,1 @@
+"""Which results count as right, where an API allows more than one."""

@@ -1,0 +1,1 @@
+"""Operators that make or refill a tensor."""

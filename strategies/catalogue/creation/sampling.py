@@ -1,0 +1,295 @@
+"""Random operators. Their results are held to a shape, a dtype and a range, and never to the reference's values."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from strategies.answers.unspecified import ANY_VALUE, is_complex, is_out_of_scale
+from strategies.catalogue.creation.filling import PINNED, PLACEMENT, like_x, of_shape
+from strategies.catalogue.manipulation.shape import of_rank
+from strategies.catalogue.math.sorting import lanes
+from strategies.draw.domains import positive, probability
+from strategies.draw.shapes import Draw, chance, choice, number, sample, shape
+from strategies.model.dtypes import FLOATS
+from strategies.model.operator import (
+    FLAG,
+    Args,
+    Arguments,
+    Bounds,
+    Drawn,
+    IndexSlot,
+    Operator,
+    Slot,
+    Spelling,
+    arguments,
+)
+
+TAIL = 40  # standard deviations, or multiples of a mean, that no honest generator will ever reach
+
+
+@arguments(has_operands=False)
+def only_a_shape(draw: Draw) -> Drawn:
+    return {"shape": shape(draw)}
+
+
+@arguments("n", has_operands=False)
+def a_count(draw: Draw) -> Drawn:
+    return {"n": shape(draw, 1, 1)[0]}
+
+
+@arguments("count", "prob", rules=("shape",))
+def trials(draw: Draw) -> Drawn:
+    full = shape(draw)
+    return {"count": IndexSlot(full, choice(draw, (3, 50, 1000))), "prob": Slot(full)}
+
+
+@arguments("x")
+def category_weights(draw: Draw) -> Drawn:
+    categories, replacement = number(draw, 1, 5), chance(draw, 50)
+    x = (*shape(draw, 0, 1), categories)
+    return {"x": Slot(x), "num_samples": number(draw, 1, categories + 2 * replacement), "replacement": replacement}
+
+
+@arguments("x", rules=("mode",))
+def to_drop(draw: Draw) -> Drawn:
+    x = shape(draw)
+    along = sample(draw, range(len(x)), number(draw, 1, len(x))) if x and chance(draw, 30) else None
+    return {"x": Slot(x), "axis": along, "inplace": not along and chance(draw, 20)}
+
+
+def sampling(
+    name: str, strategy: Arguments, torch: Spelling, bounds: Callable[[Args], Bounds | None], **traits: Any
+) -> Operator:
+    return Operator(name, "random", strategy, torch, random=bounds, **{"method": False, "only_moves": True, **traits})
+
+
+def from_shape(name: str, torch: str, bounds: Callable[[Args], Bounds], **traits: Any) -> Operator:
+    options = {"dtype": (None, *FLOATS), **PLACEMENT} | traits.pop("options", {})
+    return sampling(name, of_shape(), f"torch.{torch}({{shape}}, dtype={{dtype}})", bounds, options=options, **traits)
+
+
+def like(name: str, bounds: Callable[[Args], Bounds]) -> Operator:
+    options = {"dtype": (None, None, *FLOATS), **PLACEMENT}
+    return sampling(name, like_x(), "{same}({x}, dtype={dtype})", bounds, options=options, **OVERWRITES)
+
+
+def refilling(name: str, bounds: Callable[[Args], Bounds], **traits: Any) -> Operator:
+    return sampling(f"Tensor.{name}", like_x(), "torch.zeros_like({x})", bounds, **traits)
+
+
+def dropout(name: str, strategy: Arguments, bounds: Callable[[Args], Bounds | None], **traits: Any) -> Operator:
+    """What is not random in it is the identity, or a scaling."""
+
+    def torch(args: Args) -> str:
+        scales = {"upscale_in_train": False, "downscale_in_infer": not args.training}[
+            getattr(args, "mode", "upscale_in_train")
+        ]
+        return "({x} * (1 - {p})).to(x.dtype)" if scales else "{x}.clone()"
+
+    options = {"p": (0.5, 0.0, 0.25, 1.0), "training": (True, False)} | traits.pop("options", {})
+    return sampling(
+        f"nn.functional.{name}", strategy, torch, bounds, options=options, unspecified=is_out_of_scale, **traits
+    )
+
+
+def dropout_on_a_copy(name: str) -> Spelling:
+    mode = ", mode={mode}" * (name == "dropout")
+    call = f"paddle.nn.functional.{name}({{x}}.clone(), p={{p}}, training={{training}}, inplace=True{mode})"
+    return lambda args: call if args.inplace else "{call}"
+
+
+def between(one: Any, other: Any) -> Bounds:
+    return np.minimum(one, other), np.maximum(one, other)
+
+
+def values(args: Args, name: str = "x") -> Any:
+    return getattr(args, name).values.real.astype(float)
+
+
+def unit(_: Args) -> Bounds:
+    return 0, 1
+
+
+def bell(args: Args) -> Bounds:
+    mean, deviation = getattr(args, "mean", 0), getattr(args, "std", 1)
+    return mean - TAIL * deviation, mean + TAIL * deviation
+
+
+def log_bell(args: Args) -> Bounds:
+    return math.exp(args.mean - args.std * TAIL / 4), math.exp(args.mean + args.std * TAIL / 4)
+
+
+def around_x(args: Args) -> Bounds:
+    """Of a distribution whose mean and variance are both x."""
+    reach = TAIL * (np.sqrt(values(args)) + 1)
+    return np.maximum(values(args) - reach, 0), values(args) + reach
+
+
+def integers(args: Args) -> Bounds:
+    return (0, args.low - 1) if args.high is None else (args.low, args.high - 1)
+
+
+def kept_or_zero(args: Args) -> Bounds | None:
+    if not (args.training and args.p):
+        return None
+    scale = 0 if args.p == 1 else 1 if getattr(args, "mode", "") == "downscale_in_infer" else 1 / (1 - args.p)
+    return between(0, values(args) * scale)
+
+
+def any_if_training(args: Args) -> Bounds | None:
+    return ANY_VALUE if args.training and args.p else None
+
+
+def leaks(args: Args) -> Bounds | None:
+    slopes = (np.where(values(args) < 0, slope, 1) for slope in (args.lower, args.upper))
+    return between(*(values(args) * slope for slope in slopes)) if args.training else None
+
+
+def chances(args: Args) -> Bounds:
+    chance = values(args) if args.p is None else args.p
+    return np.floor(chance), np.ceil(chance)
+
+
+OVERWRITES: dict[str, Any] = {"constants": ("x",), "converts_input": False}
+NORMAL = {"mean": (0.0, -300.0), "std": (1.0, 0.25)}
+LOG_NORMAL = {"mean": (1.0, -2.0), "std": (2.0, 0.25)}
+INTEGERS = {"low": (0, 1, 5), "high": (None, 6, 100)}
+SEED = {"seed": (0, 7)}
+
+OPERATORS = [
+    from_shape("rand", "rand", unit, excused=PINNED),
+    from_shape("randn", "randn", bell, excused=PINNED),
+    from_shape("standard_normal", "randn", bell),
+    from_shape(
+        "uniform",
+        "rand",
+        lambda args: (args.min, args.max),
+        options={"min": (0, -5.0), "max": (1.0, 0.5), **SEED},
+        required=("min",),
+    ),
+    like("rand_like", unit),
+    like("randn_like", bell),
+    sampling(
+        "normal", only_a_shape, "torch.randn({shape})", bell, options={**NORMAL, "shape": (None,)}, required=("shape",)
+    ),
+    sampling(
+        "log_normal",
+        only_a_shape,
+        "torch.randn({shape})",
+        log_bell,
+        options={**LOG_NORMAL, "shape": (None,)},
+        required=("shape",),
+    ),
+    sampling(
+        "randint",
+        only_a_shape,
+        lambda args: "torch.randint({low}" + ", {high}" * (args.high is not None) + ", {shape}, dtype={dtype})",
+        integers,
+        options={**INTEGERS, "shape": ((1,),), "dtype": (None, "int64", "int32")},
+    ),
+    sampling(
+        "randint_like",
+        like_x(),
+        lambda args: "torch.randint_like({x}, {low}" + ", {high}" * (args.high is not None) + ", dtype={dtype})",
+        integers,
+        options={**INTEGERS, "dtype": (None, None, "int64", "int32", "float32", "float64", "float16")},
+        **OVERWRITES,
+    ),
+    sampling(
+        "randperm",
+        a_count,
+        "{same}({n}, dtype={dtype})",
+        lambda args: (0, args.n - 1),
+        options={"dtype": ("int64", "int32", "float32", "float64"), **PLACEMENT},
+        excused=PINNED,
+    ),
+    sampling(
+        "bernoulli",
+        like_x(),
+        "{same}({x})",
+        chances,
+        options={"p": (None, None, 0.5, 1.0, 0.0)},
+        domains={"x": probability},
+    ),
+    sampling(
+        "poisson",
+        like_x(),
+        "{same}({x})",
+        around_x,
+        domains={"x": positive},
+        unspecified=is_out_of_scale,
+        only_moves=False,
+    ),
+    sampling(
+        "standard_gamma",
+        like_x(),
+        "torch._standard_gamma({x})",
+        around_x,
+        domains={"x": positive},
+        unspecified=is_out_of_scale,
+        only_moves=False,
+    ),
+    sampling(
+        "binomial",
+        trials,
+        "{same}({count}.to({prob}), {prob}).long()",
+        lambda args: (
+            values(args, "count") * np.floor(values(args, "prob")),
+            values(args, "count") * np.ceil(values(args, "prob")),
+        ),
+        domains={"prob": probability},
+        constants=("prob",),
+    ),
+    sampling(
+        "multinomial",
+        category_weights,
+        "{same}({x}, {num_samples}, {replacement})",
+        lambda args: (0, args.x.shape[-1] - 1),
+        options={"num_samples": (1,), "replacement": FLAG},
+        domains={"x": positive},
+        method=True,
+        unspecified=is_out_of_scale,
+    ),
+    refilling(
+        "uniform_",
+        lambda args: (args.min, args.max),
+        options={"min": (0, -5.0), "max": (1.0, 0.5), **SEED},
+        required=("min",),
+    ),
+    refilling("normal_", bell, options=NORMAL),
+    refilling("log_normal_", log_bell, options=LOG_NORMAL, unspecified=is_complex),
+    refilling("exponential_", lambda args: (0, TAIL / args.lam), options={"lam": (1.0, 0.25, 8.0)}),
+    refilling("bernoulli_", chances, options={"p": (0.5, 0.0, 1.0)}),
+    refilling("cauchy_", lambda _: ANY_VALUE, options={"loc": (0, 2.5), "scale": (1, 0.5)}),
+    refilling("geometric_", lambda args: (1, TAIL / args.probs), options={"probs": (0.5, 0.125)}, required=("probs",)),
+    dropout(
+        "dropout",
+        to_drop,
+        kept_or_zero,
+        paddle=dropout_on_a_copy("dropout"),
+        options={"axis": (None,), "inplace": FLAG, "mode": ("upscale_in_train", "downscale_in_infer")},
+    ),
+    dropout("dropout1d", of_rank(2, 3), kept_or_zero, paddle=dropout_on_a_copy("dropout1d"), options={"inplace": FLAG}),
+    dropout("dropout2d", of_rank(4, 4), kept_or_zero, options={"data_format": ("NCHW", "NHWC")}),
+    dropout("dropout3d", of_rank(5, 5), kept_or_zero, options={"data_format": ("NCDHW", "NDHWC")}),
+    dropout("alpha_dropout", like_x(), any_if_training),
+    dropout("feature_alpha_dropout", of_rank(2), any_if_training),
+    sampling(
+        "nn.functional.rrelu",
+        like_x(),
+        "{same}({x}, {lower}, {upper}, {training})",
+        leaks,
+        options={"lower": (0.125, 0.0), "upper": (0.3333333333333333, 0.75), "training": (True, False)},
+        only_moves=False,
+    ),
+    sampling(
+        "nn.functional.gumbel_softmax",
+        lanes,
+        "{same}({x}, {temperature}, {hard}, dim={axis})",
+        unit,
+        options={"temperature": (1.0, 0.25), "hard": FLAG, "axis": (-1,)},
+        unspecified=is_out_of_scale,
+    ),
+]

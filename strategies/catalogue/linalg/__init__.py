@@ -1,0 +1,1 @@
+"""Products, solvers, factorizations and norms."""

@@ -1,0 +1,111 @@
+"""Factorizations of a matrix. Most have many right answers, so each names the invariant that they all obey."""
+
+from strategies.answers.unspecified import is_complex, is_out_of_scale
+from strategies.catalogue.linalg.solvers import UPPER, linalg, rectangular, square
+from strategies.draw.domains import hermitian_part, positive_definite
+from strategies.draw.matrices import batch, ill_conditioned, is_eig, is_eigh, is_lu, is_qr, is_svd, matrix, side
+from strategies.draw.shapes import Draw, chance, number
+from strategies.model.operator import FLAG, Args, Drawn, IndexSlot, Slot, arguments
+
+
+@arguments("x", rules=("mode",), rank=2)
+def square_and_mode(draw: Draw) -> Drawn:
+    return square.draw(draw)
+
+
+@arguments("x", "y", rank=2)
+def factors_and_pivots(draw: Draw) -> Drawn:
+    batches, rows, columns = batch(draw), side(draw), side(draw)
+    pivots = IndexSlot((*batches, min(rows, columns)), rows + 1, low=1, dtype="int32")
+    return {"x": Slot((*batches, rows, columns)), "y": pivots}
+
+
+@arguments("x", "tau", rank=2)
+def reflectors(draw: Draw) -> Drawn:
+    batches, rows = batch(draw), min(side(draw), 5)
+    columns = number(draw, min(rows, 1), rows)
+    count = number(draw, 0, columns) if chance(draw, 30) else columns
+    return {"x": matrix(draw, (*batches, rows, columns)), "tau": Slot((*batches, count))}
+
+
+@arguments("x", "tau", "y", rank=2)
+def reflectors_and_matrix(draw: Draw) -> Drawn:
+    drawn, left = reflectors.draw(draw), not chance(draw, 50)
+    *batches, rows, columns = drawn["x"].shape
+    columns = columns if chance(draw, 30) else rows
+    drawn = {"x": matrix(draw, (*batches, rows, columns)), "tau": Slot((*batches, columns))}
+    return drawn | {"y": Slot((*batches, *((rows, side(draw)) if left else (side(draw), rows)))), "left": left}
+
+
+def lu(args: Args) -> str:
+    return f"torch.linalg.lu_factor_ex({{x}}, pivot={{pivot}})[:{2 + args.get_infos}]"
+
+
+def unpacked(args: Args) -> str:
+    """The outputs that were not asked for hold nothing."""
+    return f"[{1 - args.unpack_pivots}:{1 + 2 * args.unpack_ludata}]"
+
+
+def vectors_are_free(args: Args) -> bool:
+    """A complex vector's phase is free, and so is every vector of a singular value of 0."""
+    rows, columns = args.x.shape[-2:]
+    return is_complex(args) or ill_conditioned()(args) or (args.full_matrices and rows != columns)
+
+
+def reflections_overflow(args: Args) -> bool:
+    return is_out_of_scale(args, power=3 * args.tau.shape[-1] + 1)
+
+
+HERMITIAN = {"x": hermitian_part}
+UPLO = {"UPLO": ("L", "U")}
+
+OPERATORS = [
+    linalg("cholesky", square, options=UPPER, domains={"x": positive_definite}, tangents=HERMITIAN),
+    linalg(
+        "svd",
+        rectangular,
+        "{same}({x}, {full_matrices})",
+        options={"full_matrices": FLAG},
+        invariant=is_svd,
+        no_derivative=vectors_are_free,
+    ),
+    linalg("svdvals", rectangular, no_derivative=ill_conditioned()),
+    linalg(
+        "qr",
+        rectangular,
+        lambda args: "{same}({x}, {mode})" + ".R" * (args.mode == "r"),
+        options={"mode": ("reduced", "complete", "r")},
+        invariant=is_qr,
+        no_derivative=ill_conditioned(),
+    ),
+    # Neither framework factors without pivoting on a CPU, so few cases ask for that.
+    linalg(
+        "lu",
+        rectangular,
+        lu,
+        options={"pivot": (*[True] * 9, False), "get_infos": FLAG},
+        invariant=is_lu,
+        no_derivative=ill_conditioned(),
+    ),
+    linalg(
+        "lu_unpack",
+        factors_and_pivots,
+        lambda args: "torch.lu_unpack({x}, {y}.int())" + unpacked(args),
+        paddle=lambda args: "{call}" + unpacked(args),
+        options={"unpack_ludata": (True, True, False), "unpack_pivots": (True, True, False)},
+        exact=True,
+        unspecified=None,
+    ),
+    linalg("eig", square, invariant=is_eig, no_derivative=is_complex),
+    linalg("eigvals", square, invariant=is_eig),
+    linalg("eigh", square_and_mode, options=UPLO, invariant=is_eigh, tangents=HERMITIAN, no_derivative=is_complex),
+    linalg("eigvalsh", square_and_mode, options=UPLO, tangents=HERMITIAN),
+    linalg("householder_product", reflectors, unspecified=reflections_overflow),
+    linalg(
+        "ormqr",
+        reflectors_and_matrix,
+        "torch.ormqr({x}, {tau}, {y}, {left}, {transpose})",
+        options={"left": (True, False), "transpose": FLAG},
+        unspecified=reflections_overflow,
+    ),
+]

@@ -1,0 +1,196 @@
+"""Matrix and tensor products, and distances."""
+
+from itertools import pairwise
+from typing import Any
+
+from strategies.answers.unspecified import is_out_of_scale, squares_can_overflow
+from strategies.catalogue.manipulation.shape import same_shapes
+from strategies.catalogue.math.binary import broadcast_pair
+from strategies.draw.matrices import batch, side
+from strategies.draw.shapes import Draw, axis, broadcastable_to, chance, choice, number, resized, sample, shape, size
+from strategies.model.case import INFINITY, MINUS_INFINITY, Shape
+from strategies.model.operator import FLAG, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+
+LETTERS = "ijkl"
+
+
+def length(draw: Draw) -> int:
+    """Of a contracted axis, where kernels unroll and accumulate."""
+    return choice(draw, (33, 257)) if chance(draw, 4) else side(draw)
+
+
+def factors(transposes: bool) -> Arguments:
+    @arguments("x", "y")
+    def drawn(draw: Draw) -> Drawn:
+        batches, inner = batch(draw), length(draw)
+        x = (inner,) if chance(draw, 15) else (*broadcastable_to(draw, batches), side(draw), inner)
+        y = (inner,) if chance(draw, 15) else (*broadcastable_to(draw, batches), inner, side(draw))
+        flips = {f"transpose_{name}": transposes and chance(draw, 25) for name in "xy"}
+        x, y = (swapped(each) if flip else each for each, flip in zip((x, y), flips.values(), strict=True))
+        return {"x": Slot(x), "y": Slot(y), **(flips if transposes else {})}
+
+    return drawn
+
+
+def swapped(sizes: Shape) -> Shape:
+    return (*sizes[:-2], *sizes[-2:][::-1])
+
+
+def by_letters(**terms: str) -> Arguments:
+    """Each operand's shape as letters, of which k is the contracted one. A term that starts with * may broadcast."""
+
+    @arguments(*terms, rank=max(len(term.lstrip("*")) for term in terms.values()))
+    def drawn(draw: Draw) -> Drawn:
+        sizes = {
+            letter: length(draw) if letter == "k" else side(draw) for letter in sorted(set("".join(terms.values())))
+        }
+        shapes = {name: tuple(sizes[letter] for letter in term.lstrip("*")) for name, term in terms.items()}
+        return {name: Slot(broadcastable_to(draw, x) if terms[name][0] == "*" else x) for name, x in shapes.items()}
+
+    return drawn
+
+
+@arguments("x", "y", rules=("shape",))
+def vectors_or_rows(draw: Draw) -> Drawn:
+    x = shape(draw, 1, 2)
+    return {"x": Slot(x), "y": Slot(x)}
+
+
+@arguments("x", "y")
+def same_last_axis(draw: Draw) -> Drawn:
+    x = shape(draw, max_rank=3)
+    return {"x": Slot(x), "y": Slot((*shape(draw, max_rank=2, wide=False), *x[-1:]))}
+
+
+@arguments("x", "y")
+def any_two(draw: Draw) -> Drawn:
+    return {"x": Slot(shape(draw, max_rank=3, wide=False)), "y": Slot(shape(draw, max_rank=3, wide=False))}
+
+
+def along_one_axis(triples: bool) -> Arguments:
+    @arguments("x", "y", rules=("axis", "shape"))
+    def drawn(draw: Draw) -> Drawn:
+        x = shape(draw, 1, 4, wide=not triples)
+        along = axis(draw, len(x))
+        x = resized(x, along, 3) if triples else x
+        return {"x": Slot(x), "y": Slot(x), "axis": 9 if triples and chance(draw, 25) else along}
+
+    return drawn
+
+
+@arguments("x", "y")
+def contracted(draw: Draw) -> Drawn:
+    shared, left, right = (tuple(min(size(draw), 3) for _ in range(number(draw, 0, 2))) for _ in range(3))
+    x, y = left + shared, shared + right
+    if not shared or chance(draw, 40):
+        return {"x": Slot(x), "y": Slot(y), "axes": len(shared)}
+    x_order, y_order = (sample(draw, range(len(each)), len(each)) for each in (x, y))
+    x_axes = tuple(x_order.index(len(left) + i) for i in range(len(shared)))
+    y_axes = tuple(y_order.index(i) for i in range(len(shared)))
+    x, y = tuple(x[i] for i in x_order), tuple(y[i] for i in y_order)
+    return {"x": Slot(x), "y": Slot(y), "axes": (x_axes, y_axes)}
+
+
+@arguments("equation", "operands")
+def equations(draw: Draw) -> Drawn:
+    sizes, batches = {letter: min(size(draw), 4) for letter in LETTERS}, batch(draw) if chance(draw, 25) else None
+    terms, operands = [], []
+    for _ in range(choice(draw, (1, 2, 2, 2, 3))):
+        count = number(draw, 0, 3)
+        letters = [choice(draw, LETTERS) for _ in range(count)] if chance(draw, 15) else sample(draw, LETTERS, count)
+        leading = None if batches is None else broadcastable_to(draw, batches)
+        terms.append("..." * (leading is not None) + "".join(letters))
+        operands.append(Slot((*(leading or ()), *(sizes[letter] for letter in letters))))
+    used = sorted(set("".join(terms)) - {"."})
+    output = "->" + "..." * (batches is not None) + "".join(sample(draw, used, number(draw, 0, len(used))))
+    return {"equation": ",".join(terms) + output * chance(draw, 80), "operands": tuple(operands)}
+
+
+@arguments("x", rank=2)
+def chain(draw: Draw) -> Drawn:
+    sizes = [side(draw) for _ in range(number(draw, 3, 5))]
+    shapes: list[Shape] = list(pairwise(sizes))
+    shapes[0], shapes[-1] = shapes[0][chance(draw, 20) :], shapes[-1][: 2 - chance(draw, 20)]
+    return {"x": tuple(map(Slot, shapes))}
+
+
+@arguments("x", "y", rules=("mode",), rank=2)
+def point_sets(draw: Draw) -> Drawn:
+    """Past 25 points, both frameworks switch to a matrix product."""
+    batches, width = batch(draw), side(draw)
+    x, y = ((*broadcastable_to(draw, batches), 33 if chance(draw, 5) else side(draw), width) for _ in range(2))
+    return {"x": Slot(x), "y": Slot(y)}
+
+
+def product(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
+    return Operator(name, "product", strategy, torch, **{"accumulates": True, "unspecified": is_out_of_scale, **traits})
+
+
+def matmul(args: Args) -> str:
+    x, y = (
+        f"{{{name}}}" + ".mT" * (getattr(args, f"transpose_{name}") and getattr(args, name).rank > 1) for name in "xy"
+    )
+    return f"torch.matmul({x}, {y})"
+
+
+def expands_squares(args: Args) -> bool:
+    """By a matrix product, the distance between near points cancels to a rounding error's square root."""
+    many = max(args.x.shape[-2], args.y.shape[-2]) > 25 and args.compute_mode.endswith("if_necessary")
+    return (args.p == 2 and (many or args.compute_mode == "use_mm_for_euclid_dist")) or squares_can_overflow(args)
+
+
+SCALES = {"beta": (1.0, 0.0, -2.0), "alpha": (1.0, 0.0, 3.0)}
+ORDERS = (2.0, 1.0, 0.0, 3.0, 0.5, INFINITY)
+COMPUTE_MODES = ("use_mm_for_euclid_dist_if_necessary", "use_mm_for_euclid_dist", "donot_use_mm_for_euclid_dist")
+
+OPERATORS = [
+    product(
+        "matmul",
+        factors(transposes=True),
+        matmul,
+        options={"transpose_x": FLAG, "transpose_y": FLAG},
+        symbol="{x} @ {y}",
+        dunders=("matmul",),
+    ),
+    product("mm", factors(transposes=False), "torch.matmul({x}, {y})"),
+    product("bmm", by_letters(x="bik", y="bkj")),
+    product("mv", by_letters(x="ik", vec="k")),
+    product("addmm", by_letters(input="*ij", x="ik", y="kj"), options=SCALES, inplace=True),
+    product("baddbmm", by_letters(input="*bij", x="bik", y="bkj"), options=SCALES, inplace=True),
+    product(
+        "dot",
+        vectors_or_rows,
+        lambda args: "torch.dot({x}, {y})" if args.x.rank == 1 else "({x} * {y}).sum(1, dtype=x.dtype)",
+    ),
+    product("inner", same_last_axis),
+    product("outer", any_two, "torch.outer({x}.flatten(), {y}.flatten())", unspecified=None),
+    product("kron", any_two, "torch.kron({x}.contiguous(), {y}.contiguous())", unspecified=None),
+    product(
+        "vecdot",
+        along_one_axis(False),
+        "torch.linalg.vecdot({x}, {y}, dim={axis})",
+        options={"axis": (-1,)},
+        method=False,
+    ),
+    product(
+        "cross",
+        along_one_axis(triples=True),
+        lambda args: "torch.cross({x}, {y}" + ", {axis}" * (args.axis != 9) + ")",  # 9 stands for the first axis of 3
+        options={"axis": (9,)},
+    ),
+    product("tensordot", contracted, "torch.tensordot({x}, {y}, {axes})", options={"axes": (2,)}),
+    product(
+        "einsum",
+        equations,
+        "torch.einsum({equation}, *{operands})",
+        paddle="paddle.einsum({equation}, *{operands})",
+        method=False,
+    ),
+    product("linalg.multi_dot", chain),
+    product("add_n", same_shapes, "torch.stack({x}).sum(0, dtype=x0.dtype)", method=False),
+    product(
+        "dist", broadcast_pair(mixes=False), options={"p": (*ORDERS, MINUS_INFINITY)}, unspecified=squares_can_overflow
+    ),
+    product("cdist", point_sets, options={"p": ORDERS, "compute_mode": COMPUTE_MODES}, unspecified=expands_squares),
+    product("pdist", by_letters(x="ij"), options={"p": ORDERS}, method=False, unspecified=squares_can_overflow),
+]

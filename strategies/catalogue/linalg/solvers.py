@@ -1,0 +1,236 @@
+"""Inverses, solvers, determinants, and functions of a matrix."""
+
+from typing import Any
+
+import numpy as np
+
+from strategies.answers.unspecified import is_out_of_scale, product_can_overflow
+from strategies.draw.domains import hermitian, hermitian_part, when
+from strategies.draw.matrices import batch, epsilon, ill_conditioned, matrix, side, singular_values, straddles
+from strategies.draw.shapes import Draw, broadcastable_to, chance, choice, number
+from strategies.model.dtypes import Values
+from strategies.model.operator import FLAG, Args, Arguments, Drawn, IndexSlot, Operator, Slot, Spelling, arguments
+
+LARGEST_EXPONENT = 40  # a matrix's norm. Past it, the squarings of `matrix_exp` can overflow on the way.
+
+
+@arguments("x", rank=2)
+def square(draw: Draw) -> Drawn:
+    n = side(draw)
+    return {"x": matrix(draw, (*batch(draw), n, n))}
+
+
+@arguments("x", rules=("mode",), rank=2)
+def rectangular(draw: Draw) -> Drawn:
+    return {"x": matrix(draw, (*batch(draw), side(draw), side(draw)))}
+
+
+@arguments("x", rank=2)
+def perhaps_hermitian(draw: Draw) -> Drawn:
+    return (
+        square.draw(draw) | {"hermitian": True} if chance(draw, 30) else rectangular.draw(draw) | {"hermitian": False}
+    )
+
+
+@arguments("x", rank=2)
+def with_one_tolerance(draw: Draw) -> Drawn:
+    limits = dict.fromkeys(("tol", "atol", "rtol"))
+    given = choice(draw, ((), (), ("tol",), ("atol",), ("rtol",), ("atol", "rtol")))
+    return perhaps_hermitian.draw(draw) | limits | {name: choice(draw, (0.3, 0.001, 2.3)) for name in given}
+
+
+@arguments("x", rank=2)
+def one_square(draw: Draw) -> Drawn:
+    n = side(draw)
+    return {"x": matrix(draw, (n, n))}
+
+
+@arguments("x", "n", rank=2)
+def square_and_power(draw: Draw) -> Drawn:
+    return square.draw(draw) | {"n": choice(draw, (2, 1, 0, 3, 4, 5, -1, -2))}
+
+
+def system(*names: str, vectors: bool = False) -> Arguments:
+    """A matrix, called `a`, and right-hand sides, called `b`. `names` say what the API calls them, in its order."""
+    a, b = sorted(names, key=lambda name: not name.startswith("*"))
+
+    @arguments(*(name.lstrip("*") for name in names), rank=2)
+    def drawn(draw: Draw) -> Drawn:
+        batches, n = batch(draw), side(draw)
+        left = not (vectors and chance(draw, 25))
+        sides = (n, side(draw)) if left else (side(draw), n)
+        slots = {
+            a: matrix(draw, (*broadcastable_to(draw, batches), n, n)),
+            b: Slot((n,) if vectors and left and chance(draw, 20) else (*broadcastable_to(draw, batches), *sides)),
+        }
+        return {name.lstrip("*"): slots[name] for name in names} | ({"left": left} if vectors else {})
+
+    return drawn
+
+
+@arguments("b", "lu", "pivots", rules=("mode",), rank=2)
+def factored_system(draw: Draw) -> Drawn:
+    batches, n = batch(draw), side(draw)
+    return {
+        "b": Slot((*broadcastable_to(draw, batches), n, side(draw))),
+        "lu": matrix(draw, (*batches, n, n)),
+        "pivots": IndexSlot((*batches, n), n + 1, low=1, dtype="int32"),
+    }
+
+
+@arguments("x", "y", rules=("mode",), rank=2)
+def any_system(draw: Draw) -> Drawn:
+    x = rectangular.draw(draw)["x"]
+    return {"x": x, "y": Slot((*x.shape[:-1], number(draw, 1, 3)))}
+
+
+def linalg(name: str, strategy: Arguments, torch: Spelling = "", prefix: str = "linalg.", **traits: Any) -> Operator:
+    traits = {"accumulates": True, "normwise": True, "unspecified": is_out_of_scale, **traits}
+    return Operator(prefix + name, "linalg", strategy, torch, **traits)
+
+
+def triangle(values: Values, args: Args) -> Values:
+    part = np.triu(values) if args.upper else np.tril(values)
+    return np.where(np.eye(part.shape[-1], dtype=bool), 1, part) if getattr(args, "unitriangular", False) else part
+
+
+def only_the_triangle(values: Values, args: Args) -> Values:
+    return triangle(values, args) if values.ndim > 1 else values
+
+
+def cholesky_factor(values: Values, args: Args) -> Values:
+    """Its diagonal is real."""
+    values = only_the_triangle(values, args)
+    return np.where(np.eye(values.shape[-2], values.shape[-1]) > 0, values.real, values) if values.ndim > 1 else values
+
+
+def lower_times_upper(values: Values, _: Args) -> Values:
+    return np.asarray((np.tril(values, -1) + np.eye(values.shape[-1])) @ np.triu(values))
+
+
+def solve(args: Args) -> str:
+    """PyTorch reads a y of x's batch shape plus one axis as a batch of vectors. Paddle has only single vectors."""
+    if args.y.rank == 1:
+        return "torch.linalg.solve({x}, {y}, left={left})"
+    y = "{y}[(None,) * (x.ndim - y.ndim)]" if args.y.rank < args.x.rank else "{y}"
+    return f"torch.linalg.solve({{x}}, {y}, left={{left}})"
+
+
+def triangular_solve(args: Args) -> str:
+    x, upper = ("{x}.mT", not args.upper) if args.transpose else ("{x}", args.upper)
+    return f"torch.linalg.solve_triangular({x}, {{y}}, upper={upper}, unitriangular={{unitriangular}})"
+
+
+def lu_solve(args: Args) -> str:
+    return {
+        "N": "{same}({lu}, {pivots}.int(), {b})",
+        "T": "{same}({lu}, {pivots}.int(), {b}.conj(), adjoint=True).conj()",
+        "C": "{same}({lu}, {pivots}.int(), {b}, adjoint=True)",
+    }[args.trans]
+
+
+def lstsq(args: Args) -> str:
+    """PyTorch's gelsy starts from pivots that it never sets, so its SVD driver stands in."""
+    driver = "'gelsd'" if args.driver in (None, "gelsy") else "{driver}"
+    return f"{{same}}({{x}}, {{y}}, {{rcond}}, driver={driver}).solution"
+
+
+def rank_is_open(args: Args) -> bool:
+    if is_out_of_scale(args) or not args.x.size:
+        return bool(args.x.size)
+    spectrum = singular_values(args.x.values)
+    rounding = epsilon(args.x) * spectrum[..., :1]
+    absolute = args.tol or args.atol or 0
+    cutoff = np.maximum(
+        absolute, args.rtol * spectrum[..., :1] if args.rtol else 0 if absolute else rounding * max(args.x.shape[-2:])
+    )
+    return bool(((np.abs(spectrum - cutoff) < rounding + cutoff / 100) & (rounding > 0)).any())
+
+
+def determinant_overflows(args: Args) -> bool:
+    return is_out_of_scale(args) or product_can_overflow(args)
+
+
+def power_is_open(args: Args) -> bool:
+    return ill_conditioned()(args) if args.n < 0 else is_out_of_scale(args, power=max(args.n, 2))
+
+
+def exponent_is_large(args: Args) -> bool:
+    return is_out_of_scale(args) or bool((np.abs(args.x.values).sum(-1) > LARGEST_EXPONENT).any())
+
+
+UPPER = {"upper": FLAG}
+IF_HERMITIAN = {"x": when(lambda args: args.hermitian, hermitian)}
+
+OPERATORS = [
+    linalg("det", square, unspecified=determinant_overflows, normwise=False),
+    linalg("slogdet", square, "torch.stack(torch.linalg.slogdet({x}))", unspecified=ill_conditioned()),
+    linalg("slogdet", square, "torch.linalg.slogdet({x})", "compat.", unspecified=ill_conditioned()),
+    linalg("inv", square, unspecified=ill_conditioned()),
+    linalg(
+        "pinv",
+        perhaps_hermitian,
+        "{same}({x}, rtol={rcond}, hermitian={hermitian})",
+        options={"rcond": (1e-15, 0.01, 0.3), "hermitian": FLAG},
+        domains=IF_HERMITIAN,
+        tangents={"x": when(lambda args: args.hermitian, hermitian_part)},
+        no_derivative=ill_conditioned(),  # it jumps where the rank changes
+        unspecified=lambda args: is_out_of_scale(args) or straddles(args.x, args.rcond),
+    ),
+    linalg(
+        "solve", system("*x", "y", vectors=True), solve, options={"left": (True, False)}, unspecified=ill_conditioned()
+    ),
+    linalg(
+        "triangular_solve",
+        system("*x", "y"),
+        triangular_solve,
+        options={"upper": (True, False), "transpose": FLAG, "unitriangular": FLAG},
+        unspecified=ill_conditioned("x", triangle),
+    ),
+    linalg(
+        "cholesky_solve",
+        system("x", "*y"),
+        "torch.cholesky_solve({x}, {y}, {upper})",
+        options=UPPER,
+        domains={"y": only_the_triangle},
+        tangents={"y": only_the_triangle},
+        unspecified=ill_conditioned("y", lambda values, _: values @ values.conj().mT),
+    ),
+    linalg(
+        "cholesky_inverse",
+        one_square,
+        "torch.cholesky_inverse({x}, {upper})",
+        options=UPPER,
+        domains={"x": cholesky_factor},
+        tangents={"x": cholesky_factor},
+        unspecified=ill_conditioned("x", lambda values, _: values @ values.conj().mT),
+    ),
+    linalg(
+        "lu_solve",
+        factored_system,
+        lu_solve,
+        options={"trans": ("N", "T", "C")},
+        unspecified=ill_conditioned("lu", lower_times_upper),
+    ),
+    linalg(
+        "lstsq",
+        any_system,
+        lstsq,
+        paddle="{call}[0]",  # which of the other outputs are filled in differs by driver and release
+        options={"rcond": (None, 1e-6), "driver": (None, "gels", "gelsy", "gelsd", "gelss")},
+        unspecified=ill_conditioned(),
+    ),
+    linalg("matrix_power", square_and_power, unspecified=power_is_open),
+    linalg("matrix_exp", square, unspecified=exponent_is_large),
+    linalg(
+        "matrix_rank",
+        with_one_tolerance,
+        lambda args: (
+            f"{{same}}({{x}}, atol={'{tol}' if args.tol else '{atol}'}, rtol={{rtol}}, hermitian={{hermitian}})"
+        ),
+        options={"tol": (None,), "hermitian": FLAG, "atol": (None,), "rtol": (None,)},
+        domains=IF_HERMITIAN,
+        exact=True,
+        unspecified=rank_is_open,
+    ),
+]

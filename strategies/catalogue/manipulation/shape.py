@@ -1,0 +1,301 @@
+"""Operators that rearrange, join, split or repeat elements."""
+
+import math
+from typing import Any
+
+from strategies.catalogue.math.reductions import DIAGONAL, along_diagonal, over_axes
+from strategies.draw.shapes import (
+    MAX_RANK,
+    Draw,
+    axes,
+    axis,
+    axis_or_axes,
+    axis_or_none,
+    broadcastable_to,
+    chance,
+    choice,
+    number,
+    resized,
+    sample,
+    shape,
+    size,
+)
+from strategies.model.operator import Args, Arguments, Drawn, IndexSlot, Operator, Slot, Spelling, arguments
+
+
+def of_rank(low: int, high: int = MAX_RANK, wide: bool = True) -> Arguments:
+    return arguments("x")(lambda draw: {"x": Slot(shape(draw, low, high, wide))})
+
+
+def factors(draw: Draw, total: int, most: int) -> tuple[int, ...]:
+    """Sizes whose product is `total`, one of them perhaps left as -1."""
+    sizes = []
+    for _ in range(number(draw, 1, most) - 1):
+        sizes.append(choice(draw, [n for n in range(1, 8) if total % n == 0]))
+        total //= sizes[-1]
+    # To Paddle a 0 means "copy the input's size", so an empty axis is left to be inferred.
+    sizes.append(-1 if total == 0 or chance(draw, 30) else total)
+    return sample(draw, sizes, len(sizes))
+
+
+@arguments("x", "shape")
+def new_shape(draw: Draw) -> Drawn:
+    x = shape(draw)
+    return {"x": Slot(x), "shape": () if math.prod(x) == 1 and chance(draw, 30) else factors(draw, math.prod(x), 4)}
+
+
+@arguments("x", "axis", "shape", rules=("axis",))
+def axis_and_its_shape(draw: Draw) -> Drawn:
+    x = shape(draw, 1, MAX_RANK - 2)
+    along = axis(draw, len(x))
+    return {"x": Slot(x), "axis": along, "shape": factors(draw, x[along], 3)}
+
+
+@arguments("x", rules=("axis",))
+def axis_range(draw: Draw) -> Drawn:
+    x = shape(draw)
+    start, stop = sorted((axis(draw, len(x)), axis(draw, len(x))), key=lambda a: a % max(len(x), 1))
+    return {"x": Slot(x), "start_axis": start, "stop_axis": stop}
+
+
+@arguments("x", "axis", rules=("axis",), new_axes=1)
+def new_axis(draw: Draw) -> Drawn:
+    x = shape(draw, max_rank=MAX_RANK - 1)
+    if len(x) + 2 <= MAX_RANK and chance(draw, 25):  # each counts in the result of the one before
+        return {"x": Slot(x), "axis": tuple(axis(draw, len(x) + 1 + n) for n in range(number(draw, 1, 2)))}
+    return {"x": Slot(x), "axis": axis(draw, len(x) + 1)}
+
+
+def unsqueeze(args: Args) -> str:
+    return "{x}" + "".join(f".unsqueeze({a:d})" for a in (args.axis if isinstance(args.axis, tuple) else [args.axis]))
+
+
+@arguments("x", "perm", rules=("axis",))
+def permutation(draw: Draw) -> Drawn:
+    x = shape(draw)
+    return {"x": Slot(x), "perm": axes(draw, len(x), len(x))}
+
+
+@arguments("x", "source", "destination", rules=("axis",))
+def moves(draw: Draw) -> Drawn:
+    x = shape(draw, min_rank=1)
+    if not chance(draw, 50):
+        return {"x": Slot(x), "source": axis(draw, len(x)), "destination": axis(draw, len(x))}
+    source = axes(draw, len(x))
+    return {"x": Slot(x), "source": source, "destination": axes(draw, len(x), len(source))}
+
+
+@arguments("x", "axis", rules=("axis",))
+def some_axes(draw: Draw) -> Drawn:
+    x = shape(draw)
+    return {"x": Slot(x), "axis": axis_or_axes(draw, len(x))}
+
+
+@arguments("x", "shifts", rules=("axis",))
+def shifts(draw: Draw) -> Drawn:
+    x = shape(draw)
+    along = axis_or_axes(draw, len(x)) if x and chance(draw, 75) else None
+    if isinstance(along, tuple):
+        return {"x": Slot(x), "shifts": tuple(number(draw, -7, 7) for _ in along), "axis": along}
+    return {"x": Slot(x), "shifts": number(draw, -7, 7), "axis": along}
+
+
+@arguments("x", rules=("axis",))
+def plane(draw: Draw) -> Drawn:
+    x = shape(draw, min_rank=2)
+    return {"x": Slot(x), "axes": axes(draw, len(x), 2)}
+
+
+@arguments("x", "repeat_times")
+def tiling(draw: Draw) -> Drawn:
+    x = shape(draw, wide=False)
+    return {"x": Slot(x), "repeat_times": tuple(min(size(draw), 3) for _ in range(number(draw, 0, 3)))}
+
+
+@arguments("x", "shape")
+def expansion(draw: Draw) -> Drawn:
+    full = shape(draw)
+    x = broadcastable_to(draw, full)
+    kept = [-i for i in range(1, len(x) + 1) if x[-i] == full[-i]]
+    return {"x": Slot(x), "shape": resized(full, choice(draw, kept), -1) if kept and chance(draw, 25) else full}
+
+
+@arguments("x", "repeats", rules=("axis",))
+def repetition(draw: Draw) -> Drawn:
+    x = shape(draw, min_rank=1)
+    along = axis_or_none(draw, len(x))
+    each = IndexSlot((math.prod(x) if along is None else x[along],), high=4)
+    if chance(draw, 40):
+        return {"x": Slot(x), "repeats": each, "axis": along, "output_size": None}
+    repeats = size(draw)
+    total = repeats * each.shape[0] if chance(draw, 25) else None
+    return {"x": Slot(x), "repeats": repeats, "axis": along, "output_size": total}
+
+
+def parts(draw: Draw, shapes: Any) -> tuple[Slot, ...]:
+    return tuple(Slot(shapes()) for _ in range(number(draw, 1, 3)))
+
+
+@arguments("x", rules=("axis", "shape"))
+def to_join(draw: Draw) -> Drawn:
+    base = shape(draw, min_rank=1)
+    along = axis(draw, len(base))
+    return {"x": (Slot(base), *parts(draw, lambda: resized(base, along, size(draw)))[1:]), "axis": along}
+
+
+@arguments("x", rules=("axis", "shape"), new_axes=1)
+def to_stack(draw: Draw) -> Drawn:
+    base = shape(draw, max_rank=MAX_RANK - 1)
+    return {"x": parts(draw, lambda: base), "axis": axis(draw, len(base) + 1)}
+
+
+@arguments("x", rules=("shape",))
+def same_shapes(draw: Draw) -> Drawn:
+    base = shape(draw)
+    return {"x": parts(draw, lambda: base)}
+
+
+def cuts(draw: Draw, length: int) -> list[int]:
+    return sorted(number(draw, 0, length) for _ in range(number(draw, 1, 3)))
+
+
+def divisor(draw: Draw, length: int) -> int:
+    return choice(draw, [n for n in range(1, 6) if length % n == 0])
+
+
+@arguments("x", "num_or_sections", rules=("axis",))
+def sections(draw: Draw) -> Drawn:
+    x = shape(draw, min_rank=1)
+    along = axis(draw, len(x))
+    if not chance(draw, 50):
+        return {"x": Slot(x), "num_or_sections": divisor(draw, x[along]), "axis": along}
+    edges = cuts(draw, x[along])[: max(x[along] - 1, 0)]  # Paddle documents no more sections than elements
+    sizes = tuple(b - a for a, b in zip([0, *edges], [*edges, x[along]], strict=True))
+    return {"x": Slot(x), "num_or_sections": sizes, "axis": along}
+
+
+@arguments("x", "chunks", rules=("axis",))
+def equal_chunks(draw: Draw) -> Drawn:
+    x = shape(draw, min_rank=1)
+    along = axis(draw, len(x))
+    return {"x": Slot(x), "chunks": divisor(draw, x[along]), "axis": along}
+
+
+@arguments("x", "num_or_indices", rules=("axis",))
+def split_points(draw: Draw) -> Drawn:
+    x = shape(draw, min_rank=1)
+    along = axis(draw, len(x))
+    points = tuple(cuts(draw, x[along] + 1)) if chance(draw, 50) else number(draw, 1, 4)
+    return {"x": Slot(x), "num_or_indices": points, "axis": along}
+
+
+@arguments("x", rules=("axis",))
+def one_axis(draw: Draw) -> Drawn:
+    x = shape(draw, min_rank=1, wide=False)
+    return {"x": Slot(x), "axis": axis(draw, len(x))}
+
+
+@arguments("x", rules=("axis",))
+def one_axis_and_its_size(draw: Draw) -> Drawn:
+    drawn = one_axis.draw(draw)
+    return drawn | {"num": drawn["x"].shape[drawn["axis"]] if chance(draw, 30) else None}
+
+
+@arguments("x", rules=("axis",), new_axes=1)
+def embedding_plane(draw: Draw) -> Drawn:
+    x = shape(draw, 1, MAX_RANK - 1, wide=False)
+    dim1, dim2 = axes(draw, len(x) + 1, 2)
+    return {"x": Slot(x), "dim1": dim1, "dim2": dim2}
+
+
+def moving(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
+    return Operator(name, "shape", strategy, torch, exact=True, only_moves=True, **traits)
+
+
+def miscounts(args: Args) -> bool:
+    return args.num not in (None, args.x.shape[args.axis])
+
+
+def squeeze(args: Args) -> str:
+    return "torch.squeeze({x})" if args.axis in (None, ()) else "torch.squeeze({x}, {axis})"
+
+
+def flip(args: Args) -> str:
+    return "torch.flip({x}, [{axis}])" if isinstance(args.axis, int) else "torch.flip({x}, {axis})"
+
+
+def roll(args: Args) -> str:
+    return "torch.roll({x}, {shifts})" if args.axis is None else "torch.roll({x}, {shifts}, {axis})"
+
+
+def diag(args: Args) -> str:
+    if not args.padding_value or args.x.rank != 1:
+        return "torch.diag({x}, {offset})"
+    return "torch.diag({x}, {offset}).masked_fill(~torch.diag(torch.ones_like({x}).bool(), {offset}), {padding_value})"
+
+
+def split(args: Args) -> str:
+    # Paddle's integer counts the parts, where PyTorch's is their size.
+    by_count = isinstance(args.num_or_sections, int)
+    return f"torch.{'tensor_split' if by_count else 'split'}({{x}}, {{num_or_sections}}, {{axis}})"
+
+
+RESHAPES: dict[str, Any] = {"inplace": True, "reshapes": True}
+FIRST_AXIS = {"axis": (0,)}
+OFFSETS = (0, 1, -1, 2, -3, 7)
+
+OPERATORS = [
+    moving("reshape", new_shape, **RESHAPES),
+    moving("unflatten", axis_and_its_shape),
+    moving(
+        "flatten",
+        axis_range,
+        "torch.flatten({x}, {start_axis}, {stop_axis})",
+        options={"start_axis": (0,), "stop_axis": (-1,)},
+        **RESHAPES,
+    ),
+    moving("squeeze", over_axes, squeeze, options={"axis": (None,)}, **RESHAPES),
+    moving("unsqueeze", new_axis, unsqueeze, **RESHAPES),
+    moving("transpose", permutation, "torch.permute({x}, {perm})", **RESHAPES),
+    moving("t", of_rank(0, 2), **RESHAPES),
+    moving("moveaxis", moves),
+    moving("flip", some_axes, flip),
+    moving("roll", shifts, roll, options={"axis": (None,)}),
+    moving("rot90", plane, "torch.rot90({x}, {k}, {axes})", options={"k": (1, 0, 2, 3, -1, 5), "axes": ((0, 1),)}),
+    moving("tile", tiling),
+    moving("expand", expansion, "{x}.expand({shape})"),
+    moving("broadcast_to", expansion),
+    moving(
+        "repeat_interleave",
+        repetition,
+        "torch.repeat_interleave({x}, {repeats}, {axis}, output_size={output_size})",
+        options={"axis": (None,), "output_size": (None,)},
+    ),
+    moving("concat", to_join, "torch.cat({x}, {axis})", options=FIRST_AXIS, method=False),
+    moving("stack", to_stack, "torch.stack({x}, {axis})", options=FIRST_AXIS, method=False),
+    *(moving(name, same_shapes, method=False) for name in ("hstack", "vstack", "dstack", "column_stack")),
+    moving("split", sections, split, options=FIRST_AXIS),
+    moving("chunk", equal_chunks, "torch.chunk({x}, {chunks}, {axis})", options=FIRST_AXIS),
+    moving("tensor_split", split_points, "torch.tensor_split({x}, {num_or_indices}, {axis})", options=FIRST_AXIS),
+    moving("unbind", one_axis, "torch.unbind({x}, {axis})", options=FIRST_AXIS),
+    moving(
+        "unstack",
+        one_axis_and_its_size,
+        "torch.unbind({x}, {axis})",
+        options={**FIRST_AXIS, "num": (None,)},
+        unspecified=miscounts,
+    ),
+    *(
+        moving(name, of_rank(2), f"torch.{name}({{x}}, {{diagonal}})", options={"diagonal": OFFSETS}, inplace=True)
+        for name in ("tril", "triu")
+    ),
+    moving("diag", of_rank(1, 2, wide=False), diag, options={"offset": OFFSETS, "padding_value": (0, 0, 3)}),
+    moving("diagflat", of_rank(0, 2, wide=False), "torch.diagflat({x}, {offset})", options={"offset": OFFSETS}),
+    moving("diagonal", along_diagonal, "torch.diagonal({x}, {offset}, {axis1}, {axis2})", options=DIAGONAL),
+    moving(
+        "diag_embed",
+        embedding_plane,
+        "torch.diag_embed({x}, {offset}, {dim1}, {dim2})",
+        options={"offset": OFFSETS, "dim1": (-2,), "dim2": (-1,)},
+    ),
+]

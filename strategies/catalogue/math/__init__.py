@@ -1,0 +1,1 @@
+"""Elementwise operators, reductions, scans, sorting and statistics."""

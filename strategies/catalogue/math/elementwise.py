@@ -1,0 +1,129 @@
+"""Elementwise operators of one tensor."""
+
+from typing import Any
+
+import numpy as np
+
+from strategies.answers.unspecified import has_unsigned_nan
+from strategies.draw.shapes import Draw, number, shape
+from strategies.model.dtypes import DTYPES, EPSILON, FLOATS, INEXACT, RANGE, Values
+from strategies.model.operator import Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+
+
+@arguments("x")
+def one_tensor(draw: Draw) -> Drawn:
+    return {"x": Slot(shape(draw))}
+
+
+@arguments("x")
+def one_element(draw: Draw) -> Drawn:
+    return {"x": Slot((1,) * number(draw, 0, 2))}
+
+
+def unary(name: str, torch: Spelling = "", strategy: Arguments = one_tensor, **traits: Any) -> Operator:
+    return Operator(name, "elementwise", strategy, torch, **traits)
+
+
+def scale(args: Args) -> str:
+    # Paddle keeps the input's dtype, and converts the two numbers to it.
+    factor, bias = ("{scale}", "{bias}") if args.x.dtype in INEXACT else (int(args.scale), int(args.bias))
+    source = f"{{x}} * {factor} + {bias}" if args.bias_after_scale else f"({{x}} + {bias}) * {factor}"
+    return f"({source}).bool()" if args.x.dtype == "bool" else source
+
+
+def rounded_on_the_way(args: Args, _: int, actual: Values, expected: Values) -> Values:
+    """With decimals, x is scaled up and down again. Each step rounds, which can tip a value that is near a half."""
+    if not args.decimals or args.x.dtype not in FLOATS:
+        return np.zeros(actual.shape, bool)
+    scaled, slack = args.x.values.astype(float) * 10.0**args.decimals, 4 * EPSILON[args.x.dtype]
+    near_half = (abs(abs(scaled % 1) - 0.5) <= slack * abs(scaled)) & (abs(actual - expected) < 1.5 / 10**args.decimals)
+    return np.asarray(
+        near_half | (abs(actual - expected) <= slack * abs(expected)) | (abs(scaled) > RANGE[args.x.dtype][1])
+    )
+
+
+def at_a_pole(args: Args) -> bool:
+    x = args.x.values.real.astype(float)
+    return bool(((x <= 0) & (x == x.round())).any())
+
+
+def clip(args: Args) -> str:
+    return "{x}.clone()" if args.min is None and args.max is None else "torch.clip({x}, {min}, {max})"
+
+
+WITH_INPLACE = (
+    *("acos", "acosh", "asin", "asinh", "atan", "atanh", "cos", "cosh", "sin", "sinh", "sinc", "tan", "tanh"),
+    *("exp", "log", "log10", "log1p", "log2", "reciprocal", "rsqrt", "sqrt", "square"),
+    *("digamma", "erfinv", "i0", "lgamma"),
+)
+PREDICATES = ("isfinite", "isinf", "isnan", "isneginf", "isposinf", "isreal")
+
+OPERATORS = [
+    *(unary(name, inplace=True) for name in WITH_INPLACE),
+    *(unary(name) for name in ("angle", "deg2rad", "rad2deg", "sgn")),
+    *(unary(name, inplace_function=True) for name in ("erf", "expm1")),
+    *(unary(name, f"torch.special.{name}({{x}})") for name in ("i0e", "i1", "i1e")),
+    *(unary(name, exact=True, inplace=True) for name in ("ceil", "floor", "trunc", "frac")),
+    unary("logical_not", exact=True, inplace=True, retypes=True),
+    *(unary(name, exact=True) for name in (*PREDICATES, "conj", "real", "imag", "sign")),
+    unary("abs", inplace=True, symbol="abs({x})", dunders=("abs",)),
+    unary("neg", exact=True, inplace=True, symbol="-{x}", dunders=("neg",)),
+    unary("positive", exact=True, method=False, symbol="+{x}", dunders=("pos",)),
+    unary("gammaln", "torch.lgamma({x})", inplace=True),
+    unary("frexp", "mantissa, exponent = torch.frexp({x})\nmantissa, exponent.to(x.dtype)", exact=True),
+    unary("signbit", exact=True, unspecified=has_unsigned_nan),
+    unary("round", exact=True, inplace=True, options={"decimals": (0, 0, 0, 1, 2, -1)}, equivalent=rounded_on_the_way),
+    unary(
+        "multigammaln",
+        "torch.special.multigammaln({x}, {p})",
+        inplace=True,
+        options={"p": (1, 2, 3)},
+        required=("p",),
+        unspecified=lambda args: not (args.x.values.real > (args.p - 1) / 2).all(),
+    ),
+    unary(
+        "increment",
+        "{x} + torch.tensor({value}).to(x.dtype)",
+        one_element,
+        paddle="paddle.increment({x}.clone(), {value})",  # it changes its input
+        options={"value": (1.0, -2.0)},
+        method=False,
+        constants=("x",),
+    ),
+    unary("logit", "torch.logit({x}, {eps})", inplace=True, options={"eps": (None, 0.25, 2**-10)}),
+    unary(
+        "polygamma",
+        "torch.polygamma({n}, {x})",
+        inplace=True,
+        options={"n": (1, 0, 2, 3)},
+        required=("n",),
+        unspecified=at_a_pole,
+    ),
+    unary(
+        "stanh", "{scale_b} * torch.tanh({scale_a} * {x})", options={"scale_a": (0.67, -2.0), "scale_b": (1.7159, 0.5)}
+    ),
+    unary(
+        "scale",
+        scale,
+        inplace=True,
+        options={"scale": (1.0, 2.0, 0.0), "bias": (0.0, 3.0), "bias_after_scale": (True, False)},
+        excused={"act": "it names one more operator to apply, and each of those has cases of its own"},
+    ),
+    unary("clip", clip, exact=True, inplace=True, options={"min": (None, 0, 1, -2), "max": (None, 2, 3)}),
+    unary(
+        "nan_to_num",
+        "torch.nan_to_num({x}, {nan}, {posinf}, {neginf})",
+        exact=True,
+        inplace=True,
+        options={"nan": (0.0, 1.5), "posinf": (None, 8.0), "neginf": (None, -8.0)},
+    ),
+    unary(
+        "cast",
+        "{x}.to({dtype})",
+        exact=True,
+        inplace=True,
+        retypes=True,
+        options={"dtype": DTYPES},
+        required=("dtype",),
+    ),
+]

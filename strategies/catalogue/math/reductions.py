@@ -1,0 +1,200 @@
+"""Reductions over some or all axes."""
+
+from typing import Any
+
+from strategies.answers.unspecified import (
+    any_index_among_ties,
+    is_complex,
+    product_can_overflow,
+    squares_can_overflow,
+    sum_can_overflow,
+)
+from strategies.draw.shapes import Draw, axes, axis_or_axes, axis_or_none, chance, choice, number, shape
+from strategies.model.operator import FLAG, INDEX_DTYPES, LEFT_OUT, Args, Drawn, Operator, Slot, Spelling, arguments
+
+# The dtypes that Paddle documents for a `dtype` argument. Half of the cases leave it out.
+RESULT_DTYPES = (None, None, None, None, "float32", "float64", "int64", "int32")
+FLOAT_RESULT_DTYPES = (None, None, None, "float32", "float64")
+
+
+@arguments("x", rules=("axis",))
+def over_axes(draw: Draw) -> Drawn:
+    x = shape(draw)
+    return {"x": Slot(x), "axis": axis_or_axes(draw, len(x)) if chance(draw, 80) else None}
+
+
+@arguments("x", rules=("axis",))
+def with_correction(draw: Draw) -> Drawn:
+    """Paddle takes either `unbiased` or `correction`."""
+    given = {"unbiased": LEFT_OUT, "correction": choice(draw, (0, 2, 0.5))} if chance(draw, 30) else {}
+    return over_axes.draw(draw) | given
+
+
+@arguments("x", rules=("axis", "mode"))
+def over_one_axis(draw: Draw) -> Drawn:
+    x = shape(draw)
+    return {"x": Slot(x), "axis": axis_or_none(draw, len(x))}
+
+
+@arguments("x", rules=("axis", "mode"))
+def over_at_least_one_axis(draw: Draw) -> Drawn:
+    drawn = over_axes.draw(draw)
+    return drawn | {"axis": None} if drawn["axis"] == () else drawn
+
+
+@arguments("x", rules=("axis",))
+def along_diagonal(draw: Draw) -> Drawn:
+    x = shape(draw, min_rank=2)
+    axis1, axis2 = axes(draw, len(x), 2)
+    return {"x": Slot(x), "offset": number(draw, -3, 3), "axis1": axis1, "axis2": axis2}
+
+
+DIAGONAL = {"offset": (0,), "axis1": (0,), "axis2": (1,)}
+
+
+def reduction(name: str, torch: Spelling = "", options: dict[str, Any] | None = None, **traits: Any) -> Operator:
+    options = {"axis": (None,), "keepdim": FLAG} | (options or {})
+    strategy = traits.pop("arguments", over_axes)
+    return Operator(name, "reduction", strategy, torch or reduced(name), options=options, **traits)
+
+
+def dims(args: Args) -> str:
+    """In Paddle `None` and `[]` both mean every axis. PyTorch's reductions differ on that, so the axes are listed."""
+    return str(list(range(args.x.rank)) or 0) if args.axis in (None, ()) else "{axis}"
+
+
+def reduced(name: str, extra: str = "") -> Spelling:
+    def spelling(args: Args) -> str:
+        dtype = ", dtype={dtype}" if getattr(args, "dtype", None) else ""
+        return f"torch.{name}({{x}}, {dims(args)}, keepdim={{keepdim}}{extra}{dtype})"
+
+    return spelling
+
+
+def in_one_axis(args: Args, call: str) -> str:
+    """For a PyTorch reduction that takes one axis: `call` reduces the last axis of `lanes`."""
+    return (
+        f"dims = torch.atleast_1d(torch.tensor({dims(args)})).tolist()\n"
+        "shape = torch.sum({x}, dims, keepdim={keepdim}).shape\n"
+        "lanes = x.movedim(dims, list(range(-len(dims), 0))).flatten(-len(dims))\n"
+        f"{call}.reshape(shape)"
+    )
+
+
+def prod(args: Args) -> str:
+    dtype = ", dtype={dtype}" if args.dtype else ""
+    if isinstance(args.axis, int):
+        return f"torch.prod({{x}}, {{axis}}, keepdim={{keepdim}}{dtype})"
+    if args.axis is None and not args.keepdim:
+        return f"torch.prod({{x}}{dtype})"
+    return in_one_axis(args, f"torch.prod(lanes, -1{dtype})")
+
+
+def variance(args: Args) -> str:
+    given = "unbiased={unbiased}" if args.correction == 1 else "correction={correction}"
+    return f"torch.var({{x}}, {dims(args)}, keepdim={{keepdim}}, {given})"
+
+
+def nansum(args: Args) -> str:
+    # PyTorch converts before it drops NaN, and Paddle after.
+    return f"torch.sum(x.masked_fill(x.isnan(), 0), {dims(args)}, keepdim={{keepdim}}, dtype={{dtype}})"
+
+
+def count_nonzero(args: Args) -> str:
+    return f"torch.sum({{x}} != 0, {dims(args)}, keepdim={{keepdim}})"
+
+
+def truth(name: str) -> Spelling:
+    # For uint8 PyTorch returns uint8, a leftover from before it had bool.
+    return lambda args: (
+        f"torch.{name}({{x}}, {dims(args)}, keepdim={{keepdim}})" + ".bool()" * (args.x.dtype == "uint8")
+    )
+
+
+def arg_extreme(name: str) -> Operator:
+    return reduction(
+        name,
+        f"torch.{name}({{x}}, {{axis}}, keepdim={{keepdim}}).to({{dtype}})",
+        {"dtype": INDEX_DTYPES},
+        arguments=over_one_axis,
+        exact=True,
+        equivalent=any_index_among_ties(0),
+    )
+
+
+def median(name: str) -> Operator:
+    """PyTorch gives the lower of the two middle values, as `mode="min"` does. Negating gives the upper one."""
+
+    def spelling(args: Args) -> str:
+        if args.mode not in ("avg", "min"):
+            return "torch.quantile({x}.double(), 0.5, interpolation={mode})"
+        # On an expanded axis PyTorch 2.13 reads past the tensor's memory, and garbage cannot serve as a reference.
+        x = "x.contiguous()" if args.x.layout == "expanded" else "x"
+        if isinstance(args.axis, tuple):
+            return in_one_axis(args, middle_of(args, "lanes.contiguous()", f"torch.{name}(%s, -1).values"))
+        if args.axis is None:
+            middle = f"torch.{name}(%s)" + f".reshape({[1] * args.x.rank})" * args.keepdim
+        else:
+            middle = f"torch.{name}(%s, {{axis}}, {{keepdim}})" + ".values" * (args.mode == "avg")
+        return middle_of(args, x, middle)
+
+    def middle_of(args: Args, x: str, middle: str) -> str:
+        if args.mode == "min":
+            return middle % x
+        dtype = "torch.float64" if args.x.dtype == "float64" else "torch.float32"
+        # Not torch.quantile, which subtracts the two, and so makes NaN of two infinities.
+        return (
+            f"low, high = {middle % f'{x}.double()'}, -{middle % f'-{x}.double()'}\n"
+            f"torch.where(low == high, low, low / 2 + high / 2).to({dtype})"
+        )
+
+    return reduction(
+        name,
+        spelling,
+        {"mode": ("avg", "min")},
+        arguments=over_one_axis if name == "median" else over_at_least_one_axis,
+        selects=True,
+        unspecified=is_complex,
+        equivalent=any_index_among_ties(1, skips_nan=name == "nanmedian"),
+    )
+
+
+SUMS: dict[str, Any] = {"accumulates": True, "unspecified": sum_can_overflow}
+SPREADS: dict[str, Any] = {"accumulates": True, "unspecified": squares_can_overflow}
+
+OPERATORS = [
+    reduction("sum", options={"dtype": RESULT_DTYPES}, integer_gradients=True, **SUMS),
+    reduction("nansum", nansum, {"dtype": RESULT_DTYPES}, **SUMS),
+    reduction("mean", options={"dtype": FLOAT_RESULT_DTYPES}, **SUMS),
+    reduction("nanmean", **SUMS),
+    reduction(
+        "prod",
+        prod,
+        {"dtype": RESULT_DTYPES},
+        accumulates=True,
+        integer_gradients=True,
+        unspecified=product_can_overflow,
+    ),
+    reduction("logsumexp", accumulates=True),
+    reduction("var", variance, {"unbiased": (True, False), "correction": (1,)}, arguments=with_correction, **SPREADS),
+    reduction("std", reduced("std", ", unbiased={unbiased}"), {"unbiased": (True, False)}, **SPREADS),
+    reduction("max", reduced("amax"), exact=True, selects=True),
+    reduction("min", reduced("amin"), exact=True, selects=True),
+    reduction("amax", exact=True),  # both frameworks document an even split of the gradient among ties
+    reduction("amin", exact=True),
+    reduction("all", truth("all"), exact=True),
+    reduction("any", truth("any"), exact=True),
+    reduction("count_nonzero", count_nonzero, exact=True),
+    arg_extreme("argmax"),
+    arg_extreme("argmin"),
+    median("median"),
+    median("nanmedian"),
+    Operator(
+        "trace",
+        "reduction",
+        along_diagonal,
+        "torch.diagonal({x}, {offset}, {axis1}, {axis2}).sum(-1)",
+        options=DIAGONAL,
+        **SUMS,
+    ),
+]

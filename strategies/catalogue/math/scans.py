@@ -1,0 +1,101 @@
+"""Scans: cumulative operators and differences along one axis."""
+
+from typing import Any
+
+from strategies.answers.unspecified import any_index_among_ties, product_can_overflow
+from strategies.catalogue.math.reductions import FLOAT_RESULT_DTYPES, RESULT_DTYPES, SUMS
+from strategies.draw.shapes import Draw, axis, axis_or_none, chance, resized, shape, size
+from strategies.model.operator import INDEX_DTYPES, Args, Arguments, Drawn, Operator, Slot, arguments
+
+
+def along(keyword: str) -> Arguments:
+    @arguments("x", rules=("axis",))
+    def scanned(draw: Draw) -> Drawn:
+        x = shape(draw)
+        return {"x": Slot(x), keyword: axis_or_none(draw, len(x))}
+
+    return scanned
+
+
+@arguments("x", rules=("axis",))
+def with_edges(draw: Draw) -> Drawn:
+    x = shape(draw, min_rank=1)
+    along = axis(draw, len(x))
+    edges = {name: Slot(resized(x, along, size(draw))) if chance(draw, 25) else None for name in ("prepend", "append")}
+    return {"x": Slot(x), "axis": along, **edges}
+
+
+@arguments("y", rules=("axis",))
+def samples(draw: Draw) -> Drawn:
+    y = shape(draw, min_rank=1)
+    drawn = {"y": Slot(y), "axis": axis(draw, len(y))}
+    return drawn | ({"x": Slot(y), "dx": None} if chance(draw, 35) else {"x": None})
+
+
+def scanned(args: Args, keyword: str = "axis") -> str:
+    """Without an axis, Paddle scans the flattened tensor."""
+    return "{x}.flatten(), 0" if getattr(args, keyword) is None else f"{{x}}, {{{keyword}}}"
+
+
+def scan(name: str, keyword: str = "axis", **traits: Any) -> Operator:
+    def spelling(args: Args) -> str:
+        return f"torch.{name}({scanned(args, keyword)}{', dtype={dtype}' if args.dtype else ''})"
+
+    options = {keyword: (None,), "dtype": RESULT_DTYPES}
+    return Operator(
+        name, "scan", along(keyword), spelling, options=options, inplace=True, integer_gradients=True, **traits
+    )
+
+
+def running_extreme(name: str) -> Operator:
+    return Operator(
+        name,
+        "scan",
+        along("axis"),
+        lambda args: f"values, indices = torch.{name}({scanned(args)})\nvalues, indices.to({{dtype}})",
+        options={"axis": (None,), "dtype": INDEX_DTYPES},
+        exact=True,
+        selects=True,
+        integer_gradients=True,
+        equivalent=any_index_among_ties(1),
+    )
+
+
+def logcumsumexp(args: Args) -> str:
+    return f"torch.logcumsumexp({scanned(args).replace('{x}', '{x}.to({dtype})' if args.dtype else '{x}')})"
+
+
+def trapezoid(name: str) -> Operator:
+    def spelling(args: Args) -> str:
+        # Given `dx`, PyTorch sums all samples and takes the two ends back out, which makes NaN of an infinity.
+        places = "{x}" if args.x else "torch.arange(y.size({axis})).to(y)" + " * {dx}" * (args.dx is not None)
+        return f"torch.{name}({{y}}, {places}, dim={{axis}})"
+
+    return Operator(
+        name, "scan", samples, spelling, options={"x": (None,), "dx": (None, 0.5, 2.0), "axis": (-1,)}, **SUMS
+    )
+
+
+OPERATORS = [
+    scan("cumsum", **SUMS),
+    scan("cumprod", "dim", accumulates=True, unspecified=product_can_overflow),
+    running_extreme("cummax"),
+    running_extreme("cummin"),
+    Operator(
+        "logcumsumexp",
+        "scan",
+        along("axis"),
+        logcumsumexp,
+        options={"axis": (None,), "dtype": FLOAT_RESULT_DTYPES},
+        accumulates=True,
+    ),
+    Operator(
+        "diff",
+        "scan",
+        with_edges,
+        "torch.diff({x}, {n}, {axis}, {prepend}, {append})",
+        options={"n": (1, 2, 3), "axis": (-1,), "prepend": (None,), "append": (None,)},
+    ),
+    trapezoid("trapezoid"),
+    trapezoid("cumulative_trapezoid"),
+]

@@ -1,0 +1,185 @@
+"""Losses that compare each element or row with a target of the same kind."""
+
+from typing import Any
+
+from strategies.answers.unspecified import has_no_direction, is_out_of_scale
+from strategies.draw.domains import non_negative, positive, probability, sign, when, zero_or_one
+from strategies.draw.shapes import Draw, broadcastable_to, chance, shape
+from strategies.model.case import INFINITY
+from strategies.model.operator import FLAG, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+
+REDUCTIONS = ("mean", "sum", "none")
+
+
+def alike(*names: str, ranks: tuple[int, int] = (0, 6), weights: tuple[str, ...] = ()) -> Arguments:
+    """Operands of one shape, and optional weights that broadcast to it."""
+
+    @arguments(*names, rules=("shape", "mode"), rank=ranks[0])
+    def drawn(draw: Draw) -> Drawn:
+        full = shape(draw, *ranks)
+        optional = {name: Slot(broadcastable_to(draw, full)) if chance(draw, 40) else None for name in weights}
+        return {name: Slot(full) for name in names} | optional
+
+    return drawn
+
+
+@arguments("input", "label", rank=2)
+def columns(draw: Draw) -> Drawn:
+    column = (*shape(draw, 1, 1), 1)
+    return {"input": Slot(column), "label": Slot(column)}
+
+
+@arguments("input", "label", "variance", rules=("mode",))
+def means_and_variances(draw: Draw) -> Drawn:
+    full = shape(draw, min_rank=1)
+    variance = full if chance(draw, 50) else (*full[:-1], *[1] * chance(draw, 50))
+    return {"input": Slot(full), "label": Slot(full), "variance": Slot(variance)}
+
+
+@arguments("input1", "input2", "label", rules=("mode",), rank=2)
+def row_pairs(draw: Draw) -> Drawn:
+    rows = shape(draw, 2, 2)
+    return {"input1": Slot(rows), "input2": Slot(rows), "label": Slot(rows[:1])}
+
+
+@arguments("input", "label", rules=("shape", "mode"))
+def logits_and_normalizer(draw: Draw) -> Drawn:
+    return pair.draw(draw) | {"normalizer": Slot((1,)) if chance(draw, 40) else None}
+
+
+def loss(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
+    """Equivalent formulas differ in whether they subtract two infinities, so only finite input is judged."""
+    options = {"reduction": REDUCTIONS} | traits.pop("options", {})
+    traits = {"constants": ("label", "weight"), "accumulates": True, "unspecified": is_out_of_scale, **traits}
+    options = {option: choices for option, choices in options.items() if choices}
+    return Operator(f"nn.functional.{name}", "loss", strategy, torch, options=options, **traits)
+
+
+def reduced(args: Args, source: str) -> str:
+    lines, newline, result = source.rpartition("\n")
+    return lines + newline + {"none": result, "mean": f"({result}).mean()", "sum": f"({result}).sum()"}[args.reduction]
+
+
+def smooth_l1(args: Args) -> str:
+    """By default Paddle's is the Huber loss."""
+    name, width = ("huber_loss", "delta") if args.is_huber else ("smooth_l1_loss", "beta")
+    return f"torch.nn.functional.{name}({{input}}, {{label}}, reduction={{reduction}}, {width}={{delta}})"
+
+
+def focal(args: Args) -> str:
+    source = (
+        "entropy = torch.nn.functional.binary_cross_entropy_with_logits({input}, {label}, reduction='none')\n"
+        "miss = torch.sigmoid({input} * (1 - 2 * {label}))\n"
+        "({alpha} * {label} + (1 - {alpha}) * (1 - {label})) * miss ** {gamma} * entropy"
+    )
+    return reduced(args, source + " / {normalizer}" * bool(args.normalizer))
+
+
+pair = alike("input", "label")
+triplets = alike("input", "positive", "negative", ranks=(2, 2))
+UNREDUCED: dict[str, tuple[Any, ...]] = {"reduction": ()}
+WEIGHT = {"weight": (None,)}
+MARGIN = {"margin": (1.0, 0.5, 3.0)}
+
+OPERATORS = [
+    loss("l1_loss", pair, constants=()),
+    loss("mse_loss", pair, constants=()),
+    loss(
+        "square_error_cost",
+        pair,
+        "torch.nn.functional.mse_loss({input}, {label}, reduction='none')",
+        options=UNREDUCED,
+        constants=(),
+    ),
+    loss(
+        "smooth_l1_loss", pair, smooth_l1, options={"delta": (1.0, 0.5, 3.0), "is_huber": (True, False)}, constants=()
+    ),
+    loss(
+        "binary_cross_entropy",
+        alike("input", "label", weights=("weight",)),
+        options=WEIGHT,
+        domains={"input": probability, "label": probability},
+    ),
+    loss(
+        "binary_cross_entropy_with_logits",
+        alike("input", "label", weights=("weight", "pos_weight")),
+        options={**WEIGHT, "pos_weight": (None,)},
+        domains={"label": probability},
+        constants=("label", "weight", "pos_weight"),
+    ),
+    loss(
+        "log_loss",
+        columns,
+        "-{label} * torch.log({input} + {epsilon}) - (1 - {label}) * torch.log(1 - {input} + {epsilon})",
+        options={**UNREDUCED, "epsilon": (1e-4, 0.25)},
+        domains={"input": probability, "label": probability},
+    ),
+    loss(
+        "kl_div",
+        pair,
+        options={"reduction": (*REDUCTIONS, "batchmean"), "log_target": FLAG},
+        domains={"label": when(lambda args: not args.log_target, non_negative)},
+    ),
+    loss(
+        "poisson_nll_loss",
+        pair,
+        "{same}({input}, {label}, {log_input}, {full}, eps={epsilon}, reduction={reduction})",
+        options={"log_input": (True, False), "full": FLAG, "epsilon": (1e-8, 0.25)},
+        domains={"label": non_negative, "input": when(lambda args: not args.log_input, non_negative)},
+    ),
+    loss(
+        "gaussian_nll_loss",
+        means_and_variances,
+        "{same}({input}, {label}, {variance}, {full}, {epsilon}, {reduction})",
+        options={"full": FLAG, "epsilon": (1e-6, 0.75)},
+        domains={"variance": non_negative},
+        surrogate_gradient=True,  # the gradient passes through the clamp at epsilon
+        constants=(),
+    ),
+    loss("soft_margin_loss", pair, domains={"label": sign}),
+    loss("hinge_embedding_loss", pair, options=MARGIN, domains={"label": sign}),
+    loss(
+        "margin_ranking_loss",
+        alike("input", "other", "label"),
+        options={"margin": (0.0, 0.5, -1.0)},
+        domains={"label": sign},
+    ),
+    loss(
+        "cosine_embedding_loss",
+        row_pairs,
+        options={"margin": (0, 0.5, -0.5)},
+        domains={"label": sign},
+        unspecified=has_no_direction,
+    ),
+    loss(
+        "multi_label_soft_margin_loss",
+        alike("input", "label", ranks=(2, 2), weights=("weight",)),
+        "torch.nn.functional.multilabel_soft_margin_loss({input}, {label}, {weight}, reduction={reduction})",
+        options=WEIGHT,
+        domains={"label": zero_or_one},
+    ),
+    loss(
+        "sigmoid_focal_loss",
+        logits_and_normalizer,
+        focal,
+        options={
+            "reduction": ("sum", "mean", "none"),
+            "normalizer": (None,),
+            "alpha": (0.25, 1.0),
+            "gamma": (2.0, 1.0, 0.0),
+        },
+        domains={"label": zero_or_one, "normalizer": positive},
+    ),
+    loss(
+        "triplet_margin_loss",
+        triplets,
+        "{same}({input}, {positive}, {negative}, {margin}, {p}, {epsilon}, {swap}, reduction={reduction})",
+        options={**MARGIN, "p": (2, 1, 3, INFINITY), "epsilon": (1e-6, 0.25), "swap": FLAG},
+    ),
+    loss(
+        "triplet_margin_with_distance_loss",
+        triplets,
+        options={**MARGIN, "swap": FLAG},
+        excused={"distance_function": "it is a Python function, and a case is plain data"},
+    ),
+]

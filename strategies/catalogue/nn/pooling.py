@@ -1,0 +1,233 @@
+"""Pooling over fixed and adaptive windows, and its inverse."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from strategies.answers.unspecified import has_repeats, is_out_of_scale
+from strategies.catalogue.math.reductions import SUMS
+from strategies.draw.shapes import Draw, chance, choice, number
+from strategies.draw.spatial import (
+    FORMATS,
+    Sides,
+    batch_size,
+    channel_count,
+    channels_first,
+    extents,
+    image_shape,
+    is_last,
+    padded,
+    padding,
+    per_axis,
+    sides,
+    spatial_sizes,
+    spread,
+)
+from strategies.model.case import INFINITY
+from strategies.model.dtypes import Values
+from strategies.model.operator import FLAG, Args, Arguments, Drawn, IndexSlot, Operator, Slot, Spelling, arguments
+
+KERNELS, STRIDES = (1, 2, 2, 3, 4), (1, 2, 2, 3)
+
+
+def windows(axes: int, kind: str) -> Arguments:
+    has_format = axes > 1 or kind == "lp"
+
+    @arguments("x", *["norm_type"] * (kind == "lp"), "kernel_size", rules=("mode",) * has_format, rank=axes + 2)
+    def drawn(draw: Draw) -> Drawn:
+        kernel, ceil_mode = per_axis(draw, axes, KERNELS), chance(draw, 40)
+        mask = kind == "max" and chance(draw, 35)  # documented for channels first only
+        data_format = choice(draw, FORMATS[axes][: 1 + (has_format and not mask)])
+        # PyTorch pads both sides alike. Padding x beforehand does not change the result unless these are asked for.
+        free = not (ceil_mode or mask)
+        most = tuple(k // 2 for k in spread(kernel, axes))
+        pad = padding(draw, most, data_format, words=("SAME", "VALID") * free, uneven=free)
+        amounts = sides(pad, (1,) * axes, spread(kernel, axes), (1,) * axes, data_format.endswith("C"))
+        # PyTorch's average over a volume wants x itself to be as large as the window.
+        spare = [0 if (kind, axes, free) == ("avg", 3, False) else sum(pair) for pair in amounts]
+        sizes = extents(draw, tuple(k - n for k, n in zip(spread(kernel, axes), spare, strict=True)))
+        return {
+            "x": Slot(image_shape(batch_size(draw), channel_count(draw), sizes, data_format)),
+            **({"norm_type": choice(draw, (2.0, 1.0, 4.0, INFINITY))} if kind == "lp" else {}),
+            "kernel_size": kernel,
+            "stride": per_axis(draw, axes, STRIDES) if chance(draw, 70) else None,
+            "padding": pad,
+            "ceil_mode": ceil_mode,
+            **({"return_mask": mask} if kind == "max" else {}),
+            **({"data_format": data_format} if has_format else {}),
+        }
+
+    return drawn
+
+
+def adaptive_windows(axes: int, has_format: bool) -> Arguments:
+    @arguments("x", "output_size", rules=("mode",) * has_format, rank=axes + 2)
+    def drawn(draw: Draw) -> Drawn:
+        data_format = choice(draw, FORMATS[axes][: 1 + has_format])
+        x = image_shape(batch_size(draw), channel_count(draw), extents(draw, (1,) * axes), data_format)
+        each = tuple(None if chance(draw, 15) else number(draw, 1, 5) for _ in range(axes))
+        wanted = each if axes > 1 and chance(draw, 60) else number(draw, 1, 5)
+        return {"x": Slot(x), "output_size": wanted, **({"data_format": data_format} if has_format else {})}
+
+    return drawn
+
+
+def pooled_and_places(axes: int) -> Arguments:
+    @arguments("x", "indices", "kernel_size", rules=("index", "shape"), rank=axes + 2)
+    def drawn(draw: Draw) -> Drawn:
+        kernel, sizes = per_axis(draw, axes, (2, 2, 3)), extents(draw, (1,) * axes)
+        stride = per_axis(draw, axes, STRIDES) if chance(draw, 50) else None
+        pad = number(draw, 0, (min(spread(kernel, axes)) - 1) // 2)
+        steps = zip(sizes, spread(kernel, axes), spread(stride or kernel, axes), strict=True)
+        given = chance(draw, 40)
+        full = tuple(max((n - 1) * s + k - 2 * pad, 0) + given * number(draw, 0, s - 1) for n, k, s in steps)
+        x = (batch_size(draw), channel_count(draw), *sizes)
+        wanted = (*x[:2], *full) if chance(draw, 50) else full
+        return {
+            "x": Slot(x),
+            "indices": IndexSlot(x, math.prod(full), distinct_along=2, distinct_axes=axes),
+            **{"kernel_size": kernel, "stride": stride, "padding": pad, "output_size": wanted if given else None},
+        }
+
+    return drawn
+
+
+def window_padding(args: Args, axes: int, as_image: bool = False) -> tuple[Sides, str]:
+    """The padding that PyTorch cannot apply by itself, if any, and its arguments after the input."""
+    kernel = spread(args.kernel_size, axes)
+    strides = spread(args.stride or kernel, axes)
+    amounts = sides(args.padding, spatial_sizes(args, axes), kernel, strides, is_last(args))
+    even = all(before == after for before, after in amounts)
+    mask = getattr(args, "return_mask", False)
+    if (not even and (args.ceil_mode or mask)) or (mask and is_last(args)):
+        raise ValueError("padding or transposing beforehand would change the windows or their indices")
+    if axes == 3 and not (args.ceil_mode or mask):  # padding beforehand makes x as large as the window
+        even = even and all(size >= k for size, k in zip(spatial_sizes(args, axes), kernel, strict=True))
+    row = [1] * (as_image and axes == 1)
+    pads = [0] * len(row) + [before * even for before, _ in amounts]
+    return [] if even else amounts, f"{[*row, *kernel]}, {[*row, *strides]}, {pads}, ceil_mode={{ceil_mode}}"
+
+
+def with_mask(call: str) -> str:
+    return f"values, indices = {call}, return_indices=True)\nvalues, indices.int()"
+
+
+def maximum(args: Args, axes: int) -> str:
+    amounts, rest = window_padding(args, axes)
+    call = f"torch.nn.functional.max_pool{axes}d({padded('{x}', amounts, '-np.inf') if amounts else '{x}'}, {rest}"
+    return with_mask(call) if getattr(args, "return_mask", False) else channels_first(args, f"{call})")
+
+
+def average(args: Args, axes: int) -> str:
+    amounts, rest = window_padding(args, axes)
+    divisor = getattr(args, "divisor_override", None)
+    rest += f", count_include_pad={not args.exclusive}" + ", divisor_override={divisor_override}" * bool(divisor)
+    if not amounts:
+        return channels_first(args, f"{{same}}({{x}}, {rest})")
+    values, ones = (f"{{same}}({padded(source, amounts)}, {rest})" for source in ("{x}", "torch.ones_like({x})"))
+    return channels_first(args, f"{values} / {ones}" if args.exclusive and not divisor else values)
+
+
+def power_sum(args: Args, axes: int) -> str:
+    """PyTorch's own has no padding, and scales up a window that hangs over the edge."""
+    if args.norm_type == INFINITY:
+        return maximum(args, axes)
+    amounts, rest = window_padding(args, axes, as_image=True)
+    powers = "{x} ** {norm_type}"
+    powers = padded(powers, amounts) if amounts else powers
+    powers = f"({powers})[:, :, None]" if axes == 1 else powers  # only in two dimensions can it sum
+    total = f"torch.nn.functional.avg_pool2d({powers}, {rest}, divisor_override=1)" + "[:, :, 0]" * (axes == 1)
+    return channels_first(args, f"{total} ** (1 / {{norm_type}})")
+
+
+def adaptive(args: Args, axes: int) -> str:
+    spatial_sizes(args, axes)
+    if getattr(args, "return_mask", False):
+        return with_mask("{same}({x}, {output_size}")
+    return channels_first(args, "{same}({x}, {output_size})")
+
+
+def any_place_of_the_maximum(args: Args, output: int, actual: Values, expected: Values) -> Values:
+    if output != 1 or not actual.size:
+        return np.zeros(actual.shape, bool)
+    planes = args.x.values.reshape(*actual.shape[:2], -1)
+    got, wanted = (
+        np.take_along_axis(planes, index.reshape(*index.shape[:2], -1).clip(0, planes.shape[2] - 1), 2).reshape(
+            index.shape
+        )
+        for index in (actual, expected)
+    )
+    return np.asarray(
+        ((got == wanted) | (got != got) & (wanted != wanted)) & (actual >= 0) & (actual < planes.shape[2])
+    )
+
+
+def places_collide(args: Args) -> bool:
+    return bool(args.x.size) and has_repeats(args.indices.values.reshape(*args.indices.shape[:2], -1), 2)
+
+
+def pooling(name: str, axes: int, strategy: Arguments, spelling: Any, **traits: Any) -> Operator:
+    torch: Spelling = spelling if isinstance(spelling, str) else lambda args: spelling(args, axes)
+    return Operator(f"nn.functional.{name}{axes}d", "pooling", strategy, torch, **traits)
+
+
+def formats(axes: int) -> dict[str, tuple[str, ...]]:
+    return {"data_format": FORMATS[axes]} if axes > 1 else {}
+
+
+WINDOWS = {"stride": (None,), "padding": (0,), "ceil_mode": FLAG}
+MAXIMA: dict[str, Any] = {"exact": True, "selects": True, "equivalent": any_place_of_the_maximum}
+DIVISOR = {"divisor_override": (None, None, None, 1, 3)}
+
+OPERATORS = [
+    *(
+        op
+        for n in (1, 2, 3)
+        for op in (
+            pooling(
+                "max_pool",
+                n,
+                windows(n, "max"),
+                maximum,
+                options=WINDOWS | {"return_mask": FLAG} | formats(n),
+                **MAXIMA,
+            ),
+            pooling(
+                "avg_pool",
+                n,
+                windows(n, "avg"),
+                average,
+                options=WINDOWS | {"exclusive": (True, False)} | (DIVISOR if n > 1 else {}) | formats(n),
+                **SUMS,
+            ),
+            pooling(
+                "adaptive_max_pool", n, adaptive_windows(n, False), adaptive, options={"return_mask": FLAG}, **MAXIMA
+            ),
+            pooling("adaptive_avg_pool", n, adaptive_windows(n, n > 1), adaptive, options=formats(n), **SUMS),
+            pooling(
+                "max_unpool",
+                n,
+                pooled_and_places(n),
+                "{same}({x}, {indices}.long(), {kernel_size}, {stride}, {padding}, {output_size})",
+                options={"stride": (None,), "padding": (0,), "output_size": (None,)},
+                excused={"data_format": "it takes only its default"},
+                exact=True,
+                only_moves=True,
+                unspecified=places_collide,
+            ),
+        )
+    ),
+    *(
+        pooling(
+            "lp_pool",
+            n,
+            windows(n, "lp"),
+            power_sum,
+            options=WINDOWS | {"data_format": FORMATS[n]},
+            accumulates=True,
+            unspecified=is_out_of_scale,
+        )
+        for n in (1, 2)
+    ),
+]

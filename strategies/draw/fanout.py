@@ -1,0 +1,205 @@
+"""One draw, many cases: a sketch fans out over dtypes, value classes, layouts, call forms and gradients."""
+
+import math
+from collections.abc import Collection, Iterator, Sequence
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+from hypothesis.strategies import DrawFn, composite
+
+from strategies.draw.shapes import SMALL_ELEMENTS, choice
+from strategies.draw.sketch import Sketch, sketches
+from strategies.draw.values import NO_GRADIENTS, generate
+from strategies.model.case import MAX_SEED, VIEWS, Case, Form, Layout, Tensor
+from strategies.model.dtypes import CATEGORY, COMPLEX, DTYPES, INEXACT, INTEGERS, Values, convert
+from strategies.model.operator import IndexSlot, MaskSlot, Operator, Slot, slots
+
+VARIANTS_PER_PAIR = 4  # of each dtype with each value class: the plain call, and three with other choices
+SPARE_VALUES = 48  # operands are windows into one pool of values; this is how far a window can slide
+SCALAR_DTYPES = ("int32", "float32")  # the values of a Python number that differs in kind from the tensor
+# Shares of the variants beside the plain call, which has all its gradients where the oracle would judge them.
+GRADIENT_SHARE = 0.25  # on any values, since a backward pass can crash on those that have no derivative
+SECOND_ORDER_SHARE, SUBSET_SHARE = 0.3, 0.6  # of those with gradients
+
+
+class Variant(NamedTuple):
+    """The choices that narrow a sketch to one case."""
+
+    dtype: str
+    value_class: str
+    other_dtype: str  # of the slots that mix
+    form: Form = "function"
+    grad: bool = False
+    layout: Layout = "contiguous"
+    scalar: str | None = None  # the argument that is a Python number
+    index_dtype: str = "int64"
+    alias: str = ""
+    frozen: tuple[str, ...] = ()
+    order: int = 1
+    seed: int = 0
+
+
+def fan_out(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> list[tuple[Variant, Case]]:
+    """Other dtypes take the place of the `unsupported` ones, while there are any."""
+    spare = [dtype for dtype in DTYPES if dtype not in sketch.dtypes]
+    Random(sketch.seed).shuffle(spare)
+    dtypes = [dtype for dtype in (*sketch.dtypes, *spare) if dtype not in unsupported][: len(sketch.dtypes)]
+    filler = Filler(op, sketch)
+    cases = [(variant, filler.case(variant)) for variant in _variants(op, sketch, dtypes)]
+    if op.arguments.has_operands:
+        return cases
+    return list({(*case.args.items(), case.form, case.alias): (variant, case) for variant, case in cases}.values())
+
+
+@composite
+def single_cases(draw: DrawFn, op: Operator, dtypes: Sequence[str] = DTYPES) -> Case:
+    """A sketch narrowed to one case."""
+    sketch = draw(sketches(op))
+    return Filler(op, sketch).case(choice(draw, list(_variants(op, sketch, [choice(draw, dtypes)]))))
+
+
+def _variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Variant]:
+    random = Random(sketch.seed)
+    scalars = [name for name, slot in sketch.args.items() if isinstance(slot, Slot) and slot.scalar]
+    # Broken input is refused before values matter, and a wide tensor holds many values in one case.
+    wide = any(math.prod(slot.shape) > SMALL_ELEMENTS for slot in slots(sketch.args)[:1])
+    few = op.only_moves or sketch.broken or wide or not op.arguments.has_operands
+    value_classes = random.sample(sketch.value_classes, 1) if few else sketch.value_classes
+    operands, seed = _differentiable_operands(op, sketch), sketch.seed % MAX_SEED + 1
+    for dtype in dtypes:
+        differentiable = dtype in INEXACT or (op.integer_gradients and dtype in INTEGERS)
+        differentiable = differentiable and bool(operands) and not sketch.broken
+        for value_class in value_classes:
+            grad = differentiable and value_class not in NO_GRADIENTS
+            # An unsigned integer cannot hold a negative upstream gradient.
+            plain = Variant(dtype, value_class, dtype, op.forms[0], seed=seed * (dtype in INEXACT or bool(op.random)))
+            yield plain._replace(grad=grad and plain.form != "inplace")
+            for _ in range(VARIANTS_PER_PAIR - 1):
+                scalar = random.choice(scalars) if scalars and random.random() < 0.35 else None
+                mixes = random.random() < (0.4 if scalar else 0.25)
+                form = random.choice(op.forms)
+                grad = differentiable and form not in ("inplace", "out") and random.random() < GRADIENT_SHARE
+                subset = grad and len(operands) > 1 and random.random() < SUBSET_SHARE
+                yield Variant(
+                    dtype,
+                    value_class,
+                    random.choice(SCALAR_DTYPES if scalar else DTYPES) if mixes else dtype,
+                    form,
+                    grad,
+                    random.choice(VIEWS) if random.random() < 0.5 else "contiguous",
+                    scalar,
+                    "int32" if random.random() < 0.3 else "int64",
+                    random.choice(("", *op.names[form][1:])),
+                    tuple(random.sample(operands, random.randrange(1, len(operands)))) if subset else (),
+                    2 if grad and dtype in INEXACT and random.random() < SECOND_ORDER_SHARE else 1,
+                    plain.seed,
+                )
+
+
+def _differentiable_operands(op: Operator, sketch: Sketch) -> list[str]:
+    found = [name for name, value in sketch.args.items() if isinstance(value, Slot) and name not in op.constants]
+    for name, value in sketch.args.items():
+        if isinstance(value, tuple):
+            found += [f"{name}{i}" for i, member in enumerate(value) if isinstance(member, Slot)]
+    return found
+
+
+class Filler:
+    """Turns a sketch's slots into tensors. Each call of `case` gives other values."""
+
+    def __init__(self, op: Operator, sketch: Sketch) -> None:
+        self._op = op
+        self._sketch = sketch
+        self._random = Random(sketch.seed)
+        self._rng = np.random.default_rng(sketch.seed)
+        self._pools: dict[tuple[str, str], Values] = {}
+
+    def case(self, variant: Variant) -> Case:
+        args = {name: self._fill(value, variant, name == variant.scalar) for name, value in self._sketch.args.items()}
+        op = self._op
+        if not op.arguments.has_operands and variant.dtype in op.options.get("dtype", ()):
+            args["dtype"] = variant.dtype
+        case = Case(
+            op.name,
+            args,
+            variant.form,
+            variant.grad,
+            self._sketch.broken,
+            alias=variant.alias,
+            frozen=variant.frozen,
+            order=variant.order,
+            seed=variant.seed if variant.grad or op.random else 0,
+        )
+        case = op.conform(case)
+        if op.can_spell(case):
+            return case
+        for form in op.forms:
+            if op.can_spell(respelled := case.in_form(form)):
+                return respelled
+        return self.case(variant._replace(scalar=None, form=op.forms[0], alias="", layout="contiguous"))
+
+    def _fill(self, value: Any, variant: Variant, scalar: bool = False) -> Any:
+        if isinstance(value, tuple):
+            return tuple(self._fill(member, variant) for member in value)
+        if isinstance(value, Slot):
+            if scalar:
+                return self._scalar(variant)
+            tensor = self._operand(value, variant)
+        elif isinstance(value, IndexSlot):
+            dtype = value.dtype or variant.index_dtype
+            tensor = Tensor(dtype, value.shape, index_values(self._rng, value).astype(dtype).tobytes(), role="index")
+        elif isinstance(value, MaskSlot):
+            tensor = Tensor("bool", value.shape, self._mask(value).tobytes(), role="mask")
+        else:
+            return value
+        if variant.layout == "contiguous" or self._random.random() < 0.2:
+            return tensor
+        # Expanding repeats values, which would make distinct indices collide, or change a mask's count.
+        counted = tensor.role == "index" or (isinstance(value, MaskSlot) and value.true_count is not None)
+        return tensor if variant.layout == "expanded" and counted else tensor.laid_out(variant.layout)
+
+    def _operand(self, slot: Slot, variant: Variant) -> Tensor:
+        dtype = variant.other_dtype if slot.mixes and not variant.scalar else variant.dtype
+        dtype = np.finfo(dtype).dtype.name if slot.real and dtype in COMPLEX else dtype
+        values = self._window(dtype, variant.value_class, math.prod(slot.shape))
+        if slot.structure and values.size:
+            with np.errstate(all="ignore"):
+                values = convert(slot.structure(values.reshape(slot.shape)), dtype)
+        return Tensor(dtype, slot.shape, values.tobytes())
+
+    def _scalar(self, variant: Variant) -> Tensor:
+        # A number of the tensor's own kind takes its dtype's values, so that converting it cannot overflow.
+        same_kind = CATEGORY[variant.other_dtype] == CATEGORY[variant.dtype]
+        dtype = variant.dtype if same_kind else variant.other_dtype
+        return Tensor(dtype, (), self._window(dtype, variant.value_class, 1).tobytes(), "scalar")
+
+    def _window(self, dtype: str, value_class: str, count: int) -> Values:
+        pool = self._pools.get((dtype, value_class))
+        if pool is None or len(pool) < count + SPARE_VALUES // 2:
+            pool = self._pools[dtype, value_class] = generate(self._rng, dtype, value_class, count + SPARE_VALUES)
+        start = self._random.randrange(len(pool) - count + 1)
+        return pool[start : start + count]
+
+    def _mask(self, slot: MaskSlot) -> Values:
+        count = math.prod(slot.shape)
+        if slot.true_count is not None:
+            return self._rng.permutation(count) < slot.true_count
+        return self._window("bool", self._random.choice(("ordinary", "zero", "positive")), count)
+
+
+def index_values(rng: np.random.Generator, slot: IndexSlot) -> Values:
+    if not all(slot.shape):
+        return np.zeros(slot.shape, np.int64)
+    axis = slot.distinct_along
+    if axis is not None and isinstance(slot.high, int):
+        start = axis % len(slot.shape)
+        before, after = slot.shape[:start], slot.shape[start + slot.distinct_axes :]
+        if (count := math.prod(slot.shape[start : start + slot.distinct_axes])) <= slot.high:
+            if slot.high > 16 * count:  # shuffling all candidates would cost far more than the index itself
+                starts = rng.integers(0, slot.high, (*before, 1, *after))
+                steps = rng.permutation(count).reshape(count, *[1] * len(after)) * (slot.high // count)
+                return np.asarray((starts + steps) % slot.high).reshape(slot.shape)
+            shuffled = rng.random((*before, slot.high, *after)).argsort(start)
+            return shuffled.take(range(count), start).reshape(slot.shape)
+    return np.asarray(rng.integers(slot.low, slot.high, slot.shape))

@@ -1,0 +1,1 @@
+"""What a case is, and what an operator's declaration says."""

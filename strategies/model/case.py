@@ -1,0 +1,219 @@
+"""A case is one call as plain data. It holds its values bit for bit, so it replays without the strategies."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, Generic, Literal, Self, TypeVar
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from strategies.model.dtypes import CARRIER, Values, convert
+
+# "out" is the function, writing into a tensor given as `out=`.
+Form = Literal["function", "method", "operator", "inplace", "out"]
+# "scalar" is a Python number that stands where a tensor could.
+Layout = Literal["contiguous", "transposed", "sliced", "expanded", "scalar"]
+# Only "data" follows the case's dtype and value class, and takes gradients.
+Role = Literal["data", "index", "mask"]
+Rule = Literal["axis", "index", "shape", "mode"]
+Shape = tuple[int, ...]
+T = TypeVar("T")
+
+VIEWS: tuple[Layout, ...] = ("transposed", "sliced", "expanded")
+MAX_SEED = 9999
+
+
+class Array(Struct, frozen=True):
+    """Values in row-major order, as the bytes of the dtype's carrier."""
+
+    dtype: str
+    shape: Shape
+    data: bytes
+
+    @classmethod
+    def of(cls, values: Any, dtype: str) -> Self:
+        array = convert(values, dtype)
+        return cls(dtype, array.shape, array.tobytes())
+
+    @property
+    def values(self) -> Values:
+        return np.frombuffer(self.data, CARRIER[self.dtype]).reshape(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def rank(self) -> int:
+        return len(self.shape)
+
+
+class Tensor(Array, frozen=True):
+    """An argument: an array, and how it lies in the framework's memory."""
+
+    layout: Layout = "contiguous"
+    role: Role = "data"
+
+    def holding(self, values: Any, dtype: str | None = None) -> "Tensor":
+        """The same argument with other values. It becomes contiguous if they do not suit its layout."""
+        dtype = dtype or self.dtype
+        array = convert(values, dtype)
+        layout = self.layout if suits(self.layout, array) else "contiguous"
+        return Tensor(dtype, array.shape, array.tobytes(), layout, self.role)
+
+    def laid_out(self, layout: Layout) -> "Tensor":
+        """The same argument in `layout`, where its shape allows. Expanding repeats the first slice."""
+        if not _shape_allows(layout, self.shape):
+            return self
+        data = _first_slice_repeated(self.data, self.shape) if layout == "expanded" else self.data
+        return Tensor(self.dtype, self.shape, data, layout, self.role)
+
+
+def expanded_axis(shape: Shape) -> int:
+    """The axis that has stride 0 in the expanded layout."""
+    return next(axis for axis, size in enumerate(shape) if size > 1)
+
+
+def suits(layout: Layout, values: Values) -> bool:
+    if not _shape_allows(layout, values.shape):
+        return False
+    return layout != "expanded" or _first_slice_repeated(values.tobytes(), values.shape) == values.tobytes()
+
+
+def _shape_allows(layout: Layout, shape: Shape) -> bool:
+    if layout in VIEWS:
+        size = math.prod(shape)
+        return size > 1 if layout == "expanded" else size > 0 and len(shape) > (layout == "transposed")
+    return layout == "contiguous" or not shape
+
+
+def _first_slice_repeated(data: bytes, shape: Shape) -> bytes:
+    copies = shape[expanded_axis(shape)]
+    return data[: len(data) // copies] * copies
+
+
+Member = None | bool | int | float | str | Tensor | tuple[int, ...]
+Argument = None | bool | int | float | str | Tensor | tuple[Member, ...]
+# JSON has no infinity, so an argument such as a norm's order holds one as a word.
+INFINITY, MINUS_INFINITY = "inf", "-inf"
+
+
+class cached_property(Generic[T]):
+    """Python 3.11's own takes a lock at each first read, which is most reads of a case."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, owner: Any, _: type | None = None) -> T:
+        if owner is None:
+            return self  # type: ignore[return-value]
+        value = owner.__dict__[self._compute.__name__] = self._compute(owner)
+        return value
+
+
+class Recipe(Struct, frozen=True):
+    """Makes a case big: the sandbox repeats its tensors along these axes, and samples the results."""
+
+    axes: tuple[tuple[str, int], ...]  # each a tensor's name and one of its axes
+    copies: int
+    memory: int  # bytes that the process may hold
+
+
+class Mode(Struct, frozen=True):
+    """A choice that only one kind of target has, such as an unknown dimension or an overload. Others ignore it."""
+
+    key: str  # as a fact
+    about: str = ""  # the argument that it concerns
+
+
+class Case(Struct, frozen=True, dict=True):
+    """`args` has Paddle's parameter names. One that is left out takes its default."""
+
+    op: str
+    args: dict[str, Argument]
+    form: Form = "function"
+    grad: bool = False
+    broken: Rule | None = None  # the rule that the arguments break on purpose
+    repeat: int = 1  # above 1 where one call damages the heap and a later one dies of it
+    alias: str = ""  # the name that is called, without `paddle.`, where it is not the form's usual one
+    frozen: tuple[str, ...] = ()  # operands that require no gradient
+    order: int = 1  # of the gradients
+    seed: int = 0  # of the upstream gradient, where 0 gives 2, 5, 8 and so on, and of a random operator
+    recipe: Recipe | None = None
+    modes: tuple[Mode, ...] = ()
+
+    @cached_property
+    def tensors(self) -> list[tuple[str, Tensor]]:
+        """Each tensor with its variable name. The members of a list `x` are `x0`, `x1` and so on."""
+        found = []
+        for name, value in self.args.items():
+            if isinstance(value, Tensor):
+                found.append((name, value))
+            elif isinstance(value, tuple):
+                found += [(f"{name}{i}", item) for i, item in enumerate(value) if isinstance(item, Tensor)]
+        return found
+
+    @cached_property
+    def operands(self) -> list[Tensor]:
+        """The tensors and scalars that hold data, as opposed to indices and masks."""
+        return [tensor for _, tensor in self.tensors if tensor.role == "data"]
+
+    @property
+    def receiver(self) -> tuple[str, Tensor]:
+        """The operand that an in-place call writes to."""
+        return next((name, tensor) for name, tensor in self.tensors if tensor.role == "data")
+
+    @property
+    def dtype(self) -> str:
+        """The dtype of the first operand that is a real tensor. Without operands, the result's or an index's."""
+        if operands := self.operands:
+            return next((tensor for tensor in operands if tensor.layout != "scalar"), operands[0]).dtype
+        return str(self.args.get("dtype") or next((tensor.dtype for _, tensor in self.tensors), "float32"))
+
+    @property
+    def rank(self) -> int:
+        """Of the first tensor."""
+        return self.tensors[0][1].rank if self.tensors else 0
+
+    @cached_property
+    def elements(self) -> int:
+        if self.recipe:
+            return sum(math.prod(self.tiled_shape(name, tensor)) for name, tensor in self.tensors)
+        return sum(tensor.size for _, tensor in self.tensors)
+
+    @property
+    def largest(self) -> int:
+        """The elements of its largest tensor."""
+        return max(math.prod(self.tiled_shape(name, tensor)) for name, tensor in self.tensors)
+
+    def repeats(self, name: str, tensor: Tensor) -> Shape:
+        """How often the recipe repeats each axis."""
+        axes, copies = (self.recipe.axes, self.recipe.copies) if self.recipe else ((), 1)
+        return tuple(copies if (name, axis) in axes else 1 for axis in range(tensor.rank))
+
+    def tiled_shape(self, name: str, tensor: Tensor) -> Shape:
+        return tuple(size * times for size, times in zip(tensor.shape, self.repeats(name, tensor), strict=True))
+
+    def with_args(self, changes: Mapping[str, Argument]) -> "Case":
+        return replace(self, args={**self.args, **changes})
+
+    def in_form(self, form: Form) -> "Case":
+        return replace(self, form=form, alias="")
+
+    def without(self, name: str) -> "Case":
+        return replace(self, args={key: value for key, value in self.args.items() if key != name})
+
+    def map_tensors(self, change: Callable[[str, Tensor], Tensor]) -> "Case":
+        args = dict(self.args)
+        for name, value in args.items():
+            if isinstance(value, Tensor):
+                args[name] = change(name, value)
+            elif isinstance(value, tuple):
+                args[name] = tuple(
+                    change(f"{name}{i}", item) if isinstance(item, Tensor) else item for i, item in enumerate(value)
+                )
+        return replace(self, args=args)
+
+    def with_tensor(self, name: str, tensor: Tensor) -> "Case":
+        return self.map_tensors(lambda other, old: tensor if other == name else old)

@@ -1,0 +1,88 @@
+"""Single changes to a case, from which the reducer and the trigger's experiments are both made."""
+
+import math
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from strategies.model.case import Case, Layout, Shape, Tensor
+from strategies.model.dtypes import COMPLEX, FINFO, FLOATS, INEXACT, INTEGERS, RANGE, Values
+from strategies.model.operator import INDEX_DTYPES, UNKNOWN_MODE, Operator
+
+
+def in_dtype(op: Operator, case: Case, dtype: str, *, every_operand: bool = False) -> Case:
+    """Converts the operands that have the case's dtype, or all of them."""
+    old = case.dtype
+    if not case.operands:
+        if dtype in op.options.get("dtype", ()):
+            return case.with_args({"dtype": dtype})
+        return case.map_tensors(lambda _, t: t.holding(t.values, dtype)) if dtype in INDEX_DTYPES else case
+
+    def retype(_: str, tensor: Tensor) -> Tensor:
+        follows = tensor.role == "data" and (every_operand or tensor.dtype == old)
+        return tensor.holding(_carried(tensor, dtype), dtype) if follows else tensor
+
+    differentiable = dtype in INEXACT or (op.integer_gradients and dtype in INTEGERS)
+    return replace(case.map_tensors(retype), grad=case.grad and differentiable)
+
+
+def _carried(tensor: Tensor, dtype: str) -> Values:
+    """The values for another dtype. Those at the limits of their own go to the same limits of that one."""
+    values, old = tensor.values, tensor.dtype
+    if old in INTEGERS and dtype in INTEGERS and "uint8" not in (old, dtype):
+        (low, high), (new_low, new_high) = RANGE[old], RANGE[dtype]
+        values = values.astype(np.int64)
+        return np.select(
+            [values <= low + 1, values >= high - 1], [values - low + new_low, values - high + new_high], values
+        )
+    if old in FLOATS and dtype in FLOATS:
+        values, high, normal = values.astype(float), RANGE[old][1], FINFO[old].smallest_normal
+        scaled = [values / high * RANGE[dtype][1], values / normal * FINFO[dtype].smallest_normal]
+        return np.select([abs(values) >= high / 4, abs(values) <= normal], scaled, values)
+    return values
+
+
+def with_element(case: Case, name: str, tensor: Tensor, where: Any, value: Any) -> Case:
+    """Sets elements of the flattened tensor."""
+    values = tensor.values.flatten()
+    values[where] = value
+    return case.with_tensor(name, tensor.holding(values.reshape(tensor.shape)))
+
+
+def plain_values(tensor: Tensor, shape: Shape) -> Tensor:
+    """1, 2, 3 and so on. An index gets zeros, and a mask True."""
+    values = np.arange(math.prod(shape)).reshape(shape) % 16 + 1
+    return tensor.holding(values * (tensor.role != "index")).laid_out(tensor.layout)
+
+
+def filled(case: Case, length: int = 1) -> Case:
+    """The case with `length` in place of each 0 in a shape."""
+    return case.map_tensors(lambda _, t: t if t.size else plain_values(t, tuple(size or length for size in t.shape)))
+
+
+def mended(op: Operator, case: Case) -> Case | None:
+    """The case with a valid mode or index in place of its broken one. Other rules have no one valid counterpart."""
+    if case.broken == "mode":
+        valid = {name: op.defaults[name] for name, value in case.args.items() if value == UNKNOWN_MODE}
+        return replace(case.with_args(valid), broken=None)
+    if case.broken == "index":
+        return replace(case.map_tensors(lambda _, t: plain_values(t, t.shape) if t.role == "index" else t), broken=None)
+    return None
+
+
+def relaid(case: Case, layout: Layout) -> Case:
+    """The case with each tensor in `layout` that can have it."""
+    return case.map_tensors(lambda _, tensor: tensor if tensor.layout == "scalar" else tensor.laid_out(layout))
+
+
+def widened(case: Case, *, integers: bool) -> Case:
+    """The case in float64 or complex128, contiguous. With `integers`, integer and bool operands are converted too."""
+
+    def widen(_: str, tensor: Tensor) -> Tensor:
+        if tensor.role != "data" or not (integers or tensor.dtype in INEXACT):
+            return tensor
+        return tensor.holding(tensor.values, "complex128" if tensor.dtype in COMPLEX else "float64")
+
+    wide = relaid(case.map_tensors(widen), "contiguous")
+    return wide.with_args({"dtype": "float64"}) if case.args.get("dtype") in FLOATS else wide

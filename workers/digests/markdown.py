@@ -1,0 +1,47 @@
+"""A digest for people."""
+
+from datetime import timedelta
+from itertools import groupby
+
+from storage.campaigns.digest import Digest, Entry
+from strategies.text import code_span
+
+LISTED = 25  # of each list, so that it fits a chat message; the JSON has all
+
+
+def digest_markdown(digest: Digest) -> str:
+    status, coverage = digest.summary, digest.coverage
+    name = f" {code_span(status.name)}" if status.name else ""
+    counts = f"{len(digest.new)} new, {len(digest.regressed)} regressed, {len(digest.fixed)} fixed"
+    lines = [
+        f"# opfuzz campaign {digest.campaign}{name}: {counts}",
+        "",
+        f"Started {status.started:%Y-%m-%d %H:%M} UTC, {status.state} after {timedelta(seconds=round(status.seconds))}."
+        f" {status.cases:,} cases, seed {status.seed}.",
+    ]
+    lines += _section("Warnings", [code_span(warning) for warning in status.warnings])
+    for heading, entries in (("Regressed", digest.regressed), ("New", digest.new), ("Fixed", digest.fixed)):
+        groups = groupby(entries, key=lambda entry: entry.group or -entry.id)
+        lines += _section(heading, [_entry(*members) for _, members in groups])
+    pairs = [
+        f"{code_span(pair.subject_build or pair.subject)} against {code_span(pair.reference_build or pair.reference)}:"
+        f" {pair.cases:,} cases, {pair.compared:,} compared, in {pair.operators_compared} of {pair.operators}"
+        f" operators. Findings rechecked: {pair.rechecked:,}."
+        for pair in status.pairs
+    ]
+    if missed := coverage.not_compared:
+        more = f" and {len(missed) - LISTED} more" * (len(missed) > LISTED)
+        pairs.append(f"Never compared: {code_span(', '.join(missed[:LISTED]))}{more}.")
+    return "\n".join(lines + _section("Coverage", pairs)) + "\n"
+
+
+def _section(heading: str, items: list[str]) -> list[str]:
+    more = [f"and {len(items) - LISTED} more"] * (len(items) > LISTED)
+    return ["", f"## {heading}", "", *(f"- {item}" for item in items[:LISTED] + more)] if items else []
+
+
+def _entry(entry: Entry, *others: Entry) -> str:
+    # No "#" before the id: GitHub would link it to the ticket of that number.
+    url = f" {code_span(entry.url)}" if entry.url else ""
+    more = f", and {len(others)} more with its cause" * bool(others)
+    return f"Finding {entry.id}: {code_span(f'{entry.kind} on {entry.subject}')} {code_span(entry.title)}{url}{more}"

@@ -1,0 +1,1 @@
+"""A campaign on this machine alone, without a broker."""

@@ -1,0 +1,207 @@
+"""Runs a campaign on this machine: plans shards, and hands each to a job process that is free."""
+
+import contextlib
+import os
+import select
+import subprocess
+import sys
+import time
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import msgspec
+from sqlalchemy.orm import Session
+
+from fuzzer.execution.sandbox import physical_memory
+from storage.campaigns import shards
+from storage.campaigns.heartbeats import LOCAL_QUEUE, Heartbeat
+from storage.campaigns.lifecycle import Plan, close_campaign, start_campaign
+from storage.campaigns.shards import Shard
+from storage.campaigns.status import CampaignSummary, campaign_summary
+from storage.database import Database
+from storage.tables.findings import CampaignRow
+from strategies.errors import InputError, UnavailableError
+from strategies.text import counted
+from workers.local.messages import Failed, Ready, Report, Setup, ShardDone
+from workers.planning.planner import take_shard
+
+POLL_SECONDS = 0.1
+PULSE_SECONDS, LEASE_SECONDS = 2.0, 60.0
+STOP_SECONDS = 3.5  # a job's grace, and time to store its counts
+JOB_BYTES = 1 << 30  # a job with its two sandboxes
+FAILURES_IN_A_ROW = 2 * shards.TRIES + 1  # of jobs, with no shard done in between: the cause is then no operator's
+
+_decode_report = msgspec.json.Decoder(Report).decode
+
+
+@dataclass
+class Progress:
+    campaign: int = 0
+    builds: tuple[str, ...] = ()  # empty while the frameworks load
+    seconds: float = 0.0
+    cases: int = 0
+    created: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def default_jobs(big_bytes: int | None = None) -> int:
+    """One for each core that this process may use, as far as memory allows."""
+    return max(1, min(len(os.sched_getaffinity(0)), physical_memory() // (JOB_BYTES + (big_bytes or 0))))
+
+
+class Job:
+    def __init__(self, setup: Setup) -> None:
+        # -P keeps the working folder off the path, where a user's own `storage` or `workers` would shadow ours.
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "workers.local.job"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,  # Ctrl-C goes to the campaign alone, which then stops its jobs in order
+        )
+        assert self._process.stdin
+        assert self._process.stdout
+        self._orders, self._reports = self._process.stdin, self._process.stdout
+        self.ready = False
+        self.shard: Shard | None = None
+        self._send(setup)
+
+    def fileno(self) -> int:
+        return self._reports.fileno()
+
+    def assign(self, shard: Shard) -> None:
+        self.shard = shard
+        self._send(shard)
+
+    def read(self) -> Report:
+        line = self._reports.readline()
+        return _decode_report(line) if line else Failed(f"a job ended with code {self._process.wait()}")
+
+    def ask_to_stop(self) -> None:
+        self._orders.close()
+
+    def end(self, by: float) -> None:
+        self.ask_to_stop()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(max(by - time.monotonic(), 0))
+        self._process.kill()  # its sandboxes go when their pipes close
+        self._process.wait()
+        self._reports.close()
+
+    def _send(self, message: Setup | Shard) -> None:
+        with contextlib.suppress(BrokenPipeError):  # `read` reports a job that has gone
+            self._orders.write(msgspec.json.encode(message) + b"\n")
+
+
+class LocalCampaign:
+    """The campaign is stored, and its clock starts, when the first job has loaded both frameworks."""
+
+    def __init__(self, plan: Plan, database: Database) -> None:
+        self._plan, self._database = plan, database
+        [targets] = plan.pairs
+        # With a number of cases, an operator's shards run one at a time.
+        jobs = plan.jobs or default_jobs(plan.big_bytes)
+        jobs = min(jobs, len(plan.operators)) if plan.cases else jobs
+        if (plan.big_bytes or 0) * jobs > physical_memory():
+            have = f"{physical_memory() / 2**30:.1f} GiB"
+            raise InputError(f"--big is for each job, and this machine has {have} for {counted(jobs, 'job')}.")
+        # With a job for each core, its three processes take turns there and keep their caches.
+        cores = sorted(os.sched_getaffinity(0))
+        pinned = len(cores) == jobs and not any(target.on_gpu for target in targets)
+        url = database.url.render_as_string(hide_password=False)
+        self._setups = [Setup(url, *targets, cores[number] if pinned else None) for number in range(jobs)]
+        self._heartbeat = Heartbeat("run", "opfuzz run", (LOCAL_QUEUE + uuid.uuid4().hex,), jobs, LEASE_SECONDS)
+        self._jobs: list[Job] = []
+        self._id = 0  # until it is stored
+        self._started = self._pulsed = 0.0
+        self._failures = 0
+        self.progress = Progress()
+
+    def run(
+        self, should_stop: Callable[[], bool] = lambda: False, on_progress: Callable[[Progress], None] = lambda _: None
+    ) -> CampaignSummary:
+        state = "stopped"
+        self._database.keep_waiting = lambda: not should_stop()
+        try:
+            for setup in self._setups:
+                self._jobs.append(Job(setup))
+            while not should_stop() and self._is_wanted():
+                if self._id and not self._assign_shards():
+                    state = "finished"
+                    break
+                for job in select.select(self._jobs, [], [], POLL_SECONDS)[0]:
+                    self._handle(job, job.read())
+                on_progress(self.progress)
+        finally:
+            self._database.keep_waiting = lambda: state == "finished" and not should_stop()
+            for job in self._jobs:
+                job.ask_to_stop()
+            by = time.monotonic() + (STOP_SECONDS if self._id else 0)
+            for job in self._jobs:
+                job.end(by)
+            if self._id:
+                self._database.write(self._close, state)
+        if not self._id:
+            raise KeyboardInterrupt
+        return self._database.read(campaign_summary, self._id)
+
+    def _is_wanted(self) -> bool:
+        """False after `opfuzz campaign stop`."""
+        if not self._id or time.monotonic() - self._pulsed < PULSE_SECONDS:
+            return True
+        self._pulsed = time.monotonic()
+        return self._database.write(self._pulse)
+
+    def _pulse(self, session: Session) -> bool:
+        self._heartbeat.renew(session)
+        for shard in filter(None, (job.shard for job in self._jobs)):
+            shards.renew(session, shard, self._heartbeat)
+        return session.get_one(CampaignRow, self._id).state != "stopped"
+
+    def _assign_shards(self) -> bool:
+        """False when the time is up or the cases are done."""
+        self.progress.seconds = time.monotonic() - self._started
+        if self._plan.seconds is not None and self.progress.seconds >= self._plan.seconds:
+            return False
+        for job in self._jobs:
+            if job.ready and not job.shard:
+                assigned = [each.shard.number for each in self._jobs if each.shard]
+                if not (shard := self._database.write(take_shard, self._id, self._heartbeat, assigned)):
+                    break
+                job.assign(shard)
+        return any(job.shard for job in self._jobs) or not any(job.ready for job in self._jobs)
+
+    def _handle(self, job: Job, report: Report) -> None:
+        match report:
+            case Ready():
+                job.ready = True
+                if not self._id:
+                    with self._database.writing() as session:
+                        self._heartbeat.renew(session)
+                        campaign = start_campaign(session, self._plan, list(self._heartbeat.queues))
+                    self._id, self._started, self.progress.builds = campaign, time.monotonic(), report.builds
+                    self.progress.campaign = campaign
+            case ShardDone():
+                self._failures, job.shard = 0, None
+                self.progress.cases += report.cases
+                self.progress.created += report.created
+            case Failed():
+                self._failures += 1
+                if not self._id or self._failures >= FAILURES_IN_A_ROW:
+                    raise UnavailableError(report.cause)
+                self._replace(job, report.cause)
+
+    def _replace(self, job: Job, cause: str) -> None:
+        """One lost job must not end a night."""
+        aside = job.shard and self._database.write(shards.fail, job.shard, self._heartbeat, cause)
+        during = f" during {job.shard.op}" + ", which is set aside" * bool(aside) if job.shard else ""
+        self.progress.warnings.append(f"a job was replaced{during}: {cause}")
+        job.end(time.monotonic() + STOP_SECONDS)
+        place = self._jobs.index(job)
+        self._jobs[place] = Job(self._setups[place])
+
+    def _close(self, session: Session, state: str) -> None:
+        close_campaign(session, self._id, state)
+        self._heartbeat.end(session)

@@ -1,0 +1,89 @@
+"""A job: one process with a warm pair of sandboxes, which runs the shards that it reads from stdin.
+
+The end of stdin is the order to stop. So a job ends when its campaign does, even if that was killed outright.
+"""
+
+import contextlib
+import os
+import queue
+import sys
+import tempfile
+import threading
+import time
+import traceback
+
+import msgspec
+from hypothesis.configuration import set_hypothesis_home_dir
+
+from fuzzer.execution.pair import Pair
+from fuzzer.execution.sandbox import Interrupted
+from storage.campaigns.shards import Shard
+from storage.database import Database
+from strategies.errors import OpfuzzError
+from workers.local.messages import Failed, Ready, Report, Setup
+from workers.shard import run_shard, tune_garbage_collector
+
+GRACE_SECONDS = 2.0  # after the order to stop, to finish minimizing a failure
+
+
+class Orders:
+    """Reads stdin in a thread, so that its end is noticed in the middle of a shard."""
+
+    def __init__(self) -> None:
+        self.lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._ended: float | None = None
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def _read(self) -> None:
+        for line in sys.stdin.buffer:
+            self.lines.put(line)
+        self._ended = time.monotonic()
+        self.lines.put(b"")
+
+    def ended(self) -> bool:
+        return self._ended is not None
+
+    def grace_is_over(self) -> bool:
+        return self._ended is not None and time.monotonic() - self._ended > GRACE_SECONDS
+
+
+def report(message: Report) -> None:
+    try:
+        os.write(sys.stdout.fileno(), msgspec.json.encode(message) + b"\n")
+    except BrokenPipeError:
+        raise Interrupted from None
+
+
+def serve(orders: Orders) -> None:
+    if not (first := orders.lines.get()):
+        return
+    setup = msgspec.json.decode(first, type=Setup)
+    if setup.core is not None:
+        os.sched_setaffinity(0, {setup.core})
+    with (
+        Database(setup.database, connections=1) as database,
+        Pair(setup.subject, setup.reference, orders.grace_is_over) as pair,
+    ):
+        database.keep_waiting = lambda: not orders.grace_is_over()
+        tune_garbage_collector()
+        report(Ready(tuple(map(str, pair.builds.values()))))
+        for line in iter(orders.lines.get, b""):
+            report(run_shard(msgspec.json.decode(line, type=Shard), pair, database, orders.ended))
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory(prefix="opfuzz-") as folder:
+        set_hypothesis_home_dir(folder)  # or it writes .hypothesis/ wherever the user happens to be
+        try:
+            serve(Orders())
+        except OpfuzzError as error:
+            report(Failed(str(error)))
+        except Exception as error:
+            traceback.print_exc()
+            report(Failed(f"a fault in opfuzz: {error!r}"))
+
+
+if __name__ == "__main__":
+    with contextlib.suppress(Interrupted):
+        main()
+    os._exit(0)  # the reading thread may hold stdin's lock, which a normal exit would wait for

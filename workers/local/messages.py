@@ -1,0 +1,30 @@
+"""What a local campaign and its jobs say to each other, besides shards, one line of JSON at a time."""
+
+from msgspec import Struct
+
+from fuzzer.targets.target import Target
+
+
+class Setup(Struct, frozen=True, tag=True):
+    database: str
+    subject: Target
+    reference: Target
+    core: int | None = None  # to stay on, with its sandboxes
+
+
+class Ready(Struct, frozen=True, tag=True):
+    builds: tuple[str, ...]
+
+
+class ShardDone(Struct, frozen=True, tag=True):
+    cases: int
+    created: tuple[str, ...]  # a line for each new finding
+
+
+class Failed(Struct, frozen=True, tag=True):
+    """The job's last words."""
+
+    cause: str
+
+
+Report = Ready | ShardDone | Failed

@@ -1,0 +1,1 @@
+"""Cutting campaigns into shards, and keeping every free slot supplied."""

@@ -1,0 +1,73 @@
+"""Which program serves a target is each worker's own setting. A campaign can only ask for one by its label."""
+
+import itertools
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from fuzzer.targets.target import LIBRARIES, Target, find_python, parse_place
+from strategies.errors import InputError, UnavailableError
+
+QUEUES = {"cpu": "cpu", "cuda": "gpu"}  # by device
+LABEL = re.compile(r"[a-z0-9][a-z0-9._-]{0,31}")
+MAX_LABELS = 12  # a worker listens on a queue for each two of them
+
+
+def parse_remote_target(text: str) -> Target:
+    """A target for the workers. Its `python` is a label, such as the one in `paddle:cpu@nightly`."""
+    place, at, label = text.strip().lower().partition("@")
+    target = parse_place(place)
+    if target.device != target.device_kind:
+        raise InputError(f"target {text[:100]!r} names a GPU, but each worker picks its own. Write {target.place}.")
+    if at and (not LABEL.fullmatch(label) or label in LIBRARIES):
+        raise InputError(
+            f"target {text[:100]!r}: a campaign cannot name a program. Start the workers with "
+            f"--python LABEL=PATH, and write {target.place}@LABEL."
+        )
+    return Target(target.framework, target.device, label or None)
+
+
+def queue_for(subject: Target, reference: Target) -> str:
+    """`cpu` or `gpu`, and after a dot the labels that a worker needs, so that no other worker gets the shard."""
+    base = QUEUES["cuda" if subject.on_gpu or reference.on_gpu else "cpu"]
+    return _queue(base, filter(None, (subject.python, reference.python)))
+
+
+def _queue(base: str, labels: Iterable[str]) -> str:
+    return f"{base}.{'+'.join(sorted(set(labels)))}".rstrip(".")
+
+
+@dataclass(frozen=True)
+class Interpreters:
+    """Paths by framework (`paddle`), by framework and device (`paddle:cuda`), or by label (`nightly`)."""
+
+    paths: dict[str, str]
+
+    @classmethod
+    def parse(cls, settings: Iterable[str]) -> "Interpreters":
+        paths = {}
+        for setting in filter(str.strip, ",".join(settings).split(",")):
+            name, _, path = (part.strip() for part in setting.partition("="))
+            name = name.lower()
+            if not path or not (":" in name or LABEL.fullmatch(name)):
+                raise InputError(
+                    f"cannot read the interpreter {setting[:100]!r}. Write it like paddle=/opt/old/bin/python."
+                )
+            paths[parse_place(name).place if ":" in name else name] = find_python(path)
+        interpreters = cls(paths)
+        if len(interpreters.labels) > MAX_LABELS:
+            raise InputError(f"a worker takes at most {MAX_LABELS} labelled interpreters.")
+        return interpreters
+
+    @property
+    def labels(self) -> list[str]:
+        return [name for name in self.paths if ":" not in name and name not in LIBRARIES]
+
+    def queues(self, base: str) -> list[str]:
+        return [_queue(base, labels) for count in range(3) for labels in itertools.combinations(self.labels, count)]
+
+    def resolve(self, remote: Target, gpu: int = 0) -> Target:
+        if remote.python and remote.python not in self.labels:
+            raise UnavailableError(f"this worker has no interpreter labelled {remote.python!r}.")
+        python = self.paths.get(remote.python or remote.place) or self.paths.get(remote.kind.library)
+        return Target(remote.framework, f"cuda:{gpu}" if remote.on_gpu else "cpu", python)
