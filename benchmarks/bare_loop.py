@@ -17,18 +17,18 @@ from pathlib import Path
 from typing import Any
 
 
-def main(runner: str, cases: str) -> None:
+def main(cases: str, *folders: str) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (3600, 3600))
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", GLOG_minloglevel="2")
     warnings.simplefilter("ignore")
-    sys.path.insert(0, runner)
+    sys.path[:0] = folders
     adapters = [importlib.import_module(f"{name}_adapter") for name in ("paddle", "torch")]
     np, compiled = adapters[0].np, cache(lambda source: compile(source, "<case>", "exec"))
 
-    def prepare(adapter: Any, program: list[Any]) -> tuple[Any, ...]:
-        data, setup, call, differentiate, backward, *_ = program
+    def prepare(adapter: Any, rendering: list[Any]) -> tuple[Any, ...]:
+        data, setup, call, differentiate, backward, *_ = rendering
         scope = dict(vars(adapter))
         for name, (dtype, shape, values) in data.items():
             carrier = "float32" if dtype == "bfloat16" else dtype
@@ -38,7 +38,7 @@ def main(runner: str, cases: str) -> None:
     count, cpu = 0, 0.0
     with Path(cases).open() as lines:
         for batch in map(json.loads, lines):
-            calls = [prepare(*side) for programs in batch for side in zip(adapters, programs, strict=True)]
+            calls = [prepare(*side) for renderings in batch for side in zip(adapters, renderings, strict=True)]
             start = time.process_time()
             for adapter, code, scope, differentiate, backward in calls:
                 with contextlib.suppress(Exception):

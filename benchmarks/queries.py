@@ -15,22 +15,12 @@ from typing import Any
 from sqlalchemy import insert, select, text
 
 import opfuzz
-from opfuzz.api.querying import make_filters
+from opfuzz.inputs.filters import make_filters
 from storage.database import Database
 from storage.findings.queries import find
-from storage.tables.findings import (
-    STATUSES,
-    Base,
-    BuildRow,
-    CampaignRow,
-    ChangeRow,
-    EvidenceRow,
-    FindingRow,
-    PairRow,
-    ShareRow,
-    SightingRow,
-    now,
-)
+from storage.tables.base import Base, now
+from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShareRow
+from storage.tables.findings import STATUSES, ChangeRow, EvidenceRow, FindingRow, SightingRow
 from tests.servers import PostgreSQL
 
 FINDINGS, NIGHTS, ROUNDS = 100_000, 100, 7
@@ -95,7 +85,7 @@ def measure(url: str, source: Database) -> dict[str, tuple[int, float]]:
             filters, seconds = make_filters(**options), []
             for _ in range(ROUNDS):
                 start = time.perf_counter()
-                matches = len(find(database, filters))
+                matches = len(database.read(find, filters))
                 seconds.append(time.perf_counter() - start)
             results[name] = matches, median(seconds)
     return results

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from fuzzer.execution.pair import Pair
-from fuzzer.execution.sandbox import RUNNER
+from fuzzer.execution.sandbox import FUZZER
 from fuzzer.oracle.verdict import Trial
 from fuzzer.targets.target import DEFAULT_SUBJECT, parse_pair
 from strategies.model.case import Case
@@ -26,12 +26,12 @@ class RecordingPair(Pair):
         super().__init__(*TARGETS)
         self.file = path.open("wb")
 
-    def try_until_death(self, op: Operator, cases: Sequence[Case], *args: Any, **options: Any) -> list[Trial]:
-        trials = super().try_until_death(op, cases, *args, **options)
+    def try_batch(self, op: Operator, cases: Sequence[Case], *args: Any, **options: Any) -> list[Trial]:
+        trials = super().try_batch(op, cases, *args, **options)
         if "arbiter" in options:
             survivors = [trial.case for trial in trials if not (trial.subject.died or trial.reference.died)]
-            programs = [[self.program(op, case, side) for side in self.targets] for case in survivors]
-            self.file.write(msgspec.json.encode(programs) + b"\n")
+            renderings = [[self.rendering(op, case, side) for side in self.targets] for case in survivors]
+            self.file.write(msgspec.json.encode(renderings) + b"\n")
             self.file.flush()
         return trials
 
@@ -44,4 +44,5 @@ def baseline_rate(script: str, *args: object) -> float:
 
 
 def bare_rate(cases: Path) -> float:
-    return baseline_rate("bare_loop.py", RUNNER, cases)
+    folders = ((FUZZER / target.backend.adapter_file).parent for target in TARGETS)
+    return baseline_rate("bare_loop.py", cases, FUZZER / "runner", *folders)

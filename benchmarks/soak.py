@@ -14,7 +14,7 @@ from sqlalchemy import func, select, text
 from benchmarks.service import running_service
 from storage.campaigns.status import campaign_status
 from storage.database import Database
-from storage.tables.findings import Base
+from storage.tables.base import Base
 from tests.servers import family
 
 SAMPLE_SECONDS = 10

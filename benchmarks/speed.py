@@ -20,7 +20,9 @@ from fuzzer.execution.pair import Pair
 from fuzzer.findings.finding import Finding
 from fuzzer.minimize.investigate import Origin
 from fuzzer.oracle.verdict import Failure
-from fuzzer.search.loop import OperatorFuzzer
+from fuzzer.search.fuzzing import fuzz
+from fuzzer.search.known import KnownFindings
+from fuzzer.search.loop import Loop
 from opfuzz.inputs.plans import MAX_CASES
 from storage.campaigns.heartbeats import Heartbeat
 from storage.campaigns.lifecycle import Plan, start_campaign
@@ -98,17 +100,17 @@ def first(folder: Path) -> Iterator[str]:
 def minimizing(folder: Path) -> Iterator[str]:
     seconds = []
 
-    class Timing(OperatorFuzzer):
-        def _investigate(self, failure: Failure, origin: Origin) -> Finding | None:
-            start, known = time.perf_counter(), len(self.findings)
-            finding = super()._investigate(failure, origin)
-            if len(self.findings) > known and not failure.at_fault.died:
+    class Timing(Loop):
+        def investigate(self, failure: Failure, origin: Origin) -> Finding | None:
+            start, known = time.perf_counter(), len(self.known.by_signature)
+            finding = super().investigate(failure, origin)
+            if len(self.known.by_signature) > known and not failure.at_fault.died:
                 seconds.append(time.perf_counter() - start)
             return finding
 
     with on_cores(1), Pair(*TARGETS) as pair:
         for op in Random(1).sample(list(OPERATORS.values()), 100):
-            Timing(pair, op).run(1, 400)
+            fuzz(Timing(pair, KnownFindings(op)), 1, 400)
     yield f"minimizing a finding that is no crash: {median(seconds):.2f} s, the median of {len(seconds)}"
 
 

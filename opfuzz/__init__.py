@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from opfuzz.shadowing import refuse_if_hidden
+
 if TYPE_CHECKING:
     from opfuzz.api.properties import assert_agrees, cases
     from opfuzz.api.querying import findings
@@ -26,19 +28,21 @@ __all__ = [
 ]
 
 # Loaded on first use: the command line lives in this package too, and `--help` should not wait for SQLAlchemy.
+# Each module comes with the highest of opfuzz's other packages that it needs.
 _HOMES = {
-    "opfuzz.api.running": ("run",),
-    "opfuzz.api.properties": ("assert_agrees", "cases"),
-    "opfuzz.api.querying": ("findings",),
-    "storage.findings.queries": ("FindingSummary",),
-    "storage.campaigns.status": ("CampaignSummary",),
-    "strategies.model.case": ("Case",),
-    "strategies.errors": ("InputError", "OpfuzzError", "UnavailableError"),
+    ("opfuzz.api.running", "workers"): ("run",),
+    ("opfuzz.api.properties", "fuzzer"): ("assert_agrees", "cases"),
+    ("opfuzz.api.querying", "storage"): ("findings",),
+    ("storage.findings.queries", "storage"): ("FindingSummary",),
+    ("storage.campaigns.status", "storage"): ("CampaignSummary",),
+    ("strategies.model.case", "strategies"): ("Case",),
+    ("strategies.errors", "strategies"): ("InputError", "OpfuzzError", "UnavailableError"),
 }
 
 
 def __getattr__(name: str) -> Any:
-    for home, names in _HOMES.items():
+    for (home, needed), names in _HOMES.items():
         if name in names:
+            refuse_if_hidden(needed)
             return getattr(import_module(home), name)
     raise AttributeError(f"module 'opfuzz' has no attribute {name!r}")

@@ -4,18 +4,17 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
-from sqlalchemy import URL, Connection, StaticPool, create_engine, event, func, inspect, make_url, select, text
+from sqlalchemy import URL, Connection, StaticPool, create_engine, event, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 from sqlalchemy.orm import Session
 
 from strategies.errors import InputError, UnavailableError
 
 # The newest migration. Knowing it here spares each query the third of a second that importing Alembic takes.
-HEAD = "0005"
+HEAD = "0006"
 VERSION_TABLE = "opfuzz_version"
 BUSY_SECONDS = 30
 WRITE_LOCK = 0x6F70667A  # any number that no other program uses for an advisory lock
@@ -159,14 +158,6 @@ class Database:
                 from storage.findings.evidence import derive_all
 
                 derive_all(session)
-
-
-def clock(session: Session) -> datetime:
-    """The server's time. Leases and deadlines go by it, because the workers' clocks may differ."""
-    if session.get_bind().dialect.name == "sqlite":
-        return datetime.now(UTC)
-    epoch = session.info.get("epoch") or session.scalars(select(func.extract("epoch", func.clock_timestamp()))).one()
-    return datetime.fromtimestamp(float(epoch), UTC)
 
 
 def _revision(connection: Connection) -> str | None:

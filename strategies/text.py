@@ -20,9 +20,14 @@ def without_passwords(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def code_span(text: str) -> str:
     """Text that stays text in Markdown. Slack reads a mention such as <!channel> even there, so that is broken up."""
     return "`" + re.sub(r"<(?=[!@#]|\w+:)", "< ", printable(text).replace("`", "'")) + "`"
+
+
+def and_more(total: int, shown: int) -> str:
+    """To end a list that shows only its first members."""
+    return f" and {total - shown} more" if total > shown else ""

@@ -6,12 +6,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.search.drawing import draw_sketches
+from opfuzz.declare import Operator
 from strategies.catalogue import lookup
 from strategies.catalogue.math.elementwise import one_tensor
 from strategies.catalogue.math.sorting import lanes
 from strategies.draw.fanout import fan_out
 from strategies.model.case import Case, Tensor
-from strategies.model.operator import Operator
 
 
 def t(values, dtype="float32", layout="contiguous"):

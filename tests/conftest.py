@@ -56,7 +56,7 @@ def db(campaign_db, tmp_path):
 def finding(campaign_db):
     """cumprod keeps int32."""
     with Database(str(campaign_db)) as source:
-        return load_details(source, find(source, Filters(ops=["cumprod"], kinds=["dtype"]))[0].id).finding
+        return load_details(source, source.read(find, Filters(ops=["cumprod"], kinds=["dtype"]))[0].id).finding
 
 
 @pytest.fixture(scope="session")

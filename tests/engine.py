@@ -2,28 +2,30 @@
 
 import sys
 
-from fuzzer.export import script as reproducer
-from fuzzer.export import unit_test as regression
+from fuzzer.export.script import script
+from fuzzer.export.unit_test import unit_test
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
-from fuzzer.search.loop import OperatorFuzzer
+from fuzzer.search import fuzzing
+from fuzzer.search.known import KnownFindings
+from fuzzer.search.loop import Loop
 from strategies.catalogue import lookup
 from tests.commands import run_script
 
 
 def fuzz(pair, op, cases=2500, seed=1, known=()):
-    fuzzer = OperatorFuzzer(pair, op, known)
-    fuzzer.run(seed, cases)
-    return fuzzer
+    loop = Loop(pair, KnownFindings(op, known))
+    fuzzing.fuzz(loop, seed, cases)
+    return loop
 
 
 def findings_of(pair, op, **options):
-    return list(fuzz(pair, op, **options).findings.values())
+    return list(fuzz(pair, op, **options).known.by_signature.values())
 
 
 def investigated(pair, op, call):
-    [trial] = pair.try_until_death(op, [call])
+    [trial] = pair.try_batch(op, [call])
     return investigate(Replayer(pair, op), Failure(trial, trial.verdicts[-1]))
 
 
@@ -32,7 +34,7 @@ def finding_in(pair, call):
 
 
 def exit_code(tmp_path, op, finding, python=sys.executable):
-    (path := tmp_path / "script.py").write_text(reproducer.script(op, finding, 1, "this build"))
+    (path := tmp_path / "script.py").write_text(script(op, finding, 1, "this build"))
     done = run_script(path, python)
     assert done.stdout.startswith("expected:"), done.stderr
     assert "\nactual:" in done.stdout, done.stderr
@@ -40,7 +42,7 @@ def exit_code(tmp_path, op, finding, python=sys.executable):
 
 
 def unittest_passes(tmp_path, op, finding):
-    source = regression.regression_test(op, finding, 1, "this build")
+    source = unit_test(op, finding, 1, "this build")
     assert "import torch" not in source
     (path := tmp_path / "test_exported.py").write_text(source)
     done = run_script(path)

@@ -9,7 +9,7 @@ from storage.campaigns.heartbeats import Heartbeat
 from storage.campaigns.lifecycle import Plan
 from storage.campaigns.shards import Shard
 from storage.recording.shards import ShardRecorder
-from storage.tables.findings import ShardRow
+from storage.tables.campaigns import ShardRow
 from workers.planning.planner import take_shard
 from workers.service.beat import start_on_workers
 

@@ -5,71 +5,82 @@ import math
 import time
 from collections.abc import Callable
 
+from msgspec import Struct
+
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
 from fuzzer.minimize.recheck import replay
 from fuzzer.search.big import BigFuzzer
-from fuzzer.search.check import CallChecker, check_lines
-from fuzzer.search.loop import OperatorFuzzer
+from fuzzer.search.check import check_lines
+from fuzzer.search.fuzzing import fuzz
+from fuzzer.search.known import KnownFindings
+from fuzzer.search.loop import Loop
+from fuzzer.search.schedule import seconds_allowed
 from fuzzer.search.tally import Tally
-from storage.campaigns.chunks import CALLS
 from storage.campaigns.shards import Shard
 from storage.database import Database
 from storage.findings import evidence
 from storage.recording.checks import ChunkRecorder
 from storage.recording.shards import ShardRecorder
+from storage.tables.campaigns import ShardKind
 from strategies.catalogue import lookup
 from strategies.model.operator import Operator
-from workers.local.messages import ShardDone
 
-# Five times what most operators take. In a timed campaign, a shard that is slower than this ends early.
-MOST_SECONDS_PER_CASE = 0.002
+
+class ShardDone(Struct, frozen=True, tag=True):
+    cases: int
+    created: tuple[str, ...]  # a line for each new finding
 
 
 def run_shard(
     shard: Shard, pair: Pair, database: Database, should_stop: Callable[[], bool] = lambda: False
 ) -> ShardDone:
     """One that is stopped counts as far as it came. One that fails keeps its findings, and its next try counts."""
-    if shard.op == CALLS:
+    if shard.kind == ShardKind.CHECK:
         return _check(shard, pair, database, should_stop)
     started, recorder = time.monotonic(), ShardRecorder(database, shard, pair.builds)
-    known, before = recorder.known()
-    setup = pair, lookup(shard.op), known, before.copy(), recorder.record, recorder.rules()
-    campaign = recorder.campaign()
-    fuzzer = BigFuzzer(campaign.big_bytes, *setup) if campaign.big_bytes else OperatorFuzzer(*setup)
-    allowed = math.inf if campaign.cases_budget or campaign.big_bytes else shard.cases * MOST_SECONDS_PER_CASE
-
-    def has_had_enough() -> bool:
-        return should_stop() or (
-            fuzzer.tally.cases > 0 and time.monotonic() - started - fuzzer.tally.minimizing > allowed
-        )
+    findings, before = recorder.known()
+    loop = Loop(pair, KnownFindings(lookup(shard.op), findings, recorder.record, recorder.rules()), before.copy())
 
     def finish() -> None:
-        recorder.finish(fuzzer.tally, fuzzer.support.since(before), time.monotonic() - started)
+        recorder.finish(loop.tally, loop.support.since(before), time.monotonic() - started)
 
     try:
-        if shard.cases:
-            fuzzer.run(shard.seed, shard.cases, has_had_enough, recorder.seeds())
+        if shard.kind == ShardKind.RECHECK:
+            _recheck(pair, recorder, loop.tally, should_stop)
         else:
-            _recheck(pair, recorder, fuzzer.tally, should_stop)
+            _fuzz(shard, loop, recorder, should_stop)
     except Interrupted:
         finish()
         raise
     finish()
-    return _done(fuzzer.tally.cases, recorder)
+    return _done(loop.tally.cases, recorder)
+
+
+def _fuzz(shard: Shard, loop: Loop, recorder: ShardRecorder, should_stop: Callable[[], bool]) -> None:
+    started, campaign, tally = time.monotonic(), recorder.campaign(), loop.tally
+    if campaign.big_bytes:
+        BigFuzzer(loop, campaign.big_bytes).run(shard.seed, shard.cases, should_stop)
+        return
+    allowed = math.inf if campaign.cases_budget else seconds_allowed(shard.cases)
+
+    def has_had_enough() -> bool:
+        return should_stop() or (tally.cases > 0 and time.monotonic() - started - tally.minimizing > allowed)
+
+    fuzz(loop, shard.seed, shard.cases, has_had_enough, recorder.seeds())
 
 
 def _check(shard: Shard, pair: Pair, database: Database, should_stop: Callable[[], bool]) -> ShardDone:
-    recorder, checkers = ChunkRecorder(database, shard, pair.builds), {}
+    recorder, loops = ChunkRecorder(database, shard, pair.builds), {}
     task, rules = recorder.assignment(), recorder.rules()
 
-    def checker_for(op: Operator) -> CallChecker:
+    def loop_for(op: Operator) -> Loop:
         known = recorder.findings_of(op.name) if op.name in task.ops_with_findings else []
-        checkers[op.name] = CallChecker(pair, op, known, None, recorder.record, rules)
-        return checkers[op.name]
+        loops[op.name] = Loop(pair, KnownFindings(op, known, recorder.record, rules))
+        return loops[op.name]
 
-    lines = check_lines(task.lines, task.max_elements, task.seed, checker_for, should_stop)
-    recorder.finish_chunk(lines, {op: (checker.tally, checker.support) for op, checker in checkers.items()})
+    lines = check_lines(task.lines, task.max_elements, task.seed, loop_for, should_stop)
+    recorder.finish_chunk(lines, {op: (loop.tally, loop.support) for op, loop in loops.items()})
     return _done(len(lines), recorder)
 
 

@@ -23,13 +23,14 @@ def function_source(path: str, name: str) -> str:
 
 def _comment(lines: list[str], mark: str = "#") -> str:
     """In C++ a backslash at the end would draw the next line into the comment."""
-    return "\n".join(f"{mark} {printable(line)}".rstrip("\\ " * (mark == "//")) for line in lines)
+    commented = (f"{mark} {printable(line)}" for line in lines)
+    return "\n".join(line.rstrip("\\ ") if mark == "//" else line for line in commented)
 
 
 @cache
 def template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("fuzzer"),
+        loader=jinja2.PackageLoader(__package__),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         keep_trailing_newline=True,

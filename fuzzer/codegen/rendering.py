@@ -1,11 +1,11 @@
-"""What a sandbox runs for one case."""
+"""A case as source for one target, which is what a sandbox runs."""
 
 from msgspec import Struct
 
 from strategies.model.case import Shape
 
 
-class Program(Struct, frozen=True, array_like=True):
+class Rendering(Struct, frozen=True, array_like=True):
     data: dict[str, tuple[str, Shape, bytes]]  # `setup` finds each as a NumPy array called `<name>_data`
     setup: list[str]
     call: str  # leaves the result in `out`

@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from typing import Self
 
 import numpy as np
+from msgspec.structs import replace
 
-from fuzzer.codegen.rendering import Program
+from fuzzer.codegen.rendering import Rendering
 from fuzzer.execution.sandbox import PATIENT, ROUTINE, Conditions, Sandbox, physical_memory
 from fuzzer.execution.selftest import unusable_layouts
 from fuzzer.oracle.arbitration import Arbiter, arbitrate
 from fuzzer.oracle.judge import judge, plainly_agree
 from fuzzer.oracle.verdict import Inquiry, Side, T, Trial
 from fuzzer.targets.outcome import Outcome
-from fuzzer.targets.paddle.kernels import kernels_in, watching_kernels
 from fuzzer.targets.render import render, shown
 from fuzzer.targets.target import Build, Target
 from strategies.draw.tiling import bytes_needed
@@ -25,7 +25,7 @@ SECONDS_PER_ELEMENT = 1e-7  # of a big case
 
 
 def _one_batch(cases: Sequence[Case]) -> Sequence[Case]:
-    """The rest is left as if a target had died, for the caller to run next."""
+    """The first cases, as many as fit one batch. A big case runs alone."""
     size = 0
     for place, case in enumerate(cases):
         size += case.elements
@@ -44,7 +44,7 @@ def _for(batch: Sequence[Case], conditions: Conditions) -> Conditions:
 class Pair:
     def __init__(self, subject: Target, reference: Target, interrupted: Callable[[], bool] = lambda: False) -> None:
         self.targets: dict[Side, Target] = {"subject": subject, "reference": reference}
-        self.kinds = subject.kind, reference.kind
+        self.backends = subject.backend, reference.backend
         self._sandboxes: dict[Side, Sandbox] = {}
         try:
             for side, target in self.targets.items():
@@ -69,14 +69,14 @@ class Pair:
     @property
     def shares_kernels(self) -> bool:
         """Whether the reference is the subject's eager mode. A fault that both have is then none of the subject's."""
-        return self.kinds[0].eager == self.kinds[1].name
+        return self.backends[0].eager == self.backends[1].name
 
     def narrowed(self, op: Operator, case: Case) -> Case:
-        subject, reference = self.kinds
+        subject, reference = self.backends
         return reference.narrowed(op, subject.narrowed(op, case))
 
     def can_run(self, op: Operator, case: Case) -> bool:
-        subject, reference = self.kinds
+        subject, reference = self.backends
         return subject.takes(op, case) and reference.takes(op, case) and self.can_build(case)
 
     def can_build(self, case: Case) -> bool:
@@ -84,27 +84,27 @@ class Pair:
             return False
         return not self._unusable or all((t.dtype, t.layout) not in self._unusable for _, t in case.tensors)
 
-    def program(self, op: Operator, case: Case, side: Side) -> Program:
-        target = self.targets[side]
-        return render(op, case, target.framework, target.device, as_subject=side == "subject")
+    def rendering(self, op: Operator, case: Case, side: Side) -> Rendering:
+        return render(op, case, self.targets[side], as_subject=side == "subject")
 
     def source(self, op: Operator, case: Case, side: Side) -> list[str]:
-        return shown(op, case, self.targets[side].framework, self.program(op, case, side))
+        return shown(op, case, self.targets[side], as_subject=side == "subject")
 
     def run_one_side(
         self, op: Operator, cases: Sequence[Case], side: Side, conditions: Conditions = ROUTINE
     ) -> list[Outcome]:
-        """The outcomes up to and including the first death."""
+        """The outcomes of one batch. It ends with the first death, or where it holds too many elements."""
         cases = _one_batch(cases)
-        return self._sandboxes[side].run([self.program(op, case, side) for case in cases], _for(cases, conditions))
+        return self._sandboxes[side].run([self.rendering(op, case, side) for case in cases], _for(cases, conditions))
 
     def kernels(self, op: Operator, case: Case, side: Side) -> tuple[str, ...]:
-        if self.targets[side].framework != "paddle":
+        backend, rendering = self.targets[side].backend, self.rendering(op, case, side)
+        if (watched := backend.watching_kernels(rendering.call)) is None:
             return ()
-        self._sandboxes[side].run([watching_kernels(self.program(op, case, side))], _for([case], ROUTINE))
-        return kernels_in(self._sandboxes[side].log_tail())
+        self._sandboxes[side].run([replace(rendering, call=watched, repeat=1)], _for([case], ROUTINE))
+        return backend.kernels_in(self._sandboxes[side].log_tail())
 
-    def try_until_death(
+    def try_batch(
         self,
         op: Operator,
         cases: Sequence[Case],
@@ -112,16 +112,19 @@ class Pair:
         side: Side = "subject",
         arbiter: Arbiter = arbitrate,
     ) -> list[Trial]:
-        """The trials up to and including the first in which a target dies. `conditions` apply to `side`."""
+        """The trials of one batch, at least one. It ends where a target dies, or where it holds too many elements.
+
+        The cases after those have yet to run. `conditions` apply to `side`.
+        """
         cases = _one_batch(cases)
         # Both are rendered first, since a batch that is submitted must be collected.
-        programs = {each: [self.program(op, case, each) for case in cases] for each in self._sandboxes}
+        renderings = {each: [self.rendering(op, case, each) for case in cases] for each in self._sandboxes}
         terms = {each: _for(cases, conditions if each == side else ROUTINE) for each in self._sandboxes}
         if cases[0].recipe:  # one side after the other, so that the budget is spent once
-            subject, reference = (box.run(programs[each], terms[each]) for each, box in self._sandboxes.items())
+            subject, reference = (box.run(renderings[each], terms[each]) for each, box in self._sandboxes.items())
         else:
             for each, sandbox in self._sandboxes.items():
-                sandbox.submit(programs[each], terms[each])
+                sandbox.submit(renderings[each], terms[each])
             subject, reference = (sandbox.collect() for sandbox in self._sandboxes.values())
         runs = list(zip(cases, subject, reference, strict=False))
         with np.errstate(all="ignore"):

@@ -15,20 +15,14 @@ from typing import Any
 
 import msgspec
 
-from fuzzer.codegen.rendering import Program
-from fuzzer.targets.outcome import (
-    CORRUPTION,
-    MEMORY_CAP_PASSED,
-    Outcome,
-    device_outcome,
-    native_frames,
-    ran_out_of_memory,
-)
+from fuzzer.codegen.rendering import Rendering
+from fuzzer.execution.deaths import death, device_fault
+from fuzzer.targets.outcome import CORRUPTION, MEMORY_CAP_PASSED, Outcome
 from fuzzer.targets.target import Build, Target
 from strategies.errors import UnavailableError
 from strategies.model.dtypes import CARRIER
 
-RUNNER = Path(__file__).parent.parent / "runner"
+FUZZER = Path(__file__).parent.parent
 POISON, OTHER_POISON = 165, 60
 # Exported scripts set these too, so that they meet the same memory.
 ENVIRONMENT = {
@@ -90,21 +84,22 @@ class Sandbox:
     """Starts in the background. `submit` a batch, then `collect` its outcomes."""
 
     def __init__(self, target: Target, interrupted: Callable[[], bool] = lambda: False, *, check_heap: bool) -> None:
-        self.target, self._kind = target, target.kind
+        self.target, self._backend = target, target.backend
         self._run_in_child = 0  # cases
         self._interrupted = interrupted
         self._build: Build | None = None
         self._files = contextlib.ExitStack()
         self._request, self._outcomes, self._log = (self._shared_file() for _ in range(3))
-        command = [target.python or sys.executable, str(RUNNER / "server.py"), self._kind.adapter, target.device]
+        files = (str(FUZZER / each) for each in ("runner/server.py", self._backend.adapter_file))
+        command = [target.python or sys.executable, *files, target.device]
         # opfuzz's own settings hold passwords, of which a framework has no need.
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("OPFUZZ_", "PGPASS"))}
         environment = inherited | ENVIRONMENT | (CUDA_ENVIRONMENT if target.on_gpu else {})
-        environment |= self._kind.environment
-        if self._kind.writes_files:
+        environment |= self._backend.environment
+        if self._backend.writes_files:
             folder = tempfile.TemporaryDirectory(prefix="opfuzz-", dir=MEMORY_FOLDER, ignore_cleanup_errors=True)
             environment["TMPDIR"] = self._files.enter_context(folder)
-        os.write(self._request, msgspec.json.encode(self._kind.greeting()))
+        os.write(self._request, msgspec.json.encode(self._backend.greeting()))
         if check_heap:
             preload = f"{os.environ.get('LD_PRELOAD', '')} {HEAP_CHECKS['LD_PRELOAD']}".strip()
             environment |= HEAP_CHECKS | {"LD_PRELOAD": preload}
@@ -126,33 +121,38 @@ class Sandbox:
     def ready(self) -> Build:
         """Waits until the framework is imported."""
         if self._build is None:
-            reply = self._reply(self._kind.start_seconds)
+            reply = self._reply(self._backend.start_seconds)
             if "error" in reply:
-                cause = f"{reply['error'].rstrip('.')}. {self._kind.install}" if self._kind.install else reply["error"]
+                cause = (
+                    f"{reply['error'].rstrip('.')}. {self._backend.install}"
+                    if self._backend.install
+                    else reply["error"]
+                )
                 raise UnavailableError(f"target {self.target} cannot import its framework: {cause}")
             self._build = Build(self.target.framework, self.target.device_kind, reply["version"], reply["commit"])
         return self._build
 
-    def submit(self, programs: Sequence[Program], conditions: Conditions = ROUTINE) -> None:
+    def submit(self, renderings: Sequence[Rendering], conditions: Conditions = ROUTINE) -> None:
         self.ready()
-        self._submitted, self._conditions = len(programs), conditions
+        self._submitted, self._conditions = len(renderings), conditions
         for descriptor in (self._request, self._outcomes, self._log):
             os.ftruncate(descriptor, 0)
-        cpu_seconds = conditions.cpu_seconds + CUDA_EXTRA_CPU_SECONDS * self.target.on_gpu + self._kind.extra_seconds
-        stall_seconds = conditions.stall_seconds + CUDA_EXTRA_STALL_SECONDS * self.target.on_gpu
-        stall_seconds += STALL_PER_CPU_SECOND * self._kind.extra_seconds
-        largest = max((sum(len(array[2]) for array in program.data.values()) for program in programs), default=0)
+        cpu_seconds = conditions.cpu_seconds + self._backend.extra_seconds
+        stall_seconds = conditions.stall_seconds + STALL_PER_CPU_SECOND * self._backend.extra_seconds
+        if self.target.on_gpu:
+            cpu_seconds, stall_seconds = cpu_seconds + CUDA_EXTRA_CPU_SECONDS, stall_seconds + CUDA_EXTRA_STALL_SECONDS
+        largest = max((sum(len(array[2]) for array in each.data.values()) for each in renderings), default=0)
         if largest > SMALL_BYTES:
             cpu_seconds, stall_seconds = (each + largest * SECONDS_PER_BYTE for each in (cpu_seconds, stall_seconds))
-        request = {"programs": programs, "dtypes": _CARRIER_NAMES, "cpu_seconds": cpu_seconds}
+        request = {"renderings": renderings, "dtypes": _CARRIER_NAMES, "cpu_seconds": cpu_seconds}
         os.write(
             self._request,
             msgspec.json.encode(
                 request | {"poison": conditions.poison, "max_output_bytes": max(OUTPUT_BYTES, 8 * largest)}
             ),
         )
-        fresh = conditions.fresh or self._run_in_child > self._kind.cases_per_child
-        self._run_in_child = len(programs) + self._run_in_child * (not fresh)
+        fresh = conditions.fresh or self._run_in_child > self._backend.cases_per_child
+        self._run_in_child = len(renderings) + (0 if fresh else self._run_in_child)
         order = {"fresh": fresh, "trace": conditions.trace, "stall_seconds": stall_seconds}
         order |= {"memory": conditions.memory} if conditions.memory else {}
         assert self._server.stdin
@@ -161,27 +161,30 @@ class Sandbox:
 
     def collect(self) -> list[Outcome]:
         """The outcomes up to and including the first that ends the child or fills the batch. The rest have not run."""
-        reply = self._reply(None)
-        outcomes: list[Outcome] = []
+        reply, library = self._reply(None), self._backend.library
+        read, outcomes = library.errors.read, list[Outcome]()
         for line in os.pread(self._outcomes, os.fstat(self._outcomes).st_size, 0).split(b"\n")[:-1]:
             try:
-                outcome = _decode_outcome(line)
+                outcome = read(_decode_outcome(line))
             except (msgspec.DecodeError, UnicodeDecodeError):
-                return [*outcomes, Outcome("crashed", error=CORRUPTION)]
-            if outcome.error and ran_out_of_memory(outcome.error):
-                return [*outcomes, Outcome("hung", error=MEMORY_CAP_PASSED)]
+                return [*outcomes, read(Outcome("crashed", error=CORRUPTION))]
+            if outcome.reading.out_of_memory:
+                return [*outcomes, read(Outcome("hung", error=MEMORY_CAP_PASSED))]
             if outcome.status == "crashed":
-                return [*outcomes, device_outcome(outcome.error, self.log_tail())]
+                return [*outcomes, read(device_fault(outcome.error, self.log_tail(), library))]
             outcomes.append(outcome)
         if reply["exit_code"] is not None:
             # A child that dies just after its last outcome has died of that case too.
             outcomes[self._submitted - 1 :] = []
-            outcomes.append(self._kind.interpret(self._death(reply["exit_code"], reply["stalled"]), self.log_tail()))
+            log = self.log_tail()
+            outcomes.append(
+                read(self._backend.interpret(death(reply["exit_code"], reply["stalled"], log, library), log))
+            )
             self._run_in_child = 0
         return outcomes
 
-    def run(self, programs: Sequence[Program], conditions: Conditions = ROUTINE) -> list[Outcome]:
-        self.submit(programs, conditions)
+    def run(self, renderings: Sequence[Rendering], conditions: Conditions = ROUTINE) -> list[Outcome]:
+        self.submit(renderings, conditions)
         return self.collect()
 
     def close(self) -> None:
@@ -197,16 +200,6 @@ class Sandbox:
         descriptor = self._files.enter_context(tempfile.TemporaryFile(dir=MEMORY_FOLDER)).fileno()  # noqa: SIM115
         fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_APPEND)
         return descriptor
-
-    def _death(self, exit_code: int, stalled: bool) -> Outcome:
-        if stalled or exit_code == -signal.SIGVTALRM:
-            return Outcome("hung", error="never returns")
-        log = self.log_tail()
-        if exit_code >= 0:
-            return Outcome("crashed", error=f"exit code {exit_code}", stack=tuple(log.splitlines()[-1:]))
-        if any(complaint in log for complaint in ("free(): ", "malloc(): ", "realloc(): ", "corrupt")):
-            return Outcome("crashed", error=CORRUPTION)
-        return Outcome("crashed", error=signal.Signals(-exit_code).name, stack=native_frames(log))
 
     def log_tail(self) -> str:
         """What the framework printed during the last batch."""

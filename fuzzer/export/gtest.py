@@ -1,19 +1,18 @@
 """A finding as a GoogleTest file. The expected values are written in, so it needs only the library at fault."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
 from fuzzer.codegen.inlining import template
-from fuzzer.export.script import WALL_SECONDS, environment_for
-from fuzzer.export.snippet import heading
+from fuzzer.codegen.validate import validate, validate_array
+from fuzzer.export.isolation import WALL_SECONDS, environment_for
+from fuzzer.export.snippet import heading, name_of_test
 from fuzzer.findings.finding import Finding
 from fuzzer.minimize.replay import HEAP_REPEATS
 from fuzzer.targets.cpp.arguments import TYPES, literal
 from fuzzer.targets.cpp.backend import Cpp
 from fuzzer.targets.cpp.source import call_for, headers_of, written_out
-from fuzzer.targets.render import validate, validate_array
 from strategies.errors import InputError
 from strategies.model.case import Array
 from strategies.model.dtypes import Values
@@ -25,20 +24,21 @@ CHECKED_ELEMENTS = 16  # the wrong ones first
 def gtest(op: Operator, finding: Finding, finding_id: int, found_on: str) -> str:
     validate(op, finding.case)
     target, kind = finding.target(finding.side), finding.failure.verdict.kind
-    assert isinstance(target.kind, Cpp)
+    assert isinstance(target.backend, Cpp)
     if (call := call_for(op, finding.case)) is None:
         raise InputError(f"the catalogue has no C++ call for finding {finding_id}.")
-    checks, words = list(_checks(finding)), re.findall(r"[A-Za-z0-9]+", f"{op.name.rpartition('.')[2]} {finding.kind}")
-    fatal = kind in ("crash", "hang")
+    checks, lines = list(_checks(finding)), written_out(op, finding.case, call)
+    if fatal := kind in ("crash", "hang"):
+        lines.append("if (out.numel() > 0) out.clone();  // reads all of it")
     return template("gtest.cpp.jinja").render(
         id=finding_id,
         heading=heading(finding, found_on),
-        name="".join(word.capitalize() for word in words),
-        library=target.kind.library,
-        flags=" ".join(flag.format(root='"$ROOT"') for flag in target.kind.flags),
+        name=name_of_test(op, finding),
+        library=target.library.name,
+        flags=" ".join(flag.format(root='"$ROOT"') for flag in target.backend.flags),
         environment=" ".join(f"{name}={value}" for name, value in environment_for(target).items()),
         headers=headers_of([call]),
-        lines=written_out(op, finding.case, call) + ["if (out.numel() > 0) out.clone();  // reads all of it"] * fatal,
+        lines=lines,
         checks=checks,
         fatal=fatal,
         refused=kind == "accepts",

@@ -1,25 +1,16 @@
 """A finding's call and backward pass as lines that a person can read, for a test or a bug report."""
 
+import re
 from typing import NamedTuple
 
 from fuzzer.codegen.inlining import function_source
+from fuzzer.codegen.literals import array_literal
 from fuzzer.findings.finding import Finding
 from fuzzer.runner.upstream import upstream_values
-from fuzzer.targets.render import array_literal, listing
+from fuzzer.targets.library import Library
 from strategies.model.case import Array
 from strategies.model.dtypes import COMPLEX, INEXACT
 from strategies.model.operator import Operator
-
-AS_LIST = {
-    "paddle": "outputs = paddle.utils.flatten(out)",
-    "torch": "outputs = list(out) if isinstance(out, (tuple, list)) else [out]",
-}
-PADDLE_BACKWARD = """\
-out_grad = paddle.to_tensor({values}).astype(outputs[0].dtype)
-grads = paddle.grad(outputs, {inputs}, [out_grad], allow_unused=True)"""
-TORCH_BACKWARD = """\
-out_grad = torch.from_numpy({values}).to(outputs[0])
-grads = torch.autograd.grad(outputs, {inputs}, [out_grad], allow_unused=True)"""
 
 
 class Snippet(NamedTuple):
@@ -31,26 +22,29 @@ class Snippet(NamedTuple):
 
 def snippet(op: Operator, finding: Finding) -> Snippet:
     """For the side at fault."""
-    case, failure, framework = finding.case, finding.failure, finding.target(finding.side).kind.library
-    program = finding.program(op, finding.side)
-    forward, inputs = [*listing(program), AS_LIST[framework]], f"[{', '.join(program.differentiate)}]"
-    own = finding.target(finding.side).kind.helpers(op, case)
-    if not program.differentiate:
+    case, failure, target = finding.case, finding.failure, finding.target(finding.side)
+    library, differentiate = target.library, finding.rendering(op, finding.side).differentiate
+    forward = [*finding.listing(op, finding.side), f"outputs = {library.as_list('out')}"]
+    own, inputs = target.backend.helpers(op, case), f"[{', '.join(differentiate)}]"
+    if not differentiate:
         return Snippet(forward, [], [], own)
     outputs = failure.at_fault.outputs or failure.other.outputs
     if case.order > 1 or len(outputs) != 1 or outputs[0].dtype not in INEXACT:
         line = f"grads = gradients(outputs, {inputs}, seed={case.seed}, order={case.order})"
-        return Snippet(forward, [line], gradient_helpers(framework), own)
+        return Snippet(forward, [line], gradient_helpers(library), own)
     weights = Array.of(upstream_values(outputs[0].shape, outputs[0].dtype in COMPLEX, case.seed), outputs[0].dtype)
-    template = PADDLE_BACKWARD if framework == "paddle" else TORCH_BACKWARD
-    return Snippet(forward, template.format(values=array_literal(weights), inputs=inputs).splitlines(), [], own)
+    return Snippet(forward, library.backward(array_literal(weights), inputs), [], own)
 
 
-def gradient_helpers(framework: str) -> list[str]:
-    adapter = f"runner/{framework}_adapter.py"
+def gradient_helpers(library: Library) -> list[str]:
+    adapter = library.adapter_file
     places = (("runner/upstream.py", "upstream_values"), (adapter, "upstream"), (adapter, "gradients"))
     return [function_source(*place) for place in places]
 
 
 def heading(finding: Finding, found_on: str) -> list[str]:
     return [f"{finding.kind}: {finding.title}", str(finding.trigger), f"Found on {found_on}."]
+
+
+def name_of_test(op: Operator, finding: Finding) -> str:
+    return "".join(word.capitalize() for word in re.findall(r"[A-Za-z0-9]+", f"{op.calls.last_name} {finding.kind}"))

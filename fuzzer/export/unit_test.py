@@ -1,20 +1,18 @@
-"""A finding as a test for Paddle's own suite. The expected values are written in, so it needs no PyTorch."""
+"""A finding as a test for its library's own suite. The expected values are written in, so it needs no reference."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from fuzzer.codegen.calls import number
 from fuzzer.codegen.inlining import template
-from fuzzer.export.script import environment_for, limits, shapes_if_it_survives
-from fuzzer.export.snippet import heading, snippet
+from fuzzer.codegen.literals import array_literal, number
+from fuzzer.codegen.validate import validate
+from fuzzer.export.isolation import environment_for, fatal_errors, limits, shapes_if_it_survives
+from fuzzer.export.snippet import heading, name_of_test, snippet
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.tolerance import coarsest, rounding_tolerance
 from fuzzer.oracle.verdict import Failure
-from fuzzer.targets.outcome import OUT_OF_MEMORY
-from fuzzer.targets.render import array_literal, differentiated, validate
-from strategies.errors import InputError
+from fuzzer.targets.library import Library
 from strategies.model.case import Array
 from strategies.model.dtypes import INEXACT, Values
 from strategies.model.operator import Operator
@@ -23,67 +21,63 @@ from strategies.model.operator import Operator
 UNARBITRATED_ROOM = 100
 
 
-def has_regression_test(finding: Finding) -> bool:
-    return finding.target(finding.side).kind.has_unittest
-
-
-def regression_test(op: Operator, finding: Finding, finding_id: int, found_on: str) -> str:
+def unit_test(op: Operator, finding: Finding, finding_id: int, found_on: str) -> str:
     validate(op, finding.case)
-    if not has_regression_test(finding):
-        blamed = finding.target(finding.side).framework.replace("torch", "PyTorch")
-        raise InputError(
-            f"finding {finding_id} blames {blamed}, and a unittest is for Paddle's suite. Export a script."
-        )
     failure, target, code = finding.failure, finding.target(finding.side), snippet(op, finding)
-    kind, words = failure.verdict.kind, re.findall(r"[A-Za-z0-9]+", f"{op.name.rpartition('.')[2]} {finding.kind}")
-    steps = code.forward + code.backward * (kind in ("gradient", "crash", "hang"))
+    kind = failure.verdict.kind
+    runs_backward = kind in ("gradient", "crash", "hang")
     return template("unittest.py.jinja").render(
         id=finding_id,
         heading=heading(finding, found_on),
-        name="".join(word.capitalize() for word in words),
+        name=name_of_test(op, finding),
         kind=kind,
-        steps=steps,
-        checks=list(_checks(op, finding)),
-        helpers=code.forward_helpers + code.helpers * (steps != code.forward),
-        device="gpu" if target.on_gpu else "cpu",
+        library=target.library.name,
+        set_up=target.library.test_setup(target.on_gpu),
+        steps=code.forward + code.backward if runs_backward else code.forward,
+        checks=list(_checks(op, finding, target.library)),
+        helpers=code.forward_helpers + code.helpers if runs_backward else code.forward_helpers,
+        on_gpu=target.on_gpu,
         isolated=finding.kind in ("crash", "hang", "unstable"),
         environment=environment_for(target),
         shapes=shapes_if_it_survives(failure),
         **limits(finding),
-        fatal_errors=repr(OUT_OF_MEMORY.pattern + f"|{re.escape(failure.at_fault.error)}" * target.on_gpu),
+        fatal_errors=fatal_errors(finding),
     )
 
 
-def _checks(op: Operator, finding: Finding) -> Iterator[str]:
+def _checks(op: Operator, finding: Finding, library: Library) -> Iterator[str]:
     failure, verdict = finding.failure, finding.failure.verdict
     wanted, place = failure.other.outputs, verdict.position
     if verdict.kind in ("shape", "rejects"):
         yield f"self.assertEqual([list(each.shape) for each in outputs], {[list(array.shape) for array in wanted]})"
-    if verdict.kind == "rejects" and not (op.random or op.invariant or op.equivalent):
+    if verdict.kind == "rejects" and not (op.results.random or op.results.invariant or op.results.equivalent):
         for position, array in enumerate(wanted):
             precision = coarsest(array.dtype, *(operand.dtype for operand in finding.case.operands))
-            room = UNARBITRATED_ROOM * rounding_tolerance(array.values, None if op.exact else precision)
+            room = UNARBITRATED_ROOM * rounding_tolerance(array.values, None if op.results.exact else precision)
             if array.size:
-                yield from _values(f"outputs[{position}]", array.dtype, array, room, room.max())
+                yield from _values(
+                    library.as_array(f"outputs[{position}]", array.dtype), array.dtype, array, room, room.max()
+                )
     elif verdict.kind == "dtype":
-        yield f"self.assertEqual(outputs[{place}].dtype, paddle.{wanted[place].dtype})"
+        yield f"self.assertEqual(outputs[{place}].dtype, {library.name}.{wanted[place].dtype})"
     elif verdict.kind == "mutation":
-        yield from _unchanged(op, finding)
+        yield from _unchanged(op, finding, library)
     elif verdict.kind == "value":
-        yield from _disputed_values(f"outputs[{place}]", failure, failure.at_fault.outputs[place].dtype)
+        dtype = failure.at_fault.outputs[place].dtype
+        yield from _disputed_values(library.as_array(f"outputs[{place}]", dtype), failure, dtype)
     elif verdict.kind == "gradient":
-        yield from _gradient(op, failure)
+        yield from _gradient(op, failure, library)
 
 
-def _unchanged(op: Operator, finding: Finding) -> Iterator[str]:
+def _unchanged(op: Operator, finding: Finding, library: Library) -> Iterator[str]:
     name, tensor = next(each for each in finding.case.tensors if each[0] in finding.failure.at_fault.changed)
-    in_place = finding.program(op, "subject").inplace == name
-    expected = _as_numpy("outputs[0]", tensor.dtype) if in_place else array_literal(tensor)
-    yield f"np.testing.assert_array_equal({_as_numpy(name, tensor.dtype)}, {expected})"
+    in_place = finding.rendering(op, "subject").inplace == name
+    expected = library.as_array("outputs[0]", tensor.dtype) if in_place else array_literal(tensor)
+    yield f"np.testing.assert_array_equal({library.as_array(name, tensor.dtype)}, {expected})"
 
 
-def _gradient(op: Operator, failure: Failure) -> Iterator[str]:
-    inputs = list(differentiated(op, failure.case, integers=op.integer_gradients).items())
+def _gradient(op: Operator, failure: Failure, library: Library) -> Iterator[str]:
+    inputs = list(op.differentiated(failure.case, integers=True).items())
     if failure.verdict.expected is None:  # the backward pass raises
         yield f"self.assertEqual(len(grads), {len(inputs)})"
         return
@@ -91,11 +85,11 @@ def _gradient(op: Operator, failure: Failure) -> Iterator[str]:
     yield f"{name}_grad = grads[{failure.verdict.position}]"
     yield f"self.assertIsNotNone({name}_grad)"
     yield f"self.assertEqual(list({name}_grad.shape), {list(tensor.shape)})"
-    yield f"self.assertEqual({name}_grad.dtype, paddle.{tensor.dtype})"
-    yield from _disputed_values(f"{name}_grad", failure, tensor.dtype)
+    yield f"self.assertEqual({name}_grad.dtype, {library.name}.{tensor.dtype})"
+    yield from _disputed_values(library.as_array(f"{name}_grad", tensor.dtype), failure, tensor.dtype)
 
 
-def _disputed_values(source: str, failure: Failure, dtype: str) -> Iterator[str]:
+def _disputed_values(actual: str, failure: Failure, dtype: str) -> Iterator[str]:
     """The oracle has a tolerance for each element, and NumPy's assertion one for all. It gets the widest under which
     a wrong element still fails, and the elements that need more are left out.
     """
@@ -111,11 +105,11 @@ def _disputed_values(source: str, failure: Failure, dtype: str) -> Iterator[str]
             errors = abs(failure.actual.values.astype(complex) - expected.values).ravel()[wrong]
         if (errors <= widest).all():
             widest = allowed.ravel()[wrong].max()
-    yield from _values(source, dtype, expected, allowed, widest)
+    yield from _values(actual, dtype, expected, allowed, widest)
 
 
-def _values(source: str, dtype: str, expected: Array, allowed: Values, widest: float) -> Iterator[str]:
-    actual, wanted = _as_numpy(source, dtype), "expected"
+def _values(actual: str, dtype: str, expected: Array, allowed: Values, widest: float) -> Iterator[str]:
+    wanted = "expected"
     yield f"expected = {array_literal(expected)}"
     if not (checked := allowed <= widest).all():
         yield f"checked = {array_literal(Array.of(checked, 'bool'))}"
@@ -124,7 +118,3 @@ def _values(source: str, dtype: str, expected: Array, allowed: Values, widest: f
         yield f"np.testing.assert_array_equal({actual}, {wanted})"
     else:  # three digits, and never more than the oracle allowed
         yield f"np.testing.assert_allclose({actual}, {wanted}, rtol=0, atol={number(float(f'{widest * 0.995:.3g}'))})"
-
-
-def _as_numpy(source: str, dtype: str) -> str:
-    return source + '.astype("float32")' * (dtype == "bfloat16") + ".numpy()"

@@ -1,30 +1,34 @@
 """Whether two minimal cases of one operator show the same bug, though neither meets the other's trigger."""
 
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from fuzzer.findings.essential_facts import EXTREME, MAGNITUDES, NOT_FINITE, NUMERICAL, WORDS, gist, promotion_rule
-from fuzzer.findings.symptoms import stable_detail, wrong_values
+from fuzzer.findings.essential_facts import essential_facts, promotion_rule
+from fuzzer.findings.fact import Facts, has_several_dtypes
+from fuzzer.findings.symptoms import is_numerical, stable_detail, wrong_values
 from fuzzer.oracle.verdict import Failure
 from strategies.model.dtypes import CATEGORY
 
-# Each of these sends a call down a path of its own, so a case that needs one more of them has another bug.
-PATHS = WORDS.keys() - MAGNITUDES | {NUMERICAL, NOT_FINITE, EXTREME}
+# Each kind of fact here sends a call down a path of its own, so a case that needs one more of them has another bug.
+PATH_KINDS = {
+    *("broken", "form", "subscript", "empty", "empty_shape", "0-d", "view", "broadcast", "scalar", "reflected"),
+    *("mixed", "mixed_scalar", "negative_index", "past_int32", "frozen", "second_order"),
+    *("lost_digits", "not_finite", "extreme"),
+}
 COMMON_RESULTS = (0, 1, 2, -1)
 
 
 class Minimal(NamedTuple):
     failure: Failure
-    facts: Collection[str]
+    facts: Facts
 
 
 def same_bug(one: Minimal, other: Minimal) -> bool:
     first, second = one.failure, other.failure
     if first.verdict.symptom != second.verdict.symptom:
         # A formula that loses digits loses them in both passes.
-        in_both = first.verdict.side == second.verdict.side and NUMERICAL in gist(*one) and NUMERICAL in gist(*other)
+        in_both = first.verdict.side == second.verdict.side and is_numerical(first) and is_numerical(second)
         return in_both and _need_the_same(one, other)
     if first.verdict.kind == "dtype":
         return promotion_rule(*one) == promotion_rule(*other)
@@ -39,7 +43,7 @@ def same_bug(one: Minimal, other: Minimal) -> bool:
 def _detail(failure: Failure) -> str:
     if failure.verdict.expected and failure.actual is None:
         return "missing"
-    return stable_detail(failure).removeprefix("imprecise")
+    return "" if (detail := stable_detail(failure)) == "imprecise" else detail
 
 
 def _give_the_same_numbers(first: Failure, second: Failure) -> bool:
@@ -50,8 +54,8 @@ def _give_the_same_numbers(first: Failure, second: Failure) -> bool:
 
 
 def _need_the_same(one: Minimal, other: Minimal) -> bool:
-    """One may need an option or a size of value where the other has an accident of its own in that place."""
-    less, more = sorted((set(gist(*each)) for each in (one, other)), key=len)
-    if not less <= more or any(key in PATHS or key.startswith("item:") for key in more - less):
+    """The case with more essential facts may add options and sizes of values, which can be accidents, but no path."""
+    less, more = sorted((essential_facts(*each) for each in (one, other)), key=len)
+    if not less.keys() <= more.keys() or any(more[key].kind in PATH_KINDS for key in more.keys() - less.keys()):
         return False
-    return bool({"mixed", "dtype"} & less) or CATEGORY[one.failure.case.dtype] == CATEGORY[other.failure.case.dtype]
+    return has_several_dtypes(less) or CATEGORY[one.failure.case.dtype] == CATEGORY[other.failure.case.dtype]

@@ -6,14 +6,16 @@ from collections.abc import Collection, Iterable
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fuzzer.codegen.rendering import Program
+from fuzzer.codegen.rendering import Rendering
 from fuzzer.findings.duplicates import Minimal, same_bug
+from fuzzer.findings.essential_facts import essential_facts
+from fuzzer.findings.fact import Fact, Facts, by_key, has_several_dtypes
 from fuzzer.findings.intended import Rule, reason_if_intended
 from fuzzer.findings.symptoms import stable_detail
 from fuzzer.findings.trigger import Trigger
 from fuzzer.oracle.kinds import Kind
-from fuzzer.oracle.verdict import Failure, Side
-from fuzzer.targets.render import render, shown
+from fuzzer.oracle.verdict import SIDES, Failure, Side
+from fuzzer.targets.render import listing, render, shown
 from fuzzer.targets.target import Target, parse_place
 from strategies.model.case import Case
 from strategies.model.dtypes import CATEGORY
@@ -26,14 +28,14 @@ class Finding(Struct, frozen=True):
     subject: str  # each a framework and a device, such as "paddle:cpu"
     reference: str
     failure: Failure  # the minimal one
-    facts: tuple[str, ...]  # of the minimal case
+    facts: tuple[Fact, ...]  # of the minimal case
     trigger: Trigger
     detail: str  # see `stable_detail`
     title: str
     call: str  # the subject's source, for reading only: scripts are rendered anew from the case
     intended: str = ""  # the reason, with its source, where the difference is by design
-    kernels: tuple[str, ...] = ()  # those of Paddle's that the minimal case reaches
-    wrapper: str = ""  # see `Framework.wrapper`
+    kernels: tuple[str, ...] = ()  # those that the minimal case reaches
+    wrapper: str = ""  # see `Backend.wrapper`
 
     @property
     def case(self) -> Case:
@@ -48,19 +50,35 @@ class Finding(Struct, frozen=True):
         """The one at fault."""
         return self.failure.verdict.side
 
+    @property
+    def facts_by_key(self) -> Facts:
+        return by_key(self.facts)
+
+    @property
+    def essential_facts(self) -> Facts:
+        return essential_facts(self.failure, self.facts_by_key)
+
     def target(self, side: Side) -> Target:
         return parse_place(self.subject if side == "subject" else self.reference)
 
-    def program(self, op: Operator, side: Side) -> Program:
-        target = self.target(side)
-        return render(op, self.case, target.framework, target.device, as_subject=side == "subject")
+    def rendering(self, op: Operator, side: Side) -> Rendering:
+        return render(op, self.case, self.target(side), as_subject=side == "subject")
+
+    def listing(self, op: Operator, side: Side) -> list[str]:
+        return listing(op, self.case, self.target(side), as_subject=side == "subject")
 
     def source(self, op: Operator, side: Side) -> list[str]:
-        return shown(op, self.case, self.target(side).framework, self.program(op, side))
+        return shown(op, self.case, self.target(side), as_subject=side == "subject")
 
     def judged_by(self, users_rules: Iterable[Rule]) -> "Finding":
-        reason = reason_if_intended(self.failure, self.facts, self.subject, self.reference, users_rules)
+        reason = reason_if_intended(self.failure, self.facts_by_key, self.subject, self.reference, users_rules)
         return replace(self, intended=reason)
+
+    def read_anew(self) -> "Finding":
+        """With both outcomes as the libraries read them today."""
+        trial = self.failure.trial
+        outcomes = {side: self.target(side).library.errors.read(trial.outcome(side)) for side in SIDES}
+        return replace(self, failure=replace(self.failure, trial=replace(trial, **outcomes)))
 
     def covers(self, failure: Failure, found: Collection[str]) -> bool:
         """Whether a failure with the facts `found` is one more hit of this finding."""
@@ -74,13 +92,13 @@ class Finding(Struct, frozen=True):
         return self.trigger.met_by(found, failure.case.dtype) or "" != self.detail == stable_detail(failure)
 
 
-def sign(kind: Kind, subject: str, reference: str, failure: Failure, trigger: Trigger) -> str:
+def sign(kind: Kind, subject: str, reference: str, failure: Failure, found: Facts, trigger: Trigger) -> str:
     needs = trigger.clauses[0].facts
-    # With several dtypes in play, the first operand's says little about the cause.
-    category = "" if {"mixed", "dtype"} & set(needs) else CATEGORY[failure.case.dtype]
-    # What garbage needs in order to look wrong is chance, so an operator has one unstable result of each kind.
+    category = "" if has_several_dtypes({key: found[key] for key in needs}) else CATEGORY[failure.case.dtype]
+    # Which inputs make uninitialised memory look wrong is chance, so an operator has one unstable result of each kind.
     detail = failure.verdict.kind if kind == "unstable" else stable_detail(failure) or f"{category} {' '.join(needs)}"
-    detail += " big" * bool(failure.case.recipe)
+    if failure.case.recipe:
+        detail += " big"
     parts = (failure.case.op, kind, subject, reference, failure.verdict.side, detail)
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:32]
 
@@ -92,12 +110,14 @@ def absorb(known: Collection[Finding], new: Finding) -> Finding:
     replace the first one.
     """
     for old in known:
-        if old.signature == new.signature or old.covers(new.failure, new.facts):
+        if old.signature == new.signature or old.covers(new.failure, new.facts_by_key):
             return replace(old, trigger=old.trigger.beside(new.trigger))
     for old in known:
-        if new.covers(old.failure, old.facts) and bool(new.intended) == bool(old.intended):
+        if new.covers(old.failure, old.facts_by_key) and bool(new.intended) == bool(old.intended):
             return replace(new, signature=old.signature, trigger=new.trigger.including(old.trigger))
     for old in (each for each in known if not (each.case.recipe or new.case.recipe)):
-        if old.intended == new.intended and same_bug(Minimal(old.failure, old.facts), Minimal(new.failure, new.facts)):
+        if old.intended == new.intended and same_bug(
+            Minimal(old.failure, old.facts_by_key), Minimal(new.failure, new.facts_by_key)
+        ):
             return replace(old, trigger=old.trigger.beside(new.trigger))
     return new

@@ -1,15 +1,16 @@
 """Differences by design. The rules are data: ours are in `intended.toml`, and users add theirs to a database."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 
 import msgspec
 
-from fuzzer.findings.essential_facts import essential
-from fuzzer.frameworks import framework_named
+from fuzzer.findings.essential_facts import without_accidents
+from fuzzer.findings.fact import Facts
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.verdict import Failure, Side
+from fuzzer.targets.target import parse_place
 
 
 class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -24,7 +25,7 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     reference: str = "torch"
     at_fault: Side = "subject"
 
-    def matches(self, failure: Failure, found: Collection[str], subject: str, reference: str) -> bool:
+    def matches(self, failure: Failure, found: Facts, subject: str, reference: str) -> bool:
         """`subject` and `reference` are each a framework and a device."""
         if failure.case.op not in self.ops or failure.verdict.symptom != (self.kind, self.at_fault):
             return False
@@ -34,17 +35,17 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
             return False
         if self.error:
             return self.error in " ".join(failure.at_fault.error.split())
-        return essential(self.facts) == essential(found)
+        return without_accidents({key: found[key] for key in self.facts}).keys() == without_accidents(found).keys()
 
     def __str__(self) -> str:
         return f"{self.reason} ({self.source})"
 
 
 def _names(pattern: str, place: str) -> bool:
-    """What is by design in a framework's eager mode is so in its other modes."""
-    framework, _, device = place.partition(":")
-    eager = framework_named(framework).eager
-    return pattern in (framework, place, eager, f"{eager}:{device}")
+    """What is by design in a library's eager mode is so in its other back ends, and in a library that follows it."""
+    target = parse_place(place)
+    frameworks = filter(None, (target.framework, target.backend.eager, target.library.stands_in_for))
+    return any(pattern in (framework, f"{framework}:{target.device}") for framework in frameworks)
 
 
 @cache
@@ -54,7 +55,7 @@ def rules() -> list[Rule]:
 
 
 def reason_if_intended(
-    failure: Failure, found: Collection[str], subject: str, reference: str, users_rules: Iterable[Rule] = ()
+    failure: Failure, found: Facts, subject: str, reference: str, users_rules: Iterable[Rule] = ()
 ) -> str:
     every = (*users_rules, *rules())
     return next((str(rule) for rule in every if rule.matches(failure, found, subject, reference)), "")

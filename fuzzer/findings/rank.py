@@ -1,19 +1,35 @@
 """How soon a maintainer should read a finding."""
 
+from enum import IntEnum
+
 import numpy as np
 
-from fuzzer.findings.essential_facts import essential
+from fuzzer.findings.essential_facts import without_accidents
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.symptoms import is_numerical, wrong_values
-from fuzzer.oracle.kinds import Rank
 from fuzzer.oracle.tolerance import magnitude
+
+
+class Rank(IntEnum):
+    """The order of listings."""
+
+    CRASH = 1
+    WRONG_VALUE = 2
+    GRADIENT = 3
+    SHAPE = 4
+    REFUSAL = 5
+    DTYPE = 6
+    PRECISION = 7
+    NAN_HANDLING = 8
+    STRICTNESS = 9
+
 
 # Models hold numbers of these sizes every day.
 SMALLEST_ORDINARY, LARGEST_ORDINARY = 1e-6, 1e6
 
 
 def rank(finding: Finding) -> Rank:
-    kind, keys = finding.kind, essential(finding.facts)
+    kind, keys = finding.kind, without_accidents(finding.facts_by_key).keys()
     if kind in ("crash", "hang", "unstable"):
         return Rank.CRASH
     if kind == "accepts":

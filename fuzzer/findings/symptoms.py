@@ -2,32 +2,26 @@
 peculiar way are one bug, whatever their inputs.
 """
 
-import re
-
 import numpy as np
 
 from fuzzer.oracle.tolerance import magnitude
 from fuzzer.oracle.verdict import Failure
-from fuzzer.targets.outcome import stable_text
 from strategies.model.dtypes import INEXACT, RANGE, Values
 
-# Every call of an operator passes through these. On top of a stack, they only say that the kernel has no symbol.
-DISPATCH_FRAME = re.compile(r"^paddle::(experimental|pybind)::|_ad_func$|GradNode")
 FLOAT32_LIMIT = RANGE["float32"][1]  # where kernels start a search for the maximum, whatever the dtype
 IMPRECISE = 1e-4  # a relative error below this is lost digits, not a wrong formula
 ROUGH = 1e-2  # and below this it can be, where a step ran in half precision or terms cancel
 
 
 def stable_detail(failure: Failure) -> str:
-    """What names a bug whatever its case: the top native frame, the error without numbers, or a telltale result."""
+    """What names a bug whatever its case: the top native frame, the error without numbers, or a peculiar result."""
     outcome, verdict = failure.at_fault, failure.verdict
-    if outcome.error.startswith("exit code"):  # a library that ends the process has a routine for each dtype
+    if outcome.exited:  # a library that ends the process has a routine for each dtype
         return outcome.error
     if outcome.died:
-        named = outcome.stack and not DISPATCH_FRAME.search(outcome.stack[0])
-        return f"{outcome.error} in {outcome.stack[0]}" if named else ""
+        return f"{outcome.error} in {outcome.reading.frame}" if outcome.reading.frame else ""
     if outcome.error and verdict.kind in ("rejects", "gradient"):
-        return stable_text(outcome.error)
+        return outcome.stable_error
     got, wanted = wrong_values(failure)
     if not got.size:
         return ""

@@ -1,32 +1,26 @@
-"""Failures in words: a finding's title, and what each target did."""
+"""A finding's title: what goes wrong, and what that needs."""
 
-import re
 import textwrap
-from collections.abc import Collection
+from collections.abc import Sequence
 
-from fuzzer.findings.facts import BACKWARD, RULES
-from fuzzer.findings.trigger import DTYPE_GROUPS, Trigger
+from fuzzer.findings.fact import BROKEN
+from fuzzer.findings.trigger import Need
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.verdict import Failure
-from fuzzer.targets.outcome import Outcome, headline, misinferred
-from fuzzer.targets.render import values_literal
-from strategies.model.case import Array
-from strategies.model.dtypes import DTYPES
-
-SHOWN_ELEMENTS = 12
+from fuzzer.targets.outcome import Outcome
 
 
-def title(
-    kind: Kind, failure: Failure, trigger: Trigger, frameworks: tuple[str, str], defaults: Collection[str]
-) -> str:
-    """`frameworks` are the subject's and the reference's. Needs that are among `defaults` go without saying."""
-    blame = f"{frameworks[1]} " if failure.verdict.side == "reference" else ""
+def title(kind: Kind, failure: Failure, needs: Sequence[Need], reference: str) -> str:
+    """`reference` is that side's framework, which the title names if it is at fault."""
+    blame = f"{reference} " if failure.verdict.side == "reference" else ""
     what = "result varies from run to run" if kind == "unstable" else summary(failure)
-    needs = [need for need in trigger.needs if need not in what and (kind, need) != ("gradient", BACKWARD)]
-    needs = [need for need in needs if need not in defaults]
-    if kind == "dtype" and "dtype" not in trigger.any_of:  # the summary has the minimal case's dtype
-        needs = [need for need in needs if not any(word in need for word in (*DTYPES, *DTYPE_GROUPS.values()))]
-    return f"{failure.case.op}: {blame}{what}" + (f", with {', '.join(needs)}" if needs else "")
+    without_saying = {"default"}
+    if kind == "gradient":
+        without_saying.add("backward")
+    if kind == "dtype":  # the summary has the minimal case's dtype
+        without_saying.add("dtype")
+    said = [need.text for need in needs if need.topic not in without_saying and need.text not in what]
+    return f"{failure.case.op}: {blame}{what}" + (f", with {', '.join(said)}" if said else "")
 
 
 def summary(failure: Failure) -> str:
@@ -34,12 +28,12 @@ def summary(failure: Failure) -> str:
     match verdict.kind:
         case "crash" | "hang":
             return actual.error
-        case "rejects" if misinferred(actual.error):
-            return headline(actual.error).partition(": ")[2]
+        case "rejects" if actual.reading.misinferred:
+            return actual.headline.partition(": ")[2]
         case "rejects":
-            return f"raises {_short(actual.error)}"
+            return f"raises {_short(actual)}"
         case "accepts":
-            return f"accepts {RULES[failure.case.broken]}" if failure.case.broken else "accepts invalid input"
+            return f"accepts {BROKEN[failure.case.broken]}" if failure.case.broken else "accepts invalid input"
         case "shape" if len(actual.outputs) != len(other.outputs):
             return f"{len(actual.outputs)} outputs instead of {len(other.outputs)}"
         case "shape":
@@ -54,7 +48,7 @@ def summary(failure: Failure) -> str:
         case "value":
             return _first_difference(failure)
         case "gradient" if actual.error:
-            return f"backward raises {_short(actual.error)}"
+            return f"backward raises {_short(actual)}"
         case "gradient":
             return f"gradient {_first_difference(failure)}"
     receiver = failure.case.receiver[0]
@@ -63,8 +57,11 @@ def summary(failure: Failure) -> str:
     return f"changes its input {', '.join(actual.changed)}"
 
 
-def _short(error: str) -> str:
-    return textwrap.shorten(re.sub(r": \(\w+\)", ":", headline(error), count=1).rstrip(". "), 90, placeholder=" ...")
+def _short(outcome: Outcome) -> str:
+    plain = (
+        outcome.headline.replace(f": ({outcome.reading.code})", ":", 1) if outcome.reading.code else outcome.headline
+    )
+    return textwrap.shorten(plain.rstrip(". "), 90, placeholder=" ...")
 
 
 def _first_difference(failure: Failure) -> str:
@@ -84,29 +81,3 @@ def _first_difference(failure: Failure) -> str:
         return f"{got} instead of {wanted}"
     digits = next((digits for digits in (5, 9) if f"{got:.{digits}g}" != f"{wanted:.{digits}g}"), 17)
     return f"{got:.{digits}g} instead of {wanted:.{digits}g}"
-
-
-def describe_array(array: Array | None) -> str:
-    if array is None:
-        return "None"
-    shown = Array.of(array.values.ravel()[:SHOWN_ELEMENTS], array.dtype)
-    values = values_literal(shown).replace("np.", "")
-    values = values[:-1] + ", ...]" if array.size > SHOWN_ELEMENTS else values
-    return f"{array.dtype}{list(array.shape)}" + (f" {values}" if array.size else "")
-
-
-def describe_outcome(outcome: Outcome) -> str:
-    if outcome.status == "crashed":
-        return f"dies of {outcome.error}"
-    if outcome.status == "hung":
-        return outcome.error
-    if outcome.status != "returned":
-        return f"raises {headline(outcome.error)}"
-    parts = [", ".join(map(describe_array, outcome.outputs)) or "no outputs"]
-    if outcome.gradients is not None:
-        parts.append(f"gradient {', '.join(map(describe_array, outcome.gradients))}")
-    if outcome.error:
-        parts.append(f"backward raises {headline(outcome.error)}")
-    if outcome.changed:
-        parts.append(f"unexpected values in {', '.join(outcome.changed)} afterwards")
-    return "; ".join(parts)

@@ -13,29 +13,25 @@ from fuzzer.findings.finding import Finding, sign
 from fuzzer.findings.intended import reason_if_intended
 from fuzzer.findings.symptoms import stable_detail
 from fuzzer.findings.titles import title
-from fuzzer.findings.trigger import Trigger, clause, find_trigger
+from fuzzer.findings.trigger import Need, Trigger, clause
+from fuzzer.minimize.experiments import find_trigger
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import HASTY_AND_FRESH, Replayer
 from fuzzer.oracle.verdict import Failure
-from fuzzer.search.drawing import shrink_sketch
-from fuzzer.targets.outcome import misinferred
-from strategies.draw.fanout import Filler, Variant
-from strategies.draw.sketch import Sketch
 from strategies.model.case import Case
 from strategies.model.edits import plain_values
 
-# The reducer alone is enough for a case that it takes down to this. Shrinking the sketch costs ten times as much.
+# The reducer alone is enough for a case that it takes down to this. Shrinking from its origin costs ten times as much.
 SMALL_ELEMENTS, SMALL_RANK = 4, 2
-SKETCH_ATTEMPTS = 50
-FILLS_PER_SKETCH = 4  # a smaller sketch gets new values, and the failure may need the right ones
 
 
 @dataclass(frozen=True)
 class Origin:
-    """Where a case came from."""
+    """What the source of a case can add to the case itself."""
 
-    entropy: bytes = b""  # of its sketch, if Hypothesis drew that
-    variant: Variant | None = None
+    # Gives a smaller failure by going back to what the case was made from. It keeps arguments valid that depend on
+    # each other, which the reducer cannot.
+    shrink: Callable[[Replayer, Failure], Failure] | None = None
     history: Sequence[Case] = ()  # what ran just before it
 
 
@@ -54,12 +50,12 @@ def investigate(
         failure, origin = confirmed, origin if confirmed.case == failure.case else None
 
     minimal = reduce(replayer.op, failure, replayer.first_failing)
-    if origin and origin.entropy and not covering(minimal) and not _is_small(minimal.case):
-        shrunk = reduce(replayer.op, _shrink_sketch(replayer, failure, origin), replayer.first_failing)
+    if origin and origin.shrink and not covering(minimal) and not _is_small(minimal.case):
+        shrunk = reduce(replayer.op, origin.shrink(replayer, failure), replayer.first_failing)
         minimal = min(minimal, shrunk, key=partial(_complexity, replayer))
 
     if minimal.case.broken and minimal.at_fault.died and minimal.other.status == "returned":
-        # Minimizing has cut away what broke the rule.
+        # Minimizing has cut away what broke the precondition.
         valid = replayer.first_failing(minimal, [replace(minimal.case, broken=None)])
         minimal = reduce(replayer.op, valid, replayer.first_failing) if valid else minimal
     ways = [minimal]
@@ -79,8 +75,8 @@ def investigate(
         confirmed, confirmed.verdict.side
     )
     with np.errstate(all="ignore"):
-        trigger = find_trigger(replayer.op, confirmed.case, partial(replayer.experiment, confirmed))
-    finding = name_finding(replayer, confirmed, trigger, varies)
+        trigger, needs = find_trigger(replayer.op, confirmed.case, partial(replayer.experiment, confirmed))
+    finding = name_finding(replayer, confirmed, trigger, needs, varies)
     return replace(finding, trigger=finding.trigger.including(seen_in))
 
 
@@ -89,7 +85,7 @@ def _is_eager_modes_own(replayer: Replayer, failure: Failure) -> bool:
 
 
 def _reduced_in_new_processes(replayer: Replayer, failure: Failure) -> Failure | None:
-    """An error of memory may need what a used heap holds, once its case is small enough. Then one step less will do."""
+    """For a memory error whose minimal case fails only on a used heap: the smallest case that fails on a new one."""
 
     def first_failing_alone(known: Failure, candidates: Iterable[Case]) -> Failure | None:
         return next(
@@ -107,7 +103,7 @@ def _wrong_value_behind(replayer: Replayer, failure: Failure) -> Failure | None:
     if failure.verdict.kind != "gradient" or "zero" not in facts(replayer.op, failure.case):
         return None
     plain = failure.case.map_tensors(lambda _, t: plain_values(t, t.shape) if t.role == "data" else t)
-    [trial] = replayer.pair.try_until_death(replayer.op, [replayer.op.conform(plain)])
+    [trial] = replayer.pair.try_batch(replayer.op, [replayer.op.conform(plain)])
     return next((Failure(trial, verdict) for verdict in trial.verdicts if verdict.kind == "value"), None)
 
 
@@ -119,41 +115,25 @@ def _complexity(replayer: Replayer, failure: Failure) -> tuple[int, int]:
     return len(facts(replayer.op, failure.case)), failure.case.elements
 
 
-def _shrink_sketch(replayer: Replayer, failure: Failure, origin: Origin) -> Failure:
-    """Hypothesis keeps arguments valid that depend on each other, such as a shape and its sections."""
-    op, allowed, best = replayer.op, facts(replayer.op, failure.case).keys(), failure
-
-    def still_fails(sketch: Sketch) -> bool:
-        nonlocal best
-        assert origin.variant
-        filler = Filler(op, sketch)
-        drawn = (filler.case(origin.variant) for _ in range(FILLS_PER_SKETCH))
-        cases = (replace(replayer.pair.narrowed(op, case), modes=failure.case.modes) for case in drawn)
-        found = replayer.first_failing(failure, (case for case in cases if facts(op, case).keys() <= allowed))
-        best = found or best
-        return found is not None
-
-    shrink_sketch(op, origin.entropy, still_fails, SKETCH_ATTEMPTS)
-    return best
-
-
-def name_finding(replayer: Replayer, failure: Failure, trigger: Trigger, varies: bool = False) -> Finding:
-    subject, reference = replayer.pair.targets.values()
-    kind = "unstable" if varies else misinferred(failure.at_fault.error) or failure.verdict.kind
-    found = tuple(sorted(facts(replayer.op, failure.case)))
-    defaults = [f"{name}={value!r}" for name, value in replayer.op.defaults.items()]
+def name_finding(
+    replayer: Replayer, failure: Failure, trigger: Trigger, needs: Sequence[Need], varies: bool = False
+) -> Finding:
+    op, pair = replayer.op, replayer.pair
+    subject, reference = pair.targets.values()
+    kind = "unstable" if varies else failure.at_fault.reading.misinferred or failure.verdict.kind
+    found = facts(op, failure.case)
     return Finding(
-        signature=sign(kind, subject.place, reference.place, failure, trigger),
+        signature=sign(kind, subject.place, reference.place, failure, found, trigger),
         kind=kind,
         subject=subject.place,
         reference=reference.place,
         failure=failure,
-        facts=found,
+        facts=tuple(found[key] for key in sorted(found)),
         trigger=trigger,
         detail=stable_detail(failure),
-        title=title(kind, failure, trigger, (subject.framework, reference.framework), defaults),
-        call="\n".join(replayer.pair.source(replayer.op, failure.case, "subject")),
+        title=title(kind, failure, needs, reference.framework),
+        call="\n".join(pair.source(op, failure.case, "subject")),
         intended=reason_if_intended(failure, found, subject.place, reference.place),
-        wrapper=replayer.pair.targets[failure.verdict.side].kind.wrapper(replayer.op, failure.case),
-        kernels=replayer.pair.kernels(replayer.op, failure.case, failure.verdict.side),
+        wrapper=pair.targets[failure.verdict.side].backend.wrapper(op, failure.case),
+        kernels=pair.kernels(op, failure.case, failure.verdict.side),
     )

@@ -8,11 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzer.findings.facts import VALUE_PHRASES, facts
+from fuzzer.findings.fact import VALUE_KINDS
+from fuzzer.findings.facts import facts
+from fuzzer.findings.trigger import Need
 from strategies.model.case import VIEWS, Case, Tensor
 from strategies.model.dtypes import INEXACT, Values
 from strategies.model.edits import relaid
-from strategies.model.operator import AXIS_NAMES, Operator
+from strategies.model.operator import Operator
 
 # For each case: True if it fails in the same way, False if the targets agree, None if it shows neither.
 Experiment = Callable[[Sequence[Case]], list[bool | None]]
@@ -33,10 +35,10 @@ MOST_PROBED_ELEMENTS = 2048
 class Probe(NamedTuple):
     aspect: str
     variants: list[Case]
-    need: Callable[[Results], str] = lambda _: ""  # in words, given that some variant passes
+    need: Callable[[Results], Need | None] = lambda _: None  # given that some variant passes
 
 
-def probe(op: Operator, case: Case, experiment: Experiment) -> tuple[list[str], list[str]]:
+def probe(op: Operator, case: Case, experiment: Experiment) -> tuple[list[Need], list[str]]:
     """What else the failure needs, and the aspects that make no difference."""
     needs, any_of = [], []
     for aspect, variants, need in _probes(op, case):
@@ -64,18 +66,19 @@ def _probes(op: Operator, case: Case) -> Iterator[Probe]:
         and case.elements <= MOST_PROBED_ELEMENTS
     ):
         yield from _shape_probes(op, case)
-    if case.operands and not own & {"empty", *VALUE_PHRASES}:
+    if case.operands and not own & {"empty", *VALUE_KINDS}:
         yield Probe("values", [case.map_tensors(partial(_revalued, factor)) for factor in (3, -2, 0.375)])
-    for name, (default, *others) in op.options.items():
-        if isinstance(default, bool | str) and name != "dtype" and case.args.get(name, default) == default:
+    for name, (default, *others) in op.parameters.options.items():
+        is_a_choice = isinstance(default, bool | str) and name != op.parameters.dtype
+        if is_a_choice and case.args.get(name, default) == default:
             variants = [case.with_args({name: other}) for other in dict.fromkeys(others) if other != default]
             yield Probe(name, variants, partial(_default_needed, f"{name}={default!r}"))
 
 
 def _shape_probes(op: Operator, case: Case) -> Iterator[Probe]:
     args, rank = vars(op.bind(case)), case.rank
-    named = [name for name in AXIS_NAMES if name in args]
-    axes = [name for name in named if args[name] is not None] or named
+    named = op.parameters.axes
+    axes = [name for name in named if args[name] is not None] or list(named)
     axis = args[axes[0]] if len(axes) == 1 else ()
     axis = -1 if axis is None else axis  # without an axis it takes all elements as one
     alike = all(tensor.rank == rank for _, tensor in case.tensors if tensor.layout != "scalar")
@@ -105,9 +108,9 @@ def _revalued(factor: float, _: str, tensor: Tensor) -> Tensor:
     return tensor.holding(tensor.values * factor) if tensor.role == "data" and fits else tensor
 
 
-def _axis_needed(results: Results) -> str:
-    return next((need for pattern, need in AXIS_NEEDS.items() if pattern == results), "")
+def _axis_needed(results: Results) -> Need | None:
+    return next((Need(text) for pattern, text in AXIS_NEEDS.items() if pattern == results), None)
 
 
-def _default_needed(phrase: str, results: Results) -> str:
-    return "" if True in results else phrase
+def _default_needed(phrase: str, results: Results) -> Need | None:
+    return None if True in results else Need(phrase, "default")

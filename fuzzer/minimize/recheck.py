@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fuzzer.codegen.validate import validate
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import OTHER_POISON, PATIENT, ROUTINE
 from fuzzer.findings.finding import Finding, absorb
@@ -14,8 +15,6 @@ from fuzzer.findings.titles import summary
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.replay import HEAP_REPEATS, Replayer
 from fuzzer.oracle.verdict import Failure, Trial
-from fuzzer.targets.outcome import headline, lacks_api
-from fuzzer.targets.render import validate
 from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.model.dtypes import DTYPES
@@ -64,7 +63,7 @@ def _trials(replayer: Replayer, finding: Finding) -> Iterator[Trial]:
     elif finding.kind in ("crash", "unstable"):
         runs.append((replace(finding.case, repeat=max(finding.case.repeat, HEAP_REPEATS)), PATIENT))
     for case, conditions in runs:
-        yield from replayer.pair.try_until_death(replayer.op, [case], conditions, finding.side)
+        yield from replayer.pair.try_batch(replayer.op, [case], conditions, finding.side)
 
 
 def _failure_like(finding: Finding, trial: Trial) -> Failure | None:
@@ -77,8 +76,8 @@ def _obstacle(pair: Pair, stored: Failure, trial: Trial) -> str:
     kind, side = stored.verdict.symptom
     outcome = trial.outcome(side)
     for each in (outcome,) if stored.at_fault.died else (trial.subject, trial.reference):
-        if each.status == "unprepared" or lacks_api(each.error):
-            return f"the call does not exist in this build: {headline(each.error)}"
+        if each.status == "unprepared" or each.lacks_api:
+            return f"the call does not exist in this build: {each.headline}"
     for verdict in trial.verdicts:
         hides = verdict.kind in ("crash", "hang", "rejects", *HIDDEN_BY.get(kind, ()))
         if outcome.died or (hides and not stored.at_fault.died):
@@ -92,9 +91,9 @@ def _obstacle(pair: Pair, stored: Failure, trial: Trial) -> str:
     if kind == "accepts":
         return "" if outcome.status == "raised" else "the reference accepts it too"
     if outcome.status == "raised" or (kind == "gradient" and outcome.error):
-        return f"this build refuses the call: {headline(outcome.error)}"
+        return f"this build refuses the call: {outcome.headline}"
     if trial.reference.status != stored.trial.reference.status and not trial.compared:
-        return f"the reference refuses the call: {headline(trial.reference.error)}"
+        return f"the reference refuses the call: {trial.reference.headline}"
     return ""
 
 
@@ -104,7 +103,7 @@ def _in_another_dtype(replayer: Replayer, finding: Finding) -> Finding | None:
         case = in_dtype(replayer.op, finding.case, dtype)
         if not (replayer.op.can_spell(case) and replayer.can_run(case)):
             continue
-        [trial] = replayer.pair.try_until_death(replayer.op, [case], ROUTINE)
+        [trial] = replayer.pair.try_batch(replayer.op, [case], ROUTINE)
         failure = _failure_like(finding, trial)
         if (
             failure

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from fuzzer.execution.pair import BATCH_ELEMENTS, Pair
 from fuzzer.execution.sandbox import OTHER_POISON, PATIENT, ROUTINE, Conditions
 from fuzzer.oracle.verdict import Failure, Side, Trial
-from fuzzer.targets.outcome import CORRUPTION, stable_text
+from fuzzer.targets.outcome import CORRUPTION
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 
@@ -33,20 +33,15 @@ def same_failure(failure: Failure, trial: Trial) -> Failure | None:
     if verdict is None:
         return None
     other = Failure(trial, verdict)
+    same_form = (failure.case.form, failure.case.alias) == (trial.case.form, trial.case.alias)
     if failure.at_fault.died:
         same = failure.other.status != "returned" or other.other.status == "returned"
     elif verdict.kind == "accepts":
-        same = stable_text(failure.other.error) == stable_text(other.other.error)
-    elif (failure.case.form, failure.case.alias) != (
-        trial.case.form,
-        trial.case.alias,
-    ):  # each form has its own wording
-        same = True
+        same = failure.other.stable_error == other.other.stable_error
+    elif verdict.kind in ("rejects", "gradient") and same_form:  # each form has its own wording
+        same = failure.at_fault.stable_error == other.at_fault.stable_error
     else:
-        same = stable_text(failure.at_fault.error) == stable_text(other.at_fault.error) or verdict.kind not in (
-            "rejects",
-            "gradient",
-        )
+        same = True
     return other if same else None
 
 
@@ -59,13 +54,13 @@ class Replayer:
 
     def alone(self, failure: Failure, case: Case, conditions: Conditions = FRESH) -> Failure | None:
         """Runs the case in a new child, where nothing that ran before can have a part in it."""
-        [trial] = self.pair.try_until_death(self.op, [case], conditions, failure.verdict.side)
+        [trial] = self.pair.try_batch(self.op, [case], conditions, failure.verdict.side)
         return same_failure(failure, trial)
 
     def _try_all(self, failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:
         conditions = HASTY if failure.verdict.kind == "hang" else ROUTINE
         while cases:
-            trials = self.pair.try_until_death(self.op, cases, conditions, failure.verdict.side)
+            trials = self.pair.try_batch(self.op, cases, conditions, failure.verdict.side)
             yield from trials
             cases = cases[len(trials) :]
 
@@ -106,7 +101,7 @@ class Replayer:
         while len(suspects) > 1:
             earlier, later = suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]
             suspects = earlier if dies(earlier) else later
-        [trial] = self.pair.try_until_death(self.op, suspects, PATIENT, failure.verdict.side)
+        [trial] = self.pair.try_batch(self.op, suspects, PATIENT, failure.verdict.side)
         return Failure(trial, failure.verdict) if failure.verdict in trial.verdicts else None
 
     def with_stack(self, failure: Failure) -> Failure:
@@ -117,7 +112,7 @@ class Replayer:
 
     def varies(self, failure: Failure, side: Side) -> bool:
         """Whether that side's result changes with what fresh memory holds, or with what ran before."""
-        if failure.trial.outcome(side).status != "returned" or self.op.random:
+        if failure.trial.outcome(side).status != "returned" or self.op.results.random:
             return False
         conditions = dataclasses.replace(ROUTINE, poison=OTHER_POISON)
         outcomes = self.pair.run_one_side(self.op, [failure.case] * 3, side, conditions)

@@ -63,16 +63,18 @@ Arbiter = Callable[[Operator, Case, Dispute], Inquiry[Verdict | None]]
 def arbitrate(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
     if case.recipe:
         return (yield from _only_a_gross_error(op, case, dispute))
-    exact = dispute.kind == "value" and (op.exact or dispute.reference.dtype not in INEXACT)
-    verdict: Verdict | None = dispute.verdict("subject", dispute.reference, dispute.tolerance, "exact" * exact)
+    exact = dispute.kind == "value" and (op.results.exact or dispute.reference.dtype not in INEXACT)
+    verdict: Verdict | None = dispute.verdict("subject", dispute.reference, dispute.tolerance, "exact" if exact else "")
     if dispute.precision is None:
-        if not op.exact:
-            verdict = yield from _unless_overflow(case, dispute)
-    elif dispute.kind == "gradient" or not (op.exact or (op.equivalent and dispute.reference.dtype in INTEGERS)):
+        if not op.results.exact:
+            verdict = yield from _unless_overflow(op, case, dispute)
+    elif dispute.kind == "gradient" or not (
+        op.results.exact or (op.results.equivalent and dispute.reference.dtype in INTEGERS)
+    ):
         verdict = yield from _against_the_truth(op, case, dispute, dispute.precision, verdict)
     if verdict and verdict.side == "subject" and (yield from _reference_contradicts_itself(op, case, dispute)):
         verdict = dispute.verdict("reference", dispute.actual, dispute.tolerance, "layout")
-    if verdict and dispute.kind == "gradient" and not op.surrogate_gradient:
+    if verdict and dispute.kind == "gradient" and not op.gradients.surrogate_gradient:
         verdict = yield from weigh_slopes(
             op, case, verdict, {"subject": dispute.actual, "reference": dispute.reference}
         )
@@ -81,16 +83,18 @@ def arbitrate(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | N
 
 def _only_a_gross_error(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
     """For a big case, whose small one is right. Its float64 run is the only one more that it can afford, if that."""
-    wide, truth = widened(case, integers=True), None
-    if not op.exact and case.recipe and bytes_needed(wide) <= case.recipe.memory:
+    wide, truth = widened(op, case, integers=True), None
+    if not op.results.exact and case.recipe and bytes_needed(wide) <= case.recipe.memory:
         [truth] = yield from dispute.ask([wide])
-    if truth is None and op.accumulates:  # the reference's own sum may be the one that is off
+    if truth is None and op.results.accumulates:  # the reference's own sum may be the one that is off
         return None
-    basis, right = ("exact" * op.exact, dispute.reference.values) if truth is None else ("float64", truth)
-    dtype = dispute.reference.dtype if truth is None else {"f": "float64", "c": "complex128"}.get(right.dtype.kind)
-    tolerance = dispute.tolerance + BIG_ERROR * magnitude(right).max() * (
-        dispute.reference.dtype in INEXACT and not op.exact
+    basis, right = (
+        ("exact" if op.results.exact else "", dispute.reference.values) if truth is None else ("float64", truth)
     )
+    dtype = dispute.reference.dtype if truth is None else {"f": "float64", "c": "complex128"}.get(right.dtype.kind)
+    tolerance = dispute.tolerance
+    if dispute.reference.dtype in INEXACT and not op.results.exact:
+        tolerance = tolerance + BIG_ERROR * magnitude(right).max()
     tolerance = np.where(_at_a_limit(right, tolerance, dispute.actual.dtype, False), np.inf, tolerance)
     suspects: tuple[tuple[Side, Array], ...] = (("subject", dispute.actual), ("reference", dispute.reference))
     for side, result in suspects:
@@ -105,18 +109,18 @@ def _only_a_gross_error(op: Operator, case: Case, dispute: Dispute) -> Inquiry[V
 def _reference_contradicts_itself(op: Operator, case: Case, dispute: Dispute) -> Inquiry[bool]:
     """Another layout takes another path through the reference, such as its scalar loop in place of its vector loop."""
     variants = [variant for layout in ("contiguous", "sliced") if (variant := relaid(case, layout)) != case]
-    if op.exact and {operand.dtype for operand in case.operands} in ({"float32"}, {"float16"}, {"bfloat16"}):
-        variants.append(widened(case, integers=False))  # so does another dtype, and nothing is rounded in either
+    if op.results.exact and {operand.dtype for operand in case.operands} in ({"float32"}, {"float16"}, {"bfloat16"}):
+        variants.append(widened(op, case, integers=False))  # so does another dtype, and nothing is rounded in either
     if {operand.dtype for operand in case.operands} == {"float64"} and case.form == "operator":
-        # There is no wider dtype to ask, and PyTorch divides a number by a tensor through the reciprocal.
+        # There is no wider dtype to ask, and a library may divide a number by a tensor through the reciprocal.
         variants.append(case.map_tensors(lambda _, t: replace(t, layout="contiguous") if t.layout == "scalar" else t))
     opinions = [opinion for opinion in (yield from dispute.ask(variants)) if opinion is not None]
     return any(not differing(dispute.actual.values, opinion, dispute.tolerance).any() for opinion in opinions)
 
 
-def _unless_overflow(case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
+def _unless_overflow(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
     """Integers compare exactly, except where the true result does not fit."""
-    [truth], tolerance = (yield from dispute.ask([widened(case, integers=True)])), dispute.tolerance
+    [truth], tolerance = (yield from dispute.ask([widened(op, case, integers=True)])), dispute.tolerance
     if truth is not None:
         fits = within_range(truth, dispute.reference.dtype) & within_range(truth, dispute.actual.dtype)
         tolerance = np.where(fits, tolerance, np.inf)
@@ -129,7 +133,7 @@ def _against_the_truth(
     op: Operator, case: Case, dispute: Dispute, precision: str, without_truth: Verdict | None
 ) -> Inquiry[Verdict | None]:
     gradient = dispute.kind == "gradient"
-    wide = widened(case, integers=dispute.reference.dtype in INEXACT)
+    wide = widened(op, case, integers=dispute.reference.dtype in INEXACT)
     neighbours = [wide.map_tensors(partial(_nudge, op, wide, precision, gradient, number)) for number in range(NUDGES)]
     as_given = [case.map_tensors(partial(_rounded_from, neighbour)) for neighbour in neighbours]
     truth, *nearby = yield from dispute.ask([wide, *neighbours, *as_given])
@@ -145,9 +149,9 @@ def _against_the_truth(
     if truth.dtype.kind in "biu":
         tolerance = np.where(spread > 0, np.inf, 0.0)
     else:
-        terms = max((operand.size for operand in case.operands), default=0) if op.accumulates or gradient else 0
+        terms = max((operand.size for operand in case.operands), default=0) if op.results.accumulates or gradient else 0
         scale = truth
-        if op.normwise:
+        if op.results.normwise:
             scale, spread, noise = (np.full(truth.shape, magnitude(each).max()) for each in (truth, spread, noise))
         tolerance = (
             rounding_tolerance(scale, precision) + (ROUNDED_STEPS + _accumulated_units(terms, precision)) * spread
@@ -188,7 +192,7 @@ def _nudge(
     op: Operator, wide: Case, precision: str, across_zero: bool, number: int, name: str, tensor: Tensor
 ) -> Tensor:
     """`across_zero` moves zeros too, which shows a kink there. For values a zero is exact, as an infinity is."""
-    if tensor.role != "data" or tensor.dtype not in INEXACT or name in op.constants:
+    if tensor.role != "data" or tensor.dtype not in INEXACT or name in op.gradients.constants:
         return tensor
     place = [other for other, _ in wide.tensors].index(name)
     parts, step = tensor.values.ravel().view(np.float64), EPSILON[precision]

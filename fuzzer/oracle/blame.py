@@ -35,7 +35,7 @@ class Blame(Struct, frozen=True):
             error = self.subject if side == "subject" else self.reference
             if error is None or not np.isfinite(error.absolute):
                 return f"{names[side]} " + ("is off by more than any number" if error else "has no such result")
-            relative = f" (relative {error.relative:.2g})" * bool(0 < error.relative < np.inf)
+            relative = f" (relative {error.relative:.2g})" if 0 < error.relative < np.inf else ""
             return f"{names[side]} is off by {error.absolute:.3g}{relative}"
 
         other: Side = "reference" if self.at_fault == "subject" else "subject"

@@ -15,7 +15,6 @@ from fuzzer.oracle.tolerance import differing, magnitude
 from fuzzer.oracle.verdict import Inquiry, Side, Verdict
 from fuzzer.runner.upstream import upstream_values
 from fuzzer.targets.outcome import Outcome
-from fuzzer.targets.render import differentiated
 from strategies.model.case import Array, Case
 from strategies.model.dtypes import COMPLEX, EPSILON, INEXACT
 from strategies.model.edits import widened, with_element
@@ -40,7 +39,7 @@ def weigh_slopes(op: Operator, case: Case, verdict: Verdict, given: Mapping[Side
     assert verdict.expected
     assert verdict.tolerance
     accused, other = given[verdict.side], given["reference" if verdict.side == "subject" else "subject"]
-    name, tolerance = list(differentiated(op, case))[verdict.position], verdict.tolerance.values.copy()
+    name, tolerance = list(op.differentiated(case))[verdict.position], verdict.tolerance.values.copy()
     for place in np.flatnonzero(differing(accused.values, verdict.expected.values, tolerance))[:MOST_PLACES]:
         slope = yield from _slope(op, case, name, place)
         ours, theirs = (complex(array.values.flat[place]) for array in (accused, other))
@@ -60,16 +59,16 @@ def weigh_slopes(op: Operator, case: Case, verdict: Verdict, given: Mapping[Side
 
 def _slope(op: Operator, case: Case, name: str, place: int) -> Inquiry[Slope | None]:
     """None where the reference gives no finite result nearby. A second derivative is the slope of the first."""
-    wide = replace(widened(case, integers=False), grad=case.order > 1, order=1)
+    wide = replace(widened(op, case, integers=False), grad=case.order > 1, order=1)
     tensor = dict(wide.tensors)[name]
     start = tensor.values.flat[place]
     step = STEP * (abs(start) or SMALLEST_SCALE)
     moves = np.array([step, -step, step / SHORTER, -step / SHORTER])
     directions = (1, 1j) if tensor.dtype in COMPLEX else (1,)
     moved = [with_element(wide, name, tensor, place, start + way * move) for way in directions for move in moves]
-    if name in op.tangents:
+    if name in op.gradients.tangents:
         alone = np.eye(1, tensor.size, place).reshape(tensor.shape) * sum(directions)
-        if (op.tangents[name](alone, op.bind(wide)) != alone).any() or any(op.conform(each) != each for each in moved):
+        if (op.gradients.tangents[name](alone, op.bind(wide)) != alone).any():
             return None  # one element cannot move alone, as in a symmetric matrix, even if its triangle is never read
     outcomes = yield "reference", [wide, *moved]
     weighted = [_weighted(outcome, wide) for outcome in outcomes]

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from fuzzer.oracle.arbitration import Arbiter, Dispute
 from fuzzer.oracle.tolerance import coarsest, differing, magnitude, rounding_tolerance
 from fuzzer.oracle.verdict import Inquiry, Verdict
-from fuzzer.targets.outcome import Outcome, lacks_derivative
-from fuzzer.targets.render import differentiated
+from fuzzer.targets.outcome import Outcome
 from strategies.answers.unspecified import has_repeats
 from strategies.model.case import Array, Case, Tensor
 from strategies.model.dtypes import FINFO, INEXACT, INTEGERS, within_range
@@ -24,26 +23,26 @@ def judge_gradients(
 ) -> Inquiry[Verdict | None]:
     if not subject.error and (subject.gradients is None or subject.gradients == reference.gradients):
         return None  # without any gradient, the subject offers no derivative of this operator
-    if lacks_derivative(subject.error):
+    if subject.reading.excuse == "no derivative":
         return None
-    on_integers = case.dtype in INTEGERS and op.integer_gradients
-    if on_integers:  # PyTorch has no gradients of integers, so it differentiates the same numbers as float64
-        [reference] = yield "reference", [widened(case.without("dtype"), integers=True)]
+    on_integers = case.dtype in INTEGERS and op.gradients.integer_gradients
+    if on_integers:  # few libraries have gradients of integers, so the reference gets the same numbers as float64
+        [reference] = yield "reference", [widened(op, case.without(op.parameters.dtype), integers=True)]
     if reference.gradients is None or not _differentiable(op, case, subject, reference):
         return None
     if subject.gradients is None:
         return Verdict("gradient")
-    inputs = differentiated(op, case, integers=on_integers)
+    inputs = op.differentiated(case, integers=on_integers)
     tensors = [operand for operand in case.operands if operand.layout != "scalar"]
     for position, (name, actual, expected) in enumerate(
         zip(inputs, subject.gradients, reference.gradients, strict=True)
     ):
         x = inputs[name]
-        if actual is None and case.order > 1:  # some of Paddle's backward passes are simply not recorded
+        if actual is None and case.order > 1:  # a library need not record each backward pass for a second one
             continue
         zeros = Array.of(np.zeros(x.shape), x.dtype)  # None stands for an input that the result does not depend on
         actual, expected = actual or zeros, expected or zeros
-        if expected.shape != x.shape:  # where the reference is eager Paddle, it has such bugs of its own
+        if expected.shape != x.shape:  # the reference has such bugs of its own
             continue
         precision = coarsest(*(array.dtype for array in (*tensors, *subject.outputs)))
         as_given, expected = expected, _along_the_domain(op, case, name, actual, expected)
@@ -66,15 +65,17 @@ def judge_gradients(
 
 
 def _gradient_of(op: Operator, name: str, actual: Array, outcome: Outcome, case: Case) -> Array | None:
-    gradient = dict(zip(differentiated(op, case), outcome.gradients or (), strict=False)).get(name)
+    gradient = dict(zip(op.differentiated(case), outcome.gradients or (), strict=False)).get(name)
     return gradient and _along_the_domain(op, case, name, actual, gradient)
 
 
 def _along_the_domain(op: Operator, case: Case, name: str, actual: Array, expected: Array) -> Array:
     """`expected`, with the part that points out of the operand's domain taken from `actual`. Any such part is right."""
-    if name not in op.tangents or actual.shape != expected.shape or not np.isfinite(actual.values).all():
+    if name not in op.gradients.tangents or actual.shape != expected.shape or not np.isfinite(actual.values).all():
         return expected
-    return Array.of(actual.values - op.tangents[name](actual.values - expected.values, op.bind(case)), expected.dtype)
+    return Array.of(
+        actual.values - op.gradients.tangents[name](actual.values - expected.values, op.bind(case)), expected.dtype
+    )
 
 
 def _in_the_references_terms(verdict: Verdict, dispute: Dispute, as_given: Array) -> Verdict:
@@ -98,15 +99,15 @@ def _differentiable(op: Operator, case: Case, subject: Outcome, reference: Outco
     """No derivative exists at a value that is not finite, where integers wrap, or among ties for a selection."""
     if not all(np.isfinite(array.values).all() for array in (*case.operands, *subject.outputs, *reference.outputs)):
         return False
-    if case.dtype in INTEGERS and op.integer_gradients:
+    if case.dtype in INTEGERS and op.gradients.integer_gradients:
         result = reference.outputs[0].values
         if not (within_range(result, subject.outputs[0].dtype) & (np.abs(result) < EXACT_IN_FLOATS)).all():
             return False
         if np.any(result != subject.outputs[0].values):  # a `dtype` argument changed the numbers
             return False
-    if op.no_derivative and op.no_derivative(op.bind(case)):
+    if op.gradients.no_derivative and op.gradients.no_derivative(op.bind(case)):
         return False
-    return all(map(_squares_fit, case.operands)) and not (op.selects and has_repeats(case.operands[0].values))
+    return all(map(_squares_fit, case.operands)) and not (op.gradients.selects and has_repeats(case.operands[0].values))
 
 
 def _squares_fit(operand: Tensor) -> bool:

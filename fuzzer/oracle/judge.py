@@ -14,7 +14,7 @@ from fuzzer.oracle.arbitration import Arbiter, Dispute
 from fuzzer.oracle.gradients import judge_gradients
 from fuzzer.oracle.tolerance import coarsest, differing, rounding_tolerance
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, Verdict
-from fuzzer.targets.outcome import Outcome, confuses_dtypes, lacks_api, refuses_dtype
+from fuzzer.targets.outcome import Outcome
 from strategies.answers.unspecified import converts_badly, is_not_finite
 from strategies.model.case import Array, Case, Tensor
 from strategies.model.dtypes import CATEGORY, COMPLEX, INEXACT, INTEGERS, Values, within_range
@@ -34,16 +34,16 @@ def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome, arbite
     for side, outcome in sides:
         if outcome.died:
             return [Verdict("crash" if outcome.status == "crashed" else "hang", side)]
-    if any(outcome.status == "unprepared" or lacks_api(outcome.error) for _, outcome in sides):
+    if any(outcome.status == "unprepared" or outcome.lacks_api for _, outcome in sides):
         return []
     if case.broken:
-        accepts = subject.status == "returned" and reference.status == "raised" and not refuses_dtype(reference.error)
+        accepts = subject.status == "returned" and reference.status == "raised" and not reference.refuses_dtype
         if accepts and (valid := mended(op, case)):  # the reference may have a reason of its own
             [when_valid] = yield "reference", [valid]
             accepts = when_valid.status == "returned"
-        return [Verdict("accepts")] * accepts
+        return [Verdict("accepts")] if accepts else []
     if subject.status == "raised":
-        rejects = reference.status == "returned" and not lacks_kernel(case, subject.error)
+        rejects = reference.status == "returned" and not lacks_kernel(case, subject)
         return [Verdict("rejects")] if rejects and _fits(op, case, reference) and _specified(op, case) else []
 
     case, reference, same_dtypes = yield from ask_the_reference(case, reference)
@@ -52,9 +52,9 @@ def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome, arbite
     verdicts = yield from _compare(op, case, subject, reference, same_dtypes, arbiter)
     if verdicts and not all(operand.size for operand in case.operands):
         # An empty tensor often bypasses the kernel, and with it the refusal of dtypes that a side does not claim.
-        for side in SIDES[: 1 + same_dtypes]:
+        for side in SIDES if same_dtypes else SIDES[:1]:
             [when_filled] = yield side, [replace(filled(case), grad=False)]
-            if lacks_kernel(case, when_filled.error):
+            if lacks_kernel(case, when_filled):
                 return []
     return verdicts
 
@@ -64,7 +64,7 @@ def ask_the_reference(case: Case, reference: Outcome) -> Inquiry[tuple[Case, Out
     if reference.status == "raised" and case.grad:  # PyTorch may refuse only to record it for the backward pass
         [reference] = yield "reference", [case := replace(case, grad=False)]
     same_dtypes = reference.status == "returned"
-    if not same_dtypes and refuses_dtype(reference.error) and (wider := case.map_tensors(_widest)) != case:
+    if not same_dtypes and reference.refuses_dtype and (wider := case.map_tensors(_widest)) != case:
         [reference] = yield "reference", [wider]
     return case, reference, same_dtypes
 
@@ -79,7 +79,7 @@ def _compare(
         return [Verdict("shape", position=position)] if _specified(op, case) else []
     verdicts = [Verdict("dtype", position=i) for i, (a, b) in pairs if a.dtype != b.dtype and same_dtypes][:1]
 
-    if op.random and (bounds := op.random(op.bind(case))):
+    if op.results.random and (bounds := op.results.random(op.bind(case))):
         return [*verdicts, *_out_of_bounds(subject.outputs[0], *bounds)] if _specified(op, case) else verdicts
 
     # A gradient follows its output's dtype, except that of an integer.
@@ -91,7 +91,7 @@ def _compare(
                 break
             if verdict := (yield from arbiter(op, replace(case, grad=False), dispute)):
                 return [*verdicts, verdict]
-    if case.grad and forward_agrees and not lacks_kernel(case, subject.error):
+    if case.grad and forward_agrees and not lacks_kernel(case, subject):
         verdict = yield from judge_gradients(op, case, subject, reference, arbiter)
         if verdict and _specified(op, case):
             return [*verdicts, verdict]
@@ -113,10 +113,10 @@ def _out_of_bounds(actual: Array, low: Any, high: Any) -> list[Verdict]:
 
 def _is_another_answer(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> bool:
     """Where the reference fails the invariant too, the input is past what the dtype can resolve."""
-    if not op.invariant:
+    if not op.results.invariant:
         return False
     answers = list(map(_as_indices, subject.outputs, reference.outputs)), [each.values for each in reference.outputs]
-    right, reference_right = (op.invariant(op.bind(case), answer) for answer in answers)
+    right, reference_right = (op.results.invariant(op.bind(case), answer) for answer in answers)
     return right is not None and (right or not reference_right)
 
 
@@ -125,13 +125,13 @@ def _dispute(op: Operator, case: Case, position: int, actual: Array, expected: A
     dtypes = [operand.dtype for operand in case.operands if operand.layout != "scalar"]
     precision = coarsest(*dtypes, actual.dtype, expected.dtype)
     retyped = actual.dtype != expected.dtype
-    rounds = expected.dtype in INEXACT and (retyped or not op.exact)
+    rounds = expected.dtype in INEXACT and (retyped or not op.results.exact)
     tolerance = rounding_tolerance(expected.values, precision if rounds else None)
     if retyped:  # what overflows the subject's narrower dtype is the dtype finding again
         overflows = np.isfinite(expected.values) if actual.dtype in INEXACT else True
         tolerance = np.where(overflows & ~within_range(expected.values.real, actual.dtype), np.inf, tolerance)
-    if op.equivalent:
-        also_right = op.equivalent(op.bind(case), position, _as_indices(actual, expected), expected.values)
+    if op.results.equivalent:
+        also_right = op.results.equivalent(op.bind(case), position, _as_indices(actual, expected), expected.values)
         tolerance = np.where(also_right, np.inf, tolerance)
     if not differing(actual.values, expected.values, tolerance).any():
         return None
@@ -147,8 +147,10 @@ def _output_at(position: int, outcome: Outcome, _: Case) -> Array | None:
     return outcome.outputs[position] if position < len(outcome.outputs) else None
 
 
-def lacks_kernel(case: Case, error: str) -> bool:
-    return refuses_dtype(error) or (confuses_dtypes(error) and len({operand.dtype for operand in case.operands}) > 1)
+def lacks_kernel(case: Case, outcome: Outcome) -> bool:
+    if outcome.reading.excuse == "mixed dtypes":
+        return len({operand.dtype for operand in case.operands}) > 1
+    return outcome.refuses_dtype
 
 
 def _fits(op: Operator, case: Case, reference: Outcome, same_dtypes: bool = True) -> bool:
@@ -157,15 +159,19 @@ def _fits(op: Operator, case: Case, reference: Outcome, same_dtypes: bool = True
         return True
     (_, receiver), result = case.receiver, reference.outputs[0]
     dtype = receiver.dtype if same_dtypes else WIDEST[CATEGORY[receiver.dtype]]
-    return (op.retypes or result.dtype == dtype) and (op.reshapes or result.shape == receiver.shape)
+    return (op.calls.retypes or result.dtype == dtype) and (op.calls.reshapes or result.shape == receiver.shape)
 
 
 def _specified(op: Operator, case: Case) -> bool:
     args = op.bind(case)
-    if converts_badly(op, args) or (op.unspecified and op.unspecified(args)) or op.conform(case) != case:
+    if (
+        converts_badly(op, args)
+        or (op.results.unspecified and op.results.unspecified(args))
+        or op.conform(case) != case
+    ):
         return False
     # C makes its rules for arithmetic on complex infinities and NaN optional.
-    in_complex = not op.exact and any(operand.dtype in COMPLEX for operand in case.operands)
+    in_complex = not op.results.exact and any(operand.dtype in COMPLEX for operand in case.operands)
     return not (in_complex and is_not_finite(args))
 
 

@@ -27,7 +27,7 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     expected: Array | None = None
     tolerance: Array | None = None  # for each element; infinite where any value will do
     random: bool = False  # `expected` and `tolerance` are the middle and the half-width of a random result's range
-    basis: str = ""  # where `expected` comes from: a key of `fuzzer.blame.BASES`
+    basis: str = ""  # where `expected` comes from: a key of `fuzzer.oracle.blame.BASES`
 
     @property
     def symptom(self) -> tuple[Kind, Side]:

@@ -1,4 +1,4 @@
-"""Runs a batch of programs in a child of the fork server, and writes one line of JSON for each as it ends."""
+"""Runs a batch of rendered cases in a child of the fork server, and writes one line of JSON for each as it ends."""
 
 from __future__ import annotations
 
@@ -79,18 +79,18 @@ class Executor:
         if self.mallopt:
             self.mallopt(M_PERTURB, request["poison"])
         self.dtypes = {name: np.dtype(carrier) for name, carrier in request["dtypes"].items()}
-        programs, self.max_output_bytes = request["programs"], request["max_output_bytes"]
-        self.allow(0.001 * len(programs) + request["cpu_seconds"], until_next_case=True)
+        renderings, self.max_output_bytes = request["renderings"], request["max_output_bytes"]
+        self.allow(0.001 * len(renderings) + request["cpu_seconds"], until_next_case=True)
         # Making all inputs in one loop is a sixth faster than making each before its call: the code stays in the cache.
         # On a GPU that would let one case's inputs fail in another's turn.
-        prepared = [self.prepare(*program[:2]) for program in programs][::-1] if self.on_cpu else []
+        prepared = [self.prepare(*rendering[:2]) for rendering in renderings][::-1] if self.on_cpu else []
         written = 0
-        for data, setup, *program, repeat in programs:
+        for data, setup, *rendering, repeat in renderings:
             if time.monotonic() - self.armed > REARM_SECONDS:
                 self.allow(request["cpu_seconds"] + REARM_SECONDS)
-            outcome = self.run(prepared.pop() if prepared else self.prepare(data, setup), *program)
+            outcome = self.run(prepared.pop() if prepared else self.prepare(data, setup), *rendering)
             for _ in range(repeat - 1):
-                outcome = self.run(self.prepare(data, setup), *program)
+                outcome = self.run(self.prepare(data, setup), *rendering)
             if not self.on_cpu and (fault := self.device_fault(outcome)):
                 self.libc.fflush(None)  # a kernel's failed assertion is printed through C's stdout
                 os.write(outcomes, b'{"status":"crashed","error":%b}\n' % fault)

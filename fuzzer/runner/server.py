@@ -1,6 +1,6 @@
 """The fork server: imports a framework once, then forks a child that runs batches until it dies.
 
-    python server.py ADAPTER DEVICE REQUEST_FD OUTCOMES_FD
+    python server.py ADAPTER_FILE DEVICE REQUEST_FD OUTCOMES_FD
 
 At the start the request file holds the adapter's greeting. Later a line on stdin says that it holds a batch. The child
 appends a line to the outcomes file for each case, so the number of lines names the case on which it died. A line on
@@ -21,6 +21,7 @@ import signal
 import sys
 import traceback
 import warnings
+from pathlib import Path
 from typing import Any, NoReturn
 
 STDIN = 0
@@ -147,5 +148,7 @@ if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     warnings.simplefilter("ignore")
     with contextlib.suppress(BrokenPipeError):
-        Server(sys.argv[1], sys.argv[2], int(sys.argv[3]), int(sys.argv[4])).serve()
+        adapter = Path(sys.argv[1])
+        sys.path.insert(1, str(adapter.parent))  # after this folder, so that each finds the other's modules
+        Server(adapter.stem, sys.argv[2], int(sys.argv[3]), int(sys.argv[4])).serve()
     os._exit(0)  # a framework's own teardown takes up to a second

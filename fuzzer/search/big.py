@@ -1,21 +1,23 @@
 """Fuzzes one operator on big tensors. A run takes up to a minute, so each step here spends as few as it can."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import islice
 from random import Random
-from typing import Any
 
 from msgspec.structs import replace
 
-from fuzzer.findings.facts import facts, phrases
-from fuzzer.findings.finding import Finding, absorb
-from fuzzer.findings.trigger import Clause, Trigger
+from fuzzer.findings.fact import worth_saying
+from fuzzer.findings.facts import facts
+from fuzzer.findings.finding import Finding
+from fuzzer.findings.trigger import Clause, Need, Trigger
+from fuzzer.minimize.call_passes import plainer_arguments
 from fuzzer.minimize.investigate import name_finding
-from fuzzer.minimize.reducer import fewer_axes, plainer_arguments, plainer_fills, shorter_axes
 from fuzzer.minimize.replay import Replayer
+from fuzzer.minimize.shape_passes import fewer_axes, shorter_axes
+from fuzzer.minimize.value_passes import plainer_fills
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.drawing import draw_sketches
-from fuzzer.search.loop import OperatorFuzzer
+from fuzzer.search.loop import Loop
 from fuzzer.search.support import dtype_label
 from strategies.draw.fanout import Filler, Variant
 from strategies.draw.tiling import (
@@ -44,21 +46,22 @@ CLOSE_ENOUGH = 0.02  # to the size at which a failure begins
 SIMPLER_TRIES = 24
 
 
-class BigFuzzer(OperatorFuzzer):
-    def __init__(self, budget: int, *setup: Any) -> None:
-        """`budget` is the bytes that one side's process may hold."""
-        super().__init__(*setup)
-        self.budget = budget
+class BigFuzzer:
+    """It shares the loop's findings and counts, and runs its cases itself: no big case can afford a second run."""
 
-    def run(
-        self, seed: int, cases: int, should_stop: Callable[[], bool] = lambda: False, seeds: Sequence[str] = ()
-    ) -> None:
+    def __init__(self, loop: Loop, budget: int) -> None:
+        """`budget` is the bytes that one side's process may hold."""
+        self.loop, self.op, self.pair, self.budget = loop, loop.op, loop.pair, budget
+
+    def run(self, seed: int, cases: int, should_stop: Callable[[], bool] = lambda: False) -> None:
+        known, tally = self.loop.known, self.loop.tally
         for case in islice(self._cases(seed, should_stop), cases if can_tile(self.op) else 0):
-            [trial] = self.pair.try_until_death(self.op, [case])
-            self.tally.cases += 1
-            self.tally.compared += trial.compared
-            if (failure := _failure_of(trial)) and (finding := self._covering(failure) or self._minimize(failure)):
-                self.tally.hits[finding.signature] += 1
+            [trial] = self.pair.try_batch(self.op, [case])
+            tally.cases += 1
+            if trial.compared:
+                tally.compared += 1
+            if (failure := _failure_of(trial)) and (finding := known.covering(failure) or self._minimize(failure)):
+                tally.hits[finding.signature] += 1
 
     def _cases(self, seed: int, should_stop: Callable[[], bool]) -> Iterator[Case]:
         random, fruitless = Random(seed), 0
@@ -78,10 +81,10 @@ class BigFuzzer(OperatorFuzzer):
     def _is_sound(self, case: Case) -> bool:
         """In a few copies it must be valid and right, and its result must grow no faster than its inputs."""
         few = [written_out(in_copies(case, copies)) for copies in (1, PROBE_COPIES)]
-        if dtype_label(self.op, case) in self.support.unsupported() or any(self.op.conform(c) != c for c in few):
+        if dtype_label(self.op, case) in self.loop.support.unsupported() or any(self.op.conform(c) != c for c in few):
             return False
-        trials = self.pair.try_until_death(self.op, few)
-        self.support.note(self.op, trials[0])
+        trials = self.pair.try_batch(self.op, few)
+        self.loop.support.note(self.op, trials[0])
         if not all(trial.compared and not trial.verdicts for trial in trials):
             return False
         one, more = (sum(array.size for array in trial.reference.outputs) for trial in trials)
@@ -93,12 +96,10 @@ class BigFuzzer(OperatorFuzzer):
         if (simpler := self._simpler(replayer, failure)) is not failure:
             failure = _smallest(replayer, simpler)
         if not (confirmed := replayer.alone(failure, failure.case)):
-            self.tally.unconfirmed += 1
+            self.loop.tally.unconfirmed += 1
             return None
-        found = name_finding(replayer, replayer.with_stack(confirmed), self._trigger(confirmed.case))
-        finding = self.record(absorb(self.findings.values(), found.judged_by(self.users_rules)))
-        self.findings[finding.signature] = finding
-        return finding
+        found = name_finding(replayer, replayer.with_stack(confirmed), *self._trigger(confirmed.case))
+        return self.loop.known.add(found)
 
     def _simpler(self, replayer: Replayer, failure: Failure) -> Failure:
         """Changes the small case under the recipe. It runs a quarter larger, since each has its own threshold."""
@@ -125,15 +126,16 @@ class BigFuzzer(OperatorFuzzer):
             else:
                 return failure
 
-    def _trigger(self, case: Case) -> Trigger:
+    def _trigger(self, case: Case) -> tuple[Trigger, list[Need]]:
         """Other dtypes are not tried. An index overflows in any of them, and an accumulator in its own."""
         found = facts(self.op, case)
         keys = tuple(key for key in ("big", "big_index") if key in found)
         of_the_small_case = facts(self.op, replace(case, recipe=None).map_tensors(lambda _, t: t.holding(1)))
-        arguments = [text for key, text in phrases(found).items() if key in of_the_small_case and key != "ties"]
-        dtypes = DTYPES if "big_index" in keys else (case.dtype,)
-        needs = (*[case.dtype] * (dtypes != DTYPES), found["big"], *arguments)
-        return Trigger((Clause(keys, dtypes),), needs, dtypes=(case.dtype,))
+        arguments = [fact for key, fact in worth_saying(found).items() if key in of_the_small_case and key != "ties"]
+        dtypes, needs = DTYPES, [Need(fact.phrase) for fact in (found["big"], *arguments)]
+        if "big_index" not in keys:
+            dtypes, needs = (case.dtype,), [Need(case.dtype, "dtype"), *needs]
+        return Trigger((Clause(keys, dtypes),), tuple(need.text for need in needs), dtypes=(case.dtype,)), needs
 
 
 def _failure_of(trial: Trial) -> Failure | None:

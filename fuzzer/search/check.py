@@ -1,12 +1,13 @@
 """Runs traced calls, each once, and gives each line its outcome."""
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fuzzer.codegen.calls import MAPPING_HAS_NO_CALL
+from fuzzer.codegen.validate import MAX_RANK, validate_arguments
 from fuzzer.execution.pair import BATCH_ELEMENTS
 from fuzzer.execution.sandbox import Interrupted
 from fuzzer.findings.finding import Finding
@@ -15,9 +16,8 @@ from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.judge import ask_the_reference, lacks_kernel
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.lines import MAX_NOTE, CheckedLine, LineOutcome
-from fuzzer.search.loop import OperatorFuzzer
-from fuzzer.targets.outcome import MEMORY_CAP_PASSED, headline, lacks_api
-from fuzzer.targets.render import MAX_RANK, validate_arguments
+from fuzzer.search.loop import Loop
+from fuzzer.targets.outcome import MEMORY_CAP_PASSED
 from strategies.errors import InputError
 from strategies.model.case import Case
 from strategies.model.dtypes import DTYPES
@@ -39,10 +39,11 @@ class Pending(NamedTuple):
     seed: int
 
 
-class CallChecker(OperatorFuzzer):
+class CallChecker:
     """For the lines of one operator."""
 
-    _sources: dict[int, Pending]  # of the running batch, by the identity of each case
+    def __init__(self, loop: Loop) -> None:
+        self.loop, self.op, self.pair = loop, loop.op, loop.pair
 
     def check(self, pending: list[Pending], should_stop: Callable[[], bool]) -> None:
         for batch in _batches(pending):
@@ -55,10 +56,11 @@ class CallChecker(OperatorFuzzer):
                 except NONSENSE as error:
                     if len(ready) == 1:
                         ready[0][0].line.end("unknown_op", f"the catalogue cannot judge it: {error!r}")
-                    for each, _ in ready if len(ready) > 1 else ():
-                        self.check([each], should_stop)
+                    else:  # one line at a time, to learn which it was
+                        for each, _ in ready:
+                            self.check([each], should_stop)
                     break
-        self._history, self._sources = [], {}  # they hold whole tensors
+        self.loop.forget_history()
 
     def _case(self, pending: Pending) -> Case | None:
         try:
@@ -77,8 +79,8 @@ class CallChecker(OperatorFuzzer):
         return None
 
     def _run(self, ready: list[tuple[Pending, Case]]) -> int:
-        self._sources = {id(case): pending for pending, case in ready}
-        results = self.try_until_death([case for _, case in ready])
+        investigator = partial(self._investigate, [pending for pending, _ in ready])
+        results = self.loop.try_batch([case for _, case in ready], investigator)
         for (pending, _), (trial, findings) in zip(ready, results, strict=False):
             if findings:
                 pending.line.outcome, pending.line.signatures = "finding", [each.signature for each in findings]
@@ -93,25 +95,27 @@ class CallChecker(OperatorFuzzer):
         _, reference, _ = self.pair.answer(self.op, ask_the_reference(trial.case, trial.reference))
         return replace(trial, reference=reference)
 
-    def _investigate(self, failure: Failure, origin: Origin) -> Finding | None:
+    def _investigate(
+        self, batch: Sequence[Pending], place: int, failure: Failure, history: Sequence[Case]
+    ) -> Finding | None:
         """Cutting a tensor breaks what ties it to other arguments, so the line's own shapes are shrunk first."""
-        pending, out_of_memory = self._sources[id(failure.case)], failure.at_fault.error == MEMORY_CAP_PASSED
+        pending, out_of_memory = batch[place], failure.at_fault.error == MEMORY_CAP_PASSED
         if failure.verdict.kind == "hang" and (failure.other.died or (out_of_memory and not failure.other.outputs)):
             return None  # it asks for a huge result
         if elements(pending.traced) > SMALL_CASE or failure.verdict.kind != "hang":
             smaller = (self.pair.narrowed(self.op, case) for case in _smaller_cases(pending))
             if found := Replayer(self.pair, self.op).first_failing(failure, smaller):
-                failure, origin = found, Origin()
+                failure, history = found, ()
             elif failure.verdict.kind == "hang":
                 return None
-        return super()._investigate(failure, origin)
+        return self.loop.investigate(failure, Origin(history=history))
 
 
 def check_lines(
     lines: Iterable[tuple[int, str]],
     max_elements: int,
     seed: int,
-    checker_for: Callable[[Operator], CallChecker],
+    loop_for: Callable[[Operator], Loop],
     should_stop: Callable[[], bool],
 ) -> list[CheckedLine]:
     checked: list[CheckedLine] = []
@@ -124,7 +128,7 @@ def check_lines(
                     Pending(line, traced, zlib.crc32(repr(traced[1:]).encode()) + seed)
                 )
     for op, pending in by_op.items():
-        checker_for(op).check(pending, should_stop)
+        CallChecker(loop_for(op)).check(pending, should_stop)
     return checked
 
 
@@ -140,7 +144,7 @@ def _read(line: CheckedLine, text: str, max_elements: int) -> Traced | None:
     except InputError as error:
         line.end("unknown_op", str(error))
         return None
-    specs, wanted = traced.specs, traced.args.get("dtype")
+    specs, wanted = traced.specs, traced.args.get(traced.op.parameters.dtype)
     if any(len(spec.shape) > MAX_RANK for spec in specs):
         line.end("too_large", f"a tensor has more than {MAX_RANK} axes")
     elif elements(traced) > max_elements:
@@ -179,14 +183,14 @@ def _without_a_finding(trial: Trial) -> tuple[LineOutcome, str]:
         return "match", "it failed once, and not in a new process"
     if trial.compared:
         return "match", ""
-    if lacks_api(subject.error):
-        return "unknown_op", f"the subject lacks it: {headline(subject.error)}"
-    if subject.status == "unprepared" or (subject.status == "raised" and lacks_kernel(trial.case, subject.error)):
-        return "unsupported", headline(subject.error)
-    if MAPPING_HAS_NO_CALL in reference.error or lacks_api(reference.error):
+    if subject.lacks_api:
+        return "unknown_op", f"the subject lacks it: {subject.headline}"
+    if subject.status == "unprepared" or (subject.status == "raised" and lacks_kernel(trial.case, subject)):
+        return "unsupported", subject.headline
+    if reference.reading.excuse == "no mapping" or reference.lacks_api:
         return "unknown_op", "the catalogue has no reference for these arguments"
     if subject.status == reference.status:
-        return "match", f"both refuse it: {headline(subject.error)}"
+        return "match", f"both refuse it: {subject.headline}"
     if subject.status == "raised":
-        return "match", f"its result is unspecified, and the subject refuses it: {headline(subject.error)}"
-    return "unsupported", f"the reference refuses it: {headline(reference.error)}"
+        return "match", f"its result is unspecified, and the subject refuses it: {subject.headline}"
+    return "unsupported", f"the reference refuses it: {reference.headline}"

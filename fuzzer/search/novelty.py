@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Sequence
 
 from fuzzer.oracle.verdict import Trial
-from fuzzer.targets.outcome import refuses_dtype, stable_text
+from fuzzer.targets.outcome import without_particulars
 from strategies.draw.fanout import VARIANTS_PER_PAIR
 from strategies.draw.shapes import SMALL_ELEMENTS
 from strategies.model.case import Argument, Case, Tensor
@@ -20,14 +20,15 @@ class Novelty:
         self._combinations: set[tuple[object, ...]] = set()
 
     def note(self, trials: Sequence[Trial]) -> None:
-        self._errors.update(trial.subject.error for trial in trials)
+        refusals = (trial.subject for trial in trials if trial.subject.error)
+        self._errors.update(outcome.headline for outcome in refusals if not outcome.refuses_dtype)
         for trial in trials[::VARIANTS_PER_PAIR]:  # the variants between have the same dtype, shapes and arguments
             if trial.compared:
                 base = trial.case.dtype, _shape_class(trial.case)
                 self._combinations.update((*base, name, _class_of(value)) for name, value in trial.case.args.items())
 
     def errors(self) -> set[int]:
-        return {_mark(stable_text(error)) for error in self._errors if error and not refuses_dtype(error)}
+        return {_mark(without_particulars(headline)) for headline in self._errors}
 
     def combinations(self) -> set[int]:
         return {_mark(repr(each)) for each in self._combinations}
@@ -45,4 +46,4 @@ def _shape_class(case: Case) -> str:
 def _class_of(value: Argument) -> object:
     if isinstance(value, Tensor | tuple):
         return type(value).__name__
-    return value if value is None or isinstance(value, str | bool) else (value > 0) - (value < 0)
+    return value if value is None or isinstance(value, str | bool) else 1 if value > 0 else -1 if value < 0 else 0

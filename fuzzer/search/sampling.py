@@ -12,7 +12,7 @@ from strategies.model.operator import Operator
 
 
 def cases_for(pair: Pair, op: Operator, sketch: Sketch, unsupported: Collection[str]) -> list[tuple[Variant, Case]]:
-    subject, reference = pair.kinds
+    subject, reference = pair.backends
     if (most := subject.cases_per_sketch or reference.cases_per_sketch) is None:
         return fan_out(op, sketch, unsupported)
     if subject.usual_dtype:

@@ -4,7 +4,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from fuzzer.oracle.verdict import Trial
-from fuzzer.targets.outcome import lacks_api, lacks_function, refuses_dtype
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 
@@ -24,13 +23,14 @@ def dtype_label(op: Operator, case: Case) -> str:
     label = operands[0].dtype
     if len(operands) > 1 and any(operand.dtype != label for operand in operands):
         label = "+".join(o.dtype + ("()" if o.layout == "scalar" else "" if o.rank else "[]") for o in operands)
-    return f"{label}>{case.args['dtype']}" if op.converts and case.args.get("dtype") else label
+    converted = op.parameters.converts and case.args.get(op.parameters.dtype)
+    return f"{label}>{converted}" if converted else label
 
 
 def is_meant_valid(trial: Trial) -> bool:
-    """Whether both sides should return: no rule is broken, and both have this call for these dtypes."""
-    refusals = (outcome.error for outcome in (trial.subject, trial.reference) if outcome.status == "raised")
-    return not trial.case.broken and not any(refuses_dtype(error) or lacks_api(error) for error in refusals)
+    """Whether both sides should return: no precondition is broken, and both have this call for these dtypes."""
+    refusals = (outcome for outcome in (trial.subject, trial.reference) if outcome.status == "raised")
+    return not trial.case.broken and not any(outcome.refuses_dtype or outcome.lacks_api for outcome in refusals)
 
 
 @dataclass
@@ -51,10 +51,11 @@ class Support:
             (trial.reference, self.reference_returned, self.reference_refused),
         ):
             if outcome.status == "returned":
-                returned[label] += has_values
-            elif plain and lacks_api(outcome.error):
-                refused[ABSENT] += lacks_function(outcome.error)
-            elif plain and refuses_dtype(outcome.error):
+                if has_values:
+                    returned[label] += 1
+            elif plain and outcome.reading.excuse == "no function":
+                refused[ABSENT] += 1
+            elif plain and outcome.refuses_dtype:
                 refused[label] += 1
 
     def unsupported(self) -> set[str]:

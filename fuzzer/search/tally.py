@@ -1,9 +1,12 @@
 """What ran. Passing cases are counted, never stored."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from fuzzer.oracle.verdict import Trial
 from fuzzer.search.novelty import Novelty
+from fuzzer.search.support import is_meant_valid
 
 
 @dataclass
@@ -18,3 +21,11 @@ class Tally:
     hits: Counter[str] = field(default_factory=Counter)  # by signature
     novelty: Novelty = field(default_factory=Novelty, compare=False)
     minimizing: float = field(default=0.0, compare=False)  # seconds
+
+    def note(self, trials: Sequence[Trial]) -> None:
+        valid = [trial.compared for trial in trials if is_meant_valid(trial)]
+        self.cases += len(trials)
+        self.compared += sum(trial.compared for trial in trials)
+        self.valid += len(valid)
+        self.valid_compared += sum(valid)
+        self.novelty.note(trials)

@@ -1,40 +1,30 @@
-"""All that the engine knows of a kind of target. The defaults are those of a library that is called eagerly."""
+"""A back end runs a library's source: eagerly, as a graph, in a predictor. The defaults here are the eager one's."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
 from random import Random
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
-from fuzzer.codegen.calls import call_source
+from fuzzer.targets.library import Library, PublicApi
 from fuzzer.targets.outcome import Outcome
-from strategies.model.case import Case, Layout, Shape, expanded_axis
+from strategies.model.case import Case, Layout, Shape
 from strategies.model.operator import Operator
-
-if TYPE_CHECKING:
-    from fuzzer.findings.finding import Finding
+from strategies.model.source import Source
 
 
-class ExportFormat(NamedTuple):
-    suffix: str
-    write: Callable[[Operator, "Finding", int, str], str]  # given also the finding's id, and the build at fault
-
-
-@dataclass(frozen=True)
-class Framework:
-    name: str
-    library: str  # "paddle" or "torch": the package that it comes in
-    devices: tuple[str, ...] = ("cpu", "cuda")
-    # The framework that runs the same source eagerly. It is the default reference, and its faults are its own.
+@dataclass(frozen=True, eq=False)
+class Backend:
+    name: str  # the FRAMEWORK of a target: the library's name, and after a hyphen any back end but the eager one
+    library: Library
+    title: str = ""  # in messages, where the name will not do
+    cpu_only: bool = False
+    # The back end that runs the same source eagerly. It is the default reference, and its faults are its own.
     eager: str | None = None
     default_reference: str = "torch"  # without `eager`
-    language: str = "python"  # of what `shown` gives
-    has_in_place_forms: bool = False  # or else the plain call stands for a case that writes into a tensor
     takes_big_tensors: bool = True
     pads_rank_0: bool = False  # gives shape [1] for [] throughout, so those findings form a group
-    has_unittest: bool = False
-    formats: Mapping[str, ExportFormat] = field(default_factory=dict)  # beside those that every finding has
+    public_api: PublicApi | None = None  # where the catalogue has its names
 
     # Its sandbox
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -49,31 +39,39 @@ class Framework:
     cases_per_batch: float = math.inf  # between batches a campaign looks at the clock and the support table
     usual_dtype: str | None = None  # gets half of those
 
-    # Its scripts
+    # Its exports
+    test_formats: tuple[str, ...] = ()  # of "unittest" and "gtest"
+    language: str = "python"  # of what `shown` gives
     needs: str = ""  # in words, where that is more than the library
     modules: tuple[str, ...] = ()  # that `helpers` need, beside the library
 
     @property
-    def adapter(self) -> str:
-        """Its module in `fuzzer/runner`."""
-        return f"{self.name.replace('-', '_')}_adapter"
+    def devices(self) -> tuple[str, ...]:
+        return ("cpu",) if self.cpu_only else self.library.devices
 
     @property
-    def fetch(self) -> tuple[str, str]:
-        """The file and the name of the function that gives a tensor's dtype and values, for a script to copy."""
-        return f"runner/{self.library}_adapter.py", "fetch"
+    def adapter_file(self) -> str:
+        """The module that the sandbox loads."""
+        return self.library.runner_file(f"{self.name.replace('-', '_')}_adapter")
+
+    @property
+    def fetch_file(self) -> str:
+        """The module whose `fetch` gives a tensor's dtype and values, for a script to copy."""
+        return self.library.adapter_file
 
     def greeting(self) -> dict[str, Any]:
         """The arguments of its adapter's `greet`, which runs once, before any case."""
         return {}
 
+    # Which cases it runs
+
     def has(self, op: Operator) -> bool:
         """False where no release could run the operator. What one release lacks is learned by asking."""
-        return True
+        return self.library.has(op)
 
     def takes(self, op: Operator, case: Case) -> bool:
-        """It ignores the modes of another framework."""
-        return True
+        """It ignores the modes of another back end."""
+        return self.library.has(op)
 
     def narrowed(self, op: Operator, case: Case) -> Case:
         """The nearest case that it takes, if there is one."""
@@ -83,50 +81,48 @@ class Framework:
         """The ways to run a case. With `eager`, `outputs` is how many the reference returns."""
         return [case]
 
-    def construct(self, device: str, name: str, dtype: str, layout: Layout, shape: Shape, grad: bool) -> str:
-        """Source that makes the tensor `name` from the array `<name>_data`. `shape` is given for views."""
-        return _construct(self.library, device, name, dtype, layout, shape, grad)
+    # Their source
 
-    def call(self, op: Operator, case: Case) -> str:
-        """Source whose last line is the result."""
-        return call_source(op, case, self.library)
+    def tensor(self, values: str, dtype: str, layout: Layout, shape: Shape, device: str) -> str:
+        return self.library.tensor(values, dtype, layout, shape, device)
 
-    def interpret(self, outcome: Outcome, log: str) -> Outcome:
-        """For an outcome that ended the child. Some frameworks refuse a call that way."""
-        return outcome
+    def call(self, op: Operator, case: Case) -> Source:
+        return self.library.call(op, case)
+
+    def writing_call(self, op: Operator, case: Case) -> Source | None:
+        return self.library.writing_call(op, case)
 
     def shown(self, op: Operator, case: Case) -> list[str] | None:
-        """The call for people to read, where that is not the program itself."""
+        """The call for people to read, where that is not the source that runs."""
         return None
-
-    def wrapper(self, op: Operator, case: Case) -> str:
-        """The few lines of its own that the call passes through, if it has such. Their findings form a group."""
-        return ""
 
     def preparation(self) -> list[str]:
         """What a script runs before its limits on time and memory apply. An `ImportError` there means a skip."""
         return []
 
     def helpers(self, op: Operator, case: Case) -> list[str]:
-        """Top-level source that the program needs in a script."""
+        """Top-level source that the call needs in a script."""
         return []
 
+    # What came of them
 
-@lru_cache(maxsize=4096)
-def _construct(library: str, device: str, name: str, dtype: str, layout: Layout, shape: Shape, grad: bool) -> str:
-    """Views are taken inside the framework, because making a tensor from an array can copy it."""
-    values, view = f"{name}_data", ""
-    if layout == "transposed":
-        order = list(reversed(range(len(shape))))
-        values, view = f"{values}.T.copy()", f".{'transpose' if library == 'paddle' else 'permute'}({order})"
-    elif layout == "sliced":
-        values, view = f"{values}.repeat(3, -1)", "[..., 1::3]"
-    elif layout == "expanded":
-        axis = expanded_axis(shape)
-        strides = [0 if i <= axis else math.prod(shape[i + 1 :]) for i in range(len(shape))]
-        values, view = f"{values}.take([0], {axis})", f".as_strided({list(shape)}, {strides})"
-    if library == "paddle":
-        tensor = f"paddle.to_tensor({values})" + '.astype("bfloat16")' * (dtype == "bfloat16")
-        return f"{name} = {tensor}{view}" + f"\n{name}.stop_gradient = False" * grad
-    tensor = f"torch.from_numpy({values})" + ".bfloat16()" * (dtype == "bfloat16") + ".cuda()" * (device != "cpu")
-    return f"{name} = {tensor}{view}" + ".requires_grad_()" * grad
+    def interpret(self, outcome: Outcome, log: str) -> Outcome:
+        """For an outcome that ended the child. Some back ends refuse a call that way."""
+        return outcome
+
+    def wrapper(self, op: Operator, case: Case) -> str:
+        """The few lines of its own that the call passes through, if it has such. Their findings form a group."""
+        return ""
+
+    def watching_kernels(self, call: str) -> str | None:
+        """The call, made to log each kernel that it reaches. None if this back end cannot tell."""
+        return None
+
+    def kernels_in(self, log: str) -> tuple[str, ...]:
+        return ()
+
+
+def as_forward(call: Source, case: Case) -> tuple[str, str]:
+    """For a tracer: the call as a function `forward` of the case's tensors, and the list to call that with."""
+    names = [name for name, tensor in case.tensors if tensor.layout != "scalar"]
+    return call.as_function("forward", names), f"[{', '.join(names)}]"

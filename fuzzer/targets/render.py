@@ -1,135 +1,95 @@
-"""A case as source for one framework. The sandbox runs these lines, and a reproducer prints the same ones.
+"""A case as source for one target. The sandbox runs these lines, and an export prints the same ones."""
 
-Source is made of the catalogue's text and the `repr` of plain values. A case from outside passes `validate` first.
-"""
+from functools import lru_cache
 
-from typing import Any
-
-from fuzzer.codegen.calls import number
-from fuzzer.codegen.rendering import Program
-from fuzzer.frameworks import framework_named
-from strategies.draw import tiling
-from strategies.errors import InputError
-from strategies.model.case import MAX_SEED, Array, Case, Tensor, suits
-from strategies.model.dtypes import CARRIER, DTYPES, INEXACT, INTEGERS
+from fuzzer.codegen.literals import array_literal
+from fuzzer.codegen.rendering import Rendering
+from fuzzer.targets.backend import Backend
+from fuzzer.targets.library import Library
+from fuzzer.targets.target import Target
+from strategies.model.call_forms import WRITING_FORMS
+from strategies.model.case import Case, Layout, Shape, Tensor
 from strategies.model.operator import Operator
-from strategies.model.subscripts import SUBSCRIPT, is_subscript
 
-MAX_RANK, MAX_ELEMENTS, MAX_REPEAT = 9, 1 << 24, 1000
-# NumPy picks from a big result, since a framework's own indexing may be what fails at that size.
-SAMPLES = 16
-SAMPLERS = {"paddle": ("paddle.to_tensor", "numpy()"), "torch": ("torch.from_numpy", "numpy(force=True)")}
-SAMPLING = """
-results = [each.{fetch} for each in (out if isinstance(out, (tuple, list)) else [out])]
-out = [{make}(each.flat[np.linspace(0, each.size - 1, min(each.size, {count}), dtype="int64")]) for each in results]"""
+SAMPLES = 16  # elements of a big result that are compared
 
 
-def render(op: Operator, case: Case, framework: str, device: str, *, as_subject: bool = True) -> Program:
-    kind, data, setup = framework_named(framework), {}, []
-    differentiate = list(differentiated(op, case, integers=kind.library == "paddle" and op.integer_gradients))
+def render(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> Rendering:
+    backend = target.backend
+    differentiate = _differentiated(op, case, backend.library)
+    call, writes = _call(op, case, backend, as_subject)
+    data, setup = {}, []
     for name, tensor in case.tensors:
-        if tensor.layout == "scalar":
-            continue
-        data[name] = (tensor.dtype, tensor.shape, tensor.data)
-        shape = () if tensor.layout == "contiguous" else tensor.shape
-        setup.append(kind.construct(device, name, tensor.dtype, tensor.layout, shape, name in differentiate))
-        if case.recipe and name in dict(case.recipe.axes):
-            setup[-1] = setup[-1].replace(f"{name}_data", f"np.tile({name}_data, {case.repeats(name, tensor)})")
-    if case.form in ("inplace", "out") and not (as_subject and kind.has_in_place_forms):
-        case = case.in_form(op.forms[0])  # the plain call, whose result the subject should leave in that tensor
-    lines, _, result = kind.call(op, case).rpartition("\n")
-    call = f"{lines}\nout = {result}" if lines else f"out = {result}"
-    if case.recipe:
-        make, fetch = SAMPLERS[kind.library]
-        call += SAMPLING.format(make=make, fetch=fetch, count=SAMPLES)
-    inplace = case.receiver[0] if case.form == "inplace" and kind.has_in_place_forms else None
+        if tensor.layout != "scalar":
+            data[name] = (tensor.dtype, tensor.shape, tensor.data)
+            setup.append(_setup(case, name, tensor, f"{name}_data", backend, target.device, name in differentiate))
+    inplace = case.receiver[0] if writes and case.form == "inplace" else None
     watch = as_subject and not case.recipe
-    return Program(data, setup, call, differentiate, (case.seed, case.order), inplace, watch, case.repeat)
+    return Rendering(data, setup, call, differentiate, (case.seed, case.order), inplace, watch, case.repeat)
 
 
-def differentiated(op: Operator, case: Case, *, integers: bool = False) -> dict[str, Tensor]:
-    """The inputs whose gradients a program returns, in order."""
-    if not case.grad:
-        return {}
-    dtypes, without = INEXACT + INTEGERS if integers else INEXACT, op.constants + case.frozen
-    operands = ((name, t) for name, t in case.tensors if t.role == "data" and t.layout != "scalar")
-    return {name: tensor for name, tensor in operands if tensor.dtype in dtypes and name not in without}
+def render_expression(expression: str, x: Tensor, target: Target) -> Rendering:
+    """For a test of the target itself. The expression finds the tensor in the variable `x`."""
+    setup = _assignment(target.backend, "x", "x_data", x.dtype, x.layout, x.shape, target.device, False)
+    return Rendering({"x": (x.dtype, x.shape, x.data)}, [setup], f"out = {expression}", [], (0, 1), None, False, 1)
 
 
-def listing(program: Program) -> list[str]:
-    """The program's lines with the data written in."""
+def listing(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> list[str]:
+    """The lines that run, with the values written in."""
+    backend = target.backend
+    differentiate = _differentiated(op, case, backend.library)
     setup = (
-        line.replace(f"{name}_data", array_literal(Array(*array)), 1)
-        for line, (name, array) in zip(program.setup, program.data.items(), strict=True)
+        _setup(case, name, tensor, array_literal(tensor), backend, target.device, name in differentiate)
+        for name, tensor in case.tensors
+        if tensor.layout != "scalar"
     )
-    return "\n".join([*setup, program.call]).splitlines()
+    return "\n".join([*setup, _call(op, case, backend, as_subject)[0]]).splitlines()
 
 
-def shown(op: Operator, case: Case, framework: str, program: Program) -> list[str]:
+def shown(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> list[str]:
     """The call for people to read."""
-    return framework_named(framework).shown(op, case) or listing(program)
+    return target.backend.shown(op, case) or listing(op, case, target, as_subject=as_subject)
 
 
-def values_literal(array: Array) -> str:
-    """Nested lists that convert back to the same bits, with no more digits than that takes."""
-
-    def short(value: Any) -> Any:
-        if isinstance(value, complex):
-            return complex(short(value.real), short(value.imag))
-        if not isinstance(value, float) or carrier.itemsize == 8:
-            return value
-        rounded = float(str(carrier.type(value)))
-        return rounded if carrier.type(rounded) == value else value
-
-    def nested(values: Any) -> str:
-        return f"[{', '.join(map(nested, values))}]" if isinstance(values, list) else number(short(values))
-
-    carrier = array.values.real.dtype
-    return nested(array.values.tolist())
+def _differentiated(op: Operator, case: Case, library: Library) -> list[str]:
+    if not (case.grad and library.has_gradients):
+        return []
+    return list(op.differentiated(case, integers=library.has_integer_gradients))
 
 
-def array_literal(array: Array) -> str:
-    dtype = CARRIER[array.dtype].name
-    if array.size == 0:
-        return f'np.zeros({list(array.shape)}, "{dtype}")'
-    return f'np.array({values_literal(array)}, "{dtype}")'
+def _setup(case: Case, name: str, tensor: Tensor, values: str, backend: Backend, device: str, grad: bool) -> str:
+    if case.recipe and name in dict(case.recipe.axes):
+        values = f"np.tile({values}, {case.repeats(name, tensor)})"
+    shape = () if tensor.layout == "contiguous" else tensor.shape  # only a view needs it, and the cache serves more
+    return _assignment(backend, name, values, tensor.dtype, tensor.layout, shape, device, grad)
 
 
-def validate(op: Operator, case: Case) -> None:
-    """Refuses a case that would put anything but plain values under the catalogue's own names into source."""
-    for name, tensor in case.tensors:
-        validate_array(tensor, name)
-        if not suits(tensor.layout, tensor.values):
-            raise InputError(f"{name} cannot have the layout {tensor.layout!r}.")
-    validate_arguments(op, case)
-    if recipe := case.recipe:
-        plain = not case.grad and all(tensor.layout in ("contiguous", "scalar") for _, tensor in case.tensors)
-        in_range = (
-            recipe.copies > 0 and case.elements <= tiling.MOST_ELEMENTS and 0 < recipe.memory <= tiling.MOST_BUDGET
-        )
-        if not (plain and in_range and recipe.axes):
-            raise InputError("the case's recipe is past the limits of big tensors.")
+@lru_cache(maxsize=4096)
+def _assignment(
+    backend: Backend, name: str, values: str, dtype: str, layout: Layout, shape: Shape, device: str, grad: bool
+) -> str:
+    tensor = backend.tensor(values, dtype, layout, shape, device)
+    return backend.library.differentiable(name, tensor) if grad else f"{name} = {tensor}"
 
 
-def validate_arguments(op: Operator, case: Case) -> None:
-    names = {*op.arguments.positional, *op.options}
-    if strange := set(case.args) - names:
-        raise InputError(f"{op.name} has no argument {min(strange)[:40]!r}.")
-    if missing := {*op.arguments.positional, *op.required} - set(case.args):
-        raise InputError(f"the case lacks the argument {min(missing)!r} of {op.name}.")
-    if case.args.get("dtype") not in (None, *DTYPES):
-        raise InputError(f"the case names an unknown dtype, {str(case.args['dtype'])[:40]!r}.")
-    if SUBSCRIPT in case.args and not is_subscript(case.args[SUBSCRIPT]):
-        raise InputError("the case's subscript is not made of integers, slices and tensors.")
-    in_range = 1 <= case.repeat <= MAX_REPEAT and case.order in (1, 2) and 0 <= case.seed <= MAX_SEED
-    if (op.arguments.has_operands and not case.operands) or not op.can_spell(case) or not in_range:
-        raise InputError(f"{op.name} has no {case.form} call with these arguments.")
+def _call(op: Operator, case: Case, backend: Backend, as_subject: bool) -> tuple[str, bool]:
+    """Statements that leave the result in `out`, and whether they are the case's in-place or `out=` form."""
+    writing = None
+    if case.form in WRITING_FORMS:
+        writing = backend.writing_call(op, case) if as_subject else None
+        case = case.in_form(op.forms[0])  # the plain call, whose result the subject should leave in that tensor
+    lines = (writing or backend.call(op, case)).assigned_to("out")
+    if op.results.random:
+        lines = (backend.library.seeding(case.seed), *lines)
+    if case.recipe:
+        lines += _sampling(backend.library)
+    return "\n".join(lines), writing is not None
 
 
-def validate_array(array: Array, name: str) -> None:
-    if array.dtype not in DTYPES:
-        raise InputError(f"{name} has an unknown dtype, {array.dtype[:40]!r}.")
-    if array.rank > MAX_RANK or not all(0 <= size <= MAX_ELEMENTS for size in (*array.shape, array.size)):
-        raise InputError(f"{name} is past the limits of {MAX_RANK} axes and {MAX_ELEMENTS:,} elements.")
-    if len(array.data) != array.size * CARRIER[array.dtype].itemsize:
-        raise InputError(f"the values of {name} do not fill its shape.")
+def _sampling(library: Library) -> tuple[str, str]:
+    """NumPy picks from a big result, since a library's own indexing may be what fails at that size."""
+    picked = f'each.flat[np.linspace(0, each.size - 1, min(each.size, {SAMPLES}), dtype="int64")]'
+    return (
+        f"results = [{library.as_array('each')} for each in (out if isinstance(out, (tuple, list)) else [out])]",
+        f"out = [{library.from_array(picked)} for each in results]",
+    )

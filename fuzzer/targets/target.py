@@ -1,4 +1,7 @@
-"""A target is a framework, a device and an interpreter: `torch:cuda:1`, `paddle:cpu@/opt/old/bin/python`."""
+"""A target is a framework, a device and an interpreter: `torch:cuda:1`, `paddle:cpu@/opt/old/bin/python`.
+
+A framework is a library with one of its back ends, such as `paddle` or `paddle-static`.
+"""
 
 import re
 import shutil
@@ -8,13 +11,13 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from fuzzer.frameworks import FRAMEWORKS, framework_named
+from fuzzer.targets.registry import FRAMEWORKS, backend_named
 from strategies.errors import InputError, UnavailableError, unknown
 
 if TYPE_CHECKING:
-    from fuzzer.targets.backend import Framework
+    from fuzzer.targets.backend import Backend
+    from fuzzer.targets.library import Library
 
-LIBRARIES = ("paddle", "torch")  # the frameworks that every other one builds on
 DEVICES = ("cpu", "cuda")
 DEFAULT_SUBJECT = "paddle:cpu"
 
@@ -25,8 +28,12 @@ class Target(Struct, frozen=True):
     python: str | None = None  # None is the interpreter that runs opfuzz
 
     @property
-    def kind(self) -> "Framework":
-        return framework_named(self.framework)
+    def backend(self) -> "Backend":
+        return backend_named(self.framework)
+
+    @property
+    def library(self) -> "Library":
+        return self.backend.library
 
     @property
     def device_kind(self) -> str:
@@ -70,10 +77,10 @@ def parse_target(text: str) -> Target:
 
 
 def default_reference(subject: Target) -> Target:
-    """The subject's own eager mode, in the same environment, or else PyTorch's counterpart."""
-    if subject.kind.eager:
-        return Target(subject.kind.eager, subject.device, subject.python)
-    return Target(subject.kind.default_reference, "cpu")
+    """The subject's own eager mode, in the same environment, or else the counterpart that its back end names."""
+    if subject.backend.eager:
+        return Target(subject.backend.eager, subject.device, subject.python)
+    return Target(subject.backend.default_reference, "cpu")
 
 
 def parse_pair(
@@ -86,13 +93,13 @@ def parse_pair(
 def parse_place(text: str) -> Target:
     framework, _, device = text.lower().partition(":")
     if framework not in FRAMEWORKS:
-        near = {"pytorch": "torch", "paddlepaddle": "paddle"}.get(framework)
-        raise unknown("framework", framework, FRAMEWORKS, f"Did you mean {near!r}?" if near else "")
+        near = next((each for each in FRAMEWORKS if framework in backend_named(each).library.other_names), None)
+        raise unknown("framework", framework, FRAMEWORKS, near and f"Did you mean {near!r}?")
     if not re.fullmatch(r"(cpu|cuda(:[0-9]{1,3})?)?", device):
-        raise unknown("device", device, DEVICES, "Did you mean 'cuda'?" if device.startswith("gpu") else "")
+        raise unknown("device", device, DEVICES, "Did you mean 'cuda'?" if device.startswith("gpu") else None)
     target = Target(framework, device or "cpu")
-    if target.on_gpu and target.device_kind not in target.kind.devices:
-        raise InputError(f"{framework} runs only on {' and '.join(target.kind.devices)}.")
+    if target.on_gpu and target.device_kind not in target.backend.devices:
+        raise InputError(f"{framework} runs only on {' and '.join(target.backend.devices)}.")
     return target
 
 

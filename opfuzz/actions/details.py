@@ -6,11 +6,12 @@ from typing import Any
 
 import msgspec
 
+from fuzzer.codegen.validate import validate, validate_array
+from fuzzer.findings.descriptions import describe_array, describe_outcome
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.titles import describe_array, describe_outcome
 from fuzzer.oracle.blame import blame
 from fuzzer.oracle.verdict import Side
-from fuzzer.targets.render import validate, validate_array
+from fuzzer.targets.backend import Backend
 from fuzzer.targets.target import parse_place
 from storage.database import Database
 from storage.findings import evidence
@@ -39,6 +40,10 @@ class Details:
         return describe_outcome(self.finding.failure.trial.outcome(side))
 
     @property
+    def blamed(self) -> Backend:
+        return self.finding.target(self.finding.side).backend
+
+    @property
     def last_build(self) -> str:
         """The build at fault, as last seen."""
         seen = self.history[-1]
@@ -59,7 +64,7 @@ class Details:
             "reference_result": self.result("reference"),
             "expected": describe_array(verdict.expected) if verdict.expected else None,
             "blame": blame(finding.failure),
-            "facts": finding.facts,
+            "facts": [fact.key for fact in finding.facts],
             "group_members": sorted([self.summary.id, *(each.id for each in self.kin)]),
             "trigger": {
                 "needs": finding.trigger.needs,
@@ -77,7 +82,7 @@ class Details:
 
 
 def load_details(database: Database, finding_id: int) -> Details:
-    row, history = finding_with_history(database, finding_id)
+    row, history = database.read(finding_with_history, finding_id)
     finding = evidence.load(row)
     trial, verdict = finding.failure.trial, finding.failure.verdict
     arrays = [verdict.expected, verdict.tolerance]
@@ -92,5 +97,5 @@ def load_details(database: Database, finding_id: int) -> Details:
             validate_array(array, "a result")
     except InputError as error:
         raise InputError(f"finding {finding_id} is damaged in the database: {error}") from None
-    kin = [each for each in ranked(find(database, Filters(group=finding_id))) if each.id != finding_id]
+    kin = [each for each in ranked(database.read(find, Filters(group=finding_id))) if each.id != finding_id]
     return Details(summarize(row), finding, history, op, *database.read(life_story, finding_id), kin)

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from fuzzer.targets.target import LIBRARIES, Target
+from fuzzer.targets.registry import libraries_under_test
+from fuzzer.targets.target import Target
 from storage.campaigns.heartbeats import alive
-from storage.campaigns.status import campaign_status, latest_campaigns
+from storage.campaigns.status import campaign_statuses, latest_campaigns
 from storage.database import HEAD, Database
 from strategies.errors import OpfuzzError, UnavailableError
 from strategies.text import counted, without_passwords
@@ -47,13 +48,13 @@ def check_processes(url: str, role: str, *, here: bool, required: bool) -> Itera
             each for each in alive(session) if each.role == role and (not here or each.host == socket.gethostname())
         ]
         if not living:
-            yield Check(check, False, f"none is running{' here' * here}: start `opfuzz {role}`", required)
+            yield Check(check, False, f"none is running{' here' if here else ''}: start `opfuzz {role}`", required)
         for (name, host, queues), slots in Counter((e.name, e.host, ", ".join(e.queues)) for e in living).items():
             yield Check(check, True, f"{name}, {counted(slots, 'slot')} on {queues}" if queues else f"{name} on {host}")
         if role == "worker" and not here:
-            for campaign in latest_campaigns(session, RECENT_CAMPAIGNS, running=True):
-                for warning in campaign_status(session, campaign).warnings:
-                    yield Check(check, False, f"campaign {campaign}: {warning}")
+            for status in campaign_statuses(session, latest_campaigns(session, RECENT_CAMPAIGNS, running=True)):
+                for warning in status.warnings:
+                    yield Check(check, False, f"campaign {status.campaign}: {warning}")
 
 
 def check_targets(interpreters: Interpreters, given: list[Target]) -> Iterator[Check]:
@@ -62,13 +63,16 @@ def check_targets(interpreters: Interpreters, given: list[Target]) -> Iterator[C
         yield _try_target(target, required=True)
     if given:
         return
-    for framework in LIBRARIES:
+    for framework in libraries_under_test():
         yield _try_target(interpreters.resolve(Target(framework, "cpu")), required=True)
-    for framework in LIBRARIES:
+    for framework in libraries_under_test():
         on_gpu = Target(framework, "cuda")
         yield _try_target(interpreters.resolve(on_gpu), required=on_gpu.place in interpreters.paths)
     for label in interpreters.labels:  # a label does not say which framework it is for
-        tried = [_try_target(interpreters.resolve(Target(each, "cpu", label)), required=True) for each in LIBRARIES]
+        tried = [
+            _try_target(interpreters.resolve(Target(each, "cpu", label)), required=True)
+            for each in libraries_under_test()
+        ]
         yield from [check for check in tried if check.ok] or tried
 
 
@@ -79,7 +83,7 @@ def _try_target(target: Target, *, required: bool) -> Check:
         build, gpus = examine(target)
     except UnavailableError as error:
         return Check("targets", False, str(error), required)
-    return Check("targets", True, f"{target} is {build}" + f", with {gpus} GPUs" * target.on_gpu)
+    return Check("targets", True, f"{target} is {build}" + (f", with {gpus} GPUs" if target.on_gpu else ""))
 
 
 def guarded(name: str, checks: Iterator[Check]) -> Iterator[Check]:

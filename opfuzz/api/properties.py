@@ -5,15 +5,16 @@ from functools import cache, partial
 
 from hypothesis.strategies import SearchStrategy, one_of
 
+from fuzzer.codegen.validate import validate
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import PATIENT
+from fuzzer.findings.descriptions import describe_outcome
 from fuzzer.findings.facts import facts
 from fuzzer.findings.intended import reason_if_intended, rules
-from fuzzer.findings.titles import describe_outcome, summary
+from fuzzer.findings.titles import summary
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
-from fuzzer.targets.render import validate
 from fuzzer.targets.target import DEFAULT_SUBJECT, Target, parse_pair
 from opfuzz.inputs.parsing import Names, parse_choices
 from strategies.catalogue import lookup, select
@@ -52,7 +53,7 @@ def assert_agrees(case: Case, *, subject: str = DEFAULT_SUBJECT, reference: str 
     op = lookup(case.op)
     validate(op, case)
     replayer = Replayer(_pair(*parse_pair(subject, reference)), op)
-    [trial] = replayer.pair.try_until_death(op, [case])
+    [trial] = replayer.pair.try_batch(op, [case])
     for verdict in trial.verdicts:
         failure: Failure | None = Failure(trial, verdict)
         if failure and failure.at_fault.died:

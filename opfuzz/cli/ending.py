@@ -30,6 +30,6 @@ def has_failed(database: "Database", campaign: int, fail_on: str | None) -> bool
 
     if fail_on is None:
         return False
-    found = find(database, Filters(first_campaign=campaign) if fail_on == "new" else Filters(campaign=campaign))
-    regressed = "regressed" in database.read(net_changes, campaign).values()
+    found = database.read(find, Filters(first_campaign=campaign) if fail_on == "new" else Filters(campaign=campaign))
+    regressed = "regressed" in database.read(net_changes, [campaign])[campaign].values()
     return regressed or any(finding.status != "intended" for finding in found)

@@ -20,6 +20,6 @@ def seeded(plan: "Plan", files: list[str] | None) -> "Plan":
     from opfuzz.inputs.call_files import seed_chunks
 
     chunks, unusable = seed_chunks(files, plan.operators)
-    left_out = f" Left out: {counted(unusable, 'line')}; `opfuzz check` says why." * bool(unusable)
+    left_out = f" Left out: {counted(unusable, 'line')}; `opfuzz check` says why." if unusable else ""
     say(f"{counted(sum(chunk.calls for chunk in chunks), 'seed')}.{left_out}", err=True)
     return dataclasses.replace(plan, operators=[chunk.op for chunk in chunks if chunk.op], chunks=chunks)

@@ -20,22 +20,30 @@ POLL_SECONDS, LOG_SECONDS = 0.5, 10
 
 
 def current_status(database: "Database", campaign: int) -> "CampaignStatus":
-    from storage.campaigns.status import campaign_status
+    from storage.tables.campaigns import CampaignRow
+    from storage.tables.lookup import existing
 
-    found = database.read(campaign_status, campaign)
-    if found.ended or found.workers:
+    [status] = current_statuses(database, [database.read(existing, CampaignRow, campaign).id])
+    return status
+
+
+def current_statuses(database: "Database", campaigns: list[int]) -> list["CampaignStatus"]:
+    from storage.campaigns.status import campaign_statuses
+
+    found = database.read(campaign_statuses, campaigns)
+    if all(each.ended or each.workers for each in found):
         return found
     settle_now(database)
-    return database.read(campaign_status, campaign)
+    return database.read(campaign_statuses, campaigns)
 
 
 def settle_now(database: "Database") -> None:
     """Ends the campaigns that are over, for when no worker or beat is left to do it."""
-    from storage.database import clock
-    from workers.planning.dispatch import settle
+    from workers.planning.dispatch import reclaim, settle
 
     with contextlib.suppress(UnavailableError), database.writing() as session:  # the user may only have leave to read
-        settle(session, clock(session), reclaim=True)
+        reclaim(session)
+        settle(session)
 
 
 def follow(database: "Database", campaign: int) -> "CampaignStatus":
@@ -46,16 +54,22 @@ def follow(database: "Database", campaign: int) -> "CampaignStatus":
     while not (current := current_status(database, campaign)).ended:
         for warning in (each for each in current.warnings if each not in warned):
             warned.add(warning)
-            typer.echo("\r\x1b[K" * live, nl=False, err=True)
+            _show_live("")
             say(f"Warning: {warning}", err=True)
         if live:
-            typer.echo(f"\r\x1b[K{_progress(current)}", nl=False, err=True)
+            _show_live(_progress(current))
         elif time.monotonic() - logged > LOG_SECONDS:
             logged = time.monotonic()
             say(_progress(current), err=True)
         time.sleep(POLL_SECONDS)
-    typer.echo("\r\x1b[K" * live, nl=False, err=True)
+    _show_live("")
     return current
+
+
+def _show_live(line: str) -> None:
+    """Overwrites the terminal's last line. A log has no such line."""
+    if sys.stderr.isatty():
+        typer.echo(f"\r\x1b[K{line}", nl=False, err=True)
 
 
 def duration(seconds: float) -> str:

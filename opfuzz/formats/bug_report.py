@@ -1,10 +1,11 @@
 """A finding as a bug report in Markdown, ready to paste."""
 
 import re
+from collections.abc import Iterator
 from importlib.metadata import version
 
 from fuzzer.export.snippet import snippet
-from fuzzer.findings.titles import describe_array
+from fuzzer.findings.descriptions import describe_array
 from fuzzer.oracle.verdict import Side
 from opfuzz.actions.details import Details
 from strategies.text import code_span, printable_lines
@@ -19,48 +20,56 @@ EXPECTATIONS = {
 
 
 def bug_report(details: Details) -> str:
-    finding, failure = details.finding, details.finding.failure
-    other: Side = "reference" if finding.side == "subject" else "subject"
-    language = finding.target(other).kind.language
-    comment = "#" if language == "python" else "//"
+    stack = details.finding.failure.at_fault.stack
     sections = {
         "To reproduce": _code(details),
-        "Expected": [
-            *filter(None, [EXPECTATIONS.get(failure.verdict.kind)]),
-            *[_block(describe_array(failure.verdict.expected))] * bool(failure.verdict.expected),
-            f"On {code_span(str(finding.target(other)))}:",
-            _block("\n".join([*details.source(other), f"{comment} {details.result(other)}"]), language),
-        ],
-        "Actual": [
-            _block(details.result(finding.side)),
-            *[_block(failure.at_fault.error)] * ("\n" in failure.at_fault.error.strip()),
-            *filter(None, [details.blame(code_span)]),
-            *["The result changes from run to run, as that of uninitialised memory does."]
-            * (finding.kind == "unstable"),
-        ],
+        "Expected": list(_expected(details)),
+        "Actual": list(_actual(details)),
         "Trigger": [_trigger(details)],
         "Versions": [_versions(details)],
-        "Native stack": [_block("\n".join(failure.at_fault.stack))] * bool(failure.at_fault.stack),
-        "Probably the same cause": [_kin(details)] * bool(details.kin),
+        "Native stack": [_block("\n".join(stack))] if stack else [],
+        "Probably the same cause": [_kin(details)] if details.kin else [],
     }
     parts = [part for heading, body in sections.items() if body for part in (f"## {heading}", *body)]
-    return "\n\n".join([f"# {code_span(finding.title)}", *parts]) + "\n"
+    return "\n\n".join([f"# {code_span(details.finding.title)}", *parts]) + "\n"
+
+
+def _expected(details: Details) -> Iterator[str]:
+    finding, verdict = details.finding, details.finding.failure.verdict
+    other: Side = "reference" if finding.side == "subject" else "subject"
+    language = finding.target(other).backend.language
+    comment = "#" if language == "python" else "//"
+    if verdict.kind in EXPECTATIONS:
+        yield EXPECTATIONS[verdict.kind]
+    if verdict.expected:
+        yield _block(describe_array(verdict.expected))
+    yield f"On {code_span(str(finding.target(other)))}:"
+    yield _block("\n".join([*details.source(other), f"{comment} {details.result(other)}"]), language)
+
+
+def _actual(details: Details) -> Iterator[str]:
+    finding, error = details.finding, details.finding.failure.at_fault.error
+    yield _block(details.result(finding.side))
+    if "\n" in error.strip():
+        yield _block(error)
+    if blame := details.blame(code_span):
+        yield blame
+    if finding.kind == "unstable":
+        yield "The result changes from run to run, as that of uninitialised memory does."
 
 
 def _code(details: Details) -> list[str]:
     finding = details.finding
     target = finding.target(finding.side)
     memory = "An error of memory can hide in one run. The script from `opfuzz export` makes it repeatable."
-    notes = [memory] * (finding.kind in ("crash", "unstable"))
-    if own := target.kind.shown(details.op, finding.case):
-        return [_block("\n".join(own), target.kind.language), *notes]
+    notes = [memory] if finding.kind in ("crash", "unstable") else []
+    if own := target.backend.shown(details.op, finding.case):
+        return [_block("\n".join(own), target.backend.language), *notes]
     code = snippet(details.op, finding)
-    start = [f"import {module}" for module in ("numpy as np", target.kind.library, *target.kind.modules)]
-    if target.kind.library == "paddle":
-        start.append(f'\npaddle.set_device("{"gpu" if target.on_gpu else "cpu"}")')
-    elif target.on_gpu:
-        start.append('\ntorch.set_default_device("cuda")')
-    shown = ["outputs", *["grads"] * bool(code.backward)]
+    start = [f"import {module}" for module in ("numpy as np", target.library.name, *target.backend.modules)]
+    if choosing := target.library.choosing_device(target.on_gpu):
+        start += ["", *choosing]
+    shown = ["outputs", "grads"] if code.backward else ["outputs"]
     shown += [name for name, _ in finding.case.tensors if name in finding.failure.at_fault.changed]
     lines = [*code.forward, *code.backward, f"print({', '.join(shown)})"]
     parts = ["\n".join(start), *code.forward_helpers, *code.helpers, "\n".join(lines)]
@@ -73,7 +82,8 @@ def _trigger(details: Details) -> str:
         ", ".join(map(code_span, needs)) or "nothing special" for needs in (trigger.needs, *trigger.alternatives)
     )
     lines = [f"Needs: {first}", *(f"Or: {other}" for other in others)]
-    lines += [f"Makes no difference: {', '.join(map(code_span, trigger.any_of))}"] * bool(trigger.any_of)
+    if trigger.any_of:
+        lines.append(f"Makes no difference: {', '.join(map(code_span, trigger.any_of))}")
     return _list([*lines, f"Seen in: {', '.join(map(code_span, trigger.dtypes))}"])
 
 
@@ -85,7 +95,7 @@ def _versions(details: Details) -> str:
 
 
 def _kin(details: Details) -> str:
-    more = [f"and {len(details.kin) - LISTED_KIN} more"] * (len(details.kin) > LISTED_KIN)
+    more = [f"and {len(details.kin) - LISTED_KIN} more"] if len(details.kin) > LISTED_KIN else []
     return _list([*(code_span(each.title) for each in details.kin[:LISTED_KIN]), *more])
 
 

@@ -33,7 +33,8 @@ class LineResult(Struct, frozen=True):
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
         about = " ".join([f"#{number}" for number in self.findings]) or self.note
-        return f"{place}: {self.outcome}{f' ({self.api})' * bool(self.api)}{f': {about}' * bool(about)}"
+        outcome = f"{self.outcome} ({self.api})" if self.api else self.outcome
+        return ": ".join(filter(None, (place, outcome, about)))
 
 
 def line_results(session: Session, campaign: int) -> Iterator[LineResult]:
@@ -56,7 +57,8 @@ def check_report(session: Session, campaign: int) -> str:
     [pair] = status.pairs
     targets = (code_span(pair.subject_build or pair.subject), code_span(pair.reference_build or pair.reference))
     lines = [f"### {' against '.join(targets)}: {counted(total.total(), 'call')}, forward and backward", ""]
-    lines += [f"The check is {status.state}, and some calls have no outcome yet.", ""] * (status.state != "finished")
+    if status.state != "finished":
+        lines += [f"The check is {status.state}, and some calls have no outcome yet.", ""]
     in_order = sorted(by_api.items(), key=lambda item: (not item[1]["finding"], item[0]))
     rows = [("**all**", total), *((_cell(api), counts) for api, counts in in_order)]
     lines += _table(

@@ -4,31 +4,32 @@ import re
 
 import msgspec
 
+from fuzzer.export.gtest import gtest
 from fuzzer.export.script import script
-from fuzzer.export.unit_test import has_regression_test, regression_test
-from fuzzer.findings.facts import VALUE_PHRASES, facts
-from fuzzer.frameworks import FRAMEWORKS, framework_named
+from fuzzer.export.unit_test import unit_test
+from fuzzer.findings.fact import VALUE_KINDS
+from fuzzer.findings.facts import facts
 from opfuzz.actions.details import Details
 from opfuzz.formats.bug_report import bug_report
 from strategies.errors import InputError
 from strategies.traced.binding import as_call, signatures
 from strategies.traced.syntax import TensorSpec, write_call
 
-OWN_FORMATS = {name: format for each in FRAMEWORKS for name, format in framework_named(each).formats.items()}
-SUFFIXES = {"script": ".py", "unittest": ".py", "markdown": ".md", "config": ".txt", "json": ".json"}
-SUFFIXES |= {name: format.suffix for name, format in OWN_FORMATS.items()}
-NOT_IN_A_LINE = {*VALUE_PHRASES, "view", "frozen", "second_order", "broken:index", "negative_index"} - {"fraction"}
+SUFFIXES = {"script": ".py", "unittest": ".py", "markdown": ".md", "config": ".txt", "json": ".json", "gtest": ".cpp"}
+TEST_WRITERS = {"unittest": unit_test, "gtest": gtest}  # a back end names those that suit its library's own suite
+NOT_IN_A_LINE = {*VALUE_KINDS, "view", "frozen", "second_order", "broken:index", "negative_index"} - {"fraction"}
 
 
 def formats_of(details: Details) -> list[str]:
-    lacks = {"unittest": not has_regression_test(details.finding), "config": details.op.name not in signatures()}
-    lacks |= dict.fromkeys(OWN_FORMATS.keys() - details.finding.target(details.finding.side).kind.formats.keys(), True)
-    return [format for format in SUFFIXES if not lacks.get(format)]
+    lacking = TEST_WRITERS.keys() - details.blamed.test_formats
+    if details.op.name not in signatures():
+        lacking.add("config")
+    return [format for format in SUFFIXES if format not in lacking]
 
 
 def file_name(details: Details, format: str) -> str:
     name = re.sub(r"\W", "_", f"finding_{details.summary.id}_{details.op.name}_{details.finding.kind}", flags=re.ASCII)
-    return f"{'test_' * (format == 'unittest')}{name}{SUFFIXES[format]}"
+    return ("test_" if format == "unittest" else "") + name + SUFFIXES[format]
 
 
 def exported(details: Details, format: str) -> str:
@@ -38,16 +39,15 @@ def exported(details: Details, format: str) -> str:
         return _config_line(details)
     if format == "markdown":
         return bug_report(details)
-    if format in OWN_FORMATS and format not in formats_of(details):
-        blamed = details.finding.target(details.finding.side).framework
+    if format in TEST_WRITERS and format not in formats_of(details):
+        blamed = details.blamed.title or details.blamed.name
         raise InputError(f"finding {details.summary.id} blames {blamed}, which has no {format}. Export a script.")
-    write = OWN_FORMATS[format].write if format in OWN_FORMATS else regression_test if format == "unittest" else script
-    return write(details.op, details.finding, details.summary.id, details.last_build)
+    return TEST_WRITERS.get(format, script)(details.op, details.finding, details.summary.id, details.last_build)
 
 
 def lost_in_a_line(details: Details) -> list[str]:
     """What the finding needs, and the format `config` cannot say."""
-    return [phrase for key, phrase in facts(details.op, details.finding.case).items() if key in NOT_IN_A_LINE]
+    return [fact.phrase for key, fact in facts(details.op, details.finding.case).items() if key in NOT_IN_A_LINE]
 
 
 def _config_line(details: Details) -> str:

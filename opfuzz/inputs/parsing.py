@@ -59,7 +59,9 @@ def parse_moment(given: str | datetime) -> datetime:
     text, now = given.strip().lower().removesuffix(" ago"), datetime.now()
     try:
         if text in ("today", "yesterday"):
-            return (datetime(now.year, now.month, now.day) - timedelta(days=text == "yesterday")).astimezone()
+            return (
+                datetime(now.year, now.month, now.day) - timedelta(days=1 if text == "yesterday" else 0)
+            ).astimezone()
         if re.match(r"[0-9]{4}[-/][0-9]|[0-9]{8}($|t)", text):
             return datetime.fromisoformat(text.upper().replace("/", "-")).astimezone()
         if not text.isdigit():  # a bare number could be a year, an id, or seconds

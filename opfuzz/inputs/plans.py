@@ -31,12 +31,14 @@ def make_plan(
         big_bytes := None if big is None else parse_bytes(big)
     ) is not None and not LEAST_BUDGET <= big_bytes <= MOST_BUDGET:
         raise InputError(f"the memory for big tensors must be from {LEAST_BUDGET >> 30}GB to {MOST_BUDGET >> 40}TB.")
-    kinds = [(subject.kind, reference.kind) for subject, reference in pairs]
-    if big_bytes and (small := next((kind for pair in kinds for kind in pair if not kind.takes_big_tensors), None)):
+    backends = [(subject.backend, reference.backend) for subject, reference in pairs]
+    if big_bytes and (
+        small := next((backend for pair in backends for backend in pair if not backend.takes_big_tensors), None)
+    ):
         raise InputError(f"{small.name} does not run big tensors.")
-    operators = [op.name for op in select(ops) if any(one.has(op) and other.has(op) for one, other in kinds)]
+    operators = [op.name for op in select(ops) if any(one.has(op) and other.has(op) for one, other in backends)]
     if not operators:
-        lacking = next(kind for kind in kinds[0] if not all(map(kind.has, select(ops))))
+        lacking = next(backend for backend in backends[0] if not all(map(backend.has, select(ops))))
         raise InputError(f"{lacking.name} has none of these operators.")
     return Plan(
         operators=operators,

@@ -5,9 +5,9 @@ from typing import Any
 import msgspec
 
 from fuzzer.findings.intended import Rule
-from fuzzer.frameworks import FRAMEWORKS
 from fuzzer.oracle.kinds import KINDS
 from fuzzer.oracle.verdict import SIDES
+from fuzzer.targets.registry import FRAMEWORKS
 from fuzzer.targets.target import parse_place
 from opfuzz.inputs.parsing import parse_choice, parse_choices
 from opfuzz.inputs.toml_file import Keys, read_toml, spelled_out

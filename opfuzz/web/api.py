@@ -13,9 +13,10 @@ from opfuzz.web.campaigns import Campaign, CampaignPage, load_campaign, load_cam
 from opfuzz.web.queries import Listing
 from storage.database import Database
 from storage.findings.paging import Page
-from storage.findings.queries import MAX_ID, FindingSummary
+from storage.findings.queries import FindingSummary
 from storage.reports.heat_map import HeatMap, load_heat_map
 from storage.reports.overview import Live, Overview, load_live, load_overview
+from storage.tables.base import MAX_ID
 
 Format = Annotated[str, Path(json_schema_extra={"enum": [*SUFFIXES]}, pattern=f"^({'|'.join(SUFFIXES)})$")]
 PageNumber = Annotated[int, Query(ge=1, le=MAX_ID)]

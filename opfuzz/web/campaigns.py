@@ -6,8 +6,8 @@ from sqlalchemy.orm import Session
 
 from storage.campaigns.digest import Digest, load_digest
 from storage.campaigns.samples import Sample, load_samples
-from storage.campaigns.status import CampaignStatus, campaign_status
-from storage.tables.findings import CampaignRow
+from storage.campaigns.status import CampaignStatus, campaign_status, campaign_statuses
+from storage.tables.campaigns import CampaignRow
 
 PER_PAGE = 15
 
@@ -27,7 +27,7 @@ class Campaign(Struct, frozen=True):
 def load_campaigns(session: Session, page: int) -> CampaignPage:
     total = session.scalars(select(func.count(CampaignRow.id))).one()
     ids = select(CampaignRow.id).order_by(CampaignRow.id.desc()).offset((page - 1) * PER_PAGE).limit(PER_PAGE)
-    listed = [campaign_status(session, each) for each in session.scalars(ids).all()]
+    listed = campaign_statuses(session, session.scalars(ids).all())
     return CampaignPage(listed, page, max(-(-total // PER_PAGE), 1))
 
 

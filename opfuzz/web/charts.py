@@ -28,7 +28,8 @@ def line_chart(
     lines = {n: " ".join("{},{}".format(*place(*p)) for p in zip(xs, ys, strict=True)) for n, ys in series.items()}
     marks = [(*place(x, y), f"{label(x)}: {y:,}") for x, y in zip(xs, next(iter(series.values())), strict=True)]
     middle = min(xs, key=lambda x: abs(x - span / 2))
-    x_ticks = [(place(x, 0)[0], label(x)) for x in (0, *[middle] * (0.3 < middle / span < 0.7), xs[-1])]
+    ticked = (0, middle, xs[-1]) if 0.3 < middle / span < 0.7 else (0, xs[-1])
+    x_ticks = [(place(x, 0)[0], label(x)) for x in ticked]
     return Chart(title, lines, marks, x_ticks, [(place(0, y)[1], _short(y)) for y in range(0, top + 1, step)])
 
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fuzzer.codegen.literals import values_literal
 from fuzzer.oracle.verdict import SIDES
-from fuzzer.targets.render import differentiated, values_literal
 from opfuzz.actions.details import Details
 from strategies.model.case import Array
 
@@ -42,7 +42,7 @@ def compare(details: Details) -> Comparison | None:
 
     what = f"Output {verdict.position + 1}" if verdict.position else "Output"
     if verdict.kind == "gradient":
-        inputs = list(differentiated(details.op, failure.case, integers=details.op.integer_gradients))
+        inputs = list(details.op.differentiated(failure.case, integers=True))
         what = f"Gradient of {inputs[verdict.position]}" if 0 <= verdict.position < len(inputs) else "Gradient"
     return Comparison(what, [row(place) for place in shown], expected.size, len(wrong))
 

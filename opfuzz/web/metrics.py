@@ -8,7 +8,8 @@ from sqlalchemy import func, select
 
 from storage.database import Database
 from storage.reports.overview import load_live
-from storage.tables.findings import CampaignRow, FindingRow, ShardRow
+from storage.tables.campaigns import CampaignRow, ShardRow
+from storage.tables.findings import FindingRow
 
 
 class Metrics(Collector):

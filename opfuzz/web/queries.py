@@ -2,10 +2,11 @@
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from opfuzz.api.querying import make_filters
+from opfuzz.inputs.filters import make_filters
 from storage.database import Database
 from storage.findings.paging import Page, load_page
-from storage.findings.queries import MAX_ID, checked_conditions
+from storage.findings.queries import checked_conditions
+from storage.tables.base import MAX_ID
 
 PER_PAGE, MOST_PER_PAGE, MOST_VALUES = 50, 1000, 100
 

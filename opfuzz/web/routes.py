@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlencode
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from opfuzz.actions.triaging import parse_decision
+from opfuzz.actions.triaging import FieldNames, parse_decision
 from opfuzz.web.api import PageNumber
 from opfuzz.web.pages import Site
 from opfuzz.web.queries import Listing
@@ -25,13 +25,15 @@ PATHS = {
     "asset": "/static/{name}",
     "api": "/api/",
 }
-FIELD_NAMES = {"--url": "the report's URL", "--of": "“duplicate of”", "--status ": "the status "}
+FORM_FIELDS = FieldNames(
+    "the report's URL", "“duplicate of”", "the status", "choose a status, or write a note or a URL."
+)
 
 
 def server_link(target: str, /, **arguments: Any) -> str:
     path = PATHS[target]
     query = urlencode({name: value for name, value in arguments.items() if f"{{{name}}}" not in path}, safe=",:*")
-    return path.format_map(arguments) + f"?{query}" * bool(query)
+    return path.format_map(arguments) + (f"?{query}" if query else "")
 
 
 async def form_fields(request: Request) -> dict[str, str]:
@@ -64,13 +66,12 @@ def page_router(site: Site) -> APIRouter:
     def triage(id: int, typed: Annotated[dict[str, str], Depends(form_fields)]) -> Response:
         note = typed.get("note", "").replace("\r\n", "\n")
         try:
-            decision = parse_decision(typed.get("status"), note, typed.get("url"), typed.get("duplicate_of"))
+            decision = parse_decision(
+                typed.get("status"), note, typed.get("url"), typed.get("duplicate_of"), FORM_FIELDS
+            )
             site.database.write(decision.apply, id)
         except InputError as error:
-            problem = str(error).replace("give --status, --note or --url", "choose a status, or write a note or a URL")
-            for option, field in FIELD_NAMES.items():
-                problem = problem.replace(option, field)
-            return HTMLResponse(site.finding(id, problem, typed), 400)
+            return HTMLResponse(site.finding(id, str(error), typed), 400)
         return RedirectResponse(server_link("finding", id=id), 303)
 
     return router

@@ -60,4 +60,4 @@ def _file_name(target: str, arguments: dict[str, Any]) -> str:
         return f"{target}-{arguments['id']:d}.html"
     query = sorted((name, str(value)) for name, value in arguments.items())
     digest = hashlib.sha256(repr(query).encode()).hexdigest()[:12]
-    return "index.html" if target == "overview" else f"{target}{f'-{digest}' * bool(query)}.html"
+    return "index.html" if target == "overview" else f"{target}-{digest}.html" if query else f"{target}.html"

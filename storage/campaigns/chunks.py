@@ -10,11 +10,9 @@ from sqlalchemy import delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from fuzzer.search.lines import LINE_OUTCOMES, CheckedLine
-from storage.findings.queries import existing
-from storage.tables.findings import CampaignRow, ChunkRow, PairRow, ShardRow
+from storage.tables.campaigns import CampaignRow, ChunkRow, PairRow, ShardRow
+from storage.tables.lookup import existing
 from strategies.errors import InputError
-
-CALLS = "(calls)"  # in place of a shard's operator. Its seed is then the number of its chunk.
 
 
 class Chunk(msgspec.Struct, frozen=True):
@@ -66,7 +64,7 @@ def reopen_check(session: Session, campaign: int, subject: str, reference: str, 
 
 def check_to_resume(session: Session, campaign: int, subject: str, reference: str) -> tuple[CampaignRow, PairRow]:
     row, pair = existing(session, CampaignRow, campaign), session.get_one(PairRow, (campaign, 0))
-    if row.max_elements is None:
+    if not row.is_check:
         raise InputError(f"campaign {campaign} is no check of calls.")
     if (pair.subject, pair.reference) != (subject, reference):
         raise InputError(f"campaign {campaign} needs --subject {pair.subject} --reference {pair.reference}.")

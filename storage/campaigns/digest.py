@@ -6,9 +6,11 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from storage.campaigns.status import CampaignStatus, campaign_status, net_changes
-from storage.findings.queries import existing, summaries
+from storage.findings.queries import summaries
 from storage.findings.ranking import grouped
-from storage.tables.findings import CampaignRow, ChangeRow, FindingRow, ShareRow
+from storage.tables.campaigns import CampaignRow, ShareRow
+from storage.tables.findings import ChangeRow, FindingRow
+from storage.tables.lookup import existing
 from strategies.errors import InputError
 
 
@@ -45,7 +47,7 @@ def store_digest(session: Session, campaign: CampaignRow) -> None:
         members = (member for group in grouped(summaries(session, *conditions)) for member in group.members)
         return [msgspec.convert(member, Entry, from_attributes=True) for member in members]
 
-    moved = net_changes(session, campaign.id)
+    moved = net_changes(session, [campaign.id])[campaign.id]
     changed = entries(FindingRow.id.in_(select(ChangeRow.finding_id).filter_by(campaign_id=campaign.id)))
     shares = session.scalars(select(ShareRow).filter_by(campaign_id=campaign.id)).all()
     operators, compared = {share.op for share in shares}, {share.op for share in shares if share.compared}

@@ -8,8 +8,8 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from storage.database import clock
-from storage.tables.findings import HeartbeatRow
+from storage.tables.base import clock
+from storage.tables.campaigns import HeartbeatRow
 
 LOCAL_QUEUE = "local."  # how the queue of an `opfuzz run` begins, which no message ever goes to
 LEASE_SECONDS = 15.0  # of silence, after which a process counts as dead and its shard as lost

@@ -3,19 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from random import Random
 
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
+from fuzzer.search import schedule
 from fuzzer.targets.target import Target
 from storage.campaigns.chunks import Chunk, reopen_check, store_chunks
 from storage.campaigns.digest import store_digest
-from storage.campaigns.yields import most_promising_first
-from storage.database import clock
+from storage.campaigns.yields import gains
 from storage.findings.life import RECHECKED
-from storage.findings.queries import existing
-from storage.tables.findings import CampaignRow, FindingRow, PairRow, ShardRow, ShareRow
+from storage.tables.base import clock
+from storage.tables.campaigns import CampaignRow, PairRow, ShardRow, ShareRow
+from storage.tables.findings import FindingRow
+from storage.tables.lookup import existing
 from strategies.errors import InputError
 
 
@@ -67,22 +68,18 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
     session.add(row)
     session.flush()
     store_chunks(session, row.id, plan.chunks)
-    shuffled = Random(plan.seed).sample(plan.operators, len(plan.operators))
     for number, ((subject, reference), queue) in enumerate(zip(plan.pairs, queues, strict=True)):
         targets = {"subject": str(subject), "reference": str(reference)}
         session.add(PairRow(campaign_id=row.id, number=number, queue=queue, last_planned=now, **targets))
         stored = select(FindingRow.op).filter_by(subject=subject.place, reference=reference.place).distinct()
         due = set(session.scalars(stored.where(FindingRow.status.in_(rechecked_statuses(plan.recheck)))))
-        # A number of cases fixes each operator's share, whatever was before.
-        order = shuffled if plan.cases else most_promising_first(session, subject.place, reference.place, shuffled)
+        # With a number of cases, the seed alone fixes the campaign, whatever ran before.
+        remembered = {} if plan.cases else gains(session, subject.place, reference.place)
+        order = schedule.first_round(plan.operators, plan.seed, remembered)
+        budgets = schedule.divided(plan.cases, len(order)) if plan.cases else [None] * len(order)
         shares = [
-            {
-                "op": op,
-                "place": place,
-                "recheck_due": op in due,
-                "cases_left": plan.cases and plan.cases // len(order) + (place < plan.cases % len(order)),
-            }
-            for place, op in enumerate(order)
+            {"op": op, "place": place, "recheck_due": op in due, "cases_left": cases}
+            for place, (op, cases) in enumerate(zip(order, budgets, strict=True))
         ]
         if shares:
             session.execute(insert(ShareRow).values(campaign_id=row.id, pair=number), shares)

@@ -5,8 +5,8 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from storage.campaigns.status import CampaignSummary, campaign_summary
-from storage.database import clock
-from storage.tables.findings import CampaignRow, SampleRow
+from storage.tables.base import clock
+from storage.tables.campaigns import CampaignRow, SampleRow
 
 # Samples thin out as a campaign ages: a night has some 300.
 SHORTEST_GAP, GAP_PER_AGE = 2.0, 0.02

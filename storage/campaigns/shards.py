@@ -1,4 +1,4 @@
-"""A shard's way from waiting to running, and back if it fails. `recording.ShardRecorder.finish` ends it.
+"""A shard's way from waiting to running, and back if it fails. `storage.recording` ends it.
 
 A message only names a shard. Whoever claims it here runs it, so a message that comes twice, or late, does nothing.
 """
@@ -7,10 +7,9 @@ from msgspec import Struct
 from sqlalchemy import and_, bindparam, delete, select
 from sqlalchemy.orm import Session
 
-from storage.campaigns.chunks import CALLS
 from storage.campaigns.heartbeats import Heartbeat, alive
-from storage.database import clock
-from storage.tables.findings import CampaignRow, PairRow, ShardRow, ShareRow
+from storage.tables.base import clock
+from storage.tables.campaigns import CampaignRow, PairRow, ShardKind, ShardRow, ShareRow
 from strategies.text import printable
 
 TRIES = 3
@@ -28,13 +27,19 @@ class Shard(Struct, frozen=True, tag=True):
     campaign: int
     number: int
     pair: int
+    kind: ShardKind
     op: str
     seed: int
-    cases: int  # with none, it replays the operator's stored findings
+    cases: int
+
+    @property
+    def chunk(self) -> int:
+        """The lines that a check runs."""
+        return self.seed
 
     @classmethod
     def of(cls, row: ShardRow) -> "Shard":
-        return cls(row.campaign_id, row.number, row.pair, row.op, row.seed, row.cases)
+        return cls(row.campaign_id, row.number, row.pair, ShardKind(row.kind), row.op, row.seed, row.cases)
 
 
 class Claim(Struct, frozen=True):
@@ -57,7 +62,7 @@ def claim(session: Session, campaign: int, number: int, holder: Heartbeat) -> Cl
     row.state, row.holder, row.lease_until = "running", holder.id, now + holder.lease
     left = (plan.deadline - now).total_seconds() if plan.deadline else None
     age = (now - plan.started).total_seconds()
-    repeatable = plan.cases_budget is not None or row.op == CALLS
+    repeatable = plan.cases_budget is not None or row.kind == ShardKind.CHECK
     return Claim(Shard.of(row), pair.subject, pair.reference, age, left, repeatable, list(pair.declined))
 
 
@@ -88,7 +93,7 @@ def count_failure(session: Session, row: ShardRow, cause: str) -> None:
     row.failures, row.cause = row.failures + 1, printable(cause)[:MAX_CAUSE]
     if row.failures >= TRIES:
         row.state = "aside"
-    if row.state == "aside" and row.op != CALLS:
+    if row.state == "aside" and row.kind != ShardKind.CHECK:
         share = {"campaign_id": row.campaign_id, "pair": row.pair, "op": row.op}
         session.get_one(ShareRow, share).cases_left = 0
         session.execute(delete(ShardRow).filter_by(**share, state="waiting"))

@@ -1,25 +1,20 @@
 """How a campaign stands."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from storage.campaigns.heartbeats import LOCAL_QUEUE, alive
-from storage.database import clock
-from storage.findings.queries import existing
-from storage.tables.findings import (
-    BuildRow,
-    CampaignRow,
-    ChangeRow,
-    FindingRow,
-    PairRow,
-    ShardRow,
-    ShareRow,
-    SightingRow,
-)
+from storage.tables.base import clock
+from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShardRow, ShareRow
+from storage.tables.findings import ChangeRow, FindingRow, SightingRow
+from storage.tables.lookup import existing
 
 
 class CampaignSummary(Struct, frozen=True):
@@ -73,46 +68,89 @@ class CampaignStatus(CampaignSummary, frozen=True):
     warnings: list[str]
 
 
+class _PairCounts(NamedTuple):
+    cases: int = 0
+    compared: int = 0
+    unconfirmed: int = 0
+    rechecked: int = 0
+    operators: int = 0
+    operators_compared: int = 0
+
+
+class _Counts(NamedTuple):
+    """Each by campaign."""
+
+    pairs: dict[int, dict[int, _PairCounts]]  # and then by pair. A check has none until its first lines are in.
+    met: dict[int, int]
+    new: dict[int, int]
+
+    @classmethod
+    def load(cls, session: Session, campaigns: Sequence[int]) -> "_Counts":
+        sums = map(func.sum, (ShareRow.cases, ShareRow.compared, ShareRow.unconfirmed, ShareRow.rechecked))
+        by_pair = ShareRow.campaign_id, ShareRow.pair
+        shares = select(*by_pair, *sums, func.count(), func.count().filter(ShareRow.compared > 0)).group_by(*by_pair)
+        pairs: dict[int, dict[int, _PairCounts]] = defaultdict(dict)
+        for campaign, pair, *figures in session.execute(shares.where(ShareRow.campaign_id.in_(campaigns))):
+            pairs[campaign][pair] = _PairCounts(*map(int, figures))
+
+        def findings(campaign: InstrumentedAttribute[int], count: ColumnElement[int]) -> dict[int, int]:
+            return dict(
+                session.execute(select(campaign, count).where(campaign.in_(campaigns)).group_by(campaign)).all()
+            )
+
+        met = findings(SightingRow.campaign_id, func.count(SightingRow.finding_id.distinct()))
+        return cls(pairs, met, findings(FindingRow.first_campaign_id, func.count()))
+
+
 def campaign_summary(session: Session, campaign: int) -> CampaignSummary:
     row = existing(session, CampaignRow, campaign)
-    sums = (_total(column) for column in (ShareRow.cases, ShareRow.compared, ShareRow.unconfirmed))
-    cases, compared, unconfirmed = map(
-        int, session.execute(select(*sums).where(ShareRow.campaign_id == campaign)).one()
-    )
-    met = session.scalars(select(func.count(SightingRow.finding_id.distinct())).filter_by(campaign_id=campaign)).one()
-    new = session.scalars(select(func.count(FindingRow.id)).filter_by(first_campaign_id=campaign)).one()
-    seconds = round(((row.ended or clock(session)) - row.started).total_seconds(), 2)
-    return CampaignSummary(campaign, row.state, row.seed, cases, compared, unconfirmed, seconds, met, new)
+    return _summary(row, _Counts.load(session, [campaign]), clock(session))
 
 
 def campaign_status(session: Session, campaign: int) -> CampaignStatus:
-    row = existing(session, CampaignRow, campaign)
-    summary, moved = campaign_summary(session, campaign), list(net_changes(session, campaign).values())
-    pairs = session.scalars(select(PairRow).filter_by(campaign_id=campaign).order_by(PairRow.number)).all()
-    serving = [] if row.ended else [each for each in alive(session) if any(p.queue in each.queues for p in pairs)]
-    workers = {pair.queue: len({each.name for each in serving if pair.queue in each.queues}) for pair in pairs}
-    aside = select(ShardRow).filter_by(campaign_id=campaign, state="aside").order_by(ShardRow.number)
-    set_aside = [
-        SetAside(shard.number, shard.op, pairs[shard.pair].subject, shard.seed, shard.failures, shard.cause or "")
-        for shard in session.scalars(aside)
-    ]
-    left = max((row.deadline - clock(session)).total_seconds(), 0.0) if row.deadline else None
-    return CampaignStatus(
-        **asdict(summary),
-        name=row.name,
-        started=row.started,
-        ended=row.ended,
-        seconds_left=0.0 if row.ended else left and round(left, 1),
-        cases_planned=row.cases_budget and row.cases_budget * len(pairs),
-        rate=round(summary.cases / max(summary.seconds, 1), 1),
-        workers=len({each.name for each in serving}),
-        slots=sum(each.slots for each in serving),
-        fixed=moved.count("fixed"),
-        regressed=moved.count("regressed"),
-        pairs=[_pair_status(session, pair, workers[pair.queue]) for pair in pairs],
-        set_aside=set_aside,
-        warnings=_warnings(row, list(pairs), workers, set_aside),
+    [status] = campaign_statuses(session, [existing(session, CampaignRow, campaign).id])
+    return status
+
+
+def campaign_statuses(session: Session, campaigns: Sequence[int]) -> list[CampaignStatus]:
+    """In the order given. It takes the same few queries however many there are."""
+    rows = {row.id: row for row in session.scalars(select(CampaignRow).where(CampaignRow.id.in_(campaigns)))}
+    pairs = _by_campaign(session, select(PairRow).order_by(PairRow.number), PairRow, campaigns)
+    aside = _by_campaign(
+        session, select(ShardRow).filter_by(state="aside").order_by(ShardRow.number), ShardRow, campaigns
     )
+    used = {build for each in pairs.values() for p in each for build in (p.subject_build_id, p.reference_build_id)}
+    builds = {row.id: str(row) for row in session.scalars(select(BuildRow).where(BuildRow.id.in_(used - {None})))}
+    counts, moved, now = _Counts.load(session, campaigns), net_changes(session, campaigns), clock(session)
+    living = alive(session) if any(row.ended is None for row in rows.values()) else []
+
+    def status(row: CampaignRow) -> CampaignStatus:
+        own, summary, changes = pairs[row.id], _summary(row, counts, now), list(moved[row.id].values())
+        serving = [] if row.ended else [each for each in living if any(p.queue in each.queues for p in own)]
+        workers = {pair.queue: len({each.name for each in serving if pair.queue in each.queues}) for pair in own}
+        set_aside = [
+            SetAside(shard.number, shard.op, own[shard.pair].subject, shard.seed, shard.failures, shard.cause or "")
+            for shard in aside[row.id]
+        ]
+        left = max((row.deadline - now).total_seconds(), 0.0) if row.deadline else None
+        return CampaignStatus(
+            **asdict(summary),
+            name=row.name,
+            started=row.started,
+            ended=row.ended,
+            seconds_left=0.0 if row.ended else left and round(left, 1),
+            cases_planned=row.cases_budget and row.cases_budget * len(own),
+            rate=round(summary.cases / max(summary.seconds, 1), 1),
+            workers=len({each.name for each in serving}),
+            slots=sum(each.slots for each in serving),
+            fixed=changes.count("fixed"),
+            regressed=changes.count("regressed"),
+            pairs=[_pair_status(pair, counts, builds, workers[pair.queue]) for pair in own],
+            set_aside=set_aside,
+            warnings=_warnings(row, own, workers, set_aside),
+        )
+
+    return [status(rows[campaign]) for campaign in campaigns]
 
 
 def latest_campaigns(session: Session, limit: int, name: str | None = None, *, running: bool = False) -> list[int]:
@@ -123,44 +161,46 @@ def latest_campaigns(session: Session, limit: int, name: str | None = None, *, r
     )
 
 
-def net_changes(session: Session, campaign: int) -> dict[int, str]:
-    """The findings that the campaign has left with another status than it found, and that status."""
-    before: dict[int, str] = {}
-    after: dict[int, str] = {}
-    for change in session.scalars(select(ChangeRow).filter_by(campaign_id=campaign).order_by(ChangeRow.id)):
-        before.setdefault(change.finding_id, change.old)
-        after[change.finding_id] = change.new
-    return {finding: status for finding, status in after.items() if status != before[finding]}
+def net_changes(session: Session, campaigns: Sequence[int]) -> dict[int, dict[int, str]]:
+    """For each campaign: the findings that it has left with another status than it found, and that status."""
+    every, moved = _by_campaign(session, select(ChangeRow).order_by(ChangeRow.id), ChangeRow, campaigns), {}
+    for campaign in campaigns:
+        before = {change.finding_id: change.old for change in reversed(every[campaign])}
+        after = {change.finding_id: change.new for change in every[campaign]}
+        moved[campaign] = {finding: status for finding, status in after.items() if status != before[finding]}
+    return moved
 
 
-def _total(column: InstrumentedAttribute[int]) -> ColumnElement[int]:
-    """A check has no shares until its first lines are in."""
-    return func.coalesce(func.sum(column), 0)
+def _by_campaign(session: Session, query: Select[Any], table: Any, campaigns: Sequence[int]) -> dict[int, list[Any]]:
+    found = defaultdict(list)
+    for row in session.scalars(query.where(table.campaign_id.in_(campaigns))):
+        found[row.campaign_id].append(row)
+    return found
 
 
-def _pair_status(session: Session, pair: PairRow, workers: int) -> PairStatus:
-    figures = select(
-        *map(_total, (ShareRow.cases, ShareRow.compared, ShareRow.rechecked)),
-        func.count(),
-        func.count().filter(ShareRow.compared > 0),
-    ).where(ShareRow.campaign_id == pair.campaign_id, ShareRow.pair == pair.number)
-    cases, compared, rechecked, operators, covered = map(int, session.execute(figures).one())
-    subject, reference = (
-        str(session.get_one(BuildRow, build)) if build else None
-        for build in (pair.subject_build_id, pair.reference_build_id)
+def _summary(row: CampaignRow, counts: _Counts, now: datetime) -> CampaignSummary:
+    total = _PairCounts(*map(sum, zip(*counts.pairs[row.id].values(), strict=True)))
+    seconds = round(((row.ended or now) - row.started).total_seconds(), 2)
+    met, new = counts.met.get(row.id, 0), counts.new.get(row.id, 0)
+    return CampaignSummary(
+        row.id, row.state, row.seed, total.cases, total.compared, total.unconfirmed, seconds, met, new
     )
+
+
+def _pair_status(pair: PairRow, counts: _Counts, builds: dict[int, str], workers: int) -> PairStatus:
+    own = counts.pairs[pair.campaign_id].get(pair.number, _PairCounts())
     return PairStatus(
-        pair.subject,
-        pair.reference,
-        pair.queue,
-        subject,
-        reference,
-        cases,
-        compared,
-        rechecked,
-        operators,
-        covered,
-        workers,
+        subject=pair.subject,
+        reference=pair.reference,
+        queue=pair.queue,
+        subject_build=builds.get(pair.subject_build_id or 0),
+        reference_build=builds.get(pair.reference_build_id or 0),
+        cases=own.cases,
+        compared=own.compared,
+        rechecked=own.rechecked,
+        operators=own.operators,
+        operators_compared=own.operators_compared,
+        workers=workers,
     )
 
 
@@ -179,4 +219,6 @@ def _warnings(row: CampaignRow, pairs: list[PairRow], workers: dict[str, int], a
         elif row.ended and pair.subject_build_id is None:
             found.append(f"no worker ran {pair.subject} against {pair.reference}.")
     found += [f"{each.op} on {each.subject} was set aside after {each.tries} tries: {each.cause}" for each in aside]
-    return found + [f"the digest was not posted: {row.webhook_error}"] * bool(row.webhook_error)
+    if row.webhook_error:
+        found.append(f"the digest was not posted: {row.webhook_error}")
+    return found

@@ -8,8 +8,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fuzzer.targets.target import Build
-from storage.findings.queries import MAX_ID
-from storage.tables.findings import BuildRow
+from storage.tables.base import MAX_ID
+from storage.tables.campaigns import BuildRow
 
 UNVERSIONED = Version("0.0.0")  # what Paddle built from source calls itself
 

@@ -35,11 +35,16 @@ def store(session: Session, row: FindingRow, finding: Finding) -> None:
 
 
 def derive_all(session: Session) -> None:
-    """After a migration. A damaged finding stays as it is, and is named when someone opens it."""
+    """After a migration: reads each finding's errors, rank and causes as this release does.
+
+    A damaged finding stays as it is, and is named when someone opens it.
+    """
     for number in session.scalars(select(FindingRow.id).order_by(FindingRow.id)).all():
         row = session.get_one(FindingRow, number)
         with contextlib.suppress(ValueError, LookupError):
-            _derive(session, row, load(row))
+            finding = load(row).read_anew()
+            row.evidence.json = msgspec.json.encode(finding).decode()
+            _derive(session, row, finding)
 
 
 def _derive(session: Session, row: FindingRow, finding: Finding) -> None:

@@ -8,8 +8,10 @@ from sqlalchemy import select, union
 from sqlalchemy.orm import Session
 
 from storage.findings.builds import age, is_older
-from storage.findings.queries import existing
-from storage.tables.findings import BuildRow, ChangeRow, FindingRow, ReplayRow, SightingRow, now
+from storage.tables.base import now
+from storage.tables.campaigns import BuildRow
+from storage.tables.findings import ChangeRow, FindingRow, ReplayRow, SightingRow
+from storage.tables.lookup import existing
 from strategies.errors import InputError
 
 if TYPE_CHECKING:
@@ -41,8 +43,6 @@ def triage(
 ) -> FindingRow:
     row = existing(session, FindingRow, finding)
     status = status or row.status
-    if status == "reported" and not (url or row.url):
-        raise InputError(f"finding {finding} needs the URL of its report: add --url.")
     if duplicate_of is not None:
         original = existing(session, FindingRow, duplicate_of)
         while original.duplicate_of not in (None, finding):

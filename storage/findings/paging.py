@@ -7,8 +7,9 @@ from msgspec import Struct
 from sqlalchemy import BigInteger, ColumnElement, case, cast, func, literal, select, true
 from sqlalchemy.orm import Session
 
-from storage.findings.queries import MAX_ID, FindingSummary, summaries
+from storage.findings.queries import FindingSummary, summaries
 from storage.findings.ranking import SETTLED
+from storage.tables.base import MAX_ID
 from storage.tables.findings import FindingRow
 
 # Rank, hits and id fit one integer, so that a plain `min` picks the gravest member of a group.

@@ -5,19 +5,14 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, starmap
 from operator import attrgetter
-from typing import TypeVar
 
 from msgspec import Struct
 from sqlalchemy import ColumnElement, func, or_, select
 from sqlalchemy.orm import Session, aliased
 
-from storage.database import Database
-from storage.tables.findings import BuildRow, CampaignRow, FindingRow, ShareRow, SightingRow
-from strategies.errors import NotFoundError
-
-MAX_ID = 2**31 - 1
-
-Numbered = TypeVar("Numbered", FindingRow, CampaignRow)
+from storage.tables.campaigns import BuildRow, CampaignRow, ShareRow
+from storage.tables.findings import FindingRow, SightingRow
+from storage.tables.lookup import existing
 
 
 class FindingSummary(Struct, frozen=True, gc=False):
@@ -93,9 +88,8 @@ class Filters:
         return found
 
 
-def find(database: Database, filters: Filters) -> list[FindingSummary]:
-    with database.reading() as session:
-        return summaries(session, *checked_conditions(session, filters))
+def find(session: Session, filters: Filters) -> list[FindingSummary]:
+    return summaries(session, *checked_conditions(session, filters))
 
 
 def checked_conditions(session: Session, filters: Filters) -> list[ColumnElement[bool]]:
@@ -117,7 +111,7 @@ def summarize(row: FindingRow) -> FindingSummary:
     return FindingSummary(*(getattr(row, name) for name in FindingSummary.__struct_fields__))
 
 
-def finding_with_history(database: Database, finding_id: int) -> tuple[FindingRow, list[Sighting]]:
+def finding_with_history(session: Session, finding_id: int) -> tuple[FindingRow, list[Sighting]]:
     subject, reference = aliased(BuildRow), aliased(BuildRow)
     sightings = (
         select(SightingRow, subject, reference)
@@ -126,26 +120,16 @@ def finding_with_history(database: Database, finding_id: int) -> tuple[FindingRo
         .where(SightingRow.finding_id == finding_id)
         .order_by(SightingRow.last_seen)
     )
-    with database.reading() as session:
-        return existing(session, FindingRow, finding_id), [
-            Sighting(seen.campaign_id, str(one), one.commit, str(other), seen.hits, seen.last_seen)
-            for seen, one, other in session.execute(sightings)
-        ]
+    return existing(session, FindingRow, finding_id), [
+        Sighting(seen.campaign_id, str(one), one.commit, str(other), seen.hits, seen.last_seen)
+        for seen, one, other in session.execute(sightings)
+    ]
 
 
-def operator_counts(database: Database) -> dict[str, OperatorCounts]:
+def operator_counts(session: Session) -> dict[str, OperatorCounts]:
     """Over all campaigns."""
     counts = ShareRow
-    with database.reading() as session:
-        findings = dict(session.execute(select(FindingRow.op, func.count()).group_by(FindingRow.op)).all())
-        rows = session.execute(select(counts.op, func.sum(counts.cases), func.sum(counts.compared)).group_by(counts.op))
-        ran = {op: (int(cases), int(compared)) for op, cases, compared in rows}
+    findings = dict(session.execute(select(FindingRow.op, func.count()).group_by(FindingRow.op)).all())
+    rows = session.execute(select(counts.op, func.sum(counts.cases), func.sum(counts.compared)).group_by(counts.op))
+    ran = {op: (int(cases), int(compared)) for op, cases, compared in rows}
     return {op: OperatorCounts(*ran.get(op, (0, 0)), findings.get(op, 0)) for op in ran.keys() | findings.keys()}
-
-
-def existing(session: Session, table: type[Numbered], number: int) -> Numbered:
-    if 0 < number <= MAX_ID and (row := session.get(table, number)):
-        return row
-    noun, last = table.__tablename__.removesuffix("s"), session.scalar(select(func.max(table.id)))
-    hint = f"The {noun}s are numbered 1 to {last}." if last else f"There are no {noun}s yet: `opfuzz run` makes some."
-    raise NotFoundError(f"no {noun} {number}. {hint}")

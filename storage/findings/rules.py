@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.intended import Rule, rules
 from storage.findings import evidence, life
-from storage.tables.findings import FindingRow, RuleRow, ShareRow
+from storage.tables.campaigns import ShareRow
+from storage.tables.findings import FindingRow, RuleRow
 from strategies.errors import InputError
 
 
@@ -36,7 +37,8 @@ def replace_rules(session: Session, given: Sequence[Rule]) -> list[FindingRow]:
     for row, finding in _candidates(session, [*given, *rules()]):
         if (judged := finding.judged_by(given)) != finding:
             evidence.store(session, row, judged)
-            changed += [row] * life.follow_rule(session, row, finding.intended, judged.intended)
+            if life.follow_rule(session, row, finding.intended, judged.intended):
+                changed.append(row)
     return changed
 
 
@@ -49,7 +51,7 @@ def rule_uses(session: Session) -> list[RuleUse]:
 
     def matched(rule: Rule) -> list[int]:
         found = (each for op in rule.ops for each in by_op.get(op, ()))
-        return sorted(number for number, f in found if rule.matches(f.failure, f.facts, f.subject, f.reference))
+        return sorted(number for number, f in found if rule.matches(f.failure, f.facts_by_key, f.subject, f.reference))
 
     return [RuleUse(rule, shipped, matched(rule), not tried.isdisjoint(rule.ops)) for rule, shipped in every]
 

@@ -16,7 +16,8 @@ from fuzzer.search.tally import Tally
 from storage.campaigns.chunks import unpacked
 from storage.campaigns.samples import sample_if_due
 from storage.recording.shards import ShardRecorder, add_counts
-from storage.tables.findings import CampaignRow, ChunkRow, FindingRow, PairRow, ShareRow
+from storage.tables.campaigns import CampaignRow, ChunkRow, PairRow, ShareRow
+from storage.tables.findings import FindingRow
 
 
 class Assignment(NamedTuple):
@@ -39,7 +40,7 @@ class ChunkRecorder(ShardRecorder):
 
     def _assignment(self, session: Session) -> Assignment:
         campaign = session.get_one(CampaignRow, self._shard.campaign)
-        chunk = session.get_one(ChunkRow, (campaign.id, self._shard.seed))
+        chunk = session.get_one(ChunkRow, (campaign.id, self._shard.chunk))
         lines = list(enumerate(unpacked(chunk.text), chunk.first_line))
         ops = set(session.scalars(select(FindingRow.op).distinct()))
         return Assignment(lines, campaign.max_elements or 0, campaign.seed, ops)
@@ -56,7 +57,9 @@ class ChunkRecorder(ShardRecorder):
             "results": zlib.compress(msgspec.json.encode(lines), 1),
             "outcomes": Counter(x.outcome for x in lines),
         }
-        session.execute(update(ChunkRow).filter_by(campaign_id=shard.campaign_id, number=shard.seed).values(results))
+        session.execute(
+            update(ChunkRow).filter_by(campaign_id=shard.campaign_id, number=self._shard.chunk).values(results)
+        )
         stored = select(ShareRow).filter_by(**key).where(ShareRow.op.in_(counts)).options(undefer("*"))
         if new := counts.keys() - set(session.scalars(select(ShareRow.op).filter_by(**key))):
             session.add_all(ShareRow(**key, op=op, place=0, recheck_due=False, cases_left=0) for op in new)

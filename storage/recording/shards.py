@@ -22,7 +22,9 @@ from storage.database import Database
 from storage.findings import evidence, life
 from storage.findings.builds import find_build, stored_build
 from storage.findings.rules import users_rules
-from storage.tables.findings import CampaignRow, FindingRow, PairRow, ShardRow, ShareRow, SightingRow, now
+from storage.tables.base import now
+from storage.tables.campaigns import CampaignRow, PairRow, ShardKind, ShardRow, ShareRow
+from storage.tables.findings import FindingRow, SightingRow
 
 
 def record_replay(
@@ -54,6 +56,7 @@ class ShardRecorder:
     def __init__(self, database: Database, shard: Shard, builds: Mapping[Side, Build]) -> None:
         self._database, self._shard, self._builds = database, shard, builds
         self._share = {"campaign_id": shard.campaign, "pair": shard.pair, "op": shard.op}
+        self._places: dict[str, str] = {side: build.place for side, build in builds.items()}
         self.created: list[FindingRow] = []
 
     def known(self) -> tuple[list[Finding], Support]:
@@ -121,23 +124,26 @@ class ShardRecorder:
         session.execute(update(PairRow).filter_by(campaign_id=shard.campaign_id, number=shard.pair).values(builds))
         share = session.get_one(ShareRow, self._share, options=[undefer("*")])
         add_counts(share, tally, support)
-        if self._shard.cases:
-            spent, places = max(seconds - tally.minimizing, 0), {side: b.place for side, b in self._builds.items()}
+        if self._shard.kind == ShardKind.FUZZ:
+            spent = max(seconds - tally.minimizing, 0)
             share.spent += spent
-            is_big = session.get_one(CampaignRow, shard.campaign_id).big_bytes  # its yield says nothing of small cases
-            shares = 1 if is_big else credit(session, places, shard.op, tally, len(shard.counted), spent)
-            share.seconds = share.spent / shares
+            share.seconds = share.spent / self._shares_earned(session, tally, len(shard.counted), spent)
             if not tally.cases:  # the subject lacks the operator
                 share.cases_left = 0
         self._add_hits(session, builds, tally.hits - Counter(shard.counted))
         sample_if_due(session, shard.campaign_id)
 
+    def _shares_earned(self, session: Session, tally: Tally, findings: int, seconds: float) -> float:
+        if session.get_one(CampaignRow, self._shard.campaign).big_bytes:  # its yield says nothing of small cases
+            return 1
+        key = {"op": self._shard.op, **self._places}
+        return credit(session, key, seconds, findings, tally.novelty.errors(), tally.novelty.combinations()).shares
+
     def _shard_row(self, session: Session) -> ShardRow | None:
         return session.get(ShardRow, (self._shard.campaign, self._shard.number))
 
     def _rows(self, session: Session, op: str) -> dict[str, FindingRow]:
-        places = {side: build.place for side, build in self._builds.items()}
-        rows = session.scalars(select(FindingRow).filter_by(op=op, **places).order_by(FindingRow.id))
+        rows = session.scalars(select(FindingRow).filter_by(op=op, **self._places).order_by(FindingRow.id))
         return {row.signature: row for row in rows}
 
     def _covering(self, session: Session, rows: Mapping[str, FindingRow]) -> dict[str, Finding]:

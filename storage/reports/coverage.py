@@ -8,8 +8,8 @@ from sqlalchemy import and_, select
 from sqlalchemy.orm import Session, undefer
 
 from fuzzer.search.support import ABSENT
-from storage.findings.queries import existing
-from storage.tables.findings import BuildRow, CampaignRow, PairRow, ShareRow
+from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShareRow
+from storage.tables.lookup import existing
 from strategies.model.dtypes import DTYPES
 
 Answer = Literal["supported", "unsupported", "untried"]

@@ -9,7 +9,8 @@ from sqlalchemy.orm import Session, undefer
 
 from storage.findings.ranking import SETTLED
 from storage.reports.coverage import Kernels
-from storage.tables.findings import BuildRow, FindingRow, PairRow, ShareRow
+from storage.tables.campaigns import BuildRow, PairRow, ShareRow
+from storage.tables.findings import FindingRow
 from strategies.errors import NotFoundError
 from strategies.model.dtypes import DTYPES
 

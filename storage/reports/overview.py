@@ -9,10 +9,12 @@ from sqlalchemy import BigInteger, ColumnElement, case, cast, extract, func, sel
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from storage.campaigns.heartbeats import LOCAL_QUEUE, alive
-from storage.campaigns.status import CampaignStatus, campaign_status, latest_campaigns
+from storage.campaigns.status import CampaignStatus, campaign_status, campaign_statuses, latest_campaigns
 from storage.findings.paging import Page, load_page
 from storage.findings.ranking import SETTLED
-from storage.tables.findings import CampaignRow, ChangeRow, FindingRow, now
+from storage.tables.base import now
+from storage.tables.campaigns import CampaignRow
+from storage.tables.findings import ChangeRow, FindingRow
 
 NIGHTS, SHOWN_LINES, SHOWN_CAMPAIGNS = 60, 12, 10
 DAY = timedelta(days=1)
@@ -83,7 +85,7 @@ def load_live(session: Session) -> Live:
     for beat in alive(session):
         beats[beat.name] = beat
         slots[beat.name] += beat.slots
-    unended = (campaign_status(session, each) for each in latest_campaigns(session, SHOWN_CAMPAIGNS, running=True))
+    unended = campaign_statuses(session, latest_campaigns(session, SHOWN_CAMPAIGNS, running=True))
     return Live(
         [each for each in unended if each.workers or not each.pairs[0].queue.startswith(LOCAL_QUEUE)],  # or was killed
         [Worker(name, beat.role, beat.host, beat.queues, slots[name]) for name, beat in beats.items()],

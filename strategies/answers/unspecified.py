@@ -1,27 +1,28 @@
 """What an API leaves open, and the invariants that hold instead. Operators name these in their declarations."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from strategies.model.case import Tensor
 from strategies.model.dtypes import CATEGORY, COMPLEX, FINFO, INEXACT, INTEGERS, RANGE, Values, convert, within_range
-from strategies.model.operator import Args, Operator
+from strategies.model.operator import Operator
+from strategies.model.parameter_types import Args
+from strategies.model.placeholders import members
+from strategies.model.results import Equivalence
 
-Equivalence = Callable[[Args, int, Values, Values], Values]
 SHORTEST_VECTOR = 0.1  # beside the square of this, a constant of 1e-11 is lost even in float64's tolerance
 ANY_VALUE = (-np.inf, np.inf)  # the range of a random result about which nothing is known
 
 
 def operands_of(args: Args) -> list[Tensor]:
-    members = (member for value in vars(args).values() for member in (value if isinstance(value, tuple) else [value]))
-    return [member for member in members if isinstance(member, Tensor) and member.role == "data"]
+    given = (member for value in vars(args).values() for member in members(value))
+    return [member for member in given if isinstance(member, Tensor) and member.role == "data"]
 
 
 def converts_badly(op: Operator, args: Args) -> bool:
     """A value does not fit the dtype it is converted to, which C leaves undefined for NaN or 1e30 as an integer."""
-    operands = operands_of(args)
-    if op.converts and op.converts_input and args.dtype and operands and overflows_in(operands[0], args.dtype):
+    operands, parameters = operands_of(args), op.parameters
+    wanted = parameters.converts and parameters.converts_input and getattr(args, parameters.dtype)
+    if wanted and operands and overflows_in(operands[0], wanted):
         return True
     # A Python number or a 0-d tensor takes the other operand's dtype, by rules that a dtype finding is about.
     return any(

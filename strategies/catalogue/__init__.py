@@ -5,7 +5,6 @@ from fnmatch import fnmatchcase
 from functools import cache
 from importlib import import_module
 
-from strategies.catalogue.names import with_every_name
 from strategies.catalogue.plugins import plugin_operators
 from strategies.errors import InputError, unknown
 from strategies.model.operator import Operator
@@ -18,11 +17,18 @@ MODULES = (
     *("nn.activations", "nn.layers", "nn.convolution", "nn.pooling", "nn.resampling", "nn.normalization"),
     *("nn.losses", "nn.classification"),
 )
-OPERATORS: dict[str, Operator] = {
-    op.name: with_every_name(op) for module in MODULES for op in import_module(f"{__name__}.{module}").OPERATORS
-}
-
 _SEE_ALL = "`opfuzz ops` lists them."
+
+
+def by_name(operators: Iterable[Operator]) -> dict[str, Operator]:
+    found: dict[str, Operator] = {}
+    for op in operators:
+        if found.setdefault(op.name, op) is not op:
+            raise ValueError(f"the catalogue declares {op.name} twice")
+    return found
+
+
+OPERATORS = by_name(op for module in MODULES for op in import_module(f"{__name__}.{module}").OPERATORS)
 
 
 @cache
@@ -32,17 +38,16 @@ def _by_any_name() -> dict[str, Operator]:
     return taken | {name.lower(): op for op in plugin_operators(taken) for name in (op.name, *op.apis)}
 
 
-def lookup(name: str) -> Operator:
-    """The operator with this name or API name."""
-    if name in OPERATORS:
-        return OPERATORS[name]
-    typed, known = name.strip(), _by_any_name()
+def lookup(name: str, hint: str = _SEE_ALL) -> Operator:
+    """The operator with this name or API name. The error for a name that is near to none ends with `hint`."""
+    typed = name.strip()
     if typed.removeprefix("paddle.") in OPERATORS:  # letter case alone tells `Tensor.T` from `Tensor.t`
         return OPERATORS[typed.removeprefix("paddle.")]
+    known = _by_any_name()
     for prefix in ("", "paddle.", "paddle.tensor.", "paddle.nn.functional.", "paddle.linalg.", "paddle.fft."):
         if prefix + typed.lower() in known:
             return known[prefix + typed.lower()]
-    raise unknown("operator", typed.removeprefix("paddle."), [op.name for op in select(None)], _SEE_ALL)
+    raise unknown("operator", typed.removeprefix("paddle."), [op.name for op in select(None)], hint)
 
 
 def select(patterns: str | Iterable[str] | None) -> list[Operator]:

@@ -5,36 +5,43 @@ from typing import Any
 from strategies.answers.unspecified import any_index_among_ties, has_nan
 from strategies.catalogue.manipulation.shape import cuts
 from strategies.catalogue.math.comparison import mostly_same_shape
-from strategies.draw.shapes import Draw, axis, chance, number, shape
-from strategies.model.operator import FLAG, LEFT_OUT, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+from strategies.draw.shapes import axis, chance, number, shape
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import AXIS, FLAG, KEEPDIM, LENGTH, Args
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import LEFT_OUT, Drawn, Operand
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", dim=AXIS, breaks=("axis",))
 def along_dim(draw: Draw) -> Drawn:
     x = shape(draw)
-    return {"x": Slot(x), "dim": axis(draw, len(x))}
+    return {"x": Operand(x), "dim": axis(draw, len(x))}
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", dim=AXIS, breaks=("axis",))
 def along_dim_or_all(draw: Draw) -> Drawn:
     drawn = along_dim.draw(draw)
     return drawn if chance(draw, 75) else drawn | {"dim": None}
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", dim=AXIS, breaks=("axis",))
 def over_dim_or_nothing(draw: Draw) -> Drawn:
     """To reduce all elements, PyTorch's signature takes no `dim` and no `keepdim`, not even at their defaults."""
     drawn = along_dim.draw(draw)
     return drawn if chance(draw, 75) else drawn | {"dim": LEFT_OUT, "keepdim": LEFT_OUT}
 
 
-@arguments("x", "split_size_or_sections", rules=("axis",))
+@arguments("x", "split_size_or_sections", split_size_or_sections=LENGTH, dim=AXIS, breaks=("axis",))
 def size_or_sections(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     edges = cuts(draw, x[along])
     sections = tuple(b - a for a, b in zip([0, *edges], [*edges, x[along]], strict=True))
-    return {"x": Slot(x), "split_size_or_sections": sections if chance(draw, 50) else number(draw, 1, 4), "dim": along}
+    return {
+        "x": Operand(x),
+        "split_size_or_sections": sections if chance(draw, 50) else number(draw, 1, 4),
+        "dim": along,
+    }
 
 
 def compat(name: str, strategy: Arguments, torch: Spelling, **traits: Any) -> Operator:
@@ -54,8 +61,9 @@ def selection(name: str) -> Operator:
         name,
         over_dim_or_nothing,
         spelling,
-        options={"dim": (None,), "keepdim": FLAG},
+        options={"dim": (None,), "keepdim": KEEPDIM},
         selects=True,
+        out=True,
         equivalent=any_index_among_ties(1, skips_nan=name == "nanmedian"),
     )
 
@@ -69,6 +77,7 @@ OPERATORS = [
         options={"dim": (-1,), "descending": FLAG, "stable": FLAG},
         selects=True,
         equivalent=any_index_among_ties(1, distinct=True),
+        out=True,
     ),
     compat(
         "split",
@@ -85,5 +94,5 @@ OPERATORS = [
         selects=True,
         unspecified=lambda args: has_nan(args.x) and (args.dim is not None or args.return_inverse),
     ),
-    compat("equal", mostly_same_shape, "torch.tensor(torch.equal({x}, {y}))", paddle="paddle.to_tensor({call})"),
+    compat("equal", mostly_same_shape, "torch.tensor(torch.equal({x}, {y}))", answers_in_python=True),
 ]

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from strategies.model.dtypes import Values
-from strategies.model.operator import Args, Domain
+from strategies.model.parameter_types import Args
+from strategies.model.parameters import Domain
 
 SHARES = 16  # a distribution is made of sixteenths, which add up to exactly 1 in every float dtype
 WORST_CONDITION = 100  # of a matrix that counts as positive definite

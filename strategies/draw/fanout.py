@@ -11,9 +11,11 @@ from hypothesis.strategies import DrawFn, composite
 from strategies.draw.shapes import SMALL_ELEMENTS, choice
 from strategies.draw.sketch import Sketch, sketches
 from strategies.draw.values import NO_GRADIENTS, generate
+from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import MAX_SEED, VIEWS, Case, Form, Layout, Tensor
-from strategies.model.dtypes import CATEGORY, COMPLEX, DTYPES, INEXACT, INTEGERS, Values, convert
-from strategies.model.operator import IndexSlot, MaskSlot, Operator, Slot, slots
+from strategies.model.dtypes import CATEGORY, COMPLEX, DTYPES, INEXACT, Values, convert
+from strategies.model.operator import Operator
+from strategies.model.placeholders import Index, Mask, Operand, placeholders
 
 VARIANTS_PER_PAIR = 4  # of each dtype with each value class: the plain call, and three with other choices
 SPARE_VALUES = 48  # operands are windows into one pool of values; this is how far a window can slide
@@ -28,7 +30,7 @@ class Variant(NamedTuple):
 
     dtype: str
     value_class: str
-    other_dtype: str  # of the slots that mix
+    other_dtype: str  # of the operands that mix
     form: Form = "function"
     grad: bool = False
     layout: Layout = "contiguous"
@@ -61,25 +63,25 @@ def single_cases(draw: DrawFn, op: Operator, dtypes: Sequence[str] = DTYPES) -> 
 
 def _variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Variant]:
     random = Random(sketch.seed)
-    scalars = [name for name, slot in sketch.args.items() if isinstance(slot, Slot) and slot.scalar]
+    scalars = [name for name, drawn in sketch.args.items() if isinstance(drawn, Operand) and drawn.scalar]
     # Broken input is refused before values matter, and a wide tensor holds many values in one case.
-    wide = any(math.prod(slot.shape) > SMALL_ELEMENTS for slot in slots(sketch.args)[:1])
-    few = op.only_moves or sketch.broken or wide or not op.arguments.has_operands
+    wide = any(math.prod(drawn.shape) > SMALL_ELEMENTS for drawn in placeholders(sketch.args)[:1])
+    few = op.results.only_moves or sketch.broken or wide or not op.arguments.has_operands
     value_classes = random.sample(sketch.value_classes, 1) if few else sketch.value_classes
     operands, seed = _differentiable_operands(op, sketch), sketch.seed % MAX_SEED + 1
     for dtype in dtypes:
-        differentiable = dtype in INEXACT or (op.integer_gradients and dtype in INTEGERS)
-        differentiable = differentiable and bool(operands) and not sketch.broken
+        differentiable = op.has_gradient_in(dtype) and bool(operands) and not sketch.broken
+        # Integers get the seed 0, whose upstream gradient is positive, since an unsigned one holds no other.
+        own_seed = seed if dtype in INEXACT or op.results.random else 0
         for value_class in value_classes:
             grad = differentiable and value_class not in NO_GRADIENTS
-            # An unsigned integer cannot hold a negative upstream gradient.
-            plain = Variant(dtype, value_class, dtype, op.forms[0], seed=seed * (dtype in INEXACT or bool(op.random)))
+            plain = Variant(dtype, value_class, dtype, op.forms[0], seed=own_seed)
             yield plain._replace(grad=grad and plain.form != "inplace")
             for _ in range(VARIANTS_PER_PAIR - 1):
                 scalar = random.choice(scalars) if scalars and random.random() < 0.35 else None
                 mixes = random.random() < (0.4 if scalar else 0.25)
                 form = random.choice(op.forms)
-                grad = differentiable and form not in ("inplace", "out") and random.random() < GRADIENT_SHARE
+                grad = differentiable and form not in WRITING_FORMS and random.random() < GRADIENT_SHARE
                 subset = grad and len(operands) > 1 and random.random() < SUBSET_SHARE
                 yield Variant(
                     dtype,
@@ -90,7 +92,7 @@ def _variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[V
                     random.choice(VIEWS) if random.random() < 0.5 else "contiguous",
                     scalar,
                     "int32" if random.random() < 0.3 else "int64",
-                    random.choice(("", *op.names[form][1:])),
+                    random.choice(("", *op.calls.names[form][1:])),
                     tuple(random.sample(operands, random.randrange(1, len(operands)))) if subset else (),
                     2 if grad and dtype in INEXACT and random.random() < SECOND_ORDER_SHARE else 1,
                     plain.seed,
@@ -98,15 +100,17 @@ def _variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[V
 
 
 def _differentiable_operands(op: Operator, sketch: Sketch) -> list[str]:
-    found = [name for name, value in sketch.args.items() if isinstance(value, Slot) and name not in op.constants]
+    found = [
+        name for name, value in sketch.args.items() if isinstance(value, Operand) and name not in op.gradients.constants
+    ]
     for name, value in sketch.args.items():
         if isinstance(value, tuple):
-            found += [f"{name}{i}" for i, member in enumerate(value) if isinstance(member, Slot)]
+            found += [f"{name}{i}" for i, member in enumerate(value) if isinstance(member, Operand)]
     return found
 
 
 class Filler:
-    """Turns a sketch's slots into tensors. Each call of `case` gives other values."""
+    """Turns a sketch's placeholders into tensors. Each call of `case` gives other values."""
 
     def __init__(self, op: Operator, sketch: Sketch) -> None:
         self._op = op
@@ -118,8 +122,8 @@ class Filler:
     def case(self, variant: Variant) -> Case:
         args = {name: self._fill(value, variant, name == variant.scalar) for name, value in self._sketch.args.items()}
         op = self._op
-        if not op.arguments.has_operands and variant.dtype in op.options.get("dtype", ()):
-            args["dtype"] = variant.dtype
+        if not op.arguments.has_operands and variant.dtype in op.parameters.dtype_choices:
+            args[op.parameters.dtype] = variant.dtype
         case = Case(
             op.name,
             args,
@@ -129,7 +133,7 @@ class Filler:
             alias=variant.alias,
             frozen=variant.frozen,
             order=variant.order,
-            seed=variant.seed if variant.grad or op.random else 0,
+            seed=variant.seed if variant.grad or op.results.random else 0,
         )
         case = op.conform(case)
         if op.can_spell(case):
@@ -142,31 +146,31 @@ class Filler:
     def _fill(self, value: Any, variant: Variant, scalar: bool = False) -> Any:
         if isinstance(value, tuple):
             return tuple(self._fill(member, variant) for member in value)
-        if isinstance(value, Slot):
+        if isinstance(value, Operand):
             if scalar:
                 return self._scalar(variant)
             tensor = self._operand(value, variant)
-        elif isinstance(value, IndexSlot):
+        elif isinstance(value, Index):
             dtype = value.dtype or variant.index_dtype
             tensor = Tensor(dtype, value.shape, index_values(self._rng, value).astype(dtype).tobytes(), role="index")
-        elif isinstance(value, MaskSlot):
+        elif isinstance(value, Mask):
             tensor = Tensor("bool", value.shape, self._mask(value).tobytes(), role="mask")
         else:
             return value
         if variant.layout == "contiguous" or self._random.random() < 0.2:
             return tensor
         # Expanding repeats values, which would make distinct indices collide, or change a mask's count.
-        counted = tensor.role == "index" or (isinstance(value, MaskSlot) and value.true_count is not None)
+        counted = tensor.role == "index" or (isinstance(value, Mask) and value.true_count is not None)
         return tensor if variant.layout == "expanded" and counted else tensor.laid_out(variant.layout)
 
-    def _operand(self, slot: Slot, variant: Variant) -> Tensor:
-        dtype = variant.other_dtype if slot.mixes and not variant.scalar else variant.dtype
-        dtype = np.finfo(dtype).dtype.name if slot.real and dtype in COMPLEX else dtype
-        values = self._window(dtype, variant.value_class, math.prod(slot.shape))
-        if slot.structure and values.size:
+    def _operand(self, drawn: Operand, variant: Variant) -> Tensor:
+        dtype = variant.other_dtype if drawn.mixes and not variant.scalar else variant.dtype
+        dtype = np.finfo(dtype).dtype.name if drawn.real and dtype in COMPLEX else dtype
+        values = self._window(dtype, variant.value_class, math.prod(drawn.shape))
+        if drawn.structure and values.size:
             with np.errstate(all="ignore"):
-                values = convert(slot.structure(values.reshape(slot.shape)), dtype)
-        return Tensor(dtype, slot.shape, values.tobytes())
+                values = convert(drawn.structure(values.reshape(drawn.shape)), dtype)
+        return Tensor(dtype, drawn.shape, values.tobytes())
 
     def _scalar(self, variant: Variant) -> Tensor:
         # A number of the tensor's own kind takes its dtype's values, so that converting it cannot overflow.
@@ -181,25 +185,25 @@ class Filler:
         start = self._random.randrange(len(pool) - count + 1)
         return pool[start : start + count]
 
-    def _mask(self, slot: MaskSlot) -> Values:
-        count = math.prod(slot.shape)
-        if slot.true_count is not None:
-            return self._rng.permutation(count) < slot.true_count
+    def _mask(self, drawn: Mask) -> Values:
+        count = math.prod(drawn.shape)
+        if drawn.true_count is not None:
+            return self._rng.permutation(count) < drawn.true_count
         return self._window("bool", self._random.choice(("ordinary", "zero", "positive")), count)
 
 
-def index_values(rng: np.random.Generator, slot: IndexSlot) -> Values:
-    if not all(slot.shape):
-        return np.zeros(slot.shape, np.int64)
-    axis = slot.distinct_along
-    if axis is not None and isinstance(slot.high, int):
-        start = axis % len(slot.shape)
-        before, after = slot.shape[:start], slot.shape[start + slot.distinct_axes :]
-        if (count := math.prod(slot.shape[start : start + slot.distinct_axes])) <= slot.high:
-            if slot.high > 16 * count:  # shuffling all candidates would cost far more than the index itself
-                starts = rng.integers(0, slot.high, (*before, 1, *after))
-                steps = rng.permutation(count).reshape(count, *[1] * len(after)) * (slot.high // count)
-                return np.asarray((starts + steps) % slot.high).reshape(slot.shape)
-            shuffled = rng.random((*before, slot.high, *after)).argsort(start)
-            return shuffled.take(range(count), start).reshape(slot.shape)
-    return np.asarray(rng.integers(slot.low, slot.high, slot.shape))
+def index_values(rng: np.random.Generator, drawn: Index) -> Values:
+    if not all(drawn.shape):
+        return np.zeros(drawn.shape, np.int64)
+    axis = drawn.distinct_along
+    if axis is not None and isinstance(drawn.high, int):
+        start = axis % len(drawn.shape)
+        before, after = drawn.shape[:start], drawn.shape[start + drawn.distinct_axes :]
+        if (count := math.prod(drawn.shape[start : start + drawn.distinct_axes])) <= drawn.high:
+            if drawn.high > 16 * count:  # shuffling all candidates would cost far more than the index itself
+                starts = rng.integers(0, drawn.high, (*before, 1, *after))
+                steps = rng.permutation(count).reshape(count, *[1] * len(after)) * (drawn.high // count)
+                return np.asarray((starts + steps) % drawn.high).reshape(drawn.shape)
+            shuffled = rng.random((*before, drawn.high, *after)).argsort(start)
+            return shuffled.take(range(count), start).reshape(drawn.shape)
+    return np.asarray(rng.integers(drawn.low, drawn.high, drawn.shape))

@@ -1,17 +1,17 @@
 """Shapes and axes. Each list of choices starts with the simplest, which is where Hypothesis shrinks to."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from strategies.model.case import Shape
+from strategies.model.parameters import Draw
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
 
 T = TypeVar("T")
-Draw = Callable[["SearchStrategy[Any]"], Any]  # the `draw` of a composite strategy
 
 MAX_RANK = 6
 RANKS = (1, 1, 1, 1, 2, 2, 2, 2, 2, 0, 0, 3, 3, 3, 4, 4, 5, 6)

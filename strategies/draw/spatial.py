@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from strategies.draw.shapes import Draw, chance, choice, number
+from strategies.draw.shapes import chance, choice, number
 from strategies.model.case import Shape, Tensor
-from strategies.model.operator import Args
+from strategies.model.parameter_types import Args
+from strategies.model.parameters import Draw
+from strategies.model.source import Source, as_source
 
 # By the number of spatial axes: channels first, then channels last.
 FORMATS = {1: ("NCL", "NLC"), 2: ("NCHW", "NHWC"), 3: ("NCDHW", "NDHWC")}
@@ -16,6 +18,11 @@ Sides = list[tuple[int, int]]  # the padding before and after each spatial axis
 
 def batch_size(draw: Draw) -> int:
     return 0 if chance(draw, 8) else choice(draw, (1, 1, 1, 2, 3))
+
+
+def perhaps_a_batch(draw: Draw, percent: int) -> Shape:
+    size = batch_size(draw)
+    return (size,) if chance(draw, percent) else ()
 
 
 def channel_count(draw: Draw) -> int:
@@ -50,7 +57,7 @@ def spread(value: Any, axes: int) -> Shape:
 
 def padding(draw: Draw, most: Shape, data_format: str, *, words: tuple[str, ...] = (), uneven: bool = True) -> Any:
     """In Paddle's spellings: a number, one for each axis, two for each, pairs for all of x's axes, or a word."""
-    kind = choice(draw, ("number", "number", "axes", "axes", *("sides", "pairs") * uneven, *words))
+    kind = choice(draw, ("number", "number", "axes", "axes", *(("sides", "pairs") if uneven else ()), *words))
     if kind in words:
         return kind
     if kind == "number":
@@ -81,6 +88,10 @@ def is_last(args: Args) -> bool:
     return CHANNELS_LAST[getattr(args, "data_format", None) or "NCHW"]
 
 
+def is_no_channels_last(value: Any) -> bool:
+    return not (isinstance(value, str) and CHANNELS_LAST.get(value))
+
+
 def spatial_sizes(args: Args, axes: int) -> Shape:
     x: Tensor = args.x
     if x.rank != axes + 2:  # PyTorch would read it as one sample without a batch
@@ -93,9 +104,9 @@ def padded(source: str, amounts: Sides, value: str = "0") -> str:
     return f"torch.nn.functional.pad({source}, {[n for pair in reversed(amounts) for n in pair]}, value={value})"
 
 
-def channels_first(args: Args, source: str) -> str:
-    """Makes PyTorch's spelling, whose last line is the one result, follow the case's `data_format`."""
+def channels_first(args: Args, written: str | Source) -> Source:
+    """Makes PyTorch's spelling, which has one result, follow the case's `data_format`."""
     if not is_last(args):
-        return source
-    lines, newline, result = source.replace("{x}", "{x}.movedim(-1, 1).contiguous()").rpartition("\n")
-    return f"{lines}{newline}({result}).movedim(1, -1)"
+        return as_source(written)
+    moved = as_source(written).passing("x", "{x}.movedim(-1, 1).contiguous()")
+    return moved.giving(f"({moved.result}).movedim(1, -1)")

@@ -23,7 +23,7 @@ MOST_LANES = 6  # elements for each one along the long axis, so that that one is
 
 def can_tile(op: Operator) -> bool:
     """Repeated values are all ties, so an operator with several right answers cannot be judged on them."""
-    return op.arguments.has_operands and not (op.random or op.equivalent or op.invariant)
+    return op.arguments.has_operands and not (op.results.random or op.results.equivalent or op.results.invariant)
 
 
 def bytes_needed(case: Case) -> int:

@@ -16,7 +16,8 @@ Form = Literal["function", "method", "operator", "inplace", "out"]
 Layout = Literal["contiguous", "transposed", "sliced", "expanded", "scalar"]
 # Only "data" follows the case's dtype and value class, and takes gradients.
 Role = Literal["data", "index", "mask"]
-Rule = Literal["axis", "index", "shape", "mode"]
+# What a call must obey to be valid: axes in range, indices in bounds, shapes that match, and known modes.
+Precondition = Literal["axis", "index", "shape", "mode"]
 Shape = tuple[int, ...]
 T = TypeVar("T")
 
@@ -84,7 +85,8 @@ def suits(layout: Layout, values: Values) -> bool:
 def _shape_allows(layout: Layout, shape: Shape) -> bool:
     if layout in VIEWS:
         size = math.prod(shape)
-        return size > 1 if layout == "expanded" else size > 0 and len(shape) > (layout == "transposed")
+        least_rank = 2 if layout == "transposed" else 1
+        return size > 1 if layout == "expanded" else size > 0 and len(shape) >= least_rank
     return layout == "contiguous" or not shape
 
 
@@ -134,7 +136,7 @@ class Case(Struct, frozen=True, dict=True):
     args: dict[str, Argument]
     form: Form = "function"
     grad: bool = False
-    broken: Rule | None = None  # the rule that the arguments break on purpose
+    broken: Precondition | None = None  # the one that the arguments break on purpose
     repeat: int = 1  # above 1 where one call damages the heap and a later one dies of it
     alias: str = ""  # the name that is called, without `paddle.`, where it is not the form's usual one
     frozen: tuple[str, ...] = ()  # operands that require no gradient
@@ -169,7 +171,8 @@ class Case(Struct, frozen=True, dict=True):
         """The dtype of the first operand that is a real tensor. Without operands, the result's or an index's."""
         if operands := self.operands:
             return next((tensor for tensor in operands if tensor.layout != "scalar"), operands[0]).dtype
-        return str(self.args.get("dtype") or next((tensor.dtype for _, tensor in self.tensors), "float32"))
+        asked_for = (value for value in self.args.values() if isinstance(value, str) and value in CARRIER)
+        return next(asked_for, None) or next((tensor.dtype for _, tensor in self.tensors), "float32")
 
     @property
     def rank(self) -> int:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from types import SimpleNamespace
 
+from strategies.model.source import Source, as_source
+
 
 @dataclass(frozen=True)
 class CppCall:
@@ -12,8 +14,13 @@ class CppCall:
 
     api: str  # the function or method that it is there to test
     signature: str  # the case's arguments that it takes, as in "tensor x, ints axis". Any other must be at its default.
-    source: str  # statements, and on the last line an expression that gives a tensor
+    written: str | Source  # its result is a tensor
     when: Callable[[SimpleNamespace], bool] = lambda _: True
+    variant: str = ""  # in words, where one function is called in several ways on the same arguments
+
+    @property
+    def source(self) -> Source:
+        return as_source(self.written)
 
     @cached_property
     def parameters(self) -> dict[str, str]:

@@ -13,7 +13,19 @@ COMPLEX = ("complex64", "complex128")
 INEXACT = FLOATS + COMPLEX
 
 # Plainest first: a minimal case has the first of these on which it fails.
-DTYPES = ("float32", "int64", "int32", "float64", "int16", "int8", "uint8", "bool", "float16", "bfloat16", *COMPLEX)
+DTYPES: tuple[str, ...] = (
+    "float32",
+    "int64",
+    "int32",
+    "float64",
+    "int16",
+    "int8",
+    "uint8",
+    "bool",
+    "float16",
+    "bfloat16",
+    *COMPLEX,
+)
 
 CATEGORY = {"bool": "bool"} | {
     dtype: category

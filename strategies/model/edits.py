@@ -1,4 +1,4 @@
-"""Single changes to a case, from which the reducer and the trigger's experiments are both made."""
+"""Single changes to a case. The oracle, the reducer and the trigger's experiments are made of these."""
 
 import math
 from typing import Any
@@ -8,23 +8,24 @@ from msgspec.structs import replace
 
 from strategies.model.case import Case, Layout, Shape, Tensor
 from strategies.model.dtypes import COMPLEX, FINFO, FLOATS, INEXACT, INTEGERS, RANGE, Values
-from strategies.model.operator import INDEX_DTYPES, UNKNOWN_MODE, Operator
+from strategies.model.operator import Operator
+from strategies.model.parameter_types import INDEX_DTYPES
+from strategies.model.parameters import UNKNOWN_MODE
 
 
 def in_dtype(op: Operator, case: Case, dtype: str, *, every_operand: bool = False) -> Case:
     """Converts the operands that have the case's dtype, or all of them."""
     old = case.dtype
     if not case.operands:
-        if dtype in op.options.get("dtype", ()):
-            return case.with_args({"dtype": dtype})
+        if dtype in op.parameters.dtype_choices:
+            return case.with_args({op.parameters.dtype: dtype})
         return case.map_tensors(lambda _, t: t.holding(t.values, dtype)) if dtype in INDEX_DTYPES else case
 
     def retype(_: str, tensor: Tensor) -> Tensor:
         follows = tensor.role == "data" and (every_operand or tensor.dtype == old)
         return tensor.holding(_carried(tensor, dtype), dtype) if follows else tensor
 
-    differentiable = dtype in INEXACT or (op.integer_gradients and dtype in INTEGERS)
-    return replace(case.map_tensors(retype), grad=case.grad and differentiable)
+    return replace(case.map_tensors(retype), grad=case.grad and op.has_gradient_in(dtype))
 
 
 def _carried(tensor: Tensor, dtype: str) -> Values:
@@ -53,7 +54,7 @@ def with_element(case: Case, name: str, tensor: Tensor, where: Any, value: Any) 
 def plain_values(tensor: Tensor, shape: Shape) -> Tensor:
     """1, 2, 3 and so on. An index gets zeros, and a mask True."""
     values = np.arange(math.prod(shape)).reshape(shape) % 16 + 1
-    return tensor.holding(values * (tensor.role != "index")).laid_out(tensor.layout)
+    return tensor.holding(np.zeros_like(values) if tensor.role == "index" else values).laid_out(tensor.layout)
 
 
 def filled(case: Case, length: int = 1) -> Case:
@@ -62,9 +63,9 @@ def filled(case: Case, length: int = 1) -> Case:
 
 
 def mended(op: Operator, case: Case) -> Case | None:
-    """The case with a valid mode or index in place of its broken one. Other rules have no one valid counterpart."""
+    """The case with a valid mode or index in place of its broken one. None for any other precondition."""
     if case.broken == "mode":
-        valid = {name: op.defaults[name] for name, value in case.args.items() if value == UNKNOWN_MODE}
+        valid = {name: op.parameters.defaults[name] for name, value in case.args.items() if value == UNKNOWN_MODE}
         return replace(case.with_args(valid), broken=None)
     if case.broken == "index":
         return replace(case.map_tensors(lambda _, t: plain_values(t, t.shape) if t.role == "index" else t), broken=None)
@@ -76,7 +77,7 @@ def relaid(case: Case, layout: Layout) -> Case:
     return case.map_tensors(lambda _, tensor: tensor if tensor.layout == "scalar" else tensor.laid_out(layout))
 
 
-def widened(case: Case, *, integers: bool) -> Case:
+def widened(op: Operator, case: Case, *, integers: bool) -> Case:
     """The case in float64 or complex128, contiguous. With `integers`, integer and bool operands are converted too."""
 
     def widen(_: str, tensor: Tensor) -> Tensor:
@@ -85,4 +86,9 @@ def widened(case: Case, *, integers: bool) -> Case:
         return tensor.holding(tensor.values, "complex128" if tensor.dtype in COMPLEX else "float64")
 
     wide = relaid(case.map_tensors(widen), "contiguous")
-    return wide.with_args({"dtype": "float64"}) if case.args.get("dtype") in FLOATS else wide
+    dtype = op.parameters.dtype
+    return wide.with_args({dtype: "float64"}) if case.args.get(dtype) in FLOATS else wide
+
+
+def without_gradients(case: Case) -> Case:
+    return replace(case, grad=False, frozen=(), order=1, seed=0)

@@ -8,7 +8,6 @@ import re
 
 from strategies.model.case import Argument, Member, Tensor
 
-SUBSCRIPT = "item"  # the argument's name
 ELLIPSIS = "..."
 
 _BOUND = r"(?:-?[1-9][0-9]{0,18}|0)?"
@@ -24,17 +23,20 @@ def is_subscript(value: Argument) -> bool:
 
 
 def slice_text(start: int | None, stop: int | None, step: int | None = None) -> str:
-    return ":".join("" if bound is None else str(bound) for bound in (start, stop, step)).removesuffix(":" * (not step))
+    bounds = (start, stop) if step is None else (start, stop, step)
+    return ":".join("" if bound is None else str(bound) for bound in bounds)
 
 
 def parse_slice(text: str) -> slice:
     return slice(*(int(bound) if bound else None for bound in text.split(":")))
 
 
-def subscript_source(item: Argument) -> str:
+def subscript_source(name: str, item: Argument) -> str:
+    """`name` is the argument's, from which its tensors have theirs."""
+
     def source(place: int, member: Member) -> str:
         if isinstance(member, Tensor):
-            return f"{SUBSCRIPT}{place}"
+            return f"{name}{place}"
         if isinstance(member, str) and (member == ELLIPSIS or is_slice(member)):
             return member
         return repr(list(member) if isinstance(member, tuple) else member)
@@ -46,7 +48,7 @@ def axes_taken(member: Member) -> int:
     """How many axes of the tensor a member indexes. An ellipsis takes whatever is left."""
     if isinstance(member, Tensor):
         return member.rank if member.dtype == "bool" else 1
-    return int(not (member is None or member == ELLIPSIS or isinstance(member, bool)))
+    return 0 if member is None or member == ELLIPSIS or isinstance(member, bool) else 1
 
 
 def first_axes(item: tuple[Member, ...], rank: int) -> list[int]:

@@ -10,39 +10,39 @@ from msgspec.structs import replace
 
 from strategies.draw.fanout import index_values
 from strategies.draw.values import generate
+from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import Case, Tensor
 from strategies.model.dtypes import CATEGORY, INEXACT, INTEGERS, Values
-from strategies.model.operator import Args, Drawn, IndexSlot, MaskSlot, Slot
-from strategies.traced.binding import Traced, UnknownCallError, signatures
-from strategies.traced.indices import index_slot, mask_slot
+from strategies.model.parameter_types import Args
+from strategies.model.placeholders import Drawn, Index, Operand, Placeholder
+from strategies.traced.binding import Traced, UnknownCallError
+from strategies.traced.indices import valid_index, valid_mask, valid_member
 from strategies.traced.syntax import TensorSpec
 
 POOL = 65521  # a prime, so that the rows of a large tensor differ
 UPSTREAMS = 2  # few, so that a sandbox mostly has the upstream gradient at hand
 NUMBER_DTYPES = {bool: "bool", int: "int64", float: "float64", complex: "complex128"}
 
-AnySlot = Slot | IndexSlot | MaskSlot
 
-
-def with_slots(traced: Traced) -> Drawn:
+def with_placeholders(traced: Traced) -> Drawn:
     """The arguments as the operator's own strategy would draw them."""
-    return _each_tensor(traced, lambda slot, _: slot, lambda _: Slot((), scalar=True))
+    return _each_tensor(traced, lambda drawn, _: drawn, lambda _: Operand((), scalar=True))
 
 
 def filled(traced: Traced, seed: int) -> Case:
     """With ordinary values, and with gradients where it has any."""
     op, specs = traced.op, traced.specs
 
-    def tensor(slot: AnySlot, spec: TensorSpec) -> Tensor:
+    def tensor(drawn: Placeholder, spec: TensorSpec) -> Tensor:
         nonlocal seed
         seed, count = seed * 7919 % POOL + 1, math.prod(spec.shape)
-        if isinstance(slot, IndexSlot):
-            return replace(Tensor.of(index_values(np.random.default_rng(seed), slot), spec.dtype), role="index")
-        if isinstance(slot, Slot):
+        if isinstance(drawn, Index):
+            return replace(Tensor.of(index_values(np.random.default_rng(seed), drawn), spec.dtype), role="index")
+        if isinstance(drawn, Operand):
             return Tensor(spec.dtype, spec.shape, _window(spec.dtype, seed, count).tobytes())
-        counted = slot.true_count is not None
+        counted = drawn.true_count is not None
         picked = (
-            np.random.default_rng(seed).permutation(count) < (slot.true_count or 0)
+            np.random.default_rng(seed).permutation(count) < (drawn.true_count or 0)
             if counted
             else _window("bool", seed, count)
         )
@@ -50,33 +50,41 @@ def filled(traced: Traced, seed: int) -> Case:
 
     upstream_seed = seed % UPSTREAMS + 1
     args = _each_tensor(traced, tensor, lambda number: _python_number(number, specs[0].dtype if specs else ""))
-    case = Case(op.name, args, traced.form, alias=traced.alias, seed=upstream_seed * bool(op.random))
+    case = Case(op.name, args, traced.form, alias=traced.alias, seed=upstream_seed if op.results.random else 0)
     if (op.arguments.has_operands and not case.operands) or not op.can_spell(case):
         raise UnknownCallError(f"the catalogue has no {case.form} call of {op.name} with such arguments")
-    varied = (t for name, t in case.tensors if t.role == "data" and t.layout != "scalar" and name not in op.constants)
-    if case.form not in ("inplace", "out") and any(each.dtype in INEXACT for each in varied):
+    varied = (
+        t
+        for name, t in case.tensors
+        if t.role == "data" and t.layout != "scalar" and name not in op.gradients.constants
+    )
+    if case.form not in WRITING_FORMS and any(each.dtype in INEXACT for each in varied):
         case = replace(case, grad=True, seed=upstream_seed)
     return op.conform(case)
 
 
-def _each_tensor(traced: Traced, tensor: Callable[[AnySlot, TensorSpec], Any], number: Callable[[Any], Any]) -> Drawn:
-    op, parameters = traced.op, signatures()[traced.op.name]
+def _each_tensor(
+    traced: Traced, tensor: Callable[[Placeholder, TensorSpec], Any], number: Callable[[Any], Any]
+) -> Drawn:
+    op, types = traced.op, traced.op.parameters.types
 
-    def slot(name: str, spec: TensorSpec, place: int | None = None) -> AnySlot:
-        roles = parameters[name].roles
-        if roles == {"data"} or ("data" in roles and spec.dtype in INEXACT):
-            return Slot(spec.shape)
-        args = Args(**op.defaults | traced.args)
+    def placeholder(name: str, spec: TensorSpec, place: int | None = None) -> Placeholder:
+        roles = types[name].roles
+        if roles == ("data",) or ("data" in roles and spec.dtype in INEXACT):
+            return Operand(spec.shape)
+        args = Args(**op.parameters.defaults | traced.args)
         if "index" not in roles or (spec.dtype == "bool" and ("mask" in roles or place is not None)):
-            return mask_slot(op.name, args, spec)
-        return index_slot(op.name, name, args, spec, place)
+            return valid_mask(types[name], args, spec)
+        if place is None:
+            return valid_index(types[name], args, spec)
+        return valid_member(traced.args[op.arguments.positional[0]], traced.args[name], place)
 
-    def argument(name: str, value: Any) -> Any:
+    def argument(name: str, value: Any, place: int | None = None) -> Any:
         if isinstance(value, TensorSpec):
-            return tensor(slot(name, value), value)
-        if isinstance(value, tuple) and parameters[name].listed:
-            return tuple(tensor(slot(name, m, i), m) if isinstance(m, TensorSpec) else m for i, m in enumerate(value))
-        return value if value is None or parameters[name].plain else number(value)
+            return tensor(placeholder(name, value, place), value)
+        if place is None and isinstance(value, tuple) and types[name].listed:
+            return tuple(argument(name, member, place) for place, member in enumerate(value))
+        return number(value) if value is not None and types[name].name == "tensor" else value
 
     return {name: argument(name, value) for name, value in traced.args.items()}
 

@@ -4,23 +4,20 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from strategies.model.subscripts import ELLIPSIS, SUBSCRIPT, is_slice, parse_slice, slice_text
+from strategies.model.placeholders import members
+from strategies.model.subscripts import ELLIPSIS, is_slice, parse_slice, slice_text
 from strategies.traced.binding import Traced
 from strategies.traced.syntax import TensorSpec
 
 KEPT = 4  # a length up to this often has a meaning, such as a kernel's, or a pair of coordinates
-# Arguments that repeat a tensor's lengths.
-SIZE_NAMES = (
-    *("shape", "size", "normalized_shape", "output_size", "out_shape", "num_or_sections", "split_size_or_sections"),
-    *("starts", "ends", "k", "num_classes", "n", "s"),
-)
+FOLLOWS_LENGTHS = ("shape", "length", "position")  # the types of the arguments that shrink with the tensors
 
 
 def elements(traced: Traced) -> int:
     """Of its inputs, or of the shape that it asks for. A 0 counts as 1, since it does not excuse the other lengths."""
     shapes = [spec.shape for spec in traced.specs]
     total = sum(math.prod(size or 1 for size in shape) for shape in shapes)
-    asked = (traced.args.get(name) for name in ("shape", "size", "output_size", "out_shape"))
+    asked = map(traced.args.get, traced.op.parameters.of_type("shape"))
     sizes = (math.prod(abs(n) or 1 for n in each if type(n) is int) for each in asked if isinstance(each, tuple))
     return max([total, *sizes])
 
@@ -28,8 +25,8 @@ def elements(traced: Traced) -> int:
 def shrunk(traced: Traced) -> list[Traced]:
     """Lengths that were equal stay equal, and the first version keeps their order too. The last keeps all products."""
     lengths = {size for spec in traced.specs for size in spec.shape}
-    for name in ("shape", "size"):
-        lengths |= {n for n in _members(traced.args.get(name)) if type(n) is int}
+    for name in traced.op.parameters.of_type("shape"):
+        lengths |= {n for n in members(traced.args.get(name)) if type(n) is int}
     large = sorted(size for size in lengths if size > KEPT)
     versions = (
         {size: min(KEPT + 1 + place, size) for place, size in enumerate(large)},
@@ -42,35 +39,33 @@ def shrunk(traced: Traced) -> list[Traced]:
 def emptied(traced: Traced) -> Iterator[Traced]:
     """Each length as 0 in turn: wherever it stands, and in each one place."""
     for length in sorted({size for spec in traced.specs for size in spec.shape if size}):
-        yield _resized(traced, lambda size, length=length: size * (size != length))  # type: ignore[misc]
+        yield _resized(traced, lambda size, length=length: 0 if size == length else size)  # type: ignore[misc]
     for name, value in traced.args.items():
-        for place, spec in enumerate(_members(value)):
+        for place, spec in enumerate(members(value)):
             for axis in range(len(spec.shape) if isinstance(spec, TensorSpec) else 0):
                 empty = TensorSpec((*spec.shape[:axis], 0, *spec.shape[axis + 1 :]), spec.dtype)
                 changed = (*value[:place], empty, *value[place + 1 :]) if isinstance(value, tuple) else empty
                 yield traced._replace(args=traced.args | {name: changed})
 
 
-def _members(value: Any) -> tuple[Any, ...]:
-    return value if isinstance(value, tuple) else (value,)
-
-
 def _resized(traced: Traced, new: Callable[[int], int]) -> Traced:
+    types = traced.op.parameters.types
+
     def argument(name: str, value: Any) -> Any:
         if isinstance(value, TensorSpec):
             return TensorSpec(tuple(map(new, value.shape)), value.dtype)
         if isinstance(value, tuple):
             return tuple(argument(name, each) for each in value)
-        if name == SUBSCRIPT:
+        if types[name].name == "subscript":
             return _within_a_short_axis(value, new)
-        return new(value) if name in SIZE_NAMES and type(value) is int else value
+        return new(value) if types[name].name in FOLLOWS_LENGTHS and type(value) is int else value
 
     return traced._replace(args={name: argument(name, value) for name, value in traced.args.items()})
 
 
 def _within_a_short_axis(member: Any, new: Callable[[int], int]) -> Any:
     if type(member) is int:
-        return member if -KEPT <= member < KEPT else -int(member < 0)
+        return member if -KEPT <= member < KEPT else -1 if member < 0 else 0
     if member != ELLIPSIS and is_slice(member):
         span = parse_slice(member)
         return slice_text(span.start and new(span.start), span.stop and new(span.stop), span.step)

@@ -9,7 +9,7 @@ from strategies.draw.sketch import DTYPE_SETS, VALUE_CLASS_SETS, Sketch
 from strategies.errors import InputError
 from strategies.model.dtypes import DTYPES
 from strategies.traced.binding import Traced, bind
-from strategies.traced.filling import filled, with_slots
+from strategies.traced.filling import filled, with_placeholders
 from strategies.traced.mutating import elements, emptied, shrunk
 from strategies.traced.syntax import is_blank, parse_call
 
@@ -42,7 +42,9 @@ def seeded_sketches(lines: list[str], seed: int) -> Iterator[Sketch]:
             for traced in random.sample(mutants, len(mutants)):
                 own = [spec.dtype for spec in traced.specs if spec.dtype in DTYPES][:1]
                 dtypes = tuple(dict.fromkeys([*own, *random.choice(DTYPE_SETS)]))[:3]
-                yield Sketch(with_slots(traced), None, dtypes, random.choice(VALUE_CLASS_SETS), random.getrandbits(32))
+                yield Sketch(
+                    with_placeholders(traced), None, dtypes, random.choice(VALUE_CLASS_SETS), random.getrandbits(32)
+                )
 
 
 def _mutants(line: str) -> list[Traced]:

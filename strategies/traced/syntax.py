@@ -127,7 +127,8 @@ class _Parser:
             return _BUILDERS[name](*positional, **named)
         except (KeyError, TypeError, ValueError, OverflowError):
             cause = f"cannot read this {token[:30]}" if name in _BUILDERS else f"{token[:30]} is no kind of value"
-            raise self.error_at(start, cause + '. Write one as Tensor([2, 3],"float32")' * (name == "tensor")) from None
+            example = '. Write one as Tensor([2, 3],"float32")' if name == "tensor" else ""
+            raise self.error_at(start, cause + example) from None
 
     def constant(self, token: str) -> Any:
         word = _LIBRARY.sub("", token.lstrip("+-")).lower()

@@ -6,9 +6,11 @@ from random import Random
 import pytest
 from msgspec.structs import replace as changed
 
+from fuzzer.codegen.validate import validate
 from fuzzer.minimize.recheck import replay
 from fuzzer.search.big import BigFuzzer
-from fuzzer.targets.render import validate
+from fuzzer.search.known import KnownFindings
+from fuzzer.search.loop import Loop
 from strategies.catalogue import lookup
 from strategies.draw.tiling import in_copies, with_recipe, written_out
 from strategies.errors import InputError
@@ -21,15 +23,15 @@ BUDGET = 2 << 30
 
 
 def big_findings(pair, op, cases, seed=1):
-    fuzzer = BigFuzzer(BUDGET, pair, op)
-    fuzzer.run(seed, cases)
-    return fuzzer.tally, list(fuzzer.findings.values())
+    loop = Loop(pair, KnownFindings(op))
+    BigFuzzer(loop, BUDGET).run(seed, cases)
+    return loop.tally, list(loop.known.by_signature.values())
 
 
 def test_a_recipe_gives_what_its_written_out_case_gives(pair):
     op, small = lookup("add"), case("add", x=t([[1.0, 2, 3], [4, 5, 6]]), y=t([10.0, 20, 30]))
     tiled = in_copies(with_recipe(small, BUDGET, Random(0)), 2)
-    [[big], [plain]] = (pair.try_until_death(op, [each]) for each in (tiled, written_out(tiled)))
+    [[big], [plain]] = (pair.try_batch(op, [each]) for each in (tiled, written_out(tiled)))
     assert big.subject.outputs[0].values.tolist() == plain.subject.outputs[0].values.ravel().tolist()
     assert (tiled.elements, big.reference, big.verdicts) == (18, big.subject, ())
 

@@ -5,15 +5,16 @@ from pathlib import Path
 
 import pytest
 
+from fuzzer.execution.deaths import device_fault
 from fuzzer.execution.pair import Pair
 from fuzzer.export.script import script
-from fuzzer.search.loop import OperatorFuzzer
-from fuzzer.targets.outcome import device_outcome
+from fuzzer.targets.paddle.library import PADDLE
 from fuzzer.targets.target import Target
 from strategies.catalogue import lookup
 from strategies.errors import UnavailableError
 from tests.cases import HEALTHY, LENIENT, case, index, t, z
 from tests.commands import run_script
+from tests.engine import fuzz
 from tests.interpreters import SIMULATED_GPU, python_with
 
 GOOD, EMPTY = case("planted", x=t([1])), case("planted", x=z(0))
@@ -66,10 +67,9 @@ def test_an_ordinary_error_keeps_the_child(simulated):
 
 
 def test_a_launch_error_becomes_one_crash_whose_script_shows_it(simulated, tmp_path):
-    fuzzer = OperatorFuzzer(simulated, op := on_gpu(f"torch.fault({LAUNCH!r})"))
-    fuzzer.run(1, 600)
-    [finding] = fuzzer.findings.values()
-    assert (finding.kind, finding.subject, "empty" in finding.facts) == ("crash", "torch:cuda", True)
+    fuzzer = fuzz(simulated, op := on_gpu(f"torch.fault({LAUNCH!r})"), 600)
+    [finding] = fuzzer.known.by_signature.values()
+    assert (finding.kind, finding.subject, "empty" in finding.facts_by_key) == ("crash", "torch:cuda", True)
     assert LAUNCH in finding.title
     for version, code in ((op, 1), (HEALTHY, 0)):
         (path := tmp_path / "script.py").write_text(script(version, finding, 1, "this build"))
@@ -78,9 +78,8 @@ def test_a_launch_error_becomes_one_crash_whose_script_shows_it(simulated, tmp_p
 
 def test_an_assertion_on_invalid_input_is_a_refusal_and_is_soon_stepped_around(simulated):
     op = on_gpu(f"torch.fault({ASSERT!r})", "not -max(x.ndim, 1) <= {axis} < max(x.ndim, 1)", LENIENT)
-    fuzzer = OperatorFuzzer(simulated, op)
-    fuzzer.run(1, 2500)
-    assert (fuzzer.findings, fuzzer.tally.cases) == ({}, 2500)
+    fuzzer = fuzz(simulated, op, 2500)
+    assert (fuzzer.known.by_signature, fuzzer.tally.cases) == ({}, 2500)
     assert fuzzer.tally.skipped > 30
 
 
@@ -94,9 +93,9 @@ def test_a_gpu_target_runs_without_tf32_and_deterministically(simulated):
 
 def test_paddles_trap_after_an_assertion_is_a_refusal():
     error = "OSError: (External) CUDA error(719), unspecified launch failure. \n  [Hint: ...]"
-    refusal = device_outcome(error, "Error: gather.cu.h:60 Assertion `i < n` failed. The index is out of bounds")
+    refusal = device_fault(error, "Error: gather.cu.h:60 Assertion `i < n` failed. The index is out of bounds", PADDLE)
     assert (refusal.status, refusal.sticky) == ("raised", True)
-    assert device_outcome(error, "").error == "CUDA error(719), unspecified launch failure"
+    assert device_fault(error, "", PADDLE).error == "CUDA error(719), unspecified launch failure"
 
 
 def test_on_a_real_gpu_an_index_out_of_bounds_is_a_refusal_that_spares_the_next_case(real):
@@ -107,6 +106,5 @@ def test_on_a_real_gpu_an_index_out_of_bounds_is_a_refusal_that_spares_the_next_
 
 
 def test_on_a_real_gpu_an_exact_operator_agrees_with_the_cpu(real):
-    fuzzer = OperatorFuzzer(real, HEALTHY)
-    fuzzer.run(1, 1000)
-    assert (fuzzer.findings, fuzzer.tally.compared) == ({}, 1000)
+    fuzzer = fuzz(real, HEALTHY, 1000)
+    assert (fuzzer.known.by_signature, fuzzer.tally.compared) == ({}, 1000)

@@ -9,9 +9,8 @@ from benchmarks.mutations import MUTATIONS
 from benchmarks.planted import campaign, mutated_python, shortcoming
 from fuzzer.findings.causes import causes
 from fuzzer.findings.finding import absorb
-from fuzzer.findings.rank import rank
+from fuzzer.findings.rank import Rank, rank
 from fuzzer.oracle.blame import Error, blame
-from fuzzer.oracle.kinds import Rank
 from strategies.catalogue import lookup
 from tests.cases import backward, case, index, planted, t, z
 from tests.engine import finding_in, findings_of, investigated, unittest_passes
@@ -44,7 +43,7 @@ def test_the_test_of_a_symmetric_matrixs_gradient_passes_after_the_fix(pair, tmp
 def test_the_slope_in_a_triangle_that_is_never_read_does_not_turn_the_blame(pair):
     lower_twice = "paddle.linalg.eigvalsh(x.detach() + (x - x.detach()) * paddle.to_tensor([[1.0, 0], [4, 1]]))"
     op = dataclasses.replace(lookup("linalg.eigvalsh"), paddle=lower_twice)
-    [trial] = pair.try_until_death(op, [case(op.name, x=t([[1, 2], [2, 5]]), grad=True)])
+    [trial] = pair.try_batch(op, [case(op.name, x=t([[1, 2], [2, 5]]), grad=True)])
     assert [verdict.symptom for verdict in trial.verdicts] == [("gradient", "subject")]
 
 
@@ -84,7 +83,7 @@ def test_a_default_that_a_failure_needs_is_named(pair):
 
 def test_a_rule_that_minimizing_has_mended_is_no_need(pair):
     x, y = t([-(2**63), 1], "int64"), t([-1], "int64")
-    assert "broken:shape" not in finding_in(pair, case("remainder", x=x, y=y, broken="shape")).facts
+    assert "broken:shape" not in finding_in(pair, case("remainder", x=x, y=y, broken="shape")).facts_by_key
 
 
 @pytest.mark.parametrize(
@@ -125,13 +124,13 @@ def test_a_rule_that_minimizing_has_mended_is_no_need(pair):
 def test_two_ways_to_one_bug_are_one_finding_that_covers_both(pair, first, second):
     old, new = finding_in(pair, first), finding_in(pair, second)
     merged = absorb([old], new)
-    assert (merged.signature, merged.covers(new.failure, new.facts)) == (old.signature, True)
+    assert (merged.signature, merged.covers(new.failure, new.facts_by_key)) == (old.signature, True)
 
 
 def test_gross_errors_on_large_and_on_tiny_values_stay_apart(pair):
     large, tiny = "(abs(v) > 1e6) & (abs(v) < 1e30)", "(abs(v) < 1e-4) & (v != 0)"
     op = planted("x * 0 + 9", f"x.dtype == paddle.float32 and (({large}) | ({tiny})).any()")
-    assert sorted("large" in finding.facts for finding in findings_of(pair, op)) == [False, True]
+    assert sorted("large" in finding.facts_by_key for finding in findings_of(pair, op)) == [False, True]
 
 
 INT64 = t([[2**24 + 1]], "int64"), t([[1]], "int64")

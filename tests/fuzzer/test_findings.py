@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from fuzzer.execution.sandbox import OTHER_POISON, POISON, Conditions
-from fuzzer.export.script import ATTEMPTS
+from fuzzer.export.isolation import ATTEMPTS
 from fuzzer.findings.facts import facts
 from fuzzer.minimize.investigate import Origin, investigate
 from fuzzer.minimize.replay import Replayer
@@ -21,7 +21,7 @@ from tests.engine import exit_code, findings_of, fuzz, investigated, unittest_pa
 
 def test_a_healthy_operator_has_no_findings(pair):
     fuzzer = fuzz(pair, HEALTHY)
-    assert (fuzzer.findings, fuzzer.tally.cases, fuzzer.tally.compared) == ({}, 2500, 2500)
+    assert (fuzzer.known.by_signature, fuzzer.tally.cases, fuzzer.tally.compared) == ({}, 2500, 2500)
 
 
 @pytest.mark.parametrize("kind", FAULTS)
@@ -30,7 +30,9 @@ def test_a_fault_becomes_one_minimal_finding_whose_exports_fail_until_it_is_fixe
     op, needs = FAULTS[kind]
     [finding] = findings_of(pair, op)
     assert finding.kind == kind
-    assert needs <= set(finding.facts) <= needs | {"several", "sliced", "transposed", "expanded", "ties", "rank>=2"}
+    assert (
+        needs <= set(finding.facts_by_key) <= needs | {"several", "sliced", "transposed", "expanded", "ties", "rank>=2"}
+    )
     assert finding.case.elements <= (18 if kind == "unstable" else 4)
     assert (exit_code(tmp_path, op, finding), unittest_passes(tmp_path, op, finding)) == (1, False)
     assert (exit_code(tmp_path, HEALTHY, finding), unittest_passes(tmp_path, HEALTHY, finding)) == (0, True)
@@ -38,7 +40,7 @@ def test_a_fault_becomes_one_minimal_finding_whose_exports_fail_until_it_is_fixe
 
 def test_accepting_a_broken_rule_is_a_finding(pair, tmp_path):
     [finding] = findings_of(pair, LENIENT)
-    assert (finding.kind, finding.facts) == ("accepts", ("broken:axis",))
+    assert (finding.kind, list(finding.facts_by_key)) == ("accepts", ["broken:axis"])
     strict = dataclasses.replace(LENIENT, paddle="x.reshape([7])")
     assert (exit_code(tmp_path, LENIENT, finding), unittest_passes(tmp_path, LENIENT, finding)) == (1, False)
     assert (exit_code(tmp_path, strict, finding), unittest_passes(tmp_path, strict, finding)) == (0, True)
@@ -63,7 +65,7 @@ def test_the_rarer_forms_of_script_show_their_finding(pair, tmp_path, call, titl
 
 def test_a_common_bug_does_not_mask_a_rare_one(pair):
     op = planted("x * 0 + 9", f"x.dtype == paddle.float32 and ({NEGATIVE} or (v == 0).any())")
-    assert {finding.facts for finding in findings_of(pair, op)} == {("negative",), ("zero",)}
+    assert {tuple(finding.facts_by_key) for finding in findings_of(pair, op)} == {("negative",), ("zero",)}
 
 
 def test_another_seed_adds_hits_and_no_duplicates(pair):
@@ -83,7 +85,7 @@ def test_a_known_crash_is_stepped_around(pair):
 def test_a_call_that_is_merely_slow_is_compared_like_any_other(pair):
     spin = "import time\nend = time.process_time() + 0.15\nwhile time.process_time() < end: sum(range(9999))\nx.clone()"
     fuzzer = fuzz(pair, dataclasses.replace(HEALTHY, paddle=spin), cases=4)
-    assert (fuzzer.findings, fuzzer.tally.compared, fuzzer.tally.unconfirmed) == ({}, 4, 0)
+    assert (fuzzer.known.by_signature, fuzzer.tally.compared, fuzzer.tally.unconfirmed) == ({}, 4, 0)
 
 
 def test_a_dtype_without_a_kernel_is_given_up(pair):
@@ -142,7 +144,7 @@ ctypes.memset(sys.kept.data_ptr(), 0, 5 if (x.numpy() < 0).any() else 4)
 x.clone()"""
     op = dataclasses.replace(HEALTHY, paddle=source)
     batch = [case("planted", x=t([value, 5])) for value in (1, 2, -3, 4, 5)]
-    *earlier, victim = pair.try_until_death(op, batch)
+    *earlier, victim = pair.try_batch(op, batch)
     assert victim.case == batch[3]
     origin = Origin(b"", Variant("float32", "ordinary", "float32"), [trial.case for trial in earlier])
     finding = investigate(Replayer(pair, op), Failure(victim, victim.verdicts[0]), origin)
@@ -157,7 +159,7 @@ def test_a_slow_import_inside_a_call_is_no_hang(pair, tmp_path):
     op = dataclasses.replace(
         HEALTHY, paddle=f"import sys\nsys.path.append('{tmp_path}')\nimport slow_kernel\nx.clone()"
     )
-    assert pair.try_until_death(op, [case("planted", x=t([1]))])[0].compared
+    assert pair.try_batch(op, [case("planted", x=t([1]))])[0].compared
 
 
 def test_a_failure_whose_smallest_case_needs_a_used_process_keeps_one_that_does_not(pair):

@@ -16,7 +16,7 @@ from tests.cases import backward, case, index, number, planted, t, z
 
 
 def symptoms(pair, call, op=None):
-    [trial] = pair.try_until_death(op or lookup(call.op), [call])
+    [trial] = pair.try_batch(op or lookup(call.op), [call])
     return [
         verdict.kind if verdict.side == "subject" else f"{verdict.kind} of the reference" for verdict in trial.verdicts
     ]
@@ -231,7 +231,7 @@ def test_eigenvectors_may_differ_in_sign_but_must_be_eigenvectors(pair, vectors,
 
 @pytest.mark.parametrize(("dtype", "value"), [("float32", nan), ("complex64", 1j), ("int8", -99), ("bool", 1)])
 def test_an_operator_with_several_right_answers_is_judged_whatever_the_subject_returns(pair, dtype, value):
-    unjudged = {op for op in OPERATORS.values() if op.equivalent or op.invariant}
+    unjudged = {op for op in OPERATORS.values() if op.results.equivalent or op.results.invariant}
     for op in list(unjudged):
         sketches = (dataclasses.replace(each, dtypes=("float32",)) for each, _ in islice(draw_sketches(op, 1), 10))
         calls = [call for sketch in sketches for _, call in fan_out(op, sketch, ())[:1]]
@@ -253,5 +253,5 @@ def test_a_misshapen_gradient_of_the_references_is_no_measure_of_the_subjects(pa
 
 def test_a_batch_of_large_results_is_taken_in_parts(pair):
     op, calls = lookup("ones"), [case("ones", shape=(1 << 20,))] * 8
-    assert [trial.compared for trial in pair.try_until_death(op, calls)] == [True] * 3
+    assert [trial.compared for trial in pair.try_batch(op, calls)] == [True] * 3
     assert len(pair.run_all(op, calls, "subject")) == 8

@@ -18,7 +18,7 @@ RAISES, ABSENT, NO_KERNEL = "x[9]", "paddle.no_such_function(x)", "x.astype('boo
 @pytest.fixture
 def replayed(pair, monkeypatch):
     def run(before, after, x=None):
-        [trial] = pair.try_until_death(before, [case("planted", x=x or t([1]))])
+        [trial] = pair.try_batch(before, [case("planted", x=x or t([1]))])
         finding = investigate(Replayer(pair, before), Failure(trial, trial.verdicts[0]))
         monkeypatch.setitem(OPERATORS, "planted", after)
         return replay(pair, finding)

@@ -6,12 +6,14 @@ from random import Random
 import numpy as np
 import pytest
 
+from fuzzer.codegen.validate import validate
 from fuzzer.findings.facts import facts
-from fuzzer.findings.trigger import find_trigger
+from fuzzer.minimize.experiments import find_trigger
 from fuzzer.minimize.reducer import reduce
 from fuzzer.oracle.verdict import Failure, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
-from fuzzer.targets.render import render, validate
+from fuzzer.targets.render import render
+from fuzzer.targets.target import Target
 from strategies.catalogue import OPERATORS
 from tests.cases import drawn
 
@@ -27,7 +29,7 @@ def test_whatever_a_failure_needs_its_trigger_is_met_by_the_case_that_it_came_fr
     def runs(case):
         """Each candidate, valid or not, must be one that the sandbox can be given and the database can give back."""
         validate(op, case)
-        return all(render(op, case, framework, "cpu") for framework in ("paddle", "torch"))
+        return all(render(op, case, Target(framework, "cpu")) for framework in ("paddle", "torch"))
 
     for original in random.choices(drawn(op.name, 4), k=2):
         found = facts(op, original).keys()

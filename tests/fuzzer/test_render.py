@@ -7,7 +7,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from msgspec.structs import replace
 
-from fuzzer.targets.render import array_literal, listing, render, validate
+from fuzzer.codegen.literals import array_literal
+from fuzzer.codegen.validate import validate
+from fuzzer.targets.render import listing, render
+from fuzzer.targets.target import Target
 from strategies.catalogue import OPERATORS, lookup
 from strategies.draw.fanout import single_cases
 from strategies.errors import InputError
@@ -26,9 +29,9 @@ def test_a_literal_gives_back_the_same_bits(data, dtype, shape):
 
 @given(st.sampled_from(list(OPERATORS.values())).flatmap(single_cases), st.sampled_from(["paddle", "torch"]))
 def test_a_listing_is_python_that_ends_in_the_call_that_ran(call, framework):
-    program = render(lookup(call.op), call, framework, "cpu")
-    source = "\n".join(listing(program))
-    assert source.endswith(program.call)
+    rendering = render(lookup(call.op), call, Target(framework, "cpu"))
+    source = "\n".join(listing(lookup(call.op), call, Target(framework, "cpu")))
+    assert source.endswith(rendering.call)
     assert ast.parse(source).body[-1].targets[0].id == "out"
     assert "_data" not in source
 
@@ -46,13 +49,13 @@ def test_a_listing_is_python_that_ends_in_the_call_that_ran(call, framework):
     ],
 )
 def test_each_form_is_spelled_as_a_user_would(call, line):
-    assert render(lookup(call.op), call, "paddle", "cpu").call == line
+    assert render(lookup(call.op), call, Target("paddle", "cpu")).call == line
 
 
 def test_a_string_argument_stays_a_string():
     call = case("median", x=t([1]), mode="'); import os; ('{x}")
     for framework in ("paddle", "torch"):
-        [statement] = ast.parse(render(lookup("median"), call, framework, "cpu").call).body
+        [statement] = ast.parse(render(lookup("median"), call, Target(framework, "cpu")).call).body
         assert statement.value.keywords[0].value.value == call.args["mode"]
 
 

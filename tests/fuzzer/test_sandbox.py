@@ -6,7 +6,9 @@ import pytest
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Conditions
 from fuzzer.minimize.replay import TRACED
-from fuzzer.targets.outcome import native_frames, refuses_dtype, stable_text
+from fuzzer.targets.outcome import Outcome
+from fuzzer.targets.paddle.errors import native_frames
+from fuzzer.targets.paddle.library import PADDLE
 from fuzzer.targets.target import Target, parse_target
 from strategies.catalogue import lookup
 from strategies.errors import UnavailableError
@@ -98,7 +100,9 @@ def test_one_error_has_one_stable_text():
         f"ValueError: shape [{n}, 2] of {d} is not -{n}\n [Hint: {n}] (at a.cc:{n})"
         for n, d in ((1, "int8"), (33, "bool"))
     ]
-    assert {stable_text(text) for text in texts} == {"ValueError: shape # of # is not #"}
+    assert {PADDLE.errors.read(Outcome("raised", error=text)).stable_error for text in texts} == {
+        "ValueError: shape # of # is not #"
+    }
 
 
 @pytest.mark.parametrize(
@@ -115,4 +119,4 @@ def test_one_error_has_one_stable_text():
 def test_a_missing_kernel_is_told_from_other_errors(pair, call, lacks_kernel):
     [outcome] = pair.run_one_side(lookup(call.op), [call], "subject")
     assert outcome.status == "raised"
-    assert refuses_dtype(outcome.error) == lacks_kernel
+    assert outcome.refuses_dtype == lacks_kernel

@@ -55,7 +55,7 @@ def test_our_file_passes_the_checks_on_a_users():
 
 def test_another_bug_in_an_operator_with_an_intended_difference_stays_new(pair):
     finding = finding_in(pair, case("sum", x=z(0, dtype="int64"), dtype="float32"))
-    assert ("empty" in finding.facts, finding.intended) == (True, "")
+    assert ("empty" in finding.facts_by_key, finding.intended) == (True, "")
 
 
 def test_a_rule_marks_stored_findings_until_it_is_taken_away(db, rules_in):

@@ -16,7 +16,7 @@ from storage.campaigns.status import campaign_summary
 from storage.database import HEAD, VERSION_TABLE, Database
 from storage.findings.queries import Filters, find, finding_with_history
 from storage.recording.shards import ShardRecorder
-from storage.tables.findings import Base
+from storage.tables.base import Base
 from strategies.errors import UnavailableError
 from tests.commands import OPFUZZ
 from tests.rows import builds, recorder, start, take
@@ -39,7 +39,7 @@ def test_the_migrations_build_exactly_the_models(database):
 
 def test_a_finding_is_in_the_database_before_its_shard_ends(database, finding):
     recorder(database).record(finding)
-    assert [(row.title, row.hits) for row in find(database, Filters())] == [(finding.title, 1)]
+    assert [(row.title, row.hits) for row in database.read(find, Filters())] == [(finding.title, 1)]
     assert recorder(database).known()[0] == [finding]
 
 
@@ -52,7 +52,7 @@ def test_a_shard_that_runs_twice_counts_once(database, finding):
         shard.finish(*results(finding, hits=7))
     summary = database.read(campaign_summary, 1)
     assert (summary.cases, summary.compared, summary.findings, summary.new_findings) == (100, 80, 1, 1)
-    assert find(database, Filters())[0].hits == 7
+    assert database.read(find, Filters())[0].hits == 7
     assert shard.known()[1].refused == {"bool": 4}
 
 
@@ -61,7 +61,7 @@ def test_a_later_build_adds_to_the_history(database, finding):
         shard = recorder(database, version=version)
         shard.record(finding)
         shard.finish(*results(finding, hits))
-    row, history = finding_with_history(database, 1)
+    row, history = database.read(finding_with_history, 1)
     assert row.hits == 8
     assert [(seen.campaign, seen.subject, seen.hits) for seen in history] == [
         (1, "paddle 3.0.0 cpu", 3),
@@ -83,19 +83,19 @@ def test_writers_that_meet_one_bug_at_once_store_one_row(database, database_url,
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(meet, taken))
-    assert [row.hits for row in find(database, Filters())] == [24]
+    assert [row.hits for row in database.read(find, Filters())] == [24]
 
 
 def test_search_text_is_no_pattern(database, finding):
     recorder(database).record(replace(finding, title="cumprod: 100% wrong"))
-    matches = {text: len(find(database, Filters(search=text))) for text in ("0% W", "1%g", "1_0", "' OR 1=1 --")}
+    matches = {text: len(database.read(find, Filters(search=text))) for text in ("0% W", "1%g", "1_0", "' OR 1=1 --")}
     assert matches == {"0% W": 1, "1%g": 0, "1_0": 0, "' OR 1=1 --": 0}
 
 
 def test_a_nul_or_half_a_character_is_stored_and_searched_as_text(database, finding):
     recorder(database).record(replace(finding, title="before\0after"))
-    assert [each.title for each in find(database, Filters(search="E\0A"))] == ["before after"]
-    assert find(database, Filters(search="\udc80")) == []
+    assert [each.title for each in database.read(find, Filters(search="E\0A"))] == ["before after"]
+    assert database.read(find, Filters(search="\udc80")) == []
 
 
 def test_processes_that_open_a_new_database_at_once_migrate_it_once(database_url):
@@ -106,8 +106,8 @@ def test_processes_that_open_a_new_database_at_once_migrate_it_once(database_url
 def test_moments_compare_across_time_zones(database, finding):
     recorder(database).record(finding)
     east = datetime.now(timezone(timedelta(hours=9)))
-    assert find(database, Filters(since=east - timedelta(minutes=5)))[0].first_seen.tzinfo == UTC
-    assert not find(database, Filters(since=east + timedelta(minutes=5)))
+    assert database.read(find, Filters(since=east - timedelta(minutes=5)))[0].first_seen.tzinfo == UTC
+    assert not database.read(find, Filters(since=east + timedelta(minutes=5)))
 
 
 def test_a_database_from_a_newer_release_is_refused_untouched(database, database_url):

@@ -10,7 +10,7 @@ from storage.findings import life
 from storage.findings.builds import age, is_older
 from storage.findings.queries import Filters, find
 from storage.recording.shards import record_replay
-from storage.tables.findings import BuildRow
+from storage.tables.campaigns import BuildRow
 from strategies.errors import InputError
 from tests.rows import builds, recorder
 
@@ -33,7 +33,7 @@ def triage(database, status, finding=1, note="", url=None, of=None):
 
 
 def statuses(database):
-    return [each.status for each in find(database, Filters())]
+    return [each.status for each in database.read(find, Filters())]
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,9 @@ from storage.findings.paging import load_page
 from storage.findings.queries import Filters, find
 from storage.findings.ranking import SETTLED, grouped, ranked
 from storage.reports.overview import load_overview
-from storage.tables.findings import STATUSES, CampaignRow, ChangeRow, FindingRow, now
+from storage.tables.base import now
+from storage.tables.campaigns import CampaignRow
+from storage.tables.findings import STATUSES, ChangeRow, FindingRow
 from tests.rows import TARGETS, start
 
 TEXTS = dict.fromkeys(("op", "subject", "reference", "title", "call", "cause", "dtypes", "words"), "")
@@ -39,7 +41,7 @@ def test_pages_follow_the_order_of_the_command_line(database, kinds):
     }
     add_findings(database, [{name: pick(values) for name, values in choices.items()} for _ in range(150)])
     filters = Filters(kinds=kinds)
-    found = find(database, filters)
+    found = database.read(find, filters)
     for by_group, expected in (
         (True, [(group.head.id, len(group.members), group.hits) for group in grouped(found)]),
         (False, [(each.id, 1, each.hits) for each in ranked(found)]),

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from fuzzer.codegen.validate import validate
 from fuzzer.execution.inventory import take_inventory
 from fuzzer.search.drawing import draw_sketches
-from fuzzer.targets.outcome import lacks_api
-from fuzzer.targets.render import validate
 from fuzzer.targets.target import parse_target
 from strategies import catalogue
 from strategies.catalogue import OPERATORS, lookup, select
@@ -67,7 +66,13 @@ def test_each_method_and_in_place_form_that_paddle_has_is_declared(inventory):
 def untouched_parameters(op, inventory):
     """Positional arguments are matched by place, since Paddle's names for them differ between forms."""
     parameters = (inventory.apis.get(f"paddle.{op.name}") or [])[len(op.arguments.positional) :]
-    known = {*op.arguments.positional, *op.options, *op.excused, *EXCUSED_EVERYWHERE, *["out"] * op.out}
+    known = {
+        *op.arguments.positional,
+        *op.parameters.options,
+        *op.parameters.excused,
+        *EXCUSED_EVERYWHERE,
+        *["out"] * op.calls.out,
+    }
     return [name for name in parameters if name not in known]
 
 
@@ -80,37 +85,43 @@ def test_each_parameter_is_generated_or_excused(inventory):
 
 def test_an_excuse_names_a_real_parameter_and_gives_a_reason(inventory):
     for op in OPERATORS.values():
-        for name, reason in op.excused.items():
-            assert (name in inventory.apis[f"paddle.{op.name}"], name in op.options) == (True, False), op.name
+        for name, reason in op.parameters.excused.items():
+            assert (name in inventory.apis[f"paddle.{op.name}"], name in op.parameters.options) == (True, False), (
+                op.name
+            )
             assert len(reason.split()) > 3
 
 
 def test_each_option_leaves_its_default():
     def idle_options(op):
-        idle = set(op.options)
+        idle = set(op.parameters.options)
         for sketch, _ in islice(draw_sketches(op, 0), 300):
             if not sketch.broken:
-                idle -= {name for name in idle if sketch.args.get(name, op.defaults[name]) != op.defaults[name]}
+                idle -= {
+                    name
+                    for name in idle
+                    if sketch.args.get(name, op.parameters.defaults[name]) != op.parameters.defaults[name]
+                }
             if not idle:
                 break
         return idle
 
-    assert {op.name: idle for op in OPERATORS.values() if op.options and (idle := idle_options(op))} == {}
+    assert {op.name: idle for op in OPERATORS.values() if op.parameters.options and (idle := idle_options(op))} == {}
 
 
 @pytest.mark.parametrize("op", OPERATORS.values(), ids=OPERATORS)
 def test_each_name_exists_and_valid_cases_are_compared(pair, op):
     """Holds the declaration to the installed frameworks: its names, its mapping, and its arguments' validity."""
-    unseen = {(form, alias) for form in op.forms for alias in ("", *op.names[form][1:])}
+    unseen = {(form, alias) for form in op.forms for alias in ("", *op.calls.names[form][1:])}
     other_dtypes, compared = set(DTYPES) - {"float32", "int64", "complex64"}, False
     for sketch, _ in islice(draw_sketches(op, 0), 200):
         cases = [each for _, each in fan_out(op, sketch, other_dtypes) if all(o.size for o in each.operands)]
         wanted = {(c.form, c.alias, c.dtype): c for c in cases if not compared or (c.form, c.alias) in unseen}
         for each in wanted.values():
             validate(op, each)
-        for trial in pair.try_until_death(op, list(wanted.values())) if wanted and not sketch.broken else ():
+        for trial in pair.try_batch(op, list(wanted.values())) if wanted and not sketch.broken else ():
             compared |= trial.compared
-            if not lacks_api(trial.subject.error):
+            if not trial.subject.lacks_api:
                 unseen.discard((trial.case.form, trial.case.alias))
         if compared and not unseen:
             break
@@ -140,7 +151,7 @@ def test_each_name_exists_and_valid_cases_are_compared(pair, op):
     ids=lambda value: getattr(value, "op", ""),
 )
 def test_a_mapping_carries_the_difference_in_convention(pair, call, expected):
-    [trial] = pair.try_until_death(lookup(call.op), [call])
+    [trial] = pair.try_batch(lookup(call.op), [call])
     assert [output.values.tolist() for output in trial.reference.outputs] == expected
     assert not trial.verdicts
 

@@ -85,7 +85,7 @@ def test_division_meets_integer_tensors_and_numbers_on_either_side(name):
 
 def test_unique_meets_every_combination_of_its_options():
     op, flags = lookup("unique"), ("return_index", "return_inverse", "return_counts")
-    bound = [op.defaults | sketch.args for sketch, _ in islice(draw_sketches(op, 0), 1000)]
+    bound = [op.parameters.defaults | sketch.args for sketch, _ in islice(draw_sketches(op, 0), 1000)]
     seen = {(*(args[flag] for flag in flags), args["axis"] is None, args["dtype"]) for args in bound}
     assert seen == set(product(*[(False, True)] * 4, ("int32", "int64")))
 
@@ -99,7 +99,7 @@ def test_unique_meets_every_combination_of_its_options():
 )
 def test_scatters_meet_every_reduction_and_bad_arguments(name, dim, reductions):
     op = lookup(name)
-    bound = [op.defaults | sketch.args for sketch, _ in islice(draw_sketches(op, 0), 1500)]
+    bound = [op.parameters.defaults | sketch.args for sketch, _ in islice(draw_sketches(op, 0), 1500)]
     assert {(args["reduce"], args["include_self"]) for args in bound} >= set(product(reductions, (False, True)))
     assert {args[dim] for args in bound} >= {*range(-5, 5), 2**31, 2**32}
     assert any(0 in args["x"].shape for args in bound)

@@ -4,7 +4,6 @@ import pytest
 
 from fuzzer.execution.pair import Pair
 from fuzzer.findings.causes import causes
-from fuzzer.targets.outcome import lacks_function, refuses_dtype
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from tests.cases import case, index, t, z
@@ -78,13 +77,13 @@ def test_results_that_lose_rank_0_share_a_cause(lite):
 def test_what_lite_lacks_is_no_crash(lite):
     [no_operator] = lite.run_all(lookup("erfinv"), [case("erfinv", x=t([0.5]))], "subject")
     [no_kernel] = lite.run_all(lookup("abs"), [case("abs", x=t([1], "int64"))], "subject")
-    assert (lacks_function(no_operator.error), refuses_dtype(no_kernel.error)) == (True, True)
+    assert (no_operator.reading.excuse, no_kernel.reading.excuse) == ("no function", "no kernel")
 
 
 def test_a_fault_in_the_model_is_one_finding(lite, tmp_path):
     op = planted("paddle.sin(x) if x.ndim > 1 and not paddle.in_dynamic_mode() else paddle.tanh(x)")
     [found] = [each for each in findings_of(lite, op, cases=40) if each.kind == "value"]
-    assert ("rank>=2" in found.facts, found.case.elements) == (True, 1)
+    assert ("rank>=2" in found.facts_by_key, found.case.elements) == (True, 1)
     assert [exit_code(tmp_path, each, found, PYTHON) for each in (op, planted("paddle.tanh(x)"))] == [1, 0]
 
 

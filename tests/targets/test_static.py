@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from fuzzer.execution.pair import Pair
-from fuzzer.frameworks.paddle_static import FIRST
+from fuzzer.targets.paddle.backends.static import FIRST
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from strategies.catalogue.math.elementwise import one_tensor
@@ -43,7 +43,7 @@ def test_a_fault_under_an_unknown_dimension_is_one_finding_that_says_so(static, 
         "paddle.zeros_like(x) if list(getattr(x, 'shape'))[:1] == [-1] else x.clone()"
     )  # hidden from the tracer
     [found] = [each for each in findings_of(static, op, cases=60) if each.kind == "value"]
-    assert (FIRST in found.facts, found.case.elements) == (True, 1)
+    assert (FIRST in found.facts_by_key, found.case.elements) == (True, 1)
     assert (exit_code(tmp_path, op, found), exit_code(tmp_path, HEALTHY, found)) == (1, 0)
     assert (unittest_passes(tmp_path, op, found), unittest_passes(tmp_path, HEALTHY, found)) == (False, True)
 

@@ -13,7 +13,7 @@ from storage.campaigns.lifecycle import Plan, start_campaign, stop_campaign
 from storage.campaigns.status import campaign_status
 from strategies.errors import InputError
 from tests.rows import TARGETS, finish, shards_in, start
-from workers.planning.dispatch import dispatch
+from workers.planning.dispatch import dispatch, reclaim
 
 GPU = Target("paddle", "cuda"), Target("torch", "cpu")
 NIGHTLY = Target("paddle", "cpu", "nightly"), Target("paddle", "cpu")
@@ -41,7 +41,8 @@ class World:
         self.now += timedelta(seconds=after)
         for slot in self.slots:
             self.database.write(slot.renew)
-        return self.database.write(dispatch, reclaim=True)
+        self.database.write(reclaim)
+        return self.database.write(dispatch)
 
     def claim(self, message, slot):
         claimed = self.database.write(shards.claim, message.campaign, message.shard, slot)

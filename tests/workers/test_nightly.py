@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from storage.campaigns.digest import load_digest
 from storage.campaigns.lifecycle import Plan, close_campaign
 from storage.campaigns.status import campaign_status
-from storage.tables.findings import CampaignRow
+from storage.tables.campaigns import CampaignRow
 from tests.commands import OPFUZZ
 from tests.rows import TARGETS, recorder, start
 from tests.servers import wait_until

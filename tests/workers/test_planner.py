@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fuzzer.oracle.verdict import Trial
+from fuzzer.search.schedule import MOST_SHARES
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from fuzzer.targets.outcome import Outcome
-from storage.campaigns.yields import MOST_SHARES
 from storage.database import Database
 from storage.recording.shards import ShardRecorder
 from strategies.model.case import Case

@@ -4,7 +4,7 @@ from datetime import timedelta
 from itertools import groupby
 
 from storage.campaigns.digest import Digest, Entry
-from strategies.text import code_span
+from strategies.text import and_more, code_span
 
 LISTED = 25  # of each list, so that it fits a chat message; the JSON has all
 
@@ -30,18 +30,18 @@ def digest_markdown(digest: Digest) -> str:
         for pair in status.pairs
     ]
     if missed := coverage.not_compared:
-        more = f" and {len(missed) - LISTED} more" * (len(missed) > LISTED)
+        more = and_more(len(missed), LISTED)
         pairs.append(f"Never compared: {code_span(', '.join(missed[:LISTED]))}{more}.")
     return "\n".join(lines + _section("Coverage", pairs)) + "\n"
 
 
 def _section(heading: str, items: list[str]) -> list[str]:
-    more = [f"and {len(items) - LISTED} more"] * (len(items) > LISTED)
+    more = [f"and {len(items) - LISTED} more"] if len(items) > LISTED else []
     return ["", f"## {heading}", "", *(f"- {item}" for item in items[:LISTED] + more)] if items else []
 
 
 def _entry(entry: Entry, *others: Entry) -> str:
     # No "#" before the id: GitHub would link it to the ticket of that number.
     url = f" {code_span(entry.url)}" if entry.url else ""
-    more = f", and {len(others)} more with its cause" * bool(others)
+    more = f", and {len(others)} more with its cause" if others else ""
     return f"Finding {entry.id}: {code_span(f'{entry.kind} on {entry.subject}')} {code_span(entry.title)}{url}{more}"

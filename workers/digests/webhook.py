@@ -9,8 +9,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from storage.campaigns.digest import Digest, load_digest
-from storage.database import Database, clock
-from storage.tables.findings import CampaignRow
+from storage.database import Database
+from storage.tables.base import clock
+from storage.tables.campaigns import CampaignRow
 from strategies.errors import InputError
 from workers.digests.markdown import digest_markdown
 

@@ -20,16 +20,17 @@ from storage.campaigns.lifecycle import Plan, close_campaign, start_campaign
 from storage.campaigns.shards import Shard
 from storage.campaigns.status import CampaignSummary, campaign_summary
 from storage.database import Database
-from storage.tables.findings import CampaignRow
+from storage.tables.campaigns import CampaignRow
 from strategies.errors import InputError, UnavailableError
 from strategies.text import counted
-from workers.local.messages import Failed, Ready, Report, Setup, ShardDone
+from workers.capacity import default_jobs
+from workers.local.messages import Failed, Ready, Report, Setup
 from workers.planning.planner import take_shard
+from workers.shard import ShardDone
 
 POLL_SECONDS = 0.1
 PULSE_SECONDS, LEASE_SECONDS = 2.0, 60.0
 STOP_SECONDS = 3.5  # a job's grace, and time to store its counts
-JOB_BYTES = 1 << 30  # a job with its two sandboxes
 FAILURES_IN_A_ROW = 2 * shards.TRIES + 1  # of jobs, with no shard done in between: the cause is then no operator's
 
 _decode_report = msgspec.json.Decoder(Report).decode
@@ -43,11 +44,6 @@ class Progress:
     cases: int = 0
     created: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
-
-
-def default_jobs(big_bytes: int | None = None) -> int:
-    """One for each core that this process may use, as far as memory allows."""
-    return max(1, min(len(os.sched_getaffinity(0)), physical_memory() // (JOB_BYTES + (big_bytes or 0))))
 
 
 class Job:
@@ -196,7 +192,9 @@ class LocalCampaign:
     def _replace(self, job: Job, cause: str) -> None:
         """One lost job must not end a night."""
         aside = job.shard and self._database.write(shards.fail, job.shard, self._heartbeat, cause)
-        during = f" during {job.shard.op}" + ", which is set aside" * bool(aside) if job.shard else ""
+        during = f" during {job.shard.op}" if job.shard else ""
+        if aside:
+            during += ", which is set aside"
         self.progress.warnings.append(f"a job was replaced{during}: {cause}")
         job.end(time.monotonic() + STOP_SECONDS)
         place = self._jobs.index(job)

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from fuzzer.targets.target import Target
+from workers.shard import ShardDone
 
 
 class Setup(Struct, frozen=True, tag=True):
@@ -14,11 +15,6 @@ class Setup(Struct, frozen=True, tag=True):
 
 class Ready(Struct, frozen=True, tag=True):
     builds: tuple[str, ...]
-
-
-class ShardDone(Struct, frozen=True, tag=True):
-    cases: int
-    created: tuple[str, ...]  # a line for each new finding
 
 
 class Failed(Struct, frozen=True, tag=True):

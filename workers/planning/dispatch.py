@@ -16,8 +16,8 @@ from storage.campaigns.chunks import next_chunk
 from storage.campaigns.heartbeats import LOCAL_QUEUE, alive
 from storage.campaigns.lifecycle import close_campaign
 from storage.campaigns.shards import count_failure
-from storage.database import clock
-from storage.tables.findings import CampaignRow, HeartbeatRow, PairRow, ShardRow, ShareRow
+from storage.tables.base import clock
+from storage.tables.campaigns import CampaignRow, HeartbeatRow, PairRow, ShardRow, ShareRow
 from workers.planning.planner import HAS_WORK, pending_shards, plan_shard
 
 RESEND_AFTER = timedelta(seconds=3)
@@ -29,6 +29,7 @@ _OPEN_PAIRS = (
     .where(CampaignRow.ended.is_(None))
     .order_by(CampaignRow.id, PairRow.number)
 )
+_IS_LOCAL = PairRow.queue.startswith(LOCAL_QUEUE)
 
 
 class Message(NamedTuple):
@@ -46,10 +47,9 @@ class Lane:
     pending: list[ShardRow]
 
 
-def dispatch(session: Session, *, reclaim: bool = False) -> list[Message]:
-    """Gives the messages to send once the transaction is through. `reclaim` takes silence for death."""
-    now = clock(session)
-    lanes = settle(session, now, reclaim=reclaim)
+def dispatch(session: Session) -> list[Message]:
+    """Gives the messages to send once the transaction is through."""
+    lanes, now = settle(session), clock(session)
     slots = [each for each in alive(session) if each.role == "worker"] if lanes else []
     holders = {shard.holder for lane in lanes for shard in lane.pending}
     messages = []
@@ -67,27 +67,28 @@ def dispatch(session: Session, *, reclaim: bool = False) -> list[Message]:
     return messages
 
 
-def settle(session: Session, now: datetime, *, reclaim: bool) -> list[Lane]:
-    """Closes the campaigns that are over, and gives the lanes of the others."""
-    if reclaim:
-        session.execute(delete(HeartbeatRow).where(HeartbeatRow.alive_until <= now))
-        for shard in session.scalars(
-            select(ShardRow).filter_by(state="running").where(ShardRow.lease_until <= now)
-        ).all():
-            count_failure(session, shard, "the worker that took it died or fell silent")
-    pairs: dict[CampaignRow, list[PairRow]] = {}
-    for campaign, pair in session.execute(_OPEN_PAIRS):
-        pairs.setdefault(campaign, []).append(pair)
-    return [lane for campaign in pairs for lane in _settle_campaign(session, now, campaign, pairs[campaign], reclaim)]
-
-
-def _settle_campaign(
-    session: Session, now: datetime, campaign: CampaignRow, pairs: Sequence[PairRow], reclaim: bool
-) -> list[Lane]:
-    if pairs[0].queue.startswith(LOCAL_QUEUE):  # it closes itself, unless it was killed
-        if reclaim and not any(pairs[0].queue in each.queues for each in alive(session)):
+def reclaim(session: Session) -> None:
+    """Takes silence for death. Shards whose lease has run out wait again, and a local run that was killed is closed."""
+    now = clock(session)
+    session.execute(delete(HeartbeatRow).where(HeartbeatRow.alive_until <= now))
+    for shard in session.scalars(select(ShardRow).filter_by(state="running").where(ShardRow.lease_until <= now)).all():
+        count_failure(session, shard, "the worker that took it died or fell silent")
+    served = {queue for each in alive(session) for queue in each.queues}
+    for campaign, pair in session.execute(_OPEN_PAIRS.where(_IS_LOCAL)).all():
+        if pair.queue not in served:
             close_campaign(session, campaign.id, "stopped")
-        return []
+
+
+def settle(session: Session) -> list[Lane]:
+    """Closes the workers' campaigns that are over, and gives the lanes of the others. A local run closes itself."""
+    pairs: dict[CampaignRow, list[PairRow]] = {}
+    for campaign, pair in session.execute(_OPEN_PAIRS.where(~_IS_LOCAL)):
+        pairs.setdefault(campaign, []).append(pair)
+    now = clock(session)
+    return [lane for campaign in pairs for lane in _settle_campaign(session, now, campaign, pairs[campaign])]
+
+
+def _settle_campaign(session: Session, now: datetime, campaign: CampaignRow, pairs: Sequence[PairRow]) -> list[Lane]:
     pending = pending_shards(session, campaign.id)
     running = any(shard.state == "running" for shard in pending)
     lanes = [

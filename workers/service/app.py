@@ -15,13 +15,14 @@ from celery import Celery, concurrency, signals
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from fuzzer.execution.selftest import examine
-from fuzzer.targets.target import LIBRARIES, Target
+from fuzzer.targets.registry import libraries_under_test
+from fuzzer.targets.target import Target
 from storage.campaigns.heartbeats import Heartbeat
 from storage.database import Database
-from storage.findings.queries import MAX_ID
+from storage.tables.base import MAX_ID
 from strategies.errors import InputError, OpfuzzError, UnavailableError
 from strategies.text import counted, without_passwords
-from workers.local.campaign import default_jobs
+from workers.capacity import default_jobs
 from workers.service.broker import TASK, Broker, make_app
 from workers.service.interpreters import QUEUES, Interpreters
 from workers.service.slot import Slot
@@ -52,7 +53,7 @@ def count_gpus(interpreters: Interpreters) -> int:
     """As the first framework that can use one sees them. Asking in this process would load that framework here."""
     causes = []
     for label in (None, *interpreters.labels):
-        for framework in reversed(LIBRARIES):
+        for framework in reversed(libraries_under_test()):
             try:
                 return examine(interpreters.resolve(Target(framework, "cuda", label)))[1]
             except UnavailableError as error:

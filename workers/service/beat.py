@@ -12,7 +12,8 @@ from sqlalchemy.orm import Session
 
 from storage.campaigns.lifecycle import Plan, has_had_turn, start_campaign
 from storage.campaigns.status import campaign_status
-from storage.database import Database, clock
+from storage.database import Database
+from storage.tables.base import clock
 from strategies.errors import InputError
 from workers.service.interpreters import queue_for
 

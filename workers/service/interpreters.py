@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from fuzzer.targets.target import LIBRARIES, Target, find_python, parse_place
+from fuzzer.targets.registry import libraries_under_test
+from fuzzer.targets.target import Target, find_python, parse_place
 from strategies.errors import InputError, UnavailableError
 
 QUEUES = {"cpu": "cpu", "cuda": "gpu"}  # by device
@@ -19,7 +20,7 @@ def parse_remote_target(text: str) -> Target:
     target = parse_place(place)
     if target.device != target.device_kind:
         raise InputError(f"target {text[:100]!r} names a GPU, but each worker picks its own. Write {target.place}.")
-    if at and (not LABEL.fullmatch(label) or label in LIBRARIES):
+    if at and (not LABEL.fullmatch(label) or label in libraries_under_test()):
         raise InputError(
             f"target {text[:100]!r}: a campaign cannot name a program. Start the workers with "
             f"--python LABEL=PATH, and write {target.place}@LABEL."
@@ -61,7 +62,7 @@ class Interpreters:
 
     @property
     def labels(self) -> list[str]:
-        return [name for name in self.paths if ":" not in name and name not in LIBRARIES]
+        return [name for name in self.paths if ":" not in name and name not in libraries_under_test()]
 
     def queues(self, base: str) -> list[str]:
         return [_queue(base, labels) for count in range(3) for labels in itertools.combinations(self.labels, count)]
@@ -69,5 +70,5 @@ class Interpreters:
     def resolve(self, remote: Target, gpu: int = 0) -> Target:
         if remote.python and remote.python not in self.labels:
             raise UnavailableError(f"this worker has no interpreter labelled {remote.python!r}.")
-        python = self.paths.get(remote.python or remote.place) or self.paths.get(remote.kind.library)
+        python = self.paths.get(remote.python or remote.place) or self.paths.get(remote.library.name)
         return Target(remote.framework, f"cuda:{gpu}" if remote.on_gpu else "cpu", python)

@@ -13,7 +13,7 @@ from storage.campaigns.heartbeats import Heartbeat, alive
 from storage.database import Database
 from strategies.errors import OpfuzzError
 from workers.digests.webhook import post_due_digests
-from workers.planning.dispatch import Message, dispatch
+from workers.planning.dispatch import Message, dispatch, reclaim
 from workers.service.broker import Broker
 
 PULSES_PER_LEASE = 8
@@ -85,8 +85,10 @@ class Keeper:
     def _sweep(self) -> None:
         def sweep(session: Session) -> list[Message]:
             self._keepers = max(len(alive(session)), 1)
-            # After an outage of the database everyone has been silent, and gets a lease's time to speak again.
-            return dispatch(session, reclaim=not self._was_cut_off() and time.monotonic() > self._trusts_silence_from)
+            # While the database is down no worker can renew its lease, so afterwards each gets one more lease period.
+            if not self._was_cut_off() and time.monotonic() > self._trusts_silence_from:
+                reclaim(session)
+            return dispatch(session)
 
         self._send(self._database.write(sweep))
         post_due_digests(self._database)

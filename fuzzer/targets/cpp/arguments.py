@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from strategies.model.case import INFINITY, MINUS_INFINITY, Argument, Array, Shape, Tensor, expanded_axis
+from fuzzer.codegen.layouts import memory_behind, strides_of
+from strategies.model.case import INFINITY, MINUS_INFINITY, Argument, Array, Tensor
 from strategies.model.dtypes import COMPLEX, DTYPES, Values
 from strategies.model.subscripts import is_slice, parse_slice
 
@@ -67,7 +68,7 @@ def _scalar(value: Argument) -> Any:
 def _tagged(value: float) -> list[int]:
     if isinstance(value, float):
         return [2, Array.of(value, "float64").values.view("int64").item()]
-    return [int(not isinstance(value, bool)), int(value)]
+    return [0 if isinstance(value, bool) else 1, int(value)]
 
 
 def _tensor(value: Any) -> Tensor | None:
@@ -122,17 +123,6 @@ KINDS = {
 }
 
 
-def memory_of(layout: str, shape: Shape) -> tuple[str, Callable[[Values], Values], list[int]]:
-    """What lies in memory behind a view, as source on `{}` and as a function of its values, and the view's strides."""
-    strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
-    if layout == "transposed":
-        return "{}.T", lambda values: values.T, [math.prod(shape[:axis]) for axis in range(len(shape))]
-    if layout == "sliced":
-        return "{}.repeat(3, -1)", lambda values: values.repeat(3, -1), [3 * stride for stride in strides]
-    axis = expanded_axis(shape)
-    return f"{{}}.take([0], {axis})", lambda values: values.take([0], axis), [0] * (axis + 1) + strides[axis + 1 :]
-
-
 def tensor_declaration(name: str, tensor: Tensor) -> list[str]:
     def made(values: Values) -> str:
         constant, element = TYPES[tensor.dtype]
@@ -140,8 +130,8 @@ def tensor_declaration(name: str, tensor: Tensor) -> list[str]:
 
     if tensor.layout == "contiguous":
         return [f"at::Tensor {name} = {made(tensor.values)};"]
-    _, memory, strides = memory_of(tensor.layout, tensor.shape)
+    strides = strides_of(tensor.layout, tensor.shape)
     view = (
         f"at::from_blob({name}_memory.data_ptr(), {literal(tensor.shape)}, {literal(strides)}, {name}_memory.options())"
     )
-    return [f"at::Tensor {name}_memory = {made(memory(tensor.values))};", f"at::Tensor {name} = {view};"]
+    return [f"at::Tensor {name}_memory = {made(memory_behind(tensor))};", f"at::Tensor {name} = {view};"]

@@ -1,60 +1,52 @@
 """What the two C++ targets share. They differ in the flags that find their headers and libraries."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec.structs import replace
 
 from fuzzer.codegen.inlining import function_source
-from fuzzer.targets.backend import ExportFormat, Framework
-from fuzzer.targets.cpp.arguments import memory_of
-from fuzzer.targets.cpp.source import OVERLOAD, bridge_source, call_for, calls_taking, through_the_bridge, written_out
+from fuzzer.codegen.layouts import memory_source, strides_of
+from fuzzer.targets.backend import Backend
+from fuzzer.targets.cpp.source import bridge_source, call_for, calls_taking, overload, through_the_bridge, written_out
 from fuzzer.targets.outcome import Outcome
-from strategies.model.case import Case, Layout, Mode, Shape, Tensor
+from strategies.model.case import Case, Layout, Shape, Tensor
+from strategies.model.edits import without_gradients
 from strategies.model.operator import Operator
-
-if TYPE_CHECKING:
-    from fuzzer.findings.finding import Finding
+from strategies.model.source import Source, source
 
 BRIDGE = "runner/bridge.py"
 IN_A_SCRIPT = ("compile_bridge", "load_bridge", "Handle", "cpp_dtypes", "cpp_tensor", "cpp_view")
 UNDEFINED = re.compile(r"symbol lookup error: .*undefined symbol: (\w+)")
 
 
-def _gtest(op: Operator, finding: "Finding", finding_id: int, found_on: str) -> str:
-    from fuzzer.export.gtest import gtest  # it needs findings, which need their frameworks
-
-    return gtest(op, finding, finding_id, found_on)
-
-
-@dataclass(frozen=True)
-class Cpp(Framework):
+@dataclass(frozen=True, eq=False)
+class Cpp(Backend):
     flags: tuple[str, ...] = ()  # `{root}` is the library's folder
     headers: str = ""  # the folder, under that, whose change calls for a new compilation
 
-    devices: tuple[str, ...] = ("cpu",)
+    cpu_only: bool = True
     default_reference: str = "torch-cpp"
     language: str = "cpp"
-    has_in_place_forms: bool = True
     takes_big_tensors: bool = False
-    formats: Mapping[str, ExportFormat] = field(default_factory=lambda: {"gtest": ExportFormat(".cpp", _gtest)})
+    test_formats: tuple[str, ...] = ("gtest",)
     install: str = "It needs a C++20 compiler and Python's headers, such as from `apt-get install g++ python3-dev`."
     start_seconds: float = 600  # the first start compiles
     cases_per_sketch: int | None = 16  # the fan-out's forms and gradients are all one call here
     modules: tuple[str, ...] = ("ctypes", "fcntl", "hashlib", "pathlib", "re", "sysconfig")
 
     @property
-    def fetch(self) -> tuple[str, str]:
-        return BRIDGE, "fetch"
+    def fetch_file(self) -> str:
+        return BRIDGE
 
     def greeting(self) -> dict[str, Any]:
         from strategies.catalogue import select
 
-        source = bridge_source([(op, call) for op in select(None) for call in op.cpp])
-        return {"flags": self.flags, "headers": self.headers, "source": source}
+        calls = [(op, call) for op in select(None) for call in op.cpp]
+        return {"flags": self.flags, "headers": self.headers, "source": bridge_source(calls)}
 
     def has(self, op: Operator) -> bool:
         return bool(op.cpp)
@@ -63,26 +55,27 @@ class Cpp(Framework):
         return not case.grad and case == _in_plain_form(op, case) and call_for(op, case) is not None
 
     def narrowed(self, op: Operator, case: Case) -> Case:
-        plain = _in_plain_form(op, replace(case, grad=False, frozen=(), order=1, seed=0))
+        plain = _in_plain_form(op, without_gradients(case))
         return next((each for each in _ever_plainer(op, plain) if call_for(op, each)), plain)
 
     def in_modes(self, op: Operator, case: Case, random: Random, outputs: int) -> list[Case]:
-        _, *others = dict.fromkeys(call.api for call in calls_taking(op, case))
+        _, *others = dict.fromkeys(overload(call) for call in calls_taking(op, case))
         return [
             case,
-            *(replace(case, modes=(Mode(OVERLOAD + api),)) for api in random.sample(others, min(len(others), 2))),
+            *(replace(case, modes=(mode,)) for mode in random.sample(others, min(len(others), 2))),
         ]
 
-    def construct(self, device: str, name: str, dtype: str, layout: Layout, shape: Shape, grad: bool) -> str:
-        if layout == "contiguous":
-            return f'{name} = cpp_tensor({name}_data, "{dtype}")'
-        memory, _, strides = memory_of(layout, shape)
-        return f'{name} = cpp_view(cpp_tensor({memory.format(f"{name}_data")}, "{dtype}"), {list(shape)}, {strides})'
+    def tensor(self, values: str, dtype: str, layout: Layout, shape: Shape, device: str) -> str:
+        whole = f'cpp_tensor({memory_source(values, layout, shape)}, "{dtype}")'
+        return whole if layout == "contiguous" else f"cpp_view({whole}, {list(shape)}, {strides_of(layout, shape)})"
 
-    def call(self, op: Operator, case: Case) -> str:
+    def call(self, op: Operator, case: Case) -> Source:
         if (call := call_for(op, case)) is None or case.grad:
-            return 'raise NotImplementedError("limit: no C++ call takes these arguments")\nNone'
-        return through_the_bridge(op, case, call)
+            return source('raise NotImplementedError("limit: no C++ call takes these arguments")', "None")
+        return source(through_the_bridge(op, case, call))
+
+    def writing_call(self, op: Operator, case: Case) -> Source:
+        return self.call(op, case)
 
     def interpret(self, outcome: Outcome, log: str) -> Outcome:
         """Symbols are bound at their first call, so that one missing from a wheel costs only its own cases."""
@@ -96,16 +89,16 @@ class Cpp(Framework):
 
     def wrapper(self, op: Operator, case: Case) -> str:
         call = call_for(op, case)
-        return call.api.partition(" ")[0] if call else ""
+        return call.api if call else ""
 
     def preparation(self) -> list[str]:
-        return [f'load_bridge({self.library}, FLAGS, "{self.headers}", SOURCE)']
+        return [f'load_bridge({self.library.name}, FLAGS, "{self.headers}", SOURCE)']
 
     def helpers(self, op: Operator, case: Case) -> list[str]:
         call = call_for(op, case)
         comment = "\n".join(f"# {line}" for line in ("The call in C++:", *(self.shown(op, case) or ())))
-        source = bridge_source([(op, call)] if call else [])
-        constants = f"{comment}\nFLAGS = {list(self.flags)}\nSOURCE = r'''\n{source}'''"
+        bridge = bridge_source([(op, call)] if call else [])
+        constants = f"{comment}\nFLAGS = {list(self.flags)}\nSOURCE = r'''\n{bridge}'''"
         return [constants, *(function_source(BRIDGE, name) for name in IN_A_SCRIPT)]
 
 

@@ -6,17 +6,24 @@ from typing import Any
 
 from fuzzer.codegen.inlining import template
 from fuzzer.targets.cpp.arguments import KINDS, TYPES, tensor_declaration
-from strategies.model.case import Case
+from strategies.model.case import Case, Mode
 from strategies.model.cpp_call import CppCall
 from strategies.model.operator import Operator
 
-OVERLOAD = "a call of "  # how the key of a mode starts that picks a call other than the plain one
+
+def overload(call: CppCall) -> Mode:
+    """The mode of a case that runs through this call in place of the plain one."""
+    return Mode(f"a call of {call.api} {call.variant}".rstrip())
 
 
 def values_for(call: CppCall, op: Operator, case: Case) -> dict[str, Any] | None:
     """None unless the call takes the case."""
     args = op.bind(case)
-    given = {name for name, value in case.args.items() if name not in op.defaults or value != op.defaults[name]}
+    given = {
+        name
+        for name, value in case.args.items()
+        if name not in op.parameters.defaults or value != op.parameters.defaults[name]
+    }
     values = {name: KINDS[kind].convert(getattr(args, name)) for name, kind in call.parameters.items()}
     return values if given <= values.keys() and None not in values.values() and call.when(args) else None
 
@@ -26,8 +33,8 @@ def calls_taking(op: Operator, case: Case) -> Iterator[CppCall]:
 
 
 def call_for(op: Operator, case: Case) -> CppCall | None:
-    wanted = [mode.key.removeprefix(OVERLOAD) for mode in case.modes if mode.key.startswith(OVERLOAD)]
-    return next((call for call in calls_taking(op, case) if wanted in ([], [call.api])), None)
+    wanted = [call for call in op.cpp if overload(call) in case.modes] if case.modes else []
+    return next((call for call in wanted or op.cpp if values_for(call, op, case) is not None), None)
 
 
 def symbol(op: Operator, call: CppCall) -> str:
@@ -37,14 +44,14 @@ def symbol(op: Operator, call: CppCall) -> str:
 
 def headers_of(calls: Iterable[CppCall]) -> list[str]:
     """Paddle's `ATen.h` leaves out some of its operators' headers."""
-    names = (re.match(r"at::([a-z_]+?)(_out|_symint)?( |$)", call.api) for call in calls)
+    names = (re.match(r"at::([a-z_]+?)(_out|_symint)?$", call.api) for call in calls)
     return sorted({f"ATen/ops/{name[1]}.h" for name in names if name})
 
 
 def bridge_source(calls: Sequence[tuple[Operator, CppCall]]) -> str:
     functions = []
     for op, call in calls:
-        *steps, result = call.source.splitlines()
+        steps, result = call.source
         reads = [f"{KINDS[kind].type} {name} = in.read_{kind}();" for name, kind in call.parameters.items()]
         functions.append((symbol(op, call), [*reads, *steps, f"return {result};"]))
     headers = headers_of(call for _, call in calls)
@@ -66,7 +73,7 @@ def written_out(op: Operator, case: Case, call: CppCall) -> list[str]:
             lines.append(f"{KINDS[kind].type} {name} = {{{', '.join(members)}}};")
         else:
             lines.append(f"{KINDS[kind].type} {name} = {KINDS[kind].literal(values[name])};")
-    *steps, result = call.source.splitlines()
+    steps, result = call.source
     return [*lines, *steps, f"at::Tensor out = {result};"]
 
 
@@ -74,12 +81,9 @@ def through_the_bridge(op: Operator, case: Case, call: CppCall) -> str:
     tensors, integers, values = [], [], values_for(call, op, case)
     assert values is not None
     for name, kind in call.parameters.items():
-        tensors += (
-            [name]
-            if kind == "tensor"
-            else [f"{name}{i}" for i in range(len(values[name]))]
-            if kind == "tensors"
-            else []
-        )
+        if kind == "tensor":
+            tensors.append(name)
+        elif kind == "tensors":
+            tensors += [f"{name}{place}" for place in range(len(values[name]))]
         integers += KINDS[kind].integers(values[name])
     return f'Handle("{symbol(op, call)}", [{", ".join(tensors)}], {integers})'

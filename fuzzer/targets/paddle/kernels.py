@@ -3,10 +3,6 @@
 import re
 import textwrap
 
-from msgspec.structs import replace
-
-from fuzzer.codegen.rendering import Program
-
 # Each name is written at once, so that it outlives a crash of the kernel.
 WATCHED = """\
 import os as _os, sys as _sys
@@ -26,8 +22,8 @@ PLUMBING = re.compile(
 )
 
 
-def watching_kernels(program: Program) -> Program:
-    return replace(program, call=WATCHED.format(call=textwrap.indent(program.call, "    ")), repeat=1)
+def watching_kernels(call: str) -> str:
+    return WATCHED.format(call=textwrap.indent(call, "    "))
 
 
 def kernels_in(log: str) -> tuple[str, ...]:

@@ -41,6 +41,6 @@ def bisect(
     if result.first_with is None:
         say(f"None of these shows finding {finding_id}.")
         return
-    oldest = ", the oldest tried" * (result.releases[0].result == "stands")
+    oldest = ", the oldest tried" if result.releases[0].result == "stands" else ""
     ending = f"First without it: {result.first_without}." if result.first_without else "No later one is without it."
     say(f"First with it: {result.first_with}{oldest}. {ending}")

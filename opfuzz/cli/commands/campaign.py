@@ -11,7 +11,15 @@ from opfuzz.cli import options
 from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on
 from opfuzz.cli.output import print_json, say, suggest
 from opfuzz.cli.seeds import seeded
-from opfuzz.cli.watching import POLL_SECONDS, current_status, duration, follow, print_status, settle_now
+from opfuzz.cli.watching import (
+    POLL_SECONDS,
+    current_status,
+    current_statuses,
+    duration,
+    follow,
+    print_status,
+    settle_now,
+)
 from opfuzz.inputs.parsing import database_url, parse_id, within
 from strategies.errors import InputError, UnavailableError
 from strategies.text import counted
@@ -135,7 +143,7 @@ def list_campaigns(
 
     with _open(db) as database:
         numbers = database.read(latest_campaigns, within(limit, 1, MAX_LISTED, "--limit"))
-        listed = [current_status(database, number) for number in numbers]
+        listed = current_statuses(database, numbers)
     if json:
         print_json(listed)
         return

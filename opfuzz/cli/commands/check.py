@@ -44,7 +44,7 @@ def check(
     json: options.Json = False,
 ) -> None:
     """Run calls that are written as PaddleAPITest writes them, one to a line."""
-    from fuzzer.targets.render import MAX_ELEMENTS
+    from fuzzer.codegen.validate import MAX_ELEMENTS
     from opfuzz.inputs.call_files import Spool
     from opfuzz.inputs.plans import MAX_JOBS, MAX_SEED
     from storage.campaigns.chunks import check_to_resume
@@ -147,7 +147,7 @@ def _print_result(database: "Database", campaign: int, db: str | None, json: boo
             say(str(result))
         if outcomes[outcome] > SHOWN_LINES:
             say(f"... and {outcomes[outcome] - SHOWN_LINES:,} more {outcome}, which --lines lists")
-    if groups := grouped(find(database, Filters(campaign=campaign))):
+    if groups := grouped(database.read(find, Filters(campaign=campaign))):
         say()
         print_groups(groups[:SHOWN_GROUPS])
     say()

@@ -36,8 +36,8 @@ def export(
 ) -> None:
     """Write a reproducer for each of the findings given by id, by --all, or by filters."""
     from opfuzz.actions.details import load_details
-    from opfuzz.api.querying import make_filters
-    from opfuzz.formats.exports import OWN_FORMATS, SUFFIXES
+    from opfuzz.formats.exports import SUFFIXES, TEST_WRITERS
+    from opfuzz.inputs.filters import make_filters
     from storage.database import Database
     from storage.findings.queries import find
 
@@ -47,8 +47,10 @@ def export(
     if bool(wanted) == bool(everything or filters.conditions()):
         raise InputError("name the findings to export either by id, or with --all or filters such as --op.")
     with Database(database_url(db), create=False) as database:
-        chosen = [load_details(database, each) for each in wanted or [found.id for found in find(database, filters)]]
-    if format in ("unittest", *OWN_FORMATS) and not wanted:
+        chosen = [
+            load_details(database, each) for each in wanted or [found.id for found in database.read(find, filters)]
+        ]
+    if format in TEST_WRITERS and not wanted:
         chosen = _that_have(format, chosen)
     if out == "-":
         if len(chosen) != 1:
@@ -72,9 +74,9 @@ def _that_have(format: str, chosen: list["Details"]) -> list["Details"]:
         if format in formats_of(details):
             having.append(details)
         else:
-            blamed[details.finding.target(details.finding.side).framework].append(f"#{details.summary.id}")
+            blamed[details.blamed.title or details.blamed.name].append(f"#{details.summary.id}")
     for framework, ids in blamed.items():
-        say(f"No {format} for what blames {framework.replace('torch', 'PyTorch')}: {', '.join(ids)}.", err=True)
+        say(f"No {format} for what blames {framework}: {', '.join(ids)}.", err=True)
     return having
 
 

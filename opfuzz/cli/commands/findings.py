@@ -31,7 +31,7 @@ def findings(
     json: options.Json = False,
 ) -> None:
     """List the stored findings, gravest first, each group once."""
-    from opfuzz.api.querying import make_filters
+    from opfuzz.inputs.filters import make_filters
     from storage.database import Database
     from storage.findings.queries import find
 
@@ -40,7 +40,7 @@ def findings(
         raise InputError(f"give either --json or --format {format}.")
     filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group)
     with Database(database_url(db), create=False) as database:
-        matches = find(database, filters)
+        matches = database.read(find, filters)
     if format == "json":
         print_json(matches)
     elif format != "table":
@@ -62,7 +62,7 @@ def _print_table(matches: list["FindingSummary"], ungrouped: bool, db: str | Non
     print_groups(groups)
     say()
     shared = next((group for group in groups if len(group.members) > 1), None)
-    within = f" in {counted(len(groups), 'group')}" * bool(shared)
+    within = f" in {counted(len(groups), 'group')}" if shared else ""
     say(f"{counted(len(matches), 'finding')}{within}. Next:  {suggest(f'show {groups[0].head.id}', db)}")
     if shared:
         say(f"A group's members:  {suggest(f'findings --group {shared.head.id}', db)}")

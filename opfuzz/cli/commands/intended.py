@@ -5,7 +5,7 @@ import typer
 from opfuzz.cli import options
 from opfuzz.cli.output import print_json, say
 from opfuzz.inputs.parsing import database_url
-from strategies.text import counted
+from strategies.text import and_more, counted
 
 if TYPE_CHECKING:
     from storage.findings.rules import RuleUse
@@ -49,5 +49,5 @@ def intended(
 
 def describe(use: "RuleUse") -> str:
     ops = use.rule.ops
-    more = f" and {len(ops) - SHOWN_OPERATORS} more" * (len(ops) > SHOWN_OPERATORS)
+    more = and_more(len(ops), SHOWN_OPERATORS)
     return f"{use.rule.kind} of {', '.join(ops[:SHOWN_OPERATORS])}{more}"

@@ -51,7 +51,7 @@ def _list_catalogue(operators: Sequence["Operator"], db: str | None, json: bool)
     from storage.findings.queries import OperatorCounts, operator_counts
 
     with Database(database_url(db), create=False) as database:
-        counts = operator_counts(database)
+        counts = database.read(operator_counts)
     rows = [(op, counts.get(op.name, OperatorCounts())) for op in operators]
     if json:
         print_json([_declared(op) | asdict(tried) for op, tried in rows])
@@ -112,9 +112,7 @@ def _print_coverage(operators: Sequence["Operator"], pair: "Coverage") -> None:
         figures = f"{tried.counts['cases']:>11,} {tried.counts['valid']:>11,} {share:>8}"
         say(f"{op.name:{width}} {figures}  {marks(tried.subject):{table}} {marks(tried.reference)}")
     say()
-    say(
-        "Valid: no rule is broken, and both sides have the dtypes. Compared: the share of those on which both returned."
-    )
+    say("Valid: not broken on purpose, and both sides have the dtypes. Compared: the share on which both returned.")
     say(f"Marks: + has a kernel, - has none, . not tried. In order: {', '.join(DTYPES)}.")
 
 

@@ -29,11 +29,12 @@ def recheck(
 ) -> None:
     """Replay findings on this machine, and mark them fixed or regressed."""
     from opfuzz.actions import rechecking
-    from opfuzz.api.querying import make_filters
+    from opfuzz.inputs.filters import make_filters
     from storage.database import Database
     from storage.findings.life import RECHECKED
-    from storage.findings.queries import existing, find, summarize
+    from storage.findings.queries import find, summarize
     from storage.tables.findings import FindingRow
+    from storage.tables.lookup import existing
 
     wanted = parse_ids(ids, "finding")
     filters = make_filters(op, status=RECHECKED)
@@ -44,7 +45,7 @@ def recheck(
     with Database(database_url(db), create=False) as database:
         chosen = [summarize(database.read(existing, FindingRow, each)) for each in wanted] or [
             each
-            for each in find(database, filters)
+            for each in database.read(find, filters)
             if (not tested or tested.place == each.subject) and (not compared or compared.place == each.reference)
         ]
         say(f"Replaying {counted(len(chosen), 'finding')} ...", err=True)

@@ -54,8 +54,8 @@ def run(
             database.write(replace_rules, rules)
         with ProgressDisplay(plan) as display:
             summary = LocalCampaign(plan, database).run(stop.is_set, display.update)
-        met = find(database, Filters(campaign=summary.campaign))
-        new = find(database, Filters(first_campaign=summary.campaign))
+        met = database.read(find, Filters(campaign=summary.campaign))
+        new = database.read(find, Filters(first_campaign=summary.campaign))
         failed = has_failed(database, summary.campaign, fail_on)
         for use in database.read(rule_uses):
             if not (use.shipped or use.findings or set(use.rule.ops).isdisjoint(plan.operators)):

@@ -5,7 +5,7 @@ import typer
 from opfuzz.cli import options
 from opfuzz.cli.output import KIND_COLOURS, print_json, say, suggest
 from opfuzz.inputs.parsing import database_url, parse_id
-from strategies.text import counted
+from strategies.text import and_more, counted
 
 if TYPE_CHECKING:
     from opfuzz.actions.details import Details
@@ -32,7 +32,7 @@ def show(
 
 
 def _print_details(details: "Details", db: str | None) -> None:
-    from fuzzer.findings.titles import describe_array
+    from fuzzer.findings.descriptions import describe_array
 
     summary, finding, failure = details.summary, details.finding, details.finding.failure
     say(f"#{summary.id}  {summary.kind}  {summary.title}", bold=True, fg=KIND_COLOURS.get(summary.kind))
@@ -47,7 +47,7 @@ def _print_details(details: "Details", db: str | None) -> None:
     lines.append(str(finding.trigger))
     if details.kin:
         listed = ", ".join(f"#{each.id} {each.op}" for each in details.kin[:SHOWN_KIN])
-        more = f" and {len(details.kin) - SHOWN_KIN} more" * (len(details.kin) > SHOWN_KIN)
+        more = and_more(len(details.kin), SHOWN_KIN)
         lines.append(f"Group: {summary.cause}. With {listed}{more}.")
     if finding.intended:
         lines.append(f"Intended: {finding.intended}")

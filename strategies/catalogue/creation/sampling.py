@@ -11,52 +11,49 @@ from strategies.catalogue.creation.filling import PINNED, PLACEMENT, like_x, of_
 from strategies.catalogue.manipulation.shape import of_rank
 from strategies.catalogue.math.sorting import lanes
 from strategies.draw.domains import positive, probability
-from strategies.draw.shapes import Draw, chance, choice, number, sample, shape
+from strategies.draw.shapes import chance, choice, number, sample, shape
 from strategies.model.dtypes import FLOATS
-from strategies.model.operator import (
-    FLAG,
-    Args,
-    Arguments,
-    Bounds,
-    Drawn,
-    IndexSlot,
-    Operator,
-    Slot,
-    Spelling,
-    arguments,
-)
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import AXIS, DATA_FORMAT, FLAG, INDEX, LENGTH, SHAPE, Args
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Index, Operand
+from strategies.model.results import Bounds
 
 TAIL = 40  # standard deviations, or multiples of a mean, that no honest generator will ever reach
 
 
-@arguments(has_operands=False)
+@arguments(shape=SHAPE, has_operands=False)
 def only_a_shape(draw: Draw) -> Drawn:
     return {"shape": shape(draw)}
 
 
-@arguments("n", has_operands=False)
+@arguments("n", n=LENGTH, has_operands=False)
 def a_count(draw: Draw) -> Drawn:
     return {"n": shape(draw, 1, 1)[0]}
 
 
-@arguments("count", "prob", rules=("shape",))
+@arguments("count", "prob", count=INDEX, breaks=("shape",))
 def trials(draw: Draw) -> Drawn:
     full = shape(draw)
-    return {"count": IndexSlot(full, choice(draw, (3, 50, 1000))), "prob": Slot(full)}
+    return {"count": Index(full, choice(draw, (3, 50, 1000))), "prob": Operand(full)}
 
 
 @arguments("x")
 def category_weights(draw: Draw) -> Drawn:
     categories, replacement = number(draw, 1, 5), chance(draw, 50)
     x = (*shape(draw, 0, 1), categories)
-    return {"x": Slot(x), "num_samples": number(draw, 1, categories + 2 * replacement), "replacement": replacement}
+    return {
+        "x": Operand(x),
+        "num_samples": number(draw, 1, categories + (2 if replacement else 0)),
+        "replacement": replacement,
+    }
 
 
-@arguments("x", rules=("mode",))
+@arguments("x", axis=AXIS, breaks=("mode",))
 def to_drop(draw: Draw) -> Drawn:
     x = shape(draw)
     along = sample(draw, range(len(x)), number(draw, 1, len(x))) if x and chance(draw, 30) else None
-    return {"x": Slot(x), "axis": along, "inplace": not along and chance(draw, 20)}
+    return {"x": Operand(x), "axis": along, "inplace": not along and chance(draw, 20)}
 
 
 def sampling(
@@ -95,7 +92,7 @@ def dropout(name: str, strategy: Arguments, bounds: Callable[[Args], Bounds | No
 
 
 def dropout_on_a_copy(name: str) -> Spelling:
-    mode = ", mode={mode}" * (name == "dropout")
+    mode = ", mode={mode}" if name == "dropout" else ""
     call = f"paddle.nn.functional.{name}({{x}}.clone(), p={{p}}, training={{training}}, inplace=True{mode})"
     return lambda args: call if args.inplace else "{call}"
 
@@ -131,6 +128,10 @@ def integers(args: Args) -> Bounds:
     return (0, args.low - 1) if args.high is None else (args.low, args.high - 1)
 
 
+def limits(args: Args) -> str:
+    return "{low}" if args.high is None else "{low}, {high}"
+
+
 def kept_or_zero(args: Args) -> Bounds | None:
     if not (args.training and args.p):
         return None
@@ -159,20 +160,27 @@ INTEGERS = {"low": (0, 1, 5), "high": (None, 6, 100)}
 SEED = {"seed": (0, 7)}
 
 OPERATORS = [
-    from_shape("rand", "rand", unit, excused=PINNED),
-    from_shape("randn", "randn", bell, excused=PINNED),
-    from_shape("standard_normal", "randn", bell),
+    from_shape("rand", "rand", unit, excused=PINNED, out=True),
+    from_shape("randn", "randn", bell, excused=PINNED, out=True),
+    from_shape("standard_normal", "randn", bell, out=True),
     from_shape(
         "uniform",
         "rand",
         lambda args: (args.min, args.max),
         options={"min": (0, -5.0), "max": (1.0, 0.5), **SEED},
         required=("min",),
+        out=True,
     ),
     like("rand_like", unit),
     like("randn_like", bell),
     sampling(
-        "normal", only_a_shape, "torch.randn({shape})", bell, options={**NORMAL, "shape": (None,)}, required=("shape",)
+        "normal",
+        only_a_shape,
+        "torch.randn({shape})",
+        bell,
+        options={**NORMAL, "shape": (None,)},
+        required=("shape",),
+        out=True,
     ),
     sampling(
         "log_normal",
@@ -185,14 +193,14 @@ OPERATORS = [
     sampling(
         "randint",
         only_a_shape,
-        lambda args: "torch.randint({low}" + ", {high}" * (args.high is not None) + ", {shape}, dtype={dtype})",
+        lambda args: f"torch.randint({limits(args)}, {{shape}}, dtype={{dtype}})",
         integers,
         options={**INTEGERS, "shape": ((1,),), "dtype": (None, "int64", "int32")},
     ),
     sampling(
         "randint_like",
         like_x(),
-        lambda args: "torch.randint_like({x}, {low}" + ", {high}" * (args.high is not None) + ", dtype={dtype})",
+        lambda args: f"torch.randint_like({{x}}, {limits(args)}, dtype={{dtype}})",
         integers,
         options={**INTEGERS, "dtype": (None, None, "int64", "int32", "float32", "float64", "float16")},
         **OVERWRITES,
@@ -204,6 +212,7 @@ OPERATORS = [
         lambda args: (0, args.n - 1),
         options={"dtype": ("int64", "int32", "float32", "float64"), **PLACEMENT},
         excused=PINNED,
+        out=True,
     ),
     sampling(
         "bernoulli",
@@ -251,6 +260,7 @@ OPERATORS = [
         domains={"x": positive},
         method=True,
         unspecified=is_out_of_scale,
+        out=True,
     ),
     refilling(
         "uniform_",
@@ -258,12 +268,18 @@ OPERATORS = [
         options={"min": (0, -5.0), "max": (1.0, 0.5), **SEED},
         required=("min",),
     ),
-    refilling("normal_", bell, options=NORMAL),
-    refilling("log_normal_", log_bell, options=LOG_NORMAL, unspecified=is_complex),
+    refilling("normal_", bell, options=NORMAL, aliases=("normal_",)),
+    refilling("log_normal_", log_bell, options=LOG_NORMAL, unspecified=is_complex, aliases=("log_normal_",)),
     refilling("exponential_", lambda args: (0, TAIL / args.lam), options={"lam": (1.0, 0.25, 8.0)}),
-    refilling("bernoulli_", chances, options={"p": (0.5, 0.0, 1.0)}),
-    refilling("cauchy_", lambda _: ANY_VALUE, options={"loc": (0, 2.5), "scale": (1, 0.5)}),
-    refilling("geometric_", lambda args: (1, TAIL / args.probs), options={"probs": (0.5, 0.125)}, required=("probs",)),
+    refilling("bernoulli_", chances, options={"p": (0.5, 0.0, 1.0)}, aliases=("bernoulli_",)),
+    refilling("cauchy_", lambda _: ANY_VALUE, options={"loc": (0, 2.5), "scale": (1, 0.5)}, aliases=("cauchy_",)),
+    refilling(
+        "geometric_",
+        lambda args: (1, TAIL / args.probs),
+        options={"probs": (0.5, 0.125)},
+        required=("probs",),
+        aliases=("geometric_",),
+    ),
     dropout(
         "dropout",
         to_drop,
@@ -272,8 +288,8 @@ OPERATORS = [
         options={"axis": (None,), "inplace": FLAG, "mode": ("upscale_in_train", "downscale_in_infer")},
     ),
     dropout("dropout1d", of_rank(2, 3), kept_or_zero, paddle=dropout_on_a_copy("dropout1d"), options={"inplace": FLAG}),
-    dropout("dropout2d", of_rank(4, 4), kept_or_zero, options={"data_format": ("NCHW", "NHWC")}),
-    dropout("dropout3d", of_rank(5, 5), kept_or_zero, options={"data_format": ("NCDHW", "NDHWC")}),
+    dropout("dropout2d", of_rank(4, 4), kept_or_zero, options={"data_format": DATA_FORMAT.of("NCHW", "NHWC")}),
+    dropout("dropout3d", of_rank(5, 5), kept_or_zero, options={"data_format": DATA_FORMAT.of("NCDHW", "NDHWC")}),
     dropout("alpha_dropout", like_x(), any_if_training),
     dropout("feature_alpha_dropout", of_rank(2), any_if_training),
     sampling(

@@ -1,23 +1,27 @@
 """Factorizations of a matrix. Most have many right answers, so each names the invariant that they all obey."""
 
+from strategies.answers.factorizations import ill_conditioned, is_eig, is_eigh, is_lu, is_qr, is_svd
 from strategies.answers.unspecified import is_complex, is_out_of_scale
 from strategies.catalogue.linalg.solvers import UPPER, linalg, rectangular, square
 from strategies.draw.domains import hermitian_part, positive_definite
-from strategies.draw.matrices import batch, ill_conditioned, is_eig, is_eigh, is_lu, is_qr, is_svd, matrix, side
-from strategies.draw.shapes import Draw, chance, number
-from strategies.model.operator import FLAG, Args, Drawn, IndexSlot, Slot, arguments
+from strategies.draw.matrices import batch, matrix, side
+from strategies.draw.shapes import chance, number
+from strategies.model.index_bounds import pivots_of
+from strategies.model.parameter_types import FLAG, Args, index_within
+from strategies.model.parameters import Draw, arguments
+from strategies.model.placeholders import Drawn, Index, Operand
 
 
-@arguments("x", rules=("mode",), rank=2)
+@arguments("x", breaks=("mode",), rank=2)
 def square_and_mode(draw: Draw) -> Drawn:
     return square.draw(draw)
 
 
-@arguments("x", "y", rank=2)
+@arguments("x", "y", y=index_within(lambda a: pivots_of(a.x)), rank=2)
 def factors_and_pivots(draw: Draw) -> Drawn:
     batches, rows, columns = batch(draw), side(draw), side(draw)
-    pivots = IndexSlot((*batches, min(rows, columns)), rows + 1, low=1, dtype="int32")
-    return {"x": Slot((*batches, rows, columns)), "y": pivots}
+    pivots = Index((*batches, min(rows, columns)), rows + 1, low=1, dtype="int32")
+    return {"x": Operand((*batches, rows, columns)), "y": pivots}
 
 
 @arguments("x", "tau", rank=2)
@@ -25,7 +29,7 @@ def reflectors(draw: Draw) -> Drawn:
     batches, rows = batch(draw), min(side(draw), 5)
     columns = number(draw, min(rows, 1), rows)
     count = number(draw, 0, columns) if chance(draw, 30) else columns
-    return {"x": matrix(draw, (*batches, rows, columns)), "tau": Slot((*batches, count))}
+    return {"x": matrix(draw, (*batches, rows, columns)), "tau": Operand((*batches, count))}
 
 
 @arguments("x", "tau", "y", rank=2)
@@ -33,17 +37,17 @@ def reflectors_and_matrix(draw: Draw) -> Drawn:
     drawn, left = reflectors.draw(draw), not chance(draw, 50)
     *batches, rows, columns = drawn["x"].shape
     columns = columns if chance(draw, 30) else rows
-    drawn = {"x": matrix(draw, (*batches, rows, columns)), "tau": Slot((*batches, columns))}
-    return drawn | {"y": Slot((*batches, *((rows, side(draw)) if left else (side(draw), rows)))), "left": left}
+    drawn = {"x": matrix(draw, (*batches, rows, columns)), "tau": Operand((*batches, columns))}
+    return drawn | {"y": Operand((*batches, *((rows, side(draw)) if left else (side(draw), rows)))), "left": left}
 
 
 def lu(args: Args) -> str:
-    return f"torch.linalg.lu_factor_ex({{x}}, pivot={{pivot}})[:{2 + args.get_infos}]"
+    return f"torch.linalg.lu_factor_ex({{x}}, pivot={{pivot}})[:{3 if args.get_infos else 2}]"
 
 
 def unpacked(args: Args) -> str:
     """The outputs that were not asked for hold nothing."""
-    return f"[{1 - args.unpack_pivots}:{1 + 2 * args.unpack_ludata}]"
+    return f"[{0 if args.unpack_pivots else 1}:{3 if args.unpack_ludata else 1}]"
 
 
 def vectors_are_free(args: Args) -> bool:
@@ -60,7 +64,14 @@ HERMITIAN = {"x": hermitian_part}
 UPLO = {"UPLO": ("L", "U")}
 
 OPERATORS = [
-    linalg("cholesky", square, options=UPPER, domains={"x": positive_definite}, tangents=HERMITIAN),
+    linalg(
+        "cholesky",
+        square,
+        options=UPPER,
+        domains={"x": positive_definite},
+        tangents=HERMITIAN,
+        aliases=("cholesky", "Tensor.cholesky"),
+    ),
     linalg(
         "svd",
         rectangular,
@@ -68,15 +79,17 @@ OPERATORS = [
         options={"full_matrices": FLAG},
         invariant=is_svd,
         no_derivative=vectors_are_free,
+        out=True,
     ),
     linalg("svdvals", rectangular, no_derivative=ill_conditioned()),
     linalg(
         "qr",
         rectangular,
-        lambda args: "{same}({x}, {mode})" + ".R" * (args.mode == "r"),
+        lambda args: "{same}({x}, {mode}).R" if args.mode == "r" else "{same}({x}, {mode})",
         options={"mode": ("reduced", "complete", "r")},
         invariant=is_qr,
         no_derivative=ill_conditioned(),
+        method=True,
     ),
     # Neither framework factors without pivoting on a CPU, so few cases ask for that.
     linalg(
@@ -86,6 +99,7 @@ OPERATORS = [
         options={"pivot": (*[True] * 9, False), "get_infos": FLAG},
         invariant=is_lu,
         no_derivative=ill_conditioned(),
+        method=True,
     ),
     linalg(
         "lu_unpack",
@@ -95,17 +109,19 @@ OPERATORS = [
         options={"unpack_ludata": (True, True, False), "unpack_pivots": (True, True, False)},
         exact=True,
         unspecified=None,
+        method=True,
     ),
-    linalg("eig", square, invariant=is_eig, no_derivative=is_complex),
-    linalg("eigvals", square, invariant=is_eig),
+    linalg("eig", square, invariant=is_eig, no_derivative=is_complex, method=True),
+    linalg("eigvals", square, invariant=is_eig, method=True),
     linalg("eigh", square_and_mode, options=UPLO, invariant=is_eigh, tangents=HERMITIAN, no_derivative=is_complex),
-    linalg("eigvalsh", square_and_mode, options=UPLO, tangents=HERMITIAN),
-    linalg("householder_product", reflectors, unspecified=reflections_overflow),
+    linalg("eigvalsh", square_and_mode, options=UPLO, tangents=HERMITIAN, aliases=("eigvalsh", "Tensor.eigvalsh")),
+    linalg("householder_product", reflectors, unspecified=reflections_overflow, method=True),
     linalg(
         "ormqr",
         reflectors_and_matrix,
         "torch.ormqr({x}, {tau}, {y}, {left}, {transpose})",
         options={"left": (True, False), "transpose": FLAG},
         unspecified=reflections_overflow,
+        method=True,
     ),
 ]

@@ -2,54 +2,58 @@
 
 from typing import Any
 
+from strategies.answers.factorizations import ill_conditioned
 from strategies.answers.unspecified import is_out_of_scale, powers_leave_range
 from strategies.catalogue.linalg.solvers import linalg, rectangular, square
 from strategies.catalogue.math.reductions import FLOAT_RESULT_DTYPES
-from strategies.draw.matrices import ill_conditioned
-from strategies.draw.shapes import Draw, axes, axis, axis_or_none, chance, choice, number, shape
+from strategies.draw.shapes import axes, axis, axis_or_none, chance, choice, number, shape
+from strategies.model.call_forms import IN_PLACE
 from strategies.model.case import INFINITY, MINUS_INFINITY
-from strategies.model.operator import FLAG, Args, Drawn, Slot, arguments
+from strategies.model.parameter_types import AXIS, KEEPDIM, MODE, NUMBER, Args
+from strategies.model.parameters import Draw, arguments
+from strategies.model.placeholders import Drawn, Operand
+from strategies.model.source import source
 
 VECTOR_ORDERS = (2.0, 1.0, INFINITY, MINUS_INFINITY, 0.0, 3.0, 0.5, -1.0)
 MATRIX_ORDERS = ("fro", 1, INFINITY, MINUS_INFINITY, -1, 2, -2, "nuc")
 SPECTRAL = (2, -2, "nuc")
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", axis=AXIS, breaks=("axis",))
 def vectors(draw: Draw) -> Drawn:
     x = shape(draw)
     several = x and chance(draw, 30)
     return {
-        "x": Slot(x),
+        "x": Operand(x),
         "axis": axes(draw, len(x), number(draw, 1, len(x))) if several else axis_or_none(draw, len(x)),
     }
 
 
-@arguments("x", rules=("axis",), rank=2)
+@arguments("x", axis=AXIS, breaks=("axis",), rank=2)
 def planes(draw: Draw) -> Drawn:
     x = shape(draw, 2, 4, wide=False)
-    return {"x": Slot(x), "axis": axes(draw, len(x), 2) if chance(draw, 60) else (-2, -1)}
+    return {"x": Operand(x), "axis": axes(draw, len(x), 2) if chance(draw, 60) else (-2, -1)}
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", axis=AXIS, p=MODE, breaks=("axis",))
 def vectors_or_planes(draw: Draw) -> Drawn:
     if chance(draw, 40):
         return planes.draw(draw) | {"p": choice(draw, (None, *MATRIX_ORDERS))}
     x = shape(draw)
-    return {"x": Slot(x), "axis": axis_or_none(draw, len(x)), "p": choice(draw, (None, "fro", *VECTOR_ORDERS))}
+    return {"x": Operand(x), "axis": axis_or_none(draw, len(x)), "p": choice(draw, (None, "fro", *VECTOR_ORDERS))}
 
 
-@arguments("x", rank=2)
+@arguments("x", p=MODE, rank=2)
 def to_condition(draw: Draw) -> Drawn:
     order = choice(draw, (None, *MATRIX_ORDERS))
     return (rectangular if order in (None, 2, -2) else square).draw(draw) | {"p": order}
 
 
-@arguments("x", "p", "axis", "max_norm", rules=("axis",), rank=2)
+@arguments("x", "p", "axis", "max_norm", p=NUMBER, axis=AXIS, max_norm=NUMBER, breaks=("axis",), rank=2)
 def slices_and_limit(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=2)
     order, limit = choice(draw, (2.0, 1.0, 3.0)), choice(draw, (1.0, 2.5, 20.0))
-    return {"x": Slot(x), "p": order, "axis": axis(draw, len(x)), "max_norm": limit}
+    return {"x": Operand(x), "p": order, "axis": axis(draw, len(x)), "max_norm": limit}
 
 
 def is_of_planes(args: Args) -> bool:
@@ -80,11 +84,11 @@ def spectrum_is_open(args: Args) -> bool:
 
 
 # PyTorch's own adds 1e-7 to each norm, which shows in float64.
-RENORM = """\
-others = [axis for axis in range(x.ndim) if axis != range(x.ndim)[{axis}]]
-norms = torch.linalg.vector_norm({x}, {p}, others, keepdim=True)
-{x} * ({max_norm} / norms.clamp(min={max_norm}))"""
-KEEPDIM = {"keepdim": FLAG}
+RENORM = source(
+    "others = [axis for axis in range(x.ndim) if axis != range(x.ndim)[{axis}]]",
+    "norms = torch.linalg.vector_norm({x}, {p}, others, keepdim=True)",
+    "{x} * ({max_norm} / norms.clamp(min={max_norm}))",
+)
 NORMS: dict[str, Any] = {"normwise": False, "unspecified": powers_overflow}
 
 OPERATORS = [
@@ -92,29 +96,32 @@ OPERATORS = [
         "vector_norm",
         vectors,
         lambda args: f"{{same}}({converted(args)}, {{p}}, {{axis}}, {{keepdim}})",
-        options={"p": VECTOR_ORDERS, "axis": (None,), **KEEPDIM, "dtype": FLOAT_RESULT_DTYPES},
+        options={"p": VECTOR_ORDERS, "axis": (None,), "keepdim": KEEPDIM, "dtype": FLOAT_RESULT_DTYPES},
+        out=True,
         **NORMS,
     ),
     linalg(
         "matrix_norm",
         planes,
         "{same}({x}, {p}, {axis}, {keepdim})",
-        options={"p": MATRIX_ORDERS, "axis": ((-2, -1),), **KEEPDIM},
+        options={"p": MATRIX_ORDERS, "axis": ((-2, -1),), "keepdim": KEEPDIM},
         unspecified=spectrum_is_open,
     ),
     linalg(
         "norm",
         vectors_or_planes,
         norm,
-        options={"p": (None,), "axis": (None,), **KEEPDIM, "dtype": FLOAT_RESULT_DTYPES},
+        options={"p": (None,), "axis": (None,), "keepdim": KEEPDIM, "dtype": FLOAT_RESULT_DTYPES},
         unspecified=spectrum_is_open,
+        out=True,
+        aliases=("norm", "Tensor.norm"),
     ),
-    linalg("cond", to_condition, options={"p": (None,)}, unspecified=ill_conditioned()),
+    linalg("cond", to_condition, options={"p": (None,)}, unspecified=ill_conditioned(), method=True),
     linalg(
         "renorm",
         slices_and_limit,
         RENORM,
-        inplace=True,
+        **IN_PLACE,
         prefix="",
         normwise=False,
         unspecified=lambda args: is_out_of_scale(args, args.p + 1),

@@ -7,9 +7,13 @@ from strategies.answers.unspecified import is_out_of_scale, squares_can_overflow
 from strategies.catalogue.manipulation.shape import same_shapes
 from strategies.catalogue.math.binary import broadcast_pair
 from strategies.draw.matrices import batch, side
-from strategies.draw.shapes import Draw, axis, broadcastable_to, chance, choice, number, resized, sample, shape, size
+from strategies.draw.shapes import axis, broadcastable_to, chance, choice, number, resized, sample, shape, size
+from strategies.model.call_forms import IN_PLACE
 from strategies.model.case import INFINITY, MINUS_INFINITY, Shape
-from strategies.model.operator import FLAG, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import AXES, AXIS, EQUATION, FLAG, STARRED_TENSORS, TENSORS, Args
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Operand
 
 LETTERS = "ijkl"
 
@@ -27,7 +31,7 @@ def factors(transposes: bool) -> Arguments:
         y = (inner,) if chance(draw, 15) else (*broadcastable_to(draw, batches), inner, side(draw))
         flips = {f"transpose_{name}": transposes and chance(draw, 25) for name in "xy"}
         x, y = (swapped(each) if flip else each for each, flip in zip((x, y), flips.values(), strict=True))
-        return {"x": Slot(x), "y": Slot(y), **(flips if transposes else {})}
+        return {"x": Operand(x), "y": Operand(y), **(flips if transposes else {})}
 
     return drawn
 
@@ -45,53 +49,53 @@ def by_letters(**terms: str) -> Arguments:
             letter: length(draw) if letter == "k" else side(draw) for letter in sorted(set("".join(terms.values())))
         }
         shapes = {name: tuple(sizes[letter] for letter in term.lstrip("*")) for name, term in terms.items()}
-        return {name: Slot(broadcastable_to(draw, x) if terms[name][0] == "*" else x) for name, x in shapes.items()}
+        return {name: Operand(broadcastable_to(draw, x) if terms[name][0] == "*" else x) for name, x in shapes.items()}
 
     return drawn
 
 
-@arguments("x", "y", rules=("shape",))
+@arguments("x", "y", breaks=("shape",))
 def vectors_or_rows(draw: Draw) -> Drawn:
     x = shape(draw, 1, 2)
-    return {"x": Slot(x), "y": Slot(x)}
+    return {"x": Operand(x), "y": Operand(x)}
 
 
 @arguments("x", "y")
 def same_last_axis(draw: Draw) -> Drawn:
     x = shape(draw, max_rank=3)
-    return {"x": Slot(x), "y": Slot((*shape(draw, max_rank=2, wide=False), *x[-1:]))}
+    return {"x": Operand(x), "y": Operand((*shape(draw, max_rank=2, wide=False), *x[-1:]))}
 
 
 @arguments("x", "y")
 def any_two(draw: Draw) -> Drawn:
-    return {"x": Slot(shape(draw, max_rank=3, wide=False)), "y": Slot(shape(draw, max_rank=3, wide=False))}
+    return {"x": Operand(shape(draw, max_rank=3, wide=False)), "y": Operand(shape(draw, max_rank=3, wide=False))}
 
 
 def along_one_axis(triples: bool) -> Arguments:
-    @arguments("x", "y", rules=("axis", "shape"))
+    @arguments("x", "y", axis=AXIS, breaks=("axis", "shape"))
     def drawn(draw: Draw) -> Drawn:
         x = shape(draw, 1, 4, wide=not triples)
         along = axis(draw, len(x))
         x = resized(x, along, 3) if triples else x
-        return {"x": Slot(x), "y": Slot(x), "axis": 9 if triples and chance(draw, 25) else along}
+        return {"x": Operand(x), "y": Operand(x), "axis": 9 if triples and chance(draw, 25) else along}
 
     return drawn
 
 
-@arguments("x", "y")
+@arguments("x", "y", axes=AXES)
 def contracted(draw: Draw) -> Drawn:
     shared, left, right = (tuple(min(size(draw), 3) for _ in range(number(draw, 0, 2))) for _ in range(3))
     x, y = left + shared, shared + right
     if not shared or chance(draw, 40):
-        return {"x": Slot(x), "y": Slot(y), "axes": len(shared)}
+        return {"x": Operand(x), "y": Operand(y), "axes": len(shared)}
     x_order, y_order = (sample(draw, range(len(each)), len(each)) for each in (x, y))
     x_axes = tuple(x_order.index(len(left) + i) for i in range(len(shared)))
     y_axes = tuple(y_order.index(i) for i in range(len(shared)))
     x, y = tuple(x[i] for i in x_order), tuple(y[i] for i in y_order)
-    return {"x": Slot(x), "y": Slot(y), "axes": (x_axes, y_axes)}
+    return {"x": Operand(x), "y": Operand(y), "axes": (x_axes, y_axes)}
 
 
-@arguments("equation", "operands")
+@arguments("equation", "operands", equation=EQUATION, operands=STARRED_TENSORS)
 def equations(draw: Draw) -> Drawn:
     sizes, batches = {letter: min(size(draw), 4) for letter in LETTERS}, batch(draw) if chance(draw, 25) else None
     terms, operands = [], []
@@ -99,27 +103,30 @@ def equations(draw: Draw) -> Drawn:
         count = number(draw, 0, 3)
         letters = [choice(draw, LETTERS) for _ in range(count)] if chance(draw, 15) else sample(draw, LETTERS, count)
         leading = None if batches is None else broadcastable_to(draw, batches)
-        terms.append("..." * (leading is not None) + "".join(letters))
-        operands.append(Slot((*(leading or ()), *(sizes[letter] for letter in letters))))
+        terms.append(("" if leading is None else "...") + "".join(letters))
+        operands.append(Operand((*(leading or ()), *(sizes[letter] for letter in letters))))
     used = sorted(set("".join(terms)) - {"."})
-    output = "->" + "..." * (batches is not None) + "".join(sample(draw, used, number(draw, 0, len(used))))
-    return {"equation": ",".join(terms) + output * chance(draw, 80), "operands": tuple(operands)}
+    output = ("->" if batches is None else "->...") + "".join(sample(draw, used, number(draw, 0, len(used))))
+    return {"equation": ",".join(terms) + (output if chance(draw, 80) else ""), "operands": tuple(operands)}
 
 
-@arguments("x", rank=2)
+@arguments("x", x=TENSORS, rank=2)
 def chain(draw: Draw) -> Drawn:
     sizes = [side(draw) for _ in range(number(draw, 3, 5))]
     shapes: list[Shape] = list(pairwise(sizes))
-    shapes[0], shapes[-1] = shapes[0][chance(draw, 20) :], shapes[-1][: 2 - chance(draw, 20)]
-    return {"x": tuple(map(Slot, shapes))}
+    if chance(draw, 20):  # either end may be a vector
+        shapes[0] = shapes[0][1:]
+    if chance(draw, 20):
+        shapes[-1] = shapes[-1][:1]
+    return {"x": tuple(map(Operand, shapes))}
 
 
-@arguments("x", "y", rules=("mode",), rank=2)
+@arguments("x", "y", breaks=("mode",), rank=2)
 def point_sets(draw: Draw) -> Drawn:
     """Past 25 points, both frameworks switch to a matrix product."""
     batches, width = batch(draw), side(draw)
     x, y = ((*broadcastable_to(draw, batches), 33 if chance(draw, 5) else side(draw), width) for _ in range(2))
-    return {"x": Slot(x), "y": Slot(y)}
+    return {"x": Operand(x), "y": Operand(y)}
 
 
 def product(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
@@ -127,9 +134,8 @@ def product(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any)
 
 
 def matmul(args: Args) -> str:
-    x, y = (
-        f"{{{name}}}" + ".mT" * (getattr(args, f"transpose_{name}") and getattr(args, name).rank > 1) for name in "xy"
-    )
+    x = "{x}.mT" if args.transpose_x and args.x.rank > 1 else "{x}"
+    y = "{y}.mT" if args.transpose_y and args.y.rank > 1 else "{y}"
     return f"torch.matmul({x}, {y})"
 
 
@@ -151,19 +157,24 @@ OPERATORS = [
         options={"transpose_x": FLAG, "transpose_y": FLAG},
         symbol="{x} @ {y}",
         dunders=("matmul",),
+        out=True,
+        aliases=("linalg.matmul",),
     ),
     product("mm", factors(transposes=False), "torch.matmul({x}, {y})"),
-    product("bmm", by_letters(x="bik", y="bkj")),
+    product("bmm", by_letters(x="bik", y="bkj"), out=True),
     product("mv", by_letters(x="ik", vec="k")),
-    product("addmm", by_letters(input="*ij", x="ik", y="kj"), options=SCALES, inplace=True),
-    product("baddbmm", by_letters(input="*bij", x="bik", y="bkj"), options=SCALES, inplace=True),
+    product("addmm", by_letters(input="*ij", x="ik", y="kj"), options=SCALES, **IN_PLACE),
+    product("baddbmm", by_letters(input="*bij", x="bik", y="bkj"), options=SCALES, **IN_PLACE),
     product(
         "dot",
         vectors_or_rows,
         lambda args: "torch.dot({x}, {y})" if args.x.rank == 1 else "({x} * {y}).sum(1, dtype=x.dtype)",
+        out=True,
     ),
     product("inner", same_last_axis),
-    product("outer", any_two, "torch.outer({x}.flatten(), {y}.flatten())", unspecified=None),
+    product(
+        "outer", any_two, "torch.outer({x}.flatten(), {y}.flatten())", unspecified=None, out=True, aliases=("ger",)
+    ),
     product("kron", any_two, "torch.kron({x}.contiguous(), {y}.contiguous())", unspecified=None),
     product(
         "vecdot",
@@ -171,12 +182,15 @@ OPERATORS = [
         "torch.linalg.vecdot({x}, {y}, dim={axis})",
         options={"axis": (-1,)},
         method=False,
+        aliases=("linalg.vecdot",),
     ),
     product(
         "cross",
         along_one_axis(triples=True),
-        lambda args: "torch.cross({x}, {y}" + ", {axis}" * (args.axis != 9) + ")",  # 9 stands for the first axis of 3
+        # 9 stands for the first axis of length 3.
+        lambda args: "torch.cross({x}, {y})" if args.axis == 9 else "torch.cross({x}, {y}, {axis})",
         options={"axis": (9,)},
+        aliases=("linalg.cross",),
     ),
     product("tensordot", contracted, "torch.tensordot({x}, {y}, {axes})", options={"axes": (2,)}),
     product(

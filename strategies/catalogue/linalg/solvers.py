@@ -4,12 +4,17 @@ from typing import Any
 
 import numpy as np
 
+from strategies.answers.factorizations import epsilon, ill_conditioned, singular_values, straddles
 from strategies.answers.unspecified import is_out_of_scale, product_can_overflow
 from strategies.draw.domains import hermitian, hermitian_part, when
-from strategies.draw.matrices import batch, epsilon, ill_conditioned, matrix, side, singular_values, straddles
-from strategies.draw.shapes import Draw, broadcastable_to, chance, choice, number
+from strategies.draw.matrices import batch, matrix, side
+from strategies.draw.shapes import broadcastable_to, chance, choice, number
 from strategies.model.dtypes import Values
-from strategies.model.operator import FLAG, Args, Arguments, Drawn, IndexSlot, Operator, Slot, Spelling, arguments
+from strategies.model.index_bounds import pivots_of
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import FLAG, NUMBER, Args, index_within
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Index, Operand
 
 LARGEST_EXPONENT = 40  # a matrix's norm. Past it, the squarings of `matrix_exp` can overflow on the way.
 
@@ -20,7 +25,7 @@ def square(draw: Draw) -> Drawn:
     return {"x": matrix(draw, (*batch(draw), n, n))}
 
 
-@arguments("x", rules=("mode",), rank=2)
+@arguments("x", breaks=("mode",), rank=2)
 def rectangular(draw: Draw) -> Drawn:
     return {"x": matrix(draw, (*batch(draw), side(draw), side(draw)))}
 
@@ -45,7 +50,7 @@ def one_square(draw: Draw) -> Drawn:
     return {"x": matrix(draw, (n, n))}
 
 
-@arguments("x", "n", rank=2)
+@arguments("x", "n", n=NUMBER, rank=2)
 def square_and_power(draw: Draw) -> Drawn:
     return square.draw(draw) | {"n": choice(draw, (2, 1, 0, 3, 4, 5, -1, -2))}
 
@@ -59,29 +64,29 @@ def system(*names: str, vectors: bool = False) -> Arguments:
         batches, n = batch(draw), side(draw)
         left = not (vectors and chance(draw, 25))
         sides = (n, side(draw)) if left else (side(draw), n)
-        slots = {
+        operands = {
             a: matrix(draw, (*broadcastable_to(draw, batches), n, n)),
-            b: Slot((n,) if vectors and left and chance(draw, 20) else (*broadcastable_to(draw, batches), *sides)),
+            b: Operand((n,) if vectors and left and chance(draw, 20) else (*broadcastable_to(draw, batches), *sides)),
         }
-        return {name.lstrip("*"): slots[name] for name in names} | ({"left": left} if vectors else {})
+        return {name.lstrip("*"): operands[name] for name in names} | ({"left": left} if vectors else {})
 
     return drawn
 
 
-@arguments("b", "lu", "pivots", rules=("mode",), rank=2)
+@arguments("b", "lu", "pivots", pivots=index_within(lambda a: pivots_of(a.lu)), breaks=("mode",), rank=2)
 def factored_system(draw: Draw) -> Drawn:
     batches, n = batch(draw), side(draw)
     return {
-        "b": Slot((*broadcastable_to(draw, batches), n, side(draw))),
+        "b": Operand((*broadcastable_to(draw, batches), n, side(draw))),
         "lu": matrix(draw, (*batches, n, n)),
-        "pivots": IndexSlot((*batches, n), n + 1, low=1, dtype="int32"),
+        "pivots": Index((*batches, n), n + 1, low=1, dtype="int32"),
     }
 
 
-@arguments("x", "y", rules=("mode",), rank=2)
+@arguments("x", "y", breaks=("mode",), rank=2)
 def any_system(draw: Draw) -> Drawn:
     x = rectangular.draw(draw)["x"]
-    return {"x": x, "y": Slot((*x.shape[:-1], number(draw, 1, 3)))}
+    return {"x": x, "y": Operand((*x.shape[:-1], number(draw, 1, 3)))}
 
 
 def linalg(name: str, strategy: Arguments, torch: Spelling = "", prefix: str = "linalg.", **traits: Any) -> Operator:
@@ -164,9 +169,9 @@ IF_HERMITIAN = {"x": when(lambda args: args.hermitian, hermitian)}
 
 OPERATORS = [
     linalg("det", square, unspecified=determinant_overflows, normwise=False),
-    linalg("slogdet", square, "torch.stack(torch.linalg.slogdet({x}))", unspecified=ill_conditioned()),
-    linalg("slogdet", square, "torch.linalg.slogdet({x})", "compat.", unspecified=ill_conditioned()),
-    linalg("inv", square, unspecified=ill_conditioned()),
+    linalg("slogdet", square, "torch.stack(torch.linalg.slogdet({x}))", unspecified=ill_conditioned(), method=True),
+    linalg("slogdet", square, "torch.linalg.slogdet({x})", "compat.", unspecified=ill_conditioned(), out=True),
+    linalg("inv", square, unspecified=ill_conditioned(), aliases=("inverse", "Tensor.inverse")),
     linalg(
         "pinv",
         perhaps_hermitian,
@@ -176,9 +181,16 @@ OPERATORS = [
         tangents={"x": when(lambda args: args.hermitian, hermitian_part)},
         no_derivative=ill_conditioned(),  # it jumps where the rank changes
         unspecified=lambda args: is_out_of_scale(args) or straddles(args.x, args.rcond),
+        method=True,
     ),
     linalg(
-        "solve", system("*x", "y", vectors=True), solve, options={"left": (True, False)}, unspecified=ill_conditioned()
+        "solve",
+        system("*x", "y", vectors=True),
+        solve,
+        options={"left": (True, False)},
+        unspecified=ill_conditioned(),
+        method=True,
+        out=True,
     ),
     linalg(
         "triangular_solve",
@@ -195,6 +207,7 @@ OPERATORS = [
         domains={"y": only_the_triangle},
         tangents={"y": only_the_triangle},
         unspecified=ill_conditioned("y", lambda values, _: values @ values.conj().mT),
+        method=True,
     ),
     linalg(
         "cholesky_inverse",
@@ -204,6 +217,7 @@ OPERATORS = [
         domains={"x": cholesky_factor},
         tangents={"x": cholesky_factor},
         unspecified=ill_conditioned("x", lambda values, _: values @ values.conj().mT),
+        method=True,
     ),
     linalg(
         "lu_solve",
@@ -219,8 +233,9 @@ OPERATORS = [
         paddle="{call}[0]",  # which of the other outputs are filled in differs by driver and release
         options={"rcond": (None, 1e-6), "driver": (None, "gels", "gelsy", "gelsd", "gelss")},
         unspecified=ill_conditioned(),
+        method=True,
     ),
-    linalg("matrix_power", square_and_power, unspecified=power_is_open),
+    linalg("matrix_power", square_and_power, unspecified=power_is_open, method=True),
     linalg("matrix_exp", square, unspecified=exponent_is_large),
     linalg(
         "matrix_rank",

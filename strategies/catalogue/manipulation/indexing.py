@@ -3,9 +3,19 @@
 import math
 from typing import Any
 
-from strategies.draw.shapes import Draw, axes, axis, broadcastable_to, chance, choice, number, resized, shape, size
+from strategies.catalogue import cpp_calls
+from strategies.draw.shapes import axes, axis, broadcastable_to, chance, choice, number, resized, shape, size
+from strategies.model.call_forms import IN_PLACE
 from strategies.model.case import Shape
-from strategies.model.operator import Args, Arguments, Drawn, IndexSlot, MaskSlot, Operator, Slot, Spelling, arguments
+from strategies.model.index_bounds import below, coordinates_in, into
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import AXES, AXIS, LENGTH, MASK, NUMBER, POSITION, Args, index_within
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Index, Mask, Operand
+from strategies.model.source import Source, source
+
+INTO_AXIS = index_within(lambda a: into(a.x, a.axis))
+COORDINATES = index_within(lambda a: coordinates_in(a.x.shape, a.index))
 
 
 def count(draw: Draw, bound: int) -> int:
@@ -19,48 +29,48 @@ def within(draw: Draw, x: Shape, along: int) -> Shape:
     return resized(smaller, along, count(draw, x[along]))
 
 
-def coordinates(draw: Draw, x: Shape) -> IndexSlot:
+def coordinates(draw: Draw, x: Shape) -> Index:
     """Rows of coordinates into the leading axes of x."""
     bounds = x[: number(draw, 1, len(x))]
     rows = tuple(count(draw, math.prod(bounds)) for _ in range(number(draw, 0 if all(bounds) else 1, 2)))
-    return IndexSlot((*rows, len(bounds)), bounds)
+    return Index((*rows, len(bounds)), bounds)
 
 
-@arguments("x", "index", rules=("axis", "index"))
+@arguments("x", "index", index=INTO_AXIS, axis=AXIS, breaks=("axis", "index"))
 def slices_by_index(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
-    return {"x": Slot(x), "index": IndexSlot((count(draw, x[along]),), x[along]), "axis": along}
+    return {"x": Operand(x), "index": Index((count(draw, x[along]),), x[along]), "axis": along}
 
 
-@arguments("x", "index", rules=("axis", "index"))
+@arguments("x", "index", index=INTO_AXIS, axis=AXIS, breaks=("axis", "index"))
 def slices_by_any_index(draw: Draw) -> Drawn:
     """`gather` also takes a column of indices, and a 0-d one, which drops the axis."""
     drawn = slices_by_index.draw(draw)
     length, high = drawn["index"].shape, drawn["index"].high
-    return drawn | {"index": IndexSlot(choice(draw, (length, length, (*length, 1), () if high else length)), high)}
+    return drawn | {"index": Index(choice(draw, (length, length, (*length, 1), () if high else length)), high)}
 
 
-@arguments("x", "index", rules=("index",))
+@arguments("x", "index", index=COORDINATES, breaks=("index",))
 def by_coordinates(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
-    return {"x": Slot(x), "index": coordinates(draw, x)}
+    return {"x": Operand(x), "index": coordinates(draw, x)}
 
 
-@arguments("x", "index", rules=("index",))
+@arguments("x", "index", index=index_within(lambda a: into(a.x, 1)), breaks=("index",))
 def per_row(draw: Draw) -> Drawn:
     x = shape(draw, 2, 2)
-    return {"x": Slot(x), "index": IndexSlot((x[0], count(draw, x[1])), x[1])}
+    return {"x": Operand(x), "index": Index((x[0], count(draw, x[1])), x[1])}
 
 
-@arguments("x", "index", rules=("index", "mode"))
+@arguments("x", "index", index=index_within(lambda a: below(math.prod(a.x.shape))), breaks=("index", "mode"))
 def flat_positions(draw: Draw) -> Drawn:
     x, mode = shape(draw), choice(draw, ("raise", "wrap", "clip"))
     reach = math.prod(x) * (1 if mode == "raise" else 3)
-    return {"x": Slot(x), "index": IndexSlot(shape(draw, max_rank=3) if reach else (0,), reach, -reach), "mode": mode}
+    return {"x": Operand(x), "index": Index(shape(draw, max_rank=3) if reach else (0,), reach, -reach), "mode": mode}
 
 
-@arguments("x", "indices", "axis", rules=("axis", "index"))
+@arguments("x", "indices", "axis", indices=INTO_AXIS, axis=AXIS, breaks=("axis", "index"))
 def along_axis(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along, broadcast = axis(draw, len(x)), not chance(draw, 50)
@@ -68,20 +78,20 @@ def along_axis(draw: Draw) -> Drawn:
         index = resized(tuple(1 if chance(draw, 20) else n for n in x), along, count(draw, x[along]))
     else:
         index = within(draw, x, along)
-    return {"x": Slot(x), "indices": IndexSlot(index, x[along]), "axis": along, "broadcast": broadcast}
+    return {"x": Operand(x), "indices": Index(index, x[along]), "axis": along, "broadcast": broadcast}
 
 
-@arguments("x", "mask", rules=("shape",), broadcasts=True)
+@arguments("x", "mask", mask=MASK, breaks=("shape",), broadcasts=True)
 def masked(draw: Draw) -> Drawn:
     full = shape(draw)
-    return {"x": Slot(broadcastable_to(draw, full)), "mask": MaskSlot(broadcastable_to(draw, full))}
+    return {"x": Operand(broadcastable_to(draw, full)), "mask": Mask(broadcastable_to(draw, full))}
 
 
-@arguments("condition", "x", "y", rules=("shape",), broadcasts=True)
+@arguments("condition", "x", "y", condition=MASK, breaks=("shape",), broadcasts=True)
 def branches(draw: Draw) -> Drawn:
     full = shape(draw)
     condition, x, y = (broadcastable_to(draw, full) for _ in range(3))
-    return {"condition": MaskSlot(condition), "x": Slot(x), "y": Slot(y, mixes=True, scalar=True)}
+    return {"condition": Mask(condition), "x": Operand(x), "y": Operand(y, mixes=True, scalar=True)}
 
 
 @arguments("x", "axes", "starts", "ends", "strides")
@@ -90,7 +100,7 @@ def windows(draw: Draw) -> Drawn:
     along = tuple(sorted(a % len(x) for a in axes(draw, len(x), number(draw, 1, len(x)))))
     starts, ends = (tuple(number(draw, -x[a] - 1, x[a] + 1) for a in along) for _ in range(2))
     return {
-        "x": Slot(x),
+        "x": Operand(x),
         "axes": along,
         "starts": starts,
         "ends": ends,
@@ -98,18 +108,18 @@ def windows(draw: Draw) -> Drawn:
     }
 
 
-@arguments("x", "axes", "starts", "ends", "strides")
+@arguments("x", "axes", "starts", "ends", "strides", axes=AXES, starts=POSITION, ends=POSITION, strides=NUMBER)
 def windows_either_way(draw: Draw) -> Drawn:
     drawn = windows.draw(draw)
     return drawn | {"strides": tuple(-step if chance(draw, 25) else step for step in drawn["strides"])}
 
 
-@arguments("x", "dim", "start", "length", rules=("axis",))
+@arguments("x", "dim", "start", "length", dim=AXIS, start=POSITION, length=LENGTH, breaks=("axis",))
 def one_window(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     start = number(draw, 0, x[along])
-    return {"x": Slot(x), "dim": along, "start": start, "length": number(draw, 0, x[along] - start)}
+    return {"x": Operand(x), "dim": along, "start": start, "length": number(draw, 0, x[along] - start)}
 
 
 def reading(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
@@ -130,20 +140,22 @@ def take_along_axis(args: Args) -> str:
     return f"torch.gather({{x}}, {{axis}}, {{indices}}.long().expand({list(resized(args.x.shape, args.axis, -1))}))"
 
 
-def window(source: str, strided: bool = True) -> str:
-    """`source` finds the subscript in `item`."""
-    return (
-        f"window = dict(zip({{axes}}, map(slice, {{starts}}, {{ends}}{', {strides}' * strided})))\n"
-        f"item = tuple(window.get(axis, slice(None)) for axis in range(x.ndim))\n{source}"
+def window(*parts: str, strided: bool = True) -> Source:
+    """`parts` find the subscript in `item`."""
+    steps = ", {strides}" if strided else ""
+    return source(
+        f"window = dict(zip({{axes}}, map(slice, {{starts}}, {{ends}}{steps})))",
+        "item = tuple(window.get(axis, slice(None)) for axis in range(x.ndim))",
+        *parts,
     )
 
 
-def strided_slice(args: Args) -> str:
+def strided_slice(args: Args) -> Source:
     if all(step >= 0 for step in args.strides):
         return window("{x}[item]")
     # PyTorch has no negative steps.
     places = "torch.tensor(range(x.shape[axis])[item[axis]], dtype=torch.int64, device=x.device)"
-    return window(f"result = {{x}}\nfor axis in window: result = result.index_select(axis, {places})\nresult")
+    return window("result = {x}", f"for axis in window: result = result.index_select(axis, {places})", "result")
 
 
 def gather(args: Args) -> str:
@@ -155,14 +167,21 @@ def gather(args: Args) -> str:
 SELECT = "torch.index_select({x}, {axis}, {index})"
 
 OPERATORS = [
-    reading("gather", slices_by_any_index, gather, options={"axis": (0,)}),
-    reading("index_select", slices_by_index, SELECT, options={"axis": (0,)}),
+    reading("gather", slices_by_any_index, gather, options={"axis": (0,)}, out=True),
+    reading("index_select", slices_by_index, SELECT, options={"axis": (0,)}, out=True, cpp=cpp_calls.INDEX_SELECT),
     reading("gather_nd", by_coordinates, "{x}[{index}.long().unbind(-1)]"),
     reading("index_sample", per_row, "torch.gather({x}, 1, {index}.long())"),
     reading("take", flat_positions, take, options={"mode": ("raise", "wrap", "clip")}),
-    reading("take_along_axis", along_axis, take_along_axis, options={"broadcast": (True, False)}),
-    reading("masked_select", masked),
-    reading("where", branches, inplace=True),
-    reading("strided_slice", windows_either_way, strided_slice),
-    reading("narrow", one_window),
+    reading(
+        "take_along_axis",
+        along_axis,
+        take_along_axis,
+        options={"broadcast": (True, False)},
+        out=True,
+        aliases=("take_along_dim", "Tensor.take_along_dim"),
+    ),
+    reading("masked_select", masked, out=True),
+    reading("where", branches, **IN_PLACE, out=True),
+    reading("strided_slice", windows_either_way, strided_slice, cpp=cpp_calls.STRIDED_SLICE),
+    reading("narrow", one_window, cpp=cpp_calls.NARROW),
 ]

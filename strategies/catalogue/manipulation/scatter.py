@@ -6,38 +6,50 @@ from typing import Any
 import numpy as np
 
 from strategies.answers.unspecified import has_repeats, product_can_overflow, sum_can_overflow
-from strategies.catalogue.manipulation.indexing import coordinates, count, within
+from strategies.catalogue import cpp_calls
+from strategies.catalogue.manipulation.indexing import COORDINATES, coordinates, count, within
 from strategies.catalogue.math.binary import ALPHA
 from strategies.catalogue.math.reductions import DIAGONAL, SUMS, along_diagonal
-from strategies.draw.shapes import Draw, axis, broadcastable_to, chance, choice, number, resized, shape
-from strategies.model.operator import (
-    FLAG,
-    Args,
-    Arguments,
-    Drawn,
-    IndexSlot,
-    MaskSlot,
-    Operator,
-    Slot,
-    Spelling,
-    arguments,
-)
+from strategies.draw.shapes import axis, broadcastable_to, chance, choice, number, resized, shape
+from strategies.model.case import Shape
+from strategies.model.index_bounds import into, rows_of_value
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import AXIS, FLAG, MASK, NUMBER, POSITION, Args, Type, index_within
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Index, Mask, Operand
+from strategies.model.source import Source, source
 
 REDUCTIONS = ("sum", "prod", "mean", "amax", "amin")
 PUT_REDUCTIONS = ("assign", "add", "mul", "multiply", "mean", "amax", "amin")
 TORCH_REDUCTION = {"add": "sum", "mul": "prod", "multiply": "prod"}
 
 
-@arguments("x", "dim", "index", "src", rules=("axis", "index", "mode"))
+@arguments(
+    "x",
+    "dim",
+    "index",
+    "src",
+    dim=AXIS,
+    index=index_within(lambda a: into(a.x, a.dim)),
+    breaks=("axis", "index", "mode"),
+)
 def elementwise_targets(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     index = within(draw, x, along)
-    src = tuple(n + chance(draw, 10) for n in index)
-    return {"x": Slot(x), "dim": along, "index": IndexSlot(index, x[along]), "src": Slot(src)}
+    src = tuple(n + 1 if chance(draw, 10) else n for n in index)
+    return {"x": Operand(x), "dim": along, "index": Index(index, x[along]), "src": Operand(src)}
 
 
-@arguments("x", "indices", "values", "axis", rules=("axis", "index", "mode"))
+@arguments(
+    "x",
+    "indices",
+    "values",
+    "axis",
+    indices=index_within(lambda a: into(a.x, a.axis, distinct_along=a.axis)),
+    axis=AXIS,
+    breaks=("axis", "index", "mode"),
+)
 def put_targets(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along, reduce, broadcast = axis(draw, len(x)), choice(draw, PUT_REDUCTIONS), not chance(draw, 50)
@@ -47,60 +59,77 @@ def put_targets(draw: Draw) -> Drawn:
         index = resized(tuple(1 if n and chance(draw, 20) else n for n in x), along, index[along])
         values = broadcastable_to(draw, full)
     return {
-        "x": Slot(x),
-        "indices": IndexSlot(index, x[along], distinct_along=along if reduce == "assign" else None),
-        "values": Slot(values, scalar=True),
+        "x": Operand(x),
+        "indices": Index(index, x[along], distinct_along=along if reduce == "assign" else None),
+        "values": Operand(values, scalar=True),
         "axis": along,
         "reduce": reduce,
         "broadcast": broadcast,
     }
 
 
-@arguments("x", "index", "updates", rules=("index",))
+@arguments("x", "index", "updates", index=index_within(lambda a: into(a.x, 0, distinct_along=0)), breaks=("index",))
 def rows(draw: Draw) -> Drawn:
     x, overwrite = shape(draw, min_rank=1), not chance(draw, 50)
-    index = IndexSlot((count(draw, x[0]),), x[0], distinct_along=0 if overwrite else None)
-    return {"x": Slot(x), "index": index, "updates": Slot((*index.shape, *x[1:])), "overwrite": overwrite}
+    index = Index((count(draw, x[0]),), x[0], distinct_along=0 if overwrite else None)
+    return {"x": Operand(x), "index": index, "updates": Operand((*index.shape, *x[1:])), "overwrite": overwrite}
 
 
-@arguments("x", "index", "updates", rules=("index", "shape"))
+@arguments("x", "index", "updates", index=COORDINATES, breaks=("index", "shape"))
 def at_coordinates(draw: Draw) -> Drawn:
     x = shape(draw, 1, 5)
     index = coordinates(draw, x)
-    return {"x": Slot(x), "index": index, "updates": Slot((*index.shape[:-1], *x[index.shape[-1] :]))}
+    return {"x": Operand(x), "index": index, "updates": Operand((*index.shape[:-1], *x[index.shape[-1] :]))}
 
 
 def slices_and_value(filled: bool) -> Arguments:
-    @arguments("x", "index", "axis", "value", rules=("axis", "index", "shape"))
+    bound = index_within(lambda a: into(a.x, a.axis, distinct_along=0 if filled else None))
+
+    @arguments("x", "index", "axis", "value", index=bound, axis=AXIS, breaks=("axis", "index", "shape"))
     def slices(draw: Draw) -> Drawn:
         x = shape(draw, min_rank=1)
         along = axis(draw, len(x))
-        index = IndexSlot((count(draw, x[along]),), x[along])
-        value = Slot((), scalar=True) if filled else Slot(resized(x, along, index.shape[0]))
-        return {"x": Slot(x), "index": index, "axis": along, "value": value}
+        index = Index((count(draw, x[along]),), x[along])
+        value = Operand((), scalar=True) if filled else Operand(resized(x, along, index.shape[0]))
+        return {"x": Operand(x), "index": index, "axis": along, "value": value}
 
     return slices
 
 
-@arguments("x", "indices", "value", rules=("shape", "index"))
+@arguments(
+    "x",
+    "indices",
+    "value",
+    indices=Type("tensor", ("index",), listed=True, true_count=rows_of_value),
+    breaks=("shape", "index"),
+)
 def by_index_tensors(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     bounds = x[: number(draw, 1, len(x))]
     length = count(draw, math.prod(bounds))
-    indices = tuple(IndexSlot((length,), bound, -bound) for bound in bounds)
-    return {"x": Slot(x), "indices": indices, "value": Slot(broadcastable_to(draw, (length, *x[len(bounds) :])))}
+    indices = tuple(Index((length,), bound, -bound) for bound in bounds)
+    return {"x": Operand(x), "indices": indices, "value": Operand(broadcastable_to(draw, (length, *x[len(bounds) :])))}
+
+
+def at_most_the_values(args: Args, mask: Shape) -> int:
+    """A mask may pick no more places than there are values to put there."""
+    size = math.prod(mask)
+    copies = max(math.prod(args.x.shape) // max(size, 1), 1)
+    return min(math.prod(args.value.shape) // copies, (size + 1) // 2)
 
 
 def mask_and_value(filled: bool) -> Arguments:
-    @arguments("x", "mask", "value", broadcasts=filled)
+    mask = MASK if filled else Type("tensor", ("mask",), true_count=at_most_the_values)
+
+    @arguments("x", "mask", "value", mask=mask, broadcasts=filled)
     def masked(draw: Draw) -> Drawn:
         x = shape(draw)
         value = (
-            Slot(choice(draw, ((), (), (1,))) if x else (), scalar=True)
+            Operand(choice(draw, ((), (), (1,))) if x else (), scalar=True)
             if filled
-            else Slot((math.prod(x) + number(draw, 0, 2),))
+            else Operand((math.prod(x) + number(draw, 0, 2),))
         )
-        return {"x": Slot(x), "mask": MaskSlot(broadcastable_to(draw, x)), "value": value}
+        return {"x": Operand(x), "mask": Mask(broadcastable_to(draw, x)), "value": value}
 
     return masked
 
@@ -109,20 +138,20 @@ def masked_fill(args: Args) -> str:
     return "torch.masked_fill({x}, {mask}, " + ("{value}[0])" if args.value.shape == (1,) else "{value})")
 
 
-@arguments("x", "values", "axis", "index", rules=("axis",))
+@arguments("x", "values", "axis", "index", axis=AXIS, index=NUMBER, breaks=("axis",))
 def one_slice(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     x = resized(x, along, max(x[along], 1))
     values = tuple(n for i, n in enumerate(x) if i != along % len(x))
-    return {"x": Slot(x), "values": Slot(values), "axis": along, "index": number(draw, -x[along], x[along] - 1)}
+    return {"x": Operand(x), "values": Operand(values), "axis": along, "index": number(draw, -x[along], x[along] - 1)}
 
 
-@arguments("x", "y", rules=("axis",))
+@arguments("x", "y", offset=POSITION, axis1=AXIS, axis2=AXIS, breaks=("axis",))
 def one_diagonal(draw: Draw) -> Drawn:
     drawn = along_diagonal.draw(draw)
     x = drawn.pop("x")
-    return {"x": x, "y": Slot(np.empty(x.shape).diagonal(**drawn).shape), **drawn}
+    return {"x": x, "y": Operand(np.empty(x.shape).diagonal(**drawn).shape), **drawn}
 
 
 def writing(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
@@ -130,7 +159,7 @@ def writing(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any)
     return Operator(name, "scatter", strategy, torch, **traits)
 
 
-def put_along_axis(args: Args) -> str:
+def put_along_axis(args: Args) -> Source:
     index = "{indices}.long()"
     if args.broadcast and -args.x.rank <= args.axis < args.x.rank:
         index += f".expand({list(resized(args.x.shape, args.axis, -1))})"
@@ -138,10 +167,15 @@ def put_along_axis(args: Args) -> str:
     if args.broadcast or args.values.layout == "scalar":
         values += ".expand(index.shape)"
     if args.reduce == "assign":
-        return f"index = {index}\ntorch.scatter({{x}}, {{axis}}, index, {values})"
+        return source(f"index = {index}", f"torch.scatter({{x}}, {{axis}}, index, {values})")
     reduce = repr(TORCH_REDUCTION[args.reduce]) if args.reduce in TORCH_REDUCTION else "{reduce}"
     call = f"torch.scatter_reduce({{x}}, {{axis}}, index, {values}, {reduce}, include_self={{include_self}})"
-    return f"index = {index}\n{call}"
+    return source(f"index = {index}", call)
+
+
+def index_add(args: Args) -> str:
+    alpha = "" if args.alpha == 1 else ", alpha={alpha}"
+    return f"torch.index_add({{x}}, {{axis}}, {{index}}, {{value}}{alpha})"
 
 
 def scatter(args: Args) -> str:
@@ -181,6 +215,7 @@ OPERATORS = [
         inplace=False,  # Paddle's in-place form of it is put_along_axis_
         accumulates=True,
         unspecified=order_matters,
+        cpp=cpp_calls.SCATTER_REDUCE,
     ),
     writing(
         "put_along_axis",
@@ -190,8 +225,23 @@ OPERATORS = [
         accumulates=True,
         unspecified=order_matters,
     ),
-    writing("scatter_add", elementwise_targets, "torch.scatter_add({x}, {dim}, {index}.long(), {src})", **SUMS),
-    writing("scatter", rows, scatter, options={"overwrite": (True, False)}, accumulates=True, unspecified=rows_collide),
+    writing(
+        "scatter_add",
+        elementwise_targets,
+        "torch.scatter_add({x}, {dim}, {index}.long(), {src})",
+        inplace_function=True,
+        **SUMS,
+    ),
+    writing(
+        "scatter",
+        rows,
+        scatter,
+        options={"overwrite": (True, False)},
+        accumulates=True,
+        unspecified=rows_collide,
+        inplace_function=True,
+        out=True,
+    ),
     writing(
         "scatter_nd_add",
         at_coordinates,
@@ -202,8 +252,10 @@ OPERATORS = [
     writing(
         "index_add",
         slices_and_value(filled=False),
-        lambda args: "torch.index_add({x}, {axis}, {index}, {value}" + ", alpha={alpha}" * (args.alpha != 1) + ")",
+        index_add,
         options=ALPHA,
+        inplace_function=True,
+        out=True,
         **SUMS,
     ),
     writing(
@@ -211,6 +263,7 @@ OPERATORS = [
         slices_and_value(filled=True),
         "torch.index_fill({x}, {axis}, {index}.long(), {value})",
         exact=True,
+        inplace_function=True,
     ),
     writing(
         "index_put",
@@ -219,9 +272,10 @@ OPERATORS = [
         options={"accumulate": FLAG},
         accumulates=True,
         unspecified=places_collide,
+        inplace_function=True,
     ),
-    writing("masked_fill", mask_and_value(filled=True), masked_fill, exact=True),
-    writing("masked_scatter", mask_and_value(filled=False), exact=True),
+    writing("masked_fill", mask_and_value(filled=True), masked_fill, exact=True, inplace_function=True),
+    writing("masked_scatter", mask_and_value(filled=False), exact=True, inplace_function=True),
     writing("select_scatter", one_slice, exact=True, inplace=False),
     writing(
         "diagonal_scatter",

@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
+from strategies.catalogue import cpp_calls
 from strategies.catalogue.math.reductions import DIAGONAL, along_diagonal, over_axes
 from strategies.draw.shapes import (
     MAX_RANK,
-    Draw,
     axes,
     axis,
     axis_or_axes,
@@ -20,11 +20,15 @@ from strategies.draw.shapes import (
     shape,
     size,
 )
-from strategies.model.operator import Args, Arguments, Drawn, IndexSlot, Operator, Slot, Spelling, arguments
+from strategies.model.call_forms import IN_PLACE
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import AXES, AXIS, COUNTS, LENGTH, NUMBER, POSITION, SHAPE, TENSORS, Args, Type
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Index, Operand
 
 
 def of_rank(low: int, high: int = MAX_RANK, wide: bool = True) -> Arguments:
-    return arguments("x")(lambda draw: {"x": Slot(shape(draw, low, high, wide))})
+    return arguments("x")(lambda draw: {"x": Operand(shape(draw, low, high, wide))})
 
 
 def factors(draw: Draw, total: int, most: int) -> tuple[int, ...]:
@@ -38,118 +42,118 @@ def factors(draw: Draw, total: int, most: int) -> tuple[int, ...]:
     return sample(draw, sizes, len(sizes))
 
 
-@arguments("x", "shape")
+@arguments("x", "shape", shape=SHAPE)
 def new_shape(draw: Draw) -> Drawn:
     x = shape(draw)
-    return {"x": Slot(x), "shape": () if math.prod(x) == 1 and chance(draw, 30) else factors(draw, math.prod(x), 4)}
+    return {"x": Operand(x), "shape": () if math.prod(x) == 1 and chance(draw, 30) else factors(draw, math.prod(x), 4)}
 
 
-@arguments("x", "axis", "shape", rules=("axis",))
+@arguments("x", "axis", "shape", axis=AXIS, shape=SHAPE, breaks=("axis",))
 def axis_and_its_shape(draw: Draw) -> Drawn:
     x = shape(draw, 1, MAX_RANK - 2)
     along = axis(draw, len(x))
-    return {"x": Slot(x), "axis": along, "shape": factors(draw, x[along], 3)}
+    return {"x": Operand(x), "axis": along, "shape": factors(draw, x[along], 3)}
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", start_axis=AXIS, stop_axis=AXIS, breaks=("axis",))
 def axis_range(draw: Draw) -> Drawn:
     x = shape(draw)
     start, stop = sorted((axis(draw, len(x)), axis(draw, len(x))), key=lambda a: a % max(len(x), 1))
-    return {"x": Slot(x), "start_axis": start, "stop_axis": stop}
+    return {"x": Operand(x), "start_axis": start, "stop_axis": stop}
 
 
-@arguments("x", "axis", rules=("axis",), new_axes=1)
+@arguments("x", "axis", axis=AXIS, breaks=("axis",), new_axes=1)
 def new_axis(draw: Draw) -> Drawn:
     x = shape(draw, max_rank=MAX_RANK - 1)
     if len(x) + 2 <= MAX_RANK and chance(draw, 25):  # each counts in the result of the one before
-        return {"x": Slot(x), "axis": tuple(axis(draw, len(x) + 1 + n) for n in range(number(draw, 1, 2)))}
-    return {"x": Slot(x), "axis": axis(draw, len(x) + 1)}
+        return {"x": Operand(x), "axis": tuple(axis(draw, len(x) + 1 + n) for n in range(number(draw, 1, 2)))}
+    return {"x": Operand(x), "axis": axis(draw, len(x) + 1)}
 
 
 def unsqueeze(args: Args) -> str:
     return "{x}" + "".join(f".unsqueeze({a:d})" for a in (args.axis if isinstance(args.axis, tuple) else [args.axis]))
 
 
-@arguments("x", "perm", rules=("axis",))
+@arguments("x", "perm", perm=AXES, breaks=("axis",))
 def permutation(draw: Draw) -> Drawn:
     x = shape(draw)
-    return {"x": Slot(x), "perm": axes(draw, len(x), len(x))}
+    return {"x": Operand(x), "perm": axes(draw, len(x), len(x))}
 
 
-@arguments("x", "source", "destination", rules=("axis",))
+@arguments("x", "source", "destination", source=AXIS, destination=AXIS, breaks=("axis",))
 def moves(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     if not chance(draw, 50):
-        return {"x": Slot(x), "source": axis(draw, len(x)), "destination": axis(draw, len(x))}
-    source = axes(draw, len(x))
-    return {"x": Slot(x), "source": source, "destination": axes(draw, len(x), len(source))}
+        return {"x": Operand(x), "source": axis(draw, len(x)), "destination": axis(draw, len(x))}
+    moved = axes(draw, len(x))
+    return {"x": Operand(x), "source": moved, "destination": axes(draw, len(x), len(moved))}
 
 
-@arguments("x", "axis", rules=("axis",))
+@arguments("x", "axis", axis=AXIS, breaks=("axis",))
 def some_axes(draw: Draw) -> Drawn:
     x = shape(draw)
-    return {"x": Slot(x), "axis": axis_or_axes(draw, len(x))}
+    return {"x": Operand(x), "axis": axis_or_axes(draw, len(x))}
 
 
-@arguments("x", "shifts", rules=("axis",))
+@arguments("x", "shifts", shifts=NUMBER, axis=AXIS, breaks=("axis",))
 def shifts(draw: Draw) -> Drawn:
     x = shape(draw)
     along = axis_or_axes(draw, len(x)) if x and chance(draw, 75) else None
     if isinstance(along, tuple):
-        return {"x": Slot(x), "shifts": tuple(number(draw, -7, 7) for _ in along), "axis": along}
-    return {"x": Slot(x), "shifts": number(draw, -7, 7), "axis": along}
+        return {"x": Operand(x), "shifts": tuple(number(draw, -7, 7) for _ in along), "axis": along}
+    return {"x": Operand(x), "shifts": number(draw, -7, 7), "axis": along}
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", axes=AXES, breaks=("axis",))
 def plane(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=2)
-    return {"x": Slot(x), "axes": axes(draw, len(x), 2)}
+    return {"x": Operand(x), "axes": axes(draw, len(x), 2)}
 
 
-@arguments("x", "repeat_times")
+@arguments("x", "repeat_times", repeat_times=COUNTS)
 def tiling(draw: Draw) -> Drawn:
     x = shape(draw, wide=False)
-    return {"x": Slot(x), "repeat_times": tuple(min(size(draw), 3) for _ in range(number(draw, 0, 3)))}
+    return {"x": Operand(x), "repeat_times": tuple(min(size(draw), 3) for _ in range(number(draw, 0, 3)))}
 
 
-@arguments("x", "shape")
+@arguments("x", "shape", shape=SHAPE)
 def expansion(draw: Draw) -> Drawn:
     full = shape(draw)
     x = broadcastable_to(draw, full)
     kept = [-i for i in range(1, len(x) + 1) if x[-i] == full[-i]]
-    return {"x": Slot(x), "shape": resized(full, choice(draw, kept), -1) if kept and chance(draw, 25) else full}
+    return {"x": Operand(x), "shape": resized(full, choice(draw, kept), -1) if kept and chance(draw, 25) else full}
 
 
-@arguments("x", "repeats", rules=("axis",))
+@arguments("x", "repeats", repeats=Type("number", ("index",)), axis=AXIS, output_size=SHAPE, breaks=("axis",))
 def repetition(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis_or_none(draw, len(x))
-    each = IndexSlot((math.prod(x) if along is None else x[along],), high=4)
+    each = Index((math.prod(x) if along is None else x[along],), high=4)
     if chance(draw, 40):
-        return {"x": Slot(x), "repeats": each, "axis": along, "output_size": None}
+        return {"x": Operand(x), "repeats": each, "axis": along, "output_size": None}
     repeats = size(draw)
     total = repeats * each.shape[0] if chance(draw, 25) else None
-    return {"x": Slot(x), "repeats": repeats, "axis": along, "output_size": total}
+    return {"x": Operand(x), "repeats": repeats, "axis": along, "output_size": total}
 
 
-def parts(draw: Draw, shapes: Any) -> tuple[Slot, ...]:
-    return tuple(Slot(shapes()) for _ in range(number(draw, 1, 3)))
+def parts(draw: Draw, shapes: Any) -> tuple[Operand, ...]:
+    return tuple(Operand(shapes()) for _ in range(number(draw, 1, 3)))
 
 
-@arguments("x", rules=("axis", "shape"))
+@arguments("x", x=TENSORS, axis=AXIS, breaks=("axis", "shape"))
 def to_join(draw: Draw) -> Drawn:
     base = shape(draw, min_rank=1)
     along = axis(draw, len(base))
-    return {"x": (Slot(base), *parts(draw, lambda: resized(base, along, size(draw)))[1:]), "axis": along}
+    return {"x": (Operand(base), *parts(draw, lambda: resized(base, along, size(draw)))[1:]), "axis": along}
 
 
-@arguments("x", rules=("axis", "shape"), new_axes=1)
+@arguments("x", x=TENSORS, axis=AXIS, breaks=("axis", "shape"), new_axes=1)
 def to_stack(draw: Draw) -> Drawn:
     base = shape(draw, max_rank=MAX_RANK - 1)
     return {"x": parts(draw, lambda: base), "axis": axis(draw, len(base) + 1)}
 
 
-@arguments("x", rules=("shape",))
+@arguments("x", x=TENSORS, breaks=("shape",))
 def same_shapes(draw: Draw) -> Drawn:
     base = shape(draw)
     return {"x": parts(draw, lambda: base)}
@@ -163,49 +167,49 @@ def divisor(draw: Draw, length: int) -> int:
     return choice(draw, [n for n in range(1, 6) if length % n == 0])
 
 
-@arguments("x", "num_or_sections", rules=("axis",))
+@arguments("x", "num_or_sections", num_or_sections=LENGTH, axis=AXIS, breaks=("axis",))
 def sections(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     if not chance(draw, 50):
-        return {"x": Slot(x), "num_or_sections": divisor(draw, x[along]), "axis": along}
+        return {"x": Operand(x), "num_or_sections": divisor(draw, x[along]), "axis": along}
     edges = cuts(draw, x[along])[: max(x[along] - 1, 0)]  # Paddle documents no more sections than elements
     sizes = tuple(b - a for a, b in zip([0, *edges], [*edges, x[along]], strict=True))
-    return {"x": Slot(x), "num_or_sections": sizes, "axis": along}
+    return {"x": Operand(x), "num_or_sections": sizes, "axis": along}
 
 
-@arguments("x", "chunks", rules=("axis",))
+@arguments("x", "chunks", chunks=NUMBER, axis=AXIS, breaks=("axis",))
 def equal_chunks(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
-    return {"x": Slot(x), "chunks": divisor(draw, x[along]), "axis": along}
+    return {"x": Operand(x), "chunks": divisor(draw, x[along]), "axis": along}
 
 
-@arguments("x", "num_or_indices", rules=("axis",))
+@arguments("x", "num_or_indices", num_or_indices=NUMBER, axis=AXIS, breaks=("axis",))
 def split_points(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     points = tuple(cuts(draw, x[along] + 1)) if chance(draw, 50) else number(draw, 1, 4)
-    return {"x": Slot(x), "num_or_indices": points, "axis": along}
+    return {"x": Operand(x), "num_or_indices": points, "axis": along}
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", axis=AXIS, breaks=("axis",))
 def one_axis(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1, wide=False)
-    return {"x": Slot(x), "axis": axis(draw, len(x))}
+    return {"x": Operand(x), "axis": axis(draw, len(x))}
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", axis=AXIS, num=LENGTH, breaks=("axis",))
 def one_axis_and_its_size(draw: Draw) -> Drawn:
     drawn = one_axis.draw(draw)
     return drawn | {"num": drawn["x"].shape[drawn["axis"]] if chance(draw, 30) else None}
 
 
-@arguments("x", rules=("axis",), new_axes=1)
+@arguments("x", dim1=AXIS, dim2=AXIS, breaks=("axis",), new_axes=1)
 def embedding_plane(draw: Draw) -> Drawn:
     x = shape(draw, 1, MAX_RANK - 1, wide=False)
     dim1, dim2 = axes(draw, len(x) + 1, 2)
-    return {"x": Slot(x), "dim1": dim1, "dim2": dim2}
+    return {"x": Operand(x), "dim1": dim1, "dim2": dim2}
 
 
 def moving(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
@@ -242,24 +246,33 @@ def split(args: Args) -> str:
 
 RESHAPES: dict[str, Any] = {"inplace": True, "reshapes": True}
 FIRST_AXIS = {"axis": (0,)}
-OFFSETS = (0, 1, -1, 2, -3, 7)
+OFFSETS = POSITION.of(0, 1, -1, 2, -3, 7)
 
 OPERATORS = [
-    moving("reshape", new_shape, **RESHAPES),
+    moving("reshape", new_shape, inplace_function=True, cpp=cpp_calls.RESHAPE, **RESHAPES),
     moving("unflatten", axis_and_its_shape),
     moving(
         "flatten",
         axis_range,
         "torch.flatten({x}, {start_axis}, {stop_axis})",
         options={"start_axis": (0,), "stop_axis": (-1,)},
+        inplace_function=True,
         **RESHAPES,
     ),
-    moving("squeeze", over_axes, squeeze, options={"axis": (None,)}, **RESHAPES),
-    moving("unsqueeze", new_axis, unsqueeze, **RESHAPES),
-    moving("transpose", permutation, "torch.permute({x}, {perm})", **RESHAPES),
-    moving("t", of_rank(0, 2), **RESHAPES),
+    moving(
+        "squeeze",
+        over_axes,
+        squeeze,
+        options={"axis": (None,)},
+        inplace_function=True,
+        cpp=cpp_calls.SQUEEZE,
+        **RESHAPES,
+    ),
+    moving("unsqueeze", new_axis, unsqueeze, inplace_function=True, cpp=cpp_calls.UNSQUEEZE, **RESHAPES),
+    moving("transpose", permutation, "torch.permute({x}, {perm})", inplace_function=True, **RESHAPES),
+    moving("t", of_rank(0, 2), inplace_function=True, **RESHAPES),
     moving("moveaxis", moves),
-    moving("flip", some_axes, flip),
+    moving("flip", some_axes, flip, aliases=("reverse", "Tensor.reverse")),
     moving("roll", shifts, roll, options={"axis": (None,)}),
     moving("rot90", plane, "torch.rot90({x}, {k}, {axes})", options={"k": (1, 0, 2, 3, -1, 5), "axes": ((0, 1),)}),
     moving("tile", tiling),
@@ -271,9 +284,20 @@ OPERATORS = [
         "torch.repeat_interleave({x}, {repeats}, {axis}, output_size={output_size})",
         options={"axis": (None,), "output_size": (None,)},
     ),
-    moving("concat", to_join, "torch.cat({x}, {axis})", options=FIRST_AXIS, method=False),
-    moving("stack", to_stack, "torch.stack({x}, {axis})", options=FIRST_AXIS, method=False),
-    *(moving(name, same_shapes, method=False) for name in ("hstack", "vstack", "dstack", "column_stack")),
+    moving(
+        "concat",
+        to_join,
+        "torch.cat({x}, {axis})",
+        options=FIRST_AXIS,
+        method=False,
+        out=True,
+        aliases=("cat", "concatenate"),
+        cpp=cpp_calls.CONCAT,
+    ),
+    moving("stack", to_stack, "torch.stack({x}, {axis})", options=FIRST_AXIS, method=False, out=True),
+    moving("hstack", same_shapes, method=False),
+    moving("vstack", same_shapes, method=False, aliases=("row_stack",)),
+    *(moving(name, same_shapes, method=False) for name in ("dstack", "column_stack")),
     moving("split", sections, split, options=FIRST_AXIS),
     moving("chunk", equal_chunks, "torch.chunk({x}, {chunks}, {axis})", options=FIRST_AXIS),
     moving("tensor_split", split_points, "torch.tensor_split({x}, {num_or_indices}, {axis})", options=FIRST_AXIS),
@@ -286,12 +310,18 @@ OPERATORS = [
         unspecified=miscounts,
     ),
     *(
-        moving(name, of_rank(2), f"torch.{name}({{x}}, {{diagonal}})", options={"diagonal": OFFSETS}, inplace=True)
+        moving(name, of_rank(2), "{same}({x}, {diagonal})", options={"diagonal": OFFSETS}, **IN_PLACE, out=True)
         for name in ("tril", "triu")
     ),
     moving("diag", of_rank(1, 2, wide=False), diag, options={"offset": OFFSETS, "padding_value": (0, 0, 3)}),
     moving("diagflat", of_rank(0, 2, wide=False), "torch.diagflat({x}, {offset})", options={"offset": OFFSETS}),
-    moving("diagonal", along_diagonal, "torch.diagonal({x}, {offset}, {axis1}, {axis2})", options=DIAGONAL),
+    moving(
+        "diagonal",
+        along_diagonal,
+        "torch.diagonal({x}, {offset}, {axis1}, {axis2})",
+        options=DIAGONAL,
+        aliases=("linalg.diagonal",),
+    ),
     moving(
         "diag_embed",
         embedding_plane,

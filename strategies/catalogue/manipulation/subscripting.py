@@ -1,16 +1,23 @@
 """Reading and writing through Python's brackets."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from strategies.answers.unspecified import has_repeats
+from strategies.catalogue import cpp_calls
 from strategies.catalogue.manipulation.indexing import count
-from strategies.draw.shapes import Draw, broadcastable_to, chance, choice, number, shape
+from strategies.draw.shapes import broadcastable_to, chance, choice, number, shape
 from strategies.model.case import Member, Shape, Tensor
 from strategies.model.dtypes import INEXACT
-from strategies.model.operator import Args, Drawn, IndexSlot, MaskSlot, Operator, Slot, arguments
+from strategies.model.index_bounds import rows_of_value
+from strategies.model.operator import Operator
+from strategies.model.parameter_types import SUBSCRIPT, Args
+from strategies.model.parameters import Draw, arguments
+from strategies.model.placeholders import Drawn, Index, Mask, Operand
+from strategies.model.source import Source, source
 from strategies.model.subscripts import ELLIPSIS, first_axes, is_slice, parse_slice, slice_text, subscript_source
 
 BASIC = ("slice", "slice", "all", "integer")
@@ -22,18 +29,18 @@ def a_slice(draw: Draw, size: int) -> str:
     return slice_text(start, stop, choice(draw, (None, None, None, 1, 2, 3, -1, -1, -2)))
 
 
-def members(draw: Draw, sizes: Shape, picks: Shape | None) -> list[Any]:
+def for_each_axis(draw: Draw, sizes: Shape, picks: Shape | None) -> list[Any]:
     """One for each axis, or one mask for two. Index tensors, lists and masks all broadcast to `picks`."""
     found: list[Any] = []
     while sizes:
         size, taken = sizes[0], 1
         kind = choice(draw, BASIC if picks is None else ADVANCED) if size else "slice"
         if picks is not None and kind == "tensor":
-            found.append(IndexSlot(broadcastable_to(draw, picks), size, -size))
+            found.append(Index(broadcastable_to(draw, picks), size, -size))
         elif picks and picks[-1] and kind == "list":
             found.append(tuple(number(draw, -size, size - 1) for _ in range(picks[-1])))
         elif picks and kind == "mask" and math.prod(sizes[: (taken := number(draw, 1, 2))]) >= picks[-1]:
-            found.append(MaskSlot(sizes[:taken], picks[-1]))
+            found.append(Mask(sizes[:taken], picks[-1]))
         else:
             taken = 1
             found.append(
@@ -45,38 +52,38 @@ def members(draw: Draw, sizes: Shape, picks: Shape | None) -> list[Any]:
 
 def subscript(draw: Draw, x: Shape) -> tuple[Any, ...]:
     if chance(draw, 8):
-        return (MaskSlot(x, number(draw, 0, math.prod(x))),)
+        return (Mask(x, number(draw, 0, math.prod(x))),)
     picks = tuple(count(draw, 1) for _ in range(choice(draw, (1, 1, 1, 2)))) if chance(draw, 55) else None
     leading = number(draw, min(len(x), 1), len(x))
-    item = members(draw, x[:leading], picks)
+    item = for_each_axis(draw, x[:leading], picks)
     if chance(draw, 25):
         item = item[: number(draw, 0, len(item))] if picks is None else item
-        item += [ELLIPSIS, *members(draw, x[number(draw, leading, len(x)) :], picks)]
+        item += [ELLIPSIS, *for_each_axis(draw, x[number(draw, leading, len(x)) :], picks)]
     for _ in range(choice(draw, (0, 0, 0, 1, 2))):
         item.insert(number(draw, 0, len(item)), None)
     return (*item, True) if picks is None and chance(draw, 4) else tuple(item) or (ELLIPSIS,)
 
 
-@arguments("x", "item", rules=("index",))
+@arguments("x", "item", item=SUBSCRIPT, breaks=("index",))
 def to_read(draw: Draw) -> Drawn:
     x = shape(draw, max_rank=5)
-    return {"x": Slot(x), "item": subscript(draw, x)}
+    return {"x": Operand(x), "item": subscript(draw, x)}
 
 
-@arguments("x", "item", "value", rules=("index",))
+@arguments("x", "item", "value", item=replace(SUBSCRIPT, true_count=rows_of_value), breaks=("index",))
 def to_write(draw: Draw) -> Drawn:
     drawn = to_read.draw(draw)
     selected = selection(np.empty(drawn["x"].shape), drawn["item"]).shape
-    return drawn | {"value": Slot(broadcastable_to(draw, selected), scalar=True)}
+    return drawn | {"value": Operand(broadcastable_to(draw, selected), scalar=True)}
 
 
 def selection(values: Any, item: tuple[Any, ...]) -> Any:
     """As both frameworks index: integers and 0-d tensors go first, where NumPy would group them with the tensors."""
 
     def stand_in(member: Any) -> Any:
-        if isinstance(member, IndexSlot):
+        if isinstance(member, Index):
             return np.zeros(member.shape, int) if member.shape else 0
-        if isinstance(member, MaskSlot):
+        if isinstance(member, Mask):
             return np.arange(math.prod(member.shape)).reshape(member.shape) < (member.true_count or 0)
         if isinstance(member, Tensor):
             return member.values if member.rank or member.role == "mask" else int(member.values)
@@ -92,7 +99,7 @@ def _only_if_integer(member: Any) -> list[Any]:
     if type(member) is int or member is ...:
         return [member]
     is_mask = isinstance(member, np.ndarray | np.bool_) and member.dtype == bool
-    return [slice(None)] * (member.ndim if is_mask else not (member is None or isinstance(member, bool)))
+    return [slice(None)] * (member.ndim if is_mask else 0 if member is None or isinstance(member, bool) else 1)
 
 
 def forwards(args: Args) -> tuple[str, str]:
@@ -106,16 +113,16 @@ def forwards(args: Args) -> tuple[str, str]:
             start = size - 1 - steps.start
             item[place] = slice_text(start, start - len(steps) * steps.step, -steps.step)
             flipped.append(axis)
-    return f".flip({flipped})" * bool(flipped), subscript_source(tuple(item))
+    return f".flip({flipped})" if flipped else "", subscript_source("item", tuple(item))
 
 
 def getitem(args: Args) -> str:
     return "{{x}}{}[{}]".format(*forwards(args))
 
 
-def setitem(args: Args) -> str:
+def setitem(args: Args) -> Source:
     flip, item = forwards(args)
-    return f"result = {{x}}{flip or '.clone()'}\nresult[{item}] = {{value}}\nresult{flip}"
+    return source(f"result = {{x}}{flip or '.clone()'}", f"result[{item}] = {{value}}", f"result{flip}")
 
 
 def writes_are_open(args: Args) -> bool:
@@ -126,16 +133,27 @@ def writes_are_open(args: Args) -> bool:
 
 
 OPERATORS = [
-    Operator("Tensor.__getitem__", "subscript", to_read, getitem, "{x}[{item}]", exact=True, only_moves=True),
+    Operator(
+        "Tensor.__getitem__",
+        "subscript",
+        to_read,
+        getitem,
+        "{x}[{item}]",
+        exact=True,
+        only_moves=True,
+        cpp=cpp_calls.GETITEM,
+    ),
     Operator(
         "Tensor.__setitem__",
         "subscript",
         to_write,
         setitem,
-        "result = {x}.clone()\nresult[{item}] = {value}\nresult",  # a leaf that requires a gradient cannot be written
-        inplace_source="{x}[{item}] = {value}\n{x}",
+        # A leaf that requires a gradient cannot be written.
+        source("result = {x}.clone()", "result[{item}] = {value}", "result"),
+        inplace_source=source("{x}[{item}] = {value}", "{x}"),
         exact=True,
         only_moves=True,
         unspecified=writes_are_open,
+        cpp=cpp_calls.SETITEM,
     ),
 ]

@@ -6,27 +6,32 @@ from typing import Any
 import numpy as np
 
 from strategies.answers.unspecified import has_unsigned_nan, is_not_finite
+from strategies.catalogue import cpp_calls
 from strategies.catalogue.math.elementwise import one_tensor
 from strategies.draw.domains import non_negative
-from strategies.draw.shapes import Draw, broadcastable_to, shape
+from strategies.draw.shapes import broadcastable_to, shape
+from strategies.model.call_forms import IN_PLACE
 from strategies.model.dtypes import INEXACT, INTEGERS, RANGE
-from strategies.model.operator import Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import Args
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Operand
 
 
 def broadcast_pair(scalar_x: bool = False, scalar_y: bool = False, mixes: bool = True) -> Arguments:
-    @arguments("x", "y", rules=("shape", "mode"), broadcasts=True)
+    @arguments("x", "y", breaks=("shape", "mode"), broadcasts=True)
     def pair(draw: Draw) -> Drawn:
         full = shape(draw)
         x, y = broadcastable_to(draw, full), broadcastable_to(draw, full)
-        return {"x": Slot(x, scalar=scalar_x), "y": Slot(y, mixes=mixes, scalar=scalar_y)}
+        return {"x": Operand(x, scalar=scalar_x), "y": Operand(y, mixes=mixes, scalar=scalar_y)}
 
     return pair
 
 
-@arguments("x", "y", "weight", rules=("shape",), broadcasts=True)
+@arguments("x", "y", "weight", breaks=("shape",), broadcasts=True)
 def endpoints_and_weight(draw: Draw) -> Drawn:
     full = shape(draw)
-    return {name: Slot(broadcastable_to(draw, full), scalar=name == "weight") for name in ("x", "y", "weight")}
+    return {name: Operand(broadcastable_to(draw, full), scalar=name == "weight") for name in ("x", "y", "weight")}
 
 
 def binary(name: str, torch: Spelling = "", family: str = "binary", **traits: Any) -> Operator:
@@ -127,9 +132,18 @@ SHIFTS: dict[str, Any] = {"options": {"is_arithmetic": (True, True, False)}, "un
 ALPHA = {"alpha": (1, 1, 1, 2)}
 
 OPERATORS = [
-    infix("add", "+", "add", with_alpha("add"), options=ALPHA),
-    infix("subtract", "-", "sub", with_alpha("subtract"), options=ALPHA),
-    infix("multiply", "*", "mul"),
+    infix("add", "+", "add", with_alpha("add"), options=ALPHA, out=True),
+    infix(
+        "subtract",
+        "-",
+        "sub",
+        with_alpha("subtract"),
+        options=ALPHA,
+        inplace_function=True,
+        out=True,
+        aliases=("sub", "sub_", "Tensor.sub", "Tensor.sub_"),
+    ),
+    infix("multiply", "*", "mul", inplace_function=True, out=True, aliases=("mul", "Tensor.mul", "Tensor.mul_")),
     infix(
         "divide",
         "/",
@@ -137,37 +151,87 @@ OPERATORS = [
         divide,
         options={"rounding_mode": (None, None, None, "floor", "trunc")},
         unspecified=divides_by_integer_zero,
+        inplace_function=True,
+        out=True,
+        aliases=("div", "div_", "Tensor.div", "Tensor.div_"),
     ),
-    infix("floor_divide", "//", "floordiv", unspecified=divides_by_integer_zero),
-    infix("remainder", "%", "mod", unspecified=divides_by_integer_zero),
-    infix("pow", "**", "pow", scalar_in_calls=True, unspecified=negative_integer_power),
-    *(binary(name, exact=True) for name in ("maximum", "minimum", "fmax", "fmin", "heaviside")),
-    binary("complex", exact=True, method=False),
+    infix(
+        "floor_divide",
+        "//",
+        "floordiv",
+        unspecified=divides_by_integer_zero,
+        inplace_function=True,
+        out=True,
+        cpp=cpp_calls.FLOOR_DIVIDE,
+    ),
+    infix(
+        "remainder",
+        "%",
+        "mod",
+        unspecified=divides_by_integer_zero,
+        inplace_function=True,
+        out=True,
+        aliases=(
+            "mod",
+            "mod_",
+            "floor_mod",
+            "floor_mod_",
+            "Tensor.mod",
+            "Tensor.mod_",
+            "Tensor.floor_mod",
+            "Tensor.floor_mod_",
+        ),
+    ),
+    infix(
+        "pow", "**", "pow", scalar_in_calls=True, unspecified=negative_integer_power, inplace_function=True, out=True
+    ),
+    *(binary(name, exact=True, out=True) for name in ("maximum", "minimum")),
+    *(binary(name, exact=True) for name in ("fmax", "fmin", "heaviside")),
+    binary("complex", exact=True, method=False, out=True),
     binary("nextafter", exact=True, unspecified=step_depends_on_promotion),
     binary("atan2"),
-    binary("true_divide"),
-    binary("polar", unspecified=is_not_finite, domains={"x": non_negative}),
+    binary("true_divide", out=True),
+    binary("polar", unspecified=is_not_finite, domains={"x": non_negative}, out=True),
     binary("logaddexp"),
-    binary("hypot", inplace=True),
-    binary("ldexp", inplace=True),
-    binary("gcd", exact=True, inplace=True, unspecified=holds_minimum),
-    binary("lcm", exact=True, inplace=True, unspecified=lcm_overflows),
-    binary("gammainc", "torch.special.gammainc({x}, {y})", **GAMMA),
-    binary("gammaincc", "torch.special.gammaincc({x}, {y})", **GAMMA),
+    binary("hypot", **IN_PLACE),
+    binary("ldexp", **IN_PLACE),
+    binary("gcd", exact=True, **IN_PLACE, unspecified=holds_minimum),
+    binary("lcm", exact=True, **IN_PLACE, unspecified=lcm_overflows),
+    binary("gammainc", "torch.special.gammainc({x}, {y})", inplace_function=True, **GAMMA),
+    binary("gammaincc", "torch.special.gammaincc({x}, {y})", inplace_function=True, **GAMMA),
     Operator(
         "copysign",
         "binary",
         broadcast_pair(scalar_y=True, mixes=False),
         copysign,
         exact=True,
-        inplace=True,
+        **IN_PLACE,
         unspecified=sign_does_not_fit,
     ),
     Operator("lerp", "binary", endpoints_and_weight, inplace=True, unspecified=is_not_finite),
-    bitwise("bitwise_and", "&", "and"),
-    bitwise("bitwise_or", "|", "or"),
-    bitwise("bitwise_xor", "^", "xor"),
-    bitwise("bitwise_left_shift", "<<", "lshift", "{same}({x}, {y})", **SHIFTS),
-    bitwise("bitwise_right_shift", ">>", "rshift", right_shift, **SHIFTS),
-    Operator("bitwise_not", "bitwise", one_tensor, exact=True, inplace=True, symbol="~{x}", dunders=("invert",)),
+    bitwise("bitwise_and", "&", "and", inplace_function=True, out=True),
+    bitwise("bitwise_or", "|", "or", inplace_function=True, out=True),
+    bitwise("bitwise_xor", "^", "xor", inplace_function=True, out=True),
+    bitwise("bitwise_left_shift", "<<", "lshift", "{same}({x}, {y})", inplace_function=True, out=True, **SHIFTS),
+    bitwise(
+        "bitwise_right_shift",
+        ">>",
+        "rshift",
+        right_shift,
+        inplace_function=True,
+        out=True,
+        cpp=cpp_calls.BITWISE_RIGHT_SHIFT,
+        **SHIFTS,
+    ),
+    Operator(
+        "bitwise_not",
+        "bitwise",
+        one_tensor,
+        exact=True,
+        **IN_PLACE,
+        symbol="~{x}",
+        dunders=("invert",),
+        out=True,
+        aliases=("bitwise_invert", "bitwise_invert_", "Tensor.bitwise_invert", "Tensor.bitwise_invert_"),
+    ),
 ]

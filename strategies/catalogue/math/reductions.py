@@ -9,51 +9,56 @@ from strategies.answers.unspecified import (
     squares_can_overflow,
     sum_can_overflow,
 )
-from strategies.draw.shapes import Draw, axes, axis_or_axes, axis_or_none, chance, choice, number, shape
-from strategies.model.operator import FLAG, INDEX_DTYPES, LEFT_OUT, Args, Drawn, Operator, Slot, Spelling, arguments
+from strategies.catalogue import cpp_calls
+from strategies.draw.shapes import axes, axis_or_axes, axis_or_none, chance, choice, number, shape
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import AXIS, INDEX_DTYPES, KEEPDIM, POSITION, Args
+from strategies.model.parameters import Draw, arguments
+from strategies.model.placeholders import LEFT_OUT, Drawn, Operand
+from strategies.model.source import Source, source
 
 # The dtypes that Paddle documents for a `dtype` argument. Half of the cases leave it out.
 RESULT_DTYPES = (None, None, None, None, "float32", "float64", "int64", "int32")
 FLOAT_RESULT_DTYPES = (None, None, None, "float32", "float64")
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", axis=AXIS, breaks=("axis",))
 def over_axes(draw: Draw) -> Drawn:
     x = shape(draw)
-    return {"x": Slot(x), "axis": axis_or_axes(draw, len(x)) if chance(draw, 80) else None}
+    return {"x": Operand(x), "axis": axis_or_axes(draw, len(x)) if chance(draw, 80) else None}
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", axis=AXIS, breaks=("axis",))
 def with_correction(draw: Draw) -> Drawn:
     """Paddle takes either `unbiased` or `correction`."""
     given = {"unbiased": LEFT_OUT, "correction": choice(draw, (0, 2, 0.5))} if chance(draw, 30) else {}
     return over_axes.draw(draw) | given
 
 
-@arguments("x", rules=("axis", "mode"))
+@arguments("x", axis=AXIS, breaks=("axis", "mode"))
 def over_one_axis(draw: Draw) -> Drawn:
     x = shape(draw)
-    return {"x": Slot(x), "axis": axis_or_none(draw, len(x))}
+    return {"x": Operand(x), "axis": axis_or_none(draw, len(x))}
 
 
-@arguments("x", rules=("axis", "mode"))
+@arguments("x", axis=AXIS, breaks=("axis", "mode"))
 def over_at_least_one_axis(draw: Draw) -> Drawn:
     drawn = over_axes.draw(draw)
     return drawn | {"axis": None} if drawn["axis"] == () else drawn
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", offset=POSITION, axis1=AXIS, axis2=AXIS, breaks=("axis",))
 def along_diagonal(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=2)
     axis1, axis2 = axes(draw, len(x), 2)
-    return {"x": Slot(x), "offset": number(draw, -3, 3), "axis1": axis1, "axis2": axis2}
+    return {"x": Operand(x), "offset": number(draw, -3, 3), "axis1": axis1, "axis2": axis2}
 
 
 DIAGONAL = {"offset": (0,), "axis1": (0,), "axis2": (1,)}
 
 
 def reduction(name: str, torch: Spelling = "", options: dict[str, Any] | None = None, **traits: Any) -> Operator:
-    options = {"axis": (None,), "keepdim": FLAG} | (options or {})
+    options = {"axis": (None,), "keepdim": KEEPDIM} | (options or {})
     strategy = traits.pop("arguments", over_axes)
     return Operator(name, "reduction", strategy, torch or reduced(name), options=options, **traits)
 
@@ -71,23 +76,22 @@ def reduced(name: str, extra: str = "") -> Spelling:
     return spelling
 
 
-def in_one_axis(args: Args, call: str) -> str:
-    """For a PyTorch reduction that takes one axis: `call` reduces the last axis of `lanes`."""
-    return (
-        f"dims = torch.atleast_1d(torch.tensor({dims(args)})).tolist()\n"
-        "shape = torch.sum({x}, dims, keepdim={keepdim}).shape\n"
-        "lanes = x.movedim(dims, list(range(-len(dims), 0))).flatten(-len(dims))\n"
-        f"{call}.reshape(shape)"
+def in_one_axis(args: Args, over_lanes: Source) -> Source:
+    """For a PyTorch reduction that takes one axis: `over_lanes` reduces the last axis of `lanes`."""
+    return over_lanes.giving(f"{over_lanes.result}.reshape(shape)").after(
+        f"dims = torch.atleast_1d(torch.tensor({dims(args)})).tolist()",
+        "shape = torch.sum({x}, dims, keepdim={keepdim}).shape",
+        "lanes = x.movedim(dims, list(range(-len(dims), 0))).flatten(-len(dims))",
     )
 
 
-def prod(args: Args) -> str:
+def prod(args: Args) -> str | Source:
     dtype = ", dtype={dtype}" if args.dtype else ""
     if isinstance(args.axis, int):
         return f"torch.prod({{x}}, {{axis}}, keepdim={{keepdim}}{dtype})"
     if args.axis is None and not args.keepdim:
         return f"torch.prod({{x}}{dtype})"
-    return in_one_axis(args, f"torch.prod(lanes, -1{dtype})")
+    return in_one_axis(args, source(f"torch.prod(lanes, -1{dtype})"))
 
 
 def variance(args: Args) -> str:
@@ -105,10 +109,12 @@ def count_nonzero(args: Args) -> str:
 
 
 def truth(name: str) -> Spelling:
-    # For uint8 PyTorch returns uint8, a leftover from before it had bool.
-    return lambda args: (
-        f"torch.{name}({{x}}, {dims(args)}, keepdim={{keepdim}})" + ".bool()" * (args.x.dtype == "uint8")
-    )
+    def spelling(args: Args) -> str:
+        call = f"torch.{name}({{x}}, {dims(args)}, keepdim={{keepdim}})"
+        # For uint8 PyTorch returns uint8, a leftover from before it had bool.
+        return f"{call}.bool()" if args.x.dtype == "uint8" else call
+
+    return spelling
 
 
 def arg_extreme(name: str) -> Operator:
@@ -122,10 +128,10 @@ def arg_extreme(name: str) -> Operator:
     )
 
 
-def median(name: str) -> Operator:
+def median(name: str, **traits: Any) -> Operator:
     """PyTorch gives the lower of the two middle values, as `mode="min"` does. Negating gives the upper one."""
 
-    def spelling(args: Args) -> str:
+    def spelling(args: Args) -> str | Source:
         if args.mode not in ("avg", "min"):
             return "torch.quantile({x}.double(), 0.5, interpolation={mode})"
         # On an expanded axis PyTorch 2.13 reads past the tensor's memory, and garbage cannot serve as a reference.
@@ -133,19 +139,19 @@ def median(name: str) -> Operator:
         if isinstance(args.axis, tuple):
             return in_one_axis(args, middle_of(args, "lanes.contiguous()", f"torch.{name}(%s, -1).values"))
         if args.axis is None:
-            middle = f"torch.{name}(%s)" + f".reshape({[1] * args.x.rank})" * args.keepdim
+            middle = f"torch.{name}(%s)" + (f".reshape({[1] * args.x.rank})" if args.keepdim else "")
         else:
-            middle = f"torch.{name}(%s, {{axis}}, {{keepdim}})" + ".values" * (args.mode == "avg")
+            middle = f"torch.{name}(%s, {{axis}}, {{keepdim}})" + (".values" if args.mode == "avg" else "")
         return middle_of(args, x, middle)
 
-    def middle_of(args: Args, x: str, middle: str) -> str:
+    def middle_of(args: Args, x: str, middle: str) -> Source:
         if args.mode == "min":
-            return middle % x
+            return source(middle % x)
         dtype = "torch.float64" if args.x.dtype == "float64" else "torch.float32"
         # Not torch.quantile, which subtracts the two, and so makes NaN of two infinities.
-        return (
-            f"low, high = {middle % f'{x}.double()'}, -{middle % f'-{x}.double()'}\n"
-            f"torch.where(low == high, low, low / 2 + high / 2).to({dtype})"
+        return source(
+            f"low, high = {middle % f'{x}.double()'}, -{middle % f'-{x}.double()'}",
+            f"torch.where(low == high, low, low / 2 + high / 2).to({dtype})",
         )
 
     return reduction(
@@ -156,6 +162,7 @@ def median(name: str) -> Operator:
         selects=True,
         unspecified=is_complex,
         equivalent=any_index_among_ties(1, skips_nan=name == "nanmedian"),
+        **traits,
     )
 
 
@@ -163,9 +170,9 @@ SUMS: dict[str, Any] = {"accumulates": True, "unspecified": sum_can_overflow}
 SPREADS: dict[str, Any] = {"accumulates": True, "unspecified": squares_can_overflow}
 
 OPERATORS = [
-    reduction("sum", options={"dtype": RESULT_DTYPES}, integer_gradients=True, **SUMS),
+    reduction("sum", options={"dtype": RESULT_DTYPES}, integer_gradients=True, out=True, cpp=cpp_calls.SUM, **SUMS),
     reduction("nansum", nansum, {"dtype": RESULT_DTYPES}, **SUMS),
-    reduction("mean", options={"dtype": FLOAT_RESULT_DTYPES}, **SUMS),
+    reduction("mean", options={"dtype": FLOAT_RESULT_DTYPES}, out=True, **SUMS),
     reduction("nanmean", **SUMS),
     reduction(
         "prod",
@@ -174,20 +181,23 @@ OPERATORS = [
         accumulates=True,
         integer_gradients=True,
         unspecified=product_can_overflow,
+        out=True,
     ),
-    reduction("logsumexp", accumulates=True),
-    reduction("var", variance, {"unbiased": (True, False), "correction": (1,)}, arguments=with_correction, **SPREADS),
+    reduction("logsumexp", accumulates=True, out=True, aliases=("special.logsumexp",)),
+    reduction(
+        "var", variance, {"unbiased": (True, False), "correction": (1,)}, arguments=with_correction, out=True, **SPREADS
+    ),
     reduction("std", reduced("std", ", unbiased={unbiased}"), {"unbiased": (True, False)}, **SPREADS),
     reduction("max", reduced("amax"), exact=True, selects=True),
     reduction("min", reduced("amin"), exact=True, selects=True),
-    reduction("amax", exact=True),  # both frameworks document an even split of the gradient among ties
-    reduction("amin", exact=True),
-    reduction("all", truth("all"), exact=True),
-    reduction("any", truth("any"), exact=True),
+    reduction("amax", exact=True, out=True),  # both frameworks document an even split of the gradient among ties
+    reduction("amin", exact=True, out=True),
+    reduction("all", truth("all"), exact=True, out=True),
+    reduction("any", truth("any"), exact=True, out=True),
     reduction("count_nonzero", count_nonzero, exact=True),
     arg_extreme("argmax"),
     arg_extreme("argmin"),
-    median("median"),
+    median("median", out=True),
     median("nanmedian"),
     Operator(
         "trace",

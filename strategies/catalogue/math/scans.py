@@ -4,32 +4,38 @@ from typing import Any
 
 from strategies.answers.unspecified import any_index_among_ties, product_can_overflow
 from strategies.catalogue.math.reductions import FLOAT_RESULT_DTYPES, RESULT_DTYPES, SUMS
-from strategies.draw.shapes import Draw, axis, axis_or_none, chance, resized, shape, size
-from strategies.model.operator import INDEX_DTYPES, Args, Arguments, Drawn, Operator, Slot, arguments
+from strategies.draw.shapes import axis, axis_or_none, chance, resized, shape, size
+from strategies.model.operator import Operator
+from strategies.model.parameter_types import AXIS, INDEX_DTYPES, TENSOR, Args
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Operand
+from strategies.model.source import source
 
 
 def along(keyword: str) -> Arguments:
-    @arguments("x", rules=("axis",))
+    @arguments("x", axis=AXIS, dim=AXIS, breaks=("axis",))
     def scanned(draw: Draw) -> Drawn:
         x = shape(draw)
-        return {"x": Slot(x), keyword: axis_or_none(draw, len(x))}
+        return {"x": Operand(x), keyword: axis_or_none(draw, len(x))}
 
     return scanned
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", axis=AXIS, prepend=TENSOR, append=TENSOR, breaks=("axis",))
 def with_edges(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
-    edges = {name: Slot(resized(x, along, size(draw))) if chance(draw, 25) else None for name in ("prepend", "append")}
-    return {"x": Slot(x), "axis": along, **edges}
+    edges = {
+        name: Operand(resized(x, along, size(draw))) if chance(draw, 25) else None for name in ("prepend", "append")
+    }
+    return {"x": Operand(x), "axis": along, **edges}
 
 
-@arguments("y", rules=("axis",))
+@arguments("y", axis=AXIS, x=TENSOR, breaks=("axis",))
 def samples(draw: Draw) -> Drawn:
     y = shape(draw, min_rank=1)
-    drawn = {"y": Slot(y), "axis": axis(draw, len(y))}
-    return drawn | ({"x": Slot(y), "dx": None} if chance(draw, 35) else {"x": None})
+    drawn = {"y": Operand(y), "axis": axis(draw, len(y))}
+    return drawn | ({"x": Operand(y), "dx": None} if chance(draw, 35) else {"x": None})
 
 
 def scanned(args: Args, keyword: str = "axis") -> str:
@@ -52,7 +58,7 @@ def running_extreme(name: str) -> Operator:
         name,
         "scan",
         along("axis"),
-        lambda args: f"values, indices = torch.{name}({scanned(args)})\nvalues, indices.to({{dtype}})",
+        lambda args: source(f"values, indices = torch.{name}({scanned(args)})", "values, indices.to({dtype})"),
         options={"axis": (None,), "dtype": INDEX_DTYPES},
         exact=True,
         selects=True,
@@ -68,7 +74,8 @@ def logcumsumexp(args: Args) -> str:
 def trapezoid(name: str) -> Operator:
     def spelling(args: Args) -> str:
         # Given `dx`, PyTorch sums all samples and takes the two ends back out, which makes NaN of an infinity.
-        places = "{x}" if args.x else "torch.arange(y.size({axis})).to(y)" + " * {dx}" * (args.dx is not None)
+        spacing = "" if args.dx is None else " * {dx}"
+        places = "{x}" if args.x else "torch.arange(y.size({axis})).to(y)" + spacing
         return f"torch.{name}({{y}}, {places}, dim={{axis}})"
 
     return Operator(
@@ -77,8 +84,8 @@ def trapezoid(name: str) -> Operator:
 
 
 OPERATORS = [
-    scan("cumsum", **SUMS),
-    scan("cumprod", "dim", accumulates=True, unspecified=product_can_overflow),
+    scan("cumsum", inplace_function=True, out=True, **SUMS),
+    scan("cumprod", "dim", accumulates=True, unspecified=product_can_overflow, inplace_function=True, out=True),
     running_extreme("cummax"),
     running_extreme("cummin"),
     Operator(
@@ -95,6 +102,7 @@ OPERATORS = [
         with_edges,
         "torch.diff({x}, {n}, {axis}, {prepend}, {append})",
         options={"n": (1, 2, 3), "axis": (-1,), "prepend": (None,), "append": (None,)},
+        out=True,
     ),
     trapezoid("trapezoid"),
     trapezoid("cumulative_trapezoid"),

@@ -8,56 +8,55 @@ import numpy as np
 from strategies.answers.unspecified import any_index_among_ties, has_nan, has_repeats
 from strategies.catalogue.math.elementwise import one_tensor
 from strategies.catalogue.math.reductions import over_one_axis
-from strategies.draw.shapes import Draw, axis, chance, number, shape, size
+from strategies.draw.shapes import axis, chance, number, shape, size
 from strategies.model.dtypes import Values
-from strategies.model.operator import (
-    FLAG,
-    INDEX_DTYPES,
-    Args,
-    Arguments,
-    Drawn,
-    IndexSlot,
-    Operator,
-    Slot,
-    Spelling,
-    arguments,
-)
+from strategies.model.index_bounds import into
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import AXIS, FLAG, INDEX_DTYPES, KEEPDIM, LENGTH, Args, index_within
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Index, Operand
+from strategies.model.source import Source, source
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", axis=AXIS, breaks=("axis",))
 def lanes(draw: Draw) -> Drawn:
     x = shape(draw)
-    return {"x": Slot(x), "axis": axis(draw, len(x))}
+    return {"x": Operand(x), "axis": axis(draw, len(x))}
 
 
 def lanes_and_count(least: int) -> Arguments:
-    @arguments("x", "k", rules=("axis",))
+    @arguments("x", "k", k=LENGTH, axis=AXIS, breaks=("axis",))
     def counted(draw: Draw) -> Drawn:
         x = shape(draw)
         along = axis(draw, len(x))
-        return {"x": Slot(x), "k": number(draw, least, max(x[along] if x else 1, least)), "axis": along}
+        return {"x": Operand(x), "k": number(draw, least, max(x[along] if x else 1, least)), "axis": along}
 
     return counted
 
 
-@arguments("sorted_sequence", "values", rules=("shape",))
+@arguments(
+    "sorted_sequence",
+    "values",
+    sorter=index_within(lambda a: into(a.sorted_sequence, -1, distinct_along=-1)),
+    breaks=("shape",),
+)
 def sequence_and_values(draw: Draw) -> Drawn:
     sequence = shape(draw, min_rank=1)
     values = shape(draw) if len(sequence) == 1 and chance(draw, 50) else (*sequence[:-1], size(draw))
-    drawn = {"sorted_sequence": Slot(sequence, structure=np.sort), "values": Slot(values, mixes=True)}
-    return drawn | {"sorter": IndexSlot(sequence, sequence[-1], distinct_along=-1) if chance(draw, 15) else None}
+    drawn = {"sorted_sequence": Operand(sequence, structure=np.sort), "values": Operand(values, mixes=True)}
+    return drawn | {"sorter": Index(sequence, sequence[-1], distinct_along=-1) if chance(draw, 15) else None}
 
 
 @arguments("x", "sorted_sequence")
 def values_and_boundaries(draw: Draw) -> Drawn:
-    return {"x": Slot(shape(draw)), "sorted_sequence": Slot(shape(draw, 1, 1), structure=np.sort)}
+    return {"x": Operand(shape(draw)), "sorted_sequence": Operand(shape(draw, 1, 1), structure=np.sort)}
 
 
 def sorting(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
     return Operator(name, "sort", strategy, torch, exact=True, selects=True, **traits)
 
 
-def unique(args: Args) -> str:
+def unique(args: Args) -> Source:
     """PyTorch has no `return_index`: a value's first place is the least position that the inverse maps to it."""
     lines = ["values, inverse, counts = torch.unique({x}, return_inverse=True, return_counts=True, dim={axis})"]
     if args.return_index:
@@ -65,18 +64,18 @@ def unique(args: Args) -> str:
             "places = torch.arange(inverse.numel(), device=x.device)",
             "index = torch.zeros_like(counts).scatter_reduce(0, inverse.flatten(), places, 'amin', include_self=False)",
         ]
-    return "\n".join([*lines, unique_outputs(args)])
+    return source(*lines, unique_outputs(args))
 
 
-def unique_consecutive(args: Args) -> str:
+def unique_consecutive(args: Args) -> Source:
     call = "torch.unique_consecutive({x}, return_inverse=True, return_counts=True, dim={axis})"
-    return f"values, inverse, counts = {call}\n{unique_outputs(args)}"
+    return source(f"values, inverse, counts = {call}", unique_outputs(args))
 
 
 def unique_outputs(args: Args) -> str:
     # Paddle's inverse is flat, and PyTorch's has the input's shape.
     optional = {"return_index": "index", "return_inverse": "inverse.flatten()", "return_counts": "counts"}
-    wanted = [f"{source}.to({{dtype}})" for flag, source in optional.items() if getattr(args, flag, False)]
+    wanted = [f"{output}.to({{dtype}})" for flag, output in optional.items() if getattr(args, flag, False)]
     return ", ".join(["values", *wanted])
 
 
@@ -108,7 +107,7 @@ def in_the_sorters_order(values: Values, args: Args) -> Values:
 
 
 def searchsorted(args: Args) -> str:
-    rest = ", side={side}" * bool(args.side) + ", sorter={sorter}.long()" * bool(args.sorter)
+    rest = (", side={side}" if args.side else "") + (", sorter={sorter}.long()" if args.sorter else "")
     return f"torch.searchsorted({{sorted_sequence}}, {{values}}, out_int32={{out_int32}}, right={{right}}{rest})"
 
 
@@ -144,7 +143,7 @@ OPERATORS = [
     sorting(
         "argsort", lanes, f"torch.argsort{ORDERED}", options=ORDER, equivalent=any_index_among_ties(0, distinct=True)
     ),
-    sorting("msort", one_tensor),
+    sorting("msort", one_tensor, out=True),
     sorting(
         "topk",
         lanes_and_count(least=0),
@@ -152,19 +151,20 @@ OPERATORS = [
         options={"axis": (-1,), "largest": (True, False), "sorted": (True, True, True, False)},
         invariant=is_top_in_any_order,
         equivalent=any_index_among_ties(1, distinct=True),
+        out=True,
     ),
     sorting(
         "kthvalue",
         lanes_and_count(least=1),
         "torch.kthvalue({x}, {k}, {axis}, {keepdim})",
-        options={"axis": (-1,), "keepdim": FLAG},
+        options={"axis": (-1,), "keepdim": KEEPDIM},
         equivalent=any_index_among_ties(1),
     ),
     sorting(
         "mode",
         lanes,
         "torch.mode({x}, {axis}, {keepdim})",
-        options={"axis": (-1,), "keepdim": FLAG},
+        options={"axis": (-1,), "keepdim": KEEPDIM},
         unspecified=has_several_modes,
         equivalent=any_index_among_ties(1),
     ),
@@ -185,6 +185,7 @@ OPERATORS = [
         method=False,
         domains={"sorted_sequence": in_the_sorters_order},
         unspecified=is_unsorted,
+        out=True,
     ),
     sorting(
         "bucketize",
@@ -192,6 +193,7 @@ OPERATORS = [
         "torch.bucketize({x}, {sorted_sequence}, out_int32={out_int32}, right={right})",
         options=SEARCH,
         unspecified=is_unsorted,
+        out=True,
     ),
     sorting(
         "nonzero",
@@ -199,6 +201,7 @@ OPERATORS = [
         "torch.nonzero({x}, as_tuple={as_tuple})",
         options={"as_tuple": FLAG},
         no_out_with="as_tuple",
+        out=True,
     ),
     sorting("argwhere", one_tensor),
 ]

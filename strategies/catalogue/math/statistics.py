@@ -7,14 +7,19 @@ import numpy as np
 from strategies.answers.unspecified import is_out_of_scale, sum_can_overflow
 from strategies.catalogue.math.reductions import dims
 from strategies.draw.domains import positive
-from strategies.draw.shapes import Draw, axes, axis_or_none, chance, choice, number, shape, size
-from strategies.model.operator import FLAG, Args, Arguments, Drawn, IndexSlot, Operator, Slot, Spelling, arguments
+from strategies.draw.shapes import axes, axis_or_none, chance, choice, number, shape, size
+from strategies.model.index_bounds import below
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import AXIS, FLAG, INDEX, KEEPDIM, NUMBER, TENSOR, Args, index_within
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Index, Operand
+from strategies.model.source import Source, source
 
 QUANTILES = (0.5, 0.0, 1.0, 0.25, 0.875)  # exact in binary, so that rounding cannot move one to another element
 EDGE_MARGIN = 1e-5  # of a bin's width
 
 
-@arguments("x", "q", rules=("axis", "mode"))
+@arguments("x", "q", q=NUMBER, axis=AXIS, breaks=("axis", "mode"))
 def to_rank(draw: Draw) -> Drawn:
     x = shape(draw, max_rank=4)
     x = x if chance(draw, 30) else tuple(n or 1 for n in x)  # PyTorch refuses an empty one, which can then only crash
@@ -25,48 +30,48 @@ def to_rank(draw: Draw) -> Drawn:
     )
     several = x and chance(draw, 25)
     along = axes(draw, len(x), number(draw, 1, len(x))) if several else axis_or_none(draw, len(x)) if x else None
-    return {"x": Slot(x), "q": q, "axis": along}
+    return {"x": Operand(x), "q": q, "axis": along}
 
 
 def to_bin(weighted: bool) -> Arguments:
-    @arguments("x", rules=("shape",) * weighted)
+    @arguments("x", weight=TENSOR, breaks=("shape",) if weighted else ())
     def drawn(draw: Draw) -> Drawn:
         x = shape(draw, max_rank=3)
         low, high = choice(draw, ((0.0, 0.0), (0.0, 0.0), (-1.0, 2.0), (0.0, 7.5)))
-        weight = {"weight": Slot(x) if chance(draw, 30) else None} if weighted else {}
-        return {"x": Slot(x), "min": low, "max": high, **weight}
+        weight = {"weight": Operand(x) if chance(draw, 30) else None} if weighted else {}
+        return {"x": Operand(x), "min": low, "max": high, **weight}
 
     return drawn
 
 
-@arguments("x", rank=2)
+@arguments("x", weights=TENSOR, rank=2)
 def points(draw: Draw) -> Drawn:
     count, width = size(draw), number(draw, 1, 3)
     return {
-        "x": Slot((count, width)),
+        "x": Operand((count, width)),
         "bins": tuple(number(draw, 1, 4) for _ in range(width)) if chance(draw, 50) else number(draw, 1, 4),
         "ranges": (-1.0, 2.5) * width if chance(draw, 40) else None,
-        "weights": Slot((count,)) if chance(draw, 30) else None,
+        "weights": Operand((count,)) if chance(draw, 30) else None,
     }
 
 
-@arguments("x", rules=("shape",), has_operands=False)
+@arguments("x", x=index_within(lambda _: below(8)), weights=TENSOR, breaks=("shape",), has_operands=False)
 def weighted_numbers(draw: Draw) -> Drawn:
     x = shape(draw, 1, 1)
-    return {"x": IndexSlot(x, choice(draw, (3, 9, 300))), "weights": Slot(x) if chance(draw, 60) else None}
+    return {"x": Index(x, choice(draw, (3, 9, 300))), "weights": Operand(x) if chance(draw, 60) else None}
 
 
 def observations(weighted: bool) -> Arguments:
-    @arguments("x")
+    @arguments("x", fweights=INDEX, aweights=TENSOR)
     def drawn(draw: Draw) -> Drawn:
         count, rowvar = number(draw, 2, 6) if chance(draw, 80) else size(draw), not chance(draw, 40)
         variables = number(draw, 2, 4)
         x = (count,) if chance(draw, 20) else (variables, count) if rowvar else (count, variables)
         weights = {
-            "fweights": IndexSlot((count,), 4, low=1) if chance(draw, 30) else None,
-            "aweights": Slot((count,)) if chance(draw, 30) else None,
+            "fweights": Index((count,), 4, low=1) if chance(draw, 30) else None,
+            "aweights": Operand((count,)) if chance(draw, 30) else None,
         }
-        return {"x": Slot(x), "rowvar": rowvar, **(weights if weighted else {})}
+        return {"x": Operand(x), "rowvar": rowvar, **(weights if weighted else {})}
 
     return drawn
 
@@ -75,17 +80,17 @@ def statistic(name: str, strategy: Arguments, torch: Spelling = "", **traits: An
     return Operator(name, "statistics", strategy, torch, **{"unspecified": is_out_of_scale, **traits})
 
 
-def quantile(name: str) -> Operator:
+def quantile(name: str, **traits: Any) -> Operator:
     """PyTorch takes one axis. Between two infinities its interpolation gives NaN, so only finite values are judged."""
 
-    def spelling(args: Args) -> str:
+    def spelling(args: Args) -> str | Source:
         q = "x.new_tensor({q})"
         if not isinstance(args.axis, tuple):
             return f"{{same}}({{x}}, {q}, {{axis}}, {{keepdim}}, interpolation={{interpolation}})"
-        return (
-            f"shape = {q}.shape + torch.sum({{x}}, {dims(args)}, keepdim={{keepdim}}).shape\n"
-            f"lanes = x.movedim({{axis}}, {list(range(-len(args.axis), 0))}).flatten({-len(args.axis)})\n"
-            f"{{same}}(lanes, {q}, -1, interpolation={{interpolation}}).reshape(shape)"
+        return source(
+            f"shape = {q}.shape + torch.sum({{x}}, {dims(args)}, keepdim={{keepdim}}).shape",
+            f"lanes = x.movedim({{axis}}, {list(range(-len(args.axis), 0))}).flatten({-len(args.axis)})",
+            f"{{same}}(lanes, {q}, -1, interpolation={{interpolation}}).reshape(shape)",
         )
 
     return statistic(
@@ -94,11 +99,12 @@ def quantile(name: str) -> Operator:
         spelling,
         options={
             "axis": (None,),
-            "keepdim": FLAG,
+            "keepdim": KEEPDIM,
             "interpolation": ("linear", "lower", "higher", "nearest", "midpoint"),
         },
         selects=True,
         unspecified=lambda args: bool(np.isinf(args.x.values).any()) or sum_can_overflow(args),
+        **traits,
     )
 
 
@@ -111,13 +117,13 @@ def histogram(args: Args) -> str:
     """Paddle documents int64 counts, and float32 for weights or a density."""
     weight = "{weight}.astype(float)" if args.weight else None
     counts = f"np.histogram({{x}}.astype(float), {{bins}}, {limits(args)}, {{density}}, {weight})[0]"
-    return counts + ".astype('float32')" * bool(args.weight or args.density)
+    return f"{counts}.astype('float32')" if args.weight or args.density else counts
 
 
-def histogramdd(args: Args) -> str:
+def histogramdd(args: Args) -> Source:
     bins = "{bins}" if isinstance(args.bins, tuple) else "[{bins}] * x.size(1)"
     call = f"torch.histogramdd({{x}}, {bins}, range={{ranges}}, weight={{weights}}, density={{density}})"
-    return f"counts, edges = {call}\ncounts.detach(), *edges"
+    return source(f"counts, edges = {call}", "counts.detach(), *edges")
 
 
 def on_an_edge(values: Any, bins: int, low: float, high: float) -> bool:
@@ -150,7 +156,7 @@ BINS = {"bins": (100, 1, 2, 3, 7), "min": (0.0,), "max": (0.0,)}
 ROWVAR = {"rowvar": (True, False)}
 
 OPERATORS = [
-    quantile("quantile"),
+    quantile("quantile", out=True),
     quantile("nanquantile"),
     statistic(
         "histogram",
@@ -171,7 +177,7 @@ OPERATORS = [
         "histogramdd",
         points,
         histogramdd,
-        paddle="counts, edges = {call}\ncounts.detach(), *(each.detach() for each in edges)",
+        paddle=source("counts, edges = {call}", "counts.detach(), *(each.detach() for each in edges)"),
         options={"bins": (10,), "ranges": (None,), "density": FLAG, "weights": (None,)},
         constants=("x", "weights"),
         normwise=True,
@@ -195,6 +201,7 @@ OPERATORS = [
         domains={"aweights": positive},
         accumulates=True,
         normwise=True,
+        method=True,
     ),
     statistic(
         "linalg.corrcoef",
@@ -203,5 +210,6 @@ OPERATORS = [
         options=ROWVAR,
         accumulates=True,
         normwise=True,
+        method=True,
     ),
 ]

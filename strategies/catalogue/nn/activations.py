@@ -5,39 +5,45 @@ from typing import Any
 from strategies.catalogue.math.elementwise import one_tensor
 from strategies.catalogue.math.reductions import FLOAT_RESULT_DTYPES
 from strategies.catalogue.math.sorting import lanes
-from strategies.draw.shapes import Draw, axis, chance, choice, number, resized, shape
+from strategies.draw.shapes import axis, chance, choice, number, resized, shape
 from strategies.draw.spatial import channels_first
-from strategies.model.operator import FLAG, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import AXIS, DATA_FORMAT, FLAG, NUMBER, TENSOR, Args
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Operand
+from strategies.model.source import Source, source
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", axis=AXIS, breaks=("axis",))
 def two_halves(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
-    return {"x": Slot(resized(x, along, 2 * x[along])), "axis": along}
+    return {"x": Operand(resized(x, along, 2 * x[along])), "axis": along}
 
 
-@arguments("x", rules=("shape",))
+@arguments("x", y=TENSOR, breaks=("shape",))
 def gate_and_value(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
-    return {"x": Slot(x), "y": Slot(x)} if chance(draw, 50) else {"x": Slot(resized(x, -1, 2 * x[-1])), "y": None}
+    return (
+        {"x": Operand(x), "y": Operand(x)} if chance(draw, 50) else {"x": Operand(resized(x, -1, 2 * x[-1])), "y": None}
+    )
 
 
-@arguments("x", "groups", rank=4)
+@arguments("x", "groups", groups=NUMBER, axis=AXIS, rank=4)
 def channel_groups(draw: Draw) -> Drawn:
     x, groups, along = shape(draw, 4, 4), number(draw, 2, 3), choice(draw, (1, -1, 3))
-    return {"x": Slot(resized(x, along, groups * x[along])), "groups": groups, "axis": along}
+    return {"x": Operand(resized(x, along, groups * x[along])), "groups": groups, "axis": along}
 
 
-@arguments("x", "weight")
+@arguments("x", "weight", data_format=DATA_FORMAT)
 def slopes(draw: Draw) -> Drawn:
     x, data_format = shape(draw), choice(draw, ("NCHW", "NHWC"))
     if len(x) < 2 or not chance(draw, 60):
-        return {"x": Slot(x), "weight": Slot(choice(draw, ((1,), ()))), "data_format": "NCHW"}
-    return {"x": Slot(x), "weight": Slot((x[1 if data_format == "NCHW" else -1],)), "data_format": data_format}
+        return {"x": Operand(x), "weight": Operand(choice(draw, ((1,), ()))), "data_format": "NCHW"}
+    return {"x": Operand(x), "weight": Operand((x[1 if data_format == "NCHW" else -1],)), "data_format": data_format}
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", dim=AXIS, breaks=("axis",))
 def lanes_by_dim(draw: Draw) -> Drawn:
     drawn = lanes.draw(draw)
     return {"x": drawn["x"], "dim": drawn["axis"] if chance(draw, 80) else None}
@@ -47,9 +53,9 @@ def activation(name: str, torch: Spelling = "", strategy: Arguments = one_tensor
     return Operator(f"nn.functional.{name}", "activation", strategy, torch, **traits)
 
 
-def softmax(name: str) -> Operator:
+def softmax(name: str, **traits: Any) -> Operator:
     options = {"axis": (-1,), "dtype": FLOAT_RESULT_DTYPES}
-    return activation(name, "{same}({x}, {axis}, dtype={dtype})", lanes, options=options, accumulates=True)
+    return activation(name, "{same}({x}, {axis}, dtype={dtype})", lanes, options=options, accumulates=True, **traits)
 
 
 def maxout(args: Args) -> str:
@@ -57,9 +63,9 @@ def maxout(args: Args) -> str:
     return f"{{x}}.unflatten({along}, ({args.x.shape[along] // args.groups}, {{groups}})).amax({along + 1})"
 
 
-def swiglu(args: Args) -> str:
+def swiglu(args: Args) -> Source:
     halves = "{x}, {y}" if args.y else "{x}.unflatten(-1, (2, x.size(-1) // 2)).unbind(-2)"
-    return f"gate, value = {halves}\ntorch.nn.functional.silu(gate) * value"
+    return source(f"gate, value = {halves}", "torch.nn.functional.silu(gate) * value")
 
 
 def silu(args: Args) -> str:
@@ -69,12 +75,14 @@ def silu(args: Args) -> str:
 THRESHOLD = {"threshold": (0.5, 0.0, 2.0)}
 
 OPERATORS = [
-    *(activation(name) for name in ("hardswish", "mish", "sigmoid", "softsign", "tanhshrink")),
+    *(activation(name) for name in ("hardswish", "mish")),
+    activation("sigmoid", out=True, aliases=("sigmoid", "Tensor.sigmoid", "Tensor.sigmoid_")),
+    *(activation(name) for name in ("softsign", "tanhshrink")),
     activation("relu", exact=True, inplace_function=True),
     activation("relu6", exact=True),
     activation("silu", "{same}({x})", paddle=silu, options={"inplace": (False, False, False, True)}),
     activation("swish", "torch.nn.functional.silu({x})"),
-    activation("log_sigmoid", "torch.nn.functional.logsigmoid({x})"),
+    activation("log_sigmoid", "torch.nn.functional.logsigmoid({x})", aliases=("nn.functional.logsigmoid",)),
     activation("elu", options={"alpha": (1.0, 0.5, 2.0)}, inplace_function=True),
     activation("celu", options={"alpha": (1.0, 0.5, 2.0, -1.0)}),
     activation(
@@ -119,7 +127,7 @@ OPERATORS = [
     activation("glu", "{same}({x}, {axis})", two_halves, options={"axis": (-1,)}),
     activation("swiglu", swiglu, gate_and_value, options={"y": (None,)}),
     activation("maxout", maxout, channel_groups, options={"axis": (1,)}, exact=True, selects=True),
-    softmax("softmax"),
+    softmax("softmax", inplace_function=True, out=True),
     softmax("log_softmax"),
     Operator(
         "softmax",
@@ -128,5 +136,7 @@ OPERATORS = [
         "torch.nn.functional.softmax({x}, {dim}, dtype={dtype})",
         options={"dim": (None,), "dtype": FLOAT_RESULT_DTYPES},
         accumulates=True,
+        out=True,
+        aliases=("compat.nn.functional.softmax", "special.softmax"),
     ),
 ]

@@ -5,10 +5,20 @@ import numpy as np
 from strategies.answers.unspecified import is_out_of_scale
 from strategies.catalogue.nn.losses import UNREDUCED, WEIGHT, loss, reduced
 from strategies.draw.domains import distribution, positive, probability, when
-from strategies.draw.shapes import Draw, axis, chance, choice, number, resized, shape
+from strategies.draw.shapes import axis, chance, choice, number, resized, shape
 from strategies.draw.spatial import batch_size
 from strategies.model.case import Shape
-from strategies.model.operator import FLAG, Args, Drawn, IndexSlot, Operator, Slot, Spelling, arguments
+from strategies.model.index_bounds import below, into
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import AXIS, FLAG, TENSOR, Args, index_within
+from strategies.model.parameters import Draw, arguments
+from strategies.model.placeholders import Drawn, Index, Operand
+from strategies.model.source import Source, source
+
+CLASS_ON_LAST_AXIS = index_within(lambda a: into(a.input, -1))
+HARD_OR_SOFT = index_within(lambda a: into(a.input, a.axis), or_data=True)
+# A label that repeats needs a blank between, so twice its length always fits.
+LABEL_LENGTHS = index_within(lambda a: below(min(a.labels.shape[-1], a.input.shape[0] // 2) + 1, low=1))
 
 
 def scores(draw: Draw, along: int, low: int = 2, high: int = 4) -> Shape:
@@ -21,85 +31,107 @@ def without(x: Shape, along: int) -> Shape:
     return tuple(n for place, n in enumerate(x) if place != along % len(x))
 
 
-def class_weights(draw: Draw, classes: int) -> Slot | None:
-    return Slot((classes,)) if chance(draw, 35) else None
+def class_weights(draw: Draw, classes: int) -> Operand | None:
+    return Operand((classes,)) if chance(draw, 35) else None
 
 
 def ignored(draw: Draw, classes: int) -> int:
     return number(draw, 0, classes - 1) if chance(draw, 30) else -100
 
 
-@arguments("input", "label", rules=("index", "mode"), rank=2)
+@arguments(
+    "input",
+    "label",
+    label=index_within(lambda a: into(a.input, 1 if len(a.input.shape) > 1 else 0)),
+    weight=TENSOR,
+    breaks=("index", "mode"),
+    rank=2,
+)
 def classes_on_axis_1(draw: Draw) -> Drawn:
     x = scores(draw, 1)
-    label = IndexSlot(without(x, 1), x[1], dtype="int64")
-    return {"input": Slot(x), "label": label, "weight": class_weights(draw, x[1]), "ignore_index": ignored(draw, x[1])}
+    label = Index(without(x, 1), x[1], dtype="int64")
+    return {
+        "input": Operand(x),
+        "label": label,
+        "weight": class_weights(draw, x[1]),
+        "ignore_index": ignored(draw, x[1]),
+    }
 
 
-@arguments("input", "label", rules=("index", "mode", "axis"), rank=2)
+@arguments("input", "label", label=HARD_OR_SOFT, weight=TENSOR, axis=AXIS, breaks=("index", "mode", "axis"), rank=2)
 def hard_or_soft_labels(draw: Draw) -> Drawn:
     rank, soft, smoothing = choice(draw, (2, 2, 2, 3, 4)), chance(draw, 35), choice(draw, (0.0, 0.0, 0.0, 0.25))
     weighted = chance(draw, 30)
     # Smoothing, and weights on soft labels, are documented for classes on the last axis.
     along = -1 if smoothing or (soft and weighted) or not chance(draw, 50) else axis(draw, rank)
     x = scores(draw, along, rank, rank)
-    hard = IndexSlot(resized(x, along, 1) if not smoothing and chance(draw, 30) else without(x, along), x[along])
+    hard = Index(resized(x, along, 1) if not smoothing and chance(draw, 30) else without(x, along), x[along])
     return {
-        "input": Slot(x),
-        "label": Slot(x) if soft else hard,
-        "weight": Slot((x[along],)) if weighted else None,
+        "input": Operand(x),
+        "label": Operand(x) if soft else hard,
+        "weight": Operand((x[along],)) if weighted else None,
         "ignore_index": -100 if soft or smoothing else ignored(draw, x[along]),
         **{"soft_label": soft, "axis": along, "label_smoothing": smoothing},
     }
 
 
-@arguments("input", "label", rules=("index", "axis"), rank=2)
+@arguments("input", "label", label=HARD_OR_SOFT, axis=AXIS, breaks=("index", "axis"), rank=2)
 def labels_of_the_same_rank(draw: Draw) -> Drawn:
     rank, soft, stable = choice(draw, (2, 2, 3, 4)), chance(draw, 35), not chance(draw, 30)
     along = axis(draw, rank) if stable else -1
     x = scores(draw, along, rank, rank)
     return {
-        "input": Slot(x),
-        "label": Slot(x) if soft else IndexSlot(resized(x, along, 1), x[along]),
+        "input": Operand(x),
+        "label": Operand(x) if soft else Index(resized(x, along, 1), x[along]),
         "ignore_index": -100 if soft else ignored(draw, x[along]),
         **{"soft_label": soft, "axis": along, "numeric_stable_mode": stable},
     }
 
 
-@arguments("input", "label", rules=("index", "mode"), rank=2)
+@arguments("input", "label", label=CLASS_ON_LAST_AXIS, weight=TENSOR, breaks=("index", "mode"), rank=2)
 def one_class_per_row(draw: Draw) -> Drawn:
     x = scores(draw, 1, 2, 2)
-    return {"input": Slot(x), "label": IndexSlot(x[:1], x[1]), "weight": class_weights(draw, x[1])}
+    return {"input": Operand(x), "label": Index(x[:1], x[1]), "weight": class_weights(draw, x[1])}
 
 
-@arguments("input", "label", rules=("index", "mode"), rank=2)
+@arguments("input", "label", label=CLASS_ON_LAST_AXIS, breaks=("index", "mode"), rank=2)
 def class_lists(draw: Draw) -> Drawn:
     """Each row's list ends at its first -1."""
     x = shape(draw, 2, 2, wide=False)
-    return {"input": Slot(x), "label": IndexSlot(x, x[1], low=-1)}
+    return {"input": Operand(x), "label": Index(x, x[1], low=-1)}
 
 
-@arguments("input", "label", rules=("index",), rank=2)
+@arguments("input", "label", label=CLASS_ON_LAST_AXIS, breaks=("index",), rank=2)
 def classes_on_last_axis(draw: Draw) -> Drawn:
     x = scores(draw, -1)
-    return {"input": Slot(x), "label": IndexSlot(resized(x, -1, 1), x[-1])}
+    return {"input": Operand(x), "label": Index(resized(x, -1, 1), x[-1])}
 
 
-@arguments("label", rank=2)
+@arguments("label", prior_dist=TENSOR, rank=2)
 def labels_and_prior(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=2)
-    return {"label": Slot(x), "prior_dist": Slot((1, x[-1])) if chance(draw, 40) else None}
+    return {"label": Operand(x), "prior_dist": Operand((1, x[-1])) if chance(draw, 40) else None}
 
 
-@arguments("input", "labels", "input_lengths", "label_lengths", rules=("mode",), rank=3)
+@arguments(
+    "input",
+    "labels",
+    "input_lengths",
+    "label_lengths",
+    labels=index_within(lambda a: below(a.input.shape[2], low=1)),
+    input_lengths=index_within(lambda a: below(0, low=a.input.shape[0])),
+    label_lengths=LABEL_LENGTHS,
+    breaks=("mode",),
+    rank=3,
+)
 def sequences(draw: Draw) -> Drawn:
     steps, batch, classes, longest = number(draw, 1, 6), batch_size(draw), number(draw, 2, 4), number(draw, 1, 3)
     blank = choice(draw, (0, classes - 1))
     return {
-        "input": Slot((steps, batch, classes)),
-        "labels": IndexSlot((batch, longest), classes - bool(blank), low=int(not blank), dtype="int32"),
-        "input_lengths": IndexSlot((batch,), steps + 1, low=max(steps - 2, 1), dtype="int64"),
-        "label_lengths": IndexSlot((batch,), longest + 1, low=1, dtype="int64"),
+        "input": Operand((steps, batch, classes)),
+        "labels": Index((batch, longest), classes - 1 if blank else classes, low=0 if blank else 1, dtype="int32"),
+        "input_lengths": Index((batch,), steps + 1, low=max(steps - 2, 1), dtype="int64"),
+        "label_lengths": Index((batch,), longest + 1, low=1, dtype="int64"),
         "blank": blank,
     }
 
@@ -108,14 +140,14 @@ def hard_losses(rest: str) -> str:
     return f"torch.nn.functional.nll_loss(logs.flatten(0, -2), {{label}}.long().flatten(), {rest})"
 
 
-def cross_entropy(args: Args) -> str:
+def cross_entropy(args: Args) -> Source:
     """Paddle weighs a soft label's whole loss by its mean weight, where PyTorch weighs each class's term."""
     lines = [f"logs = {{input}}.movedim({{axis}}, -1).{'log_softmax(-1)' if args.use_softmax else 'log()'}"]
     if args.soft_label != (args.label.role == "data"):
         raise ValueError("soft labels are floats, and hard ones integers")
     if not (args.soft_label or args.label_smoothing):
         losses = hard_losses("{weight}, ignore_index={ignore_index}, reduction={reduction}")
-        return "\n".join([*lines, losses + ".reshape({label}.shape)" * (args.reduction == "none")])
+        return source(*lines, losses + ".reshape({label}.shape)" if args.reduction == "none" else losses)
     one_hot = "torch.nn.functional.one_hot({label}.long(), logs.size(-1)).to(logs)"
     lines += [
         f"target = {'{label}.movedim({axis}, -1)' if args.soft_label else one_hot}",
@@ -125,32 +157,33 @@ def cross_entropy(args: Args) -> str:
     ]
     each = "losses.unsqueeze({axis})" if args.soft_label else "losses"
     result = {"none": each, "sum": "losses.sum()", "mean": "losses.sum() / weights.sum()"}[args.reduction]
-    return "\n".join([*lines, result])
+    return source(*lines, result)
 
 
-def softmax_with_cross_entropy(args: Args) -> str:
+def softmax_with_cross_entropy(args: Args) -> Source:
     if args.soft_label != (args.label.role == "data"):
         raise ValueError("soft labels are floats, and hard ones integers")
     hard = hard_losses("ignore_index={ignore_index}, reduction='none'") + ".reshape({label}.shape)"
     losses = "-({label} * logs.movedim(-1, {axis})).sum({axis}, keepdim=True)" if args.soft_label else hard
-    softmax = ", {input}.detach().softmax({axis})" * args.return_softmax
-    return f"logs = {{input}}.movedim({{axis}}, -1).log_softmax(-1)\n{losses}{softmax}"
+    softmax = ", {input}.detach().softmax({axis})" if args.return_softmax else ""
+    return source("logs = {input}.movedim({axis}, -1).log_softmax(-1)", losses + softmax)
 
 
-def loss_and_constant_softmax(args: Args) -> str:
+def loss_and_constant_softmax(args: Args) -> str | Source:
     """The softmax is a by-product, through which Paddle passes no gradient."""
-    return "loss, softmax = {call}\nloss, softmax.detach()" if args.return_softmax else "{call}"
+    return source("loss, softmax = {call}", "loss, softmax.detach()") if args.return_softmax else "{call}"
 
 
-def by_row(source: str) -> Spelling:
+def by_row(losses: str) -> Spelling:
     """Reducing an empty batch, PyTorch's margin losses return memory that they never wrote."""
-    return lambda args: reduced(args, source)
+    return lambda args: reduced(args, source(losses))
 
 
-DICE = """\
-target = torch.nn.functional.one_hot({label}.long().squeeze(-1), {input}.size(-1))
-overlap, total = (({input} * target).flatten(1).sum(1), ({input} + target).flatten(1).sum(1))
-(1 - 2 * overlap / (total + {epsilon})).mean()"""
+DICE = source(
+    "target = torch.nn.functional.one_hot({label}.long().squeeze(-1), {input}.size(-1))",
+    "overlap, total = (({input} * target).flatten(1).sum(1), ({input} + target).flatten(1).sum(1))",
+    "(1 - 2 * overlap / (total + {epsilon})).mean()",
+)
 
 
 def ctc(args: Args) -> str:

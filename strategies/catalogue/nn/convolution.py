@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from strategies.answers.unspecified import is_out_of_scale
-from strategies.draw.shapes import Draw, chance, choice, number
+from strategies.draw.shapes import chance, choice, number
 from strategies.draw.spatial import (
     FORMATS,
     Sides,
@@ -22,7 +22,11 @@ from strategies.draw.spatial import (
     spread,
 )
 from strategies.model.case import Shape
-from strategies.model.operator import Args, Arguments, Drawn, Operator, Slot, arguments
+from strategies.model.operator import Operator
+from strategies.model.parameter_types import DATA_FORMAT, SHAPE, TENSOR, WINDOW, Args
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Operand
+from strategies.model.source import Source
 
 KERNELS, STRIDES, DILATIONS = (1, 2, 2, 3), (1, 1, 2, 3), (1, 1, 1, 2)
 
@@ -37,7 +41,19 @@ def full_sizes(sizes: Shape, window: Shape, strides: Shape, amounts: Sides) -> S
 
 
 def filters(axes: int, transposed: bool) -> Arguments:
-    @arguments("x", "weight", rules=("mode",), rank=axes + 2)
+    @arguments(
+        "x",
+        "weight",
+        bias=TENSOR,
+        stride=WINDOW,
+        padding=WINDOW,
+        dilation=WINDOW,
+        data_format=DATA_FORMAT,
+        output_padding=WINDOW,
+        output_size=SHAPE,
+        breaks=("mode",),
+        rank=axes + 2,
+    )
     def drawn(draw: Draw) -> Drawn:
         data_format, groups = choice(draw, FORMATS[axes]), choice(draw, (1, 1, 1, 2, 3))
         inputs, outputs = channel_count(draw), choice(draw, (1, 1, 2, 3))
@@ -53,9 +69,11 @@ def filters(axes: int, transposed: bool) -> Arguments:
             draw, tuple(1 if transposed else k - sum(pair) for k, pair in zip(window, amounts, strict=True))
         )
         args = {
-            "x": Slot(image_shape(batch_size(draw), groups * inputs, sizes, data_format)),
-            "weight": Slot((groups * inputs, outputs, *kernel) if transposed else (groups * outputs, inputs, *kernel)),
-            "bias": Slot((groups * outputs,)) if chance(draw, 40) else None,
+            "x": Operand(image_shape(batch_size(draw), groups * inputs, sizes, data_format)),
+            "weight": Operand(
+                (groups * inputs, outputs, *kernel) if transposed else (groups * outputs, inputs, *kernel)
+            ),
+            "bias": Operand((groups * outputs,)) if chance(draw, 40) else None,
             **{"stride": stride, "padding": pad, "dilation": dilation, "groups": groups, "data_format": data_format},
         }
         if transposed:
@@ -68,13 +86,13 @@ def filters(axes: int, transposed: bool) -> Arguments:
     return drawn
 
 
-def convolution(axes: int, transposed: bool) -> Operator:
-    def spelling(args: Args) -> str:
+def convolution(axes: int, transposed: bool, **traits: Any) -> Operator:
+    def spelling(args: Args) -> Source:
         sizes, strides = spatial_sizes(args, axes), spread(args.stride, axes)
         window = dilated(args.weight.shape[2:], args.dilation)
         amounts = sides(args.padding, sizes, window, strides, is_last(args))
         even = all(before == after for before, after in amounts)
-        rest = f"{{weight}}, {{bias}}, {{stride}}, {[before * even for before, _ in amounts]}"
+        rest = f"{{weight}}, {{bias}}, {{stride}}, {[before if even else 0 for before, _ in amounts]}"
         if not transposed:
             x = "{x}" if even else padded("{x}", amounts)
             return channels_first(args, f"torch.conv{axes}d({x}, {rest}, {{dilation}}, {{groups}})")
@@ -87,7 +105,7 @@ def convolution(axes: int, transposed: bool) -> Operator:
 
     options = {"bias": (None,), "stride": (1,), "padding": (0,), "dilation": (1,), "groups": (1,)}
     return Operator(
-        f"nn.functional.conv{axes}d" + "_transpose" * transposed,
+        f"nn.functional.conv{axes}d_transpose" if transposed else f"nn.functional.conv{axes}d",
         "convolution",
         filters(axes, transposed),
         spelling,
@@ -95,6 +113,7 @@ def convolution(axes: int, transposed: bool) -> Operator:
         | ({"output_padding": (0,), "output_size": (None,)} if transposed else {}),
         accumulates=True,
         unspecified=is_out_of_scale,  # a kernel may or may not multiply its padding by an infinite weight
+        **traits,
     )
 
 
@@ -133,32 +152,43 @@ def patches(draw: Draw, uneven: bool = True) -> tuple[Drawn, Shape, int]:
     return {"kernel_sizes": kernel, "strides": stride, "paddings": pad, "dilations": dilation}, sizes, count
 
 
-@arguments("x", "kernel_sizes", rank=4)
+@arguments("x", "kernel_sizes", kernel_sizes=WINDOW, strides=WINDOW, paddings=WINDOW, dilations=WINDOW, rank=4)
 def image_to_cut(draw: Draw) -> Drawn:
     return _image_to_cut(draw, uneven=True)
 
 
 def _image_to_cut(draw: Draw, uneven: bool) -> Drawn:
     args, sizes, _ = patches(draw, uneven)
-    return {"x": Slot((batch_size(draw), channel_count(draw), *sizes)), **args}
+    return {"x": Operand((batch_size(draw), channel_count(draw), *sizes)), **args}
 
 
-@arguments("x", "kernel_size", rank=4)
+@arguments("x", "kernel_size", kernel_size=WINDOW, stride=WINDOW, padding=WINDOW, dilation=WINDOW, rank=4)
 def image_to_cut_as_in_torch(draw: Draw) -> Drawn:
     return {name.removesuffix("s"): value for name, value in _image_to_cut(draw, uneven=False).items()}
 
 
-@arguments("x", "output_sizes", "kernel_sizes", rank=3)
+@arguments(
+    "x",
+    "output_sizes",
+    "kernel_sizes",
+    output_sizes=SHAPE,
+    kernel_sizes=WINDOW,
+    strides=WINDOW,
+    paddings=WINDOW,
+    dilations=WINDOW,
+    rank=3,
+)
 def patches_to_join(draw: Draw) -> Drawn:
     args, sizes, count = patches(draw)
     values = channel_count(draw) * math.prod(spread(args["kernel_sizes"], 2))
-    return {"x": Slot((batch_size(draw), values, count)), "output_sizes": sizes, **args}
+    return {"x": Operand((batch_size(draw), values, count)), "output_sizes": sizes, **args}
 
 
 PATCHES = {"strides": (1,), "paddings": (0,), "dilations": (1,)}
 
 OPERATORS = [
-    *(convolution(axes, transposed) for transposed in (False, True) for axes in (1, 2, 3)),
+    *(convolution(axes, transposed=False, aliases=(f"conv{axes}d",)) for axes in (1, 2, 3)),
+    *(convolution(axes, transposed=True) for axes in (1, 2, 3)),
     Operator(
         "nn.functional.unfold",
         "convolution",

@@ -4,69 +4,68 @@ from typing import Any
 
 from strategies.answers.unspecified import ANY_VALUE, has_no_direction, is_out_of_scale
 from strategies.catalogue.math.reductions import SPREADS
-from strategies.draw.shapes import Draw, axis, broadcastable_to, chance, choice, number, shape, size
+from strategies.draw.shapes import axis, broadcastable_to, chance, choice, number, shape, size
 from strategies.draw.spatial import batch_size
 from strategies.model.case import INFINITY
-from strategies.model.operator import (
-    FLAG,
-    Args,
-    Arguments,
-    Bounds,
-    Drawn,
-    IndexSlot,
-    MaskSlot,
-    Operator,
-    Slot,
-    Spelling,
-    arguments,
-)
+from strategies.model.index_bounds import below, into
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import AXIS, FLAG, INDEX, KEEPDIM, LENGTH, TENSOR, Args, Type, index_within
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Index, Mask, Operand
+from strategies.model.results import Bounds
 
 
 def features(transposed: bool) -> Arguments:
-    @arguments("x", "weight", rank=2)
+    @arguments("x", "weight", bias=TENSOR, rank=2)
     def drawn(draw: Draw) -> Drawn:
         x, outputs = shape(draw, 1, 4), size(draw)
         weight = (outputs, x[-1]) if transposed else (x[-1], outputs)
-        return {"x": Slot(x), "weight": Slot(weight), "bias": Slot((outputs,)) if chance(draw, 50) else None}
+        return {"x": Operand(x), "weight": Operand(weight), "bias": Operand((outputs,)) if chance(draw, 50) else None}
 
     return drawn
 
 
-@arguments("x1", "x2", "weight", rank=3)
+@arguments("x1", "x2", "weight", bias=TENSOR, rank=3)
 def two_feature_sets(draw: Draw) -> Drawn:
     batch, first, second, outputs = (size(draw) for _ in range(4))
     return {
-        "x1": Slot((batch, first)),
-        "x2": Slot((batch, second)),
-        "weight": Slot((outputs, first, second)),
-        "bias": Slot((1, outputs)) if chance(draw, 50) else None,
+        "x1": Operand((batch, first)),
+        "x2": Operand((batch, second)),
+        "weight": Operand((outputs, first, second)),
+        "bias": Operand((1, outputs)) if chance(draw, 50) else None,
     }
 
 
-@arguments("x", "weight", rules=("index",), rank=2)
+@arguments("x", "weight", x=index_within(lambda a: into(a.weight, 0)), breaks=("index",), rank=2)
 def table_and_rows(draw: Draw) -> Drawn:
     rows, width = number(draw, 1, 5), shape(draw, 1, 1)[0]
     return {
-        "x": IndexSlot(shape(draw, max_rank=3, wide=False), rows),
-        "weight": Slot((rows, width)),
+        "x": Index(shape(draw, max_rank=3, wide=False), rows),
+        "weight": Operand((rows, width)),
         "padding_idx": number(draw, -rows, rows - 1) if chance(draw, 40) else None,
     }
 
 
-@arguments("x", rules=("index",), has_operands=False)
+@arguments(
+    "x",
+    x=index_within(lambda a: below(a.num_classes if a.num_classes > 0 else 5)),
+    num_classes=LENGTH,
+    breaks=("index",),
+    has_operands=False,
+)
 def classes(draw: Draw) -> Drawn:
     count = number(draw, 1, 5)
     given = chance(draw, 80)
-    return {"x": IndexSlot(shape(draw, max_rank=4), count, bounded=given), "num_classes": count if given else -1}
+    return {"x": Index(shape(draw, max_rank=4), count, bounded=given), "num_classes": count if given else -1}
 
 
-@arguments("x", has_operands=False)
+@arguments("x", x=INDEX, has_operands=False)
 def lengths(draw: Draw) -> Drawn:
-    return {"x": IndexSlot(shape(draw, 1, 3), 6), "maxlen": number(draw, 1, 7) if chance(draw, 70) else None}
+    return {"x": Index(shape(draw, 1, 3), 6), "maxlen": number(draw, 1, 7) if chance(draw, 70) else None}
 
 
 def attention_inputs(heads_first: bool) -> Arguments:
-    @arguments("query", "key", "value", rank=4)
+    @arguments("query", "key", "value", attn_mask=Type("tensor", ("data", "mask")), rank=4)
     def drawn(draw: Draw) -> Drawn:
         batch, heads, shared = batch_size(draw), number(draw, 1, 2), choice(draw, (1, 1, 1, 2))
         queries, keys, width = (size(draw) if chance(draw, 40) else number(draw, 1, 4) for _ in range(3))
@@ -78,8 +77,8 @@ def attention_inputs(heads_first: bool) -> Arguments:
         scores = (*(1 if chance(draw, 40) else n for n in (batch, heads * shared)), queries, keys)
         scores = scores[2:] if chance(draw, 25) else scores
         return {
-            **{"query": Slot(query), "key": Slot(key), "value": Slot(key)},
-            "attn_mask": {"bool": MaskSlot(scores), "float": Slot(scores)}.get(masking),
+            **{"query": Operand(query), "key": Operand(key), "value": Operand(key)},
+            "attn_mask": {"bool": Mask(scores), "float": Operand(scores)}.get(masking),
             "is_causal": masking == "causal",
             "enable_gqa": shared > 1 or chance(draw, 50),
         }
@@ -87,17 +86,17 @@ def attention_inputs(heads_first: bool) -> Arguments:
     return drawn
 
 
-@arguments("x1", "x2", rules=("axis", "shape"), broadcasts=True)
+@arguments("x1", "x2", axis=AXIS, breaks=("axis", "shape"), broadcasts=True)
 def vectors_along_axis(draw: Draw) -> Drawn:
     full = shape(draw, min_rank=1)
     other = tuple(1 if chance(draw, 15) else n for n in full)
-    return {"x1": Slot(full), "x2": Slot(other), "axis": axis(draw, len(full))}
+    return {"x1": Operand(full), "x2": Operand(other), "axis": axis(draw, len(full))}
 
 
-@arguments("x", "y", rules=("shape",), broadcasts=True)
+@arguments("x", "y", breaks=("shape",), broadcasts=True)
 def rows(draw: Draw) -> Drawn:
     full = shape(draw, 1, 2)
-    return {"x": Slot(full), "y": Slot((*broadcastable_to(draw, full[:-1]), full[-1]))}
+    return {"x": Operand(full), "y": Operand((*broadcastable_to(draw, full[:-1]), full[-1]))}
 
 
 def layer(name: str, strategy: Arguments, torch: Spelling = "", prefix: str = "", **traits: Any) -> Operator:
@@ -115,7 +114,9 @@ def embedding(args: Args) -> str:
     """Paddle gives zeros for the padding row, where PyTorch only leaves out its gradient."""
     table = "{weight}.clone()" if args.max_norm else "{weight}"
     call = f"{{same}}({{x}}, {table}, {{padding_idx}}, {{max_norm}}, {{norm_type}}, {{scale_grad_by_freq}})"
-    return call + ".masked_fill({x}[..., None] == {padding_idx} % len({weight}), 0)" * (args.padding_idx is not None)
+    if args.padding_idx is None:
+        return call
+    return call + ".masked_fill({x}[..., None] == {padding_idx} % len({weight}), 0)"
 
 
 def attention(args: Args, swap: str = "") -> str:
@@ -206,7 +207,7 @@ OPERATORS = [
         "pairwise_distance",
         rows,
         "{same}({x}, {y}, {p}, {epsilon}, {keepdim})",
-        options={"p": (2.0, 1.0, 3.0, 0.0, INFINITY), "epsilon": (1e-6, 0.0, 0.5), "keepdim": FLAG},
+        options={"p": (2.0, 1.0, 3.0, 0.0, INFINITY), "epsilon": (1e-6, 0.0, 0.5), "keepdim": KEEPDIM},
         **SPREADS,
     ),
 ]

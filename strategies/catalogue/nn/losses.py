@@ -4,9 +4,13 @@ from typing import Any
 
 from strategies.answers.unspecified import has_no_direction, is_out_of_scale
 from strategies.draw.domains import non_negative, positive, probability, sign, when, zero_or_one
-from strategies.draw.shapes import Draw, broadcastable_to, chance, shape
+from strategies.draw.shapes import broadcastable_to, chance, shape
 from strategies.model.case import INFINITY
-from strategies.model.operator import FLAG, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import FLAG, TENSOR, Args
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Operand
+from strategies.model.source import Source, source
 
 REDUCTIONS = ("mean", "sum", "none")
 
@@ -14,11 +18,11 @@ REDUCTIONS = ("mean", "sum", "none")
 def alike(*names: str, ranks: tuple[int, int] = (0, 6), weights: tuple[str, ...] = ()) -> Arguments:
     """Operands of one shape, and optional weights that broadcast to it."""
 
-    @arguments(*names, rules=("shape", "mode"), rank=ranks[0])
+    @arguments(*names, weight=TENSOR, pos_weight=TENSOR, breaks=("shape", "mode"), rank=ranks[0])
     def drawn(draw: Draw) -> Drawn:
         full = shape(draw, *ranks)
-        optional = {name: Slot(broadcastable_to(draw, full)) if chance(draw, 40) else None for name in weights}
-        return {name: Slot(full) for name in names} | optional
+        optional = {name: Operand(broadcastable_to(draw, full)) if chance(draw, 40) else None for name in weights}
+        return {name: Operand(full) for name in names} | optional
 
     return drawn
 
@@ -26,25 +30,25 @@ def alike(*names: str, ranks: tuple[int, int] = (0, 6), weights: tuple[str, ...]
 @arguments("input", "label", rank=2)
 def columns(draw: Draw) -> Drawn:
     column = (*shape(draw, 1, 1), 1)
-    return {"input": Slot(column), "label": Slot(column)}
+    return {"input": Operand(column), "label": Operand(column)}
 
 
-@arguments("input", "label", "variance", rules=("mode",))
+@arguments("input", "label", "variance", breaks=("mode",))
 def means_and_variances(draw: Draw) -> Drawn:
     full = shape(draw, min_rank=1)
-    variance = full if chance(draw, 50) else (*full[:-1], *[1] * chance(draw, 50))
-    return {"input": Slot(full), "label": Slot(full), "variance": Slot(variance)}
+    variance = full if chance(draw, 50) else (*full[:-1], 1) if chance(draw, 50) else full[:-1]
+    return {"input": Operand(full), "label": Operand(full), "variance": Operand(variance)}
 
 
-@arguments("input1", "input2", "label", rules=("mode",), rank=2)
+@arguments("input1", "input2", "label", breaks=("mode",), rank=2)
 def row_pairs(draw: Draw) -> Drawn:
     rows = shape(draw, 2, 2)
-    return {"input1": Slot(rows), "input2": Slot(rows), "label": Slot(rows[:1])}
+    return {"input1": Operand(rows), "input2": Operand(rows), "label": Operand(rows[:1])}
 
 
-@arguments("input", "label", rules=("shape", "mode"))
+@arguments("input", "label", normalizer=TENSOR, breaks=("shape", "mode"))
 def logits_and_normalizer(draw: Draw) -> Drawn:
-    return pair.draw(draw) | {"normalizer": Slot((1,)) if chance(draw, 40) else None}
+    return pair.draw(draw) | {"normalizer": Operand((1,)) if chance(draw, 40) else None}
 
 
 def loss(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
@@ -55,9 +59,9 @@ def loss(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) ->
     return Operator(f"nn.functional.{name}", "loss", strategy, torch, options=options, **traits)
 
 
-def reduced(args: Args, source: str) -> str:
-    lines, newline, result = source.rpartition("\n")
-    return lines + newline + {"none": result, "mean": f"({result}).mean()", "sum": f"({result}).sum()"}[args.reduction]
+def reduced(args: Args, losses: Source) -> Source:
+    each = losses.result
+    return losses.giving({"none": each, "mean": f"({each}).mean()", "sum": f"({each}).sum()"}[args.reduction])
 
 
 def smooth_l1(args: Args) -> str:
@@ -66,13 +70,13 @@ def smooth_l1(args: Args) -> str:
     return f"torch.nn.functional.{name}({{input}}, {{label}}, reduction={{reduction}}, {width}={{delta}})"
 
 
-def focal(args: Args) -> str:
-    source = (
-        "entropy = torch.nn.functional.binary_cross_entropy_with_logits({input}, {label}, reduction='none')\n"
-        "miss = torch.sigmoid({input} * (1 - 2 * {label}))\n"
-        "({alpha} * {label} + (1 - {alpha}) * (1 - {label})) * miss ** {gamma} * entropy"
+def focal(args: Args) -> Source:
+    losses = source(
+        "entropy = torch.nn.functional.binary_cross_entropy_with_logits({input}, {label}, reduction='none')",
+        "miss = torch.sigmoid({input} * (1 - 2 * {label}))",
+        "({alpha} * {label} + (1 - {alpha}) * (1 - {label})) * miss ** {gamma} * entropy",
     )
-    return reduced(args, source + " / {normalizer}" * bool(args.normalizer))
+    return reduced(args, losses.giving(losses.result + " / {normalizer}") if args.normalizer else losses)
 
 
 pair = alike("input", "label")

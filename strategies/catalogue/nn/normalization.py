@@ -5,14 +5,18 @@ from typing import Any
 
 from strategies.answers.unspecified import is_out_of_scale
 from strategies.draw.domains import positive
-from strategies.draw.shapes import Draw, axis, chance, choice, number, shape
+from strategies.draw.shapes import axis, chance, choice, number, shape
 from strategies.draw.spatial import FORMATS, batch_size, channel_count, channels_first, extents, image_shape, is_last
 from strategies.model.case import INFINITY, Shape
-from strategies.model.operator import FLAG, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import AXIS, DATA_FORMAT, FLAG, LENGTH, NUMBER, TENSOR, WINDOW, Args
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Operand
+from strategies.model.source import Source, source
 
 
 def affine(draw: Draw, size: int) -> Drawn:
-    return {name: Slot((size,)) if chance(draw, 55) else None for name in ("weight", "bias")}
+    return {name: Operand((size,)) if chance(draw, 55) else None for name in ("weight", "bias")}
 
 
 def images(draw: Draw, channels: int, least_axes: int = 1) -> tuple[Shape, str]:
@@ -21,47 +25,51 @@ def images(draw: Draw, channels: int, least_axes: int = 1) -> tuple[Shape, str]:
     return image_shape(batch_size(draw), channels, extents(draw, (1,) * axes) if axes else (), data_format), data_format
 
 
-@arguments("x", "running_mean", "running_var", rules=("mode",), rank=2)
+@arguments(
+    "x", "running_mean", "running_var", weight=TENSOR, bias=TENSOR, data_format=DATA_FORMAT, breaks=("mode",), rank=2
+)
 def batch_and_statistics(draw: Draw) -> Drawn:
     channels = channel_count(draw)
     x, data_format = images(draw, channels, 0)
-    statistics = {name: Slot((channels,)) for name in ("running_mean", "running_var")}
-    return {"x": Slot(x), **statistics, **affine(draw, channels), "data_format": data_format}
+    statistics = {name: Operand((channels,)) for name in ("running_mean", "running_var")}
+    return {"x": Operand(x), **statistics, **affine(draw, channels), "data_format": data_format}
 
 
-@arguments("x", rank=3)
+@arguments("x", weight=TENSOR, bias=TENSOR, data_format=DATA_FORMAT, rank=3)
 def instances(draw: Draw) -> Drawn:
     channels, axes = channel_count(draw), number(draw, 1, 3)
     x = (batch_size(draw), channels, *extents(draw, (1,) * axes))
-    return {"x": Slot(x), **affine(draw, channels), "data_format": FORMATS[axes][0]}
+    return {"x": Operand(x), **affine(draw, channels), "data_format": FORMATS[axes][0]}
 
 
-@arguments("x", "num_groups", rules=("mode",), rank=3)
+@arguments(
+    "x", "num_groups", num_groups=NUMBER, weight=TENSOR, bias=TENSOR, data_format=DATA_FORMAT, breaks=("mode",), rank=3
+)
 def grouped_channels(draw: Draw) -> Drawn:
     groups = number(draw, 1, 3)
     channels = groups * channel_count(draw)
     x, data_format = images(draw, channels)
-    return {"x": Slot(x), "num_groups": groups, **affine(draw, channels), "data_format": data_format}
+    return {"x": Operand(x), "num_groups": groups, **affine(draw, channels), "data_format": data_format}
 
 
-@arguments("x", "size", rules=("mode",), rank=3)
+@arguments("x", "size", size=WINDOW, data_format=DATA_FORMAT, breaks=("mode",), rank=3)
 def neighbourhoods(draw: Draw) -> Drawn:
     x, data_format = images(draw, channel_count(draw))
-    return {"x": Slot(x), "size": number(draw, 1, 5), "data_format": data_format}
+    return {"x": Operand(x), "size": number(draw, 1, 5), "data_format": data_format}
 
 
-@arguments("x", "normalized_shape")
+@arguments("x", "normalized_shape", normalized_shape=LENGTH, weight=TENSOR, bias=TENSOR)
 def trailing_axes(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     last = x[-number(draw, 1, len(x)) :]
     given = last[0] if len(last) == 1 and chance(draw, 40) else last
-    return {"x": Slot(x), "normalized_shape": given, **affine(draw, math.prod(last))}
+    return {"x": Operand(x), "normalized_shape": given, **affine(draw, math.prod(last))}
 
 
-@arguments("x", rules=("axis",))
+@arguments("x", axis=AXIS, breaks=("axis",))
 def vectors(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
-    return {"x": Slot(x), "axis": axis(draw, len(x))}
+    return {"x": Operand(x), "axis": axis(draw, len(x))}
 
 
 def normalizing(name: str, strategy: Arguments, torch: Spelling, **traits: Any) -> Operator:
@@ -69,24 +77,24 @@ def normalizing(name: str, strategy: Arguments, torch: Spelling, **traits: Any) 
     return Operator(f"nn.functional.{name}", "normalization", strategy, torch, **traits)
 
 
-def batch_norm_on_copies(args: Args) -> str:
+def batch_norm_on_copies(args: Args) -> Source:
     given = ", ".join(f"{name}={{{name}}}" for name in BATCH_NORM if getattr(args, name) != BATCH_NORM[name][0])
-    return (
-        "mean, variance = {running_mean}.clone(), {running_var}.clone()\n"
-        f"paddle.nn.functional.batch_norm({{x}}, mean, variance, {given}), mean, variance"
+    return source(
+        "mean, variance = {running_mean}.clone(), {running_var}.clone()",
+        f"paddle.nn.functional.batch_norm({{x}}, mean, variance, {given}), mean, variance",
     )
 
 
-def batch_norm(args: Args) -> str:
+def batch_norm(args: Args) -> Source:
     """Paddle's momentum weighs the old statistics, and it keeps the biased variance."""
     learns = args.training if args.use_global_stats is None else not args.use_global_stats
     running = "None, None" if learns else "{running_mean}, {running_var}"
-    result = channels_first(args, f"{{same}}({{x}}, {running}, {{weight}}, {{bias}}, {learns}, eps={{epsilon}})")
+    result = channels_first(args, f"{{same}}({{x}}, {running}, {{weight}}, {{bias}}, {learns}, eps={{epsilon}})").result
     if not learns or not args.x.size:  # an empty batch teaches nothing
-        return f"{result}, {{running_mean}}, {{running_var}}"
-    return (
-        f"variance, mean = torch.var_mean(x.detach().movedim({-1 if is_last(args) else 1}, 0).flatten(1), 1, False)\n"
-        f"{result}, mean.lerp({{running_mean}}, {{momentum}}), variance.lerp({{running_var}}, {{momentum}})"
+        return source(f"{result}, {{running_mean}}, {{running_var}}")
+    return source(
+        f"variance, mean = torch.var_mean(x.detach().movedim({-1 if is_last(args) else 1}, 0).flatten(1), 1, False)",
+        f"{result}, mean.lerp({{running_mean}}, {{momentum}}), variance.lerp({{running_var}}, {{momentum}})",
     )
 
 
@@ -126,14 +134,18 @@ OPERATORS = [
         "{same}({x}, weight={weight}, bias={bias}, eps={eps})",
         options={**AFFINE, "eps": EPSILONS, "data_format": ("NCHW",)},
         excused=dict.fromkeys(("running_mean", "running_var", "use_input_stats", "momentum"), OBSOLETE),
+        is_idle=lambda _: True,
     ),
     normalizing(
         "group_norm",
         grouped_channels,
         lambda args: channels_first(args, "{same}({x}, {num_groups}, {weight}, {bias}, {epsilon})"),
         options={"epsilon": EPSILONS, **AFFINE, **ANY_FORMAT},
+        aliases=("group_norm",),
     ),
-    normalizing("layer_norm", trailing_axes, layer_norm, options={**AFFINE, "epsilon": EPSILONS}),
+    normalizing(
+        "layer_norm", trailing_axes, layer_norm, options={**AFFINE, "epsilon": EPSILONS}, aliases=("layer_norm",)
+    ),
     normalizing(
         "local_response_norm",
         neighbourhoods,
@@ -147,5 +159,6 @@ OPERATORS = [
         "{same}({x}, {p}, {axis}, {epsilon})",
         options={"p": (2, 1, 3.0, 0.5, INFINITY), "axis": (1,), "epsilon": (1e-12, 2.0)},
         normwise=False,
+        out=True,
     ),
 ]

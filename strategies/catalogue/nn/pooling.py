@@ -7,7 +7,7 @@ import numpy as np
 
 from strategies.answers.unspecified import has_repeats, is_out_of_scale
 from strategies.catalogue.math.reductions import SUMS
-from strategies.draw.shapes import Draw, chance, choice, number
+from strategies.draw.shapes import chance, choice, number
 from strategies.draw.spatial import (
     FORMATS,
     Sides,
@@ -17,6 +17,7 @@ from strategies.draw.spatial import (
     extents,
     image_shape,
     is_last,
+    is_no_channels_last,
     padded,
     padding,
     per_axis,
@@ -26,29 +27,49 @@ from strategies.draw.spatial import (
 )
 from strategies.model.case import INFINITY
 from strategies.model.dtypes import Values
-from strategies.model.operator import FLAG, Args, Arguments, Drawn, IndexSlot, Operator, Slot, Spelling, arguments
+from strategies.model.index_bounds import below
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import DATA_FORMAT, FLAG, NUMBER, SHAPE, WINDOW, Args, index_within
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Index, Operand
+from strategies.model.source import Source, source
 
 KERNELS, STRIDES = (1, 2, 2, 3, 4), (1, 2, 2, 3)
 
 
+POOLED_PLACES = index_within(
+    lambda a: below(math.prod(a.x.shape[2:]), distinct_along=2, distinct_axes=len(a.x.shape) - 2)
+)
+
+
 def windows(axes: int, kind: str) -> Arguments:
     has_format = axes > 1 or kind == "lp"
+    positional = ("x", "norm_type", "kernel_size") if kind == "lp" else ("x", "kernel_size")
 
-    @arguments("x", *["norm_type"] * (kind == "lp"), "kernel_size", rules=("mode",) * has_format, rank=axes + 2)
+    @arguments(
+        *positional,
+        kernel_size=WINDOW,
+        stride=WINDOW,
+        padding=WINDOW,
+        data_format=DATA_FORMAT,
+        norm_type=NUMBER,
+        breaks=("mode",) if has_format else (),
+        rank=axes + 2,
+    )
     def drawn(draw: Draw) -> Drawn:
         kernel, ceil_mode = per_axis(draw, axes, KERNELS), chance(draw, 40)
         mask = kind == "max" and chance(draw, 35)  # documented for channels first only
-        data_format = choice(draw, FORMATS[axes][: 1 + (has_format and not mask)])
+        data_format = choice(draw, FORMATS[axes][: 2 if has_format and not mask else 1])
         # PyTorch pads both sides alike. Padding x beforehand does not change the result unless these are asked for.
         free = not (ceil_mode or mask)
         most = tuple(k // 2 for k in spread(kernel, axes))
-        pad = padding(draw, most, data_format, words=("SAME", "VALID") * free, uneven=free)
+        pad = padding(draw, most, data_format, words=("SAME", "VALID") if free else (), uneven=free)
         amounts = sides(pad, (1,) * axes, spread(kernel, axes), (1,) * axes, data_format.endswith("C"))
         # PyTorch's average over a volume wants x itself to be as large as the window.
         spare = [0 if (kind, axes, free) == ("avg", 3, False) else sum(pair) for pair in amounts]
         sizes = extents(draw, tuple(k - n for k, n in zip(spread(kernel, axes), spare, strict=True)))
         return {
-            "x": Slot(image_shape(batch_size(draw), channel_count(draw), sizes, data_format)),
+            "x": Operand(image_shape(batch_size(draw), channel_count(draw), sizes, data_format)),
             **({"norm_type": choice(draw, (2.0, 1.0, 4.0, INFINITY))} if kind == "lp" else {}),
             "kernel_size": kernel,
             "stride": per_axis(draw, axes, STRIDES) if chance(draw, 70) else None,
@@ -62,31 +83,50 @@ def windows(axes: int, kind: str) -> Arguments:
 
 
 def adaptive_windows(axes: int, has_format: bool) -> Arguments:
-    @arguments("x", "output_size", rules=("mode",) * has_format, rank=axes + 2)
+    @arguments(
+        "x",
+        "output_size",
+        output_size=SHAPE,
+        data_format=DATA_FORMAT,
+        breaks=("mode",) if has_format else (),
+        rank=axes + 2,
+    )
     def drawn(draw: Draw) -> Drawn:
-        data_format = choice(draw, FORMATS[axes][: 1 + has_format])
+        data_format = choice(draw, FORMATS[axes][: 2 if has_format else 1])
         x = image_shape(batch_size(draw), channel_count(draw), extents(draw, (1,) * axes), data_format)
         each = tuple(None if chance(draw, 15) else number(draw, 1, 5) for _ in range(axes))
         wanted = each if axes > 1 and chance(draw, 60) else number(draw, 1, 5)
-        return {"x": Slot(x), "output_size": wanted, **({"data_format": data_format} if has_format else {})}
+        return {"x": Operand(x), "output_size": wanted, **({"data_format": data_format} if has_format else {})}
 
     return drawn
 
 
 def pooled_and_places(axes: int) -> Arguments:
-    @arguments("x", "indices", "kernel_size", rules=("index", "shape"), rank=axes + 2)
+    @arguments(
+        "x",
+        "indices",
+        "kernel_size",
+        indices=POOLED_PLACES,
+        kernel_size=WINDOW,
+        stride=WINDOW,
+        padding=WINDOW,
+        output_size=SHAPE,
+        breaks=("index", "shape"),
+        rank=axes + 2,
+    )
     def drawn(draw: Draw) -> Drawn:
         kernel, sizes = per_axis(draw, axes, (2, 2, 3)), extents(draw, (1,) * axes)
         stride = per_axis(draw, axes, STRIDES) if chance(draw, 50) else None
         pad = number(draw, 0, (min(spread(kernel, axes)) - 1) // 2)
-        steps = zip(sizes, spread(kernel, axes), spread(stride or kernel, axes), strict=True)
-        given = chance(draw, 40)
-        full = tuple(max((n - 1) * s + k - 2 * pad, 0) + given * number(draw, 0, s - 1) for n, k, s in steps)
+        given, strides = chance(draw, 40), spread(stride or kernel, axes)
+        spare = [number(draw, 0, s - 1) for s in strides]  # only a given size can leave room past the last window
+        steps = zip(sizes, spread(kernel, axes), strides, spare if given else [0] * axes, strict=True)
+        full = tuple(max((n - 1) * s + k - 2 * pad, 0) + more for n, k, s, more in steps)
         x = (batch_size(draw), channel_count(draw), *sizes)
         wanted = (*x[:2], *full) if chance(draw, 50) else full
         return {
-            "x": Slot(x),
-            "indices": IndexSlot(x, math.prod(full), distinct_along=2, distinct_axes=axes),
+            "x": Operand(x),
+            "indices": Index(x, math.prod(full), distinct_along=2, distinct_axes=axes),
             **{"kernel_size": kernel, "stride": stride, "padding": pad, "output_size": wanted if given else None},
         }
 
@@ -104,32 +144,34 @@ def window_padding(args: Args, axes: int, as_image: bool = False) -> tuple[Sides
         raise ValueError("padding or transposing beforehand would change the windows or their indices")
     if axes == 3 and not (args.ceil_mode or mask):  # padding beforehand makes x as large as the window
         even = even and all(size >= k for size, k in zip(spatial_sizes(args, axes), kernel, strict=True))
-    row = [1] * (as_image and axes == 1)
-    pads = [0] * len(row) + [before * even for before, _ in amounts]
+    row = [1] if as_image and axes == 1 else []
+    pads = [0] * len(row) + [before if even else 0 for before, _ in amounts]
     return [] if even else amounts, f"{[*row, *kernel]}, {[*row, *strides]}, {pads}, ceil_mode={{ceil_mode}}"
 
 
-def with_mask(call: str) -> str:
-    return f"values, indices = {call}, return_indices=True)\nvalues, indices.int()"
+def with_mask(function: str, given: str) -> Source:
+    return source(f"values, indices = {function}({given}, return_indices=True)", "values, indices.int()")
 
 
-def maximum(args: Args, axes: int) -> str:
+def maximum(args: Args, axes: int) -> Source:
     amounts, rest = window_padding(args, axes)
-    call = f"torch.nn.functional.max_pool{axes}d({padded('{x}', amounts, '-np.inf') if amounts else '{x}'}, {rest}"
-    return with_mask(call) if getattr(args, "return_mask", False) else channels_first(args, f"{call})")
+    function, x = f"torch.nn.functional.max_pool{axes}d", padded("{x}", amounts, "-np.inf") if amounts else "{x}"
+    if getattr(args, "return_mask", False):
+        return with_mask(function, f"{x}, {rest}")
+    return channels_first(args, f"{function}({x}, {rest})")
 
 
-def average(args: Args, axes: int) -> str:
+def average(args: Args, axes: int) -> Source:
     amounts, rest = window_padding(args, axes)
     divisor = getattr(args, "divisor_override", None)
-    rest += f", count_include_pad={not args.exclusive}" + ", divisor_override={divisor_override}" * bool(divisor)
+    rest += f", count_include_pad={not args.exclusive}" + (", divisor_override={divisor_override}" if divisor else "")
     if not amounts:
         return channels_first(args, f"{{same}}({{x}}, {rest})")
-    values, ones = (f"{{same}}({padded(source, amounts)}, {rest})" for source in ("{x}", "torch.ones_like({x})"))
+    values, ones = (f"{{same}}({padded(each, amounts)}, {rest})" for each in ("{x}", "torch.ones_like({x})"))
     return channels_first(args, f"{values} / {ones}" if args.exclusive and not divisor else values)
 
 
-def power_sum(args: Args, axes: int) -> str:
+def power_sum(args: Args, axes: int) -> Source:
     """PyTorch's own has no padding, and scales up a window that hangs over the edge."""
     if args.norm_type == INFINITY:
         return maximum(args, axes)
@@ -137,14 +179,14 @@ def power_sum(args: Args, axes: int) -> str:
     powers = "{x} ** {norm_type}"
     powers = padded(powers, amounts) if amounts else powers
     powers = f"({powers})[:, :, None]" if axes == 1 else powers  # only in two dimensions can it sum
-    total = f"torch.nn.functional.avg_pool2d({powers}, {rest}, divisor_override=1)" + "[:, :, 0]" * (axes == 1)
+    total = f"torch.nn.functional.avg_pool2d({powers}, {rest}, divisor_override=1)" + ("[:, :, 0]" if axes == 1 else "")
     return channels_first(args, f"{total} ** (1 / {{norm_type}})")
 
 
-def adaptive(args: Args, axes: int) -> str:
+def adaptive(args: Args, axes: int) -> Source:
     spatial_sizes(args, axes)
     if getattr(args, "return_mask", False):
-        return with_mask("{same}({x}, {output_size}")
+        return with_mask("{same}", "{x}, {output_size}")
     return channels_first(args, "{same}({x}, {output_size})")
 
 
@@ -204,7 +246,15 @@ OPERATORS = [
             pooling(
                 "adaptive_max_pool", n, adaptive_windows(n, False), adaptive, options={"return_mask": FLAG}, **MAXIMA
             ),
-            pooling("adaptive_avg_pool", n, adaptive_windows(n, n > 1), adaptive, options=formats(n), **SUMS),
+            pooling(
+                "adaptive_avg_pool",
+                n,
+                adaptive_windows(n, n > 1),
+                adaptive,
+                options=formats(n),
+                aliases=("adaptive_avg_pool1d",) if n == 1 else (),
+                **SUMS,
+            ),
             pooling(
                 "max_unpool",
                 n,
@@ -212,6 +262,7 @@ OPERATORS = [
                 "{same}({x}, {indices}.long(), {kernel_size}, {stride}, {padding}, {output_size})",
                 options={"stride": (None,), "padding": (0,), "output_size": (None,)},
                 excused={"data_format": "it takes only its default"},
+                is_idle=is_no_channels_last,
                 exact=True,
                 only_moves=True,
                 unspecified=places_collide,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from strategies.answers.unspecified import is_out_of_scale
-from strategies.draw.shapes import Draw, chance, choice, number, shape
+from strategies.draw.shapes import chance, choice, number, shape
 from strategies.draw.spatial import (
     FORMATS,
     batch_size,
@@ -14,11 +14,16 @@ from strategies.draw.spatial import (
     channels_first,
     extents,
     image_shape,
+    perhaps_a_batch,
     spatial_sizes,
 )
 from strategies.model.case import Shape
 from strategies.model.dtypes import INEXACT
-from strategies.model.operator import FLAG, Args, Arguments, Drawn, Operator, Slot, Spelling, arguments
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import DATA_FORMAT, FLAG, NUMBER, SHAPE, WINDOW, Args
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Operand
+from strategies.model.source import Source, source
 
 PAD_MODES = ("constant", "reflect", "replicate", "circular")
 LINEAR = {1: "linear", 2: "bilinear", 3: "trilinear"}
@@ -31,39 +36,49 @@ def margins(draw: Draw, sizes: Shape, mode: str) -> Shape:
     return tuple(number(draw, 0, max(min(each, 3), 0)) for each in most for _ in range(2))
 
 
-@arguments("x", "pad", rules=("mode",))
+@arguments("x", "pad", pad=NUMBER, data_format=DATA_FORMAT, breaks=("mode",))
 def to_pad(draw: Draw) -> Drawn:
     if chance(draw, 35):
         x = shape(draw, min_rank=1, wide=False)
         count = len(x) if chance(draw, 60) else number(draw, 1, len(x))
-        return {"x": Slot(x), "pad": margins(draw, x[:count], "constant"), "mode": "constant", "data_format": None}
+        return {"x": Operand(x), "pad": margins(draw, x[:count], "constant"), "mode": "constant", "data_format": None}
     axes, mode = number(draw, 1, 3), choice(draw, PAD_MODES)
     sizes, data_format = extents(draw, (1,) * axes), choice(draw, (None, *FORMATS[axes]))
     x = image_shape(batch_size(draw), channel_count(draw), sizes, data_format)
-    return {"x": Slot(x), "pad": margins(draw, sizes, mode), "mode": mode, "data_format": data_format}
+    return {"x": Operand(x), "pad": margins(draw, sizes, mode), "mode": mode, "data_format": data_format}
 
 
-@arguments("x", "pad", rules=("mode",))
+@arguments("x", "pad", pad=NUMBER, breaks=("mode",))
 def to_pad_as_in_torch(draw: Draw) -> Drawn:
     mode = choice(draw, PAD_MODES)
     if mode == "constant":
         x = shape(draw, min_rank=1, wide=False)
-        return {"x": Slot(x), "pad": margins(draw, x[: number(draw, 1, len(x))], mode), "mode": mode}
+        return {"x": Operand(x), "pad": margins(draw, x[: number(draw, 1, len(x))], mode), "mode": mode}
     sizes = extents(draw, (1,) * number(draw, 1, 3))
-    x = (*[batch_size(draw)] * chance(draw, 70), channel_count(draw), *sizes)
-    return {"x": Slot(x), "pad": margins(draw, sizes, mode), "mode": mode, "value": 0.0}
+    x = (*perhaps_a_batch(draw, 70), channel_count(draw), *sizes)
+    return {"x": Operand(x), "pad": margins(draw, sizes, mode), "mode": mode, "value": 0.0}
 
 
 def image(draw: Draw, channel_factor: int = 1, size_factor: int = 1, batch_factor: int = 1) -> Drawn:
     data_format, sizes = choice(draw, FORMATS[2]), tuple(n * size_factor for n in extents(draw, (1, 1)))
     x = image_shape(batch_size(draw) * batch_factor, channel_count(draw) * channel_factor, sizes, data_format)
-    return {"x": Slot(x), "data_format": data_format}
+    return {"x": Operand(x), "data_format": data_format}
 
 
 def image_and_factor(name: str, channels: int = 0, sizes: int = 0, batch: int = 0) -> Arguments:
     """The channels, the sizes and the batch are multiples of these powers of the factor."""
 
-    @arguments("x", name, rules=("mode",), rank=4)
+    @arguments(
+        "x",
+        name,
+        data_format=DATA_FORMAT,
+        upscale_factor=NUMBER,
+        downscale_factor=NUMBER,
+        groups=NUMBER,
+        seg_num=NUMBER,
+        breaks=("mode",),
+        rank=4,
+    )
     def drawn(draw: Draw) -> Drawn:
         factor = number(draw, 1, 3)
         return image(draw, factor**channels, factor**sizes, factor**batch) | {name: factor}
@@ -71,23 +86,23 @@ def image_and_factor(name: str, channels: int = 0, sizes: int = 0, batch: int = 
     return drawn
 
 
-@arguments("x", "padding", rank=4)
+@arguments("x", "padding", data_format=DATA_FORMAT, padding=WINDOW, rank=4)
 def image_and_margins(draw: Draw) -> Drawn:
     return image(draw) | {"padding": margins(draw, (1, 1), "constant")}
 
 
 def to_resize(every_option: bool) -> Arguments:
-    @arguments("x", rules=("mode",), rank=3)
+    @arguments("x", size=SHAPE, scale_factor=WINDOW, data_format=DATA_FORMAT, breaks=("mode",), rank=3)
     def drawn(draw: Draw) -> Drawn:
         axes = choice(draw, (2, 2, 2, 1, 3))
-        mode = choice(draw, ("nearest", LINEAR[axes], LINEAR[axes], "area", *["bicubic"] * (axes == 2)))
+        mode = choice(draw, ("nearest", LINEAR[axes], LINEAR[axes], "area", *(["bicubic"] if axes == 2 else [])))
         data_format = choice(draw, (None, *(FORMATS[axes] if axes > 1 else ("NCW", "NWC"))))
         sizes, by_size = extents(draw, (1,) * axes), not chance(draw, 45)
         factors = tuple(choice(draw, [f for f in (2.0, 1.0, 1.5, 0.5, 3.0, 0.75) if f * max(n, 1) >= 1]) for n in sizes)
         corners = mode not in ("nearest", "area") and chance(draw, 40)
         shifted = mode == LINEAR[axes] and not corners and chance(draw, 30)
         args = {
-            "x": Slot(image_shape(batch_size(draw), channel_count(draw), sizes, data_format)),
+            "x": Operand(image_shape(batch_size(draw), channel_count(draw), sizes, data_format)),
             "size": tuple(number(draw, 1, 7) for _ in sizes) if by_size else None,
             "scale_factor": None if by_size else factors if chance(draw, 50) else max(factors),
             **{"mode": mode, "align_corners": corners, "align_mode": int(shifted), "data_format": data_format},
@@ -100,23 +115,23 @@ def to_resize(every_option: bool) -> Arguments:
     return drawn
 
 
-@arguments("x", "grid", rules=("mode",), rank=4)
+@arguments("x", "grid", breaks=("mode",), rank=4)
 def image_and_grid(draw: Draw) -> Drawn:
     axes, batch = choice(draw, (2, 2, 3)), batch_size(draw)
     x, grid = (batch, channel_count(draw), *extents(draw, (1,) * axes)), (batch, *extents(draw, (1,) * axes), axes)
-    return {"x": Slot(x), "grid": Slot(grid)}
+    return {"x": Operand(x), "grid": Operand(grid)}
 
 
-@arguments("theta", "out_shape", rank=3)
+@arguments("theta", "out_shape", out_shape=SHAPE, rank=3)
 def transforms(draw: Draw) -> Drawn:
     axes, batch = choice(draw, (2, 2, 3)), batch_size(draw)
-    return {"theta": Slot((batch, axes, axes + 1)), "out_shape": (batch, 1, *extents(draw, (1,) * axes))}
+    return {"theta": Operand((batch, axes, axes + 1)), "out_shape": (batch, 1, *extents(draw, (1,) * axes))}
 
 
-def pad(args: Args) -> str:
+def pad(args: Args) -> str | Source:
     """Margins for all axes start at the first by default. Fewer start at the last, as in PyTorch."""
     if len(args.pad) == 2 * (args.x.rank - 2):
-        value = ", {value}" * (args.mode == "constant")
+        value = ", {value}" if args.mode == "constant" else ""
         return channels_first(args, f"{{same}}({{x}}, {{pad}}, {{mode}}{value})")
     if args.mode in PAD_MODES[1:]:
         raise ValueError("only the spatial axes can be padded in this mode")
@@ -125,39 +140,43 @@ def pad(args: Args) -> str:
     return f"{{same}}({{x}}, {[n for pair in pairs for n in pair]}, {{mode}}, {{value}})"
 
 
-# With `align_mode=1`, output i lies at input i * ratio, where PyTorch puts it half a pixel further.
-FROM_THE_CORNER = """\
-result = {x}
+EACH_AXIS_FROM_THE_CORNER = """\
 for axis, (size, ratio) in enumerate(%s, 2):
     places = (torch.arange(size, dtype=torch.float64) * ratio).clamp(max=result.size(axis) - 1)
     low, high = (result.index_select(axis, each.long()).movedim(axis, -1) for each in (places.floor(), places.ceil()))
-    result = (low * (1 - places.frac()).to(low) + high * places.frac().to(low)).movedim(-1, axis)
-result"""
+    result = (low * (1 - places.frac()).to(low) + high * places.frac().to(low)).movedim(-1, axis)"""
 
 
-def interpolate(args: Args) -> str:
+def from_the_corner(sizes_and_ratios: list[tuple[int, float]]) -> Source:
+    """With `align_mode=1`, output i lies at input i * ratio, where PyTorch puts it half a pixel further."""
+    return source("result = {x}", EACH_AXIS_FROM_THE_CORNER % sizes_and_ratios, "result")
+
+
+def interpolate(args: Args) -> Source:
     sizes = spatial_sizes(args, args.x.rank - 2)
     recompute, antialias = (getattr(args, name, None) for name in ("recompute_scale_factor", "antialias"))
     if args.align_mode and args.mode == LINEAR[len(sizes)] and not args.align_corners:
         factors = args.scale_factor if isinstance(args.scale_factor, tuple) else [args.scale_factor] * len(sizes)
         wanted = args.size or [math.floor(n * factor) for n, factor in zip(sizes, factors, strict=True)]
         ratios = [n / m if args.size or recompute else 1 / f for n, m, f in zip(sizes, wanted, factors, strict=True)]
-        return channels_first(args, FROM_THE_CORNER % list(zip(wanted, ratios, strict=True)))
+        return channels_first(args, from_the_corner(list(zip(wanted, ratios, strict=True))))
     rest = "" if args.mode in ("nearest", "area") else ", align_corners={align_corners}"
-    rest += ", recompute_scale_factor=True" * bool(recompute) + ", antialias=True" * bool(antialias)
+    rest += (", recompute_scale_factor=True" if recompute else "") + (", antialias=True" if antialias else "")
     return channels_first(args, f"torch.nn.functional.interpolate({{x}}, {{size}}, {{scale_factor}}, {{mode}}{rest})")
 
 
 # PyTorch's own hands an empty tensor back in its old shape.
-PIXEL_UNSHUFFLE = """\
-image, k = {x}, {downscale_factor}
-n, c, h, w = image.shape
-image.reshape(n, c, h // k, k, w // k, k).permute(0, 1, 3, 5, 2, 4).reshape(n, c * k * k, h // k, w // k)"""
-TEMPORAL_SHIFT = """\
-clips = {x}.unflatten(0, (len(x) // {seg_num}, {seg_num}))
-first, second = (int(clips.size(2) * {shift_ratio} * n) for n in (1, 2))
-wide = torch.nn.functional.pad(clips, [0, 0, 0, 0, 0, 0, 1, 1])
-torch.cat([wide[:, :-2, :first], wide[:, 2:, first:second], clips[:, :, second:]], 2).flatten(0, 1)"""
+PIXEL_UNSHUFFLE = source(
+    "image, k = {x}, {downscale_factor}",
+    "n, c, h, w = image.shape",
+    "image.reshape(n, c, h // k, k, w // k, k).permute(0, 1, 3, 5, 2, 4).reshape(n, c * k * k, h // k, w // k)",
+)
+TEMPORAL_SHIFT = source(
+    "clips = {x}.unflatten(0, (len(x) // {seg_num}, {seg_num}))",
+    "first, second = (int(clips.size(2) * {shift_ratio} * n) for n in (1, 2))",
+    "wide = torch.nn.functional.pad(clips, [0, 0, 0, 0, 0, 0, 1, 1])",
+    "torch.cat([wide[:, :-2, :first], wide[:, 2:, first:second], clips[:, :, second:]], 2).flatten(0, 1)",
+)
 
 
 def blend_is_open(args: Args) -> bool:
@@ -173,10 +192,10 @@ def resampling(name: str, strategy: Arguments, torch: Spelling = "", **traits: A
     return Operator(f"nn.functional.{name}", "resampling", strategy, torch, **traits)
 
 
-def rearranging(name: str, strategy: Arguments, source: str, **options: Any) -> Operator:
-    def spelling(args: Args) -> str:
+def rearranging(name: str, strategy: Arguments, torch: str | Source, **options: Any) -> Operator:
+    def spelling(args: Args) -> Source:
         spatial_sizes(args, 2)
-        return channels_first(args, source)
+        return channels_first(args, torch)
 
     return resampling(name, strategy, spelling, options={**options, "data_format": FORMATS[2]}, **MOVES)
 

@@ -4,19 +4,21 @@ from random import Random
 
 from msgspec.structs import replace
 
-from fuzzer.codegen.calls import as_function
 from fuzzer.codegen.inlining import function_source
-from fuzzer.targets.backend import Framework
+from fuzzer.targets.backend import Backend, as_forward
+from fuzzer.targets.paddle.library import PADDLE
+from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import Case, Mode
 from strategies.model.edits import relaid
 from strategies.model.operator import Operator
+from strategies.model.source import Source, source
 
 FIRST, LATER = "an unknown first dimension", "unknown later dimensions"
-WRITING_FORMS = ("inplace", "out")  # a graph's values are never overwritten
 
 
-class Static(Framework):
+class Static(Backend):
     def has(self, op: Operator) -> bool:
+        """A graph's values are never overwritten."""
         return op.forms[0] not in WRITING_FORMS
 
     def takes(self, op: Operator, case: Case) -> bool:
@@ -37,26 +39,26 @@ class Static(Framework):
         batch, some = [mode for mode in every if mode.key == FIRST], [mode for mode in every if random.random() < 0.5]
         return [replace(case, modes=tuple(random.choice(([], [], batch, every, some))))]
 
-    def call(self, op: Operator, case: Case) -> str:
+    def call(self, op: Operator, case: Case) -> Source:
         shapes = [
             [None if Mode(LATER if axis else FIRST, name) in case.modes else size for axis, size in enumerate(t.shape)]
             for name, t in case.tensors
             if t.layout != "scalar"
         ]
-        function, inputs = as_function(op, case)
-        return f"{function}\nrun_static(forward, {inputs}, {shapes})"
+        function, inputs = as_forward(self.library.call(op, case), case)
+        return source(function, f"run_static(forward, {inputs}, {shapes})")
 
     def helpers(self, op: Operator, case: Case) -> list[str]:
-        return [function_source(f"runner/{self.adapter}.py", "run_static")]
+        return [function_source(self.adapter_file, "run_static")]
 
 
-FRAMEWORK = Static(
+BACKEND = Static(
     "paddle-static",
-    "paddle",
-    devices=("cpu",),
+    PADDLE,
+    cpu_only=True,
     eager="paddle",
     takes_big_tensors=False,
-    has_unittest=True,
+    test_formats=("unittest",),
     environment={"TRANSLATOR_DISABLE_NEW_ERROR": "1"},  # or each error starts with pages of traceback
     writes_files=True,
     extra_seconds=1.0,

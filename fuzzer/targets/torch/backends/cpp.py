@@ -1,10 +1,11 @@
 """libtorch, from the installed wheel."""
 
 from fuzzer.targets.cpp.backend import Cpp
+from fuzzer.targets.torch.library import TORCH
 
-FRAMEWORK = Cpp(
+BACKEND = Cpp(
     "torch-cpp",
-    "torch",
+    TORCH,
     needs="PyTorch, with a C++ compiler",
     headers="include/c10",
     flags=("-std=c++20", "-DLIBTORCH", "-I{root}/include", "-L{root}/lib", "-ltorch_cpu", "-lc10"),

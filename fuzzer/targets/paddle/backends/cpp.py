@@ -1,13 +1,14 @@
 """Paddle's ATen-compatible headers, from the installed wheel."""
 
 from fuzzer.targets.cpp.backend import Cpp
+from fuzzer.targets.paddle.library import PADDLE
 
 COMPAT = "include/paddle/phi/api/include/compat"
 INCLUDES = ("include", "include/third_party", COMPAT, f"{COMPAT}/torch/csrc/api/include")
 
-FRAMEWORK = Cpp(
+BACKEND = Cpp(
     "paddle-cpp",
-    "paddle",
+    PADDLE,
     needs="Paddle, with a C++ compiler",
     headers=COMPAT,
     flags=(

@@ -6,16 +6,18 @@ from random import Random
 
 from msgspec.structs import replace
 
-from fuzzer.codegen.calls import as_function
 from fuzzer.codegen.inlining import function_source
-from fuzzer.targets.backend import Framework
-from fuzzer.targets.outcome import ABSENT, NO_KERNEL, Outcome
+from fuzzer.targets.backend import Backend, as_forward
+from fuzzer.targets.error_texts import ABSENT, NO_KERNEL
+from fuzzer.targets.outcome import Outcome
+from fuzzer.targets.paddle.library import PADDLE
+from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import Case, Mode
-from strategies.model.edits import relaid
+from strategies.model.edits import relaid, without_gradients
 from strategies.model.operator import Operator
+from strategies.model.source import Source, source
 
 UNUSED = [Mode(f"output {place} unused") for place in range(4)]  # `unique` has four; only a split has more
-ANSWERED_IN_PYTHON = "paddle.to_tensor({call})"  # as `is_complex` is: the model would hold only a constant
 # Lite's one way to complain is to log a line and abort.
 FATAL = re.compile(r"^\[F [^\]]*/([^\]]+)\] (.*)", re.MULTILINE)
 NO_SUCH_OP = re.compile(r"no Op found for|not supported? by Paddle-Lite|no kernels? (found|registered)", re.IGNORECASE)
@@ -26,30 +28,30 @@ NO_SUCH_DTYPE = re.compile(
 )
 
 
-class Lite(Framework):
+class Lite(Backend):
     def has(self, op: Operator) -> bool:
-        in_model = op.arguments.has_operands and op.paddle != ANSWERED_IN_PYTHON
-        return in_model and not op.random and op.forms[0] not in ("inplace", "out")
+        in_model = op.arguments.has_operands and not op.results.answers_in_python
+        return in_model and not op.results.random and op.forms[0] not in WRITING_FORMS
 
     def takes(self, op: Operator, case: Case) -> bool:
         """A model holds neither a call's form nor a view. An invalid one never gets past the export."""
         return self.has(op) and not case.broken and self.narrowed(op, case) == case
 
     def narrowed(self, op: Operator, case: Case) -> Case:
-        plain = relaid(replace(case, grad=False, frozen=(), order=1, seed=0), "contiguous")
+        plain = relaid(without_gradients(case), "contiguous")
         return plain.in_form(op.forms[0]) if op.can_spell(plain.in_form(op.forms[0])) else plain
 
     def in_modes(self, op: Operator, case: Case, random: Random, outputs: int) -> list[Case]:
-        if op.invariant:  # its outputs are only right together, and Paddle's would stand in for the unused ones
+        if op.results.invariant:  # its outputs are only right together, and Paddle's would stand in for the unused ones
             return [case]
         modes = UNUSED[:outputs]
         subsets = (subset for size in range(min(outputs, len(modes) + 1)) for subset in combinations(modes, size))
         return [replace(case, modes=subset) for subset in subsets]
 
-    def call(self, op: Operator, case: Case) -> str:
-        function, inputs = as_function(op, case)
+    def call(self, op: Operator, case: Case) -> Source:
+        function, inputs = as_forward(self.library.call(op, case), case)
         unused = [place for place, mode in enumerate(UNUSED) if mode in case.modes]
-        return f"{function}\nrun_lite(forward, {inputs}, {unused})"
+        return source(function, f"run_lite(forward, {inputs}, {unused})")
 
     def interpret(self, outcome: Outcome, log: str) -> Outcome:
         if outcome.error != "SIGABRT" or not (fatal := FATAL.findall(log)):
@@ -61,13 +63,13 @@ class Lite(Framework):
         return replace(outcome, stack=(place, complaint[:300], *outcome.stack))
 
     def helpers(self, op: Operator, case: Case) -> list[str]:
-        return [function_source(f"runner/{self.adapter}.py", name) for name in ("export_model", "run_lite")]
+        return [function_source(self.adapter_file, name) for name in ("export_model", "run_lite")]
 
 
-FRAMEWORK = Lite(
+BACKEND = Lite(
     "paddle-lite",
-    "paddle",
-    devices=("cpu",),
+    PADDLE,
+    cpu_only=True,
     eager="paddle",
     takes_big_tensors=False,
     pads_rank_0=True,

@@ -1,0 +1,53 @@
+"""A case from outside passes these checks before it is rendered.
+
+Source is made only of the catalogue's text and the `repr` of plain values, so no stored text is ever run.
+"""
+
+from strategies.draw import tiling
+from strategies.errors import InputError
+from strategies.model.case import MAX_SEED, Array, Case, suits
+from strategies.model.dtypes import CARRIER, DTYPES
+from strategies.model.operator import Operator
+from strategies.model.subscripts import is_subscript
+
+MAX_RANK, MAX_ELEMENTS, MAX_REPEAT = 9, 1 << 24, 1000
+
+
+def validate(op: Operator, case: Case) -> None:
+    """Refuses a case that would put anything but plain values under the catalogue's own names into source."""
+    for name, tensor in case.tensors:
+        validate_array(tensor, name)
+        if not suits(tensor.layout, tensor.values):
+            raise InputError(f"{name} cannot have the layout {tensor.layout!r}.")
+    validate_arguments(op, case)
+    if recipe := case.recipe:
+        plain = not case.grad and all(tensor.layout in ("contiguous", "scalar") for _, tensor in case.tensors)
+        in_range = (
+            recipe.copies > 0 and case.elements <= tiling.MOST_ELEMENTS and 0 < recipe.memory <= tiling.MOST_BUDGET
+        )
+        if not (plain and in_range and recipe.axes):
+            raise InputError("the case's recipe is past the limits of big tensors.")
+
+
+def validate_arguments(op: Operator, case: Case) -> None:
+    names = {*op.arguments.positional, *op.parameters.options}
+    if strange := set(case.args) - names:
+        raise InputError(f"{op.name} has no argument {min(strange)[:40]!r}.")
+    if missing := {*op.arguments.positional, *op.parameters.required} - set(case.args):
+        raise InputError(f"the case lacks the argument {min(missing)!r} of {op.name}.")
+    if (dtype := case.args.get(op.parameters.dtype)) not in (None, *DTYPES):
+        raise InputError(f"the case names an unknown dtype, {str(dtype)[:40]!r}.")
+    if not all(is_subscript(case.args[name]) for name in op.parameters.of_type("subscript") if name in case.args):
+        raise InputError("the case's subscript is not made of integers, slices and tensors.")
+    in_range = 1 <= case.repeat <= MAX_REPEAT and case.order in (1, 2) and 0 <= case.seed <= MAX_SEED
+    if (op.arguments.has_operands and not case.operands) or not op.can_spell(case) or not in_range:
+        raise InputError(f"{op.name} has no {case.form} call with these arguments.")
+
+
+def validate_array(array: Array, name: str) -> None:
+    if array.dtype not in DTYPES:
+        raise InputError(f"{name} has an unknown dtype, {array.dtype[:40]!r}.")
+    if array.rank > MAX_RANK or not all(0 <= size <= MAX_ELEMENTS for size in (*array.shape, array.size)):
+        raise InputError(f"{name} is past the limits of {MAX_RANK} axes and {MAX_ELEMENTS:,} elements.")
+    if len(array.data) != array.size * CARRIER[array.dtype].itemsize:
+        raise InputError(f"the values of {name} do not fill its shape.")

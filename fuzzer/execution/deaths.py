@@ -1,0 +1,29 @@
+"""The outcome of a case that ended its process, from the exit code and from what the process printed."""
+
+import re
+import signal
+
+from fuzzer.runner.execute import DEVICE_ERROR
+from fuzzer.targets.library import Library
+from fuzzer.targets.outcome import CORRUPTION, EXIT_CODE, Outcome
+
+HEAP_COMPLAINTS = ("free(): ", "malloc(): ", "realloc(): ", "corrupt")  # glibc's
+
+
+def death(exit_code: int, stalled: bool, log: str, library: Library) -> Outcome:
+    if stalled or exit_code == -signal.SIGVTALRM:
+        return Outcome("hung", error="never returns")
+    if exit_code >= 0:
+        return Outcome("crashed", error=f"{EXIT_CODE} {exit_code}", stack=tuple(log.splitlines()[-1:]))
+    if any(complaint in log for complaint in HEAP_COMPLAINTS):
+        return Outcome("crashed", error=CORRUPTION)
+    return Outcome("crashed", error=signal.Signals(-exit_code).name, stack=library.frames(log))
+
+
+def device_fault(error: str, log: str, library: Library) -> Outcome:
+    """An assertion in a kernel is how an index out of bounds is refused on a GPU. Any other fault is a crash."""
+    if assertion := re.search(r"Assertion `.*` failed.*", log) or re.search("device-side assert triggered", error):
+        return Outcome("raised", error=f"RuntimeError: {assertion[0][:500]}", sticky=True)
+    fault = DEVICE_ERROR.search(error)
+    first_line = error[fault.start() if fault else 0 :].partition("\n")[0]
+    return Outcome("crashed", error=library.errors.headline(first_line).rstrip("."))

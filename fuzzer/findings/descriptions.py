@@ -1,0 +1,33 @@
+"""What a target did, in words."""
+
+from fuzzer.codegen.literals import values_literal
+from fuzzer.targets.outcome import Outcome
+from strategies.model.case import Array
+
+SHOWN_ELEMENTS = 12
+
+
+def describe_array(array: Array | None) -> str:
+    if array is None:
+        return "None"
+    shown = Array.of(array.values.ravel()[:SHOWN_ELEMENTS], array.dtype)
+    values = values_literal(shown).replace("np.", "")
+    values = values[:-1] + ", ...]" if array.size > SHOWN_ELEMENTS else values
+    return f"{array.dtype}{list(array.shape)}" + (f" {values}" if array.size else "")
+
+
+def describe_outcome(outcome: Outcome) -> str:
+    if outcome.status == "crashed":
+        return f"dies of {outcome.error}"
+    if outcome.status == "hung":
+        return outcome.error
+    if outcome.status != "returned":
+        return f"raises {outcome.headline}"
+    parts = [", ".join(map(describe_array, outcome.outputs)) or "no outputs"]
+    if outcome.gradients is not None:
+        parts.append(f"gradient {', '.join(map(describe_array, outcome.gradients))}")
+    if outcome.error:
+        parts.append(f"backward raises {outcome.headline}")
+    if outcome.changed:
+        parts.append(f"unexpected values in {', '.join(outcome.changed)} afterwards")
+    return "; ".join(parts)

@@ -1,5 +1,0 @@
-"""Eager PyTorch."""
-
-from fuzzer.targets.backend import Framework
-
-FRAMEWORK = Framework("torch", "torch")

@@ -1,0 +1,84 @@
+"""The usual search: draw sketches, fan each out into cases, and feed those to the loop."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import islice
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from fuzzer.findings.facts import facts
+from fuzzer.findings.finding import Finding
+from fuzzer.minimize.investigate import Origin
+from fuzzer.minimize.replay import Replayer
+from fuzzer.oracle.verdict import Failure
+from fuzzer.search.drawing import draw_sketches, shrink_sketch
+from fuzzer.search.loop import Loop
+from fuzzer.search.sampling import cases_for
+from strategies.draw.fanout import Filler, Variant
+from strategies.draw.sketch import Sketch
+from strategies.model.case import Case
+from strategies.traced.seeds import seeded_sketches
+
+SKETCHES_PER_BATCH = 12  # each turn of a process starts with cold caches; longer turns save a tenth
+SPARE_CASES = 16  # past what a shard still needs, since some will not be worth running
+IDLE_BATCHES = 8  # in a row with nothing to run: every case is refused, or known to be fatal
+SKETCH_ATTEMPTS = 50
+FILLS_PER_SKETCH = 4  # a smaller sketch gets new values, and the failure may need the right ones
+
+
+class DrawnCase(NamedTuple):
+    entropy: bytes  # of its sketch. Empty where that came from a traced call.
+    variant: Variant
+    case: Case
+
+
+def fuzz(
+    loop: Loop, seed: int, cases: int, should_stop: Callable[[], bool] = lambda: False, seeds: Sequence[str] = ()
+) -> None:
+    """Runs until the tally has `cases` cases. With `seeds`, lines of traced calls, the sketches come from those."""
+    op, tally = loop.op, loop.tally
+    mutated = ((sketch, b"") for sketch in seeded_sketches(list(seeds), seed))
+    sketches, idle = mutated if seeds else draw_sketches(op, seed), 0
+    while tally.cases < cases and idle < IDLE_BATCHES and not (loop.support.lacks_operator() or should_stop()):
+        before, unsupported = tally.cases, loop.support.unsupported()
+        pending: list[DrawnCase] = []
+        for sketch, entropy in islice(sketches, SKETCHES_PER_BATCH):
+            pending += (DrawnCase(entropy, *drawn) for drawn in cases_for(loop.pair, op, sketch, unsupported))
+            if len(pending) >= min(cases - before + SPARE_CASES, loop.pair.backends[0].cases_per_batch):
+                break
+        while (pending := _worth_running(loop, pending)[: cases - tally.cases]) and not should_stop():
+            tried = loop.try_batch([drawn.case for drawn in pending], partial(_investigate, loop, pending))
+            pending = pending[len(tried) :]
+        idle = idle + 1 if tally.cases == before else 0
+
+
+def _worth_running(loop: Loop, batch: list[DrawnCase]) -> list[DrawnCase]:
+    is_worth = loop.worth_running()
+    kept = [drawn for drawn in batch if is_worth(drawn.case)]
+    loop.tally.skipped += len(batch) - len(kept)
+    return kept
+
+
+def _investigate(
+    loop: Loop, batch: list[DrawnCase], place: int, failure: Failure, history: Sequence[Case]
+) -> Finding | None:
+    drawn = batch[place]
+    return loop.investigate(failure, Origin(partial(_shrink_sketch, drawn) if drawn.entropy else None, history))
+
+
+def _shrink_sketch(origin: DrawnCase, replayer: Replayer, failure: Failure) -> Failure:
+    """Hypothesis keeps arguments valid that depend on each other, such as a shape and its sections."""
+    op, allowed, best = replayer.op, facts(replayer.op, failure.case).keys(), failure
+
+    def still_fails(sketch: Sketch) -> bool:
+        nonlocal best
+        filler = Filler(op, sketch)
+        drawn = (filler.case(origin.variant) for _ in range(FILLS_PER_SKETCH))
+        cases = (replace(replayer.pair.narrowed(op, case), modes=failure.case.modes) for case in drawn)
+        found = replayer.first_failing(failure, (case for case in cases if facts(op, case).keys() <= allowed))
+        best = found or best
+        return found is not None
+
+    shrink_sketch(op, origin.entropy, still_fails, SKETCH_ATTEMPTS)
+    return best

@@ -1,0 +1,34 @@
+"""The findings that one operator already has on one pair."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from fuzzer.findings.facts import facts
+from fuzzer.findings.finding import Finding, absorb
+from fuzzer.findings.intended import Rule
+from fuzzer.oracle.verdict import Failure
+from strategies.model.operator import Operator
+
+
+class KnownFindings:
+    """`record` stores a finding and returns it as stored, since another process may have met the same bug first."""
+
+    def __init__(
+        self,
+        op: Operator,
+        findings: Iterable[Finding] = (),
+        record: Callable[[Finding], Finding] = lambda finding: finding,
+        users_rules: Sequence[Rule] = (),
+    ) -> None:
+        self.op, self._record, self._users_rules = op, record, users_rules
+        self.by_signature = {finding.signature: finding for finding in findings}
+
+    def covering(self, failure: Failure) -> Finding | None:
+        """The finding of which this failure is one more hit."""
+        found = facts(self.op, failure.case)
+        return next((finding for finding in self.by_signature.values() if finding.covers(failure, found)), None)
+
+    def add(self, new: Finding) -> Finding:
+        """Stores it, or merges it into the known finding of the same bug. Gives what is stored."""
+        finding = self._record(absorb(self.by_signature.values(), new.judged_by(self._users_rules)))
+        self.by_signature[finding.signature] = finding
+        return finding

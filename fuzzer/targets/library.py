@@ -1,0 +1,114 @@
+"""A library spells: it knows how to make a tensor, write a call, take a gradient, and read its own errors."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fuzzer.codegen.layouts import SLICE_STEP, memory_source, strides_of
+from fuzzer.targets.error_texts import ErrorTexts
+from strategies.model.case import Case, Layout, Shape
+from strategies.model.operator import Operator
+from strategies.model.source import Source
+
+
+class PublicApi(NamedTuple):
+    """Where `opfuzz ops --missing` looks."""
+
+    script: str  # in the library's `runner` folder. It prints the functions of the modules that it is given.
+    modules: tuple[str, ...]
+    not_on_tensors: str  # a regular expression for the public names that compute nothing from a tensor
+
+
+@dataclass(frozen=True, eq=False)
+class Library(ABC):
+    """Each method but `has` and `frames` gives source. A string parameter that holds a value is source too."""
+
+    name: str  # of its module, and of its folder in `fuzzer/targets`
+    errors: ErrorTexts
+    devices: tuple[str, ...] = ("cpu", "cuda")
+    other_names: tuple[str, ...] = ()  # that people type for it
+    has_gradients: bool = True
+    has_integer_gradients: bool = False
+    # For a library that only gives a second opinion: the library whose conventions its mappings follow.
+    # A difference from that one by design is one from this too, and `opfuzz doctor` does not ask for it.
+    stands_in_for: str | None = None
+
+    def runner_file(self, module: str) -> str:
+        """The path, inside `fuzzer`, of one of the modules that run in its interpreter."""
+        return f"targets/{self.name}/runner/{module}.py"
+
+    @property
+    def adapter_file(self) -> str:
+        return self.runner_file(f"{self.name}_adapter")
+
+    def has(self, op: Operator) -> bool:
+        """Whether it can spell the operator at all."""
+        return True
+
+    # Tensors
+
+    def tensor(self, values: str, dtype: str, layout: Layout, shape: Shape, device: str) -> str:
+        """Views are taken inside the library, because making a tensor from an array can copy it."""
+        whole = self.from_array(memory_source(values, layout, shape), dtype, device)
+        if layout == "transposed":
+            return self.permuted(whole, list(reversed(range(len(shape)))))
+        if layout == "sliced":
+            return f"{whole}[..., 1::{SLICE_STEP}]"
+        return self.strided(whole, shape, strides_of(layout, shape)) if layout == "expanded" else whole
+
+    @abstractmethod
+    def from_array(self, array: str, dtype: str = "", device: str = "cpu") -> str:
+        """`dtype` is needed where it is not the array's own: float32 carries bfloat16."""
+
+    @abstractmethod
+    def as_array(self, tensor: str, dtype: str = "") -> str: ...
+
+    @abstractmethod
+    def permuted(self, tensor: str, order: list[int]) -> str: ...
+
+    def strided(self, tensor: str, shape: Shape, strides: list[int]) -> str:
+        return f"{tensor}.as_strided({list(shape)}, {strides})"
+
+    # Calls
+
+    @abstractmethod
+    def call(self, op: Operator, case: Case) -> Source:
+        """Over variables that are named as the case's tensors are. `Source.over` gives them other names."""
+
+    def writing_call(self, op: Operator, case: Case) -> Source | None:
+        """The case's in-place or `out=` form. None if the library has none, and the plain call then stands in."""
+        return None
+
+    @abstractmethod
+    def seeding(self, seed: int) -> str: ...
+
+    def as_list(self, out: str) -> str:
+        """A call's outputs, however many there are."""
+        return f"list({out}) if isinstance({out}, (tuple, list)) else [{out}]"
+
+    # Gradients. The sandbox takes them in the library's adapter, and these are for people to read.
+
+    def differentiable(self, name: str, tensor: str) -> str:
+        """Statements that make the variable `name` an input whose gradient can be taken."""
+        raise NotImplementedError
+
+    def backward(self, upstream: str, inputs: str) -> list[str]:
+        """Statements that leave in `grads` the gradients of `inputs`, for the one tensor in `outputs`."""
+        raise NotImplementedError
+
+    # Devices and crashes
+
+    def choosing_device(self, on_gpu: bool) -> list[str]:
+        return []
+
+    def test_setup(self, on_gpu: bool) -> list[str]:
+        """What a test in the library's own suite runs first."""
+        return self.choosing_device(on_gpu)
+
+    def gpu_count(self) -> str:
+        """A tensor that holds the number of GPUs."""
+        raise NotImplementedError
+
+    def frames(self, log: str) -> tuple[str, ...]:
+        """The native stack that it printed as it crashed, innermost first."""
+        return ()

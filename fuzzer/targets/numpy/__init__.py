@@ -1,0 +1,1 @@
+"""NumPy, as a second opinion on values. It has neither gradients nor bfloat16."""

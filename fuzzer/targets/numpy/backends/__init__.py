@@ -1,0 +1,1 @@
+"""The ways to run NumPy. Each module has a `BACKEND`."""

@@ -1,0 +1,1 @@
+"""What runs in NumPy's own interpreter, beside `fuzzer/runner`. It imports nothing of opfuzz."""

@@ -1,0 +1,40 @@
+"""How Paddle words its errors, and prints its stack."""
+
+import re
+
+from fuzzer.targets.error_texts import ErrorTexts
+
+ERRORS = ErrorTexts(
+    no_kernel=(
+        r"kernel with key .* is not registered|The kernel `\w+` is not registered",
+        r"Type promotion only support",
+        r"(data ?type|dtype|type of)s? .*(must|should) be|must have type|holds the wrong type",
+        r"only supports? .*(float|int|bool)|assert \w+\.dtype|out of range for target type",
+        r"(unsupported|not support(ed)?|invalid|same) (\w+ ){0,2}(data ?type|dtype)",
+        r"(data ?type|dtype) .*not (be )?support",
+        r"does not have 'paddle.\w+' op registered|data type .* not inexact|not implemented (for|on the CPU)",
+        r"(not|n't) (yet )?support(ed)?.* (complex|bool|integer)|on a bool tensor is not supported",
+        r"Expected .*dtype",  # the hint of any failed check that reads a dtype
+        r"Check data type error for op|kernel output args \(0\) defs should equal",  # in a static graph
+    ),
+    no_derivative=("doesn't have any grad",),
+    mixed_dtypes=("type of data we are trying to retrieve",),
+    out_of_memory=("Fail to alloc memory",),
+    afterword=r"\[Hint:|\(at [^()]*:\d+\)",
+    code=r": \((\w+)\)",
+    check=r"\(at [^()]*?([^/()]+:\d+)\)",
+    dispatch_frame=r"^paddle::(experimental|pybind)::|_ad_func$|GradNode",
+    shared_frame=r"Eigen::|std::|program\.cc",  # the libraries below Paddle, and a predictor's loop over its operators
+)
+
+
+def native_frames(log: str) -> tuple[str, ...]:
+    """The frames of the last C++ traceback in what Paddle printed, innermost first, as bare function names."""
+    traceback = log.rpartition("C++ Traceback")[2].partition("Error Message Summary")[0] if "C++ Trace" in log else ""
+    return tuple(_function_name(frame) for frame in reversed(re.findall(r"^\d+ +(.+)$", traceback, re.MULTILINE)))
+
+
+def _function_name(frame: str) -> str:
+    while (shorter := re.sub(r"<[^<>]*>", "", frame)) != frame:
+        frame = shorter
+    return frame.replace("operator()", "operator").partition("(")[0].strip().rpartition(" ")[2]

@@ -1,0 +1,1 @@
+"""What runs in Paddle's own interpreter, beside `fuzzer/runner`. It imports nothing of opfuzz."""

@@ -1,0 +1,1 @@
+"""The ways to run PyTorch. Each module has a `BACKEND`."""

@@ -1,0 +1,20 @@
+"""How PyTorch words its errors."""
+
+from fuzzer.targets.error_texts import ErrorTexts
+
+ERRORS = ErrorTexts(
+    no_kernel=(
+        r"not implemented for|is not implemented on the CPU",
+        r"(data ?type|dtype)s? .*(must|should) be|only supports? .*(float|int|bool)",
+        r"(unsupported|not support(ed)?|invalid|same) (\w+ ){0,2}(data ?type|dtype)|dtype .*not (be )?support",
+        r"(not|n't) (yet )?(support(ed)?|implemented|defined|intended).* (complex|bool|integer)",
+        r"bool(ean)? (tensors?|inputs?).* not supported|could not infer output dtype",
+        r"expected .*(dtype|scalar type|floating point)|can't be cast to the desired|different dtypes",
+        r"unsupported (input type|ScalarType)|Boolean alpha|only implemented on integer",
+        r"Low precision dtypes|\w+ did not match \w+$|Expected both inputs to be",
+        r"must be either float or double|requires a complex-valued input|handles only integral",
+    ),
+    no_call=(r"^TypeError: \w+\(\) received an invalid combination of arguments - got \([^)]*\bout=",),
+    no_derivative=("derivative for .* is not implemented",),
+    out_of_memory=("can't allocate memory",),
+)

@@ -1,0 +1,60 @@
+"""PyTorch's spelling. Each operator's declaration has its mapping, unless the two calls are alike."""
+
+from fuzzer.codegen.calls import Notation, called_by_name, spelled, with_symbol
+from fuzzer.targets.library import Library
+from fuzzer.targets.torch.errors import ERRORS
+from fuzzer.targets.torch.writing_forms import in_place, with_out
+from strategies.model.case import Case
+from strategies.model.operator import Operator
+from strategies.model.source import Source
+
+NOTATION = Notation("torch", dtype="torch.{}")
+THROUGH_NUMPY = Notation("np", tensor="{}.numpy(force=True)")
+FROM_NUMPY = "[torch.from_numpy(np.array(each)) for each in (result if isinstance(result, tuple) else [result])]"
+
+
+class Torch(Library):
+    def from_array(self, array: str, dtype: str = "", device: str = "cpu") -> str:
+        tensor = f"torch.from_numpy({array})"
+        tensor = f"{tensor}.bfloat16()" if dtype == "bfloat16" else tensor
+        return tensor if device == "cpu" else f"{tensor}.cuda()"
+
+    def as_array(self, tensor: str, dtype: str = "") -> str:
+        return f"{tensor}.float().numpy(force=True)" if dtype == "bfloat16" else f"{tensor}.numpy(force=True)"
+
+    def permuted(self, tensor: str, order: list[int]) -> str:
+        return f"{tensor}.permute({order})"
+
+    def call(self, op: Operator, case: Case) -> Source:
+        if case.form == "operator":
+            return with_symbol(op, case, NOTATION)
+        if spelling := op.spellings.get(self.name):
+            return spelled(op, case, spelling, NOTATION)
+        if spelling := op.spellings.get("numpy"):  # so that the default reference serves every operator
+            return Source(spelled(op, case, spelling, THROUGH_NUMPY).assigned_to("result"), FROM_NUMPY)
+        return Source((), called_by_name(op, case, op.name, NOTATION))
+
+    def writing_call(self, op: Operator, case: Case) -> Source | None:
+        plain = self.call(op, case)
+        return with_out(plain) if case.form == "out" else in_place(plain, case.receiver[0], op, case.alias)
+
+    def seeding(self, seed: int) -> str:
+        return f"torch.manual_seed({seed})"
+
+    def differentiable(self, name: str, tensor: str) -> str:
+        return f"{name} = {tensor}.requires_grad_()"
+
+    def backward(self, upstream: str, inputs: str) -> list[str]:
+        return [
+            f"out_grad = torch.from_numpy({upstream}).to(outputs[0])",
+            f"grads = torch.autograd.grad(outputs, {inputs}, [out_grad], allow_unused=True)",
+        ]
+
+    def choosing_device(self, on_gpu: bool) -> list[str]:
+        return ['torch.set_default_device("cuda")'] if on_gpu else []
+
+    def gpu_count(self) -> str:
+        return "torch.tensor(torch.cuda.device_count())"
+
+
+TORCH = Torch("torch", ERRORS, other_names=("pytorch",))

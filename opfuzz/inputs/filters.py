@@ -1,0 +1,46 @@
+"""The filters of a listing, as users type them."""
+
+from datetime import datetime
+
+from fuzzer.oracle.kinds import KINDS
+from fuzzer.targets.target import DEVICES
+from opfuzz.inputs.parsing import Names, parse_choices, parse_id, parse_moment, within
+from storage.findings.queries import Filters
+from storage.tables.findings import STATUSES
+
+MAX_SEARCH = 1000
+
+
+def make_filters(
+    op: Names = None,
+    kind: Names = None,
+    status: Names = None,
+    dtype: Names = None,
+    device: Names = None,
+    since: str | datetime | None = None,
+    campaign: int | str | None = None,
+    search: str | None = None,
+    group: int | str | None = None,
+) -> Filters:
+    ops, dtypes = [], []
+    # The catalogue takes longer to import than a query takes to run, so only a filter that needs it pays.
+    if op is not None:
+        from strategies.catalogue import select
+
+        ops = [operator.name for operator in select(op)]
+    if dtype:
+        from strategies.model.dtypes import DTYPES
+
+        dtypes = parse_choices(dtype, "dtype", DTYPES)
+    within(len(search or ""), 0, MAX_SEARCH, "the length of the search text")
+    return Filters(
+        ops=ops,
+        kinds=parse_choices(kind, "kind", KINDS),
+        statuses=parse_choices(status, "status", STATUSES),
+        dtypes=dtypes,
+        devices=parse_choices(device, "device", DEVICES),
+        since=None if since is None else parse_moment(since),
+        campaign=None if campaign is None else parse_id(campaign, "campaign"),
+        search=(search or "").encode(errors="replace").decode(),
+        group=None if group is None else parse_id(group, "finding"),
+    )

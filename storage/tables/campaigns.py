@@ -1,0 +1,183 @@
+"""The plan of each campaign, and what it has run."""
+
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import BigInteger, ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column
+
+from storage.tables.base import Base, counter
+
+
+class ShardKind(StrEnum):
+    FUZZ = "fuzz"  # draws cases of one operator
+    RECHECK = "recheck"  # replays one operator's stored findings
+    CHECK = "check"  # runs one chunk of traced calls
+
+
+class BuildRow(Base):
+    __tablename__ = "builds"
+    __table_args__ = (UniqueConstraint("framework", "device", "version", "commit"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    framework: Mapped[str]
+    device: Mapped[str]
+    version: Mapped[str]
+    commit: Mapped[str]
+
+    def __str__(self) -> str:
+        return f"{self.framework} {self.version} {self.device}"
+
+
+class CampaignRow(Base):
+    __tablename__ = "campaigns"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str | None] = mapped_column(index=True)
+    state: Mapped[str]  # running, finished or stopped
+    seed: Mapped[int] = mapped_column(BigInteger)
+    seconds_budget: Mapped[float | None]
+    cases_budget: Mapped[int | None] = mapped_column(BigInteger)  # for each pair
+    max_elements: Mapped[int | None] = mapped_column(BigInteger)  # only a check of traced calls has it
+    big_bytes: Mapped[int | None] = mapped_column(BigInteger)  # the memory budget of a campaign on big tensors
+    jobs: Mapped[int | None]  # the most shards at once
+    recheck: Mapped[bool]  # whether it replays the open findings; it always replays the fixed ones
+    planned: Mapped[int] = counter()  # shards so far
+    scheduled: Mapped[datetime | None]  # the turn of its schedule
+    started: Mapped[datetime]
+    deadline: Mapped[datetime | None]
+    ended: Mapped[datetime | None] = mapped_column(index=True)  # once its last shard is in
+    digest: Mapped[str | None] = mapped_column(deferred=True)  # a `storage.campaigns.digest.Digest` as JSON
+    webhook: Mapped[str | None]  # until the digest is posted, since the URL is a secret
+    webhook_due: Mapped[datetime | None] = mapped_column(index=True)
+    webhook_tries: Mapped[int] = counter()
+    webhook_error: Mapped[str | None]
+
+    @property
+    def is_check(self) -> bool:
+        return self.max_elements is not None
+
+
+class PairRow(Base):
+    """One of a campaign's subjects, with its reference."""
+
+    __tablename__ = "pairs"
+
+    campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    subject: Mapped[str]
+    reference: Mapped[str]
+    queue: Mapped[str]
+    last_planned: Mapped[datetime]
+    subject_build_id: Mapped[int | None] = mapped_column(ForeignKey("builds.id"))  # of its latest shard
+    reference_build_id: Mapped[int | None] = mapped_column(ForeignKey("builds.id"))
+    declined: Mapped[dict[str, int]] = mapped_column(default=dict)  # by worker: failures in a row to start it
+    problem: Mapped[str | None]  # the cause of the last of those
+    abandoned: Mapped[bool] = mapped_column(default=False)
+
+
+class ShareRow(Base):
+    """An operator's share of one pair: what has run, and what the planner has left to give it."""
+
+    __tablename__ = "shares"
+
+    campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
+    pair: Mapped[int] = mapped_column(primary_key=True)
+    op: Mapped[str] = mapped_column(primary_key=True)
+    place: Mapped[int]  # in the order of the first round
+    recheck_due: Mapped[bool]
+    cases_left: Mapped[int | None] = mapped_column(BigInteger)
+    rounds: Mapped[int] = counter()
+    spent: Mapped[float] = mapped_column(default=0.0, server_default="0")  # seconds, without minimizing what was new
+    seconds: Mapped[float] = mapped_column(default=0.0)  # those, for each share of the time that it has earned
+    cases: Mapped[int] = counter()
+    compared: Mapped[int] = counter()
+    valid: Mapped[int] = counter()
+    valid_compared: Mapped[int] = counter()
+    skipped: Mapped[int] = counter()
+    unconfirmed: Mapped[int] = counter()
+    rechecked: Mapped[int] = counter()
+    # The support table: by dtype or mix of dtypes, how often a side returned, and how often it had no kernel.
+    returned: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
+    refused: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
+    reference_returned: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
+    reference_refused: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
+
+
+class YieldRow(Base):
+    """What an operator has yielded on a pair of places, over all campaigns."""
+
+    __tablename__ = "yields"
+
+    subject: Mapped[str] = mapped_column(primary_key=True)
+    reference: Mapped[str] = mapped_column(primary_key=True)
+    op: Mapped[str] = mapped_column(primary_key=True)
+    gain: Mapped[float]
+    seconds: Mapped[float]
+    seen: Mapped[bytes] = mapped_column(deferred=True)  # the marks of `fuzzer.search.novelty`, four bytes each
+
+
+class ShardRow(Base):
+    """A shard that has yet to be counted. The transaction that counts it deletes it, so it counts once."""
+
+    __tablename__ = "shards"
+
+    campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(BigInteger, primary_key=True)
+    pair: Mapped[int]
+    kind: Mapped[str] = mapped_column(server_default=ShardKind.FUZZ)
+    op: Mapped[str]  # of a check, only a label for messages
+    seed: Mapped[int] = mapped_column(BigInteger)  # of a check, the number of its chunk
+    cases: Mapped[int]
+    state: Mapped[str] = mapped_column(index=True)  # waiting, running or aside
+    sent: Mapped[datetime | None]
+    holder: Mapped[str | None]  # a heartbeat's id
+    lease_until: Mapped[datetime | None]
+    failures: Mapped[int] = mapped_column(default=0)
+    cause: Mapped[str | None]  # of the last failure
+    counted: Mapped[list[str]] = mapped_column(default=list)  # signatures whose first hit went in with the finding
+
+
+class ChunkRow(Base):
+    """Some lines of traced calls: a piece of a check, or all seeds of one operator."""
+
+    __tablename__ = "chunks"
+
+    campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    op: Mapped[str | None]  # of the seeds
+    file: Mapped[str]
+    first_line: Mapped[int] = mapped_column(BigInteger)
+    calls: Mapped[int]
+    planned: Mapped[bool]
+    outcomes: Mapped[dict[str, int]] = mapped_column(default=dict)
+    text: Mapped[bytes] = mapped_column(deferred=True)  # compressed
+    results: Mapped[bytes | None] = mapped_column(
+        deferred=True
+    )  # a list of `fuzzer.search.lines.CheckedLine`, compressed
+
+
+class SampleRow(Base):
+    """How far a campaign had come at some time after its start."""
+
+    __tablename__ = "samples"
+
+    campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
+    seconds: Mapped[float] = mapped_column(primary_key=True)
+    cases: Mapped[int] = mapped_column(BigInteger)
+    findings: Mapped[int]
+    new_findings: Mapped[int]
+
+
+class HeartbeatRow(Base):
+    """A process that is alive: a worker's slot, a beat, or a local run."""
+
+    __tablename__ = "heartbeats"
+
+    id: Mapped[str] = mapped_column(primary_key=True)
+    role: Mapped[str]  # worker, beat or run
+    name: Mapped[str]  # the same for all slots of a worker
+    host: Mapped[str]
+    queues: Mapped[list[str]]
+    slots: Mapped[int]
+    alive_until: Mapped[datetime]
