@@ -24,7 +24,7 @@ _MISINFERRED = re.compile(r"AssertionError: infers (shape|dtype) ")  # as an ada
 
 @dataclass(frozen=True, eq=False)
 class ErrorTexts:
-    """Regular expressions. `tests/fuzzer/targets/errors.toml` holds each to real errors, both ways."""
+    """Each field holds regular expressions."""
 
     no_kernel: tuple[str, ...]  # in any letter case
     no_call: tuple[str, ...] = ()

@@ -11,7 +11,7 @@ from tests.commands import opfuzz, opfuzz_json, run_script
 from tests.conftest import missing
 from tests.engine import exit_code, finding_in, findings_of
 from tests.servers import ROOT
-from tests.targets.test_static import planted
+from tests.fuzzer.targets.test_static import planted
 
 PYTHON = ROOT / ".venv-lite" / "bin" / "python"
 

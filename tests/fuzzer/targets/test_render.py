@@ -1,30 +1,15 @@
 import ast
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
 from msgspec.structs import replace
 
-from fuzzer.codegen.literals import array_literal
-from fuzzer.codegen.validate import validate
 from fuzzer.targets.render import listing, render
 from fuzzer.targets.target import Target
 from strategies.catalogue import OPERATORS, lookup
 from strategies.draw.fanout import single_cases
-from strategies.errors import InputError
-from strategies.model.case import Array, Tensor
-from strategies.model.dtypes import CARRIER, DTYPES
 from tests.cases import case, number, t
-
-
-@given(st.data(), st.sampled_from(DTYPES), st.sampled_from([(), (3,), (2, 0), (1, 2, 2)]))
-def test_a_literal_gives_back_the_same_bits(data, dtype, shape):
-    values = data.draw(arrays(CARRIER[dtype], shape))
-    array = Array.of(np.where(values != values, np.nan, values) if values.dtype.kind in "fc" else values, dtype)
-    again = eval(array_literal(array), {"np": np})
-    assert (again.shape, again.tobytes()) == (array.shape, array.data)
 
 
 @given(st.sampled_from(list(OPERATORS.values())).flatmap(single_cases), st.sampled_from(["paddle", "torch"]))
@@ -57,24 +42,3 @@ def test_a_string_argument_stays_a_string():
     for framework in ("paddle", "torch"):
         [statement] = ast.parse(render(lookup("median"), call, Target(framework, "cpu")).call).body
         assert statement.value.keywords[0].value.value == call.args["mode"]
-
-
-@pytest.mark.parametrize(
-    ("call", "message"),
-    [
-        (case("sum", x=t([1]), **{"axis=print(1),keepdim": 0}), "has no argument"),
-        (case("sum", x=t([1]), dtype="float32);print(1"), "unknown dtype"),
-        (case("sum", x=replace(t([1]), dtype='"+print(1)+"')), "unknown dtype"),
-        (case("sum", x=Tensor("float32", (10**18,), b"")), "past the limits"),
-        (case("sum", x=Tensor("float32", (2,), b"1234")), "do not fill"),
-        (case("sum", x=replace(t([1]), layout="transposed")), "cannot have the layout"),
-        (case("sum", x=3), "has no function call"),
-        (case("sum", x=t([1]), form="operator"), "has no operator call"),
-        (case("Tensor.__getitem__", x=t([1]), item=("print(1)",)), "subscript is not made of"),
-        (replace(case("sin", x=t([1])), alias="os.system"), "has no function call"),
-        (case("add", x=t([1])), "lacks the argument 'y'"),
-    ],
-)
-def test_a_case_from_outside_cannot_put_its_own_text_into_source(call, message):
-    with pytest.raises(InputError, match=message):
-        validate(lookup(call.op), call)

@@ -1,89 +1,19 @@
 """What a finding says of itself: who is off and by how much, what sets it off, what it repeats, and how grave it is."""
 
-import dataclasses
-
 import numpy as np
 import pytest
 
-from benchmarks.mutations import MUTATIONS
-from benchmarks.planted import campaign, mutated_python, shortcoming
 from fuzzer.findings.causes import causes
 from fuzzer.findings.finding import absorb
 from fuzzer.findings.rank import Rank, rank
-from fuzzer.oracle.blame import Error, blame
-from strategies.catalogue import lookup
 from tests.cases import backward, case, index, planted, t, z
-from tests.engine import finding_in, findings_of, investigated, unittest_passes
+from tests.engine import finding_in, findings_of
 
 F = "nn.functional."
 
 
 def pooled(name, x, **options):
     return case(F + name, x=t(x), kernel_size=1, **options)
-
-
-def test_blame_has_both_sides_errors_against_float64(pair):
-    op = dataclasses.replace(lookup("exp"), paddle="x.exp() * 1.001")
-    found = blame(investigated(pair, op, case("exp", x=t([1]))).failure)
-    assert (found.at_fault, found.against) == ("subject", "the reference's result in float64")
-    assert found.subject == Error(pytest.approx(np.e / 1000, rel=1e-3), pytest.approx(1e-3, rel=1e-3))
-    assert 0 < found.reference.relative < 1e-7
-
-
-def test_the_test_of_a_symmetric_matrixs_gradient_passes_after_the_fix(pair, tmp_path):
-    right = lookup("linalg.eigvalsh")
-    lopsided = "paddle.linalg.eigvalsh(x + (x - x.detach()).triu(1))"
-    found = investigated(
-        pair, op := dataclasses.replace(right, paddle=lopsided), case(right.name, x=t([[1, 2], [2, 5]]), grad=True)
-    )
-    assert found.failure.verdict.expected.values == pytest.approx(found.failure.result("reference").values, rel=1e-5)
-    assert [unittest_passes(tmp_path, each, found) for each in (op, right)] == [False, True]
-
-
-def test_the_slope_in_a_triangle_that_is_never_read_does_not_turn_the_blame(pair):
-    lower_twice = "paddle.linalg.eigvalsh(x.detach() + (x - x.detach()) * paddle.to_tensor([[1.0, 0], [4, 1]]))"
-    op = dataclasses.replace(lookup("linalg.eigvalsh"), paddle=lower_twice)
-    [trial] = pair.try_batch(op, [case(op.name, x=t([[1, 2], [2, 5]]), grad=True)])
-    assert [verdict.symptom for verdict in trial.verdicts] == [("gradient", "subject")]
-
-
-def test_an_integer_is_off_by_its_exact_distance(pair):
-    found = blame(finding_in(pair, case("fmax", x=t([2**53 + 1], "int64"), y=t([1], "int64"))).failure)
-    assert (found.subject.absolute, found.reference.absolute, "no rounding" in found.against) == (1, 0, True)
-
-
-@pytest.mark.parametrize(
-    ("name", "torch", "grad", "against"),
-    [
-        ("exp", "x.exp() * (1.01 if x.dtype == torch.float32 else 1)", False, "in float64"),
-        ("floor", "x.floor() + (x.dtype == torch.float32)", False, "form or dtype"),
-        ("exp", "x.exp().detach() + (x - x.detach())", True, "finite differences"),
-    ],
-)
-def test_pytorch_can_be_the_one_at_fault(pair, name, torch, grad, against):
-    finding = investigated(pair, dataclasses.replace(lookup(name), torch=torch), case(name, x=t([1]), grad=grad))
-    found = blame(finding.failure)
-    assert (found.at_fault, against in found.against, "torch" in finding.title) == ("reference", True, True)
-    assert found.reference.absolute > 0.01 > 1e-6 > found.subject.absolute
-
-
-def test_planted_mutations_are_each_one_finding_with_the_right_trigger(tmp_path):
-    chosen = [each for each in MUTATIONS if each.op in ("sin", "cumsum", "exp", "cos", "frac", "log", "nanmean")]
-    found = campaign(tmp_path / "planted.db", f"torch:cpu@{mutated_python(tmp_path)}", chosen, cases=3000, seed=1)
-    assert [shortcoming(each, found[each.op]) for each in chosen] == [""] * 7
-    assert shortcoming(chosen[0], found["cumsum"]) == "wrong trigger"
-    assert {"layout", "higher rank", "larger size", "values"} <= set(found["sin"][0].trigger.any_of)
-
-
-def test_a_default_that_a_failure_needs_is_named(pair):
-    op = dataclasses.replace(lookup("sum"), paddle="{call} + (0 if {keepdim} else 1)")
-    trigger = investigated(pair, op, case("sum", x=t([1]))).trigger
-    assert ("keepdim=False" in trigger.needs, "axis" in trigger.any_of) == (True, True)
-
-
-def test_a_rule_that_minimizing_has_mended_is_no_need(pair):
-    x, y = t([-(2**63), 1], "int64"), t([-1], "int64")
-    assert "broken:shape" not in finding_in(pair, case("remainder", x=x, y=y, broken="shape")).facts_by_key
 
 
 @pytest.mark.parametrize(

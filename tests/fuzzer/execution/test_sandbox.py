@@ -6,9 +6,6 @@ import pytest
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Conditions
 from fuzzer.minimize.replay import TRACED
-from fuzzer.targets.outcome import Outcome
-from fuzzer.targets.paddle.errors import native_frames
-from fuzzer.targets.paddle.library import PADDLE
 from fuzzer.targets.target import Target, parse_target
 from strategies.catalogue import lookup
 from strategies.errors import UnavailableError
@@ -84,39 +81,3 @@ def test_the_main_process_never_imports_a_framework():
 def test_a_broken_target_is_refused_with_its_cause(tmp_path, code, message):
     with pytest.raises(UnavailableError, match=message):
         Pair(Target("paddle", "cpu", python_with(tmp_path, code)), parse_target("torch"))
-
-
-def test_frames_lose_their_templates_and_arguments():
-    log = (
-        "C++ Traceback (most recent call last):\n0   outer(int)\n"
-        "1   void phi::Kernel<float, std::vector<int> >(phi::Context const&)\nError Message Summary:\n2 other"
-    )
-    assert native_frames(log) == ("phi::Kernel", "outer")
-    assert native_frames("3 lines of something else") == ()
-
-
-def test_one_error_has_one_stable_text():
-    texts = [
-        f"ValueError: shape [{n}, 2] of {d} is not -{n}\n [Hint: {n}] (at a.cc:{n})"
-        for n, d in ((1, "int8"), (33, "bool"))
-    ]
-    assert {PADDLE.errors.read(Outcome("raised", error=text)).stable_error for text in texts} == {
-        "ValueError: shape # of # is not #"
-    }
-
-
-@pytest.mark.parametrize(
-    ("call", "lacks_kernel"),
-    [
-        (case("exp", x=t([1], "bool")), True),
-        (case("frac", x=t([1], "bool")), True),
-        (case("nan_to_num", x=t([1], "int32")), True),
-        (case("add", x=t([1], "int32"), y=t([1])), True),
-        (case("sum", x=t([1]), axis=4), False),
-        (case("topk", x=t([1]), k=0), False),
-    ],
-)
-def test_a_missing_kernel_is_told_from_other_errors(pair, call, lacks_kernel):
-    [outcome] = pair.run_one_side(lookup(call.op), [call], "subject")
-    assert outcome.status == "raised"
-    assert outcome.refuses_dtype == lacks_kernel

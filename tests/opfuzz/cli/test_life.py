@@ -8,7 +8,7 @@ import pytest
 
 from tests.commands import opfuzz, opfuzz_json
 from tests.interpreters import python_with
-from tests.workers.test_releases import BUGS
+from tests.workers.local.test_releases import BUGS
 
 RELAPSE = """
 import paddle
