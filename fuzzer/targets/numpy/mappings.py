@@ -38,7 +38,7 @@ def counting_bools(dtype: str) -> str:
     return "int64" if dtype == "bool" else dtype
 
 
-def computed(formula: Formula, within: DtypeRule = same, giving: DtypeRule = same) -> Spelling:
+def computed(formula: Formula, within: DtypeRule = same, giving: DtypeRule = same) -> Callable[[Args], Source]:
     """The operands become the dtype that `within` makes of their common one, and `giving` makes the result's of that.
 
     A `dtype` argument takes the place of `within`.
@@ -57,8 +57,13 @@ def computed(formula: Formula, within: DtypeRule = same, giving: DtypeRule = sam
     return spelling
 
 
-def in_floats(formula: Formula, giving: DtypeRule = same) -> Spelling:
+def in_floats(formula: Formula, giving: DtypeRule = same) -> Callable[[Args], Source]:
     return computed(formula, inexact, giving)
+
+
+def wide(name: str) -> str:
+    """An operand in double precision, for a formula whose steps would overflow or cancel in its own dtype."""
+    return f"{{{name}}}.astype(np.result_type({{{name}}}, float))"
 
 
 # Elementwise
@@ -77,8 +82,10 @@ def logit(args: Args) -> str:
     return "special.logit({x})" if args.eps is None else "special.logit(np.clip({x}, {eps}, 1 - {eps}))"
 
 
-def clip(args: Args) -> str:
-    return "{x}" if args.min is None and args.max is None else "np.clip({x}, {min}, {max})"
+def clip(args: Args) -> str | Source:
+    if args.min is None and args.max is None:
+        return "{x}"
+    return computed("np.clip({x}, {min}, {max})", counting_bools)(args)
 
 
 def angle(args: Args) -> str:
@@ -91,8 +98,10 @@ def sign(args: Args) -> str:
 
 
 RENAMED = {f"a{name}": f"arc{name}" for name in ("cos", "cosh", "sin", "sinh", "tan", "tanh")}
-ALIKE = ("cos", "cosh", "sin", "sinh", "tan", "tanh", "exp", "expm1", "log", "log10", "log1p", "log2", "sqrt", "sinc")
-SPECIAL = ("digamma", "erf", "erfinv", "i0", "i0e", "i1", "i1e", "gammaln")
+ALIKE = ("cos", "cosh", "sin", "sinh", "tan", "tanh", "exp", "expm1", "log", "log10", "log2", "sqrt")
+SPECIAL = ("digamma", "erf", "erfinv", "i0", "i0e", "i1", "i1e")
+# SciPy overflows at the subnormal numbers, and gives -inf at -inf.
+LOG_GAMMA = "np.select([abs({x}) < 1e-300, np.isinf({x})], [-np.log(abs({x})), np.inf], special.gammaln({x}))"
 PREDICATES = ("isfinite", "isinf", "isnan", "isneginf", "isposinf", "isreal", "signbit", "logical_not")
 CASTS = {"bool": "bool", "byte": "uint8", "char": "int8", "short": "int16", "int": "int32", "long": "int64"}
 CASTS |= {"half": "float16", "float": "float32", "double": "float64", "cfloat": "complex64", "cdouble": "complex128"}
@@ -104,7 +113,8 @@ ELEMENTWISE: dict[str, Spelling] = {
     **dict.fromkeys(PREDICATES, "{same}({x})"),
     **{name: rounding(f"np.{name}") for name in ("ceil", "floor", "trunc")},
     **{f"Tensor.{name}": f"{{x}}.astype({dtype!r})" for name, dtype in CASTS.items()},
-    "lgamma": in_floats("special.gammaln({x})"),
+    **dict.fromkeys(("gammaln", "lgamma"), in_floats(LOG_GAMMA)),
+    **dict.fromkeys(("log1p", "sinc"), in_floats(f"{{same}}({wide('x')})")),
     "multigammaln": in_floats("special.multigammaln({x}, {p})"),
     "polygamma": in_floats("special.polygamma({n}, {x})"),
     "logit": in_floats(logit),
@@ -126,7 +136,7 @@ ELEMENTWISE: dict[str, Spelling] = {
     "frexp": source("mantissa, exponent = np.frexp({x})", "mantissa, exponent.astype({x}.dtype)"),
     "increment": "{x} + np.asarray({value}).astype({x}.dtype)",
     "scale": computed(scale),
-    "clip": computed(clip),
+    "clip": clip,
     "nan_to_num": "np.nan_to_num({x}, nan={nan}, posinf={posinf}, neginf={neginf})",
     "cast": "{x}.astype({dtype})",
     "Tensor.type_as": "{x}.astype({other}.dtype)",
@@ -139,15 +149,11 @@ def with_alpha(function: str) -> Spelling:
     return computed(lambda args: f"{function}({{x}}, {{y}}{'' if args.alpha == 1 else ' * {alpha}'})")
 
 
-def divide(args: Args) -> str | Source:
+def divide(args: Args) -> Source:
     rounded = {"floor": "np.floor_divide({x}, {y})", "trunc": "np.trunc({x} / {y})"}
     if args.rounding_mode == "trunc" and common_dtype([args.x, args.y]) not in INEXACT:
-        return as_written(computed("({x} - np.fmod({x}, {y})) // {y}"), args)
-    return as_written(computed(rounded[args.rounding_mode]) if args.rounding_mode else in_floats("{x} / {y}"), args)
-
-
-def as_written(spelling: Spelling, args: Args) -> str | Source:
-    return spelling(args) if callable(spelling) else spelling
+        return computed("({x} - np.fmod({x}, {y})) // {y}")(args)
+    return computed(rounded[args.rounding_mode])(args) if args.rounding_mode else in_floats("{x} / {y}")(args)
 
 
 def copysign(args: Args) -> str:
@@ -185,12 +191,15 @@ BINARY: dict[str, Spelling] = {
     "atan2": in_floats("np.arctan2({x}, {y})"),
     "ldexp": in_floats("{x} * np.exp2({y})"),
     "copysign": copysign,
-    "lerp": in_floats("{x} + {weight} * ({y} - {x})"),
+    "lerp": in_floats(f"{{x}} + {{weight}} * ({wide('y')} - {{x}})"),
     "complex": in_floats("np.vectorize(complex, otypes=[complex])({x}, {y})", complex_of),
     "polar": in_floats("{x} * np.exp(1j * {y})", complex_of),
     "bitwise_left_shift": computed("np.left_shift({x}, {y})"),
     "bitwise_right_shift": computed(right_shift),
     "bitwise_not": "np.invert({x})",
+    **dict.fromkeys(("isclose", "allclose"), "{same}({x}, {y}, {rtol}, {atol}, {equal_nan})"),
+    "equal_all": "np.array_equal({x}, {y})",
+    "isin": "np.isin({x}, {test_x}, invert={invert})",
 }
 
 # Reductions
@@ -203,8 +212,13 @@ def axes(args: Args) -> str:
     return repr(args.axis)
 
 
-def over_axes(function: str, more: str = "", of: str = "{x}") -> Formula:
-    return lambda args: f"{function}({of}, {axes(args)}, keepdims={{keepdim}}{more})"
+def over_axes(function: str, of: str = "{x}") -> Callable[[Args], str]:
+    return lambda args: f"{function}({of}, {axes(args)}, keepdims={{keepdim}})"
+
+
+def logsumexp(args: Args) -> str:
+    """SciPy gives a 0-d input an axis."""
+    return over_axes("special.logsumexp")(args) + ("" if args.x.rank else ".reshape([])")
 
 
 def spread(function: str) -> Spelling:
@@ -233,9 +247,9 @@ def median(skips_nan: bool) -> Spelling:
             both = f"low, high = np.float64({middle('lower')}), np.float64({middle('higher')})"
             return source(both, f"np.where(low == high, low, low / 2 + high / 2).astype({dtype!r})")
         if not isinstance(args.axis, int):
-            return source(middle("lower"))
+            return source(f"{middle('lower')}.astype({{x}}.dtype)")
         places = f"np.argmax(({{x}} == low) | (({{x}} != {{x}}) & (low != low)), {axes(args)}, keepdims={{keepdim}})"
-        return source(f"low = {middle('lower', 'True')}", f"{middle('lower')}, {places}")
+        return source(f"low = {middle('lower', 'True')}", f"{middle('lower')}.astype({{x}}.dtype), {places}")
 
     return spelling
 
@@ -250,10 +264,11 @@ def reduce_as(args: Args) -> str:
 
 REDUCTIONS: dict[str, Spelling] = {
     **{name: computed(over_axes("{same}"), widened_integers) for name in ("sum", "prod")},
-    **{name: in_floats(over_axes("{same}")) for name in ("mean", "nanmean")},
+    "mean": computed(over_axes("{same}")),  # Paddle documents a result of x's dtype, for integers too
+    "nanmean": in_floats(over_axes("{same}")),
     **{name: over_axes("{same}") for name in ("max", "min", "amax", "amin", "all", "any")},
     "nansum": computed(over_axes("np.sum", of="np.where(x != x, 0, {x})"), widened_integers),
-    "logsumexp": in_floats(over_axes("special.logsumexp")),
+    "logsumexp": in_floats(logsumexp),
     "var": spread("np.var"),
     "std": spread("np.std"),
     "count_nonzero": over_axes("np.sum", of="{x} != 0"),

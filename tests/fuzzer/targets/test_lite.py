@@ -10,8 +10,8 @@ from tests.cases import case, index, t, z
 from tests.commands import opfuzz, opfuzz_json, run_script
 from tests.conftest import missing
 from tests.engine import exit_code, finding_in, findings_of
-from tests.servers import ROOT
 from tests.fuzzer.targets.test_static import planted
+from tests.servers import ROOT
 
 PYTHON = ROOT / ".venv-lite" / "bin" / "python"
 
