@@ -26,7 +26,7 @@ def in_place(plain: Source, receiver: str, op: Operator, alias: str) -> Source |
     if written := _without_the_copy(plain, receiver):
         return written
     call = _function_call(plain)
-    if call is None or op.forms[0] == "inplace":  # such an operator's mapping is a stand-in, such as `zeros_like`
+    if call is None or op.forms[0] == "inplace":  # PyTorch has no function of which this is the in-place form
         return None
     assert isinstance(call.func, ast.Attribute)
     others = [argument for argument in call.args if ast.unparse(argument) != receiver]

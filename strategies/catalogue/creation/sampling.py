@@ -64,7 +64,7 @@ def sampling(
 
 def from_shape(name: str, torch: str, bounds: Callable[[Args], Bounds], **traits: Any) -> Operator:
     options = {"dtype": (None, *FLOATS), **PLACEMENT} | traits.pop("options", {})
-    return sampling(name, of_shape(), f"torch.{torch}({{shape}}, dtype={{dtype}})", bounds, options=options, **traits)
+    return sampling(name, of_shape(), torch, bounds, options=options, **traits)
 
 
 def like(name: str, bounds: Callable[[Args], Bounds]) -> Operator:
@@ -72,8 +72,8 @@ def like(name: str, bounds: Callable[[Args], Bounds]) -> Operator:
     return sampling(name, like_x(), "{same}({x}, dtype={dtype})", bounds, options=options, **OVERWRITES)
 
 
-def refilling(name: str, bounds: Callable[[Args], Bounds], **traits: Any) -> Operator:
-    return sampling(f"Tensor.{name}", like_x(), "torch.zeros_like({x})", bounds, **traits)
+def refilling(name: str, given: str, bounds: Callable[[Args], Bounds], **traits: Any) -> Operator:
+    return sampling(f"Tensor.{name}", like_x(), f"{{x}}.clone().{name}({given})", bounds, **traits)
 
 
 def dropout(name: str, strategy: Arguments, bounds: Callable[[Args], Bounds | None], **traits: Any) -> Operator:
@@ -83,6 +83,8 @@ def dropout(name: str, strategy: Arguments, bounds: Callable[[Args], Bounds | No
         scales = {"upscale_in_train": False, "downscale_in_infer": not args.training}[
             getattr(args, "mode", "upscale_in_train")
         ]
+        if args.training and args.p == 1:
+            return "torch.zeros_like({x})"
         return "({x} * (1 - {p})).to(x.dtype)" if scales else "{x}.clone()"
 
     options = {"p": (0.5, 0.0, 0.25, 1.0), "training": (True, False)} | traits.pop("options", {})
@@ -160,12 +162,12 @@ INTEGERS = {"low": (0, 1, 5), "high": (None, 6, 100)}
 SEED = {"seed": (0, 7)}
 
 OPERATORS = [
-    from_shape("rand", "rand", unit, excused=PINNED, out=True),
-    from_shape("randn", "randn", bell, excused=PINNED, out=True),
-    from_shape("standard_normal", "randn", bell, out=True),
+    from_shape("rand", "{same}({shape}, dtype={dtype})", unit, excused=PINNED, out=True),
+    from_shape("randn", "{same}({shape}, dtype={dtype})", bell, excused=PINNED, out=True),
+    from_shape("standard_normal", "torch.randn({shape}, dtype={dtype})", bell, out=True),
     from_shape(
         "uniform",
-        "rand",
+        "torch.empty({shape}, dtype={dtype}).uniform_({min}, {max})",
         lambda args: (args.min, args.max),
         options={"min": (0, -5.0), "max": (1.0, 0.5), **SEED},
         required=("min",),
@@ -176,7 +178,7 @@ OPERATORS = [
     sampling(
         "normal",
         only_a_shape,
-        "torch.randn({shape})",
+        "{same}({mean}, {std}, {shape})",
         bell,
         options={**NORMAL, "shape": (None,)},
         required=("shape",),
@@ -185,7 +187,7 @@ OPERATORS = [
     sampling(
         "log_normal",
         only_a_shape,
-        "torch.randn({shape})",
+        "torch.empty({shape}).log_normal_({mean}, {std})",
         log_bell,
         options={**LOG_NORMAL, "shape": (None,)},
         required=("shape",),
@@ -217,7 +219,7 @@ OPERATORS = [
     sampling(
         "bernoulli",
         like_x(),
-        "{same}({x})",
+        lambda args: "{same}({x})" if args.p is None else "{same}(torch.full_like({x}, {p}))",
         chances,
         options={"p": (None, None, 0.5, 1.0, 0.0)},
         domains={"x": probability},
@@ -264,17 +266,27 @@ OPERATORS = [
     ),
     refilling(
         "uniform_",
+        "{min}, {max}",
         lambda args: (args.min, args.max),
         options={"min": (0, -5.0), "max": (1.0, 0.5), **SEED},
         required=("min",),
     ),
-    refilling("normal_", bell, options=NORMAL, aliases=("normal_",)),
-    refilling("log_normal_", log_bell, options=LOG_NORMAL, unspecified=is_complex, aliases=("log_normal_",)),
-    refilling("exponential_", lambda args: (0, TAIL / args.lam), options={"lam": (1.0, 0.25, 8.0)}),
-    refilling("bernoulli_", chances, options={"p": (0.5, 0.0, 1.0)}, aliases=("bernoulli_",)),
-    refilling("cauchy_", lambda _: ANY_VALUE, options={"loc": (0, 2.5), "scale": (1, 0.5)}, aliases=("cauchy_",)),
+    refilling("normal_", "{mean}, {std}", bell, options=NORMAL, aliases=("normal_",)),
+    refilling(
+        "log_normal_", "{mean}, {std}", log_bell, options=LOG_NORMAL, unspecified=is_complex, aliases=("log_normal_",)
+    ),
+    refilling("exponential_", "{lam}", lambda args: (0, TAIL / args.lam), options={"lam": (1.0, 0.25, 8.0)}),
+    refilling("bernoulli_", "{p}", chances, options={"p": (0.5, 0.0, 1.0)}, aliases=("bernoulli_",)),
+    refilling(
+        "cauchy_",
+        "{loc}, {scale}",
+        lambda _: ANY_VALUE,
+        options={"loc": (0, 2.5), "scale": (1, 0.5)},
+        aliases=("cauchy_",),
+    ),
     refilling(
         "geometric_",
+        "{probs}",
         lambda args: (1, TAIL / args.probs),
         options={"probs": (0.5, 0.125)},
         required=("probs",),
