@@ -1,5 +1,6 @@
 """Short ways to write cases, and operators with a fault planted in their Paddle call."""
 
+from copy import copy
 from itertools import islice
 
 import numpy as np
@@ -41,6 +42,13 @@ def backward(call, **choices):
 def drawn(name, sketches=150):
     op = lookup(name)
     return [each for sketch, _ in islice(draw_sketches(op, 0), sketches) for _, each in fan_out(op, sketch)]
+
+
+def respelled(op, **spellings):
+    """The operator, or the one of that name, with other source for some libraries."""
+    changed = copy(lookup(op) if isinstance(op, str) else op)
+    changed.spellings = changed.spellings | spellings
+    return changed
 
 
 def planted(fault, when="True", **traits):

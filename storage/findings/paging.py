@@ -1,4 +1,4 @@
-"""One page of a listing, in the order of `storage.ranking`. The database does the sorting, however many there are."""
+"""One page of a listing, in the order of `ranking.py`. The database does the sorting, however many there are."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,32 +1,19 @@
 """A user's own operators, installed as docs/operators.md says."""
 
-import os
 import re
-import tomllib
 
 import pytest
 
 from tests.commands import opfuzz, opfuzz_json, run_script
-from tests.servers import ROOT
+from tests.plugins import DECLARATION, install_plugin
 
-PAGE = (ROOT / "docs/operators.md").read_text()
-DECLARATION, PROJECT = (re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1] for language in ("python", "toml"))
 KERNEL_THAT_IGNORES_BETA = "import paddle\n\ndef swish(x, beta):\n    return x * paddle.nn.functional.sigmoid(x)\n"
 
 
 @pytest.fixture
 def install(tmp_path, monkeypatch):
-    def installed(declaration):
-        (tmp_path / "my_ops.py").write_text(declaration)
-        (tmp_path / "my_kernels.py").write_text(KERNEL_THAT_IGNORES_BETA)
-        (metadata := tmp_path / "my_ops-1.0.dist-info").mkdir()
-        (metadata / "METADATA").write_text("Metadata-Version: 2.1\nName: my-ops\nVersion: 1.0\n")
-        [(group, entries)] = tomllib.loads(PROJECT)["project"]["entry-points"].items()
-        (metadata / "entry_points.txt").write_text(f"[{group}]\nmy_ops = {entries['my_ops']}\n")
-        monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-        monkeypatch.chdir(tmp_path)
-
-    return installed
+    (tmp_path / "my_kernels.py").write_text(KERNEL_THAT_IGNORES_BETA)
+    return lambda declaration: install_plugin(declaration, tmp_path, monkeypatch)
 
 
 def test_the_example_finds_the_bug_in_a_users_kernel(install, tmp_path):
@@ -38,9 +25,11 @@ def test_the_example_finds_the_bug_in_a_users_kernel(install, tmp_path):
     assert run_script(written["path"]).returncode == 1
 
 
-def test_numpy_can_be_the_reference(install):
+@pytest.mark.parametrize("reference", ["torch:cpu", "numpy:cpu"])
+def test_a_numpy_mapping_serves_either_reference(install, reference):
     install(re.sub('torch=".*"', 'numpy="{x} / (1 + np.exp(-{beta} * {x}))"', DECLARATION))
-    assert opfuzz_json("run", "--ops", "my.swish", "--cases", 400, "--seed", 1, "--jobs", 1)["compared"] > 100
+    options = ("--reference", reference, "--cases", 400, "--seed", 1, "--jobs", 1)
+    assert opfuzz_json("run", "--ops", "my.swish", *options)["compared"] > 100
     assert opfuzz_json("findings", "--kind", "value", "--search", "beta given")
 
 

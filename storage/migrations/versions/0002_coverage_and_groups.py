@@ -13,7 +13,7 @@ def upgrade() -> None:
     for name in ("reference_returned", "reference_refused"):
         op.add_column("shares", sa.Column(name, sa.JSON(), nullable=False, server_default="{}"))
 
-    # `storage.evidence.derive_all` fills these in.
+    # `storage.findings.evidence.derive_all` fills these in.
     op.add_column("findings", sa.Column("rank", sa.Integer(), nullable=False, server_default="9"))
     op.add_column("findings", sa.Column("cause", sa.Text(), nullable=False, server_default=""))
     op.add_column("findings", sa.Column("group_id", sa.Integer(), nullable=False, server_default="0"))

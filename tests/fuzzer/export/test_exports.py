@@ -25,7 +25,7 @@ def test_a_fault_becomes_one_minimal_finding_whose_exports_fail_until_it_is_fixe
     assert (exit_code(tmp_path, HEALTHY, finding), unittest_passes(tmp_path, HEALTHY, finding)) == (0, True)
 
 
-def test_accepting_a_broken_rule_is_a_finding(pair, tmp_path):
+def test_accepting_a_broken_precondition_is_a_finding(pair, tmp_path):
     [finding] = findings_of(pair, LENIENT)
     assert (finding.kind, list(finding.facts_by_key)) == ("accepts", ["broken:axis"])
     strict = dataclasses.replace(LENIENT, paddle="x.reshape([7])")

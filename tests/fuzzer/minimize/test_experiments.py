@@ -1,11 +1,8 @@
 """What a trigger says."""
 
-import dataclasses
-
 from benchmarks.mutations import MUTATIONS
 from benchmarks.planted import campaign, mutated_python, shortcoming
-from strategies.catalogue import lookup
-from tests.cases import case, t
+from tests.cases import case, respelled, t
 from tests.engine import finding_in, investigated
 
 
@@ -18,11 +15,11 @@ def test_planted_mutations_are_each_one_finding_with_the_right_trigger(tmp_path)
 
 
 def test_a_default_that_a_failure_needs_is_named(pair):
-    op = dataclasses.replace(lookup("sum"), paddle="{call} + (0 if {keepdim} else 1)")
+    op = respelled("sum", paddle="{call} + (0 if {keepdim} else 1)")
     trigger = investigated(pair, op, case("sum", x=t([1]))).trigger
     assert ("keepdim=False" in trigger.needs, "axis" in trigger.any_of) == (True, True)
 
 
-def test_a_rule_that_minimizing_has_mended_is_no_need(pair):
+def test_a_precondition_that_minimizing_has_mended_is_no_need(pair):
     x, y = t([-(2**63), 1], "int64"), t([-1], "int64")
     assert "broken:shape" not in finding_in(pair, case("remainder", x=x, y=y, broken="shape")).facts_by_key

@@ -41,5 +41,5 @@ def test_whatever_a_failure_needs_its_trigger_is_met_by_the_case_that_it_came_fr
         minimal = reduce(op, failing(original), first_failing).case
         assert needed <= facts(op, minimal).keys() <= found
         with np.errstate(all="ignore"):
-            trigger = find_trigger(op, minimal, lambda cases: [runs(case) for case in cases])
+            trigger, _ = find_trigger(op, minimal, lambda cases: [runs(case) for case in cases])
         assert trigger.met_by(found, minimal.dtype)

@@ -1,18 +1,15 @@
 """Which side is off, and by how much."""
 
-import dataclasses
-
 import numpy as np
 import pytest
 
 from fuzzer.oracle.blame import Error, blame
-from strategies.catalogue import lookup
-from tests.cases import case, t
+from tests.cases import case, respelled, t
 from tests.engine import finding_in, investigated
 
 
 def test_blame_has_both_sides_errors_against_float64(pair):
-    op = dataclasses.replace(lookup("exp"), paddle="x.exp() * 1.001")
+    op = respelled("exp", paddle="x.exp() * 1.001")
     found = blame(investigated(pair, op, case("exp", x=t([1]))).failure)
     assert (found.at_fault, found.against) == ("subject", "the reference's result in float64")
     assert found.subject == Error(pytest.approx(np.e / 1000, rel=1e-3), pytest.approx(1e-3, rel=1e-3))
@@ -21,7 +18,7 @@ def test_blame_has_both_sides_errors_against_float64(pair):
 
 def test_the_slope_in_a_triangle_that_is_never_read_does_not_turn_the_blame(pair):
     lower_twice = "paddle.linalg.eigvalsh(x.detach() + (x - x.detach()) * paddle.to_tensor([[1.0, 0], [4, 1]]))"
-    op = dataclasses.replace(lookup("linalg.eigvalsh"), paddle=lower_twice)
+    op = respelled("linalg.eigvalsh", paddle=lower_twice)
     [trial] = pair.try_batch(op, [case(op.name, x=t([[1, 2], [2, 5]]), grad=True)])
     assert [verdict.symptom for verdict in trial.verdicts] == [("gradient", "subject")]
 
@@ -40,7 +37,7 @@ def test_an_integer_is_off_by_its_exact_distance(pair):
     ],
 )
 def test_pytorch_can_be_the_one_at_fault(pair, name, torch, grad, against):
-    finding = investigated(pair, dataclasses.replace(lookup(name), torch=torch), case(name, x=t([1]), grad=grad))
+    finding = investigated(pair, respelled(name, torch=torch), case(name, x=t([1]), grad=grad))
     found = blame(finding.failure)
     assert (found.at_fault, against in found.against, "torch" in finding.title) == ("reference", True, True)
     assert found.reference.absolute > 0.01 > 1e-6 > found.subject.absolute

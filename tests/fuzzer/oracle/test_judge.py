@@ -12,7 +12,7 @@ from fuzzer.search.drawing import draw_sketches
 from strategies.catalogue import OPERATORS, lookup
 from strategies.draw.fanout import fan_out
 from strategies.model.case import Array
-from tests.cases import backward, case, index, number, planted, t, z
+from tests.cases import backward, case, index, number, planted, respelled, t, z
 
 
 def symptoms(pair, call, op=None):
@@ -20,10 +20,6 @@ def symptoms(pair, call, op=None):
     return [
         verdict.kind if verdict.side == "subject" else f"{verdict.kind} of the reference" for verdict in trial.verdicts
     ]
-
-
-def respelled(name, paddle):
-    return dataclasses.replace(lookup(name), paddle=paddle)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +106,7 @@ def test_real_bugs_get_their_kind(pair, call, kinds):
     ],
 )
 def test_noise_is_no_finding(pair, call, paddle):
-    assert symptoms(pair, call, respelled(call.op, paddle)) == []
+    assert symptoms(pair, call, respelled(call.op, paddle=paddle)) == []
 
 
 @pytest.mark.parametrize(
@@ -164,7 +160,7 @@ def test_noise_is_no_finding(pair, call, paddle):
     ],
 )
 def test_a_subtle_lie_is_caught(pair, call, paddle, kinds):
-    assert symptoms(pair, call, respelled(call.op, paddle)) == kinds
+    assert symptoms(pair, call, respelled(call.op, paddle=paddle)) == kinds
 
 
 def test_without_a_kernel_the_reference_runs_in_a_wider_dtype(pair):
@@ -174,7 +170,7 @@ def test_without_a_kernel_the_reference_runs_in_a_wider_dtype(pair):
 
 
 def test_a_crash_of_the_reference_counts(pair):
-    op = dataclasses.replace(lookup("sin"), torch="__import__('ctypes').string_at(0)")
+    op = respelled("sin", torch="__import__('ctypes').string_at(0)")
     assert symptoms(pair, case("sin", x=t([1])), op) == ["crash of the reference"]
 
 
@@ -193,21 +189,21 @@ def with_slope(slope, value="x * x"):
     ],
 )
 def test_finite_differences_say_whose_gradient_is_wrong(pair, paddle, torch, order, kinds):
-    op = dataclasses.replace(lookup("square"), paddle=paddle, torch=torch)
+    op = respelled("square", paddle=paddle, torch=torch)
     assert symptoms(pair, backward(case("square", x=t([3, -2])), order=order, seed=7), op) == kinds
 
 
 def test_a_gradient_that_is_wrong_only_beside_a_frozen_input_is_caught(pair):
-    op = respelled("multiply", f"({with_slope('x * y * 2', 'x * y')}) if y.stop_gradient else x * y")
+    op = respelled("multiply", paddle=f"({with_slope('x * y * 2', 'x * y')}) if y.stop_gradient else x * y")
     call = case("multiply", x=t([3]), y=t([2]))
     assert [symptoms(pair, backward(call, frozen=frozen), op) for frozen in ((), ("y",))] == [[], ["gradient"]]
 
 
 def test_any_slope_will_do_at_a_kink_or_a_tie(pair):
     tied = backward(case("maximum", x=t([2]), y=t([2])))
-    assert symptoms(pair, tied, respelled("maximum", "paddle.where(x >= y, x, y)")) == []
+    assert symptoms(pair, tied, respelled("maximum", paddle="paddle.where(x >= y, x, y)")) == []
     at_the_edge = backward(case("nn.functional.relu6", x=t([6])))
-    assert symptoms(pair, at_the_edge, respelled("nn.functional.relu6", "x * 1")) == []
+    assert symptoms(pair, at_the_edge, respelled("nn.functional.relu6", paddle="x * 1")) == []
 
 
 @pytest.mark.parametrize(
@@ -220,12 +216,12 @@ def test_any_slope_will_do_at_a_kink_or_a_tie(pair):
     ],
 )
 def test_a_random_result_is_held_to_its_range_shape_and_dtype(pair, paddle, kinds):
-    assert symptoms(pair, case("rand", shape=(5,)), respelled("rand", paddle)) == kinds
+    assert symptoms(pair, case("rand", shape=(5,)), respelled("rand", paddle=paddle)) == kinds
 
 
 @pytest.mark.parametrize(("vectors", "kinds"), [("-v", []), ("v.flip(-1)", ["value"])])
 def test_eigenvectors_may_differ_in_sign_but_must_be_eigenvectors(pair, vectors, kinds):
-    op = respelled("linalg.eigh", f"w, v = paddle.linalg.eigh(x)\nw, {vectors}")
+    op = respelled("linalg.eigh", paddle=f"w, v = paddle.linalg.eigh(x)\nw, {vectors}")
     assert symptoms(pair, case("linalg.eigh", x=t([[2, 1], [1, 5]])), op) == kinds
 
 

@@ -1,6 +1,5 @@
 """Big tensors, on the real frameworks."""
 
-from dataclasses import replace
 from random import Random
 
 import pytest
@@ -15,7 +14,7 @@ from strategies.catalogue import lookup
 from strategies.draw.tiling import in_copies, with_recipe, written_out
 from strategies.errors import InputError
 from strategies.model.case import Recipe
-from tests.cases import case, t
+from tests.cases import case, respelled, t
 from tests.commands import opfuzz, opfuzz_json
 from tests.engine import exit_code, unittest_passes
 
@@ -37,18 +36,18 @@ def test_a_recipe_gives_what_its_written_out_case_gives(pair):
 
 
 def test_a_fault_past_a_size_is_minimized_to_that_size_and_its_exports_show_it(pair, tmp_path):
-    op = replace(lookup("neg"), paddle="-x if x.size < 5_000_000 else x", torch="-x")
+    op = respelled("neg", paddle="-x if x.size < 5_000_000 else x", torch="-x")
     tally, [finding] = big_findings(pair, op, 2)
     assert (finding.kind, finding.side, tally.hits.total() >= 1) == ("value", "subject", True)
     assert 5_000_000 <= finding.case.largest <= 5_150_000
     assert sum(len(tensor.data) for _, tensor in finding.case.tensors) < 100
     assert (exit_code(tmp_path, op, finding), unittest_passes(tmp_path, op, finding)) == (1, False)
-    assert exit_code(tmp_path, replace(op, paddle="-x"), finding) == 0
+    assert exit_code(tmp_path, respelled(op, paddle="-x"), finding) == 0
     assert replay(pair, finding).result == "gone"  # the catalogue's own operator has no such fault
 
 
 def test_a_case_that_passes_the_budget_is_no_finding(pair):
-    op = replace(lookup("neg"), paddle="-x if x.size < 1000 else paddle.ones([1 << 32])", torch="-x")
+    op = respelled("neg", paddle="-x if x.size < 1000 else paddle.ones([1 << 32])", torch="-x")
     tally, findings = big_findings(pair, op, 1)
     assert (tally.cases, tally.compared, findings) == (1, 0, [])
 

@@ -3,19 +3,29 @@
 import ast
 import sqlite3
 from contextlib import closing
+from importlib import import_module
 from pathlib import Path
 
+import msgspec
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import opfuzz
 from fuzzer.export.script import script
+from fuzzer.findings.fact import Fact
+from fuzzer.findings.facts import facts
 from opfuzz.actions.details import load_details
 from opfuzz.formats.check_results import line_results
 from storage.campaigns.digest import load_digest
 from storage.campaigns.status import campaign_status
 from storage.database import HEAD, Database
+from strategies.catalogue import OPERATORS
+from strategies.draw.fanout import single_cases
+from tests.rows import shards_in
 
 HERE = Path(__file__).parent
+TYPED_FACTS = import_module("storage.migrations.versions.0006_shard_kinds_and_typed_facts")
 
 
 @pytest.fixture(params=sorted(HERE.glob("schema_*.sql")), ids=lambda path: path.stem)
@@ -68,3 +78,22 @@ def test_an_old_check_keeps_its_lines(tmp_path):
     with Database(str(tmp_path / "old.db")) as database, database.reading() as session:
         outcomes = [each.outcome for each in line_results(session, 2)]
     assert outcomes == ["finding", "match", "unknown_op", "unreadable"]
+
+
+def test_shards_that_were_waiting_get_their_kinds(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.db")) as connection:
+        connection.executescript((HERE / "schema_0005.sql").read_text())
+        connection.executemany(
+            "INSERT INTO shards (campaign_id, number, pair, op, seed, cases, state, failures, counted)"
+            " VALUES (1, ?, 0, ?, 1, ?, 'waiting', 0, '[]')",
+            [(1, "fmax", 400), (2, "fmax", 0), (3, "(calls)", 4)],
+        )
+        connection.commit()
+    with Database(str(tmp_path / "old.db")) as database:
+        assert [shard.kind for shard in shards_in(database, "waiting")] == ["fuzz", "recheck", "check"]
+
+
+@given(st.sampled_from(list(OPERATORS.values())).flatmap(single_cases))
+def test_a_stored_key_becomes_a_fact_with_that_key(case):
+    keys = list(facts(OPERATORS[case.op], case))
+    assert [msgspec.convert(TYPED_FACTS.fact_of(key), Fact).key for key in keys] == keys

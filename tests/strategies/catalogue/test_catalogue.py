@@ -1,6 +1,7 @@
-from dataclasses import replace
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
+from pkgutil import walk_packages
 
 import pytest
 
@@ -9,12 +10,12 @@ from fuzzer.execution.inventory import take_inventory
 from fuzzer.search.drawing import draw_sketches
 from fuzzer.targets.target import parse_target
 from strategies import catalogue
-from strategies.catalogue import OPERATORS, lookup, select
+from strategies.catalogue import OPERATORS, by_name, lookup, select
 from strategies.draw.fanout import fan_out
 from strategies.errors import InputError
 from strategies.model.dtypes import DTYPES
+from strategies.model.operator import Operator
 from tests import signatures
-from tests.cases import case, index, number, t
 
 # Parameters that many operators have, and that no case gives.
 EXCUSED_EVERYWHERE = {"name": "it only labels a node of a static graph"}
@@ -27,14 +28,21 @@ def inventory():
     return take_inventory(parse_target("paddle:cpu"))
 
 
-def test_the_catalogue_has_420_operators_and_850_names_each_once():
-    names = [api for op in OPERATORS.values() for api in op.apis]
-    assert len(OPERATORS) >= 420
-    assert len(names) == len(set(names)) >= 850
+def test_every_declared_operator_is_in_the_catalogue_under_names_of_its_own():
+    modules = (import_module(each.name) for each in walk_packages(catalogue.__path__, f"{catalogue.__name__}."))
+    declared = [op for module in modules for op in getattr(module, "OPERATORS", ())]
+    assert sorted(op.name for op in declared) == sorted(OPERATORS)
+    names = [api for op in declared for api in op.apis]
+    assert len(names) == len(set(names)) >= 1095
+
+
+def test_two_operators_of_one_name_are_refused():
+    with pytest.raises(ValueError, match="declares sin twice"):
+        by_name([*OPERATORS.values(), Operator("sin", "test", lookup("cos").arguments)])
 
 
 def test_the_catalogue_reads_like_a_table():
-    for module in Path(catalogue.__file__).parent.glob("*.py"):
+    for module in Path(catalogue.__file__).parent.rglob("*.py"):
         lines = module.read_text().splitlines()
         assert (len(lines) <= 400, [line for line in lines if line.startswith("class ")]) == (True, []), module.name
 
@@ -71,14 +79,15 @@ def untouched_parameters(op, inventory):
         *op.parameters.options,
         *op.parameters.excused,
         *EXCUSED_EVERYWHERE,
-        *["out"] * op.calls.out,
+        *(["out"] if op.calls.out else []),
     }
     return [name for name in parameters if name not in known]
 
 
 def test_each_parameter_is_generated_or_excused(inventory):
     assert {op.name: left for op in OPERATORS.values() if (left := untouched_parameters(op, inventory))} == {}
-    assert untouched_parameters(replace(lookup("topk"), options={"axis": (-1,)}), inventory) == ["largest", "sorted"]
+    topk = Operator("topk", "test", lookup("topk").arguments, options={"axis": (-1,)}, out=True)
+    assert untouched_parameters(topk, inventory) == ["largest", "sorted"]
     unseen = {op.name for op in OPERATORS.values() if inventory.apis.get(f"paddle.{op.name}") is None}
     assert unseen == {"Tensor.T", "Tensor.mT", "Tensor.__getitem__", "Tensor.__setitem__"}
 
@@ -126,34 +135,6 @@ def test_each_name_exists_and_valid_cases_are_compared(pair, op):
         if compared and not unseen:
             break
     assert (compared, unseen) == (True, set())
-
-
-@pytest.mark.parametrize(
-    ("call", "expected"),
-    [
-        (case("divide", x=t([327], "int64"), y=number(80), form="operator"), [[pytest.approx(4.0875)]]),
-        (case("pow", x=number(-2), y=t([2], "int64"), form="operator"), [[4]]),
-        (
-            case("unique", x=t([[3, 1], [3, 2]]), return_index=True, return_inverse=True, return_counts=True),
-            [[1, 2, 3], [1, 3, 0], [2, 0, 2, 1], [1, 1, 2]],
-        ),
-        (case("unique", x=t([[3, 1], [0, 2], [3, 1]]), return_index=True, axis=0), [[[0, 2], [3, 1]], [1, 0]]),
-        (case("median", x=t([float("inf"), float("inf")])), [float("inf")]),
-        (case("median", x=t([4, 1, 2, 8])), [3]),
-        (case("median", x=t([7] * 9, "float64", "expanded"), axis=0), [7]),
-        (case("prod", x=t([[[2, 3]], [[4, 5]]]), axis=(0, -1), keepdim=True), [[[[120]]]]),
-        (case("sum", x=t([[1, 2]]), axis=()), [3]),
-        (case("split", x=t([1, 2, 3, 4, 5, 6]), num_or_sections=2), [[1, 2, 3], [4, 5, 6]]),
-        (case("scatter", x=t([5, 6]), index=index([0, 0]), updates=t([1, 2]), overwrite=False), [[3, 6]]),
-        (case("trapezoid", y=t([float("inf"), 1, 1])), [float("inf")]),
-        (case("copysign", x=t([3], "uint8"), y=t([1, 1], "uint8")), [[3, 3]]),
-    ],
-    ids=lambda value: getattr(value, "op", ""),
-)
-def test_a_mapping_carries_the_difference_in_convention(pair, call, expected):
-    [trial] = pair.try_batch(lookup(call.op), [call])
-    assert [output.values.tolist() for output in trial.reference.outputs] == expected
-    assert not trial.verdicts
 
 
 def test_the_signatures_for_traced_calls_are_current(inventory):

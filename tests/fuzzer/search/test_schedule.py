@@ -1,0 +1,32 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fuzzer.search.schedule import MOST_SHARES, Standing, Yield, divided, first_round, neediest, shard_cases
+
+
+@given(st.integers(0, 10**15), st.integers(1, 600))
+def test_cases_are_divided_evenly_and_none_is_lost(cases, operators):
+    parts = divided(cases, operators)
+    assert (sum(parts), len(parts), max(parts) - min(parts) <= 1) == (cases, operators, True)
+
+
+def test_operators_that_never_ran_go_first_and_then_the_most_promising():
+    assert first_round(["a", "b", "c"], seed=1, gains={"a": 0.5, "c": 2.0}) == ["b", "c", "a"]
+
+
+def test_a_gain_halves_while_the_time_grows_fourfold():
+    assert Yield(4.0, 10.0).after(30.0, findings=0, errors=0, combinations=0) == (pytest.approx(2.0), 40.0)
+    assert Yield().after(1.0, findings=50, errors=0, combinations=0).shares == MOST_SHARES
+
+
+def test_an_idle_operator_goes_first_then_a_recheck_then_the_one_that_has_had_least():
+    starved, due = Standing("starved", False, 0.0, 0), Standing("due", True, 9.0, 1)
+    fed = Standing("fed", False, 5.0, 2)
+    assert neediest([fed, starved, due], running={}) == due
+    assert neediest([fed, starved, due], running={"due": 1}) == starved
+
+
+def test_shards_double_up_to_a_limit_and_the_last_takes_what_is_left():
+    assert [shard_cases(rounds, None, big=False) for rounds in (0, 1, 5, 1000)] == [400, 800, 12_800, 12_800]
+    assert shard_cases(3, 7, big=False) == 7

@@ -1,0 +1,57 @@
+"""What was written against a release keeps working, and what it stored opens whole."""
+
+import io
+import os
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+
+from tests.commands import opfuzz_json
+from tests.plugins import install_plugin
+from tests.releases.surface import surface
+from tests.servers import ROOT
+
+HERE = Path(__file__).parent
+SCHEMAS = {"2185b16": "0005"}  # by each release's commit
+
+
+@pytest.mark.parametrize("release", SCHEMAS)
+def test_its_commands_json_routes_python_api_and_stored_findings_are_all_there(release, tmp_path):
+    promised = set((HERE / f"{release}.txt").read_text().splitlines())
+    assert sorted(promised - surface(ROOT / f"tests/storage/migrations/schema_{SCHEMAS[release]}.sql", tmp_path)) == []
+
+
+@pytest.mark.parametrize("release", SCHEMAS)
+def test_a_plugin_written_for_it_runs(release, tmp_path, monkeypatch):
+    install_plugin((HERE / f"plugin_{release}.py").read_text(), tmp_path, monkeypatch)
+    opfuzz_json("run", "--ops", "old.*", "--cases", 1800, "--seed", 1, "--jobs", 1)
+    assert [each["compared"] > 50 for each in opfuzz_json("ops", "--op", "old.*")] == [True] * 6
+    assert opfuzz_json("findings", "--op", "old.wrong", "--kind", "value")
+
+
+@pytest.fixture(params=SCHEMAS)
+def released(request, tmp_path):
+    """The environment in which `opfuzz` is that release."""
+    archive = subprocess.run(["git", "archive", request.param], capture_output=True, cwd=ROOT)
+    if archive.returncode:
+        pytest.skip("needs a clone with its history")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(tmp_path / "release")
+    return os.environ | {"PYTHONPATH": str(tmp_path / "release")}
+
+
+@pytest.mark.slow
+def test_a_run_on_its_database_adds_hits_and_no_copies(released, database_url):
+    ops = "cumprod,clip,fmax,isclose,argmax,logsumexp,nn.functional.avg_pool1d,nn.functional.prelu"
+    run = ("run", "--ops", ops, "--cases", 8000, "--seed", 1, "--db", database_url)
+    opfuzz_json(*run, env=released)
+    before = opfuzz_json("findings", "--db", database_url, env=released)
+    assert len(before) >= 12
+    assert opfuzz_json("findings", "--db", database_url) == before
+    assert opfuzz_json(*run)["new_findings"] == 0
+    after = opfuzz_json("findings", "--db", database_url)
+    assert [(new["id"], new["hits"] > old["hits"]) for old, new in zip(before, after, strict=True)] == [
+        (old["id"], True) for old in before
+    ]

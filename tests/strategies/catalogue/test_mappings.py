@@ -1,0 +1,94 @@
+"""On plain input the two libraries agree, except where Paddle has a known bug. So a wrong mapping fails here."""
+
+from itertools import islice
+
+import pytest
+
+from fuzzer.search.drawing import draw_sketches
+from strategies.catalogue import OPERATORS, lookup
+from strategies.draw.fanout import Filler, Variant
+from tests.cases import case, index, number, respelled, t
+
+SKETCHES = 24
+DTYPES = (("float32", "int64"), ("int64", "int64"), ("complex64", "int64"), ("float32", "int32"))  # data, indices
+# Read the finding before you add an operator here: the fault may be the mapping's.
+PADDLE_BUGS = {
+    "an axis too many or too few": "argmax argmin isin inner linalg.lstsq linalg.svdvals hinge_embedding_loss "
+    "margin_ranking_loss",
+    "a number where the result is NaN or infinite, or the reverse": "erfinv linalg.corrcoef ctc_loss affine_grid "
+    "scaled_dot_product_attention compat.nn.functional.scaled_dot_product_attention",
+    "reads past an operand that it should broadcast": "gammainc gammaincc",
+    "loses digits": "full_like Tensor.fill_diagonal_ linalg.matrix_exp",
+    "draws fractions": "Tensor.geometric_",
+    "mishandles one option": "linalg.ormqr linalg.vector_norm linalg.norm upsample conv1d conv3d",
+    "ceil_mode adds a window that starts in the padding": "avg_pool1d avg_pool2d avg_pool3d max_pool2d max_pool3d "
+    "lp_pool2d",
+}
+MAY_DIFFER = {lookup(name) for names in PADDLE_BUGS.values() for name in names.split()}
+
+
+def plain_trials(pair, op):
+    """Valid cases with ordinary values and no empty operand, in the first dtype that both libraries take."""
+    fillers = [Filler(op, sketch) for sketch, _ in islice(draw_sketches(op, 0), SKETCHES) if not sketch.broken]
+    for dtype, index_dtype in DTYPES:
+        plain = Variant(dtype, "ordinary", dtype, op.forms[0], index_dtype=index_dtype)
+        filled = (filler.case(plain) for filler in fillers)
+        cases, trials = [each for each in filled if all(operand.size for operand in each.operands)], []
+        while len(trials) < len(cases):
+            trials += pair.try_batch(op, cases[len(trials) :])
+        if compared := [trial for trial in trials if trial.compared]:
+            return compared
+    return []
+
+
+def is_mapped_right(pair, op):
+    agree = [{"shape", "value"}.isdisjoint(each.kind for each in trial.verdicts) for trial in plain_trials(pair, op)]
+    return any(agree) and (op in MAY_DIFFER or all(agree))
+
+
+@pytest.mark.parametrize("op", OPERATORS.values(), ids=OPERATORS)
+def test_each_mapping_agrees_with_paddle_on_plain_input(pair, op):
+    assert is_mapped_right(pair, op)
+
+
+@pytest.mark.parametrize(
+    ("name", "torch"),
+    [
+        ("sin", "torch.cos({x})"),
+        ("subtract", "torch.sub({y}, {x}, alpha={alpha})"),
+        ("kthvalue", "torch.kthvalue({x}, {k}, {axis})"),
+        ("nn.functional.leaky_relu", "torch.nn.functional.leaky_relu({x})"),
+        ("tanh", "torch.no_such_function({x})"),
+    ],
+    ids=["another function", "swapped operands", "no keepdim", "no slope", "no function"],
+)
+def test_a_wrong_mapping_is_noticed(pair, name, torch):
+    assert not is_mapped_right(pair, respelled(name, torch=torch))
+
+
+@pytest.mark.parametrize(
+    ("call", "expected"),
+    [
+        (case("divide", x=t([327], "int64"), y=number(80), form="operator"), [[pytest.approx(4.0875)]]),
+        (case("pow", x=number(-2), y=t([2], "int64"), form="operator"), [[4]]),
+        (
+            case("unique", x=t([[3, 1], [3, 2]]), return_index=True, return_inverse=True, return_counts=True),
+            [[1, 2, 3], [1, 3, 0], [2, 0, 2, 1], [1, 1, 2]],
+        ),
+        (case("unique", x=t([[3, 1], [0, 2], [3, 1]]), return_index=True, axis=0), [[[0, 2], [3, 1]], [1, 0]]),
+        (case("median", x=t([float("inf"), float("inf")])), [float("inf")]),
+        (case("median", x=t([4, 1, 2, 8])), [3]),
+        (case("median", x=t([7] * 9, "float64", "expanded"), axis=0), [7]),
+        (case("prod", x=t([[[2, 3]], [[4, 5]]]), axis=(0, -1), keepdim=True), [[[[120]]]]),
+        (case("sum", x=t([[1, 2]]), axis=()), [3]),
+        (case("split", x=t([1, 2, 3, 4, 5, 6]), num_or_sections=2), [[1, 2, 3], [4, 5, 6]]),
+        (case("scatter", x=t([5, 6]), index=index([0, 0]), updates=t([1, 2]), overwrite=False), [[3, 6]]),
+        (case("trapezoid", y=t([float("inf"), 1, 1])), [float("inf")]),
+        (case("copysign", x=t([3], "uint8"), y=t([1, 1], "uint8")), [[3, 3]]),
+    ],
+    ids=lambda value: getattr(value, "op", ""),
+)
+def test_a_mapping_carries_the_difference_in_convention(pair, call, expected):
+    [trial] = pair.try_batch(lookup(call.op), [call])
+    assert [output.values.tolist() for output in trial.reference.outputs] == expected
+    assert not trial.verdicts
