@@ -1,20 +1,27 @@
 PYTHON ?= python3
 # For `make lite`. conda and mamba do as well.
 CONDA ?= micromamba
-# Older Paddle releases that the tests run against, each in an environment of its own.
-RELEASES ?= 3.0.0
+# Older Paddle releases that the slow tests run against, each in an environment of its own.
+RELEASES := 3.0.0 2.6.2
 BENCHMARKS ?= speed latency queries pages celery_rate
 
 BIN := .venv/bin
 PACKAGES := strategies fuzzer storage workers opfuzz
+PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
-.PHONY: run test lint benchmark lite
+.PHONY: run test test-slow test-all lint benchmark lite
 
 run: .venv/installed
 	$(BIN)/opfuzz run $(ARGS)
 
-test: .venv/installed $(RELEASES:%=.venv-paddle-%/installed)
-	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile $(ARGS)
+test: .venv/installed
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: .venv/installed $(RELEASES:%=.venv-paddle-%/installed)
+	$(PYTEST) -m slow $(ARGS)
+
+test-all: .venv/installed $(RELEASES:%=.venv-paddle-%/installed)
+	$(PYTEST) $(ARGS)
 
 lint: .venv/installed
 	$(BIN)/ruff check

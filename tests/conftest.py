@@ -20,6 +20,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+SLOW_FIXTURES = {"server_programs", "old_paddle"}
+
+
+def pytest_collection_modifyitems(items):
+    """A test that needs a server or an old release is slow, without saying so itself."""
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker("slow")
+
+
 def missing(reason):
     """CI installs all that the tests need, so there a skip would hide a fault."""
     (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
@@ -64,7 +74,7 @@ def old_paddle():
     def target(release):
         python = ROOT / f".venv-paddle-{release}" / "bin" / "python"
         if not python.exists():
-            (missing if release == "3.0.0" else pytest.skip)(f"needs `make test RELEASES={release}`")
+            missing(f"needs Paddle {release}, which `make test-all` installs")
         return f"paddle:cpu@{python}"
 
     return target
@@ -90,7 +100,7 @@ def broker(server_programs, tmp_path):
     server.stop()
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def database_url(request, tmp_path):
     if request.param == "sqlite":
         return str(tmp_path / "new.db")

@@ -12,6 +12,8 @@ import pytest
 from tests.conftest import missing
 from tests.servers import PASSWORD, ROOT, PostgreSQL, Processes, Redis, find_program, free_port, wait_until
 
+pytestmark = pytest.mark.slow
+
 SECRETS = {"POSTGRES_PASSWORD": "p@ss/w:rd of the tests", "REDIS_PASSWORD": PASSWORD}
 
 

@@ -11,6 +11,8 @@ import pytest
 from tests.commands import run_script
 from tests.servers import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 def call(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)

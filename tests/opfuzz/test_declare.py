@@ -25,6 +25,7 @@ def test_the_example_finds_the_bug_in_a_users_kernel(install, tmp_path):
     assert run_script(written["path"]).returncode == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("reference", ["torch:cpu", "numpy:cpu"])
 def test_a_numpy_mapping_serves_either_reference(install, reference):
     install(re.sub('torch=".*"', 'numpy="{x} / (1 + np.exp(-{beta} * {x}))"', DECLARATION))

@@ -17,12 +17,14 @@ HERE = Path(__file__).parent
 SCHEMAS = {"2185b16": "0005"}  # by each release's commit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", SCHEMAS)
 def test_its_commands_json_routes_python_api_and_stored_findings_are_all_there(release, tmp_path):
     promised = set((HERE / f"{release}.txt").read_text().splitlines())
     assert sorted(promised - surface(ROOT / f"tests/storage/migrations/schema_{SCHEMAS[release]}.sql", tmp_path)) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", SCHEMAS)
 def test_a_plugin_written_for_it_runs(release, tmp_path, monkeypatch):
     install_plugin((HERE / f"plugin_{release}.py").read_text(), tmp_path, monkeypatch)

@@ -66,6 +66,7 @@ def test_an_ordinary_error_keeps_the_child(simulated):
     assert [each.status for each in outcomes] == ["raised", "returned"]
 
 
+@pytest.mark.slow
 def test_a_launch_error_becomes_one_crash_whose_script_shows_it(simulated, tmp_path):
     fuzzer = fuzz(simulated, op := on_gpu(f"torch.fault({LAUNCH!r})"), 600)
     [finding] = fuzzer.known.by_signature.values()

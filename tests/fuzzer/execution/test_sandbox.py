@@ -61,7 +61,8 @@ def test_a_layout_is_real_inside_the_framework(pair, side, layout, strides):
 
 
 def test_the_main_process_never_imports_a_framework():
-    check = "import sys, opfuzz.cli, opfuzz.campaigns, opfuzz.properties, workers.job, workers.app; print(*sys.modules)"
+    modules = "opfuzz.cli, opfuzz.api.running, opfuzz.api.properties, workers.local.job, workers.service.app"
+    check = f"import sys, {modules}; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", check], capture_output=True, text=True, check=True).stdout.split()
     assert "fuzzer.execution.sandbox" in modules
     assert not {"paddle", "torch"} & set(modules)

@@ -11,6 +11,7 @@ from tests.cases import FAULTS, HEALTHY, LENIENT, case, t
 from tests.engine import exit_code, findings_of, investigated, unittest_passes
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", FAULTS)
 def test_a_fault_becomes_one_minimal_finding_whose_exports_fail_until_it_is_fixed(pair, tmp_path, monkeypatch, kind):
     monkeypatch.setitem(ATTEMPTS, "crash", 1)  # this one never hides
@@ -33,6 +34,7 @@ def test_accepting_a_broken_precondition_is_a_finding(pair, tmp_path):
     assert (exit_code(tmp_path, strict, finding), unittest_passes(tmp_path, strict, finding)) == (0, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("call", "title"),
     [

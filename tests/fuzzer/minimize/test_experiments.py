@@ -1,11 +1,14 @@
 """What a trigger says."""
 
+import pytest
+
 from benchmarks.mutations import MUTATIONS
 from benchmarks.planted import campaign, mutated_python, shortcoming
 from tests.cases import case, respelled, t
 from tests.engine import finding_in, investigated
 
 
+@pytest.mark.slow
 def test_planted_mutations_are_each_one_finding_with_the_right_trigger(tmp_path):
     chosen = [each for each in MUTATIONS if each.op in ("sin", "cumsum", "exp", "cos", "frac", "log", "nanmean")]
     found = campaign(tmp_path / "planted.db", f"torch:cpu@{mutated_python(tmp_path)}", chosen, cases=3000, seed=1)

@@ -11,7 +11,6 @@ from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
 from fuzzer.search.drawing import draw_sketches, shrink_sketch
 from strategies.catalogue import lookup
-from strategies.draw.fanout import Variant
 from tests.cases import HEALTHY, case, planted, t
 from tests.engine import exit_code, investigated
 
@@ -60,7 +59,7 @@ x.clone()"""
     batch = [case("planted", x=t([value, 5])) for value in (1, 2, -3, 4, 5)]
     *earlier, victim = pair.try_batch(op, batch)
     assert victim.case == batch[3]
-    origin = Origin(b"", Variant("float32", "ordinary", "float32"), [trial.case for trial in earlier])
+    origin = Origin(history=[trial.case for trial in earlier])
     finding = investigate(Replayer(pair, op), Failure(victim, victim.verdicts[0]), origin)
     assert (finding.kind, finding.case.args["x"].values.tolist()) == ("crash", [-1])
     assert exit_code(tmp_path, op, finding) == 1

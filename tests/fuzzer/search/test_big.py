@@ -35,6 +35,7 @@ def test_a_recipe_gives_what_its_written_out_case_gives(pair):
     assert (tiled.elements, big.reference, big.verdicts) == (18, big.subject, ())
 
 
+@pytest.mark.slow
 def test_a_fault_past_a_size_is_minimized_to_that_size_and_its_exports_show_it(pair, tmp_path):
     op = respelled("neg", paddle="-x if x.size < 5_000_000 else x", torch="-x")
     tally, [finding] = big_findings(pair, op, 2)
@@ -58,6 +59,7 @@ def test_a_stored_recipe_past_the_limits_is_refused(recipe):
         validate(lookup("abs"), changed(case("abs", x=t([1.0, 2, 3])), recipe=recipe))
 
 
+@pytest.mark.slow
 def test_a_campaign_finds_a_float32_accumulator_that_saturates(tmp_path):
     summary = opfuzz_json(
         "run", "--big", "2 GB", "--ops", "mean,rand", "--cases", 6, "--seed", 1, "--jobs", 1, cwd=tmp_path

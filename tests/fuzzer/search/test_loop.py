@@ -11,8 +11,8 @@ from tests.engine import findings_of, fuzz
 
 
 def test_a_healthy_operator_has_no_findings(pair):
-    fuzzer = fuzz(pair, HEALTHY)
-    assert (fuzzer.known.by_signature, fuzzer.tally.cases, fuzzer.tally.compared) == ({}, 2500, 2500)
+    loop = fuzz(pair, HEALTHY)
+    assert (loop.known.by_signature, loop.tally.cases, loop.tally.compared) == ({}, 2500, 2500)
 
 
 def test_a_common_bug_does_not_mask_a_rare_one(pair):
@@ -24,34 +24,38 @@ def test_another_seed_adds_hits_and_no_duplicates(pair):
     op, _ = FAULTS["shape"]
     known = findings_of(pair, op)
     again = fuzz(pair, op, seed=2, known=known)
-    assert list(again.findings) == [known[0].signature] == [each.signature for each in findings_of(pair, op, seed=3)]
+    assert (
+        list(again.known.by_signature)
+        == [known[0].signature]
+        == [each.signature for each in findings_of(pair, op, seed=3)]
+    )
     assert again.tally.hits[known[0].signature] > 10
 
 
-def test_a_known_crash_is_stepped_around(pair):
-    fuzzer = fuzz(pair, planted(SEGFAULT, "x.size == 0"))
-    assert sum(fuzzer.tally.hits.values()) == 2
-    assert fuzzer.tally.skipped > 100
+def test_cases_that_meet_a_known_crashs_trigger_are_skipped(pair):
+    loop = fuzz(pair, planted(SEGFAULT, "x.size == 0"))
+    assert sum(loop.tally.hits.values()) == 2
+    assert loop.tally.skipped > 100
 
 
 def test_a_call_that_is_merely_slow_is_compared_like_any_other(pair):
     spin = "import time\nend = time.process_time() + 0.15\nwhile time.process_time() < end: sum(range(9999))\nx.clone()"
-    fuzzer = fuzz(pair, dataclasses.replace(HEALTHY, paddle=spin), cases=4)
-    assert (fuzzer.known.by_signature, fuzzer.tally.compared, fuzzer.tally.unconfirmed) == ({}, 4, 0)
+    loop = fuzz(pair, dataclasses.replace(HEALTHY, paddle=spin), cases=4)
+    assert (loop.known.by_signature, loop.tally.compared, loop.tally.unconfirmed) == ({}, 4, 0)
 
 
 def test_a_dtype_without_a_kernel_is_given_up(pair):
-    fuzzer = fuzz(pair, lookup("erfinv"))
-    assert {"complex64", "complex128"} <= fuzzer.support.unsupported()
-    assert "float32" not in fuzzer.support.unsupported()
-    assert fuzzer.support.refused["complex64"] < 60
+    loop = fuzz(pair, lookup("erfinv"))
+    assert {"complex64", "complex128"} <= loop.support.unsupported()
+    assert "float32" not in loop.support.unsupported()
+    assert loop.support.refused["complex64"] < 60
 
 
 def test_an_operator_that_the_release_lacks_is_given_up_but_not_one_that_lacks_a_parameter(pair):
     absent = fuzz(pair, planted("paddle.not_in_this_release(x)"))
-    assert (absent.findings, absent.tally.cases <= 500) == ({}, True)  # one batch
+    assert (absent.known.by_signature, absent.tally.cases <= 500) == ({}, True)  # one batch
     older = fuzz(pair, planted("paddle.neg(x, new_parameter=1)", "x.ndim != 1"))
-    assert (older.findings, older.tally.cases) == ({}, 2500)
+    assert (older.known.by_signature, older.tally.cases) == ({}, 2500)
 
 
 def test_a_slow_import_inside_a_call_is_no_hang(pair, tmp_path):

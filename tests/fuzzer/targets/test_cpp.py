@@ -18,6 +18,8 @@ from tests.commands import opfuzz, opfuzz_json, run_gtest, run_script
 from tests.conftest import missing
 from tests.engine import findings_of
 
+pytestmark = pytest.mark.slow
+
 HEADERS = Path(importlib.util.find_spec("paddle").origin).parent / COMPAT
 # They give Paddle's own tensor, which libtorch has no word for, or need a GPU.
 NO_COUNTERPART = {"_PD_GetInner", "record_stream"}

@@ -13,6 +13,8 @@ from tests.engine import exit_code, finding_in, findings_of
 from tests.fuzzer.targets.test_static import planted
 from tests.servers import ROOT
 
+pytestmark = pytest.mark.slow
+
 PYTHON = ROOT / ".venv-lite" / "bin" / "python"
 
 
@@ -44,7 +46,7 @@ def test_a_campaign_reports_an_abort_and_not_an_operator_that_lite_lacks(subject
 
 def test_unique_runs_with_each_subset_of_its_outputs(lite):
     op, asked = lookup("unique"), dict.fromkeys(("return_index", "return_inverse", "return_counts"), True)
-    subsets = lite.kinds[0].in_modes(op, case("unique", x=t([3, 1, 3]), **asked), Random(0), 4)
+    subsets = lite.backends[0].in_modes(op, case("unique", x=t([3, 1, 3]), **asked), Random(0), 4)
     assert len({each.modes for each in subsets}) == 15
     for outcome in lite.run_all(op, subsets, "subject"):
         assert [each.values.tolist() for each in outcome.outputs] == [[1, 3], [1, 0], [1, 0, 1], [1, 2]]
@@ -52,11 +54,11 @@ def test_unique_runs_with_each_subset_of_its_outputs(lite):
 
 def test_outputs_that_are_only_right_together_are_not_mixed_with_paddles(lite):
     call = case("topk", x=t([1, 3, 2]), k=2, sorted=False)
-    assert lite.kinds[0].in_modes(lookup("topk"), call, Random(0), 2) == [call]
+    assert lite.backends[0].in_modes(lookup("topk"), call, Random(0), 2) == [call]
 
 
 def test_a_question_that_python_answers_is_no_model(lite):
-    assert [lite.kinds[0].has(lookup(name)) for name in ("is_floating_point", "isnan")] == [False, True]
+    assert [lite.backends[0].has(lookup(name)) for name in ("is_floating_point", "isnan")] == [False, True]
 
 
 def test_each_element_of_a_bool_result_is_read(lite):

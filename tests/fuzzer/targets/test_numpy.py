@@ -18,6 +18,7 @@ from tests.engine import exit_code, investigated
 from tests.servers import ROOT
 
 FAMILIES = ("elementwise", "binary", "reduction")
+INPUTS = (("float64", "ordinary"), ("float32", "positive"), ("int32", "ordinary"), ("complex128", "ordinary"))
 MAPPED = {name: op for name, op in OPERATORS.items() if op.family in FAMILIES and name != "Tensor.bfloat16"}
 
 
@@ -31,7 +32,7 @@ def pair():
 @pytest.mark.parametrize("op", MAPPED.values(), ids=MAPPED)
 def test_numpy_agrees_with_pytorch_on_ordinary_input(pair, op):
     fillers = [Filler(op, sketch) for sketch, _ in islice(draw_sketches(op, 0), 8) if not sketch.broken]
-    variants = [Variant(dtype, "ordinary", dtype, op.forms[0]) for dtype in ("float64", "int32", "complex128")]
+    variants = [Variant(dtype, values, dtype, op.forms[0]) for dtype, values in INPUTS]
     cases = [filler.case(variant) for filler in fillers for variant in variants]
     trials = pair.try_batch(op, [each for each in cases if all(operand.size for operand in each.operands)])
     compared = [trial for trial in trials if trial.compared]
@@ -40,12 +41,13 @@ def test_numpy_agrees_with_pytorch_on_ordinary_input(pair, op):
 
 
 def test_a_finding_that_blames_numpy_has_a_script_in_numpy(pair, tmp_path):
-    op = respelled("sin", numpy="__import__('ctypes').string_at(0)")
+    op = respelled("sin", torch="{same}({x})", numpy="__import__('ctypes').string_at(0)")
     finding = investigated(pair, op, case("sin", x=t([1])))
     assert (finding.kind, finding.side) == ("crash", "reference")
     assert (exit_code(tmp_path, op, finding), exit_code(tmp_path, lookup("sin"), finding)) == (1, 0)
 
 
+@pytest.mark.slow
 def test_a_campaign_against_numpy_finds_paddles_bug_and_skips_what_numpy_lacks(tmp_path):
     options = ("--reference", "numpy:cpu", "--cases", 2000, "--seed", 1, "--jobs", 1)
     assert opfuzz_json("run", "--ops", "logsumexp,nn.functional.conv2d", *options, cwd=tmp_path)["compared"] > 400
@@ -55,6 +57,7 @@ def test_a_campaign_against_numpy_finds_paddles_bug_and_skips_what_numpy_lacks(t
     assert run_script(written["path"]).returncode == 1
 
 
+@pytest.mark.slow
 def test_a_copy_of_numpys_folder_is_a_new_library(tmp_path):
     """Nothing outside the folder knows of the copy, so nothing there can know of NumPy."""
     for package in ("strategies", "fuzzer", "storage", "workers", "opfuzz"):

@@ -28,7 +28,7 @@ def test_a_listing_is_python_that_ends_in_the_call_that_ran(call, framework):
         (case("cumsum", x=t([1]), dtype="int64", form="method"), "out = x.cumsum(dtype='int64')"),
         (case("add", x=t([1]), y=t([1]), form="inplace"), "out = x.add_(y)"),
         (case("pow", x=number(-2), y=t([1]), form="operator"), "out = (-2) ** y"),
-        (case("Tensor.__getitem__", x=t([1]), item=("::-1", None, "...")), "out = x[::-1, None, ...]"),
+        (case("Tensor.__getitem__", x=t([1]), item=("::-1", None, "..."), form="method"), "out = x[::-1, None, ...]"),
         (replace(case("clip", x=t([1]), form="method"), alias="Tensor.clamp"), "out = x.clamp()"),
         (case("concat", x=(t([1]), t([2]))), "out = paddle.concat([x0, x1])"),
     ],

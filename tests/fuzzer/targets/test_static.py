@@ -26,6 +26,7 @@ def static():
         yield pair
 
 
+@pytest.mark.slow
 def test_a_campaign_compares_with_eager_paddle_and_its_exports_reproduce(tmp_path):
     options = ("--subject", "paddle-static:cpu", "--ops", "tanh,sum", "--cases", 120, "--seed", 1, "--jobs", 1)
     summary = opfuzz_json("run", *options, cwd=tmp_path)
@@ -38,6 +39,7 @@ def test_a_campaign_compares_with_eager_paddle_and_its_exports_reproduce(tmp_pat
     assert "to_static" in opfuzz("export", first["id"], "--format", "markdown", "--out", "-", cwd=tmp_path).stdout
 
 
+@pytest.mark.slow
 def test_a_fault_under_an_unknown_dimension_is_one_finding_that_says_so(static, tmp_path):
     op = planted(
         "paddle.zeros_like(x) if list(getattr(x, 'shape'))[:1] == [-1] else x.clone()"
@@ -54,6 +56,7 @@ def test_a_graph_that_infers_another_shape_than_it_returns_is_a_finding(static):
     assert (found.kind, "infers shape [7] and returns" in found.title) == ("shape", True)
 
 
+@pytest.mark.slow
 def test_a_crash_in_a_graph_is_gone_for_its_script_once_mended(static, tmp_path):
     op = planted("import ctypes\nx.clone() if paddle.in_dynamic_mode() else ctypes.string_at(0)")
     found = investigated(static, op, case("planted", x=t([1, 2]), grad=True))

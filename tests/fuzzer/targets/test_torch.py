@@ -42,6 +42,7 @@ def faulty(tmp_path_factory):
         yield pair
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "kind", "need"), [("exp", "value", "out="), ("sin", "mutation", "the in-place form")])
 def test_a_fault_in_a_writing_form_is_found(faulty, tmp_path, name, kind, need):
     [finding] = findings_of(faulty, lookup(name), cases=600)
@@ -49,6 +50,7 @@ def test_a_fault_in_a_writing_form_is_found(faulty, tmp_path, name, kind, need):
     assert exit_code(tmp_path, lookup(name), finding, faulty.targets["subject"].python) == 1
 
 
+@pytest.mark.slow
 def test_pytorchs_random_mappings_stay_in_the_range_that_their_arguments_give():
     with Pair(TORCH, parse_target("paddle:cpu")) as pair:
         random = [op for op in OPERATORS.values() if op.family == "random"]

@@ -47,6 +47,7 @@ def test_an_intended_difference_passes():
     assert opfuzz.assert_agrees(case("sign", x=t([[1, np.nan]]))) is None
 
 
+@pytest.mark.slow
 def test_the_examples_in_the_docs_run_under_default_settings(tmp_path):
     campaign, prop = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python-api.md").read_text(), re.DOTALL)
     done = subprocess.run([sys.executable, "-c", campaign], cwd=tmp_path, capture_output=True, text=True)

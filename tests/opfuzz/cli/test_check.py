@@ -69,6 +69,7 @@ def test_the_report_is_a_table_by_api_with_its_findings(checked):
     assert f"`{CRASHES}`" in report
 
 
+@pytest.mark.slow
 def test_an_exported_line_meets_its_finding_again(checked):
     folder = checked[0]
     [finding] = opfuzz_json("findings", "--kind", "dtype", cwd=folder)
@@ -78,6 +79,7 @@ def test_an_exported_line_meets_its_finding_again(checked):
     assert (done.returncode, f"(stdin):1: finding (paddle.cumprod): #{finding['id']}" in done.stdout) == (1, True)
 
 
+@pytest.mark.slow
 def test_a_typed_call_and_the_cap(tmp_path):
     summary = opfuzz_json("check", "cumprod(Tensor([3, 4], 'int32'), dim=0)", "--max-elements", 11, cwd=tmp_path)
     assert [each["note"] for each in summary["lines"]] == ["it has more than 11 elements"]
@@ -110,6 +112,7 @@ def dtypes(count):
     return ["float32", "float64", "int64", "int32"] * (count // 4)
 
 
+@pytest.mark.slow
 def test_a_killed_check_resumes_without_its_file_and_counts_each_line_once(tmp_path):
     counts = many_lines(tmp_path / "calls.txt", 12_000)
     with subprocess.Popen([*OPFUZZ, "check", "calls.txt", "--jobs=1"], stderr=subprocess.PIPE, cwd=tmp_path) as process:
@@ -131,6 +134,7 @@ def test_a_check_runs_on_the_celery_workers(service):
     assert service.json("check", "calls.txt", "--workers")["outcomes"] == counts
 
 
+@pytest.mark.slow
 def test_seeds_lead_to_failures_that_their_own_lines_do_not_have(tmp_path):
     (tmp_path / "calls.txt").write_text('paddle.cumprod(Tensor([64, 512],"float32"), 1)\npaddle.nothing()\n')
     done = opfuzz("run", "--from", "calls.txt", "--cases", 1500, "--seed", 1, "--jobs", 1, cwd=tmp_path)
@@ -140,9 +144,11 @@ def test_seeds_lead_to_failures_that_their_own_lines_do_not_have(tmp_path):
     assert any(each["kind"] == "dtype" and "int32" in each["call"] for each in findings)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not SAMPLES.is_dir(), reason="needs PaddleAPITest's sample files in ../shared/apitest")
 def test_real_files_parse_and_reach_verdicts(tmp_path):
-    summary = opfuzz_json("check", *SAMPLES.glob("*.txt"), "--max-elements", 5000, "--lines", "l.jsonl", cwd=tmp_path)
+    traces = [path for path in SAMPLES.glob("*.txt") if path.name != "newer-forms.txt"]  # `check` does not read those
+    summary = opfuzz_json("check", *traces, "--max-elements", 5000, "--lines", "l.jsonl", cwd=tmp_path)
     assert summary["outcomes"]["unreadable"] == 0
     in_scope = [
         each["outcome"]

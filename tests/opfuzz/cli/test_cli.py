@@ -48,6 +48,7 @@ def test_run_ends_with_a_table_and_a_next_command_that_works(tmp_path):
     assert "Needs:" in opfuzz(*next_command.split(), cwd=tmp_path).stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("op", "fail_on", "code"), [("cumprod", "any", 1), ("cumprod", "new", 0), ("sign", "any", 0), ("fmax", "new", 1)]
 )
@@ -99,6 +100,7 @@ def test_show_has_the_case_both_results_the_trigger_and_the_history(campaign_db,
     assert opfuzz_json("show", cumprod["id"], "--db", campaign_db).items() >= cumprod.items()
 
 
+@pytest.mark.slow
 def test_every_exported_script_shows_its_finding(campaign_db, stored, tmp_path):
     written = opfuzz_json("export", "--all", "--out", tmp_path, "--db", campaign_db)
     assert [entry["id"] for entry in written] == [finding["id"] for finding in stored]

@@ -50,7 +50,7 @@ def test_each_of_our_rules_matches_a_real_difference(pair, rule):
 
 
 def test_our_file_passes_the_checks_on_a_users():
-    assert list(map(str, read_rules(str(ROOT / "fuzzer/intended.toml")))) == list(map(str, rules()))
+    assert list(map(str, read_rules(str(ROOT / "fuzzer/findings/intended.toml")))) == list(map(str, rules()))
 
 
 def test_another_bug_in_an_operator_with_an_intended_difference_stays_new(pair):
@@ -76,6 +76,7 @@ def test_no_rule_overturns_a_person(db, rules_in, status):
         assert status_of_cumprod(db) == status
 
 
+@pytest.mark.slow
 def test_a_run_follows_the_rules_and_reports_one_that_matches_nothing(database_url, rules_in):
     file = rules_in(CUMPROD + IDLE)
     done = opfuzz("run", "--ops", "cumprod", "--cases", 600, "--seed", 1, "--intended", file, "--db", database_url)

@@ -129,6 +129,7 @@ def test_a_server_that_cannot_start_says_why(client, tmp_path):
         assert (done.returncode, cause in done.stderr, list(tmp_path.iterdir())) == (code, True, [])
 
 
+@pytest.mark.slow
 def test_every_page_answers_on_either_database_and_schemathesis_finds_no_fault(
     database, database_url, finding, tmp_path
 ):

@@ -15,6 +15,8 @@ from tests.conftest import missing
 from tests.rows import start
 from tests.web import serving
 
+pytestmark = pytest.mark.slow
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--disable-sync"]
 MARKUP = '<img src=x onerror="document.title=1"></pre></textarea><script>document.title=1</script>{{ 7*7 }}'
 TOKEN = "a-token-of-the-tests"

@@ -112,7 +112,7 @@ def test_triage_keeps_its_history_and_the_url(stored):
         ("confirmed", "reported", None),
         ("reported", "fixed", "paddle 3.2.0 cpu"),
     ]
-    assert (changes[0].note, find(stored, Filters())[0].url, replays[0].stands) == ("seen by hand ", URL, False)
+    assert (changes[0].note, stored.read(find, Filters())[0].url, replays[0].stands) == ("seen by hand ", URL, False)
 
 
 def test_a_duplicate_points_at_the_original_and_never_in_a_circle(stored, finding):

@@ -50,6 +50,7 @@ def test_each_old_finding_shows_and_exports(old_db):
             assert ast.parse(script(details.op, details.finding, finding.id, details.last_build)).body
 
 
+@pytest.mark.slow
 def test_a_new_campaign_adds_its_hits_to_an_old_finding(old_db):
     [before] = opfuzz.findings("cumprod", kind="dtype", db=old_db)
     opfuzz.run("cumprod", cases=1500, seed=5, db=old_db)

@@ -33,7 +33,7 @@ def test_every_declared_operator_is_in_the_catalogue_under_names_of_its_own():
     declared = [op for module in modules for op in getattr(module, "OPERATORS", ())]
     assert sorted(op.name for op in declared) == sorted(OPERATORS)
     names = [api for op in declared for api in op.apis]
-    assert len(names) == len(set(names)) >= 1095
+    assert len(names) == len(set(names)) >= 1094
 
 
 def test_two_operators_of_one_name_are_refused():

@@ -39,6 +39,10 @@ def test_a_fact_carries_the_type_of_its_parameter():
     ]
 
 
+def is_axes(value):
+    return all(map(is_axes, value)) if isinstance(value, tuple) else value is None or type(value) is int
+
+
 def test_what_each_strategy_draws_has_the_type_that_it_declares():
     def misfits(op):
         for sketch, _ in islice(draw_sketches(op, 0), 8):
@@ -46,8 +50,7 @@ def test_what_each_strategy_draws_has_the_type_that_it_declares():
                 declared = op.parameters.types[name]
                 if placeholders({name: value}) and not declared.roles:
                     yield name
-                members = value if isinstance(value, tuple) else [value]
-                if name in op.parameters.axes and not all(each is None or isinstance(each, int) for each in members):
+                if name in op.parameters.axes and not is_axes(value):
                     yield name
 
     assert {op.name: found for op in OPERATORS.values() if (found := set(misfits(op)))} == {}

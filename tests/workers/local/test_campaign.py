@@ -28,6 +28,7 @@ def running(tmp_path):
             process.kill()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda number: number.name)
 def test_a_signal_ends_a_run_keeps_its_findings_and_leaves_no_process(running, number):
     process, db = running
@@ -44,6 +45,7 @@ def test_a_signal_ends_a_run_keeps_its_findings_and_leaves_no_process(running, n
         assert summary["cases"] > 0
 
 
+@pytest.mark.slow
 def test_a_run_outlives_a_killed_job_and_obeys_campaign_stop(running):
     process, db = running
     everyone = family(process.pid)
@@ -55,6 +57,7 @@ def test_a_run_outlives_a_killed_job_and_obeys_campaign_stop(running):
     wait_until(lambda: not any(map(is_alive, everyone)), ENDING_SECONDS)
 
 
+@pytest.mark.slow
 def test_a_seed_and_a_number_of_cases_fix_the_findings_and_a_second_run_adds_only_hits(tmp_path):
     def run(db, jobs):
         summary = opfuzz.run("cumprod,clip,fmax,isclose,sign,std", cases=12000, seed=9, jobs=jobs, db=tmp_path / db)
@@ -68,9 +71,13 @@ def test_a_seed_and_a_number_of_cases_fix_the_findings_and_a_second_run_adds_onl
     assert all(again[key] > hits for key, hits in found.items())
 
 
-def test_pytorch_against_itself_shows_nothing_but_its_own_crashes(tmp_path):
+@pytest.mark.slow
+def test_pytorch_against_itself_shows_nothing_but_its_own_crashes_and_faults_of_out(tmp_path):
     summary = opfuzz_json(
         "run", "--subject", "torch:cpu", "--reference", "torch:cpu", "--cases", 60000, "--seed", 1, cwd=tmp_path
     )
     assert summary["compared"] > 40000
-    assert {finding["kind"] for finding in opfuzz_json("findings", cwd=tmp_path)} <= {"crash"}
+    others = [finding for finding in opfuzz_json("findings", cwd=tmp_path) if finding["kind"] != "crash"]
+    assert all("out=" in finding["title"] for finding in others)
+    # Each is PyTorch's own: it raises or writes nothing, where the plain call is right.
+    assert {finding["op"] for finding in others} <= {"diff", "fft.ihfftn", "where"}

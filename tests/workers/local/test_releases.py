@@ -4,6 +4,8 @@ import pytest
 
 from tests.commands import opfuzz_json, run_script
 
+pytestmark = pytest.mark.slow
+
 # The operator, the release that has the bug, and how its finding reads.
 BUGS = {
     "cumsum": ("3.0.0", lambda f: f["kind"] == "dtype" and "int32 stays int32 instead of int64" in f["title"]),

@@ -12,7 +12,7 @@ from fuzzer.targets.outcome import Outcome
 from storage.database import Database
 from storage.recording.shards import ShardRecorder
 from strategies.model.case import Case
-from tests.rows import builds, finish, recorder, start, take
+from tests.rows import TARGETS, builds, finish, recorder, start, take
 
 OPERATORS = ["a", "b", "c"]
 
@@ -82,7 +82,9 @@ def night(database, shards, errors_of=lambda op, number: ()):
     campaign, ran = start(database, OPERATORS), []
     for number in range(shards):
         shard, tally = take(database, campaign), Tally(cases=1)
-        outcomes = [Outcome("raised", error=error) for error in errors_of(shard.op, number)]
+        outcomes = [
+            TARGETS[0].library.errors.read(Outcome("raised", error=error)) for error in errors_of(shard.op, number)
+        ]
         tally.novelty.note([Trial(Case(shard.op, {}), each, each) for each in outcomes])
         ShardRecorder(database, shard, builds()).finish(tally, Support(), 1.0)
         ran.append(shard.op)

@@ -20,6 +20,8 @@ from workers.digests.markdown import digest_markdown
 from workers.digests.webhook import post_due_digests
 from workers.service.beat import Beat, Schedule
 
+pytestmark = pytest.mark.slow
+
 
 def schedule(cron, zone="UTC"):
     return Schedule("nightly", cron, ZoneInfo(zone), lambda: Plan(["a"], [TARGETS], 1, 60, None, name="nightly"))

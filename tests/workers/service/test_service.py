@@ -15,6 +15,8 @@ from tests.servers import PASSWORD, ROOT, family, is_alive, wait_until
 from workers.planning.dispatch import Message
 from workers.service.broker import TASK, Broker, make_app
 
+pytestmark = pytest.mark.slow
+
 OPS, CASES, SEED = "cumprod,clip,fmax,isclose,std", 15000, 9
 CELERY = (sys.executable, "-P", "-m", "celery", "-A", "opfuzz", "worker")
 
@@ -37,7 +39,7 @@ class Running:
         started = service.json("campaign", "start", "--ops", OPS, "--cases", CASES, "--seed", SEED)
         assert (started["campaign"], started["state"], started["workers"], started["warnings"]) == (1, "running", 2, [])
         wait_until(lambda: self.status().cases and self.status().findings and len(self.shards()) == 2)
-        self.early = {each.id for each in find(self.database, Filters())}
+        self.early = {each.id for each in self.database.read(find, Filters())}
 
     def status(self):
         return self.database.read(campaign_status, 1)
@@ -49,7 +51,7 @@ class Running:
         """Checks that it was still running, that it ends by itself, and that nothing is lost or counted twice."""
         assert self.status().cases < CASES
         wait_until(lambda: self.status().ended, 180)
-        status, found = self.status(), find(self.database, Filters())
+        status, found = self.status(), self.database.read(find, Filters())
         assert (status.state, status.cases, status.warnings) == ("finished", CASES, [])
         assert self.early <= {each.id for each in found}
         assert len({(each.title, each.call) for each in found}) == len(found) >= 8
