@@ -1,7 +1,11 @@
 """Interpreters whose frameworks are altered."""
 
+import os
+import shutil
 import stat
 import sys
+from importlib.util import find_spec
+from pathlib import Path
 
 # PyTorch's CPU build, made to pass for one with two GPUs, and without Paddle. `fault` sets an error that comes late
 # and stays, as a real device's does. This exercises opfuzz's side of a GPU, and says nothing of CUDA's.
@@ -30,3 +34,9 @@ def python_with(folder, code):
     python.write_text(f'#!/bin/sh\nPYTHONPATH="{folder}" exec "{sys.executable}" "$@"\n')
     python.chmod(stat.S_IRWXU)
     return str(python)
+
+
+def python_with_own_paddle(folder):
+    """An interpreter, and the folder of its Paddle. The files there are links, so replace one before you edit it."""
+    shutil.copytree(Path(find_spec("paddle").origin).parent, folder / "paddle", copy_function=os.symlink)
+    return python_with(folder, ""), folder / "paddle"

@@ -84,6 +84,9 @@ class Pair:
             return False
         return not self._unusable or all((t.dtype, t.layout) not in self._unusable for _, t in case.tensors)
 
+    def refuse_if_reinstalled(self, side: Side) -> None:
+        self._sandboxes[side].refuse_if_reinstalled()
+
     def rendering(self, op: Operator, case: Case, side: Side) -> Rendering:
         return render(op, case, self.targets[side], as_subject=side == "subject")
 

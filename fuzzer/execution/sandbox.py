@@ -17,6 +17,7 @@ import msgspec
 
 from fuzzer.codegen.rendering import Rendering
 from fuzzer.execution.deaths import death, device_fault
+from fuzzer.execution.installation import Installation
 from fuzzer.targets.outcome import CORRUPTION, MEMORY_CAP_PASSED, Outcome
 from fuzzer.targets.target import Build, Target
 from strategies.errors import UnavailableError
@@ -129,8 +130,15 @@ class Sandbox:
                     else reply["error"]
                 )
                 raise UnavailableError(f"target {self.target} cannot import its framework: {cause}")
-            self._build = Build(self.target.framework, self.target.device_kind, reply["version"], reply["commit"])
+            self._installation = Installation(reply["folder"], self._backend.source_suffixes)
+            identity = reply["version"], reply["commit"], self._installation.fingerprint
+            self._build = Build(self.target.framework, self.target.device_kind, *identity, reply["environment"])
         return self._build
+
+    def refuse_if_reinstalled(self) -> None:
+        """A library imports some of its modules late, and then fails or mixes two builds if its files have changed."""
+        if changed := self._installation.changed_file():
+            raise UnavailableError(f"the files of target {self.target} changed while it ran, such as {changed}.")
 
     def submit(self, renderings: Sequence[Rendering], conditions: Conditions = ROUTINE) -> None:
         self.ready()

@@ -65,6 +65,7 @@ def investigate(
     # The case that led here is the same bug, so its dtype joins the trigger, and the next like it costs a counter.
     dtypes = (original.case.dtype,)
     seen_in = Trigger(tuple(clause(facts(replayer.op, way.case), dtypes) for way in ways), dtypes=dtypes)
+    replayer.pair.refuse_if_reinstalled(minimal.verdict.side)
     if known := covering(minimal):
         return replace(known, trigger=known.trigger.including(seen_in))
     confirmed = replayer.alone(minimal, minimal.case, PATIENT) or _reduced_in_new_processes(replayer, failure)

@@ -89,7 +89,8 @@ class Server:
             self.reply(error=f"{type(error).__name__}: {error}")
             return
         gc.freeze()  # a child's first full collection would copy every page, and take longer than the CPU cap
-        self.reply(**self.adapter.build())
+        numpy = importlib.import_module("numpy")
+        self.reply(**self.adapter.build(), environment=f"Python {sys.version.split()[0]}, NumPy {numpy.__version__}")
         try:
             for line in sys.stdin:
                 self.run_batch(**json.loads(line))

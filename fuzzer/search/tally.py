@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from fuzzer.oracle.verdict import Trial
 from fuzzer.search.novelty import Novelty
+from fuzzer.search.reasons import why_not_compared
 from fuzzer.search.support import is_meant_valid
 
 
@@ -18,6 +19,8 @@ class Tally:
     skipped: int = 0  # drawn but not run: dtypes with no kernel, or one more case of a known crash or hang
     unconfirmed: int = 0  # failures that a new process did not show again
     rechecked: int = 0  # stored findings that were replayed
+    uncompared: Counter[str] = field(default_factory=Counter)  # by reason
+    examples: dict[str, str] = field(default_factory=dict)  # for each of those, the error of its first case
     hits: Counter[str] = field(default_factory=Counter)  # by signature
     novelty: Novelty = field(default_factory=Novelty, compare=False)
     minimizing: float = field(default=0.0, compare=False)  # seconds
@@ -29,3 +32,6 @@ class Tally:
         self.valid += len(valid)
         self.valid_compared += sum(valid)
         self.novelty.note(trials)
+        for reason, error in (why_not_compared(trial) for trial in trials if not trial.compared):
+            self.uncompared[reason] += 1
+            self.examples.setdefault(reason, error)

@@ -59,6 +59,8 @@ class Build(Struct, frozen=True):
     device: str
     version: str
     commit: str
+    files: str = ""  # a hash of the library's files, which a patch changes even if it is not committed
+    environment: str = ""  # its Python and NumPy. They explain some findings, but make no other build.
 
     @property
     def place(self) -> str:

@@ -49,6 +49,12 @@ class Details:
         seen = self.history[-1]
         return seen.subject if self.finding.failure.verdict.side == "subject" else seen.reference
 
+    @property
+    def last_environment(self) -> str:
+        """Its Python and NumPy."""
+        seen = self.history[-1]
+        return seen.subject_environment if self.finding.side == "subject" else seen.reference_environment
+
     def blame(self, quote: Callable[[str], str] = str) -> str:
         """Empty unless the finding is about values or gradients."""
         found, seen = blame(self.finding.failure), self.history[-1]

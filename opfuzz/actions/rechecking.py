@@ -1,15 +1,17 @@
 """Replaying stored findings on this machine: on one build to move their status, or on several to date one."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, product
 
 from msgspec import Struct
 from sqlalchemy.orm import Session
 
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.selftest import examine
+from fuzzer.findings.finding import Finding
 from fuzzer.minimize.recheck import replay
-from fuzzer.oracle.verdict import SIDES
+from fuzzer.oracle.verdict import SIDES, Side
 from fuzzer.targets.target import Build, Target, parse_place
 from opfuzz.actions.details import load_details
 from storage.database import Database
@@ -87,32 +89,48 @@ def _unproven(found: FindingSummary, reason: str) -> Rechecked:
     return Rechecked(found.id, found.op, found.kind, found.title, "unknown", found.status, found.status, None, reason)
 
 
-def bisect(database: Database, finding_id: int, subjects: Sequence[Target], references: Sequence[Target]) -> Bisection:
+def bisect(
+    database: Database, ids: Sequence[int], subjects: Sequence[Target], references: Sequence[Target]
+) -> list[Bisection]:
     """Tries every build of the side at fault, since a bug can come and go more than once. It changes no status."""
-    finding = load_details(database, finding_id).finding
-    given = {"subject": subjects, "reference": references}
+    findings = {each: load_details(database, each).finding for each in ids}
+    to_replay: dict[tuple[Target, Target], list[int]] = defaultdict(list)  # so that each pair starts once
+    for number, finding in findings.items():
+        for targets in _pairs_to_try(number, finding, {"subject": subjects, "reference": references}):
+            to_replay[targets].append(number)
+    releases = defaultdict(list)
+    for targets, numbers in to_replay.items():
+        with Pair(*targets) as pair:
+            for number in numbers:
+                replayed, side = replay(pair, findings[number]), findings[number].side
+                build, target = pair.builds[side], str(pair.targets[side])
+                if replayed.result != "unknown":
+                    database.write(_note, number, build, replayed.result == "stands")
+                releases[number].append(Release(target, build.version, build.commit, replayed.result, replayed.reason))
+    return [_bisection(number, releases[number]) for number in findings]
+
+
+def _pairs_to_try(number: int, finding: Finding, given: dict[Side, Sequence[Target]]) -> list[tuple[Target, Target]]:
     [other] = given.keys() - {finding.side}
     if not given[finding.side] or len(given[other]) > 1:
         raise InputError(
-            f"finding {finding_id} is the fault of its {finding.side}, {finding.target(finding.side)}. "
+            f"finding {number} is the fault of its {finding.side}, {finding.target(finding.side)}. "
             f"Give --{finding.side} for each build to try, and at most one --{other}."
         )
-    for side, place in (("subject", finding.subject), ("reference", finding.reference)):
-        if wrong := next((target for target in given[side] if target.place != place), None):
-            raise InputError(f"the {side} of finding {finding_id} is {place}, not {wrong.place}.")
-    releases = []
-    for target in dict.fromkeys(given[finding.side]):
-        chosen = {each: [*given[each], finding.target(each)][0] for each in SIDES} | {finding.side: target}
-        with Pair(chosen["subject"], chosen["reference"]) as pair:
-            replayed, build = replay(pair, finding), pair.builds[finding.side]
-        if replayed.result != "unknown":
-            database.write(_note, finding_id, build, replayed.result == "stands")
-        releases.append(Release(str(target), build.version, build.commit, replayed.result, replayed.reason))
-    releases.sort(key=lambda release: age(release.version))
+    for side, targets in given.items():
+        place = finding.target(side).place
+        if wrong := next((target for target in targets if target.place != place), None):
+            raise InputError(f"the {side} of finding {number} is {place}, not {wrong.place}.")
+    subjects, references = (dict.fromkeys(given[side] or [finding.target(side)]) for side in SIDES)
+    return list(product(subjects, references))
+
+
+def _bisection(number: int, tried: list[Release]) -> Bisection:
+    releases = sorted(tried, key=lambda release: age(release.version))
     having = [place for place, release in enumerate(releases) if release.result == "stands"]
     later = releases[having[-1] + 1 :] if having else []
     first_without = next((release.version for release in later if release.result == "gone"), None)
-    return Bisection(finding_id, releases, releases[having[0]].version if having else None, first_without)
+    return Bisection(number, releases, releases[having[0]].version if having else None, first_without)
 
 
 def _note(session: Session, finding: int, build: Build, stands: bool) -> None:

@@ -14,10 +14,11 @@ from fuzzer.findings.intended import reason_if_intended, rules
 from fuzzer.findings.titles import summary
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import Replayer
-from fuzzer.oracle.verdict import Failure
+from fuzzer.oracle.verdict import Failure, Trial
+from fuzzer.search.reasons import ABSENT, untested, why_not_compared
 from fuzzer.targets.target import DEFAULT_SUBJECT, Target, parse_pair
 from opfuzz.inputs.parsing import Names, parse_choices
-from strategies.catalogue import lookup, select
+from strategies.catalogue import OPERATORS, lookup, select
 from strategies.draw.fanout import single_cases
 from strategies.model.case import Case
 from strategies.model.dtypes import DTYPES
@@ -54,12 +55,21 @@ def assert_agrees(case: Case, *, subject: str = DEFAULT_SUBJECT, reference: str 
     validate(op, case)
     replayer = Replayer(_pair(*parse_pair(subject, reference)), op)
     [trial] = replayer.pair.try_batch(op, [case])
+    if op.name not in OPERATORS and not trial.compared:
+        _refuse_if_absent(trial)
     for verdict in trial.verdicts:
         failure: Failure | None = Failure(trial, verdict)
         if failure and failure.at_fault.died:
             failure = replayer.alone(failure, case, PATIENT)
         if failure and not _is_intended(replayer, failure):
             raise AssertionError(_explain(replayer, failure))
+
+
+def _refuse_if_absent(trial: Trial) -> None:
+    """Otherwise every case of a user's operator with a misspelt import would pass."""
+    reason, error = why_not_compared(trial)
+    if reason in ABSENT:
+        raise untested(trial.case.op, reason, error)
 
 
 def _is_intended(replayer: Replayer, failure: Failure) -> bool:

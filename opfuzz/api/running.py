@@ -4,6 +4,7 @@ import os
 import warnings
 
 from fuzzer.targets.target import DEFAULT_SUBJECT, parse_pair
+from opfuzz.actions.silence import refuse_silent_plugins
 from opfuzz.inputs.parsing import Names, database_url
 from opfuzz.inputs.plans import make_plan
 from storage.campaigns.status import CampaignSummary
@@ -28,6 +29,7 @@ def run(
     with Database(database_url(db)) as database:
         campaign = LocalCampaign(plan, database)
         summary = campaign.run()
+        refuse_silent_plugins(database, summary.campaign)
     for warning in campaign.progress.warnings:
         warnings.warn(warning, RuntimeWarning, stacklevel=2)
     return summary

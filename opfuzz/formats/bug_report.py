@@ -90,6 +90,7 @@ def _trigger(details: Details) -> str:
 def _versions(details: Details) -> str:
     last = details.history[-1]
     lines = [f"{code_span(last.subject)}, commit {code_span(last.subject_commit)}", code_span(last.reference)]
+    lines += [code_span(details.last_environment)] if details.last_environment else []
     lines += [f"{code_span(each.build)} {'has' if each.stands else 'does not have'} it" for each in details.replays]
     return _list([*lines, f"opfuzz {version('opfuzz')}, finding {details.summary.id}"])
 

@@ -11,6 +11,7 @@ from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from storage.campaigns.heartbeats import LOCAL_QUEUE, alive
+from storage.campaigns.silence import silence_warnings, silent_operators
 from storage.tables.base import clock
 from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShardRow, ShareRow
 from storage.tables.findings import ChangeRow, FindingRow, SightingRow
@@ -122,6 +123,7 @@ def campaign_statuses(session: Session, campaigns: Sequence[int]) -> list[Campai
     used = {build for each in pairs.values() for p in each for build in (p.subject_build_id, p.reference_build_id)}
     builds = {row.id: str(row) for row in session.scalars(select(BuildRow).where(BuildRow.id.in_(used - {None})))}
     counts, moved, now = _Counts.load(session, campaigns), net_changes(session, campaigns), clock(session)
+    silent = silent_operators(session, [row.id for row in rows.values() if row.ended and not row.is_check])
     living = alive(session) if any(row.ended is None for row in rows.values()) else []
 
     def status(row: CampaignRow) -> CampaignStatus:
@@ -147,7 +149,7 @@ def campaign_statuses(session: Session, campaigns: Sequence[int]) -> list[Campai
             regressed=changes.count("regressed"),
             pairs=[_pair_status(pair, counts, builds, workers[pair.queue]) for pair in own],
             set_aside=set_aside,
-            warnings=_warnings(row, own, workers, set_aside),
+            warnings=_warnings(row, own, workers, set_aside) + silence_warnings(silent[row.id], row.id),
         )
 
     return [status(rows[campaign]) for campaign in campaigns]

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from msgspec.structs import asdict
 from packaging.version import InvalidVersion, Version
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -30,20 +29,27 @@ def age(version: str) -> Age:
 
 
 def is_older(one: BuildRow, other: BuildRow) -> bool:
-    """Commits say nothing of their order, so of two with one version the one that was met first is the older."""
+    """Commits and files do not show their order, so of two with one version the one met first is the older."""
     if age(one.version) != age(other.version):
         return age(one.version) < age(other.version)
-    return one.commit != other.commit and one.id < other.id
+    return (one.commit, one.files) != (other.commit, other.files) and one.id < other.id
 
 
 def find_build(session: Session, build: Build) -> BuildRow:
-    """One that is not stored yet comes as a row outside the session, later than all that are."""
-    return session.scalar(select(BuildRow).filter_by(**asdict(build))) or BuildRow(id=MAX_ID, **asdict(build))
+    """One that is not stored yet comes as a row outside the session, later than all that are.
+
+    A stored build whose files were never hashed is taken to be this one.
+    """
+    named = {"framework": build.framework, "device": build.device, "version": build.version, "commit": build.commit}
+    stored = select(BuildRow).filter_by(**named).where(BuildRow.files.in_((build.files, "")))
+    return session.scalar(stored) or BuildRow(id=MAX_ID, **named, files=build.files)
 
 
 def stored_build(session: Session, build: Build) -> BuildRow:
     row = find_build(session, build)
     if row not in session:
-        session.add(row := BuildRow(**asdict(build)))
-        session.flush()
+        del row.id
+        session.add(row)
+    row.files = build.files
+    session.flush()
     return row

@@ -84,10 +84,10 @@ def weigh_replay(
     elif stands or row.status == "fixed":
         reason = ""
     elif is_older(failing := _newest_failing(session, row, side), build):
-        _change(session, row, "fixed", f"Its minimal case last failed on {failing}.", build, campaign)
+        _change(session, row, "fixed", f"Its minimal case last failed on {failing.beside(build)}.", build, campaign)
         reason = ""
     elif is_older(build, failing):
-        reason = f"{build} is older than {failing}, which has it"
+        reason = f"{build.beside(failing)} is older than {failing.beside(build)}, which has it"
     else:
         reason = f"it has also failed on this very build, {build}"
     note_replay(session, row, build, stands)

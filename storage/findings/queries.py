@@ -42,6 +42,8 @@ class Sighting(Struct, frozen=True):
     reference: str
     hits: int
     last_seen: datetime
+    subject_environment: str  # such as "Python 3.11.7, NumPy 2.4.6". Empty before schema 0007.
+    reference_environment: str
 
 
 class OperatorCounts(Struct, frozen=True):
@@ -121,7 +123,16 @@ def finding_with_history(session: Session, finding_id: int) -> tuple[FindingRow,
         .order_by(SightingRow.last_seen)
     )
     return existing(session, FindingRow, finding_id), [
-        Sighting(seen.campaign_id, str(one), one.commit, str(other), seen.hits, seen.last_seen)
+        Sighting(
+            seen.campaign_id,
+            str(one),
+            one.commit,
+            str(other),
+            seen.hits,
+            seen.last_seen,
+            seen.subject_environment,
+            seen.reference_environment,
+        )
         for seen, one, other in session.execute(sightings)
     ]
 

@@ -46,6 +46,9 @@ def add_counts(share: ShareRow, tally: Tally, support: Support) -> None:
     for name, counts in vars(support).items():
         if counts:
             setattr(share, name, dict(Counter(getattr(share, name)) + counts))
+    if tally.uncompared:
+        share.uncompared = dict(Counter(share.uncompared) + tally.uncompared)
+        share.examples = tally.examples | share.examples
     for name in ("cases", "compared", "valid", "valid_compared", "skipped", "unconfirmed", "rechecked"):
         setattr(share, name, getattr(share, name) + getattr(tally, name))
 
@@ -168,6 +171,8 @@ class ShardRecorder:
         for row, sighting in session.execute(query.options(lazyload(FindingRow.evidence))).all():
             sighting = sighting or SightingRow(finding_id=row.id, **key, hits=0)
             session.add(sighting)
+            sighting.subject_environment = self._builds["subject"].environment
+            sighting.reference_environment = self._builds["reference"].environment
             for counted in (row, sighting):
                 counted.hits += hits[row.signature]
                 counted.last_seen = now()

@@ -33,10 +33,25 @@ class Kernels(Struct):
         return {d: "supported" if d in works else "unsupported" if d in tried else "untried" for d in DTYPES}
 
 
+class Reason(Struct, frozen=True):
+    """Why some cases were not compared."""
+
+    reason: str
+    cases: int
+    example: str
+
+
 class Tried(Struct):
     counts: Counter[str] = field(default_factory=Counter)
     subject: Kernels = field(default_factory=Kernels)
     reference: Kernels = field(default_factory=Kernels)
+    uncompared: Counter[str] = field(default_factory=Counter)  # cases, by reason
+    examples: dict[str, str] = field(default_factory=dict)  # an error for each reason
+
+    @property
+    def reasons(self) -> list[Reason]:
+        """The commonest first."""
+        return [Reason(reason, cases, self.examples[reason]) for reason, cases in self.uncompared.most_common()]
 
     @property
     def compared_share(self) -> float | None:
@@ -72,6 +87,8 @@ def _on_builds(session: Session, subject: int | None, reference: int | None, cam
     for share in session.scalars(shares.options(undefer("*")).execution_options(yield_per=500)):
         tried = operators[share.op]
         tried.counts.update({name: getattr(share, name) for name in COUNTS})
+        tried.uncompared.update(share.uncompared)
+        tried.examples |= share.examples
         for kernels, prefix in ((tried.subject, ""), (tried.reference, "reference_")):
             kernels.returned.update(getattr(share, f"{prefix}returned"))
             kernels.refused.update(getattr(share, f"{prefix}refused"))

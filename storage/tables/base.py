@@ -59,6 +59,7 @@ class Base(DeclarativeBase):
         datetime: Moment,
         list[str]: JSON,
         dict[str, int]: JSON,
+        dict[str, str]: JSON,
     }
 
 

@@ -17,16 +17,23 @@ class ShardKind(StrEnum):
 
 class BuildRow(Base):
     __tablename__ = "builds"
-    __table_args__ = (UniqueConstraint("framework", "device", "version", "commit"),)
+    __table_args__ = (UniqueConstraint("framework", "device", "version", "commit", "files"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     framework: Mapped[str]
     device: Mapped[str]
     version: Mapped[str]
     commit: Mapped[str]
+    files: Mapped[str] = mapped_column(server_default="")  # their hash. Empty for a build last met before schema 0007.
 
     def __str__(self) -> str:
         return f"{self.framework} {self.version} {self.device}"
+
+    def beside(self, other: "BuildRow") -> str:
+        """Its name, such that it differs from the other's."""
+        if str(self) != str(other):
+            return str(self)
+        return f"{self} (files {self.files[:8]})" if self.commit == other.commit else f"{self} ({self.commit[:8]})"
 
 
 class CampaignRow(Base):
@@ -102,6 +109,9 @@ class ShareRow(Base):
     refused: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
     reference_returned: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
     reference_refused: Mapped[dict[str, int]] = mapped_column(default=dict, deferred=True)
+    # By the reason for which cases were not compared: how many, and the error of one.
+    uncompared: Mapped[dict[str, int]] = mapped_column(default=dict, server_default="{}", deferred=True)
+    examples: Mapped[dict[str, str]] = mapped_column(default=dict, server_default="{}", deferred=True)
 
 
 class YieldRow(Base):

@@ -1,6 +1,9 @@
 """A user's own operators, installed as docs/operators.md says."""
 
+import json
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -51,3 +54,33 @@ def test_a_broken_plugin_is_named(install, declaration, cause):
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "the plugin my_ops" in done.stderr
     assert cause in done.stderr
+
+
+PROPERTY = """
+import opfuzz
+from hypothesis import given
+given(opfuzz.cases("my.swish"))(lambda case: opfuzz.assert_agrees(case))()
+"""
+UNTESTED = "your operator my.swish was not tested, because the subject lacks the function: ModuleNotFoundError"
+
+
+@pytest.mark.slow
+def test_a_misspelt_import_fails_the_run_and_keeps_the_other_results(install):
+    install(DECLARATION.replace("import my_kernels", "import my_kernles"))
+    done = opfuzz("run", "--ops", "my.swish,sin", "--cases", 400, "--seed", 1, "--jobs", 1, "--json")
+    assert (done.returncode, json.loads(done.stdout)["compared"] > 100) == (3, True)
+    assert done.stderr.endswith(f"opfuzz: {UNTESTED}: No module named 'my_kernles'\n")
+    [warning] = json.loads(opfuzz("campaign", "status", "--json").stdout)["warnings"]
+    assert warning.startswith("no case of my.swish was compared")
+    [coverage] = opfuzz_json("ops", "--coverage", "--op", "my.swish")
+    assert [(each["cases"], "my_kernles" in each["example"]) for each in coverage["not_compared"]] == [
+        (coverage["cases"], True)
+    ]
+    assert "lacks the function: ModuleNotFoundError" in opfuzz("ops", "--coverage").stdout
+
+
+@pytest.mark.slow
+def test_a_misspelt_import_fails_a_property(install):
+    install(DECLARATION.replace("import my_kernels", "import my_kernles"))
+    done = subprocess.run([sys.executable, "-c", PROPERTY], capture_output=True, text=True)
+    assert (done.returncode, UNTESTED in done.stderr) == (1, True), done.stderr

@@ -18,6 +18,7 @@ from storage.campaigns import shards
 from storage.campaigns.heartbeats import LOCAL_QUEUE, Heartbeat
 from storage.campaigns.lifecycle import Plan, close_campaign, start_campaign
 from storage.campaigns.shards import Shard
+from storage.campaigns.silence import silence_warnings, silent_operators
 from storage.campaigns.status import CampaignSummary, campaign_summary
 from storage.database import Database
 from storage.tables.campaigns import CampaignRow
@@ -141,6 +142,10 @@ class LocalCampaign:
                 self._database.write(self._close, state)
         if not self._id:
             raise KeyboardInterrupt
+        if self._plan.operators:  # a check gives each line its outcome
+            silent = self._database.read(silent_operators, [self._id])[self._id]
+            self.progress.warnings += silence_warnings(silent, self._id)
+            on_progress(self.progress)
         return self._database.read(campaign_summary, self._id)
 
     def _is_wanted(self) -> bool:

@@ -30,6 +30,7 @@ class Cpp(Backend):
 
     cpu_only: bool = True
     default_reference: str = "torch-cpp"
+    source_suffixes: tuple[str, ...] = (".py", ".h")
     language: str = "cpp"
     takes_big_tensors: bool = False
     test_formats: tuple[str, ...] = ("gtest",)

@@ -69,6 +69,7 @@ def start(
     json: options.Json = False,
 ) -> None:
     """Start a campaign. It runs on whichever workers are there, or come."""
+    from opfuzz.actions.silence import refuse_silent_plugins
     from opfuzz.inputs.campaigns_file import pick_campaign
     from opfuzz.inputs.plans import CampaignOptions
     from opfuzz.inputs.settings import broker_url
@@ -95,6 +96,8 @@ def start(
                 sender.send(database.write(dispatch))
             status = follow(database, campaign) if wait or fail_on else database.read(campaign_status, campaign)
             print_status(status, db, json)
+            if status.ended:
+                refuse_silent_plugins(database, campaign)
             if has_failed(database, campaign, fail_on):
                 raise typer.Exit(FOUND)
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from strategies.model.operator import Operator
 
 MARKS = {"supported": "+", "unsupported": "-", "untried": "."}
+EXPLAINED = 20  # in a longer table, only an operator that compared nothing has its reasons
 
 
 def ops(
@@ -91,6 +92,7 @@ def _coverage_json(op: "Operator", pair: "Coverage") -> dict[str, Any]:
         "compared_share": tried.compared_share,
         "absent": tried.subject.absent,
         "support": {"subject": tried.subject.by_dtype(), "reference": tried.reference.by_dtype()},
+        "not_compared": tried.reasons,
     }
 
 
@@ -111,8 +113,12 @@ def _print_coverage(operators: Sequence["Operator"], pair: "Coverage") -> None:
         share = "-" if tried.compared_share is None else f"{tried.compared_share:.0%}"
         figures = f"{tried.counts['cases']:>11,} {tried.counts['valid']:>11,} {share:>8}"
         say(f"{op.name:{width}} {figures}  {marks(tried.subject):{table}} {marks(tried.reference)}")
+        if len(operators) <= EXPLAINED or not tried.counts["compared"]:
+            for each in tried.reasons:
+                say(f"{'':{width}} {each.cases:>11,}  {each.reason}{': ' if each.example else ''}{each.example}")
     say()
     say("Valid: not broken on purpose, and both sides have the dtypes. Compared: the share on which both returned.")
+    say(f"Under an operator: why cases were not compared. To see that for any, pick up to {EXPLAINED} with --op.")
     say(f"Marks: + has a kernel, - has none, . not tried. In order: {', '.join(DTYPES)}.")
 
 

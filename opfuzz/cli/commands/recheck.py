@@ -5,14 +5,17 @@ import typer
 
 from fuzzer.targets.target import parse_target
 from opfuzz.cli import options
+from opfuzz.cli.ending import FOUND
 from opfuzz.cli.options import TARGET_HELP
 from opfuzz.cli.output import print_json, say
-from opfuzz.inputs.parsing import database_url, parse_ids
+from opfuzz.inputs.parsing import database_url, parse_choice, parse_ids
 from strategies.errors import InputError
 from strategies.text import counted
 
 if TYPE_CHECKING:
     from opfuzz.actions.rechecking import Rechecked
+
+FAILING_RESULTS = {"stands": ("stands",), "any": ("stands", "unknown")}
 
 
 def recheck(
@@ -24,6 +27,10 @@ def recheck(
         str | None, typer.Option(metavar="T", help=f"{TARGET_HELP} [default: each finding's, in this interpreter]")
     ] = None,
     reference: Annotated[str | None, typer.Option(metavar="T", help="Likewise.")] = None,
+    fail_on: Annotated[
+        str | None,
+        typer.Option(metavar="stands|any", help="Exit with 1 if a finding stands; with `any`, unless all are gone."),
+    ] = None,
     db: options.Db = None,
     json: options.Json = False,
 ) -> None:
@@ -37,6 +44,9 @@ def recheck(
     from storage.tables.lookup import existing
 
     wanted = parse_ids(ids, "finding")
+    failing = (
+        () if fail_on is None else FAILING_RESULTS[parse_choice(fail_on, "--fail-on value", tuple(FAILING_RESULTS))]
+    )
     filters = make_filters(op, status=RECHECKED)
     if wanted and op:
         raise InputError("name the findings to recheck either by id or with --op.")
@@ -55,7 +65,13 @@ def recheck(
                 say(_line(result))
     if json:
         print_json(sorted(results, key=lambda result: result.id))
-        return
+    else:
+        _print_counts(results)
+    if any(result.result in failing for result in results):
+        raise typer.Exit(FOUND)
+
+
+def _print_counts(results: list["Rechecked"]) -> None:
     counts = Counter(
         each.status if each.status != each.before else "unproven" if each.reason else each.result for each in results
     )

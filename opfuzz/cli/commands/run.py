@@ -36,6 +36,7 @@ def run(
     json: options.Json = False,
 ) -> None:
     """Fuzz on this machine, and store what is found."""
+    from opfuzz.actions.silence import refuse_silent_plugins
     from opfuzz.cli.progress import ProgressDisplay
     from opfuzz.inputs.plans import make_plan
     from opfuzz.inputs.rules_file import read_rules
@@ -60,10 +61,11 @@ def run(
         for use in database.read(rule_uses):
             if not (use.shipped or use.findings or set(use.rule.ops).isdisjoint(plan.operators)):
                 say(f"Your rule for the {describe(use)} matches nothing: {use.rule}", err=True)
-    if json:
-        print_json(summary)
-    else:
-        _print_result(summary, met, new, db)
+        if json:
+            print_json(summary)
+        else:
+            _print_result(summary, met, new, db)
+        refuse_silent_plugins(database, summary.campaign)
     if failed:
         raise typer.Exit(FOUND)
 
@@ -88,4 +90,4 @@ def _print_result(
         say(f"       {suggest(f'export {ranked[0].head.id}', db)}")
         say(f"       {suggest(f'findings --campaign {summary.campaign}', db)}")
     elif not summary.compared:
-        say("No case was compared. Does the subject's release have these operators?")
+        say("No case was compared. Do both targets have these operators?")

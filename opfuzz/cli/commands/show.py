@@ -36,7 +36,8 @@ def _print_details(details: "Details", db: str | None) -> None:
 
     summary, finding, failure = details.summary, details.finding, details.finding.failure
     say(f"#{summary.id}  {summary.kind}  {summary.title}", bold=True, fg=KIND_COLOURS.get(summary.kind))
-    say(f"{INDENT}{summary.status}, rank {summary.rank}, {counted(summary.hits, 'hit')}, {details.last_build}")
+    build = f"{details.last_build} ({details.last_environment})" if details.last_environment else details.last_build
+    say(f"{INDENT}{summary.status}, rank {summary.rank}, {counted(summary.hits, 'hit')}, {build}")
     lines = []
     for side in ("subject", "reference"):
         lines += ["", *details.source(side), f"  -> {details.result(side)}"]

@@ -1,13 +1,16 @@
 """A finding's life across real releases: recheck, bisect and triage, as users type them."""
 
+import platform
+import re
 import shutil
 import sqlite3
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from tests.commands import opfuzz, opfuzz_json
-from tests.interpreters import python_with
+from tests.interpreters import python_with, python_with_own_paddle
 from tests.workers.local.test_releases import BUGS
 
 RELAPSE = """
@@ -98,3 +101,40 @@ def test_triage_changes_all_the_findings_named_or_none(db):
     assert triage("1,2", "--status", "Confirmed", "--note", "by \x1b[2Jhand").returncode == 0
     assert [each["id"] for each in opfuzz_json("findings", "--status", "confirmed", "--db", db)] == [1, 2]
     assert "-> confirmed. by  [2Jhand" in opfuzz("show", 2, "--db", db).stdout
+
+
+WIDENING_CUMPROD = """
+_narrow_cumprod = cumprod
+def cumprod(x, *args, **options):
+    return _narrow_cumprod(x if x.is_floating_point() or x.is_complex() else x.astype("int64"), *args, **options)
+"""
+
+
+@pytest.mark.slow
+def test_an_uncommitted_fix_in_paddles_python_is_another_build(db, tmp_path):
+    [finding] = opfuzz_json("findings", "--search", "cumprod: int32 stays", "--db", db)
+    python, folder = python_with_own_paddle(tmp_path / "checkout")
+    recheck = ("recheck", finding["id"], "--subject", f"paddle:cpu@{python}", "--fail-on", "stands", "--db", db)
+    assert opfuzz(*recheck).returncode == 1
+
+    source = (module := folder / "tensor/math.py").read_text()
+    module.unlink()
+    module.write_text(source + WIDENING_CUMPROD)
+    [result] = opfuzz_json(*recheck)
+    assert (result["result"], result["status"]) == ("gone", "fixed")
+    [change] = opfuzz_json("show", finding["id"], "--db", db)["changes"]
+    assert re.search(r"last failed on paddle \S+ cpu \(files \w{8}\)", change["note"])
+
+
+def test_a_report_names_the_python_and_numpy_of_the_build_at_fault(campaign_db):
+    environment = f"Python {platform.python_version()}, NumPy {np.__version__}"
+    for command in (("show", 1), ("export", 1, "--format", "markdown", "--out", "-")):
+        assert environment in opfuzz(*command, "--db", campaign_db).stdout
+
+
+def test_bisect_takes_several_findings(ids, old_paddle):
+    results = opfuzz_json("bisect", ids["cumsum"], ids["cumprod"], "--subject", "paddle:cpu", old_paddle("3.0.0"))
+    assert [(each["id"], [release["result"] for release in each["releases"]]) for each in results] == [
+        (ids["cumsum"], ["stands", "gone"]),
+        (ids["cumprod"], ["stands", "stands"]),
+    ]

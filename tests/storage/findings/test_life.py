@@ -7,7 +7,7 @@ from fuzzer.minimize.recheck import Replay
 from storage.campaigns.digest import load_digest
 from storage.campaigns.lifecycle import close_campaign
 from storage.findings import life
-from storage.findings.builds import age, is_older
+from storage.findings.builds import age, is_older, stored_build
 from storage.findings.queries import Filters, find
 from storage.recording.shards import record_replay
 from storage.tables.campaigns import BuildRow
@@ -145,3 +145,11 @@ def test_of_two_builds_at_most_one_is_the_older(described):
     one, other = (BuildRow(id=n, version=version, commit=commit) for n, (version, commit) in enumerate(described))
     same = (age(one.version), one.commit) == (age(other.version), other.commit)
     assert is_older(one, other) + is_older(other, one) == (not same)
+
+
+def test_a_build_whose_files_were_never_hashed_is_the_first_one_met_under_its_name(database):
+    released = builds()["subject"]
+    order = [released, replace(released, files="aa"), replace(released, files="bb"), replace(released, files="aa")]
+    unhashed, first, patched, again = (database.write(stored_build, each) for each in order)
+    assert unhashed.id == first.id == again.id != patched.id
+    assert (is_older(first, patched), is_older(patched, first)) == (True, False)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.commands import opfuzz_json, run_script
+from tests.commands import opfuzz, opfuzz_json, run_script
 
 pytestmark = pytest.mark.slow
 
@@ -40,8 +40,7 @@ def test_a_fixed_bug_is_not_reported(op, tmp_path):
 
 
 def test_an_api_that_a_release_lacks_is_absent_and_no_finding(old_paddle, tmp_path):
-    summary = opfuzz_json(
-        "run", "--ops", "compat.sort", "--cases", 2000, "--subject", old_paddle("3.0.0"), cwd=tmp_path
-    )
+    done = opfuzz("run", "--ops", "compat.sort", "--cases", 2000, "--subject", old_paddle("3.0.0"), cwd=tmp_path)
+    assert (done.returncode, "was compared, because the subject lacks the function" in done.stderr) == (0, True)
     [coverage] = opfuzz_json("ops", "--coverage", "--op", "compat.sort", cwd=tmp_path)
-    assert (summary["findings"], coverage["absent"], coverage["valid"]) == (0, True, 0)
+    assert (opfuzz_json("findings", cwd=tmp_path), coverage["absent"], coverage["valid"]) == ([], True, 0)

@@ -10,7 +10,7 @@ SCOPE: dict[str, Any] = {}
 
 
 def build() -> dict[str, str]:
-    return {"version": np.__version__, "commit": np.version.git_revision}
+    return {"version": np.__version__, "commit": np.version.git_revision, "folder": np.__path__[0]}
 
 
 def use_device(device: str) -> None:

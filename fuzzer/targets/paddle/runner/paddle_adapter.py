@@ -13,7 +13,7 @@ SCOPE = {"paddle": paddle}
 
 
 def build() -> dict[str, str]:
-    return {"version": paddle.__version__, "commit": str(paddle.version.commit)}
+    return {"version": paddle.__version__, "commit": str(paddle.version.commit), "folder": paddle.__path__[0]}
 
 
 def use_device(device: str) -> None:

@@ -18,7 +18,11 @@ if not paddle.__version__.startswith("2."):
 
 
 def build() -> dict[str, str]:
-    return {"version": importlib.metadata.version("paddlelite"), "commit": f"with paddle {paddle.__version__}"}
+    return {
+        "version": importlib.metadata.version("paddlelite"),
+        "commit": f"with paddle {paddle.__version__}",
+        "folder": paddlelite.__path__[0],
+    }
 
 
 def export_model(forward: Any, inputs: list[Any], used: list[int]) -> bytes:

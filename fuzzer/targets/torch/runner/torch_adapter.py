@@ -15,7 +15,7 @@ SCOPE = {"torch": torch}
 
 
 def build() -> dict[str, str]:
-    return {"version": str(torch.__version__), "commit": str(torch.version.git_version)}
+    return {"version": str(torch.__version__), "commit": str(torch.version.git_version), "folder": torch.__path__[0]}
 
 
 def use_device(device: str) -> None:
