@@ -72,8 +72,17 @@ def like(name: str, bounds: Callable[[Args], Bounds]) -> Operator:
     return sampling(name, like_x(), "{same}({x}, dtype={dtype})", bounds, options=options, **OVERWRITES)
 
 
-def refilling(name: str, given: str, bounds: Callable[[Args], Bounds], **traits: Any) -> Operator:
-    return sampling(f"Tensor.{name}", like_x(), f"{{x}}.clone().{name}({given})", bounds, **traits)
+def refilling(
+    name: str, given: str, bounds: Callable[[Args], Bounds], floats_only: bool = False, **traits: Any
+) -> Operator:
+    """Where PyTorch has it for `floats_only`, zeros stand in for other dtypes, so that Paddle's are still judged."""
+
+    def torch(args: Args) -> str:
+        return (
+            "torch.zeros_like({x})" if floats_only and args.x.dtype not in FLOATS else f"{{x}}.clone().{name}({given})"
+        )
+
+    return sampling(f"Tensor.{name}", like_x(), torch, bounds, **traits)
 
 
 def dropout(name: str, strategy: Arguments, bounds: Callable[[Args], Bounds | None], **traits: Any) -> Operator:
@@ -273,7 +282,13 @@ OPERATORS = [
     ),
     refilling("normal_", "{mean}, {std}", bell, options=NORMAL, aliases=("normal_",)),
     refilling(
-        "log_normal_", "{mean}, {std}", log_bell, options=LOG_NORMAL, unspecified=is_complex, aliases=("log_normal_",)
+        "log_normal_",
+        "{mean}, {std}",
+        log_bell,
+        floats_only=True,
+        options=LOG_NORMAL,
+        unspecified=is_complex,
+        aliases=("log_normal_",),
     ),
     refilling("exponential_", "{lam}", lambda args: (0, TAIL / args.lam), options={"lam": (1.0, 0.25, 8.0)}),
     refilling("bernoulli_", "{p}", chances, options={"p": (0.5, 0.0, 1.0)}, aliases=("bernoulli_",)),
@@ -281,6 +296,7 @@ OPERATORS = [
         "cauchy_",
         "{loc}, {scale}",
         lambda _: ANY_VALUE,
+        floats_only=True,
         options={"loc": (0, 2.5), "scale": (1, 0.5)},
         aliases=("cauchy_",),
     ),
