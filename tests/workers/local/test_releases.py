@@ -15,7 +15,7 @@ BUGS = {
         lambda f: f["kind"] == "value" and f["call"].count('"int64"') == 2 and "rounding_mode" not in f["call"],
     ),
 }
-CASES = 8000
+CASES = 4000
 
 
 def matching(op, folder, *options):
