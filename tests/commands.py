@@ -10,8 +10,8 @@ from pathlib import Path
 OPFUZZ = [sys.executable, "-P", "-m", "opfuzz"]
 
 
-def opfuzz(*args, **options):
-    return subprocess.run([*OPFUZZ, *map(str, args)], capture_output=True, text=True, timeout=300, **options)
+def opfuzz(*args, timeout=300, **options):
+    return subprocess.run([*OPFUZZ, *map(str, args)], capture_output=True, text=True, timeout=timeout, **options)
 
 
 def opfuzz_json(*args, **options):

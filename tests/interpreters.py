@@ -36,7 +36,12 @@ def python_with(folder, code):
     return str(python)
 
 
-def python_with_own_paddle(folder):
-    """An interpreter, and the folder of its Paddle. The files there are links, so replace one before you edit it."""
+def python_with_own_paddle(folder, patches):
+    """An interpreter whose Paddle is made of links in `folder/paddle`. Each patch is added to the end of its file."""
     shutil.copytree(Path(find_spec("paddle").origin).parent, folder / "paddle", copy_function=os.symlink)
-    return python_with(folder, ""), folder / "paddle"
+    for name, patch in patches.items():
+        module = folder / "paddle" / name
+        source = module.read_text() if module.exists() else ""
+        module.unlink(missing_ok=True)
+        module.write_text(source + patch)
+    return python_with(folder, "")

@@ -4,14 +4,19 @@ import gc
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 
 from msgspec import Struct
 
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
+from fuzzer.execution.trio import Trio
+from fuzzer.findings.finding import Finding, absorb
 from fuzzer.minimize.recheck import replay
+from fuzzer.oracle.kinds import Effect
 from fuzzer.search.big import BigFuzzer
 from fuzzer.search.check import check_lines
+from fuzzer.search.diff import diff, is_the_changes_doing, shows
 from fuzzer.search.fuzzing import fuzz
 from fuzzer.search.known import KnownFindings
 from fuzzer.search.loop import Loop
@@ -21,8 +26,9 @@ from storage.campaigns.shards import Shard
 from storage.database import Database
 from storage.findings import evidence
 from storage.recording.checks import ChunkRecorder
+from storage.recording.diffs import DiffRecorder, EffectRecorder
 from storage.recording.shards import ShardRecorder
-from storage.tables.campaigns import ShardKind
+from storage.tables.campaigns import CampaignRow, ShardKind
 from strategies.catalogue import lookup
 from strategies.model.operator import Operator
 
@@ -38,8 +44,10 @@ def run_shard(
     """One that is stopped counts as far as it came. One that fails keeps its findings, and its next try counts."""
     if shard.kind == ShardKind.CHECK:
         return _check(shard, pair, database, should_stop)
+    if isinstance(pair, Trio):
+        return _diff(shard, pair, database, should_stop)
     started, recorder = time.monotonic(), ShardRecorder(database, shard, pair.builds)
-    findings, before = recorder.known()
+    findings, before = recorder.known(), recorder.support()
     loop = Loop(pair, KnownFindings(lookup(shard.op), findings, recorder.record, recorder.rules()), before.copy())
 
     def finish() -> None:
@@ -58,16 +66,56 @@ def run_shard(
 
 
 def _fuzz(shard: Shard, loop: Loop, recorder: ShardRecorder, should_stop: Callable[[], bool]) -> None:
-    started, campaign, tally = time.monotonic(), recorder.campaign(), loop.tally
+    campaign = recorder.campaign()
     if campaign.big_bytes:
         BigFuzzer(loop, campaign.big_bytes).run(shard.seed, shard.cases, should_stop)
-        return
-    allowed = math.inf if campaign.cases_budget else seconds_allowed(shard.cases)
+    else:
+        fuzz(loop, shard.seed, shard.cases, _has_had_enough(shard, campaign, loop.tally, should_stop), recorder.seeds())
 
-    def has_had_enough() -> bool:
-        return should_stop() or (tally.cases > 0 and time.monotonic() - started - tally.minimizing > allowed)
 
-    fuzz(loop, shard.seed, shard.cases, has_had_enough, recorder.seeds())
+def _has_had_enough(
+    shard: Shard, campaign: CampaignRow, tally: Tally, should_stop: Callable[[], bool]
+) -> Callable[[], bool]:
+    deadline = time.monotonic() + (math.inf if campaign.cases_budget else seconds_allowed(shard.cases))
+    return lambda: should_stop() or (tally.cases > 0 and time.monotonic() - tally.minimizing > deadline)
+
+
+def _diff(shard: Shard, trio: Trio, database: Database, should_stop: Callable[[], bool]) -> ShardDone:
+    started, op, recorder = time.monotonic(), lookup(shard.op), DiffRecorder(database, shard, trio.builds)
+    recorder.store_builds()
+    before, rules, recorders, loops = recorder.support(), recorder.rules(), [], {}
+    screen = Loop(trio, KnownFindings(op), before.copy())
+    for effect, pair in trio.by_effect.items():
+        own = EffectRecorder(database, shard, effect, pair.builds, trio.builds["reference"], trio.builds["subject"])
+        record = partial(_record_effect, trio, effect, op, own, set())
+        recorders.append(own)
+        loops[effect] = Loop(pair, KnownFindings(op, own.known(), record, rules))
+
+    def finish() -> None:
+        hits = {own: loop.tally.hits for own, loop in zip(recorders, loops.values(), strict=True)}
+        recorder.finish_diff(screen.tally, screen.support.since(before), time.monotonic() - started, hits)
+
+    try:
+        enough = _has_had_enough(shard, recorder.campaign(), screen.tally, should_stop)
+        diff(screen, loops, shard.seed, shard.cases, enough)
+    except Interrupted:
+        finish()
+        raise
+    finish()
+    return _done(screen.tally.cases, *recorders)
+
+
+def _record_effect(
+    trio: Trio, effect: Effect, op: Operator, recorder: EffectRecorder, dismissed: set[str], finding: Finding
+) -> Finding:
+    """One that is dismissed is not stored. The shard still knows it, so that its further cases cost little."""
+    if finding.signature not in recorder.signatures:
+        if finding.signature in dismissed or not is_the_changes_doing(trio, effect, op, finding):
+            dismissed.add(finding.signature)
+            return finding
+        twins = (each for each in recorder.unexamined() if absorb([each], finding).signature == each.signature)
+        recorder.signatures |= {each.signature for each in twins if shows(trio.by_effect[effect], op, each)}
+    return recorder.record(finding)
 
 
 def _check(shard: Shard, pair: Pair, database: Database, should_stop: Callable[[], bool]) -> ShardDone:
@@ -75,7 +123,7 @@ def _check(shard: Shard, pair: Pair, database: Database, should_stop: Callable[[
     task, rules = recorder.assignment(), recorder.rules()
 
     def loop_for(op: Operator) -> Loop:
-        known = recorder.findings_of(op.name) if op.name in task.ops_with_findings else []
+        known = recorder.known(op.name) if op.name in task.ops_with_findings else []
         loops[op.name] = Loop(pair, KnownFindings(op, known, recorder.record, rules))
         return loops[op.name]
 
@@ -84,8 +132,8 @@ def _check(shard: Shard, pair: Pair, database: Database, should_stop: Callable[[
     return _done(len(lines), recorder)
 
 
-def _done(cases: int, recorder: ShardRecorder) -> ShardDone:
-    return ShardDone(cases, tuple(f"#{row.id} {row.kind} {row.title}" for row in recorder.created))
+def _done(cases: int, *recorders: ShardRecorder) -> ShardDone:
+    return ShardDone(cases, tuple(f"#{row.id} {row.kind} {row.title}" for each in recorders for row in each.created))
 
 
 def _recheck(pair: Pair, recorder: ShardRecorder, tally: Tally, should_stop: Callable[[], bool]) -> None:

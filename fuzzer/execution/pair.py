@@ -1,7 +1,7 @@
 """A subject and a reference, side by side: runs cases on both and has them judged."""
 
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -42,14 +42,24 @@ def _for(batch: Sequence[Case], conditions: Conditions) -> Conditions:
 
 
 class Pair:
-    def __init__(self, subject: Target, reference: Target, interrupted: Callable[[], bool] = lambda: False) -> None:
+    """It starts its two sandboxes, unless it shares ones that are already `started`."""
+
+    def __init__(
+        self,
+        subject: Target,
+        reference: Target,
+        interrupted: Callable[[], bool] = lambda: False,
+        started: Mapping[Side, Sandbox] | None = None,
+    ) -> None:
         self.targets: dict[Side, Target] = {"subject": subject, "reference": reference}
         self.backends = subject.backend, reference.backend
         self._sandboxes: dict[Side, Sandbox] = {}
         try:
             for side, target in self.targets.items():
                 check_heap = side == "subject" or self.shares_kernels
-                self._sandboxes[side] = Sandbox(target, interrupted, check_heap=check_heap)
+                self._sandboxes[side] = (
+                    started[side] if started else Sandbox(target, interrupted, check_heap=check_heap)
+                )
             self.builds: dict[Side, Build] = {side: sandbox.ready() for side, sandbox in self._sandboxes.items()}
             self._unusable = set.union(*map(unusable_layouts, self._sandboxes.values()))
         except BaseException:
@@ -119,6 +129,23 @@ class Pair:
 
         The cases after those have yet to run. `conditions` apply to `side`.
         """
+        runs = self._run_both(op, cases, conditions, side)
+        with np.errstate(all="ignore"):
+            verdicts = self._answer(
+                op, {i: judge(op, *run, arbiter) for i, run in enumerate(runs) if not plainly_agree(*run[1:])}
+            )
+        return [Trial(*run, tuple(verdicts.get(i, ()))) for i, run in enumerate(runs)]
+
+    def try_all(
+        self, op: Operator, cases: Sequence[Case], conditions: Conditions = ROUTINE, side: Side = "subject"
+    ) -> Iterator[Trial]:
+        while cases:
+            yield from (trials := self.try_batch(op, cases, conditions, side))
+            cases = cases[len(trials) :]
+
+    def _run_both(
+        self, op: Operator, cases: Sequence[Case], conditions: Conditions, side: Side
+    ) -> list[tuple[Case, Outcome, Outcome]]:
         cases = _one_batch(cases)
         # Both are rendered first, since a batch that is submitted must be collected.
         renderings = {each: [self.rendering(op, case, each) for case in cases] for each in self._sandboxes}
@@ -129,12 +156,7 @@ class Pair:
             for each, sandbox in self._sandboxes.items():
                 sandbox.submit(renderings[each], terms[each])
             subject, reference = (sandbox.collect() for sandbox in self._sandboxes.values())
-        runs = list(zip(cases, subject, reference, strict=False))
-        with np.errstate(all="ignore"):
-            verdicts = self._answer(
-                op, {i: judge(op, *run, arbiter) for i, run in enumerate(runs) if not plainly_agree(*run[1:])}
-            )
-        return [Trial(*run, tuple(verdicts.get(i, ()))) for i, run in enumerate(runs)]
+        return list(zip(cases, subject, reference, strict=False))
 
     def answer(self, op: Operator, inquiry: Inquiry[T]) -> T:
         return self._answer(op, {0: inquiry})[0]

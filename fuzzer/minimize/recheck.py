@@ -14,19 +14,12 @@ from fuzzer.findings.finding import Finding, absorb
 from fuzzer.findings.titles import summary
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.replay import HEAP_REPEATS, Replayer
+from fuzzer.oracle.kinds import HIDDEN_BY
 from fuzzer.oracle.verdict import Failure, Trial
 from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.model.dtypes import DTYPES
 from strategies.model.edits import in_dtype
-
-# The oracle stops at the first of these that is wrong, so it hides those after it. A dtype does not hide values.
-HIDDEN_BY = {
-    "dtype": ("shape",),
-    "value": ("shape",),
-    "gradient": ("shape", "dtype", "value"),
-    "mutation": ("shape", "value", "gradient"),
-}
 
 
 class Replay(Struct, frozen=True):

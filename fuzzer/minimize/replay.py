@@ -59,10 +59,7 @@ class Replayer:
 
     def _try_all(self, failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:
         conditions = HASTY if failure.verdict.kind == "hang" else ROUTINE
-        while cases:
-            trials = self.pair.try_batch(self.op, cases, conditions, failure.verdict.side)
-            yield from trials
-            cases = cases[len(trials) :]
+        return self.pair.try_all(self.op, cases, conditions, failure.verdict.side)
 
     def first_failing(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
         cases, size = filter(self.can_run, candidates), FIRST_CHUNK

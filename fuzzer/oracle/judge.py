@@ -44,10 +44,10 @@ def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome, arbite
         return [Verdict("accepts")] if accepts else []
     if subject.status == "raised":
         rejects = reference.status == "returned" and not lacks_kernel(case, subject)
-        return [Verdict("rejects")] if rejects and _fits(op, case, reference) and _specified(op, case) else []
+        return [Verdict("rejects")] if rejects and fits_in_place(op, case, reference) and is_specified(op, case) else []
 
     case, reference, same_dtypes = yield from ask_the_reference(case, reference)
-    if reference.status != "returned" or not _fits(op, case, reference, same_dtypes):
+    if reference.status != "returned" or not fits_in_place(op, case, reference, same_dtypes):
         return []
     verdicts = yield from _compare(op, case, subject, reference, same_dtypes, arbiter)
     if verdicts and not all(operand.size for operand in case.operands):
@@ -76,24 +76,24 @@ def _compare(
     if [array.shape for array in subject.outputs] != [array.shape for array in reference.outputs]:
         position = next((i for i, (actual, expected) in pairs if actual.shape != expected.shape), 0)
         # How many values are unique, say, is as open as the values themselves.
-        return [Verdict("shape", position=position)] if _specified(op, case) else []
+        return [Verdict("shape", position=position)] if is_specified(op, case) else []
     verdicts = [Verdict("dtype", position=i) for i, (a, b) in pairs if a.dtype != b.dtype and same_dtypes][:1]
 
     if op.results.random and (bounds := op.results.random(op.bind(case))):
-        return [*verdicts, *_out_of_bounds(subject.outputs[0], *bounds)] if _specified(op, case) else verdicts
+        return [*verdicts, *_out_of_bounds(subject.outputs[0], *bounds)] if is_specified(op, case) else verdicts
 
     # A gradient follows its output's dtype, except that of an integer.
     forward_agrees = not verdicts or case.dtype not in INEXACT
     for position, (actual, expected) in pairs:
         if actual != expected and (dispute := _dispute(op, case, position, actual, expected)):
             forward_agrees = False
-            if not _specified(op, case) or _is_another_answer(op, case, subject, reference):
+            if not is_specified(op, case) or _is_another_answer(op, case, subject, reference):
                 break
             if verdict := (yield from arbiter(op, replace(case, grad=False), dispute)):
                 return [*verdicts, verdict]
     if case.grad and forward_agrees and not lacks_kernel(case, subject):
         verdict = yield from judge_gradients(op, case, subject, reference, arbiter)
-        if verdict and _specified(op, case):
+        if verdict and is_specified(op, case):
             return [*verdicts, verdict]
     if subject.changed:
         verdicts.append(Verdict("mutation"))
@@ -153,7 +153,7 @@ def lacks_kernel(case: Case, outcome: Outcome) -> bool:
     return outcome.refuses_dtype
 
 
-def _fits(op: Operator, case: Case, reference: Outcome, same_dtypes: bool = True) -> bool:
+def fits_in_place(op: Operator, case: Case, reference: Outcome, same_dtypes: bool = True) -> bool:
     """An in-place call is defined only where the plain call's result fits the tensor that receives it."""
     if case.form != "inplace":
         return True
@@ -162,7 +162,7 @@ def _fits(op: Operator, case: Case, reference: Outcome, same_dtypes: bool = True
     return (op.calls.retypes or result.dtype == dtype) and (op.calls.reshapes or result.shape == receiver.shape)
 
 
-def _specified(op: Operator, case: Case) -> bool:
+def is_specified(op: Operator, case: Case) -> bool:
     args = op.bind(case)
     if (
         converts_badly(op, args)

@@ -1,6 +1,6 @@
 """The usual search: draw sketches, fan each out into cases, and feed those to the loop."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from fuzzer.findings.facts import facts
 from fuzzer.findings.finding import Finding
 from fuzzer.minimize.investigate import Origin
 from fuzzer.minimize.replay import Replayer
-from fuzzer.oracle.verdict import Failure
+from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.drawing import draw_sketches, shrink_sketch
 from fuzzer.search.loop import Loop
 from fuzzer.search.sampling import cases_for
@@ -37,6 +37,19 @@ def fuzz(
     loop: Loop, seed: int, cases: int, should_stop: Callable[[], bool] = lambda: False, seeds: Sequence[str] = ()
 ) -> None:
     """Runs until the tally has `cases` cases. With `seeds`, lines of traced calls, the sketches come from those."""
+    for _ in tried_batches(loop, seed, cases, should_stop, seeds):
+        pass
+
+
+def tried_batches(
+    loop: Loop,
+    seed: int,
+    cases: int,
+    should_stop: Callable[[], bool],
+    seeds: Sequence[str] = (),
+    followers: Sequence[Loop] = (),
+) -> Iterator[list[tuple[DrawnCase, Trial]]]:
+    """Fuzzes, and gives each batch once it has run. It also skips the cases that one of the `followers` would."""
     op, tally = loop.op, loop.tally
     mutated = ((sketch, b"") for sketch in seeded_sketches(list(seeds), seed))
     sketches, idle = mutated if seeds else draw_sketches(op, seed), 0
@@ -47,16 +60,26 @@ def fuzz(
             pending += (DrawnCase(entropy, *drawn) for drawn in cases_for(loop.pair, op, sketch, unsupported))
             if len(pending) >= min(cases - before + SPARE_CASES, loop.pair.backends[0].cases_per_batch):
                 break
-        while (pending := _worth_running(loop, pending)[: cases - tally.cases]) and not should_stop():
-            tried = loop.try_batch([drawn.case for drawn in pending], partial(_investigate, loop, pending))
+        while (pending := worth_running([loop, *followers], pending)[: cases - tally.cases]) and not should_stop():
+            tried = try_drawn(loop, pending)
+            yield tried
             pending = pending[len(tried) :]
         idle = idle + 1 if tally.cases == before else 0
 
 
-def _worth_running(loop: Loop, batch: list[DrawnCase]) -> list[DrawnCase]:
-    is_worth = loop.worth_running()
-    kept = [drawn for drawn in batch if is_worth(drawn.case)]
-    loop.tally.skipped += len(batch) - len(kept)
+def try_drawn(loop: Loop, batch: list[DrawnCase]) -> list[tuple[DrawnCase, Trial]]:
+    """The first of the batch, or more, with their trials."""
+    results = loop.try_batch([drawn.case for drawn in batch], partial(_investigate, loop, batch))
+    return [(drawn, trial) for drawn, (trial, _) in zip(batch, results, strict=False)]
+
+
+def worth_running(loops: Sequence[Loop], batch: list[DrawnCase]) -> list[DrawnCase]:
+    """The first loop counts the others as skipped."""
+    kept = batch
+    for loop in loops:
+        is_worth = loop.worth_running()
+        kept = [drawn for drawn in kept if is_worth(drawn.case)]
+    loops[0].tally.skipped += len(batch) - len(kept)
     return kept
 
 

@@ -27,6 +27,10 @@ def why_not_compared(trial: "Trial") -> tuple[str, str]:
     return reason, error[:EXAMPLE_CHARACTERS]
 
 
+def in_a_diff(reason: str) -> str:
+    return reason.replace("the subject", "the head").replace("the reference", "the base")
+
+
 def untested(op: str, reason: str, error: str) -> UnavailableError:
     return UnavailableError(f"your operator {op} was not tested, because {reason}: {error}")
 
@@ -36,6 +40,8 @@ def _reason(trial: "Trial") -> tuple[str, str]:
     if trial.verdicts:
         return FAILURE, trial.outcome(trial.verdicts[0].side).headline
     for side, outcome in (("subject", subject), ("reference", reference)):
+        if outcome.died:
+            return FAILURE, outcome.headline
         if outcome.status == "unprepared":
             return f"the {side} cannot make the inputs", outcome.headline
         excuse = EXCUSES.get(outcome.reading.excuse) if outcome.status == "raised" else None

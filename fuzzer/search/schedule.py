@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 # The first round is short, so that every operator is tried early. Later ones grow, to spread the cost of a shard.
 FIRST_CASES, MOST_CASES = 400, 12_800
+FIRST_CASES_OF_A_DIFF = 200  # it has minutes, and must reach every operator in them
 BIG_CASES = 3
 MOST_SECONDS_PER_CASE = 0.002  # five times what most operators take
 
@@ -75,8 +76,8 @@ def shard_seed(campaign_seed: int, rounds: int) -> int:
     return Random(f"{campaign_seed} {rounds}").getrandbits(63)
 
 
-def shard_cases(rounds: int, cases_left: int | None, *, big: bool) -> int:
-    wanted = BIG_CASES if big else FIRST_CASES << min(rounds, 16)
+def shard_cases(rounds: int, cases_left: int | None, *, big: bool, diff: bool = False) -> int:
+    wanted = BIG_CASES if big else (FIRST_CASES_OF_A_DIFF if diff else FIRST_CASES) << min(rounds, 16)
     return min(wanted, MOST_CASES, cases_left or MOST_CASES)
 
 

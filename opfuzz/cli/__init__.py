@@ -10,6 +10,7 @@ import typer
 from opfuzz.cli.commands import campaign
 from opfuzz.cli.commands.bisect import bisect
 from opfuzz.cli.commands.check import check
+from opfuzz.cli.commands.diff import diff
 from opfuzz.cli.commands.doctor import doctor
 from opfuzz.cli.commands.export import export
 from opfuzz.cli.commands.findings import findings
@@ -32,6 +33,7 @@ app = typer.Typer(
 )
 for command in (
     run,
+    diff,
     check,
     findings,
     show,

@@ -1,13 +1,16 @@
 """Writing to the terminal. Text from frameworks and databases is never read as markup or as control codes."""
 
+import os
 import shlex
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
 
+from strategies.errors import InputError
 from strategies.text import printable
 
 if TYPE_CHECKING:
@@ -57,3 +60,19 @@ def print_groups(groups: Sequence["Group"]) -> None:
         if others:
             ops = ", ".join(dict.fromkeys(other.op for other in others))
             say(fitted(f"{'':42}  also in {ops} ({group.cause})"), dim=True)
+
+
+def refuse_unwritable(*paths: str | None, inputs: Sequence[str] = ()) -> None:
+    """For the files that a command writes at its end, which can be hours away."""
+    for path in filter(None, paths):
+        is_input = os.path.realpath(path) in map(os.path.realpath, inputs)
+        if not Path(path).absolute().parent.is_dir() or Path(path).is_dir() or is_input:
+            raise InputError(f"cannot write {path}: it is a folder or an input, or its folder does not exist.")
+
+
+def write_file(path: str, parts: Iterable[bytes], advice: str = "") -> None:
+    try:
+        with Path(path).open("wb") as file:
+            file.writelines(parts)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}. {advice}") from None

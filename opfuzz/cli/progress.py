@@ -39,7 +39,10 @@ class ProgressDisplay:
         if not self._announced:
             self._announced = True
             what, builds = counted(len(plan.operators), "operator"), " against ".join(progress.builds)
-            if plan.operators:
+            if plan.diff_reference:
+                head, base = progress.builds
+                self._print(f"Comparing the head, {head}, with the base, {base}: {what}, seed {plan.seed}.")
+            elif plan.operators:
                 self._print(f"Fuzzing {builds}: {what}, seed {plan.seed}. Ctrl-C stops it.")
             else:
                 self._print(f"Checking {builds}. Ctrl-C stops it, and --resume {progress.campaign} goes on.")

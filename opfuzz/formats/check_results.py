@@ -1,13 +1,14 @@
 """What a check came to: line by line, and as the table for a pull request."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from msgspec import Struct
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fuzzer.search.lines import LINE_OUTCOMES, LineOutcome
+from opfuzz.formats.markdown_tables import cell, table
 from storage.campaigns.chunks import checked_lines
 from storage.campaigns.status import campaign_status
 from storage.findings.queries import summaries
@@ -60,20 +61,12 @@ def check_report(session: Session, campaign: int) -> str:
     if status.state != "finished":
         lines += [f"The check is {status.state}, and some calls have no outcome yet.", ""]
     in_order = sorted(by_api.items(), key=lambda item: (not item[1]["finding"], item[0]))
-    rows = [("**all**", total), *((_cell(api), counts) for api, counts in in_order)]
-    lines += _table(
+    rows = [("**all**", total), *((cell(api), counts) for api, counts in in_order)]
+    lines += table(
         ("API", "calls", *HEADINGS),
         [(name, f"{n.total():,}", *(f"{n[each]:,}" for each in LINE_OUTCOMES)) for name, n in rows],
     )
     if findings := ranked(summaries(session, FindingRow.id.in_(first_lines))):
-        described = [(str(f.id), _cell(f.status), _cell(f.title), _cell(first_lines[f.id].call)) for f in findings]
-        lines += ["", *_table(("finding", "status", "title", "first call"), described)]
+        described = [(str(f.id), cell(f.status), cell(f.title), cell(first_lines[f.id].call)) for f in findings]
+        lines += ["", *table(("finding", "status", "title", "first call"), described)]
     return "\n".join(lines) + "\n"
-
-
-def _cell(text: str) -> str:
-    return code_span(text.replace("\\", "/")).replace("|", "\\|")
-
-
-def _table(headings: tuple[str, ...], rows: Sequence[tuple[str, ...]]) -> list[str]:
-    return [f"| {' | '.join(row)} |" for row in (headings, ("---",) * len(headings), *rows)]

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from xml.etree import ElementTree
 
@@ -32,19 +32,23 @@ def _cell(value: object) -> object:
     return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
 
 
-def junit_listing(findings: Sequence[FindingSummary]) -> bytes:
-    """An open finding is a failed test, a fixed one has passed, and an intended one or a duplicate is skipped."""
+def junit_listing(findings: Sequence[FindingSummary], states: Mapping[int, str] | None = None) -> bytes:
+    """An open finding is a failed test, a fixed one has passed, and an intended one or a duplicate is skipped.
+
+    A diff gives its own `states` by id, in place of the statuses. It skips what has only changed.
+    """
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", name="opfuzz")
     for finding in ranked(findings):
         # A CI server follows a test by its name, so that has nothing that a simpler case would change.
         names = {"classname": printable(f"opfuzz.{finding.op}"), "name": printable(f"{finding.kind} {finding.id}")}
         test = ElementTree.SubElement(suite, "testcase", names)
-        if finding.status not in SETTLED:
+        state = states[finding.id] if states else finding.status
+        if state not in (*SETTLED, "changed"):
             about = {"type": printable(finding.kind), "message": printable(finding.title)}
             ElementTree.SubElement(test, "failure", about).text = printable_lines(finding.call)
-        elif finding.status != "fixed":
-            ElementTree.SubElement(test, "skipped", message=printable(f"{finding.status}: {finding.title}"))
+        elif state != "fixed":
+            ElementTree.SubElement(test, "skipped", message=printable(f"{state}: {finding.title}"))
     failures, skipped = (len(suite.findall(f"*/{tag}")) for tag in ("failure", "skipped"))
     suite.attrib |= {"tests": str(len(findings)), "failures": str(failures), "errors": "0", "skipped": str(skipped)}
     ElementTree.indent(root)

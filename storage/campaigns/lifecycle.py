@@ -34,6 +34,7 @@ class Plan:
     chunks: Iterable[Chunk] = ()  # traced calls: the operators' seeds, or with `max_elements` the lines to check
     max_elements: int | None = None
     big_bytes: int | None = None  # with a memory budget, it runs big tensors
+    diff_reference: Target | None = None  # with one it is a diff, and its one pair is the head and the base
     resumes: int | None = None  # the check to go on with
 
 
@@ -58,6 +59,7 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
         cases_budget=plan.cases,
         max_elements=plan.max_elements,
         big_bytes=plan.big_bytes,
+        diff_reference=str(plan.diff_reference) if plan.diff_reference else None,
         jobs=plan.jobs,
         recheck=plan.recheck,
         scheduled=scheduled,
@@ -72,7 +74,8 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
         targets = {"subject": str(subject), "reference": str(reference)}
         session.add(PairRow(campaign_id=row.id, number=number, queue=queue, last_planned=now, **targets))
         stored = select(FindingRow.op).filter_by(subject=subject.place, reference=reference.place).distinct()
-        due = set(session.scalars(stored.where(FindingRow.status.in_(rechecked_statuses(plan.recheck)))))
+        statuses = () if plan.diff_reference else rechecked_statuses(plan.recheck)
+        due = set(session.scalars(stored.where(FindingRow.status.in_(statuses))))
         # With a number of cases, the seed alone fixes the campaign, whatever ran before.
         remembered = {} if plan.cases else gains(session, subject.place, reference.place)
         order = schedule.first_round(plan.operators, plan.seed, remembered)

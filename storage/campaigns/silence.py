@@ -7,8 +7,8 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from fuzzer.search.reasons import ABSENT, FAILURE
-from storage.tables.campaigns import ShareRow
+from fuzzer.search.reasons import ABSENT, FAILURE, in_a_diff
+from storage.tables.campaigns import CampaignRow, ShareRow
 from strategies.text import counted
 
 # Fewer can all be invalid, or in dtypes without a kernel, by chance. A missing function needs no more than one.
@@ -27,14 +27,18 @@ class Silent(NamedTuple):
 
 def silent_operators(session: Session, campaigns: Sequence[int]) -> dict[int, list[Silent]]:
     """By campaign."""
-    columns = ShareRow.campaign_id, ShareRow.op, ShareRow.uncompared, ShareRow.examples
-    idle = select(*columns).where(ShareRow.campaign_id.in_(campaigns), ShareRow.cases > 0, ShareRow.compared == 0)
+    columns = ShareRow.campaign_id, ShareRow.op, ShareRow.uncompared, ShareRow.examples, CampaignRow.diff_reference
+    idle = (
+        select(*columns)
+        .join_from(ShareRow, CampaignRow, ShareRow.campaign_id == CampaignRow.id)
+        .where(ShareRow.campaign_id.in_(campaigns), ShareRow.cases > 0, ShareRow.compared == 0)
+    )
     found = defaultdict(list)
-    for campaign, op, uncompared, examples in session.execute(idle.order_by(ShareRow.op, ShareRow.pair)):
+    for campaign, op, uncompared, examples, is_diff in session.execute(idle.order_by(ShareRow.op, ShareRow.pair)):
         absent = [reason for reason in ABSENT if reason in uncompared]
         if FAILURE not in uncompared and (absent or sum(uncompared.values()) >= ENOUGH_CASES):
             reason = max(absent or uncompared, key=uncompared.__getitem__)
-            found[campaign].append(Silent(op, reason, examples[reason]))
+            found[campaign].append(Silent(op, in_a_diff(reason) if is_diff else reason, examples[reason]))
     return found
 
 

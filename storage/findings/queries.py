@@ -44,6 +44,7 @@ class Sighting(Struct, frozen=True):
     last_seen: datetime
     subject_environment: str  # such as "Python 3.11.7, NumPy 2.4.6". Empty before schema 0007.
     reference_environment: str
+    effect: str  # what the change of a diff did to it. Empty in other campaigns.
 
 
 class OperatorCounts(Struct, frozen=True):
@@ -109,6 +110,11 @@ def summaries(session: Session, *conditions: ColumnElement[bool]) -> list[Findin
     return sorted(starmap(FindingSummary, chain.from_iterable(rows.partitions(500))), key=attrgetter("id"))
 
 
+def with_effect(session: Session, campaign: int, effect: str) -> list[FindingSummary]:
+    sighted = select(SightingRow.finding_id).filter_by(campaign_id=campaign, effect=effect)
+    return summaries(session, FindingRow.id.in_(sighted))
+
+
 def summarize(row: FindingRow) -> FindingSummary:
     return FindingSummary(*(getattr(row, name) for name in FindingSummary.__struct_fields__))
 
@@ -132,6 +138,7 @@ def finding_with_history(session: Session, finding_id: int) -> tuple[FindingRow,
             seen.last_seen,
             seen.subject_environment,
             seen.reference_environment,
+            seen.effect,
         )
         for seen, one, other in session.execute(sightings)
     ]

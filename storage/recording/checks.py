@@ -9,7 +9,6 @@ import msgspec
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session, undefer
 
-from fuzzer.findings.finding import Finding
 from fuzzer.search.lines import CheckedLine
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
@@ -30,9 +29,6 @@ class Assignment(NamedTuple):
 class ChunkRecorder(ShardRecorder):
     def assignment(self) -> Assignment:
         return self._database.read(self._assignment)
-
-    def findings_of(self, op: str) -> list[Finding]:
-        return self._database.read(lambda session: list(self._covering(session, self._rows(session, op)).values()))
 
     def finish_chunk(self, lines: list[CheckedLine], counts: Mapping[str, tuple[Tally, Support]]) -> None:
         """`counts` is by operator."""

@@ -60,11 +60,18 @@ class ShardRecorder:
         self._database, self._shard, self._builds = database, shard, builds
         self._share = {"campaign_id": shard.campaign, "pair": shard.pair, "op": shard.op}
         self._places: dict[str, str] = {side: build.place for side, build in builds.items()}
+        self._effect = ""  # of a diff, on the findings that it sights
         self.created: list[FindingRow] = []
 
-    def known(self) -> tuple[list[Finding], Support]:
-        """The operator's findings from any campaign, and what this one has learned of its dtypes."""
-        return self._database.read(self._known)
+    def known(self, op: str = "") -> list[Finding]:
+        """The findings, from any campaign, of the shard's operator or of the one given."""
+        op = op or self._shard.op
+        return self._database.read(lambda session: list(self._covering(session, self._rows(session, op)).values()))
+
+    def support(self) -> Support:
+        """What this campaign has learned of the operator's dtypes."""
+        query = select(*(getattr(ShareRow, name) for name in vars(Support()))).filter_by(**self._share)
+        return Support(*map(Counter, self._database.read(lambda session: session.execute(query).one())))
 
     def seeds(self) -> list[str]:
         return self._database.read(seed_lines, self._shard.campaign, self._shard.op)
@@ -90,11 +97,6 @@ class ShardRecorder:
     def finish(self, tally: Tally, support: Support, seconds: float) -> None:
         """Adds the counts, unless another run of this shard has."""
         self._database.write(self._finish, tally, support, seconds)
-
-    def _known(self, session: Session) -> tuple[list[Finding], Support]:
-        columns = (getattr(ShareRow, name) for name in vars(Support()))
-        support = Support(*map(Counter, session.execute(select(*columns).filter_by(**self._share)).one()))
-        return list(self._covering(session, self._rows(session, self._shard.op)).values()), support
 
     def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
         rows = self._rows(session, finding.op)
@@ -169,7 +171,7 @@ class ShardRecorder:
         same = and_(SightingRow.finding_id == FindingRow.id, *(getattr(SightingRow, k) == v for k, v in key.items()))
         query = select(FindingRow, SightingRow).outerjoin(SightingRow, same).where(FindingRow.signature.in_(hits))
         for row, sighting in session.execute(query.options(lazyload(FindingRow.evidence))).all():
-            sighting = sighting or SightingRow(finding_id=row.id, **key, hits=0)
+            sighting = sighting or SightingRow(finding_id=row.id, **key, hits=0, effect=self._effect)
             session.add(sighting)
             sighting.subject_environment = self._builds["subject"].environment
             sighting.reference_environment = self._builds["reference"].environment

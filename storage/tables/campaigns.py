@@ -45,6 +45,7 @@ class CampaignRow(Base):
     seed: Mapped[int] = mapped_column(BigInteger)
     seconds_budget: Mapped[float | None]
     cases_budget: Mapped[int | None] = mapped_column(BigInteger)  # for each pair
+    diff_reference: Mapped[str | None]  # only a diff has it. Its pair is then the head and the base.
     max_elements: Mapped[int | None] = mapped_column(BigInteger)  # only a check of traced calls has it
     big_bytes: Mapped[int | None] = mapped_column(BigInteger)  # the memory budget of a campaign on big tensors
     jobs: Mapped[int | None]  # the most shards at once

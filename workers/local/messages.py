@@ -11,6 +11,7 @@ class Setup(Struct, frozen=True, tag=True):
     subject: Target
     reference: Target
     core: int | None = None  # to stay on, with its sandboxes
+    diff_reference: Target | None = None  # see `Plan`
 
 
 class Ready(Struct, frozen=True, tag=True):

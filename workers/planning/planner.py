@@ -36,7 +36,9 @@ def plan_shard(session: Session, campaign: CampaignRow, pair: int, pending: Sequ
     if share.recheck_due:
         share.recheck_due = False
         return new_shard(ShardKind.RECHECK, share.op, seed, 0)
-    cases = schedule.shard_cases(share.rounds, share.cases_left, big=bool(campaign.big_bytes))
+    cases = schedule.shard_cases(
+        share.rounds, share.cases_left, big=bool(campaign.big_bytes), diff=bool(campaign.diff_reference)
+    )
     share.rounds += 1
     if share.cases_left is not None:
         share.cases_left -= cases

@@ -1,8 +1,6 @@
 import contextlib
-import os
-from collections.abc import Iterable
+from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,7 +8,7 @@ import typer
 from fuzzer.targets.target import DEFAULT_SUBJECT, parse_pair, parse_target
 from opfuzz.cli import options
 from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on, stop_on_signals
-from opfuzz.cli.output import print_groups, print_json, say, suggest
+from opfuzz.cli.output import print_groups, print_json, refuse_unwritable, say, suggest, write_file
 from opfuzz.inputs.parsing import database_url, parse_id, within
 from strategies.errors import InputError, UnavailableError
 from strategies.text import counted
@@ -58,10 +56,7 @@ def check(
     within(max_elements, 1, MAX_ELEMENTS, "--max-elements")
     within(seed, 0, MAX_SEED, "the seed")
     jobs = None if jobs is None else within(jobs, 1, MAX_JOBS, "the number of jobs")
-    for path in filter(None, (report, lines)):  # before the hours that a check can take
-        is_input = os.path.realpath(path) in map(os.path.realpath, inputs or ())
-        if not Path(path).absolute().parent.is_dir() or Path(path).is_dir() or is_input:
-            raise InputError(f"cannot write {path}: it is a folder or an input, or its folder does not exist.")
+    refuse_unwritable(report, lines, inputs=inputs or ())
     pair, resumes = parse_pair(subject, reference, parse), None if resume is None else parse_id(resume, "campaign")
     spool = Spool(inputs) if inputs else None
     calls = {"chunks": spool or (), "max_elements": max_elements, "resumes": resumes}
@@ -106,12 +101,7 @@ def _write_files(database: "Database", campaign: int, report: str | None, lines:
 
     from opfuzz.formats.check_results import check_report, line_results
 
-    def write(path: str, parts: Iterable[bytes]) -> None:
-        try:
-            with Path(path).open("wb") as file:
-                file.writelines(parts)
-        except OSError as error:
-            raise InputError(f"cannot write {path}: {error.strerror}. `--resume {campaign}` tries again.") from None
+    write = partial(write_file, advice=f"`--resume {campaign}` tries again.")
 
     with database.reading() as session:
         if report:

@@ -69,7 +69,8 @@ def _history(details: "Details") -> list[str]:
         (
             seen.last_seen,
             "Seen:",
-            f"campaign {seen.campaign}, {seen.subject} against {seen.reference}, {counted(seen.hits, 'hit')}",
+            f"campaign {seen.campaign}, {seen.subject} against {seen.reference}, {counted(seen.hits, 'hit')}"
+            + (f". A diff: its head {seen.effect} this." if seen.effect else ""),
         )
         for seen in details.history
     ] + [

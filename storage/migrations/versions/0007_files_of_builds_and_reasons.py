@@ -1,4 +1,4 @@
-"""A build is told by its files too, a sighting has its Python and NumPy, and uncompared cases have reasons."""
+"""Builds get the hash of their files, sightings their environments and a diff's effect, and shares their reasons."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,7 +11,8 @@ OLD_KEY = "uq_builds_framework_device_version_commit"
 
 
 def upgrade() -> None:
-    for name in ("subject_environment", "reference_environment"):
+    op.add_column("campaigns", sa.Column("diff_reference", sa.Text()))
+    for name in ("effect", "subject_environment", "reference_environment"):
         op.add_column("sightings", sa.Column(name, sa.Text(), nullable=False, server_default=""))
     for name in ("uncompared", "examples"):
         op.add_column("shares", sa.Column(name, sa.JSON(), nullable=False, server_default="{}"))

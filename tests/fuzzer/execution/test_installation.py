@@ -49,10 +49,9 @@ def test_a_removed_file_is_named(library):
 
 @pytest.mark.slow
 def test_a_failure_of_a_target_that_lost_a_file_is_no_finding(tmp_path):
-    python, folder = python_with_own_paddle(tmp_path)
-    (folder / "late.py").write_text("from paddle import sin")
+    python = python_with_own_paddle(tmp_path, {"late.py": "from paddle import sin"})
     op = respelled("sin", paddle="from paddle import late\nlate.sin({x})")
     with Pair(parse_target(f"paddle:cpu@{python}"), parse_target("torch:cpu")) as pair:
-        (folder / "late.py").unlink()
+        (tmp_path / "paddle/late.py").unlink()
         with pytest.raises(UnavailableError, match=r"changed while it ran, such as .*late\.py"):
             investigated(pair, op, case("sin", x=t([1])))

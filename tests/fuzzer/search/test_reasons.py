@@ -26,7 +26,7 @@ def test_a_case_that_is_not_compared_says_why(pair, op, call, reason, error):
 
 
 def test_the_reasons_account_for_every_case(pair):
-    tally = fuzz(pair, lookup("cummax"), cases=600).tally
+    tally = fuzz(pair, lookup("amax"), cases=1500).tally
     assert tally.compared + tally.uncompared.total() == tally.cases
     assert len(tally.uncompared) >= 2
     assert tally.examples.keys() == tally.uncompared.keys()

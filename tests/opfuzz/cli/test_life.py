@@ -113,14 +113,11 @@ def cumprod(x, *args, **options):
 @pytest.mark.slow
 def test_an_uncommitted_fix_in_paddles_python_is_another_build(db, tmp_path):
     [finding] = opfuzz_json("findings", "--search", "cumprod: int32 stays", "--db", db)
-    python, folder = python_with_own_paddle(tmp_path / "checkout")
-    recheck = ("recheck", finding["id"], "--subject", f"paddle:cpu@{python}", "--fail-on", "stands", "--db", db)
-    assert opfuzz(*recheck).returncode == 1
-
-    source = (module := folder / "tensor/math.py").read_text()
-    module.unlink()
-    module.write_text(source + WIDENING_CUMPROD)
-    [result] = opfuzz_json(*recheck)
+    copy = python_with_own_paddle(tmp_path / "copy", {})
+    patched = python_with_own_paddle(tmp_path / "patched", {"tensor/math.py": WIDENING_CUMPROD})
+    recheck = ("recheck", finding["id"], "--fail-on", "stands", "--db", db, "--subject")
+    assert opfuzz(*recheck, f"paddle:cpu@{copy}").returncode == 1
+    [result] = opfuzz_json(*recheck, f"paddle:cpu@{patched}")
     assert (result["result"], result["status"]) == ("gone", "fixed")
     [change] = opfuzz_json("show", finding["id"], "--db", db)["changes"]
     assert re.search(r"last failed on paddle \S+ cpu \(files \w{8}\)", change["note"])

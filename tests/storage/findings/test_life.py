@@ -80,7 +80,7 @@ def test_a_campaign_that_meets_a_fixed_finding(stored, finding, version, known, 
     replay(stored, "gone", "3.2.0")
     triage(stored, None, note="a note does not hide which build fixed it")
     shard = recorder(stored, version)
-    assert bool(shard.known()[0]) == known
+    assert bool(shard.known()) == known
     shard.record(finding)
     assert statuses(stored) == [status]
 

@@ -22,7 +22,7 @@ def results(finding, hits):
 def test_a_finding_is_in_the_database_before_its_shard_ends(database, finding):
     recorder(database).record(finding)
     assert [(row.title, row.hits) for row in database.read(find, Filters())] == [(finding.title, 1)]
-    assert recorder(database).known()[0] == [finding]
+    assert recorder(database).known() == [finding]
 
 
 def test_a_shard_that_runs_twice_counts_once(database, finding):
@@ -35,7 +35,7 @@ def test_a_shard_that_runs_twice_counts_once(database, finding):
     summary = database.read(campaign_summary, 1)
     assert (summary.cases, summary.compared, summary.findings, summary.new_findings) == (100, 80, 1, 1)
     assert database.read(find, Filters())[0].hits == 7
-    assert shard.known()[1].refused == {"bool": 4}
+    assert shard.support().refused == {"bool": 4}
 
 
 def test_a_later_build_adds_to_the_history(database, finding):

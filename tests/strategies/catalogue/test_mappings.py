@@ -33,9 +33,7 @@ def plain_trials(pair, op):
     for dtype, index_dtype in DTYPES:
         plain = Variant(dtype, "ordinary", dtype, op.forms[0], index_dtype=index_dtype)
         filled = (filler.case(plain) for filler in fillers)
-        cases, trials = [each for each in filled if all(operand.size for operand in each.operands)], []
-        while len(trials) < len(cases):
-            trials += pair.try_batch(op, cases[len(trials) :])
+        trials = pair.try_all(op, [each for each in filled if all(operand.size for operand in each.operands)])
         if compared := [trial for trial in trials if trial.compared]:
             return compared
     return []

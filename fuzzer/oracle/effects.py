@@ -1,0 +1,85 @@
+"""What a change did to one case. Each function takes the trials of the head and of the base against the reference."""
+
+import numpy as np
+
+from fuzzer.oracle.judge import fits_in_place, is_specified
+from fuzzer.oracle.kinds import HIDDEN_BY, Kind
+from fuzzer.oracle.verdict import Trial, Verdict
+from fuzzer.targets.outcome import Outcome
+from strategies.model.case import Array
+from strategies.model.operator import Operator
+
+WITHOUT_A_RESULT: tuple[Kind, ...] = ("crash", "hang", "rejects")
+
+
+def outcomes_differ(one: Outcome, other: Outcome) -> bool:
+    """Two errors count as alike, since releases reword them."""
+    if one.status != "returned" or other.status != "returned":
+        return one.status != other.status
+    return (one.outputs, one.gradients, one.changed) != (other.outputs, other.gradients, other.changed)
+
+
+def is_suspect(trial: Trial) -> bool:
+    """Whether the other build's trial is needed to say what the change did."""
+    outcome = trial.subject
+    return bool(trial.verdicts or outcome.reading.excuse or (trial.case.grad and outcome.gradients is None))
+
+
+def broken(op: Operator, head: Trial, base: Trial) -> tuple[Verdict, ...]:
+    return _faults_of_its_own(head, base) or _lost_support(op, head, base)
+
+
+def fixed(op: Operator, base: Trial, head: Trial) -> tuple[Verdict, ...]:
+    return _faults_of_its_own(base, head)
+
+
+def undecided(op: Operator, between: Trial, head: Trial, base: Trial) -> tuple[Verdict, ...]:
+    """Of the head's differences from the base, those where both are wrong, or the reference has no answer."""
+    if head.case.broken or not outcomes_differ(head.subject, base.subject):
+        return ()
+    both_wrong = _faults(head) and _faults(base)
+    unjudged = head.reference.status != "returned" and not (_faults(head) or _faults(base))
+    decided = {each.kind for each in (*broken(op, head, base), *fixed(op, base, head))}
+    differences = (each for each in between.verdicts if each.side == "subject" and each.kind not in decided)
+    return tuple(differences) if both_wrong or unjudged else ()
+
+
+def _faults(trial: Trial) -> set[Kind]:
+    return {each.kind for each in trial.verdicts if each.side == "subject"}
+
+
+def _faults_of_its_own(trial: Trial, other: Trial) -> tuple[Verdict, ...]:
+    return tuple(each for each in trial.verdicts if each.side == "subject" and _is_free_of(each.kind, other))
+
+
+def _is_free_of(kind: Kind, trial: Trial) -> bool:
+    """A build that lacks the call or the dtype shows nothing. Nor does one with a fault that would hide this one."""
+    outcome = trial.subject
+    hiding = ("shape", "value", "gradient") if kind in WITHOUT_A_RESULT else HIDDEN_BY.get(kind, ())
+    if outcome.reading.excuse or _faults(trial) & {kind, *hiding, *WITHOUT_A_RESULT}:
+        return False
+    if outcome.status == "raised":
+        return kind in ("crash", "hang", "accepts")
+    # On invalid input, it is chance whether a kernel without a check returns or dies.
+    return outcome.status == "returned" and not trial.case.broken and (kind != "gradient" or bool(outcome.gradients))
+
+
+def _lost_support(op: Operator, head: Trial, base: Trial) -> tuple[Verdict, ...]:
+    """The oracle excuses a build that lacks a call, a dtype or a derivative. That does not hold if the base had it."""
+    case, now, before = head.case, head.subject, base.subject
+    if case.broken or before.status != "returned" or _faults(base) - {"dtype"} or not is_specified(op, case):
+        return ()
+    if not all(operand.size for operand in case.operands):  # an empty tensor often bypasses the kernel
+        return ()
+    if case.form == "inplace" and not (base.compared and fits_in_place(op, case, base.reference)):
+        return ()
+    if now.status == "raised":
+        return (Verdict("rejects"),) if now.reading.excuse else ()
+    if now.status != "returned" or now.gradients is not None or case.order > 1 or _faults(head) - {"dtype"}:
+        return ()
+    for position, gradient in enumerate(before.gradients or ()):
+        if gradient and now.error:
+            return (Verdict("gradient"),)
+        if gradient:
+            return (Verdict("gradient", "subject", position, gradient, Array.of(np.zeros(gradient.shape), "float64")),)
+    return ()

@@ -1,0 +1,61 @@
+"""The search of a diff: both builds run every case, and those on which they differ go to a loop for each effect."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+
+from msgspec.structs import replace
+
+from fuzzer.codegen.validate import validate
+from fuzzer.execution.pair import Pair
+from fuzzer.execution.sandbox import OTHER_POISON, PATIENT
+from fuzzer.execution.trio import Trio
+from fuzzer.findings.finding import Finding
+from fuzzer.minimize.replay import HEAP_REPEATS, Replayer
+from fuzzer.oracle.effects import outcomes_differ
+from fuzzer.oracle.kinds import Effect
+from fuzzer.search.fuzzing import tried_batches, try_drawn, worth_running
+from fuzzer.search.loop import Loop
+from strategies.errors import InputError
+from strategies.model.operator import Operator
+
+
+def diff(screen: Loop, loops: Mapping[Effect, Loop], seed: int, cases: int, should_stop: Callable[[], bool]) -> None:
+    """`screen` is the loop of the trio itself, and counts the cases."""
+    for tried in tried_batches(screen, seed, cases, should_stop, followers=list(loops.values())):
+        differing = [drawn for drawn, trial in tried if outcomes_differ(trial.subject, trial.reference)]
+        for effect, loop in loops.items():
+            # A regression also changes the cases that an older bug makes wrong, and would be listed twice.
+            pending = [] if effect == "changed" and loops["broke"].known.by_signature else differing
+            while (pending := worth_running([loop], pending)) and not should_stop():
+                pending = pending[len(try_drawn(loop, pending)) :]
+            screen.tally.minimizing += loop.tally.minimizing
+            loop.tally.minimizing = 0
+
+
+def is_the_changes_doing(trio: Trio, effect: Effect, op: Operator, finding: Finding) -> bool:
+    """A bug of memory that both builds have can kill one and spare the other, or hand them different garbage.
+
+    That depends on how a fork server's memory is laid out, so such a finding must show again in new servers.
+    """
+    if (effect, finding.kind) == ("changed", "unstable") or not shows(trio.by_effect[effect], op, finding):
+        return False
+    if effect != "changed" and finding.kind not in ("crash", "hang", "unstable"):
+        return True
+    with trio.restarted() as again:
+        pair = again.by_effect[effect]
+        [trial], before = pair.try_batch(op, [finding.case], PATIENT), finding.failure.trial
+        varies = outcomes_differ(trial.subject, before.subject) or outcomes_differ(trial.reference, before.reference)
+        return shows(pair, op, finding) and not (effect == "changed" and varies)
+
+
+def shows(pair: Pair, op: Operator, finding: Finding) -> bool:
+    """Whether its minimal case has the pair's effect, whatever fresh memory holds, and however often it is called."""
+    try:
+        validate(op, finding.case)
+    except InputError:
+        return False
+    case = replace(finding.case, repeat=HEAP_REPEATS) if finding.kind == "crash" else finding.case
+    if case.recipe or not pair.can_run(op, case):
+        return False
+    conditions = (PATIENT, dataclasses.replace(PATIENT, poison=OTHER_POISON))
+    return all(Replayer(pair, op).alone(finding.failure, case, each) for each in conditions)

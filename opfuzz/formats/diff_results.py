@@ -1,0 +1,57 @@
+"""What a diff came to: as the table for a pull request, and as JUnit XML."""
+
+from typing import Self
+
+from msgspec import Struct
+from sqlalchemy.orm import Session
+
+from fuzzer.oracle.kinds import EFFECTS, Effect
+from opfuzz.formats.listings import junit_listing
+from opfuzz.formats.markdown_tables import cell, table
+from storage.campaigns.status import CampaignStatus, campaign_status
+from storage.findings.queries import FindingSummary, with_effect
+from storage.findings.ranking import ranked
+from strategies.text import code_span, counted
+
+MOST_ROWS = 100  # of each effect. GitHub takes comments of up to 65,536 characters.
+
+
+class DiffResults(Struct, frozen=True):
+    status: CampaignStatus
+    findings: dict[Effect, list[FindingSummary]]
+
+    @classmethod
+    def load(cls, session: Session, campaign: int) -> Self:
+        findings = {effect: ranked(with_effect(session, campaign, effect)) for effect in EFFECTS}
+        return cls(campaign_status(session, campaign), findings)
+
+    def has_unintended(self, effect: Effect) -> bool:
+        return any(finding.status != "intended" for finding in self.findings[effect])
+
+    def markdown(self) -> str:
+        [pair] = self.status.pairs
+        counts = ", ".join(f"{len(findings):,} {effect}" for effect, findings in self.findings.items())
+        ran = f"{counted(self.status.cases, 'case')} of {counted(pair.operators_compared, 'operator')}"
+        lines = [
+            f"### opfuzz diff: {counts}",
+            "",
+            f"Base: {code_span(pair.reference_build or pair.reference)}. "
+            f"Head: {code_span(pair.subject_build or pair.subject)}. {ran}, with seed {self.status.seed}.",
+        ]
+        if self.status.state != "finished":
+            lines += ["", "The diff was stopped early."]
+        rows = [
+            (effect, str(each.id), each.kind + (", intended" if each.status == "intended" else ""), cell(each.title))
+            for effect, findings in self.findings.items()
+            for each in findings[:MOST_ROWS]
+        ]
+        if rows:
+            lines += ["", *table(("the head", "finding", "kind", "title"), rows)]
+        if left_out := sum(len(findings[MOST_ROWS:]) for findings in self.findings.values()):
+            lines += ["", f"`--json` lists {left_out:,} more."]
+        return "\n".join(lines) + "\n"
+
+    def junit(self) -> bytes:
+        listed = [(effect, each) for effect, findings in self.findings.items() for each in findings]
+        states = {each.id: "intended" if each.status == "intended" else effect for effect, each in listed}
+        return junit_listing([each for _, each in listed], states)

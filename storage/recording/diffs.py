@@ -1,0 +1,89 @@
+"""What a shard of a diff reads and writes. Its findings are ordinary ones, whose sightings say what the change did."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from fuzzer.findings.finding import Finding, absorb
+from fuzzer.minimize.recheck import Replay
+from fuzzer.oracle.kinds import Effect
+from fuzzer.oracle.verdict import SIDES, Side
+from fuzzer.search.support import Support
+from fuzzer.search.tally import Tally
+from fuzzer.targets.target import Build
+from storage.campaigns.shards import Shard
+from storage.database import Database
+from storage.findings import evidence, life
+from storage.findings.builds import stored_build
+from storage.recording.shards import ShardRecorder, record_replay
+from storage.tables.findings import FindingRow, SightingRow
+
+
+class EffectRecorder(ShardRecorder):
+    """Knows only the stored findings that have its effect. Any other is another bug, however well its trigger fits."""
+
+    def __init__(
+        self, database: Database, shard: Shard, effect: Effect, builds: Mapping[Side, Build], base: Build, head: Build
+    ) -> None:
+        super().__init__(database, shard, builds)
+        self._effect, self._base, self._head = effect, base, head
+        self.signatures: set[str] = set()
+
+    def unexamined(self) -> list[Finding]:
+        """The operator's other stored findings. Add those that have the effect to `signatures`."""
+
+        def load(session: Session) -> list[Finding]:
+            rows = self._rows(session, self._shard.op)
+            return [evidence.load(rows[signature]) for signature in rows.keys() - self._covering(session, rows).keys()]
+
+        return self._database.read(load)
+
+    def add_hits(self, session: Session, hits: Counter[str], counted: Sequence[str]) -> None:
+        own = {
+            signature: count for signature, count in (hits - Counter(counted)).items() if signature in self.signatures
+        }
+        self._add_hits(session, self._build_ids(session), own)
+
+    def _covering(self, session: Session, rows: Mapping[str, FindingRow]) -> dict[str, Finding]:
+        sighted = select(SightingRow.finding_id).filter_by(campaign_id=self._shard.campaign, effect=self._effect)
+        ids = set(session.scalars(sighted))
+        self.signatures |= {signature for signature, row in rows.items() if row.id in ids}
+        return {signature: evidence.load(row) for signature, row in rows.items() if signature in self.signatures}
+
+    def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
+        rows = self._rows(session, finding.op)
+        covering = self._covering(session, rows)
+        while (signature := absorb(covering.values(), finding).signature) in rows and signature not in covering:
+            finding = replace(finding, signature=hashlib.sha256(signature.encode()).hexdigest()[:32])
+        stored, created = super()._record(session, finding)
+        self.signatures.add(stored.signature)
+        row = created or rows[stored.signature]
+        if self._effect == "broke":
+            life.note_replay(session, row, stored_build(session, self._base), stands=False)
+        if self._effect == "fixed" or (self._effect, row.status) == ("broke", "fixed"):
+            on_head = Replay("gone" if self._effect == "fixed" else "stands")
+            record_replay(session, row.id, on_head, {"subject": self._head}, self._shard.campaign)
+        return stored, created
+
+
+class DiffRecorder(ShardRecorder):
+    """Counts the cases of the head beside the base, and the hits of each effect in the same transaction."""
+
+    def finish_diff(
+        self, tally: Tally, support: Support, seconds: float, hits: Mapping[EffectRecorder, Counter[str]]
+    ) -> None:
+        def finish(session: Session) -> None:
+            if shard := self._shard_row(session):
+                for recorder, own in hits.items():
+                    recorder.add_hits(session, own, shard.counted)
+                self._finish(session, tally, support, seconds)
+
+        self._database.write(finish)
+
+    def store_builds(self) -> None:
+        """The base goes first, so that of two new builds with one version it counts as the older."""
+        self._database.write(lambda session: [stored_build(session, self._builds[side]) for side in SIDES[::-1]])

@@ -1,0 +1,76 @@
+"""A diff of the installed Paddle and a copy with a few changes in its Python layer."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+
+from tests.commands import opfuzz, opfuzz_json, run_script
+from tests.interpreters import python_with_own_paddle
+
+CHANGES = """
+_hardshrink, _cumprod, _erf = nn.functional.hardshrink, cumprod, erf
+nn.functional.hardshrink = lambda x, threshold=0.5: _hardshrink(x, threshold / 2)
+
+def cumprod(x, *args, **options):
+    return _cumprod(x.astype("int64") if x.dtype == int32 else x, *args, **options)
+
+def erf(x, **options):
+    if x.dtype == float64:
+        raise RuntimeError("The kernel with key (CPU, float64) of kernel `erf` is not registered.")
+    return _erf(x, **options)
+"""
+RUN = ("--ops", "nn.functional.hardshrink,cumprod,erf,logsumexp", "--cases", 2000, "--seed", 1, "--jobs", 1)
+
+
+@pytest.fixture(scope="module")
+def head(tmp_path_factory):
+    return python_with_own_paddle(tmp_path_factory.mktemp("head"), {"__init__.py": CHANGES})
+
+
+@pytest.mark.slow
+def test_it_lists_what_the_head_broke_and_fixed_and_nothing_that_both_have(head, tmp_path):
+    opfuzz_json("run", "--ops", "nn.functional.hardshrink", "--cases", 500, "--seed", 1, "--jobs", 1, cwd=tmp_path)
+    known = {each["id"] for each in opfuzz_json("findings", "--kind", "value", cwd=tmp_path)}
+    assert known  # its trigger, a fraction in x, covers the regression too
+
+    diff = ("diff", "--base", "paddle:cpu", "--head", f"paddle:cpu@{head}", *RUN, "--fail-on", "broke")
+    done = opfuzz(*diff, "--json", "--report", "diff.md", "--junit", "diff.xml", cwd=tmp_path)
+    assert done.returncode == 1, done.stderr
+    found = json.loads(done.stdout)
+    broke = {(each["op"], each["kind"]): each for each in found["broke"]}
+    assert {("nn.functional.hardshrink", "value"), ("erf", "rejects")} <= broke.keys()
+    assert known.isdisjoint(each["id"] for each in found["broke"])
+    assert {op for op, _ in broke} == {"nn.functional.hardshrink", "erf"}
+    assert ("cumprod", "dtype", "fixed") in {(each["op"], each["kind"], each["status"]) for each in found["fixed"]}
+    assert "logsumexp" not in done.stdout
+
+    for key in (("nn.functional.hardshrink", "value"), ("erf", "rejects")):
+        [written] = opfuzz_json("export", broke[key]["id"], "--out", tmp_path, cwd=tmp_path)
+        assert (run_script(written["path"], head).returncode, run_script(written["path"]).returncode) == (1, 0)
+    assert f"| broke | {broke['erf', 'rejects']['id']} | rejects | `erf: " in (tmp_path / "diff.md").read_text()
+    assert ElementTree.parse(tmp_path / "diff.xml").find("testsuite").get("failures") == str(len(found["broke"]))
+
+    again = json.loads(opfuzz(*diff, "--json", cwd=tmp_path).stdout)
+    assert again["new_findings"] == 0
+    assert {each["id"] for each in again["broke"]} == {each["id"] for each in found["broke"]}
+
+
+@pytest.mark.slow
+def test_a_build_against_itself_passes_the_gate_whatever_bugs_it_has(tmp_path):
+    ops = ("--ops", "logsumexp,gammainc,prod,remainder", "--cases", 2400, "--seed", 1, "--jobs", 1)
+    done = opfuzz("diff", "--base", "paddle:cpu", "--head", "paddle:cpu", *ops, "--fail-on", "changed", cwd=tmp_path)
+    assert (done.returncode, done.stdout.splitlines()[0]) == (0, "### opfuzz diff: 0 broke, 0 fixed, 0 changed")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--base torch:cpu --head paddle:cpu", "use `opfuzz run`"),
+        ("--base paddle --head paddle --fail-on new", "broke"),
+        ("--base paddle --head paddle --junit no/such.xml", "cannot write"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_runs(options, cause, tmp_path):
+    done = opfuzz("diff", *options.split(), cwd=tmp_path)
+    assert (done.returncode, cause in done.stderr, list(tmp_path.iterdir())) == (2, True, [])
