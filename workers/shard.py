@@ -12,6 +12,7 @@ from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
 from fuzzer.execution.trio import Trio
 from fuzzer.findings.finding import Finding, absorb
+from fuzzer.findings.witnesses import Testimony, Witnesses
 from fuzzer.minimize.recheck import replay
 from fuzzer.oracle.kinds import Effect
 from fuzzer.search.big import BigFuzzer
@@ -20,6 +21,7 @@ from fuzzer.search.diff import diff, is_the_changes_doing, shows
 from fuzzer.search.fuzzing import fuzz
 from fuzzer.search.known import KnownFindings
 from fuzzer.search.loop import Loop
+from fuzzer.search.regressions import replay_witnesses
 from fuzzer.search.schedule import seconds_allowed
 from fuzzer.search.tally import Tally
 from storage.campaigns.shards import Shard
@@ -69,8 +71,15 @@ def _fuzz(shard: Shard, loop: Loop, recorder: ShardRecorder, should_stop: Callab
     campaign = recorder.campaign()
     if campaign.big_bytes:
         BigFuzzer(loop, campaign.big_bytes).run(shard.seed, shard.cases, should_stop)
-    else:
-        fuzz(loop, shard.seed, shard.cases, _has_had_enough(shard, campaign, loop.tally, should_stop), recorder.seeds())
+        return
+    before = recorder.testimony()
+    kept = before.witnesses if before.campaign == shard.campaign else replay_witnesses(loop, before, should_stop)
+    if kept is None:
+        return
+    loop.witnesses = Witnesses(loop.op, kept)
+    fuzz(loop, shard.seed, shard.cases, _has_had_enough(shard, campaign, loop.tally, should_stop), recorder.seeds())
+    if (after := Testimony(shard.campaign, frozenset(loop.known.by_signature), tuple(loop.witnesses.kept))) != before:
+        recorder.keep(after)
 
 
 def _has_had_enough(

@@ -29,6 +29,14 @@ def validate(op: Operator, case: Case) -> None:
             raise InputError("the case's recipe is past the limits of big tensors.")
 
 
+def is_valid(op: Operator, case: Case) -> bool:
+    try:
+        validate(op, case)
+    except InputError:
+        return False
+    return True
+
+
 def validate_arguments(op: Operator, case: Case) -> None:
     names = {*op.arguments.positional, *op.parameters.options}
     if strange := set(case.args) - names:

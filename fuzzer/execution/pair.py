@@ -11,12 +11,14 @@ from fuzzer.codegen.rendering import Rendering
 from fuzzer.execution.sandbox import PATIENT, ROUTINE, Conditions, Sandbox, physical_memory
 from fuzzer.execution.selftest import unusable_layouts
 from fuzzer.oracle.arbitration import Arbiter, arbitrate
+from fuzzer.oracle.effects import is_suspect, lost_beside_the_reference
 from fuzzer.oracle.judge import judge, plainly_agree
 from fuzzer.oracle.verdict import Inquiry, Side, T, Trial
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.render import render, shown
 from fuzzer.targets.target import Build, Target
 from strategies.draw.tiling import bytes_needed
+from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 
@@ -41,6 +43,12 @@ def _for(batch: Sequence[Case], conditions: Conditions) -> Conditions:
     return dataclasses.replace(conditions, cpu_seconds=seconds, stall_seconds=10 + 4 * seconds, memory=recipe.memory)
 
 
+def _with_lost_support(op: Operator, trial: Trial) -> Trial:
+    if trial.verdicts or trial.case.form in WRITING_FORMS:  # of those, the reference runs only the plain call
+        return trial
+    return replace(trial, verdicts=lost_beside_the_reference(op, trial)) if is_suspect(trial) else trial
+
+
 class Pair:
     """It starts its two sandboxes, unless it shares ones that are already `started`."""
 
@@ -53,15 +61,14 @@ class Pair:
     ) -> None:
         self.targets: dict[Side, Target] = {"subject": subject, "reference": reference}
         self.backends = subject.backend, reference.backend
-        self._sandboxes: dict[Side, Sandbox] = {}
+        self.sandboxes: dict[Side, Sandbox] = {}
         try:
             for side, target in self.targets.items():
                 check_heap = side == "subject" or self.shares_kernels
-                self._sandboxes[side] = (
-                    started[side] if started else Sandbox(target, interrupted, check_heap=check_heap)
-                )
-            self.builds: dict[Side, Build] = {side: sandbox.ready() for side, sandbox in self._sandboxes.items()}
-            self._unusable = set.union(*map(unusable_layouts, self._sandboxes.values()))
+                self.sandboxes[side] = started[side] if started else Sandbox(target, interrupted, check_heap=check_heap)
+            self.builds: dict[Side, Build] = {side: sandbox.ready() for side, sandbox in self.sandboxes.items()}
+            self._succeeds_the_reference = self.builds["subject"].may_succeed(self.builds["reference"])
+            self._unusable = set.union(*map(unusable_layouts, self.sandboxes.values()))
         except BaseException:
             self.close()
             raise
@@ -73,8 +80,8 @@ class Pair:
         self.close()
 
     def close(self) -> None:
-        while self._sandboxes:
-            self._sandboxes.popitem()[1].close()
+        while self.sandboxes:
+            self.sandboxes.popitem()[1].close()
 
     @property
     def shares_kernels(self) -> bool:
@@ -95,7 +102,7 @@ class Pair:
         return not self._unusable or all((t.dtype, t.layout) not in self._unusable for _, t in case.tensors)
 
     def refuse_if_reinstalled(self, side: Side) -> None:
-        self._sandboxes[side].refuse_if_reinstalled()
+        self.sandboxes[side].refuse_if_reinstalled()
 
     def rendering(self, op: Operator, case: Case, side: Side) -> Rendering:
         return render(op, case, self.targets[side], as_subject=side == "subject")
@@ -108,14 +115,14 @@ class Pair:
     ) -> list[Outcome]:
         """The outcomes of one batch. It ends with the first death, or where it holds too many elements."""
         cases = _one_batch(cases)
-        return self._sandboxes[side].run([self.rendering(op, case, side) for case in cases], _for(cases, conditions))
+        return self.sandboxes[side].run([self.rendering(op, case, side) for case in cases], _for(cases, conditions))
 
     def kernels(self, op: Operator, case: Case, side: Side) -> tuple[str, ...]:
         backend, rendering = self.targets[side].backend, self.rendering(op, case, side)
         if (watched := backend.watching_kernels(rendering.call)) is None:
             return ()
-        self._sandboxes[side].run([replace(rendering, call=watched, repeat=1)], _for([case], ROUTINE))
-        return backend.kernels_in(self._sandboxes[side].log_tail())
+        self.sandboxes[side].run([replace(rendering, call=watched, repeat=1)], _for([case], ROUTINE))
+        return backend.kernels_in(self.sandboxes[side].log_tail())
 
     def try_batch(
         self,
@@ -134,7 +141,8 @@ class Pair:
             verdicts = self._answer(
                 op, {i: judge(op, *run, arbiter) for i, run in enumerate(runs) if not plainly_agree(*run[1:])}
             )
-        return [Trial(*run, tuple(verdicts.get(i, ()))) for i, run in enumerate(runs)]
+        trials = [Trial(*run, tuple(verdicts.get(i, ()))) for i, run in enumerate(runs)]
+        return [_with_lost_support(op, trial) for trial in trials] if self._succeeds_the_reference else trials
 
     def try_all(
         self, op: Operator, cases: Sequence[Case], conditions: Conditions = ROUTINE, side: Side = "subject"
@@ -148,14 +156,14 @@ class Pair:
     ) -> list[tuple[Case, Outcome, Outcome]]:
         cases = _one_batch(cases)
         # Both are rendered first, since a batch that is submitted must be collected.
-        renderings = {each: [self.rendering(op, case, each) for case in cases] for each in self._sandboxes}
-        terms = {each: _for(cases, conditions if each == side else ROUTINE) for each in self._sandboxes}
+        renderings = {each: [self.rendering(op, case, each) for case in cases] for each in self.sandboxes}
+        terms = {each: _for(cases, conditions if each == side else ROUTINE) for each in self.sandboxes}
         if cases[0].recipe:  # one side after the other, so that the budget is spent once
-            subject, reference = (box.run(renderings[each], terms[each]) for each, box in self._sandboxes.items())
+            subject, reference = (box.run(renderings[each], terms[each]) for each, box in self.sandboxes.items())
         else:
-            for each, sandbox in self._sandboxes.items():
+            for each, sandbox in self.sandboxes.items():
                 sandbox.submit(renderings[each], terms[each])
-            subject, reference = (sandbox.collect() for sandbox in self._sandboxes.values())
+            subject, reference = (sandbox.collect() for sandbox in self.sandboxes.values())
         return list(zip(cases, subject, reference, strict=False))
 
     def answer(self, op: Operator, inquiry: Inquiry[T]) -> T:

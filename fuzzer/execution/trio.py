@@ -1,55 +1,23 @@
 """A base build, a head build and their reference, as pairs that share three sandboxes.
 
-Each effect has a pair whose trials keep only the verdicts with that effect. So the loop, the reducer and the
-experiments work on it as on any pair, and a regression is never minimized into a bug that the base has too.
+Each effect has a pair whose trials keep only the verdicts with that effect.
 """
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
-from msgspec.structs import replace
-
 from fuzzer.codegen.rendering import Rendering
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import ROUTINE, Conditions, Sandbox
+from fuzzer.execution.sifted import Sifted
 from fuzzer.oracle import effects
 from fuzzer.oracle.arbitration import Arbiter, arbitrate
 from fuzzer.oracle.kinds import Effect
-from fuzzer.oracle.verdict import Side, Trial, Verdict
+from fuzzer.oracle.verdict import Side, Trial
 from fuzzer.targets.render import render
 from fuzzer.targets.target import Target
 from strategies.model.case import Case
 from strategies.model.operator import Operator
-
-
-class Sifted(Pair):
-    """`keep` is given the operator, this pair's trial and those of the `others`, and says which verdicts stand."""
-
-    def __init__(
-        self,
-        subject: Sandbox,
-        reference: Sandbox,
-        others: Sequence[Pair],
-        keep: Callable[..., tuple[Verdict, ...]],
-    ) -> None:
-        super().__init__(subject.target, reference.target, started={"subject": subject, "reference": reference})
-        self._others, self._keep = others, keep
-
-    def try_batch(
-        self,
-        op: Operator,
-        cases: Sequence[Case],
-        conditions: Conditions = ROUTINE,
-        side: Side = "subject",
-        arbiter: Arbiter = arbitrate,
-    ) -> list[Trial]:
-        trials = super().try_batch(op, cases, conditions, side, arbiter)
-        places = [place for place, trial in enumerate(trials) if effects.is_suspect(trial)]
-        suspects = [trials[place].case for place in places]
-        answers = [list(other.try_all(op, suspects, conditions)) for other in self._others]
-        for place, *theirs in zip(places, *answers, strict=True):
-            trials[place] = replace(trials[place], verdicts=self._keep(op, trials[place], *theirs))
-        return trials
 
 
 class Trio(Pair):
@@ -65,9 +33,9 @@ class Trio(Pair):
                 Pair(each.target, reference, started={"subject": each, "reference": judge}) for each in (new, old)
             )
             self.by_effect: dict[Effect, Pair] = {
-                "broke": Sifted(new, judge, [of_base], effects.broken),
-                "fixed": Sifted(old, judge, [of_head], effects.fixed),
-                "changed": Sifted(new, old, [of_head, of_base], effects.undecided),
+                "broke": Sifted(of_head.sandboxes, [of_base], effects.broken),
+                "fixed": Sifted(of_base.sandboxes, [of_head], effects.fixed),
+                "changed": Sifted(self.sandboxes, [of_head, of_base], effects.undecided),
             }
         except BaseException:
             self.close()

@@ -6,7 +6,7 @@ import numpy as np
 
 from fuzzer.findings.essential_facts import essential_facts, promotion_rule
 from fuzzer.findings.fact import Facts, has_several_dtypes
-from fuzzer.findings.symptoms import is_numerical, stable_detail, wrong_values
+from fuzzer.findings.symptoms import is_numerical, may_be_one_bug, stable_detail, wrong_values
 from fuzzer.oracle.verdict import Failure
 from strategies.model.dtypes import CATEGORY
 
@@ -30,6 +30,8 @@ def same_bug(one: Minimal, other: Minimal) -> bool:
         # A formula that loses digits loses them in both passes.
         in_both = first.verdict.side == second.verdict.side and is_numerical(first) and is_numerical(second)
         return in_both and _need_the_same(one, other)
+    if not may_be_one_bug(first, second):
+        return False
     if first.verdict.kind == "dtype":
         return promotion_rule(*one) == promotion_rule(*other)
     if first.verdict.kind == "accepts":  # one check is missing, whatever slips through

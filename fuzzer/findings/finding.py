@@ -11,7 +11,7 @@ from fuzzer.findings.duplicates import Minimal, same_bug
 from fuzzer.findings.essential_facts import essential_facts
 from fuzzer.findings.fact import Fact, Facts, by_key, has_several_dtypes
 from fuzzer.findings.intended import Rule, reason_if_intended
-from fuzzer.findings.symptoms import stable_detail
+from fuzzer.findings.symptoms import may_be_one_bug, stable_detail
 from fuzzer.findings.trigger import Trigger
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.verdict import SIDES, Failure, Side
@@ -36,6 +36,7 @@ class Finding(Struct, frozen=True):
     intended: str = ""  # the reason, with its source, where the difference is by design
     kernels: tuple[str, ...] = ()  # those that the minimal case reaches
     wrapper: str = ""  # see `Backend.wrapper`
+    passed_in: int = 0  # of a regression: the campaign in which a case of it still passed
 
     @property
     def case(self) -> Case:
@@ -74,6 +75,10 @@ class Finding(Struct, frozen=True):
         reason = reason_if_intended(self.failure, self.facts_by_key, self.subject, self.reference, users_rules)
         return replace(self, intended=reason)
 
+    def signed_anew(self) -> "Finding":
+        """For one whose signature is taken by a finding that is known to be another bug."""
+        return replace(self, signature=hashlib.sha256(self.signature.encode()).hexdigest()[:32])
+
     def read_anew(self) -> "Finding":
         """With both outcomes as the libraries read them today."""
         trial = self.failure.trial
@@ -87,8 +92,10 @@ class Finding(Struct, frozen=True):
             return False
         if own.side == other.side and {own.kind, other.kind} == {"value", "gradient"}:
             return self.trigger.in_the_other_pass().met_by(found, failure.case.dtype)
-        if own.symptom != other.symptom:
+        if own.symptom != other.symptom or not may_be_one_bug(self.failure, failure):
             return False
+        if self.intended and own.kind == "rejects":  # what is by design is one refusal, and no other of such input
+            return self.detail == stable_detail(failure)
         return self.trigger.met_by(found, failure.case.dtype) or "" != self.detail == stable_detail(failure)
 
 
@@ -107,14 +114,24 @@ def absorb(known: Collection[Finding], new: Finding) -> Finding:
     """`new` itself, or else the known finding of the same bug, with its trigger grown to include the new one.
 
     `known` holds findings of the same operator and targets. A signature never changes, though a simpler case may
-    replace the first one.
+    replace the first one. A regression is none of the bugs that were known while it still passed.
     """
+    if new.passed_in:
+        while any(old.signature == new.signature and old.passed_in != new.passed_in for old in known):
+            new = new.signed_anew()
+        known = [old for old in known if old.passed_in == new.passed_in]
+    known = sorted(known, key=lambda old: -old.passed_in)
     for old in known:
-        if old.signature == new.signature or old.covers(new.failure, new.facts_by_key):
+        if old.signature == new.signature:
+            return replace(old, trigger=old.trigger.beside(new.trigger))
+    for old in known:
+        if old.covers(new.failure, new.facts_by_key):
             return replace(old, trigger=old.trigger.beside(new.trigger))
     for old in known:
         if new.covers(old.failure, old.facts_by_key) and bool(new.intended) == bool(old.intended):
-            return replace(new, signature=old.signature, trigger=new.trigger.including(old.trigger))
+            return replace(
+                new, signature=old.signature, passed_in=old.passed_in, trigger=new.trigger.including(old.trigger)
+            )
     for old in (each for each in known if not (each.case.recipe or new.case.recipe)):
         if old.intended == new.intended and same_bug(
             Minimal(old.failure, old.facts_by_key), Minimal(new.failure, new.facts_by_key)

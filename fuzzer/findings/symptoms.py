@@ -11,6 +11,7 @@ from strategies.model.dtypes import INEXACT, RANGE, Values
 FLOAT32_LIMIT = RANGE["float32"][1]  # where kernels start a search for the maximum, whatever the dtype
 IMPRECISE = 1e-4  # a relative error below this is lost digits, not a wrong formula
 ROUGH = 1e-2  # and below this it can be, where a step ran in half precision or terms cancel
+COMPARED = 128  # wrong elements of one failure, each with each of another's
 
 
 def stable_detail(failure: Failure) -> str:
@@ -39,6 +40,46 @@ def stable_detail(failure: Failure) -> str:
             return "imprecise"
         twins = {"negated": -wanted, "conjugated": wanted.conj()}
         return next((name for name, twin in twins.items() if (abs(got - twin) < IMPRECISE * abs(wanted)).all()), "")
+
+
+def may_be_one_bug(one: Failure, other: Failure) -> bool:
+    """Of two failures with one symptom. Whatever their cases have in common, these differences make two bugs."""
+    if one.verdict.kind == "dtype":
+        return _ignores_its_dtype_argument(one) == _ignores_its_dtype_argument(other)
+    first, second = one.at_fault, other.at_fault
+    if one.verdict.kind != "crash" or first.damages_the_heap or second.damages_the_heap:
+        return True
+    frames = {each.reading.frame for each in (first, second) if not each.reading.frame_is_shared} - {""}
+    return first.error == second.error and len(frames) < 2
+
+
+def _ignores_its_dtype_argument(failure: Failure) -> bool:
+    return _dtypes(failure)[1] in failure.case.args.values()
+
+
+def _dtypes(failure: Failure) -> tuple[str, str]:
+    """The wrong one and the right one."""
+    trial, position = failure.trial, failure.verdict.position
+    return trial.subject.outputs[position].dtype, trial.reference.outputs[position].dtype
+
+
+def go_wrong_alike(one: Failure, other: Failure) -> bool:
+    """Whether they have the same error, the same wrong dtype, or an element that is wrong in the same way."""
+    if one.verdict.symptom != other.verdict.symptom or not may_be_one_bug(one, other):
+        return False
+    if one.verdict.kind == "dtype":
+        return _dtypes(one) == _dtypes(other)
+    (got, wanted), (got_too, wanted_too) = wrong_values(one), wrong_values(other)
+    if not (got.size and got_too.size):
+        return (got.size, one.at_fault.stable_error) == (got_too.size, other.at_fault.stable_error)
+
+    def close(first: Values, second: Values) -> Values:
+        return np.isclose(first[:COMPARED, None], second[:COMPARED], IMPRECISE, 0, equal_nan=True)
+
+    with np.errstate(all="ignore"):
+        ratios = got / wanted
+        same_ratio = close(ratios, got_too / wanted_too) & np.isfinite(ratios)[:COMPARED, None]
+        return bool((same_ratio | (close(got, got_too) & close(wanted, wanted_too))).any())
 
 
 def wrong_values(failure: Failure) -> tuple[Values, Values]:

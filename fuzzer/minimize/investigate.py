@@ -11,7 +11,7 @@ from fuzzer.execution.sandbox import PATIENT
 from fuzzer.findings.facts import facts
 from fuzzer.findings.finding import Finding, sign
 from fuzzer.findings.intended import reason_if_intended
-from fuzzer.findings.symptoms import stable_detail
+from fuzzer.findings.symptoms import may_be_one_bug, stable_detail
 from fuzzer.findings.titles import title
 from fuzzer.findings.trigger import Need, Trigger, clause
 from fuzzer.minimize.experiments import find_trigger
@@ -54,6 +54,7 @@ def investigate(
         shrunk = reduce(replayer.op, origin.shrink(replayer, failure), replayer.first_failing)
         minimal = min(minimal, shrunk, key=partial(_complexity, replayer))
 
+    minimal = _in_its_own_frame(replayer, failure, minimal)
     if minimal.case.broken and minimal.at_fault.died and minimal.other.status == "returned":
         # Minimizing has cut away what broke the precondition.
         valid = replayer.first_failing(minimal, [replace(minimal.case, broken=None)])
@@ -79,6 +80,14 @@ def investigate(
         trigger, needs = find_trigger(replayer.op, confirmed.case, partial(replayer.experiment, confirmed))
     finding = name_finding(replayer, confirmed, trigger, needs, varies)
     return replace(finding, trigger=finding.trigger.including(seen_in))
+
+
+def _in_its_own_frame(replayer: Replayer, first: Failure, minimal: Failure) -> Failure:
+    """A stack costs a process, so a crash is minimized without. If that has led to another crash, it starts over."""
+    if first.verdict.kind != "crash" or minimal.case == first.case:
+        return minimal
+    first, minimal = replayer.with_stack(first), replayer.with_stack(minimal)
+    return minimal if may_be_one_bug(first, minimal) else reduce(replayer.op, first, replayer.first_failing_traced)
 
 
 def _is_eager_modes_own(replayer: Replayer, failure: Failure) -> bool:

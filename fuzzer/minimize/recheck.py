@@ -14,6 +14,7 @@ from fuzzer.findings.finding import Finding, absorb
 from fuzzer.findings.titles import summary
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.replay import HEAP_REPEATS, Replayer
+from fuzzer.oracle.effects import lacks_support
 from fuzzer.oracle.kinds import HIDDEN_BY
 from fuzzer.oracle.verdict import Failure, Trial
 from strategies.catalogue import lookup
@@ -39,7 +40,8 @@ def replay(pair: Pair, finding: Finding) -> Replay:
     replayer = Replayer(pair, op)
     trials = []
     for trial in _trials(replayer, finding):
-        if _failure_like(finding, trial):
+        still_lost = all(lacks_support(each, finding.kind) for each in (finding.failure.at_fault, trial.subject))
+        if still_lost or _failure_like(finding, trial):
             return Replay("stands")
         trials.append(trial)
     if obstacle := _obstacle(pair, finding.failure, trials[0]):

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 
 from fuzzer.execution.pair import BATCH_ELEMENTS, Pair
 from fuzzer.execution.sandbox import OTHER_POISON, PATIENT, ROUTINE, Conditions
+from fuzzer.findings.symptoms import may_be_one_bug
+from fuzzer.findings.witnesses import can_testify
 from fuzzer.oracle.verdict import Failure, Side, Trial
-from fuzzer.targets.outcome import CORRUPTION
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 
@@ -42,12 +43,13 @@ def same_failure(failure: Failure, trial: Trial) -> Failure | None:
         same = failure.at_fault.stable_error == other.at_fault.stable_error
     else:
         same = True
-    return other if same else None
+    return other if same and may_be_one_bug(failure, other) else None
 
 
 class Replayer:
     def __init__(self, pair: Pair, op: Operator) -> None:
         self.pair, self.op = pair, op
+        self.near_misses: list[Trial] = []  # the variants that passed
 
     def can_run(self, case: Case) -> bool:
         return self.pair.can_run(self.op, case)
@@ -59,7 +61,10 @@ class Replayer:
 
     def _try_all(self, failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:
         conditions = HASTY if failure.verdict.kind == "hang" else ROUTINE
-        return self.pair.try_all(self.op, cases, conditions, failure.verdict.side)
+        for trial in self.pair.try_all(self.op, cases, conditions, failure.verdict.side):
+            if can_testify(trial):
+                self.near_misses.append(trial)
+            yield trial
 
     def first_failing(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
         cases, size = filter(self.can_run, candidates), FIRST_CHUNK
@@ -103,9 +108,15 @@ class Replayer:
 
     def with_stack(self, failure: Failure) -> Failure:
         # Where the allocator notices corruption has little to do with who caused it.
-        if failure.verdict.kind != "crash" or failure.at_fault.error == CORRUPTION:
+        if failure.verdict.kind != "crash" or failure.at_fault.damages_the_heap or failure.at_fault.stack:
             return failure
         return self.alone(failure, failure.case, TRACED) or failure
+
+    def first_failing_traced(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
+        """For a crash with its stack. Each try takes a new process, and must die in the same frame."""
+        return next(
+            filter(None, (self.alone(failure, case, TRACED) for case in filter(self.can_run, candidates))), None
+        )
 
     def varies(self, failure: Failure, side: Side) -> bool:
         """Whether that side's result changes with what fresh memory holds, or with what ran before."""

@@ -44,6 +44,20 @@ def undecided(op: Operator, between: Trial, head: Trial, base: Trial) -> tuple[V
     return tuple(differences) if both_wrong or unjudged else ()
 
 
+def lost_beside_the_reference(op: Operator, trial: Trial) -> tuple[Verdict, ...]:
+    """For a call that the subject is known to have had, so that the reference can stand in for the base."""
+    return _lost_support(op, trial, Trial(trial.case, trial.reference, trial.reference))
+
+
+def lacks_support(outcome: Outcome, kind: Kind) -> bool:
+    """Whether it looks as a lost call or a lost derivative does, and so gets no verdict from the oracle alone."""
+    if kind == "gradient":
+        return (
+            outcome.status == "returned" and not outcome.gradients and bool(outcome.reading.excuse or not outcome.error)
+        )
+    return kind == "rejects" and outcome.status == "raised" and bool(outcome.reading.excuse)
+
+
 def _faults(trial: Trial) -> set[Kind]:
     return {each.kind for each in trial.verdicts if each.side == "subject"}
 

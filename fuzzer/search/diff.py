@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
-from fuzzer.codegen.validate import validate
+from fuzzer.codegen.validate import is_valid
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import OTHER_POISON, PATIENT
 from fuzzer.execution.trio import Trio
@@ -15,7 +15,6 @@ from fuzzer.oracle.effects import outcomes_differ
 from fuzzer.oracle.kinds import Effect
 from fuzzer.search.fuzzing import tried_batches, try_drawn, worth_running
 from fuzzer.search.loop import Loop
-from strategies.errors import InputError
 from strategies.model.operator import Operator
 
 
@@ -50,9 +49,7 @@ def is_the_changes_doing(trio: Trio, effect: Effect, op: Operator, finding: Find
 
 def shows(pair: Pair, op: Operator, finding: Finding) -> bool:
     """Whether its minimal case has the pair's effect, whatever fresh memory holds, and however often it is called."""
-    try:
-        validate(op, finding.case)
-    except InputError:
+    if not is_valid(op, finding.case):
         return False
     case = replace(finding.case, repeat=HEAP_REPEATS) if finding.kind == "crash" else finding.case
     if case.recipe or not pair.can_run(op, case):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fuzzer.findings.facts import facts
 from fuzzer.findings.finding import Finding, absorb
 from fuzzer.findings.intended import Rule
+from fuzzer.findings.symptoms import go_wrong_alike
 from fuzzer.oracle.verdict import Failure
 from strategies.model.operator import Operator
 
@@ -23,9 +24,12 @@ class KnownFindings:
         self.by_signature = {finding.signature: finding for finding in findings}
 
     def covering(self, failure: Failure) -> Finding | None:
-        """The finding of which this failure is one more hit."""
+        """The finding of which this failure is one more hit. A regression's trigger can overlap an older bug's."""
         found = facts(self.op, failure.case)
-        return next((finding for finding in self.by_signature.values() if finding.covers(failure, found)), None)
+        covering = [finding for finding in self.by_signature.values() if finding.covers(failure, found)]
+        if len(covering) > 1 and any(finding.passed_in for finding in covering):
+            return max(covering, key=lambda finding: (go_wrong_alike(failure, finding.failure), finding.passed_in))
+        return next(iter(covering), None)
 
     def add(self, new: Finding) -> Finding:
         """Stores it, or merges it into the known finding of the same bug. Gives what is stored."""

@@ -11,6 +11,7 @@ from fuzzer.execution.pair import Pair
 from fuzzer.findings.facts import facts
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.trigger import Trigger
+from fuzzer.findings.witnesses import Witnesses
 from fuzzer.minimize.investigate import Origin, investigate
 from fuzzer.minimize.replay import UNHURRIED, Replayer
 from fuzzer.oracle.arbitration import Dispute, arbitrate
@@ -37,6 +38,7 @@ class Loop:
         self.pair, self.op, self.known = pair, known.op, known
         self.support = support or Support()
         self.tally = Tally()
+        self.witnesses: Witnesses | None = None  # where a later campaign will want them
         self._unconfirmed: Counter[tuple[str, str]] = Counter()
         self._costly_refusals: Counter[str] = Counter()  # by broken precondition: how often refusing it cost a child
         self._history: list[Case] = []
@@ -73,19 +75,23 @@ class Loop:
                 if finding := self.known.covering(failure) or investigator(place, failure, history):
                     self.tally.hits[finding.signature] += 1
                     findings.append(finding)
+        if self.witnesses:
+            self.witnesses.sample(trials, self.known.by_signature.values())
         return results
 
     def investigate(self, failure: Failure, origin: Origin) -> Finding | None:
         """Minimizes and stores a failure. None if a new process does not show it again."""
-        found, started = None, time.monotonic()
+        found, started, replayer = None, time.monotonic(), Replayer(self.pair, self.op)
         if self._unconfirmed[failure.verdict.symptom] < UNCONFIRMED_PER_SYMPTOM:
-            found = investigate(Replayer(self.pair, self.op), failure, origin, self.known.covering)
+            found = investigate(replayer, failure, origin, self.known.covering)
         if found is None:
             self._unconfirmed[failure.verdict.symptom] += 1
             self.tally.unconfirmed += 1
             return None
         known_before = len(self.known.by_signature)
         finding = self.known.add(found)
+        if self.witnesses:
+            self.witnesses.consider(replayer.near_misses, [finding])
         if len(self.known.by_signature) > known_before:
             self.tally.minimizing += time.monotonic() - started
         return finding

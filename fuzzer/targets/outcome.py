@@ -54,6 +54,11 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
         return self.error.startswith(EXIT_CODE)
 
     @property
+    def damages_the_heap(self) -> bool:
+        """Such a bug dies wherever the damage is next touched, and of any signal."""
+        return self.error == CORRUPTION
+
+    @property
     def lacks_api(self) -> bool:
         """Whether this build has no such function, method, operator or parameter."""
         return self.reading.excuse in ("no function", "no call")

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from fuzzer.targets.registry import FRAMEWORKS, backend_named
+from fuzzer.targets.versions import age
 from strategies.errors import InputError, UnavailableError, unknown
 
 if TYPE_CHECKING:
@@ -65,6 +66,10 @@ class Build(Struct, frozen=True):
     @property
     def place(self) -> str:
         return f"{self.framework}:{self.device}"
+
+    def may_succeed(self, other: "Build") -> bool:
+        """Whether it is of the same framework and device, and no older. It should offer all that the other does."""
+        return self.place == other.place and age(self.version) >= age(other.version)
 
     def __str__(self) -> str:
         return f"{self.framework} {self.version} {self.device}"

@@ -13,10 +13,11 @@ from fuzzer.findings.finding import Finding
 from fuzzer.minimize.recheck import replay
 from fuzzer.oracle.verdict import SIDES, Side
 from fuzzer.targets.target import Build, Target, parse_place
+from fuzzer.targets.versions import age
 from opfuzz.actions.details import load_details
 from storage.database import Database
 from storage.findings import life
-from storage.findings.builds import age, stored_build
+from storage.findings.builds import stored_build
 from storage.findings.queries import FindingSummary
 from storage.recording.shards import record_replay
 from storage.tables.findings import FindingRow

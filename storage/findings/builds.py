@@ -1,31 +1,14 @@
 """Builds, and which of two is the older."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from packaging.version import InvalidVersion, Version
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fuzzer.targets.target import Build
+from fuzzer.targets.versions import age
 from storage.tables.base import MAX_ID
 from storage.tables.campaigns import BuildRow
-
-UNVERSIONED = Version("0.0.0")  # what Paddle built from source calls itself
-
-
-class Age(NamedTuple):
-    """Orders versions. A build from source comes after every release."""
-
-    from_source: bool
-    version: Version
-
-
-def age(version: str) -> Age:
-    try:
-        public = Version(Version(version).public)  # without "+cpu" and the like
-    except InvalidVersion:
-        public = UNVERSIONED
-    return Age(public == UNVERSIONED, public)
 
 
 def is_older(one: BuildRow, other: BuildRow) -> bool:
@@ -33,6 +16,10 @@ def is_older(one: BuildRow, other: BuildRow) -> bool:
     if age(one.version) != age(other.version):
         return age(one.version) < age(other.version)
     return (one.commit, one.files) != (other.commit, other.files) and one.id < other.id
+
+
+def newest(builds: Iterable[BuildRow]) -> BuildRow:
+    return max(builds, key=lambda build: (age(build.version), build.id))
 
 
 def find_build(session: Session, build: Build) -> BuildRow:

@@ -7,7 +7,7 @@ from msgspec import Struct
 from sqlalchemy import select, union
 from sqlalchemy.orm import Session
 
-from storage.findings.builds import age, is_older
+from storage.findings.builds import is_older, newest
 from storage.tables.base import now
 from storage.tables.campaigns import BuildRow
 from storage.tables.findings import ChangeRow, FindingRow, ReplayRow, SightingRow
@@ -123,6 +123,10 @@ def reopen(session: Session, row: FindingRow, build: BuildRow, campaign: int) ->
         _change(session, row, "regressed", "A campaign met it again.", build, campaign)
 
 
+def note_regression(session: Session, row: FindingRow, passed_in: int, campaign: int) -> None:
+    _change(session, row, row.status, f"A regression: a case of it passed in campaign {passed_in}.", campaign=campaign)
+
+
 def life_story(session: Session, finding: int) -> tuple[list[Change], list[Replayed]]:
     changes = select(ChangeRow, BuildRow).outerjoin(BuildRow).where(ChangeRow.finding_id == finding)
     replays = select(ReplayRow, BuildRow).join(BuildRow).where(ReplayRow.finding_id == finding)
@@ -165,5 +169,4 @@ def _newest_failing(session: Session, row: FindingRow, side: "Side") -> BuildRow
         select(sighted).where(SightingRow.finding_id == row.id),
         select(ReplayRow.build_id).filter_by(finding_id=row.id, stands=True),
     )
-    builds = session.scalars(select(BuildRow).where(BuildRow.id.in_(failing)))
-    return max(builds, key=lambda build: (age(build.version), build.id))
+    return newest(session.scalars(select(BuildRow).where(BuildRow.id.in_(failing))))

@@ -1,10 +1,8 @@
 """What a shard of a diff reads and writes. Its findings are ordinary ones, whose sightings say what the change did."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from msgspec.structs import replace
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -58,7 +56,7 @@ class EffectRecorder(ShardRecorder):
         rows = self._rows(session, finding.op)
         covering = self._covering(session, rows)
         while (signature := absorb(covering.values(), finding).signature) in rows and signature not in covering:
-            finding = replace(finding, signature=hashlib.sha256(signature.encode()).hexdigest()[:32])
+            finding = finding.signed_anew()
         stored, created = super()._record(session, finding)
         self.signatures.add(stored.signature)
         row = created or rows[stored.signature]

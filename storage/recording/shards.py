@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session, lazyload, undefer
 
 from fuzzer.findings.finding import Finding, absorb
 from fuzzer.findings.intended import Rule
+from fuzzer.findings.witnesses import Testimony
 from fuzzer.minimize.recheck import Replay
 from fuzzer.oracle.verdict import Side
 from fuzzer.search.support import Support
@@ -17,6 +18,7 @@ from storage.campaigns.chunks import seed_lines
 from storage.campaigns.lifecycle import rechecked_statuses
 from storage.campaigns.samples import sample_if_due
 from storage.campaigns.shards import Shard
+from storage.campaigns.witnesses import load_testimony, store_testimony
 from storage.campaigns.yields import credit
 from storage.database import Database
 from storage.findings import evidence, life
@@ -60,6 +62,7 @@ class ShardRecorder:
         self._database, self._shard, self._builds = database, shard, builds
         self._share = {"campaign_id": shard.campaign, "pair": shard.pair, "op": shard.op}
         self._places: dict[str, str] = {side: build.place for side, build in builds.items()}
+        self._key = {"op": shard.op, **self._places}
         self._effect = ""  # of a diff, on the findings that it sights
         self.created: list[FindingRow] = []
 
@@ -72,6 +75,18 @@ class ShardRecorder:
         """What this campaign has learned of the operator's dtypes."""
         query = select(*(getattr(ShareRow, name) for name in vars(Support()))).filter_by(**self._share)
         return Support(*map(Counter, self._database.read(lambda session: session.execute(query).one())))
+
+    def testimony(self) -> Testimony:
+        return self._database.read(
+            lambda session: load_testimony(session, self._key, find_build(session, self._builds["subject"]))
+        )
+
+    def keep(self, testimony: Testimony) -> None:
+        self._database.write(
+            lambda session: store_testimony(
+                session, self._key, stored_build(session, self._builds["subject"]), testimony
+            )
+        )
 
     def seeds(self) -> list[str]:
         return self._database.read(seed_lines, self._shard.campaign, self._shard.op)
@@ -111,6 +126,8 @@ class ShardRecorder:
         evidence.store(session, row, finding)
         if row.status == "new" and finding.intended and not (earlier and earlier.intended):
             row.status = "intended"
+        if created and finding.passed_in:
+            life.note_regression(session, row, finding.passed_in, self._shard.campaign)
         if created:
             self._add_hits(session, self._build_ids(session), {finding.signature: 1})
             if shard := self._shard_row(session):
@@ -141,8 +158,9 @@ class ShardRecorder:
     def _shares_earned(self, session: Session, tally: Tally, findings: int, seconds: float) -> float:
         if session.get_one(CampaignRow, self._shard.campaign).big_bytes:  # its yield says nothing of small cases
             return 1
-        key = {"op": self._shard.op, **self._places}
-        return credit(session, key, seconds, findings, tally.novelty.errors(), tally.novelty.combinations()).shares
+        return credit(
+            session, self._key, seconds, findings, tally.novelty.errors(), tally.novelty.combinations()
+        ).shares
 
     def _shard_row(self, session: Session) -> ShardRow | None:
         return session.get(ShardRow, (self._shard.campaign, self._shard.number))

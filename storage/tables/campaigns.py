@@ -128,6 +128,18 @@ class YieldRow(Base):
     seen: Mapped[bytes] = mapped_column(deferred=True)  # the marks of `fuzzer.search.novelty`, four bytes each
 
 
+class WitnessesRow(Base):
+    """The cases of an operator that passed on a build of the subject."""
+
+    __tablename__ = "witnesses"
+
+    subject: Mapped[str] = mapped_column(primary_key=True)
+    reference: Mapped[str] = mapped_column(primary_key=True)
+    op: Mapped[str] = mapped_column(primary_key=True)
+    build_id: Mapped[int] = mapped_column(ForeignKey("builds.id"), primary_key=True)
+    testimony: Mapped[bytes] = mapped_column(deferred=True)  # a `fuzzer.findings.witnesses.Testimony`, compressed
+
+
 class ShardRow(Base):
     """A shard that has yet to be counted. The transaction that counts it deletes it, so it counts once."""
 

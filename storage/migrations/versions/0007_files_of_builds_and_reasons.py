@@ -1,4 +1,6 @@
-"""Builds get the hash of their files, sightings their environments and a diff's effect, and shares their reasons."""
+"""Builds get the hash of their files, sightings their environments and a diff's effect, and shares their reasons.
+Operators get witnesses.
+"""
 
 import sqlalchemy as sa
 from alembic import op
@@ -31,3 +33,10 @@ def upgrade() -> None:
     if on_sqlite:
         op.execute('INSERT INTO builds (id, framework, device, version, "commit") SELECT * FROM old_builds')
         op.execute("DROP TABLE old_builds")
+
+    op.create_table(
+        "witnesses",
+        *(sa.Column(name, sa.Text(), primary_key=True) for name in ("subject", "reference", "op")),
+        sa.Column("build_id", sa.Integer(), sa.ForeignKey("builds.id"), primary_key=True),
+        sa.Column("testimony", sa.LargeBinary(), nullable=False),
+    )

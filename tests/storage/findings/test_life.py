@@ -4,10 +4,11 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from fuzzer.minimize.recheck import Replay
+from fuzzer.targets.versions import age
 from storage.campaigns.digest import load_digest
 from storage.campaigns.lifecycle import close_campaign
 from storage.findings import life
-from storage.findings.builds import age, is_older, stored_build
+from storage.findings.builds import is_older, stored_build
 from storage.findings.queries import Filters, find
 from storage.recording.shards import record_replay
 from storage.tables.campaigns import BuildRow

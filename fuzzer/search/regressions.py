@@ -1,0 +1,118 @@
+"""Replays an operator's witnesses, and makes a finding of each way in which they now fail."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from fuzzer.codegen.validate import is_valid
+from fuzzer.execution.sifted import Sifted
+from fuzzer.findings.facts import facts
+from fuzzer.findings.finding import Finding
+from fuzzer.findings.symptoms import go_wrong_alike
+from fuzzer.findings.witnesses import Testimony, Witness, can_testify
+from fuzzer.minimize.investigate import investigate
+from fuzzer.minimize.replay import Replayer
+from fuzzer.oracle import effects
+from fuzzer.oracle.verdict import Failure, Trial, Verdict
+from fuzzer.search.known import KnownFindings
+from fuzzer.search.loop import UNCONFIRMED_PER_SYMPTOM, Loop
+from fuzzer.search.support import dtype_label
+from strategies.model.case import Case
+from strategies.model.operator import Operator
+
+
+def replay_witnesses(loop: Loop, testimony: Testimony, should_stop: Callable[[], bool]) -> list[Witness] | None:
+    """The witnesses to keep. None if it was stopped, which leaves them all to the next campaign."""
+    op, pair = loop.op, loop.pair
+    due = [each for each in testimony.witnesses if is_valid(op, each.trial.case) and pair.can_run(op, each.trial.case)]
+    kept, broken = [], []
+    for witness, trial in zip(due, pair.try_all(op, [each.trial.case for each in due]), strict=True):
+        if should_stop():
+            return None
+        if verdicts := _regressed(op, trial, witness.trial):
+            broken += [(witness, Failure(replace(trial, verdicts=verdicts), verdict)) for verdict in verdicts]
+        elif can_testify(trial):
+            kept.append(Witness(trial, witness.marks))
+    started = time.monotonic()
+    kept += {each.marks: each for each in Regressions(loop, testimony).explain(broken)}.values()
+    loop.tally.minimizing += time.monotonic() - started
+    return kept
+
+
+def _regressed(op: Operator, now: Trial, before: Trial) -> tuple[Verdict, ...]:
+    """Where the subject gives what it gave, it is the reference that changed."""
+    return effects.broken(op, now, before) if effects.outcomes_differ(now.subject, before.subject) else ()
+
+
+class Regressions:
+    """The earlier build is gone, so it cannot say whether a simpler case passed too. While a regression is minimized,
+    a case that an older finding covers therefore counts only if it goes wrong as the witness does, and unlike that one.
+    """
+
+    def __init__(self, loop: Loop, testimony: Testimony) -> None:
+        self._loop, self._op, self._campaign = loop, loop.op, testimony.campaign
+        known = loop.known.by_signature.values()
+        self._older = [each for each in known if each.signature in testimony.open_findings]
+        self._newer = KnownFindings(self._op, (each for each in known if each.signature not in testimony.open_findings))
+        passed = (each.trial for each in testimony.witnesses if each.trial.subject.status == "returned")
+        self._supported = {self._call(trial.case, bool(trial.subject.gradients)) for trial in passed}
+        self._supported |= {(*call[:-1], False) for call in self._supported}
+
+    def explain(self, broken: Sequence[tuple[Witness, Failure]]) -> Iterator[Witness]:
+        """Each witness with the finding that it shows. One symptom makes one finding, from its simplest witness."""
+        loop, by_symptom, unconfirmed = self._loop, dict[tuple[str, str], Finding](), Counter[tuple[str, str]]()
+        for witness, failure in sorted(broken, key=lambda each: self._complexity(each[1].case)):
+            symptom = failure.verdict.symptom
+            finding = loop.known.by_signature.get(witness.broken_by) or self._newer.covering(failure)
+            if not finding and symptom not in by_symptom and unconfirmed[symptom] < UNCONFIRMED_PER_SYMPTOM:
+                if found := self._investigate(failure):
+                    by_symptom[symptom] = found
+                else:
+                    unconfirmed[symptom] += 1
+                    loop.tally.unconfirmed += 1
+            if finding := finding or by_symptom.get(symptom):
+                loop.tally.hits[finding.signature] += 1
+                yield replace(witness, broken_by=finding.signature)
+
+    def _investigate(self, first: Failure) -> Finding | None:
+        def own_verdicts(op: Operator, trial: Trial) -> tuple[Verdict, ...]:
+            verdicts = trial.verdicts
+            if not verdicts and self._call(trial.case, trial.case.grad) in self._supported:
+                verdicts = effects.lost_beside_the_reference(op, trial)
+            if trial.case == first.case:
+                return verdicts or (first.trial.verdicts if trial.subject == first.trial.subject else ())
+            return tuple(each for each in verdicts if not self._is_older(Failure(trial, each), first))
+
+        pair = Sifted(self._loop.pair.sandboxes, [], own_verdicts)
+        if (found := investigate(Replayer(pair, self._op), first, covering=self._newer.covering)) is None:
+            return None
+        if found.signature not in self._newer.by_signature and not any(_by_chance(found, old) for old in self._older):
+            found = replace(found, passed_in=self._campaign)
+        return self._loop.known.add(found)
+
+    def _is_older(self, failure: Failure, first: Failure) -> bool:
+        found = facts(self._op, failure.case)
+        covering = [each for each in self._older if each.covers(failure, found)]
+        like_one = any(go_wrong_alike(failure, each.failure) for each in covering)
+        return like_one or (bool(covering) and not go_wrong_alike(failure, first))
+
+    def _call(self, case: Case, gradients: bool) -> tuple[object, ...]:
+        return dtype_label(self._op, case), case.form, case.alias, gradients
+
+    def _complexity(self, case: Case) -> tuple[int, int]:
+        return len(facts(self._op, case)), case.elements
+
+
+def _by_chance(found: Finding, old: Finding) -> bool:
+    """Whether it is that bug of memory, under which a case can pass one night and fail the next."""
+    if found.kind != old.kind or found.kind not in ("crash", "unstable"):
+        return False
+    frames = {each.failure.at_fault.reading.frame for each in (found, old)}
+    damages_the_heap = any(each.failure.at_fault.damages_the_heap for each in (found, old))
+    return (
+        found.kind == "unstable"
+        or damages_the_heap
+        or (len(frames) == 1 and go_wrong_alike(found.failure, old.failure))
+    )

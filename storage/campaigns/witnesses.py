@@ -1,0 +1,37 @@
+"""Each operator's witnesses. They move on from build to build, so nightly builds do not make the table grow."""
+
+import contextlib
+import zlib
+from collections.abc import Mapping
+
+import msgspec
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from fuzzer.findings.witnesses import Testimony
+from storage.findings.builds import is_older, newest
+from storage.tables.campaigns import BuildRow, WitnessesRow
+
+_decode = msgspec.msgpack.Decoder(Testimony).decode
+
+
+def load_testimony(session: Session, key: Mapping[str, str], build: BuildRow) -> Testimony:
+    """That of this build, or else of the newest older one. `key` has the two places and the operator."""
+    if row := _row(session, key, build):
+        with contextlib.suppress(zlib.error, msgspec.DecodeError):  # the shard then picks new ones
+            return _decode(zlib.decompress(row.testimony))
+    return Testimony()
+
+
+def store_testimony(session: Session, key: Mapping[str, str], build: BuildRow, testimony: Testimony) -> None:
+    if (stored := load_testimony(session, key, build)).campaign == testimony.campaign:  # by a shard beside this one
+        testimony = testimony.including(stored.witnesses)
+    row = _row(session, key, build) or WitnessesRow(**key)
+    row.build_id, row.testimony = build.id, zlib.compress(msgspec.msgpack.encode(testimony), 1)
+    session.add(row)
+
+
+def _row(session: Session, key: Mapping[str, str], build: BuildRow) -> WitnessesRow | None:
+    rows = select(BuildRow, WitnessesRow).select_from(WitnessesRow).filter_by(**key).join(BuildRow)
+    usable = {each: row for each, row in session.execute(rows) if not is_older(build, each)}
+    return usable[newest(usable)] if usable else None
