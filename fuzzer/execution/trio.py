@@ -3,7 +3,7 @@
 Each effect has a pair whose trials keep only the verdicts with that effect.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 
 from fuzzer.codegen.rendering import Rendering
@@ -23,14 +23,21 @@ from strategies.model.operator import Operator
 class Trio(Pair):
     """As a pair it runs the head beside the base, and judges nothing: on most cases the two are alike to the bit."""
 
-    def __init__(self, head: Target, base: Target, reference: Target, interrupted: Callable[[], bool]) -> None:
-        self._arguments = head, base, reference, interrupted
-        self._closing = ExitStack()
+    def __init__(
+        self, head: Target, base: Target, reference: Target | Sandbox, interrupted: Callable[[], bool]
+    ) -> None:
+        self._interrupted, self._closing = interrupted, ExitStack()
+        self._restarts: list[Trio] = []
         try:
-            new, old, judge = (self._start(target, interrupted) for target in (head, base, reference))
+            new, old = self._start(head, check_heap=True), self._start(base, check_heap=True)
+            self._judge = judge = (
+                self._start(reference, check_heap=reference.library is head.library)
+                if isinstance(reference, Target)
+                else reference
+            )
             super().__init__(head, base, started={"subject": new, "reference": old})
             of_head, of_base = (
-                Pair(each.target, reference, started={"subject": each, "reference": judge}) for each in (new, old)
+                Pair(each.target, judge.target, started={"subject": each, "reference": judge}) for each in (new, old)
             )
             self.by_effect: dict[Effect, Pair] = {
                 "broke": Sifted(of_head.sandboxes, [of_base], effects.broken),
@@ -41,17 +48,21 @@ class Trio(Pair):
             self.close()
             raise
 
-    def _start(self, target: Target, interrupted: Callable[[], bool]) -> Sandbox:
-        sandbox = Sandbox(target, interrupted, check_heap=target.library is self._arguments[0].library)
+    def _start(self, target: Target, *, check_heap: bool) -> Sandbox:
+        sandbox = Sandbox(target, self._interrupted, check_heap=check_heap)
         self._closing.callback(sandbox.close)
         return sandbox
 
     def close(self) -> None:
         self._closing.close()
 
-    def restarted(self) -> "Trio":
-        """The same builds in new fork servers, whose memory is laid out in another way."""
-        return Trio(*self._arguments)
+    def restarts(self, count: int) -> Iterator["Trio"]:
+        """The same builds in other fork servers, whose memory is laid out in other ways. They are kept for reuse."""
+        for number in range(count):
+            if number == len(self._restarts):
+                again = Trio(self.targets["subject"], self.targets["reference"], self._judge, self._interrupted)
+                self._restarts.append(self._closing.enter_context(again))
+            yield self._restarts[number]
 
     def rendering(self, op: Operator, case: Case, side: Side) -> Rendering:
         return render(op, case, self.targets[side])
@@ -65,3 +76,9 @@ class Trio(Pair):
         arbiter: Arbiter = arbitrate,
     ) -> list[Trial]:
         return [Trial(*run) for run in self._run_both(op, cases, conditions, side)]
+
+
+def start_pair(targets: Sequence[Target], interrupted: Callable[[], bool]) -> Pair:
+    """Of a subject and a reference, or of a head, a base and a reference."""
+    first, second, *judge = targets
+    return Trio(first, second, judge[0], interrupted) if judge else Pair(first, second, interrupted)

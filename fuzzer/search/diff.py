@@ -17,6 +17,9 @@ from fuzzer.search.fuzzing import tried_batches, try_drawn, worth_running
 from fuzzer.search.loop import Loop
 from strategies.model.operator import Operator
 
+# A read of stray memory can kill every second fork server. It then passes three restarts of both builds once in 64.
+RESTARTS = 3
+
 
 def diff(screen: Loop, loops: Mapping[Effect, Loop], seed: int, cases: int, should_stop: Callable[[], bool]) -> None:
     """`screen` is the loop of the trio itself, and counts the cases."""
@@ -40,11 +43,13 @@ def is_the_changes_doing(trio: Trio, effect: Effect, op: Operator, finding: Find
         return False
     if effect != "changed" and finding.kind not in ("crash", "hang", "unstable"):
         return True
-    with trio.restarted() as again:
+    for again in trio.restarts(RESTARTS):
         pair = again.by_effect[effect]
         [trial], before = pair.try_batch(op, [finding.case], PATIENT), finding.failure.trial
         varies = outcomes_differ(trial.subject, before.subject) or outcomes_differ(trial.reference, before.reference)
-        return shows(pair, op, finding) and not (effect == "changed" and varies)
+        if not shows(pair, op, finding) or (effect == "changed" and varies):
+            return False
+    return True
 
 
 def shows(pair: Pair, op: Operator, finding: Finding) -> bool:

@@ -20,16 +20,21 @@ def stop_on_signals() -> threading.Event:
 
 
 def parse_fail_on(given: str | None) -> str | None:
-    return None if given is None else parse_choice(given, "--fail-on value", ("new", "any"))
+    return None if given is None else parse_choice(given, "--fail-on value", ("new", "any", "broke"))
 
 
 def has_failed(database: "Database", campaign: int, fail_on: str | None) -> bool:
-    """A finding that has come back counts as new."""
+    """A finding that has come back counts under each word."""
     from storage.campaigns.status import net_changes
-    from storage.findings.queries import Filters, find
+    from storage.findings.queries import Filters, find, with_effect
 
     if fail_on is None:
         return False
-    found = database.read(find, Filters(first_campaign=campaign) if fail_on == "new" else Filters(campaign=campaign))
+    if fail_on == "broke":
+        found = database.read(with_effect, campaign, "broke")
+    else:
+        found = database.read(
+            find, Filters(first_campaign=campaign) if fail_on == "new" else Filters(campaign=campaign)
+        )
     regressed = "regressed" in database.read(net_changes, [campaign])[campaign].values()
     return regressed or any(finding.status != "intended" for finding in found)

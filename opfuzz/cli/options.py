@@ -33,7 +33,8 @@ Time = Annotated[str | None, Option("--time", metavar="T", help="Such as 60s or 
 Cases = Annotated[int | None, Option("--cases", metavar="N", help="Stop after this many cases.")]
 Seed = Annotated[int | None, Option("--seed", metavar="N", help="With --cases, fixes the findings. [default: random]")]
 FailOn = Annotated[
-    str | None, Option("--fail-on", metavar="new|any", help="Exit with 1 on such a finding, unless it is intended.")
+    str | None,
+    Option("--fail-on", metavar="new|any|broke", help="Exit with 1 on such a finding, unless it is intended."),
 ]
 
 Op = Annotated[list[str] | None, Option("--op", metavar="P", help="Operators: names, API names or patterns.")]

@@ -26,6 +26,7 @@ TYPES: Keys = {
     "jobs": (int, "a whole number"),
     "subject": (str, 'a target such as "paddle:cpu"'),
     "reference": (str, 'a target such as "torch:cpu"'),
+    "base": (str, 'a target such as "paddle:cpu@stable"'),
     "pairs": (list[dict[str, Any] | tuple[str, str]], 'a list such as [["paddle:cpu", "torch:cpu"]]'),
     "big": (str, 'a size such as "8GB"'),
     "recheck": (bool, "true or false"),

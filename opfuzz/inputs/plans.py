@@ -11,7 +11,7 @@ from storage.campaigns.lifecycle import Plan
 from strategies.catalogue import select
 from strategies.draw.tiling import LEAST_BUDGET, MOST_BUDGET
 from strategies.errors import InputError
-from workers.service.interpreters import parse_remote_target
+from workers.service.interpreters import parse_remote_target, plan_queues
 
 DEFAULT_SECONDS = 60.0
 MAX_JOBS, MAX_CASES, MAX_SEED, MAX_PAIRS = 256, 10**15, 2**63 - 1, 16
@@ -51,6 +51,16 @@ def make_plan(
     )
 
 
+def as_diff(plan: Plan, base: Target) -> Plan:
+    """The plan's subject becomes the head."""
+    if len(plan.pairs) > 1 or plan.big_bytes:
+        raise InputError("a diff takes one subject and one reference, and no big tensors.")
+    [(head, reference)] = plan.pairs
+    if base.place != head.place:
+        raise InputError(f"the base is {base.place} and the head is {head.place}. To compare those, use `opfuzz run`.")
+    return dataclasses.replace(plan, pairs=[(head, base)], diff_reference=reference)
+
+
 @dataclass(frozen=True)
 class CampaignOptions:
     """A campaign for the workers. None leaves an option to its default."""
@@ -65,6 +75,7 @@ class CampaignOptions:
     recheck: bool | None = None
     webhook: str | None = None
     big: str | None = None
+    base: str | None = None  # makes it a diff, whose head is the subject
 
     def overridden_by(self, other: "CampaignOptions") -> "CampaignOptions":
         return dataclasses.replace(self, **{key: value for key, value in vars(other).items() if value is not None})
@@ -93,9 +104,14 @@ class CampaignOptions:
             parse_pair(subject or DEFAULT_SUBJECT, reference or None, parse_remote_target)
             for subject, reference in given
         ]
-        return dataclasses.replace(
+        plan = dataclasses.replace(
             make_plan(list(dict.fromkeys(pairs)), self.ops, self.time, self.cases, self.seed, self.jobs, self.big),
             name=self.name,
             recheck=self.recheck is not False,
             webhook=check_webhook(self.webhook) if self.webhook else None,
         )
+        if self.base is None:
+            return plan
+        plan = as_diff(plan, parse_remote_target(self.base))
+        plan_queues(plan)  # it refuses too many labels
+        return plan

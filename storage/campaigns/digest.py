@@ -5,11 +5,12 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from fuzzer.oracle.kinds import EFFECTS
 from storage.campaigns.status import CampaignStatus, campaign_status, net_changes
 from storage.findings.queries import summaries
 from storage.findings.ranking import grouped
 from storage.tables.campaigns import CampaignRow, ShareRow
-from storage.tables.findings import ChangeRow, FindingRow
+from storage.tables.findings import ChangeRow, FindingRow, SightingRow
 from storage.tables.lookup import existing
 from strategies.errors import InputError
 
@@ -38,6 +39,8 @@ class Digest(Struct, frozen=True):
     fixed: list[Entry]
     coverage: Coverage
     summary: CampaignStatus
+    broke: list[Entry] = []  # what passed in an earlier campaign, or on the base of a diff
+    changed: list[Entry] = []  # only a diff has these
 
 
 def store_digest(session: Session, campaign: CampaignRow) -> None:
@@ -48,15 +51,20 @@ def store_digest(session: Session, campaign: CampaignRow) -> None:
         return [msgspec.convert(member, Entry, from_attributes=True) for member in members]
 
     moved = net_changes(session, [campaign.id])[campaign.id]
+    sighted = select(SightingRow.finding_id).filter_by(campaign_id=campaign.id)
+    unjudged = FindingRow.status.not_in(("intended", "duplicate"))
+    by_effect = {each: entries(FindingRow.id.in_(sighted.filter_by(effect=each)), unjudged) for each in EFFECTS}
     changed = entries(FindingRow.id.in_(select(ChangeRow.finding_id).filter_by(campaign_id=campaign.id)))
     shares = session.scalars(select(ShareRow).filter_by(campaign_id=campaign.id)).all()
     operators, compared = {share.op for share in shares}, {share.op for share in shares if share.compared}
     tried = {share.op for share in shares if share.cases}
     digest = Digest(
         campaign=campaign.id,
-        new=entries(FindingRow.first_campaign_id == campaign.id, FindingRow.status.not_in(("intended", "duplicate"))),
+        new=entries(FindingRow.first_campaign_id == campaign.id, unjudged),
         regressed=[entry for entry in changed if moved.get(entry.id) == "regressed"],
-        fixed=[entry for entry in changed if moved.get(entry.id) == "fixed"],
+        fixed=by_effect["fixed"] or [entry for entry in changed if moved.get(entry.id) == "fixed"],
+        broke=by_effect["broke"],
+        changed=by_effect["changed"],
         coverage=Coverage(len(operators), len(tried), len(compared), sorted(operators - compared)),
         summary=campaign_status(session, campaign.id),
     )

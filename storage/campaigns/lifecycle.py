@@ -37,6 +37,10 @@ class Plan:
     diff_reference: Target | None = None  # with one it is a diff, and its one pair is the head and the base
     resumes: int | None = None  # the check to go on with
 
+    def targets_of(self, pair: int) -> tuple[Target, ...]:
+        """All that a shard of the pair needs."""
+        return *self.pairs[pair], *filter(None, [self.diff_reference])
+
 
 def rechecked_statuses(recheck: bool) -> tuple[str, ...]:
     """Every campaign replays the fixed findings, so that one that is back is not taken for a new one."""

@@ -44,8 +44,7 @@ class Shard(Struct, frozen=True, tag=True):
 
 class Claim(Struct, frozen=True):
     shard: Shard
-    subject: str
-    reference: str
+    targets: tuple[str, ...]  # the subject and the reference; of a diff, the head, the base and the reference
     campaign_age: float  # in seconds
     seconds_left: float | None
     repeatable: bool  # the campaign has a number of cases, so the shard must run them all
@@ -63,7 +62,8 @@ def claim(session: Session, campaign: int, number: int, holder: Heartbeat) -> Cl
     left = (plan.deadline - now).total_seconds() if plan.deadline else None
     age = (now - plan.started).total_seconds()
     repeatable = plan.cases_budget is not None or row.kind == ShardKind.CHECK
-    return Claim(Shard.of(row), pair.subject, pair.reference, age, left, repeatable, list(pair.declined))
+    targets = pair.subject, pair.reference, *filter(None, [plan.diff_reference])
+    return Claim(Shard.of(row), targets, age, left, repeatable, list(pair.declined))
 
 
 def renew(session: Session, shard: Shard, holder: Heartbeat) -> bool:

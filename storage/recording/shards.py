@@ -129,7 +129,8 @@ class ShardRecorder:
         if created and finding.passed_in:
             life.note_regression(session, row, finding.passed_in, self._shard.campaign)
         if created:
-            self._add_hits(session, self._build_ids(session), {finding.signature: 1})
+            effect = "broke" if finding.passed_in else ""
+            self._add_hits(session, self._build_ids(session), {finding.signature: 1}, effect)
             if shard := self._shard_row(session):
                 shard.counted = [*shard.counted, finding.signature]
         return finding, created
@@ -181,7 +182,7 @@ class ShardRecorder:
     def _build_ids(self, session: Session) -> dict[str, int]:
         return {f"{side}_build_id": stored_build(session, build).id for side, build in self._builds.items()}
 
-    def _add_hits(self, session: Session, builds: Mapping[str, int], hits: Mapping[str, int]) -> None:
+    def _add_hits(self, session: Session, builds: Mapping[str, int], hits: Mapping[str, int], effect: str = "") -> None:
         """`hits` is by signature."""
         if not hits:
             return
@@ -189,7 +190,7 @@ class ShardRecorder:
         same = and_(SightingRow.finding_id == FindingRow.id, *(getattr(SightingRow, k) == v for k, v in key.items()))
         query = select(FindingRow, SightingRow).outerjoin(SightingRow, same).where(FindingRow.signature.in_(hits))
         for row, sighting in session.execute(query.options(lazyload(FindingRow.evidence))).all():
-            sighting = sighting or SightingRow(finding_id=row.id, **key, hits=0, effect=self._effect)
+            sighting = sighting or SightingRow(finding_id=row.id, **key, hits=0, effect=effect or self._effect)
             session.add(sighting)
             sighting.subject_environment = self._builds["subject"].environment
             sighting.reference_environment = self._builds["reference"].environment

@@ -115,7 +115,7 @@ class SightingRow(Base):
     campaign_id: Mapped[int] = mapped_column(ForeignKey(CampaignRow.id), primary_key=True, index=True)
     subject_build_id: Mapped[int] = mapped_column(ForeignKey(BuildRow.id), primary_key=True)
     reference_build_id: Mapped[int] = mapped_column(ForeignKey(BuildRow.id), primary_key=True)
-    effect: Mapped[str] = mapped_column(server_default="")  # in a diff: broke, fixed or changed
+    effect: Mapped[str] = mapped_column(server_default="")  # broke, fixed or changed; a witness shows only the first
     # Each side's Python and NumPy, at the last hit.
     subject_environment: Mapped[str] = mapped_column(server_default="")
     reference_environment: Mapped[str] = mapped_column(server_default="")

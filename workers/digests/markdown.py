@@ -13,6 +13,8 @@ def digest_markdown(digest: Digest) -> str:
     status, coverage = digest.summary, digest.coverage
     name = f" {code_span(status.name)}" if status.name else ""
     counts = f"{len(digest.new)} new, {len(digest.regressed)} regressed, {len(digest.fixed)} fixed"
+    if digest.broke:
+        counts = f"{len(digest.broke)} broke, {counts}"
     lines = [
         f"# opfuzz campaign {digest.campaign}{name}: {counts}",
         "",
@@ -20,7 +22,16 @@ def digest_markdown(digest: Digest) -> str:
         f" {status.cases:,} cases, seed {status.seed}.",
     ]
     lines += _section("Warnings", [code_span(warning) for warning in status.warnings])
-    for heading, entries in (("Regressed", digest.regressed), ("New", digest.new), ("Fixed", digest.fixed)):
+    elsewhere = {entry.id for entry in (*digest.broke, *digest.changed, *digest.fixed)}
+    new = [entry for entry in digest.new if entry.id not in elsewhere]
+    lists = {
+        "Broke": digest.broke,
+        "Regressed": digest.regressed,
+        "Changed": digest.changed,
+        "New": new,
+        "Fixed": digest.fixed,
+    }
+    for heading, entries in lists.items():
         groups = groupby(entries, key=lambda entry: entry.group or -entry.id)
         lines += _section(heading, [_entry(*members) for _, members in groups])
     pairs = [

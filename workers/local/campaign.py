@@ -97,7 +97,7 @@ class LocalCampaign:
 
     def __init__(self, plan: Plan, database: Database) -> None:
         self._plan, self._database = plan, database
-        [targets] = plan.pairs
+        targets = plan.targets_of(0)
         # With a number of cases, an operator's shards run one at a time.
         jobs = plan.jobs or default_jobs(plan.big_bytes)
         jobs = min(jobs, len(plan.operators)) if plan.cases else jobs
@@ -108,9 +108,7 @@ class LocalCampaign:
         cores = sorted(os.sched_getaffinity(0))
         pinned = len(cores) == jobs and not any(target.on_gpu for target in targets)
         url = database.url.render_as_string(hide_password=False)
-        self._setups = [
-            Setup(url, *targets, cores[number] if pinned else None, plan.diff_reference) for number in range(jobs)
-        ]
+        self._setups = [Setup(url, targets, cores[number] if pinned else None) for number in range(jobs)]
         self._heartbeat = Heartbeat("run", "opfuzz run", (LOCAL_QUEUE + uuid.uuid4().hex,), jobs, LEASE_SECONDS)
         self._jobs: list[Job] = []
         self._id = 0  # until it is stored

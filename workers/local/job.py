@@ -11,14 +11,12 @@ import tempfile
 import threading
 import time
 import traceback
-from collections.abc import Callable
 
 import msgspec
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
-from fuzzer.execution.trio import Trio
+from fuzzer.execution.trio import start_pair
 from storage.campaigns.shards import Shard
 from storage.database import Database
 from strategies.errors import OpfuzzError
@@ -56,12 +54,6 @@ def report(message: Report) -> None:
         raise Interrupted from None
 
 
-def _start(setup: Setup, interrupted: Callable[[], bool]) -> Pair:
-    if setup.diff_reference:
-        return Trio(setup.subject, setup.reference, setup.diff_reference, interrupted)
-    return Pair(setup.subject, setup.reference, interrupted)
-
-
 def serve(orders: Orders) -> None:
     if not (first := orders.lines.get()):
         return
@@ -70,7 +62,7 @@ def serve(orders: Orders) -> None:
         os.sched_setaffinity(0, {setup.core})
     with (
         Database(setup.database, connections=1) as database,
-        _start(setup, orders.grace_is_over) as pair,
+        start_pair(setup.targets, orders.grace_is_over) as pair,
     ):
         database.keep_waiting = lambda: not orders.grace_is_over()
         tune_garbage_collector()

@@ -8,10 +8,8 @@ from workers.shard import ShardDone
 
 class Setup(Struct, frozen=True, tag=True):
     database: str
-    subject: Target
-    reference: Target
+    targets: tuple[Target, ...]  # see `Plan.targets_of`
     core: int | None = None  # to stay on, with its sandboxes
-    diff_reference: Target | None = None  # see `Plan`
 
 
 class Ready(Struct, frozen=True, tag=True):

@@ -15,7 +15,7 @@ from storage.campaigns.status import campaign_status
 from storage.database import Database
 from storage.tables.base import clock
 from strategies.errors import InputError
-from workers.service.interpreters import queue_for
+from workers.service.interpreters import plan_queues
 
 LATEST_START = timedelta(minutes=15)  # after its turn, for a beat that was down, or a campaign that ran over
 
@@ -39,7 +39,7 @@ class Schedule:
 
 
 def start_on_workers(session: Session, plan: Plan, scheduled: datetime | None = None) -> int:
-    return start_campaign(session, plan, [queue_for(*pair) for pair in plan.pairs], scheduled)
+    return start_campaign(session, plan, plan_queues(plan), scheduled)
 
 
 class Beat:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from fuzzer.targets.registry import libraries_under_test
 from fuzzer.targets.target import Target, find_python, parse_place
+from storage.campaigns.lifecycle import Plan
 from strategies.errors import InputError, UnavailableError
 
 QUEUES = {"cpu": "cpu", "cuda": "gpu"}  # by device
@@ -28,10 +29,16 @@ def parse_remote_target(text: str) -> Target:
     return Target(target.framework, target.device, label or None)
 
 
-def queue_for(subject: Target, reference: Target) -> str:
+def plan_queues(plan: Plan) -> list[str]:
+    return [queue_for(*plan.targets_of(number)) for number in range(len(plan.pairs))]
+
+
+def queue_for(*targets: Target) -> str:
     """`cpu` or `gpu`, and after a dot the labels that a worker needs, so that no other worker gets the shard."""
-    base = QUEUES["cuda" if subject.on_gpu or reference.on_gpu else "cpu"]
-    return _queue(base, filter(None, (subject.python, reference.python)))
+    labels = {target.python for target in targets if target.python}
+    if len(labels) > 2:
+        raise InputError("the base, the head and the reference of a diff can have two different labels at most.")
+    return _queue(QUEUES["cuda" if any(target.on_gpu for target in targets) else "cpu"], labels)
 
 
 def _queue(base: str, labels: Iterable[str]) -> str:

@@ -59,11 +59,8 @@ class Slot:
         """False if the fault lies with this worker, which cannot start the targets."""
         shard, write, pair = claim.shard, self._database.write, None
         try:
-            subject, reference = (
-                self._interpreters.resolve(parse_remote_target(text), self._gpu)
-                for text in (claim.subject, claim.reference)
-            )
-            with self._pairs.borrow((subject, reference), claim.campaign_age) as pair:
+            targets = tuple(self._interpreters.resolve(parse_remote_target(text), self._gpu) for text in claim.targets)
+            with self._pairs.borrow(targets, claim.campaign_age) as pair:
                 if self._heartbeat.name in claim.declined_by:
                     write(shards.accept, shard, self._heartbeat)
                 cut_at = math.inf if claim.repeatable else time.monotonic() + LONGEST_SECONDS

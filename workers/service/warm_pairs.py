@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from fuzzer.execution.pair import Pair
+from fuzzer.execution.trio import start_pair
 from fuzzer.targets.target import Target
 
 MOST_PAIRS = 4  # each holds about 0.6 GB
@@ -17,10 +18,10 @@ class WarmPairs:
         self._interrupted = interrupted
         self._lock = threading.Lock()
         # Each with the times of its start and of its last use. The least recently used comes first.
-        self._idle: dict[tuple[Target, Target], tuple[Pair, float, float]] = {}
+        self._idle: dict[tuple[Target, ...], tuple[Pair, float, float]] = {}
 
     @contextmanager
-    def borrow(self, targets: tuple[Target, Target], max_age: float) -> Iterator[Pair]:
+    def borrow(self, targets: tuple[Target, ...], max_age: float) -> Iterator[Pair]:
         """A pair that is older than `max_age` is replaced: the framework may have been upgraded since it loaded."""
         with self._lock:
             pair, started, _ = self._idle.pop(targets, (None, 0.0, 0.0))
@@ -30,7 +31,7 @@ class WarmPairs:
             if pair:
                 pair.close()
             started = time.monotonic()
-            pair = Pair(*targets, self._interrupted)
+            pair = start_pair(targets, self._interrupted)
         try:
             yield pair
         except BaseException:

@@ -56,6 +56,9 @@ def start(
     reference: Annotated[
         list[str] | None, typer.Option(metavar="T", help="One for all subjects, or one for each. [default: torch:cpu]")
     ] = None,
+    base: Annotated[
+        str | None, typer.Option(metavar="T", help="Run a diff of the subject and this earlier build, as `diff` does.")
+    ] = None,
     seeds: options.From = None,
     big: options.Big = None,
     recheck: Annotated[
@@ -83,8 +86,10 @@ def start(
     stored = pick_campaign(config, name) if config else CampaignOptions()
     pairs = stored.pairs_with(subject or [], reference or [])
     plan = stored.overridden_by(
-        CampaignOptions(name, ops, time, cases, seed, jobs, pairs, recheck, webhook, big)
+        CampaignOptions(name, ops, time, cases, seed, jobs, pairs, recheck, webhook, big, base)
     ).plan()
+    if seeds and plan.diff_reference:
+        raise InputError("a diff draws its own cases, so --from does not go with a base.")
     plan = seeded(plan, seeds)
     with Broker(broker_url(broker)) as sender:
         sender.check()

@@ -1,4 +1,3 @@
-import dataclasses
 from typing import Annotated
 
 import typer
@@ -9,7 +8,7 @@ from opfuzz.cli.ending import FOUND, stop_on_signals
 from opfuzz.cli.options import TARGET_HELP
 from opfuzz.cli.output import print_json, refuse_unwritable, say, suggest, write_file
 from opfuzz.inputs.parsing import database_url, parse_choice
-from strategies.errors import InputError, UnavailableError
+from strategies.errors import UnavailableError
 
 
 def diff(
@@ -38,17 +37,14 @@ def diff(
     from opfuzz.actions.silence import refuse_silent_plugins
     from opfuzz.cli.progress import ProgressDisplay
     from opfuzz.formats.diff_results import DiffResults
-    from opfuzz.inputs.plans import make_plan
+    from opfuzz.inputs.plans import as_diff, make_plan
     from storage.database import Database
     from workers.local.campaign import LocalCampaign
 
     fail_on = None if fail_on is None else parse_choice(fail_on, "--fail-on value", ("broke", "changed"))
     old, (new, judge) = parse_target(base), parse_pair(head, reference)
-    if old.place != new.place:
-        raise InputError(f"the base is {old.place} and the head is {new.place}. To compare those, use `opfuzz run`.")
+    plan = as_diff(make_plan([(new, judge)], ops, time, cases, seed, jobs), old)
     refuse_unwritable(report, junit)
-    plan = make_plan([(new, judge)], ops, time, cases, seed, jobs)
-    plan = dataclasses.replace(plan, pairs=[(new, old)], diff_reference=judge)
     stop = stop_on_signals()
     with Database(database_url(db)) as database:
         with ProgressDisplay(plan) as display:
