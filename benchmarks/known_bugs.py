@@ -2,17 +2,20 @@
 
     python -m benchmarks.known_bugs LIST.toml [--seconds 20] [--seed 1]
 
-The list has `[[bug]]` tables with `op`, `kinds`, `release` and `note`. Only those keys are read, and only the
-operator's name reaches the campaign, which runs with `--big` if the note says "big-tensor".
+The list has `[[bug]]` tables with `op`, `kinds`, `release` and `note`, and perhaps a `subject`. Only the
+operator's name reaches the campaign, which runs with `--big` if the note says "big-tensor". The patterns `call_has`
+and `call_lacks` tell a bug from the operator's others. `--first N` reads only so many bugs.
 Another release needs `make .venv-paddle-RELEASE/installed`.
 """
 
 import argparse
+import re
 import sys
 import tempfile
 import tomllib
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import opfuzz
 
@@ -20,13 +23,21 @@ BIG = "3GB"
 ROOT = Path(__file__).parent.parent
 
 
-def subject_of(release: str) -> str:
+def subject_of(bug: dict[str, Any]) -> str:
+    place, release = bug.get("subject", "paddle:cpu"), bug["release"]
     if release == version("paddlepaddle"):
-        return "paddle:cpu"
+        return place
     environment = ROOT / f".venv-paddle-{release}"
     if not environment.exists():
         sys.exit(f"Paddle {release} is not installed. Run: make {environment.name}/installed")
-    return f"paddle:cpu@{environment}"
+    return f"{place}@{environment}"
+
+
+def shows(bug: dict[str, Any], finding: opfuzz.FindingSummary) -> bool:
+    has, lacks = (
+        re.search(bug.get(key, none), finding.call) for key, none in (("call_has", ""), ("call_lacks", "(?!)"))
+    )
+    return finding.kind in bug["kinds"] and bool(has) and not lacks
 
 
 def main() -> None:
@@ -34,21 +45,22 @@ def main() -> None:
     parser.add_argument("list", type=argparse.FileType(encoding="utf-8-sig"))
     parser.add_argument("--seconds", type=float, default=20)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--first", type=int, metavar="N")
     options = parser.parse_args()
-    bugs = tomllib.loads(options.list.read())["bug"]
-    subjects = {bug["release"]: subject_of(bug["release"]) for bug in bugs}
+    bugs = tomllib.loads(options.list.read())["bug"][: options.first]
+    subjects = list(map(subject_of, bugs))
     campaigns: dict[tuple[str, str, str | None], list[opfuzz.FindingSummary]] = {}
     found = 0
-    for bug in bugs:
-        op, release, big = key = bug["op"], bug["release"], BIG if "big-tensor" in bug["note"] else None
+    for bug, subject in zip(bugs, subjects, strict=True):
+        op, _, big = key = bug["op"], subject, BIG if "big-tensor" in bug["note"] else None
         if key not in campaigns:
             with tempfile.TemporaryDirectory() as folder:
                 db = Path(folder) / "campaign.db"
-                opfuzz.run(op, time=options.seconds, seed=options.seed, subject=subjects[release], big=big, db=db)
+                opfuzz.run(op, time=options.seconds, seed=options.seed, subject=subject, big=big, db=db)
                 campaigns[key] = opfuzz.findings(db=db)
-        matches = [finding for finding in campaigns[key] if finding.kind in bug["kinds"]]
+        matches = [finding for finding in campaigns[key] if shows(bug, finding)]
         found += bool(matches)
-        print(f"{'found ' if matches else 'MISSED'} {release} {op}: {bug['note']}", flush=True)
+        print(f"{'found ' if matches else 'MISSED'} {bug['release']} {op}: {bug['note']}", flush=True)
         for finding in matches:  # a reader can tell whether it is that bug, or another of its kind
             print(f"         {finding.title}")
     print(f"{found} of {len(bugs)} found ({found / len(bugs):.0%}), at {options.seconds:g} s for each operator.")

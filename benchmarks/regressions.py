@@ -144,15 +144,16 @@ HIDDEN = [
         "remainder", "crashes on a 0 in y", lambda x, y, **_: hasattr(y, "numpy") and not np.all(y.numpy()), segfault
     ),
 ]
+SETS = {"first": {"in the open": OPEN, "inside a known bug's trigger": HIDDEN}}
 
 
-def install() -> None:
+def install(name: str) -> None:
     import paddle
 
-    for regression in (*OPEN, *HIDDEN):
-        path, _, name = regression.op.rpartition(".")
+    for regression in (each for group in SETS[name].values() for each in group):
+        path, _, function = regression.op.rpartition(".")
         owner = operator.attrgetter(path)(paddle) if path else paddle
-        setattr(owner, name, _regressed(regression, getattr(owner, name)))
+        setattr(owner, function, _regressed(regression, getattr(owner, function)))
 
 
 def _regressed(regression: Regression, real: Any) -> Any:

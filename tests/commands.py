@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -14,9 +15,11 @@ def opfuzz(*args, timeout=300, **options):
     return subprocess.run([*OPFUZZ, *map(str, args)], capture_output=True, text=True, timeout=timeout, **options)
 
 
-def opfuzz_json(*args, **options):
+def opfuzz_json(*args, uncompared=(), **options):
+    """No warning may be printed, except that no case was compared of one of the `uncompared` operators."""
     done = opfuzz(*args, "--json", **options)
-    assert (done.returncode, "Warning" in done.stderr) == (0, False), done.stderr
+    warnings = set(re.findall(r"Warning(?:: no case of (\S+) was compared)?", done.stderr))
+    assert (done.returncode, warnings <= set(uncompared)) == (0, True), done.stderr
     return json.loads(done.stdout)
 
 

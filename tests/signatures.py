@@ -1,16 +1,15 @@
-"""`python -m tests.signatures` writes strategies/traced/signatures.txt from the installed Paddle and the catalogue."""
+"""`python -m tests.signatures` writes what the strategies know of the installed Paddle's signatures."""
 
 from pathlib import Path
 
 from fuzzer.execution.inventory import take_inventory
 from fuzzer.targets.target import parse_target
 from strategies.catalogue import OPERATORS
+from strategies.model.parameter_types import INTEGER_TYPES
 
-PATH = Path(__file__).parent.parent / "strategies/traced/signatures.txt"
-HEADER = """\
-# Each operator, then its parameters in Paddle's order. `input=x` is Paddle's name and the catalogue's.
-# `python -m tests.signatures` writes this file.
-"""
+STRATEGIES = Path(__file__).parent.parent / "strategies"
+SIGNATURES = "Each operator, then its parameters in Paddle's order. `input=x` is Paddle's name and the catalogue's."
+TENSORS = "Each operator, then its axes, shapes and counts that Paddle documents to take a tensor too."
 
 
 def signature(op, inventory):
@@ -23,9 +22,26 @@ def signature(op, inventory):
     return " ".join([op.name, *words])
 
 
-def signatures_text(inventory):
-    return HEADER + "".join(f"{signature(op, inventory)}\n" for op in OPERATORS.values())
+def integer_tensors(op, inventory):
+    documented = inventory.tensors.get(f"paddle.{op.name}", ())
+    words = (word.split("=") for word in signature(op, inventory).split()[1:])
+    names = [word[-1] for word in words if word[0] in documented and word[-1] in op.parameters.of_type(*INTEGER_TYPES)]
+    return " ".join([op.name, *names]) if names else ""
+
+
+def files(inventory):
+    """The text of each, by its path."""
+    described = {
+        "traced/signatures.txt": (SIGNATURES, signature),
+        "draw/integer_tensors.txt": (TENSORS, integer_tensors),
+    }
+    return {
+        STRATEGIES / name: f"# {header}\n# `python -m tests.signatures` writes this file.\n"
+        + "".join(f"{line}\n" for op in OPERATORS.values() if (line := describe(op, inventory)))
+        for name, (header, describe) in described.items()
+    }
 
 
 if __name__ == "__main__":
-    PATH.write_text(signatures_text(take_inventory(parse_target("paddle:cpu"))))
+    for path, text in files(take_inventory(parse_target("paddle:cpu"))).items():
+        path.write_text(text)

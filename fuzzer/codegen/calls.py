@@ -3,15 +3,17 @@
 from typing import NamedTuple
 
 from fuzzer.codegen.literals import number
-from strategies.model.case import INFINITY, MINUS_INFINITY, Argument, Case, Tensor
+from strategies.model.case import INFINITY, MEMBER_AS_TENSOR, MINUS_INFINITY, Argument, Case, Tensor
 from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import Type
+from strategies.model.placeholders import is_list_of_integers
 from strategies.model.source import Source, as_source, source
 from strategies.model.subscripts import subscript_source
 
 MAPPING_HAS_NO_CALL = "the mapping has no call for these arguments"
-# A mapping computes with shapes and looks up modes. The minimizer and the broken preconditions hand it invalid ones.
-INVALID_ARGUMENTS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
+MAPPING_FAILS = "the mapping fails"
+# A mapping refuses arguments with a ValueError. These are its own faults, unless the case is invalid on purpose.
+FAULTS = (ArithmeticError, AttributeError, LookupError, NameError, TypeError)
 NO_CALL = source(f'raise ValueError("{MAPPING_HAS_NO_CALL}")', "None")
 
 
@@ -21,25 +23,30 @@ class Notation(NamedTuple):
     module: str
     dtype: str = "{!r}"
     tensor: str = "{}"  # given the tensor's variable
+    integers_as_tensor: str = "{}"  # where the library takes a tensor for an axis, a shape or a count
 
 
 def spelled(op: Operator, case: Case, spelling: Spelling, notation: Notation, **more_fields: str) -> Source:
     """One of the operator's spellings, with the case's arguments filled in."""
-    args, types = op.bind(case), op.parameters.types
+    args = op.bind(case)
     try:
         template = as_source(spelling(args) if callable(spelling) else spelling)
-    except INVALID_ARGUMENTS:
+    except ValueError:
         return NO_CALL
-    fields = {name: _argument(name, types[name], value, notation) for name, value in vars(args).items()}
+    except FAULTS as error:
+        return (
+            NO_CALL if case.broken else source(f'raise RuntimeError("{MAPPING_FAILS}: {type(error).__name__}")', "None")
+        )
+    fields = {name: _written(op, case, name, value, notation) for name, value in vars(args).items()}
     return template.filled({**fields, "same": f"{notation.module}.{op.name}", **more_fields})
 
 
 def called_by_name(op: Operator, case: Case, name: str, notation: Notation, *last: str) -> str:
     """A call of `name` on the arguments that the case gives, and then on `last`. `Tensor.name` is a method."""
-    args, types = case.args, op.parameters.types
-    parts = [_argument(each, types[each], args[each], notation) for each in op.arguments.positional]
+    args = case.args
+    parts = [_written(op, case, each, args[each], notation) for each in op.arguments.positional]
     parts += [
-        f"{each}={_argument(each, types[each], args[each], notation)}" for each in op.parameters.options if each in args
+        f"{each}={_written(op, case, each, args[each], notation)}" for each in op.parameters.options if each in args
     ]
     parts += last
     if name.startswith("Tensor."):
@@ -62,6 +69,16 @@ def into_a_buffer(plain: Source, with_out: str, module: str) -> Source:
     zeros = f"{module}.zeros_like"
     buffer = f"buffer = {zeros}(result) if {module}.is_tensor(result) else tuple(map({zeros}, result))"
     return source(*plain.assigned_to("result"), buffer, with_out, "buffer")
+
+
+def _written(op: Operator, case: Case, name: str, value: Argument, notation: Notation) -> str:
+    written = _argument(name, op.parameters.types[name], value, notation)
+    mode = case.integers_as_tensors.get(name) if case.modes else None
+    if mode == MEMBER_AS_TENSOR and isinstance(value, tuple) and is_list_of_integers(value):
+        return f"[{', '.join([notation.integers_as_tensor.format(value[0]), *map(str, value[1:])])}]"
+    if mode and (type(value) is int or is_list_of_integers(value)):
+        return notation.integers_as_tensor.format(written)
+    return written
 
 
 def _argument(name: str, given_as: Type, value: Argument, notation: Notation) -> str:

@@ -2,18 +2,27 @@
 
 import math
 
+import numpy as np
+
 from strategies.model.case import Layout, Shape, Tensor, expanded_axis
-from strategies.model.dtypes import Values
+from strategies.model.dtypes import INEXACT, Values
 
 SLICE_STEP = 3  # a sliced tensor takes every third element of its last axis
+SLICE = f"[..., 1::{SLICE_STEP}]"
+BASE = "{}_base"  # the variable of the memory behind a sliced tensor, where a call writes to that
 
 
-def memory_source(values: str, layout: Layout, shape: Shape) -> str:
+def _gap(dtype: str) -> int:
+    """What lies between a sliced tensor's elements, so that a wrong offset or stride shows. As an index, 0 is valid."""
+    return 77 if dtype in INEXACT else False if dtype == "bool" else 0
+
+
+def memory_source(values: str, dtype: str, layout: Layout, shape: Shape) -> str:
     """Source for the array behind a tensor of this layout. `values` is source for the tensor's own values."""
     if layout == "transposed":
         return f"{values}.T.copy()"
     if layout == "sliced":
-        return f"{values}.repeat({SLICE_STEP}, -1)"
+        return f"np.where([0, 1, 0], {values}[..., None], {_gap(dtype)}).reshape({[*shape[:-1], -1]})"
     return f"{values}.take([0], {expanded_axis(shape)})" if layout == "expanded" else values
 
 
@@ -22,7 +31,7 @@ def memory_behind(tensor: Tensor) -> Values:
     if tensor.layout == "transposed":
         return tensor.values.T
     if tensor.layout == "sliced":
-        return tensor.values.repeat(SLICE_STEP, -1)
+        return np.where([0, 1, 0], tensor.values[..., None], _gap(tensor.dtype)).reshape(*tensor.shape[:-1], -1)
     return tensor.values.take([0], expanded_axis(tensor.shape)) if tensor.layout == "expanded" else tensor.values
 
 

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from strategies.model.case import Shape
+from strategies.model.case import Layout, Shape
 
 
 class Rendering(Struct, frozen=True, array_like=True):
@@ -10,7 +10,7 @@ class Rendering(Struct, frozen=True, array_like=True):
     setup: list[str]
     call: str  # leaves the result in `out`
     differentiate: list[str]
-    backward: tuple[int, int]  # the seed of the upstream gradient, and the order
-    inplace: str | None  # the input that must equal the result afterwards
+    backward: tuple[int, int, Layout]  # the seed of the upstream gradient, the order, and the upstream's layout
+    inplace: str | None  # the input that must equal the result afterwards. So must its part of `<name>_base`, if set.
     watch: bool  # whether to look at the inputs afterwards
     repeat: int

@@ -47,7 +47,12 @@ def validate_arguments(op: Operator, case: Case) -> None:
         raise InputError(f"the case names an unknown dtype, {str(dtype)[:40]!r}.")
     if not all(is_subscript(case.args[name]) for name in op.parameters.of_type("subscript") if name in case.args):
         raise InputError("the case's subscript is not made of integers, slices and tensors.")
-    in_range = 1 <= case.repeat <= MAX_REPEAT and case.order in (1, 2) and 0 <= case.seed <= MAX_SEED
+    in_range = (
+        1 <= case.repeat <= MAX_REPEAT
+        and case.order in (1, 2)
+        and 0 <= case.seed <= MAX_SEED
+        and case.upstream != "scalar"
+    )
     if (op.arguments.has_operands and not case.operands) or not op.can_spell(case) or not in_range:
         raise InputError(f"{op.name} has no {case.form} call with these arguments.")
 

@@ -17,6 +17,7 @@ from strategies.model.operator import Operator
 class Inventory(msgspec.Struct, frozen=True):
     version: str
     apis: dict[str, list[str] | None]  # with the parameters, where Python can see them
+    tensors: dict[str, list[str]] = {}  # each API's parameters that are documented to take a tensor
     not_on_tensors: str = ""  # see `PublicApi`
 
     @property

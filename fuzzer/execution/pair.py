@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from typing import Self
 
 import numpy as np
@@ -116,6 +117,13 @@ class Pair:
         """The outcomes of one batch. It ends with the first death, or where it holds too many elements."""
         cases = _one_batch(cases)
         return self.sandboxes[side].run([self.rendering(op, case, side) for case in cases], _for(cases, conditions))
+
+    def run_in_new_server(self, op: Operator, case: Case) -> Outcome:
+        """On the subject. It takes seconds, and gets memory that is laid out in another way."""
+        with closing(
+            Sandbox(self.targets["subject"], self.sandboxes["subject"].interrupted, check_heap=True)
+        ) as sandbox:
+            return sandbox.run([self.rendering(op, case, "subject")], PATIENT)[0]
 
     def kernels(self, op: Operator, case: Case, side: Side) -> tuple[str, ...]:
         backend, rendering = self.targets[side].backend, self.rendering(op, case, side)

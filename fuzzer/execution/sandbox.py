@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +73,7 @@ class Conditions:
     stall_seconds: float = 2.0  # wall time without a finished case, for a call that blocks instead of spinning
     fresh: bool = False  # in a new child
     trace: bool = False  # let the framework print its native stack on a crash; needs `fresh`
+    one_by_one: bool = False  # make each case's inputs in its own turn
     poison: int = POISON  # the byte that fills uninitialised memory
     memory: int = 0  # bytes, in place of the usual cap, for a child that runs this batch alone
 
@@ -87,7 +88,7 @@ class Sandbox:
     def __init__(self, target: Target, interrupted: Callable[[], bool] = lambda: False, *, check_heap: bool) -> None:
         self.target, self._backend = target, target.backend
         self._run_in_child = 0  # cases
-        self._interrupted = interrupted
+        self.interrupted = interrupted
         self._build: Build | None = None
         self._files = contextlib.ExitStack()
         self._request, self._outcomes, self._log = (self._shared_file() for _ in range(3))
@@ -142,7 +143,7 @@ class Sandbox:
 
     def submit(self, renderings: Sequence[Rendering], conditions: Conditions = ROUTINE) -> None:
         self.ready()
-        self._submitted, self._conditions = len(renderings), conditions
+        self._submitted, self._conditions = renderings, conditions
         for descriptor in (self._request, self._outcomes, self._log):
             os.ftruncate(descriptor, 0)
         cpu_seconds = conditions.cpu_seconds + self._backend.extra_seconds
@@ -153,6 +154,7 @@ class Sandbox:
         if largest > SMALL_BYTES:
             cpu_seconds, stall_seconds = (each + largest * SECONDS_PER_BYTE for each in (cpu_seconds, stall_seconds))
         request = {"renderings": renderings, "dtypes": _CARRIER_NAMES, "cpu_seconds": cpu_seconds}
+        request["one_by_one"] = conditions.one_by_one
         os.write(
             self._request,
             msgspec.json.encode(
@@ -171,7 +173,8 @@ class Sandbox:
         """The outcomes up to and including the first that ends the child or fills the batch. The rest have not run."""
         reply, library = self._reply(None), self._backend.library
         read, outcomes = library.errors.read, list[Outcome]()
-        for line in os.pread(self._outcomes, os.fstat(self._outcomes).st_size, 0).split(b"\n")[:-1]:
+        written = os.pread(self._outcomes, os.fstat(self._outcomes).st_size, 0)
+        for line in written.split(b"\n")[1:-1]:
             try:
                 outcome = read(_decode_outcome(line))
             except (msgspec.DecodeError, UnicodeDecodeError):
@@ -183,12 +186,16 @@ class Sandbox:
             outcomes.append(outcome)
         if reply["exit_code"] is not None:
             # A child that dies just after its last outcome has died of that case too.
-            outcomes[self._submitted - 1 :] = []
+            outcomes[len(self._submitted) - 1 :] = []
             log = self.log_tail()
             outcomes.append(
                 read(self._backend.interpret(death(reply["exit_code"], reply["stalled"], log, library), log))
             )
             self._run_in_child = 0
+            if not written and len(self._submitted) > 1 and not self._conditions.one_by_one:
+                # It died while it made the inputs of all cases. If it now lives, an earlier batch damaged its heap.
+                again = self.run(self._submitted, replace(self._conditions, one_by_one=True))
+                return again if again[-1].died else outcomes
         return outcomes
 
     def run(self, renderings: Sequence[Rendering], conditions: Conditions = ROUTINE) -> list[Outcome]:
@@ -218,7 +225,7 @@ class Sandbox:
         assert self._server.stdout
         waited, line = 0.0, b""
         while not line.endswith(b"\n"):
-            if self._interrupted():
+            if self.interrupted():
                 raise Interrupted
             if not select.select([self._server.stdout], [], [], POLL_SECONDS)[0]:
                 waited += POLL_SECONDS

@@ -8,7 +8,7 @@ from fuzzer.codegen.inlining import function_source, template
 from fuzzer.codegen.literals import array_literal, number
 from fuzzer.codegen.validate import validate, validate_array
 from fuzzer.export.isolation import environment_for, fatal_errors, limits, shapes_if_it_survives
-from fuzzer.export.snippet import gradient_helpers, heading
+from fuzzer.export.snippet import altered_input, gradient_helpers, gradients_call, heading
 from fuzzer.findings.descriptions import describe_outcome
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.verdict import Failure, Side
@@ -28,7 +28,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
     copied.append((backend.fetch_file, "fetch"))
     if verdict.expected:
         copied.append(("oracle/tolerance.py", "differing"))
-    changed = [name for name in rendering.data if name in failure.at_fault.changed][:1]
+    changed, unchanged = altered_input(op, finding) if verdict.kind == "mutation" else ("", None)
     other_lines = [f"    {line}" for line in finding.source(op, other_side)]
     return template("script.py.jinja").render(
         id=finding_id,
@@ -40,10 +40,10 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         device=target.device,
         heading=heading(finding, found_on),
         lines=finding.listing(op, verdict.side),
-        inputs=f"[{', '.join(changed if verdict.kind == 'mutation' else rendering.differentiate)}]",
-        changed="".join(changed),
+        inputs=f"[{changed or ', '.join(rendering.differentiate)}]",
+        changed=changed,
         grad=grad,
-        gradients=f"gradients(outputs, inputs, seed={case.seed}, order={case.order})",
+        gradients=gradients_call(case, "inputs"),
         corrupts=failure.at_fault.error == CORRUPTION,
         position=verdict.position,
         other_side=[f"On {finding.target(other_side)}:", *other_lines, f"    -> {describe_outcome(failure.other)}"],
@@ -57,18 +57,18 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         shapes=shapes_if_it_survives(failure),
         **limits(finding),
         fatal_errors=fatal_errors(finding),
-        **_expectation(op, failure, None if changed == [rendering.inplace] else changed),
+        **_expectation(op, failure, unchanged),
     )
 
 
-def _expectation(op: Operator, failure: Failure, changed: list[str] | None) -> dict[str, Any]:
-    """Source for the expected result. `changed` is None where an in-place call should have changed its input."""
+def _expectation(op: Operator, failure: Failure, unchanged: Array | None) -> dict[str, Any]:
+    """Source for the expected result. `unchanged` is what the input of a mutation should hold."""
     verdict, found = failure.verdict, {"expected": "", "tolerance": "", "input_dtype": ""}
     if verdict.kind in ("shape", "dtype"):
         wanted = [list(array.shape) if verdict.kind == "shape" else array.dtype for array in failure.other.outputs]
         found["expected"] = repr(wanted)
-    elif verdict.kind == "mutation" and changed:
-        found["expected"] = array_literal(dict(failure.case.tensors)[changed[0]])
+    elif unchanged:
+        found["expected"] = array_literal(unchanged)
     elif verdict.expected and verdict.tolerance:
         validate_array(verdict.expected, "the expected result")
         validate_array(verdict.tolerance, "the tolerance")

@@ -8,7 +8,7 @@ from fuzzer.codegen.inlining import template
 from fuzzer.codegen.literals import array_literal, number
 from fuzzer.codegen.validate import validate
 from fuzzer.export.isolation import environment_for, fatal_errors, limits, shapes_if_it_survives
-from fuzzer.export.snippet import heading, name_of_test, snippet
+from fuzzer.export.snippet import altered_input, heading, name_of_test, snippet
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.tolerance import coarsest, rounding_tolerance
 from fuzzer.oracle.verdict import Failure
@@ -70,10 +70,10 @@ def _checks(op: Operator, finding: Finding, library: Library) -> Iterator[str]:
 
 
 def _unchanged(op: Operator, finding: Finding, library: Library) -> Iterator[str]:
-    name, tensor = next(each for each in finding.case.tensors if each[0] in finding.failure.at_fault.changed)
-    in_place = finding.rendering(op, "subject").inplace == name
-    expected = library.as_array("outputs[0]", tensor.dtype) if in_place else array_literal(tensor)
-    yield f"np.testing.assert_array_equal({library.as_array(name, tensor.dtype)}, {expected})"
+    name, values = altered_input(op, finding)
+    dtype = (values or finding.case.receiver[1]).dtype
+    expected = array_literal(values) if values else library.as_array("outputs[0]", dtype)
+    yield f"np.testing.assert_array_equal({library.as_array(name, dtype)}, {expected})"
 
 
 def _gradient(op: Operator, failure: Failure, library: Library) -> Iterator[str]:

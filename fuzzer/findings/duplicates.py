@@ -13,7 +13,7 @@ from strategies.model.dtypes import CATEGORY
 # Each kind of fact here sends a call down a path of its own, so a case that needs one more of them has another bug.
 PATH_KINDS = {
     *("broken", "form", "subscript", "empty", "empty_shape", "0-d", "view", "broadcast", "scalar", "reflected"),
-    *("mixed", "mixed_scalar", "negative_index", "past_int32", "frozen", "second_order"),
+    *("mixed", "mixed_scalar", "negative_index", "past_int32", "frozen", "second_order", "upstream_view"),
     *("lost_digits", "not_finite", "extreme"),
 }
 COMMON_RESULTS = (0, 1, 2, -1)

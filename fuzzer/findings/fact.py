@@ -22,6 +22,9 @@ BROKEN = {
     "index": "an index out of bounds",
     "shape": "mismatched shapes",
     "mode": "an unknown mode",
+    "length": "a list of the wrong length",
+    "window": "a window larger than the input",
+    "emptiness": "an axis that is empty in one operand alone",
 }
 FORMS = {"method": "the method form", "operator": "the Python operator", "inplace": "the in-place form", "out": "out="}
 SUBSCRIPT_MEMBERS = {
@@ -86,6 +89,7 @@ WORDINGS = {
     "second_order": Wording("the second order", "the second order"),
     "frozen": Wording("no gradient for {about}", "an input without gradient"),
     "upstream": Wording("an upstream gradient of either sign"),
+    "upstream_view": Wording("an upstream gradient that is {value}", "an upstream gradient that is a view"),
     # No case has these. Each stands for several facts among the essential ones.
     "lost_digits": Wording("lost digits", key="lost digits"),
     "not_finite": Wording("NaN or an infinity", key="NaN or an infinity"),

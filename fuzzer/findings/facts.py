@@ -60,6 +60,8 @@ def _call_facts(op: Operator, case: Case) -> Iterator[Fact]:
             yield Fact("frozen", " and ".join(sorted(case.frozen)))
         if case.seed:
             yield Fact("upstream")
+        if case.upstream != "contiguous":
+            yield Fact("upstream_view", value=case.upstream)
 
 
 def _tensor_facts(name: str, tensor: Tensor) -> Facts:

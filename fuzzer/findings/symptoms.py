@@ -45,7 +45,8 @@ def stable_detail(failure: Failure) -> str:
 def may_be_one_bug(one: Failure, other: Failure) -> bool:
     """Of two failures with one symptom. Whatever their cases have in common, these differences make two bugs."""
     if one.verdict.kind == "dtype":
-        return _ignores_its_dtype_argument(one) == _ignores_its_dtype_argument(other)
+        # Where the reference answered only without gradients, the trial does not hold the right dtype.
+        return len({_ignores_its_dtype_argument(each) for each in (one, other) if each.trial.compared}) < 2
     first, second = one.at_fault, other.at_fault
     if one.verdict.kind != "crash" or first.damages_the_heap or second.damages_the_heap:
         return True
@@ -54,17 +55,15 @@ def may_be_one_bug(one: Failure, other: Failure) -> bool:
 
 
 def _ignores_its_dtype_argument(failure: Failure) -> bool:
-    return _dtypes(failure)[1] in failure.case.args.values()
+    return failure.other.outputs[failure.verdict.position].dtype in failure.case.args.values()
 
 
-def _dtypes(failure: Failure) -> tuple[str, str]:
-    """The wrong one and the right one."""
-    trial, position = failure.trial, failure.verdict.position
-    return trial.subject.outputs[position].dtype, trial.reference.outputs[position].dtype
+def _dtypes(failure: Failure) -> list[str]:
+    return [array.dtype for array in (*failure.at_fault.outputs, *failure.other.outputs)]
 
 
 def go_wrong_alike(one: Failure, other: Failure) -> bool:
-    """Whether they have the same error, the same wrong dtype, or an element that is wrong in the same way."""
+    """Whether they have the same error, the same wrong dtype, or an element that is off by the same amount or share."""
     if one.verdict.symptom != other.verdict.symptom or not may_be_one_bug(one, other):
         return False
     if one.verdict.kind == "dtype":
@@ -74,12 +73,13 @@ def go_wrong_alike(one: Failure, other: Failure) -> bool:
         return (got.size, one.at_fault.stable_error) == (got_too.size, other.at_fault.stable_error)
 
     def close(first: Values, second: Values) -> Values:
-        return np.isclose(first[:COMPARED, None], second[:COMPARED], IMPRECISE, 0, equal_nan=True)
+        return np.isclose(first[:COMPARED, None], second[:COMPARED], ROUGH, 0, equal_nan=True)
 
     with np.errstate(all="ignore"):
-        ratios = got / wanted
-        same_ratio = close(ratios, got_too / wanted_too) & np.isfinite(ratios)[:COMPARED, None]
-        return bool((same_ratio | (close(got, got_too) & close(wanted, wanted_too))).any())
+        errors, errors_too = got - wanted, got_too - wanted_too
+        finite = np.isfinite(errors / wanted)[:COMPARED, None]
+        same_error = finite & (close(errors, errors_too) | close(errors / wanted, errors_too / wanted_too))
+        return bool((same_error | (close(got, got_too) & close(wanted, wanted_too))).any())
 
 
 def wrong_values(failure: Failure) -> tuple[Values, Values]:

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 
+from fuzzer.codegen.layouts import BASE
 from fuzzer.findings.fact import BROKEN
 from fuzzer.findings.trigger import Need
 from fuzzer.oracle.kinds import Kind
@@ -54,6 +55,8 @@ def summary(failure: Failure) -> str:
     receiver = failure.case.receiver[0]
     if failure.case.form == "inplace" and receiver in actual.changed:
         return f"does not leave its result in {receiver}"
+    if BASE.format(receiver) in actual.changed:
+        return f"leaves wrong values in the base of {receiver}"
     return f"changes its input {', '.join(actual.changed)}"
 
 

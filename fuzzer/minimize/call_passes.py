@@ -23,7 +23,7 @@ def plainer_call(op: Operator, case: Case) -> Iterator[Case]:
     yield case.in_form(op.forms[0])
     yield case.in_form(case.form)
     yield case.map_tensors(as_tensor)
-    plain_backward: dict[str, Any] = {"order": 1, "frozen": (), "seed": 0}
+    plain_backward: dict[str, Any] = {"order": 1, "frozen": (), "seed": 0, "upstream": "contiguous"}
     yield replace(case, grad=False, **plain_backward)
     yield replace(case, **plain_backward)
     yield from (replace(case, **{name: value}) for name, value in plain_backward.items())

@@ -40,7 +40,7 @@ def replay(pair: Pair, finding: Finding) -> Replay:
     replayer = Replayer(pair, op)
     trials = []
     for trial in _trials(replayer, finding):
-        still_lost = all(lacks_support(each, finding.kind) for each in (finding.failure.at_fault, trial.subject))
+        still_lost = all(lacks_support(each, finding.kind) for each in (finding.failure.trial, trial))
         if still_lost or _failure_like(finding, trial):
             return Replay("stands")
         trials.append(trial)

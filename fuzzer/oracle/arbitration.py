@@ -124,9 +124,13 @@ def _unless_overflow(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verd
     if truth is not None:
         fits = within_range(truth, dispute.reference.dtype) & within_range(truth, dispute.actual.dtype)
         tolerance = np.where(fits, tolerance, np.inf)
-    if differing(dispute.actual.values, dispute.reference.values, tolerance).any():
-        return dispute.verdict("subject", dispute.reference, tolerance, "exact")
-    return None
+    if not (disputed := differing(dispute.actual.values, dispute.reference.values, tolerance)).any():
+        return None
+    held_exactly = all((abs(operand.values.astype(float)) < 2**53).all() for operand in case.operands)
+    is_true = truth is not None and (truth == dispute.actual.values)[disputed].all()
+    if is_true and held_exactly and dispute.actual.dtype == dispute.reference.dtype:  # it has rounded on the way
+        return dispute.verdict("reference", dispute.actual, tolerance, "float64")
+    return dispute.verdict("subject", dispute.reference, tolerance, "exact")
 
 
 def _against_the_truth(

@@ -22,7 +22,8 @@ def outcomes_differ(one: Outcome, other: Outcome) -> bool:
 def is_suspect(trial: Trial) -> bool:
     """Whether the other build's trial is needed to say what the change did."""
     outcome = trial.subject
-    return bool(trial.verdicts or outcome.reading.excuse or (trial.case.grad and outcome.gradients is None))
+    refused = outcome.reading.excuse or (outcome.status == "raised" and trial.case.integers_as_tensors)
+    return bool(trial.verdicts or refused or (trial.case.grad and outcome.gradients is None))
 
 
 def broken(op: Operator, head: Trial, base: Trial) -> tuple[Verdict, ...]:
@@ -49,13 +50,18 @@ def lost_beside_the_reference(op: Operator, trial: Trial) -> tuple[Verdict, ...]
     return _lost_support(op, trial, Trial(trial.case, trial.reference, trial.reference))
 
 
-def lacks_support(outcome: Outcome, kind: Kind) -> bool:
+def lacks_support(trial: Trial, kind: Kind) -> bool:
     """Whether it looks as a lost call or a lost derivative does, and so gets no verdict from the oracle alone."""
+    outcome = trial.subject
     if kind == "gradient":
         return (
             outcome.status == "returned" and not outcome.gradients and bool(outcome.reading.excuse or not outcome.error)
         )
-    return kind == "rejects" and outcome.status == "raised" and bool(outcome.reading.excuse)
+    return (
+        kind == "rejects"
+        and outcome.status == "raised"
+        and bool(outcome.reading.excuse or trial.case.integers_as_tensors)
+    )
 
 
 def _faults(trial: Trial) -> set[Kind]:
@@ -88,7 +94,7 @@ def _lost_support(op: Operator, head: Trial, base: Trial) -> tuple[Verdict, ...]
     if case.form == "inplace" and not (base.compared and fits_in_place(op, case, base.reference)):
         return ()
     if now.status == "raised":
-        return (Verdict("rejects"),) if now.reading.excuse else ()
+        return (Verdict("rejects"),) if now.reading.excuse or case.integers_as_tensors else ()
     if now.status != "returned" or now.gradients is not None or case.order > 1 or _faults(head) - {"dtype"}:
         return ()
     for position, gradient in enumerate(before.gradients or ()):

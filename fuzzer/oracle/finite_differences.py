@@ -23,7 +23,9 @@ from strategies.model.operator import Operator
 STEP = 2**-16  # relative to the element. Near the cube root of float64's epsilon, the best for a central difference.
 SHORTER = 8  # the ratio of the two steps
 SMALLEST_SCALE = 2**-4  # the step of an element that is 0
-MOST_PLACES = 4  # of the disputed elements, since each costs four runs
+# Each disputed element costs four runs. After the first few, only those with another value are examined, since
+# elements with one value tend to share a kink.
+FIRST_PLACES, MOST_PLACES = 4, 64
 # One side is right if it is this many times closer to the slope than the two sides are to each other.
 CLEAR_MARGIN = 100
 
@@ -40,7 +42,9 @@ def weigh_slopes(op: Operator, case: Case, verdict: Verdict, given: Mapping[Side
     assert verdict.tolerance
     accused, other = given[verdict.side], given["reference" if verdict.side == "subject" else "subject"]
     name, tolerance = list(op.differentiated(case))[verdict.position], verdict.tolerance.values.copy()
-    for place in np.flatnonzero(differing(accused.values, verdict.expected.values, tolerance))[:MOST_PLACES]:
+    disputed = np.flatnonzero(differing(accused.values, verdict.expected.values, tolerance))
+    _, distinct = np.unique(dict(case.tensors)[name].values.ravel()[disputed], return_index=True)
+    for place in np.union1d(disputed[:FIRST_PLACES], disputed[distinct])[:MOST_PLACES]:
         slope = yield from _slope(op, case, name, place)
         ours, theirs = (complex(array.values.flat[place]) for array in (accused, other))
         if slope and slope.kink and np.isfinite(ours):
@@ -89,7 +93,7 @@ def _weighted(outcome: Outcome, case: Case) -> tuple[float, float]:
     if not arrays:
         return np.nan, np.nan
     terms = [
-        array.values * np.conj(upstream_values(array.shape, array.dtype in COMPLEX, case.seed))
+        array.values * np.conj(upstream_values(array.shape, array.dtype in COMPLEX, case.seed, case.upstream))
         for array in arrays
         if array and array.dtype in INEXACT
     ]

@@ -23,8 +23,6 @@ def judge_gradients(
 ) -> Inquiry[Verdict | None]:
     if not subject.error and (subject.gradients is None or subject.gradients == reference.gradients):
         return None  # without any gradient, the subject offers no derivative of this operator
-    if subject.reading.excuse == "no derivative":
-        return None
     on_integers = case.dtype in INTEGERS and op.gradients.integer_gradients
     if on_integers:  # few libraries have gradients of integers, so the reference gets the same numbers as float64
         [reference] = yield "reference", [widened(op, case.without(op.parameters.dtype), integers=True)]

@@ -37,13 +37,14 @@ def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome, arbite
     if any(outcome.status == "unprepared" or outcome.lacks_api for _, outcome in sides):
         return []
     if case.broken:
-        accepts = subject.status == "returned" and reference.status == "raised" and not reference.refuses_dtype
+        accepts = subject.status == "returned" and _refuses_what_is_broken(case, reference)
         if accepts and (valid := mended(op, case)):  # the reference may have a reason of its own
-            [when_valid] = yield "reference", [valid]
-            accepts = when_valid.status == "returned"
+            when_valid = yield "reference", valid
+            accepts = any(outcome.status == "returned" for outcome in when_valid)
         return [Verdict("accepts")] if accepts else []
     if subject.status == "raised":
-        rejects = reference.status == "returned" and not lacks_kernel(case, subject)
+        # Where a tensor may stand for integers, its rank and dtype are seldom documented, so any may be refused.
+        rejects = reference.status == "returned" and not (is_excused(case, subject) or case.integers_as_tensors)
         return [Verdict("rejects")] if rejects and fits_in_place(op, case, reference) and is_specified(op, case) else []
 
     case, reference, same_dtypes = yield from ask_the_reference(case, reference)
@@ -54,9 +55,17 @@ def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome, arbite
         # An empty tensor often bypasses the kernel, and with it the refusal of dtypes that a side does not claim.
         for side in SIDES if same_dtypes else SIDES[:1]:
             [when_filled] = yield side, [replace(filled(case), grad=False)]
-            if lacks_kernel(case, when_filled):
+            if is_excused(case, when_filled):
                 return []
     return verdicts
+
+
+def _refuses_what_is_broken(case: Case, reference: Outcome) -> bool:
+    if case.broken == "emptiness":  # a library may well return at once from a call that has nothing to compute
+        return False
+    if reference.lacks_mapping:  # the other broken cases can be valid by chance, and only the reference can tell
+        return case.broken in ("axis", "mode")
+    return reference.status == "raised" and not is_excused(case, reference)
 
 
 def ask_the_reference(case: Case, reference: Outcome) -> Inquiry[tuple[Case, Outcome, bool]]:
@@ -91,7 +100,7 @@ def _compare(
                 break
             if verdict := (yield from arbiter(op, replace(case, grad=False), dispute)):
                 return [*verdicts, verdict]
-    if case.grad and forward_agrees and not lacks_kernel(case, subject):
+    if case.grad and forward_agrees and not is_excused(case, subject):
         verdict = yield from judge_gradients(op, case, subject, reference, arbiter)
         if verdict and is_specified(op, case):
             return [*verdicts, verdict]
@@ -147,10 +156,10 @@ def _output_at(position: int, outcome: Outcome, _: Case) -> Array | None:
     return outcome.outputs[position] if position < len(outcome.outputs) else None
 
 
-def lacks_kernel(case: Case, outcome: Outcome) -> bool:
+def is_excused(case: Case, outcome: Outcome) -> bool:
     if outcome.reading.excuse == "mixed dtypes":
         return len({operand.dtype for operand in case.operands}) > 1
-    return outcome.refuses_dtype
+    return outcome.reading.excuse is not None
 
 
 def fits_in_place(op: Operator, case: Case, reference: Outcome, same_dtypes: bool = True) -> bool:
@@ -162,6 +171,7 @@ def fits_in_place(op: Operator, case: Case, reference: Outcome, same_dtypes: boo
     return (op.calls.retypes or result.dtype == dtype) and (op.calls.reshapes or result.shape == receiver.shape)
 
 
+@np.errstate(all="ignore")
 def is_specified(op: Operator, case: Case) -> bool:
     args = op.bind(case)
     if (

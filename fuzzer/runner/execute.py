@@ -20,6 +20,7 @@ Inputs = tuple[dict[str, Any], dict[str, Any]]
 
 M_PERTURB = -6  # glibc's mallopt: the byte that fills fresh and freed memory
 FIRST_GLIBC = (b"GLIBC_2.2.5", b"GLIBC_2.17")  # on x86-64 and on AArch64
+SLICE = np.s_[..., 1::3]  # the place of a sliced tensor in its base
 REARM_SECONDS = 0.005  # the CPU timer is not worth a system call for each case
 MAX_ERROR_CHARACTERS = 2000
 BATCH_BYTES = 16 << 20  # of outcomes. Small inputs can give large results, so past this the rest is left for later.
@@ -83,8 +84,9 @@ class Executor:
         self.allow(0.001 * len(renderings) + request["cpu_seconds"], until_next_case=True)
         # Making all inputs in one loop is a sixth faster than making each before its call: the code stays in the cache.
         # On a GPU that would let one case's inputs fail in another's turn.
-        prepared = [self.prepare(*rendering[:2]) for rendering in renderings][::-1] if self.on_cpu else []
-        written = 0
+        at_once = self.on_cpu and not request["one_by_one"]
+        prepared = [self.prepare(*rendering[:2]) for rendering in renderings][::-1] if at_once else []
+        written = os.write(outcomes, b"\n")  # from here on, a death belongs to the case whose turn it is
         for data, setup, *rendering, repeat in renderings:
             if time.monotonic() - self.armed > REARM_SECONDS:
                 self.allow(request["cpu_seconds"] + REARM_SECONDS)
@@ -118,7 +120,7 @@ class Executor:
         inputs: Inputs | bytes,
         call: str,
         differentiate: list[str],
-        backward: list[int],
+        backward: list[Any],
         inplace: str | None,
         watch: bool,
     ) -> bytes:
@@ -129,6 +131,8 @@ class Executor:
         try:
             if self.before_call:
                 self.before_call(call)
+            if (base := f"{inplace}_base") in scope:
+                before[base] = self.adapter.fetch(scope[base])[1].copy()
             exec(compiled(call), scope)
             out = scope["out"]
             outputs = list(out) if isinstance(out, (tuple, list)) else [out]
@@ -137,6 +141,8 @@ class Executor:
             outcome = b'"status":"returned","outputs":[%b]' % b",".join(map(self.encode, outputs))
             if inplace:
                 before[inplace] = self.adapter.fetch(out)[1]
+                if base in before and before[base][SLICE].shape == before[inplace].shape:
+                    before[base][SLICE] = before[inplace]
             if watch and (
                 changed := [name for name in before if not same(self.adapter.fetch(scope[name])[1], before[name])]
             ):

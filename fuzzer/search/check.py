@@ -13,7 +13,7 @@ from fuzzer.execution.sandbox import Interrupted
 from fuzzer.findings.finding import Finding
 from fuzzer.minimize.investigate import Origin
 from fuzzer.minimize.replay import Replayer
-from fuzzer.oracle.judge import ask_the_reference, lacks_kernel
+from fuzzer.oracle.judge import ask_the_reference, is_excused
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.lines import MAX_NOTE, CheckedLine, LineOutcome
 from fuzzer.search.loop import Loop
@@ -125,7 +125,7 @@ def check_lines(
             checked.append(line := CheckedLine(number))
             if traced := _read(line, text, max_elements):
                 by_op.setdefault(traced.op, []).append(
-                    Pending(line, traced, zlib.crc32(repr(traced[1:]).encode()) + seed)
+                    Pending(line, traced, zlib.crc32(repr((traced.args, traced.form, traced.alias)).encode()) + seed)
                 )
     for op, pending in by_op.items():
         CallChecker(loop_for(op)).check(pending, should_stop)
@@ -185,10 +185,12 @@ def _without_a_finding(trial: Trial) -> tuple[LineOutcome, str]:
         return "match", ""
     if subject.lacks_api:
         return "unknown_op", f"the subject lacks it: {subject.headline}"
-    if subject.status == "unprepared" or (subject.status == "raised" and lacks_kernel(trial.case, subject)):
+    if subject.status == "unprepared" or (subject.status == "raised" and is_excused(trial.case, subject)):
         return "unsupported", subject.headline
-    if reference.reading.excuse == "no mapping" or reference.lacks_api:
+    if reference.lacks_mapping or reference.lacks_api:
         return "unknown_op", "the catalogue has no reference for these arguments"
+    if trial.case.integers_as_tensors:
+        return "unknown_op", "the line has no values for a tensor that stands for integers, and a side refuses ours"
     if subject.status == reference.status:
         return "match", f"both refuse it: {subject.headline}"
     if subject.status == "raised":

@@ -14,8 +14,11 @@ EXCUSES: "dict[Excuse | None, str]" = {
     "no function": "the {side} lacks the function",
     "no call": "the {side} lacks this form or parameter",
     "no mapping": "the {side}'s mapping has no such call",
+    "faulty mapping": "opfuzz has a fault in the {side}'s mapping",
     "no kernel": "the {side} has no kernel",
-    "mixed dtypes": "the {side} has no kernel",
+    "mixed dtypes": "the {side} does not mix these dtypes",
+    "no derivative": "the {side} has no derivative",
+    "out of range": "the {side} refuses a number that the dtype cannot hold",
 }
 ABSENT = tuple(EXCUSES["no function"].format(side=side) for side in ("subject", "reference"))
 EXAMPLE_CHARACTERS = 200
@@ -47,6 +50,8 @@ def _reason(trial: "Trial") -> tuple[str, str]:
         excuse = EXCUSES.get(outcome.reading.excuse) if outcome.status == "raised" else None
         if excuse and (outcome.lacks_api or not trial.case.broken):
             return excuse.format(side=side), outcome.headline
+    if subject.status == "raised" and trial.case.integers_as_tensors and reference.status == "returned":
+        return "the subject takes no tensor for an integer argument", subject.headline
     if trial.case.broken:
         return "the input is invalid on purpose", subject.headline or reference.headline
     if subject.status == "returned":

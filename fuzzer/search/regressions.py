@@ -22,6 +22,8 @@ from fuzzer.search.support import dtype_label
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 
+RESTARTS = 6  # a read of stray memory can kill every second fork server
+
 
 def replay_witnesses(loop: Loop, testimony: Testimony, should_stop: Callable[[], bool]) -> list[Witness] | None:
     """The witnesses to keep. None if it was stopped, which leaves them all to the next campaign."""
@@ -47,8 +49,8 @@ def _regressed(op: Operator, now: Trial, before: Trial) -> tuple[Verdict, ...]:
 
 
 class Regressions:
-    """The earlier build is gone, so it cannot say whether a simpler case passed too. While a regression is minimized,
-    a case that an older finding covers therefore counts only if it goes wrong as the witness does, and unlike that one.
+    """The earlier build is gone, so it cannot say whether a simpler case passed too. Where an older finding has a
+    regression's symptom, a simpler case counts only if it goes wrong as the witness does, and unlike that finding.
     """
 
     def __init__(self, loop: Loop, testimony: Testimony) -> None:
@@ -88,31 +90,27 @@ class Regressions:
         pair = Sifted(self._loop.pair.sandboxes, [], own_verdicts)
         if (found := investigate(Replayer(pair, self._op), first, covering=self._newer.covering)) is None:
             return None
-        if found.signature not in self._newer.by_signature and not any(_by_chance(found, old) for old in self._older):
+        if found.signature not in self._newer.by_signature and not self._is_chance(found, first.case):
             found = replace(found, passed_in=self._campaign)
         return self._loop.known.add(found)
 
+    def _is_chance(self, found: Finding, witness: Case) -> bool:
+        """Under a bug of memory, a case can pass one night and fail the next. Such a finding is an ordinary one."""
+        if found.kind not in ("crash", "unstable"):
+            return False
+        alike = any(each.kind == found.kind for each in self._older)
+        if found.kind == "unstable" or found.failure.at_fault.damages_the_heap:
+            return alike
+        return not all(self._loop.pair.run_in_new_server(self._op, witness).died for _ in range(RESTARTS))
+
     def _is_older(self, failure: Failure, first: Failure) -> bool:
         found = facts(self._op, failure.case)
-        covering = [each for each in self._older if each.covers(failure, found)]
-        like_one = any(go_wrong_alike(failure, each.failure) for each in covering)
-        return like_one or (bool(covering) and not go_wrong_alike(failure, first))
+        rivals = [each for each in self._older if each.failure.verdict.symptom == failure.verdict.symptom]
+        like_one = any(each.covers(failure, found) and go_wrong_alike(failure, each.failure) for each in rivals)
+        return like_one or (bool(rivals) and not go_wrong_alike(failure, first))
 
     def _call(self, case: Case, gradients: bool) -> tuple[object, ...]:
         return dtype_label(self._op, case), case.form, case.alias, gradients
 
     def _complexity(self, case: Case) -> tuple[int, int]:
         return len(facts(self._op, case)), case.elements
-
-
-def _by_chance(found: Finding, old: Finding) -> bool:
-    """Whether it is that bug of memory, under which a case can pass one night and fail the next."""
-    if found.kind != old.kind or found.kind not in ("crash", "unstable"):
-        return False
-    frames = {each.failure.at_fault.reading.frame for each in (found, old)}
-    damages_the_heap = any(each.failure.at_fault.damages_the_heap for each in (found, old))
-    return (
-        found.kind == "unstable"
-        or damages_the_heap
-        or (len(frames) == 1 and go_wrong_alike(found.failure, old.failure))
-    )

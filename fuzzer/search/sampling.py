@@ -5,7 +5,8 @@ from collections.abc import Collection
 from random import Random
 
 from fuzzer.execution.pair import Pair
-from strategies.draw.fanout import Variant, fan_out
+from fuzzer.execution.trio import Trio
+from strategies.draw.fanout import Variant, fan_out, scatter
 from strategies.draw.sketch import Sketch
 from strategies.model.case import Case
 from strategies.model.operator import Operator
@@ -14,7 +15,7 @@ from strategies.model.operator import Operator
 def cases_for(pair: Pair, op: Operator, sketch: Sketch, unsupported: Collection[str]) -> list[tuple[Variant, Case]]:
     subject, reference = pair.backends
     if (most := subject.cases_per_sketch or reference.cases_per_sketch) is None:
-        return fan_out(op, sketch, unsupported)
+        return (scatter if isinstance(pair, Trio) else fan_out)(op, sketch, unsupported)
     if subject.usual_dtype:
         sketch = dataclasses.replace(sketch, dtypes=(subject.usual_dtype, *sketch.dtypes[:1]))
     random = Random(sketch.seed)

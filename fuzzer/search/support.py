@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from fuzzer.oracle.judge import is_excused
 from fuzzer.oracle.verdict import Trial
 from strategies.model.case import Case
 from strategies.model.operator import Operator
@@ -30,7 +31,9 @@ def dtype_label(op: Operator, case: Case) -> str:
 def is_meant_valid(trial: Trial) -> bool:
     """Whether both sides should return: no precondition is broken, and both have this call for these dtypes."""
     refusals = (outcome for outcome in (trial.subject, trial.reference) if outcome.status == "raised")
-    return not trial.case.broken and not any(outcome.refuses_dtype or outcome.lacks_api for outcome in refusals)
+    if trial.case.broken or (trial.subject.status == "raised" and trial.case.integers_as_tensors):
+        return False
+    return not any(is_excused(trial.case, outcome) and not outcome.lacks_mapping for outcome in refusals)
 
 
 @dataclass
@@ -44,7 +47,7 @@ class Support:
 
     def note(self, op: Operator, trial: Trial) -> None:
         case = trial.case
-        label, plain = dtype_label(op, case), case.form == op.forms[0] and not case.alias
+        label, plain = dtype_label(op, case), case.form == op.forms[0] and not (case.alias or case.integers_as_tensors)
         has_values = all(operand.size for operand in case.operands)  # an empty tensor often bypasses the kernel
         for outcome, returned, refused in (
             (trial.subject, self.returned, self.refused),

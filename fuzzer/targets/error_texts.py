@@ -6,7 +6,7 @@ from functools import cached_property, lru_cache
 
 from msgspec.structs import replace
 
-from fuzzer.codegen.calls import MAPPING_HAS_NO_CALL
+from fuzzer.codegen.calls import MAPPING_FAILS, MAPPING_HAS_NO_CALL
 from fuzzer.targets.outcome import Excuse, Outcome, Reading
 from strategies.text import printable
 
@@ -14,7 +14,9 @@ from strategies.text import printable
 ABSENT, NO_KERNEL, LIMIT = (f"NotImplementedError: {words}: " for words in ("absent", "no kernel", "limit"))
 NEVER = "(?!)"
 
-_NO_FUNCTION = rf"^AttributeError: (module '[\w.]+'|'Tensor' object) has no attribute|^ModuleNotFoundError|^{ABSENT}"
+_NO_FUNCTION = (
+    rf"^AttributeError: (module '{{module}}[\w.]*'|'Tensor' object) has no attribute|^ModuleNotFoundError|^{ABSENT}"
+)
 _NO_CALL = (
     r"^TypeError: (.*got an unexpected keyword argument|.* missing \d required positional"
     rf"|unsupported operand type|bad operand type)|^{LIMIT}"
@@ -26,10 +28,12 @@ _MISINFERRED = re.compile(r"AssertionError: infers (shape|dtype) ")  # as an ada
 class ErrorTexts:
     """Each field holds regular expressions."""
 
+    module: str  # the library's. An attribute that any other lacks is no absent API.
     no_kernel: tuple[str, ...]  # in any letter case
     no_call: tuple[str, ...] = ()
     no_derivative: tuple[str, ...] = ()
     mixed_dtypes: tuple[str, ...] = ()
+    out_of_range: tuple[str, ...] = ()
     out_of_memory: tuple[str, ...] = ()
     afterword: str = NEVER  # where an error goes on with what a headline leaves out
     code: str = NEVER  # this and `check` capture that field of a `Reading`
@@ -45,12 +49,14 @@ class ErrorTexts:
     def _excuses(self) -> dict[Excuse, re.Pattern[str]]:
         """The first that matches counts."""
         return {
-            "no function": re.compile(_NO_FUNCTION),
+            "no function": re.compile(_NO_FUNCTION.format(module=self.module)),
             "no call": re.compile("|".join((_NO_CALL, *self.no_call))),
             "no mapping": re.compile(MAPPING_HAS_NO_CALL),
-            "no kernel": re.compile("|".join((f"^{NO_KERNEL}", *self.no_kernel)), re.IGNORECASE),
+            "faulty mapping": re.compile(f"^RuntimeError: {MAPPING_FAILS}"),
             "no derivative": re.compile("|".join(self.no_derivative) or NEVER),
             "mixed dtypes": re.compile("|".join(self.mixed_dtypes) or NEVER),
+            "out of range": re.compile("|".join(self.out_of_range) or NEVER),
+            "no kernel": re.compile("|".join((f"^{NO_KERNEL}", *self.no_kernel)), re.IGNORECASE),
         }
 
     def read(self, outcome: Outcome) -> Outcome:

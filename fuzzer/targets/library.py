@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fuzzer.codegen.layouts import SLICE_STEP, memory_source, strides_of
+from fuzzer.codegen.layouts import SLICE, memory_source, strides_of
 from fuzzer.targets.error_texts import ErrorTexts
 from strategies.model.case import Case, Layout, Shape
 from strategies.model.operator import Operator
@@ -49,11 +49,11 @@ class Library(ABC):
 
     def tensor(self, values: str, dtype: str, layout: Layout, shape: Shape, device: str) -> str:
         """Views are taken inside the library, because making a tensor from an array can copy it."""
-        whole = self.from_array(memory_source(values, layout, shape), dtype, device)
+        whole = self.from_array(memory_source(values, dtype, layout, shape), dtype, device)
         if layout == "transposed":
             return self.permuted(whole, list(reversed(range(len(shape)))))
         if layout == "sliced":
-            return f"{whole}[..., 1::{SLICE_STEP}]"
+            return whole + SLICE
         return self.strided(whole, shape, strides_of(layout, shape)) if layout == "expanded" else whole
 
     @abstractmethod

@@ -13,7 +13,17 @@ from strategies.model.dtypes import DTYPES
 Status = Literal["returned", "raised", "unprepared", "crashed", "hung"]
 # The reasons for which an error is no fault. "no call" is a parameter or a Python operator that the build lacks.
 # "mixed dtypes" is how some kernels refuse operands that they do not promote, so with one dtype it is a bug.
-Excuse = Literal["no function", "no call", "no mapping", "no kernel", "no derivative", "mixed dtypes"]
+# "out of range" is a number that the tensor's dtype cannot hold.
+Excuse = Literal[
+    "no function",
+    "no call",
+    "no mapping",
+    "faulty mapping",
+    "no kernel",
+    "no derivative",
+    "mixed dtypes",
+    "out of range",
+]
 
 # How a process ended, beside the name of a signal.
 CORRUPTION = "memory corruption"  # its allocator found the heap damaged
@@ -62,6 +72,11 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     def lacks_api(self) -> bool:
         """Whether this build has no such function, method, operator or parameter."""
         return self.reading.excuse in ("no function", "no call")
+
+    @property
+    def lacks_mapping(self) -> bool:
+        """Whether the error is opfuzz's own, and so says nothing of the library."""
+        return self.reading.excuse in ("no mapping", "faulty mapping")
 
     @property
     def refuses_dtype(self) -> bool:

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from fuzzer.codegen.layouts import BASE, SLICE, memory_source
 from fuzzer.codegen.literals import array_literal
 from fuzzer.codegen.rendering import Rendering
 from fuzzer.targets.backend import Backend
@@ -22,28 +23,33 @@ def render(op: Operator, case: Case, target: Target, *, as_subject: bool = True)
     for name, tensor in case.tensors:
         if tensor.layout != "scalar":
             data[name] = (tensor.dtype, tensor.shape, tensor.data)
-            setup.append(_setup(case, name, tensor, f"{name}_data", backend, target.device, name in differentiate))
+            setup.append(_setup(op, case, name, tensor, f"{name}_data", target, name in differentiate, writes))
     inplace = case.receiver[0] if writes and case.form == "inplace" else None
     watch = as_subject and not case.recipe
-    return Rendering(data, setup, call, differentiate, (case.seed, case.order), inplace, watch, case.repeat)
+    return Rendering(
+        data, setup, call, differentiate, (case.seed, case.order, case.upstream), inplace, watch, case.repeat
+    )
 
 
 def render_expression(expression: str, x: Tensor, target: Target) -> Rendering:
     """For a test of the target itself. The expression finds the tensor in the variable `x`."""
     setup = _assignment(target.backend, "x", "x_data", x.dtype, x.layout, x.shape, target.device, False)
-    return Rendering({"x": (x.dtype, x.shape, x.data)}, [setup], f"out = {expression}", [], (0, 1), None, False, 1)
+    return Rendering(
+        {"x": (x.dtype, x.shape, x.data)}, [setup], f"out = {expression}", [], (0, 1, "contiguous"), None, False, 1
+    )
 
 
 def listing(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> list[str]:
     """The lines that run, with the values written in."""
     backend = target.backend
     differentiate = _differentiated(op, case, backend.library)
+    call, writes = _call(op, case, backend, as_subject)
     setup = (
-        _setup(case, name, tensor, array_literal(tensor), backend, target.device, name in differentiate)
+        _setup(op, case, name, tensor, array_literal(tensor), target, name in differentiate, writes)
         for name, tensor in case.tensors
         if tensor.layout != "scalar"
     )
-    return "\n".join([*setup, _call(op, case, backend, as_subject)[0]]).splitlines()
+    return "\n".join([*setup, call]).splitlines()
 
 
 def shown(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> list[str]:
@@ -57,11 +63,21 @@ def _differentiated(op: Operator, case: Case, library: Library) -> list[str]:
     return list(op.differentiated(case, integers=library.has_integer_gradients))
 
 
-def _setup(case: Case, name: str, tensor: Tensor, values: str, backend: Backend, device: str, grad: bool) -> str:
+def _setup(
+    op: Operator, case: Case, name: str, tensor: Tensor, values: str, target: Target, grad: bool, writes: bool
+) -> str:
+    backend, device = target.backend, target.device
+    if writes and tensor.layout == "sliced" and backend.language == "python" and _writes_through(op, case, name):
+        memory, base = memory_source(values, tensor.dtype, "sliced", tensor.shape), BASE.format(name)
+        return f"{base} = {backend.tensor(memory, tensor.dtype, 'contiguous', (), device)}\n{name} = {base}{SLICE}"
     if case.recipe and name in dict(case.recipe.axes):
         values = f"np.tile({values}, {case.repeats(name, tensor)})"
     shape = () if tensor.layout == "contiguous" else tensor.shape  # only a view needs it, and the cache serves more
     return _assignment(backend, name, values, tensor.dtype, tensor.layout, shape, device, grad)
+
+
+def _writes_through(op: Operator, case: Case, name: str) -> bool:
+    return case.form == "inplace" and name == case.receiver[0] and not (op.calls.reshapes or op.calls.retypes)
 
 
 @lru_cache(maxsize=4096)

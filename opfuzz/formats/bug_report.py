@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from fuzzer.export.snippet import snippet
+from fuzzer.export.snippet import altered_input, snippet
 from fuzzer.findings.descriptions import describe_array
 from fuzzer.oracle.verdict import Side
 from opfuzz.actions.details import Details
@@ -70,7 +70,8 @@ def _code(details: Details) -> list[str]:
     if choosing := target.library.choosing_device(target.on_gpu):
         start += ["", *choosing]
     shown = ["outputs", "grads"] if code.backward else ["outputs"]
-    shown += [name for name, _ in finding.case.tensors if name in finding.failure.at_fault.changed]
+    if finding.failure.verdict.kind == "mutation":
+        shown.append(altered_input(details.op, finding)[0])
     lines = [*code.forward, *code.backward, f"print({', '.join(shown)})"]
     parts = ["\n".join(start), *code.forward_helpers, *code.helpers, "\n".join(lines)]
     return [_block("\n\n".join(parts), "python"), *notes]

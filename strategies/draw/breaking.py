@@ -3,15 +3,17 @@
 from dataclasses import replace
 
 from strategies.draw.shapes import choice, resized, sample
+from strategies.draw.spatial import CHANNELS_LAST
 from strategies.model.case import Precondition
 from strategies.model.operator import Operator
+from strategies.model.parameter_types import INTEGER_TYPES
 from strategies.model.parameters import UNKNOWN_MODE, Draw
-from strategies.model.placeholders import Drawn, Index, placeholders
+from strategies.model.placeholders import Drawn, Index, Placeholder, is_list_of_integers, members, placeholders
 
 
 def break_one(draw: Draw, op: Operator, args: Drawn) -> tuple[Drawn, Precondition | None]:
     """The arguments with one of the strategy's preconditions broken, and which. Not all arguments allow that."""
-    for precondition in sample(draw, op.arguments.breaks, len(op.arguments.breaks)):
+    for precondition in sample(draw, breakable := (*op.arguments.breaks, *FOR_EVERY_OPERATOR), len(breakable)):
         if change := BREAKERS[precondition](draw, op, args):
             return args | change, precondition
     return args, None
@@ -31,19 +33,13 @@ def _axis_out_of_range(draw: Draw, op: Operator, args: Drawn) -> Drawn:
 
 
 def _index_out_of_bounds(draw: Draw, op: Operator, args: Drawn) -> Drawn:
-    for name, value in args.items():
-        for given in placeholders({name: value}):
-            if not (isinstance(given, Index) and given.bounded) or not all(
-                all(other.shape) for other in placeholders(args)
-            ):
-                continue
-            bound = max(given.high, default=0) if isinstance(given.high, tuple) else given.high
-            index = choice(draw, (bound, -bound - 1, bound + 100, 2**31 - 1))
-            beyond = Index(given.shape, high=index + 1, low=index, dtype=given.dtype)
-            return {
-                name: tuple(beyond if each is given else each for each in value) if isinstance(value, tuple) else beyond
-            }
-    return {}
+    tensors = placeholders(args)
+    given = next((each for each in tensors if isinstance(each, Index) and each.bounded), None)
+    if given is None or not all(all(each.shape) for each in tensors):
+        return {}
+    bound = max(given.high, default=0) if isinstance(given.high, tuple) else given.high
+    index = choice(draw, (bound, -bound - 1, bound + 100, 2**31 - 1))
+    return _replacing(args, given, Index(given.shape, high=index + 1, low=index, dtype=given.dtype))
 
 
 def _mismatched_shapes(draw: Draw, op: Operator, args: Drawn) -> Drawn:
@@ -53,13 +49,47 @@ def _mismatched_shapes(draw: Draw, op: Operator, args: Drawn) -> Drawn:
     if not shared or len(placeholders(args)) < 2:
         return {}
     axis = choice(draw, shared)
-    longer = replace(last, shape=resized(last.shape, axis, last.shape[axis] + 2))
-    for name, value in reversed(args.items()):
-        if value is last:
-            return {name: longer}
-        if isinstance(value, tuple) and value and value[-1] is last:
-            return {name: (*value[:-1], longer)}
-    return {}
+    return _resizing(args, last, axis, last.shape[axis] + 2)
+
+
+def _empty_in_one_operand(draw: Draw, op: Operator, args: Drawn) -> Drawn:
+    tensors = placeholders(args)
+    places = [(each, axis) for each in tensors for axis in range(len(each.shape)) if all(each.shape)]
+    return _resizing(args, *choice(draw, places), 0) if places and len(tensors) > 1 else {}
+
+
+def _window_too_large(draw: Draw, op: Operator, args: Drawn) -> Drawn:
+    """Shortens a spatial axis of the input. A strategy draws those little longer than their windows."""
+    x, formats = placeholders(args)[0], op.parameters.of_type("data_format")
+    first = 1 if formats and CHANNELS_LAST.get(args.get(formats[0], "")) else 2
+    axes = [axis for axis in range(first, first + len(x.shape) - 2) if x.shape[axis] > 1]
+    return _resizing(args, x, choice(draw, axes), 1) if axes and all(x.shape) else {}
+
+
+def _resizing(args: Drawn, tensor: Placeholder, axis: int, length: int) -> Drawn:
+    return _replacing(args, tensor, replace(tensor, shape=resized(tensor.shape, axis, length)))
+
+
+def _replacing(args: Drawn, old: Placeholder, new: Placeholder) -> Drawn:
+    """Where one placeholder stands in several places, only the last is replaced."""
+    name, value = next((name, value) for name, value in reversed(args.items()) if any(m is old for m in members(value)))
+    if not isinstance(value, tuple):
+        return {name: new}
+    place = max(place for place, member in enumerate(value) if member is old)
+    return {name: (*value[:place], new, *value[place + 1 :])}
+
+
+def _wrong_length(draw: Draw, op: Operator, args: Drawn) -> Drawn:
+    """Drops a member of a list of integers, or adds one. A list of axes that may also be one axis has any length."""
+    names = [name for name in op.parameters.of_type(*INTEGER_TYPES) if op.parameters.types[name].name != "axis"]
+    if not (names := [name for name in names if is_list_of_integers(args.get(name))]):
+        return {}
+    name = choice(draw, names)
+    listed = args[name]
+    if op.parameters.types[name].name == "axes":  # a permutation stays one, so that only its length is wrong
+        order = [axis % len(listed) for axis in listed]
+        return {name: choice(draw, (tuple(axis for axis in order if axis < len(order) - 1), (*order, len(order))))}
+    return {name: choice(draw, (listed[:-1], (*listed, listed[-1])))}
 
 
 def _unknown_mode(draw: Draw, op: Operator, args: Drawn) -> Drawn:
@@ -73,4 +103,8 @@ BREAKERS = {
     "index": _index_out_of_bounds,
     "shape": _mismatched_shapes,
     "mode": _unknown_mode,
+    "length": _wrong_length,
+    "window": _window_too_large,
+    "emptiness": _empty_in_one_operand,
 }
+FOR_EVERY_OPERATOR: tuple[Precondition, ...] = ("length", "emptiness")  # a strategy declares the others

@@ -2,27 +2,32 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from random import Random
 from typing import Any, NamedTuple
 
 import numpy as np
 from hypothesis.strategies import DrawFn, composite
 
+from strategies.draw.integer_tensors import integers_as_tensors
 from strategies.draw.shapes import SMALL_ELEMENTS, choice
 from strategies.draw.sketch import Sketch, sketches
-from strategies.draw.values import NO_GRADIENTS, generate
+from strategies.draw.values import NO_GRADIENTS, VALUE_CLASSES, generate
 from strategies.model.call_forms import WRITING_FORMS
-from strategies.model.case import MAX_SEED, VIEWS, Case, Form, Layout, Tensor
+from strategies.model.case import MAX_SEED, VIEWS, Case, Form, Layout, Mode, Tensor
 from strategies.model.dtypes import CATEGORY, COMPLEX, DTYPES, INEXACT, Values, convert
 from strategies.model.operator import Operator
 from strategies.model.placeholders import Index, Mask, Operand, placeholders
 
 VARIANTS_PER_PAIR = 4  # of each dtype with each value class: the plain call, and three with other choices
+SCATTERED = 10  # cases of one sketch
+USUAL_DTYPES = ("float32", "float32", "float32", "float64", "float64", "int64")  # scattered more often than the others
 SPARE_VALUES = 48  # operands are windows into one pool of values; this is how far a window can slide
 SCALAR_DTYPES = ("int32", "float32")  # the values of a Python number that differs in kind from the tensor
 # Shares of the variants beside the plain call, which has all its gradients where the oracle would judge them.
 GRADIENT_SHARE = 0.25  # on any values, since a backward pass can crash on those that have no derivative
-SECOND_ORDER_SHARE, SUBSET_SHARE = 0.3, 0.6  # of those with gradients
+INTEGER_AS_TENSOR_SHARE = 0.2
+SECOND_ORDER_SHARE, SUBSET_SHARE, UPSTREAM_VIEW_SHARE = 0.3, 0.6, 0.5  # of those with gradients
 
 
 class Variant(NamedTuple):
@@ -40,6 +45,8 @@ class Variant(NamedTuple):
     frozen: tuple[str, ...] = ()
     order: int = 1
     seed: int = 0
+    upstream: Layout = "contiguous"
+    modes: tuple[Mode, ...] = ()
 
 
 def fan_out(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> list[tuple[Variant, Case]]:
@@ -51,7 +58,23 @@ def fan_out(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> 
     cases = [(variant, filler.case(variant)) for variant in _variants(op, sketch, dtypes)]
     if op.arguments.has_operands:
         return cases
-    return list({(*case.args.items(), case.form, case.alias): (variant, case) for variant, case in cases}.values())
+    return list(
+        {(*case.args.items(), case.form, case.alias, case.modes): (variant, case) for variant, case in cases}.values()
+    )
+
+
+def scatter(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> list[tuple[Variant, Case]]:
+    """A few cases, each with its own dtype and class of values. For a search that has only some hundred cases for an
+    operator, and must meet each pair of those in them.
+    """
+    random, filler = Random(sketch.seed), Filler(op, sketch)
+    dtypes = [dtype for dtype in (*DTYPES, *USUAL_DTYPES) if dtype not in unsupported]
+    variants = []
+    for value_class in random.sample(VALUE_CLASSES, 2 if sketch.broken else SCATTERED) if dtypes else ():
+        own = replace(sketch, value_classes=(value_class,), seed=random.getrandbits(32))
+        plain, *others = _variants(op, own, [random.choice(dtypes)])
+        variants.append(random.choice((plain, others[0])))
+    return [(variant, filler.case(variant)) for variant in variants]
 
 
 @composite
@@ -69,6 +92,7 @@ def _variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[V
     few = op.results.only_moves or sketch.broken or wide or not op.arguments.has_operands
     value_classes = random.sample(sketch.value_classes, 1) if few else sketch.value_classes
     operands, seed = _differentiable_operands(op, sketch), sketch.seed % MAX_SEED + 1
+    modes = list(integers_as_tensors(op, sketch))
     for dtype in dtypes:
         differentiable = op.has_gradient_in(dtype) and bool(operands) and not sketch.broken
         # Integers get the seed 0, whose upstream gradient is positive, since an unsigned one holds no other.
@@ -96,6 +120,8 @@ def _variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[V
                     tuple(random.sample(operands, random.randrange(1, len(operands)))) if subset else (),
                     2 if grad and dtype in INEXACT and random.random() < SECOND_ORDER_SHARE else 1,
                     plain.seed,
+                    random.choice(VIEWS) if grad and random.random() < UPSTREAM_VIEW_SHARE else "contiguous",
+                    (random.choice(modes),) if modes and random.random() < INTEGER_AS_TENSOR_SHARE else (),
                 )
 
 
@@ -134,6 +160,8 @@ class Filler:
             frozen=variant.frozen,
             order=variant.order,
             seed=variant.seed if variant.grad or op.results.random else 0,
+            modes=variant.modes,
+            upstream=variant.upstream,
         )
         case = op.conform(case)
         if op.can_spell(case):

@@ -42,7 +42,7 @@ def sketches(draw: DrawFn, op: Operator, arguments_only: bool = False) -> Sketch
         ):
             del args[name]
     broken = None
-    if op.arguments.breaks and chance(draw, BROKEN_PERCENT):
+    if chance(draw, BROKEN_PERCENT):
         args, broken = break_one(draw, op, args)
     if arguments_only:
         return Sketch(args, broken)

@@ -16,8 +16,9 @@ Form = Literal["function", "method", "operator", "inplace", "out"]
 Layout = Literal["contiguous", "transposed", "sliced", "expanded", "scalar"]
 # Only "data" follows the case's dtype and value class, and takes gradients.
 Role = Literal["data", "index", "mask"]
-# What a call must obey to be valid: axes in range, indices in bounds, shapes that match, and known modes.
-Precondition = Literal["axis", "index", "shape", "mode"]
+# What a call must obey to be valid: axes in range, indices in bounds, shapes that match, known modes, lists of the
+# right length, windows that fit their input, and no axis that is empty in one operand alone.
+Precondition = Literal["axis", "index", "shape", "mode", "length", "window", "emptiness"]
 Shape = tuple[int, ...]
 T = TypeVar("T")
 
@@ -129,6 +130,10 @@ class Mode(Struct, frozen=True):
     about: str = ""  # the argument that it concerns
 
 
+# Keys of the modes in which Paddle gets an integer argument, or the first member of a list of them, as a tensor.
+AS_TENSOR, MEMBER_AS_TENSOR = "a tensor in place", "a tensor as a member"
+
+
 class Case(Struct, frozen=True, dict=True):
     """`args` has Paddle's parameter names. One that is left out takes its default."""
 
@@ -144,6 +149,7 @@ class Case(Struct, frozen=True, dict=True):
     seed: int = 0  # of the upstream gradient, where 0 gives 2, 5, 8 and so on, and of a random operator
     recipe: Recipe | None = None
     modes: tuple[Mode, ...] = ()
+    upstream: Layout = "contiguous"  # how the upstream gradient lies in memory
 
     @cached_property
     def tensors(self) -> list[tuple[str, Tensor]]:
@@ -173,6 +179,11 @@ class Case(Struct, frozen=True, dict=True):
             return next((tensor for tensor in operands if tensor.layout != "scalar"), operands[0]).dtype
         asked_for = (value for value in self.args.values() if isinstance(value, str) and value in CARRIER)
         return next(asked_for, None) or next((tensor.dtype for _, tensor in self.tensors), "float32")
+
+    @property
+    def integers_as_tensors(self) -> dict[str, str]:
+        """The key of the mode, by argument."""
+        return {mode.about: mode.key for mode in self.modes if mode.key in (AS_TENSOR, MEMBER_AS_TENSOR)}
 
     @property
     def rank(self) -> int:

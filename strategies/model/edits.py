@@ -12,6 +12,8 @@ from strategies.model.operator import Operator
 from strategies.model.parameter_types import INDEX_DTYPES
 from strategies.model.parameters import UNKNOWN_MODE
 
+LONGEST_WINDOW = 5  # that a strategy draws
+
 
 def in_dtype(op: Operator, case: Case, dtype: str, *, every_operand: bool = False) -> Case:
     """Converts the operands that have the case's dtype, or all of them."""
@@ -62,14 +64,28 @@ def filled(case: Case, length: int = 1) -> Case:
     return case.map_tensors(lambda _, t: t if t.size else plain_values(t, tuple(size or length for size in t.shape)))
 
 
-def mended(op: Operator, case: Case) -> Case | None:
-    """The case with a valid mode or index in place of its broken one. None for any other precondition."""
+def mended(op: Operator, case: Case) -> list[Case]:
+    """Cases of which one is valid, if all that is wrong is the broken precondition. None for an axis or a shape."""
+    valid = replace(case, broken=None)
     if case.broken == "mode":
-        valid = {name: op.parameters.defaults[name] for name, value in case.args.items() if value == UNKNOWN_MODE}
-        return replace(case.with_args(valid), broken=None)
+        modes = (name for name, value in case.args.items() if value == UNKNOWN_MODE)
+        return [valid.with_args({name: op.parameters.defaults[name] for name in modes})]
     if case.broken == "index":
-        return replace(case.map_tensors(lambda _, t: plain_values(t, t.shape) if t.role == "index" else t), broken=None)
-    return None
+        return [valid.map_tensors(lambda _, t: plain_values(t, t.shape) if t.role == "index" else t)]
+    if case.broken == "window":  # with the channels first, or last
+        name, x = case.tensors[0]
+        longer = tuple(size + LONGEST_WINDOW for size in x.shape)
+        shapes = ((*x.shape[:2], *longer[2:]), (*x.shape[:1], *longer[1:-1], *x.shape[-1:]))
+        return [valid.with_tensor(name, plain_values(x, shape)) for shape in shapes]
+    if case.broken == "length":
+        lists = {name: value for name, value in case.args.items() if isinstance(value, tuple)}
+        return [
+            valid.with_args({name: other})
+            for name, listed in lists.items()
+            if all(type(member) is int for member in listed)
+            for other in (listed[:-1], (*listed, len(listed)), (*listed, 1))
+        ] or [valid]
+    return []
 
 
 def relaid(case: Case, layout: Layout) -> Case:
@@ -91,4 +107,4 @@ def widened(op: Operator, case: Case, *, integers: bool) -> Case:
 
 
 def without_gradients(case: Case) -> Case:
-    return replace(case, grad=False, frozen=(), order=1, seed=0)
+    return replace(case, grad=False, frozen=(), order=1, seed=0, upstream="contiguous")

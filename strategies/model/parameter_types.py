@@ -18,6 +18,7 @@ TypeName = Literal[
 ]  # fmt: skip
 AXIS_TYPES = ("axis", "axes")
 GEOMETRY_TYPES = (*AXIS_TYPES, "shape", "position", "window", "keepdim")  # they only say where in a tensor to work
+INTEGER_TYPES = (*AXIS_TYPES, "shape", "length", "position", "window", "number")  # where a tensor may stand for those
 
 
 @dataclass(frozen=True)

@@ -49,5 +49,9 @@ def members(value: Any) -> tuple[Any, ...]:
     return value if isinstance(value, tuple) else (value,)
 
 
+def is_list_of_integers(value: Any) -> bool:
+    return isinstance(value, tuple) and bool(value) and all(type(member) is int for member in value)
+
+
 def placeholders(args: Drawn) -> list[Placeholder]:
     return [member for value in args.values() for member in members(value) if isinstance(member, Placeholder)]

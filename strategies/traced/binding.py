@@ -10,11 +10,12 @@ from msgspec.structs import replace
 from strategies.catalogue import OPERATORS, lookup
 from strategies.errors import InputError
 from strategies.model.call_forms import form_of
-from strategies.model.case import INFINITY, MINUS_INFINITY, Case, Form, Tensor
+from strategies.model.case import INFINITY, MINUS_INFINITY, Case, Form, Mode, Tensor
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import INDEX, Type
 from strategies.model.placeholders import members
 from strategies.model.subscripts import ELLIPSIS, is_slice, parse_slice, slice_text
+from strategies.traced.integer_tensors import with_integers_for_tensors
 from strategies.traced.syntax import Call, TensorSpec, dtype_name
 
 # Paddle takes PyTorch's names for these too.
@@ -37,6 +38,7 @@ class Traced(NamedTuple):
     args: dict[str, Any]
     form: Form
     alias: str
+    modes: tuple[Mode, ...] = ()
 
     @property
     def specs(self) -> list[TensorSpec]:
@@ -67,10 +69,13 @@ def bind(call: Call) -> Traced:
     if given.pop("out", None) is not None:
         form, name = "out", op.name
     given.pop("name", None)
-    args = {key: _converted(op, key, value) for key, value in given.items() if _is_declared(op, key, value)}
+    given, modes = with_integers_for_tensors(
+        op, {key: value for key, value in given.items() if _is_declared(op, key, value)}
+    )
+    args = {key: _converted(op, key, value) for key, value in given.items()}
     if missing := [key for key in (*op.arguments.positional, *op.parameters.required) if key not in args]:
         raise UnknownCallError(f"the catalogue has no call of {op.name} without {signatures()[op.name][missing[0]]}")
-    return Traced(op, args, form, name if name in op.calls.names[form][1:] else "")
+    return Traced(op, args, form, name if name in op.calls.names[form][1:] else "", modes)
 
 
 def _typed_by_hand(api: str) -> Operator:

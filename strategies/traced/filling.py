@@ -50,7 +50,14 @@ def filled(traced: Traced, seed: int) -> Case:
 
     upstream_seed = seed % UPSTREAMS + 1
     args = _each_tensor(traced, tensor, lambda number: _python_number(number, specs[0].dtype if specs else ""))
-    case = Case(op.name, args, traced.form, alias=traced.alias, seed=upstream_seed if op.results.random else 0)
+    case = Case(
+        op.name,
+        args,
+        traced.form,
+        alias=traced.alias,
+        modes=traced.modes,
+        seed=upstream_seed if op.results.random else 0,
+    )
     if (op.arguments.has_operands and not case.operands) or not op.can_spell(case):
         raise UnknownCallError(f"the catalogue has no {case.form} call of {op.name} with such arguments")
     varied = (

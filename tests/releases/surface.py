@@ -56,6 +56,8 @@ STORED_KEYS = [
     "changes",
     "replays",
 ]
+HISTORY_KEYS = ["campaign", "subject", "subject_commit", "reference", "hits", "last_seen"]
+LATER_KEYS_OF_A_CASE = ["upstream"]
 
 
 def options(command, name="opfuzz"):
@@ -112,6 +114,8 @@ def routes(db):
         yield from (line for line in client.get("/metrics").text.splitlines() if line.startswith("# TYPE"))
         for finding in opfuzz.findings(db=db):
             shown = client.get(f"/api/findings/{finding.id}").json()
+            shown["history"] = [{key: each[key] for key in HISTORY_KEYS} for each in shown["history"]]
+            shown["case"] = {key: value for key, value in shown["case"].items() if key not in LATER_KEYS_OF_A_CASE}
             yield from (f"finding {finding.id} has {key} {json.dumps(shown[key])}" for key in STORED_KEYS)
 
 

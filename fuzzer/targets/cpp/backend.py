@@ -67,7 +67,7 @@ class Cpp(Backend):
         ]
 
     def tensor(self, values: str, dtype: str, layout: Layout, shape: Shape, device: str) -> str:
-        whole = f'cpp_tensor({memory_source(values, layout, shape)}, "{dtype}")'
+        whole = f'cpp_tensor({memory_source(values, dtype, layout, shape)}, "{dtype}")'
         return whole if layout == "contiguous" else f"cpp_view({whole}, {list(shape)}, {strides_of(layout, shape)})"
 
     def call(self, op: Operator, case: Case) -> Source:

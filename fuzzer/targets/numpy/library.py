@@ -10,6 +10,7 @@ from strategies.model.source import Source
 
 NOTATION = Notation("np")
 ERRORS = ErrorTexts(
+    module="numpy",
     no_kernel=(
         r"ufunc '\w+' not supported for the input types|did not contain a loop with signature matching",
         r"numpy boolean \w+, the `.` operator, is not supported|data type .* not inexact",

@@ -85,7 +85,8 @@ def logit(args: Args) -> str:
 def clip(args: Args) -> str | Source:
     if args.min is None and args.max is None:
         return "{x}"
-    return computed("np.clip({x}, {min}, {max})", counting_bools)(args)
+    has_fractions = isinstance(args.min, float) or isinstance(args.max, float)
+    return computed("np.clip({x}, {min}, {max})", inexact if has_fractions else counting_bools)(args)
 
 
 def angle(args: Args) -> str:

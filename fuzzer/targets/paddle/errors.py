@@ -5,19 +5,20 @@ import re
 from fuzzer.targets.error_texts import ErrorTexts
 
 ERRORS = ErrorTexts(
+    module="paddle",
     no_kernel=(
         r"kernel with key .* is not registered|The kernel `\w+` is not registered",
         r"Type promotion only support",
-        r"(data ?type|dtype|type of)s? .*(must|should) be|must have type|holds the wrong type",
-        r"only supports? .*(float|int|bool)|assert \w+\.dtype|out of range for target type",
+        r"(data ?type|dtype)s? .*(must|should) be(?!.*\b(list|tuple)\b)|must have type|holds the wrong type",
+        r"only supports? .*\b(float|u?int\d|bool)|assert \w+\.dtype",
         r"(unsupported|not support(ed)?|invalid|same) (\w+ ){0,2}(data ?type|dtype)",
         r"(data ?type|dtype) .*not (be )?support",
         r"does not have 'paddle.\w+' op registered|data type .* not inexact|not implemented (for|on the CPU)",
         r"(not|n't) (yet )?support(ed)?.* (complex|bool|integer)|on a bool tensor is not supported",
-        r"Expected .*dtype",  # the hint of any failed check that reads a dtype
         r"Check data type error for op|kernel output args \(0\) defs should equal",  # in a static graph
     ),
     no_derivative=("doesn't have any grad",),
+    out_of_range=("out of range for target type",),
     mixed_dtypes=("type of data we are trying to retrieve",),
     out_of_memory=("Fail to alloc memory",),
     afterword=r"\[Hint:|\(at [^()]*:\d+\)",

@@ -7,7 +7,7 @@ from strategies.model.case import Case
 from strategies.model.operator import Operator
 from strategies.model.source import Source
 
-NOTATION = Notation("paddle")
+NOTATION = Notation("paddle", integers_as_tensor="paddle.to_tensor({})")
 
 
 class Paddle(Library):

@@ -3,9 +3,10 @@
 from fuzzer.targets.error_texts import ErrorTexts
 
 ERRORS = ErrorTexts(
+    module="torch",
     no_kernel=(
         r"not implemented for|is not implemented on the CPU",
-        r"(data ?type|dtype)s? .*(must|should) be|only supports? .*(float|int|bool)",
+        r"(data ?type|dtype)s? .*(must|should) be|only supports? .*\b(float|int(eg|\d)|bool)",
         r"(unsupported|not support(ed)?|invalid|same) (\w+ ){0,2}(data ?type|dtype)|dtype .*not (be )?support",
         r"(not|n't) (yet )?(support(ed)?|implemented|defined|intended).* (complex|bool|integer)",
         r"bool(ean)? (tensors?|inputs?).* not supported|could not infer output dtype",
@@ -15,6 +16,6 @@ ERRORS = ErrorTexts(
         r"must be either float or double|requires a complex-valued input|handles only integral",
     ),
     no_call=(r"^TypeError: \w+\(\) received an invalid combination of arguments - got \([^)]*\bout=",),
-    no_derivative=("derivative for .* is not implemented",),
+    no_derivative=("derivative for .* is not implemented|not support automatic differentiation|Autograd not support",),
     out_of_memory=("can't allocate memory",),
 )

@@ -104,7 +104,8 @@ def equations(draw: Draw) -> Drawn:
         letters = [choice(draw, LETTERS) for _ in range(count)] if chance(draw, 15) else sample(draw, LETTERS, count)
         leading = None if batches is None else broadcastable_to(draw, batches)
         terms.append(("" if leading is None else "...") + "".join(letters))
-        operands.append(Operand((*(leading or ()), *(sizes[letter] for letter in letters))))
+        own = sizes | ({choice(draw, letters): 1} if letters and chance(draw, 25) else {})  # it broadcasts
+        operands.append(Operand((*(leading or ()), *(own[letter] for letter in letters))))
     used = sorted(set("".join(terms)) - {"."})
     output = ("->" if batches is None else "->...") + "".join(sample(draw, used, number(draw, 0, len(used))))
     return {"equation": ",".join(terms) + (output if chance(draw, 80) else ""), "operands": tuple(operands)}
@@ -145,7 +146,7 @@ def expands_squares(args: Args) -> bool:
     return (args.p == 2 and (many or args.compute_mode == "use_mm_for_euclid_dist")) or squares_can_overflow(args)
 
 
-SCALES = {"beta": (1.0, 0.0, -2.0), "alpha": (1.0, 0.0, 3.0)}
+SCALES = {"beta": (1.0, 0.0, -2.0, 0.5), "alpha": (1.0, 0.0, 3.0, 1.5)}
 ORDERS = (2.0, 1.0, 0.0, 3.0, 0.5, INFINITY)
 COMPUTE_MODES = ("use_mm_for_euclid_dist_if_necessary", "use_mm_for_euclid_dist", "donot_use_mm_for_euclid_dist")
 

@@ -313,7 +313,7 @@ OPERATORS = [
         moving(name, of_rank(2), "{same}({x}, {diagonal})", options={"diagonal": OFFSETS}, **IN_PLACE, out=True)
         for name in ("tril", "triu")
     ),
-    moving("diag", of_rank(1, 2, wide=False), diag, options={"offset": OFFSETS, "padding_value": (0, 0, 3)}),
+    moving("diag", of_rank(1, 2, wide=False), diag, options={"offset": OFFSETS, "padding_value": (0, 0, 3, 1.5)}),
     moving("diagflat", of_rank(0, 2, wide=False), "torch.diagflat({x}, {offset})", options={"offset": OFFSETS}),
     moving(
         "diagonal",

@@ -129,7 +129,7 @@ GAMMA: dict[str, Any] = {
 
 
 SHIFTS: dict[str, Any] = {"options": {"is_arithmetic": (True, True, False)}, "unspecified": shifts_out_of_range}
-ALPHA = {"alpha": (1, 1, 1, 2)}
+ALPHA = {"alpha": (1, 1, 1, 1, 2, 0.5)}
 
 OPERATORS = [
     infix("add", "+", "add", with_alpha("add"), options=ALPHA, out=True),

@@ -106,10 +106,10 @@ OPERATORS = [
     ),
     unary(
         "increment",
-        "{x} + torch.tensor({value}).to(x.dtype)",
+        "({x}.reshape([]) + torch.tensor({value}).to(x.dtype)).reshape(x.shape)",
         one_element,
         paddle="paddle.increment({x}.clone(), {value})",  # it changes its input
-        options={"value": (1.0, -2.0)},
+        options={"value": (1.0, -2.0, 1.5)},
         method=False,
         constants=("x",),
     ),
@@ -129,7 +129,7 @@ OPERATORS = [
         "scale",
         scale,
         inplace=True,
-        options={"scale": (1.0, 2.0, 0.0), "bias": (0.0, 3.0), "bias_after_scale": (True, False)},
+        options={"scale": (1.0, 2.0, 0.0, 1.5), "bias": (0.0, 3.0, -0.5), "bias_after_scale": (True, False)},
         excused={"act": "it names one more operator to apply, and each of those has cases of its own"},
     ),
     unary(
@@ -137,7 +137,7 @@ OPERATORS = [
         clip,
         exact=True,
         inplace=True,
-        options={"min": (None, 0, 1, -2), "max": (None, 2, 3)},
+        options={"min": (None, 0, 1, -2, -0.5), "max": (None, 2, 3, 1.5)},
         out=True,
         aliases=("clamp", "Tensor.clamp", "Tensor.clamp_"),
     ),
@@ -146,7 +146,7 @@ OPERATORS = [
         "torch.nan_to_num({x}, {nan}, {posinf}, {neginf})",
         exact=True,
         **IN_PLACE,
-        options={"nan": (0.0, 1.5), "posinf": (None, 8.0), "neginf": (None, -8.0)},
+        options={"nan": (0.0, 1.5), "posinf": (None, 8.0, 7.5), "neginf": (None, -8.0, -7.5)},
     ),
     unary(
         "cast",

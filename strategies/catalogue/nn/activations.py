@@ -114,7 +114,7 @@ OPERATORS = [
     activation(
         "thresholded_relu",
         "torch.nn.functional.threshold({x}, {threshold}, {value})",
-        options={"threshold": (1.0, -0.5, 0.0), "value": (0.0, -3.0)},
+        options={"threshold": (1.0, -0.5, 0.0), "value": (0.0, -3.0, 1.5)},
         exact=True,
         inplace_function=True,
     ),

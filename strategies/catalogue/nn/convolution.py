@@ -51,7 +51,7 @@ def filters(axes: int, transposed: bool) -> Arguments:
         data_format=DATA_FORMAT,
         output_padding=WINDOW,
         output_size=SHAPE,
-        breaks=("mode",),
+        breaks=("mode",) if transposed else ("mode", "window"),
         rank=axes + 2,
     )
     def drawn(draw: Draw) -> Drawn:
@@ -152,7 +152,16 @@ def patches(draw: Draw, uneven: bool = True) -> tuple[Drawn, Shape, int]:
     return {"kernel_sizes": kernel, "strides": stride, "paddings": pad, "dilations": dilation}, sizes, count
 
 
-@arguments("x", "kernel_sizes", kernel_sizes=WINDOW, strides=WINDOW, paddings=WINDOW, dilations=WINDOW, rank=4)
+@arguments(
+    "x",
+    "kernel_sizes",
+    kernel_sizes=WINDOW,
+    strides=WINDOW,
+    paddings=WINDOW,
+    dilations=WINDOW,
+    breaks=("window",),
+    rank=4,
+)
 def image_to_cut(draw: Draw) -> Drawn:
     return _image_to_cut(draw, uneven=True)
 
@@ -162,7 +171,9 @@ def _image_to_cut(draw: Draw, uneven: bool) -> Drawn:
     return {"x": Operand((batch_size(draw), channel_count(draw), *sizes)), **args}
 
 
-@arguments("x", "kernel_size", kernel_size=WINDOW, stride=WINDOW, padding=WINDOW, dilation=WINDOW, rank=4)
+@arguments(
+    "x", "kernel_size", kernel_size=WINDOW, stride=WINDOW, padding=WINDOW, dilation=WINDOW, breaks=("window",), rank=4
+)
 def image_to_cut_as_in_torch(draw: Draw) -> Drawn:
     return {name.removesuffix("s"): value for name, value in _image_to_cut(draw, uneven=False).items()}
 

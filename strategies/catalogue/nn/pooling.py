@@ -53,7 +53,7 @@ def windows(axes: int, kind: str) -> Arguments:
         padding=WINDOW,
         data_format=DATA_FORMAT,
         norm_type=NUMBER,
-        breaks=("mode",) if has_format else (),
+        breaks=("mode", "window") if has_format else ("window",),
         rank=axes + 2,
     )
     def drawn(draw: Draw) -> Drawn:

@@ -201,7 +201,7 @@ def rearranging(name: str, strategy: Arguments, torch: str | Source, **options: 
 
 
 MOVES: dict[str, Any] = {"exact": True, "only_moves": True}
-PADDING = {"mode": PAD_MODES, "value": (0.0, 0.0, 3.0, -1.0)}
+PADDING = {"mode": PAD_MODES, "value": (0.0, 0.0, 3.0, -1.0, 1.5)}
 RESIZING = {
     **dict.fromkeys(("size", "scale_factor", "data_format"), (None,)),
     **{"mode": ("nearest", "area"), "align_corners": FLAG, "align_mode": (0,)},

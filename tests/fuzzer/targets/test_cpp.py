@@ -49,7 +49,7 @@ def test_the_catalogue_calls_each_operator_and_method_of_the_headers():
 
 def test_a_campaign_compiles_once_and_its_exports_reproduce(cache, tmp_path):
     options = ("--subject", "paddle-cpp:cpu", "--ops", "abs,zeros_like,scatter_reduce", "--seed", 1, "--jobs", 1)
-    assert opfuzz_json("run", *options, "--cases", 900, cwd=tmp_path)["compared"] > 400
+    assert opfuzz_json("run", *options, "--cases", 900, uncompared=["scatter_reduce"], cwd=tmp_path)["compared"] > 400
     compiled = {path: path.stat().st_mtime_ns for path in cache.glob("*.so")}
     opfuzz_json("recheck", cwd=tmp_path)
     assert {path: path.stat().st_mtime_ns for path in cache.glob("*.so")} == compiled != {}

@@ -33,7 +33,7 @@ def lite(subject):
 
 def test_a_campaign_reports_an_abort_and_not_an_operator_that_lite_lacks(subject, tmp_path):
     options = ("--subject", subject, "--ops", "tanh,erfinv,any", "--cases", 75, "--seed", 1, "--jobs", 1)
-    opfuzz_json("run", *options, cwd=tmp_path)
+    opfuzz_json("run", *options, uncompared=["erfinv"], cwd=tmp_path)
     coverage = {each["name"]: each for each in opfuzz_json("ops", "--coverage", "--op", "tanh,erfinv", cwd=tmp_path)}
     assert (coverage["tanh"]["valid_compared"] > 5, coverage["erfinv"]["absent"]) == (True, True)
     assert opfuzz_json("findings", "--op", "erfinv", cwd=tmp_path) == []

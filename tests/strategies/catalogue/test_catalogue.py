@@ -138,4 +138,5 @@ def test_each_name_exists_and_valid_cases_are_compared(pair, op):
 
 
 def test_the_signatures_for_traced_calls_are_current(inventory):
-    assert signatures.PATH.read_text() == signatures.signatures_text(inventory), "run `python -m tests.signatures`"
+    for path, text in signatures.files(inventory).items():
+        assert path.read_text() == text, "run `python -m tests.signatures`"

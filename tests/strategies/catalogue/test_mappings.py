@@ -29,7 +29,8 @@ MAY_DIFFER = {lookup(name) for names in PADDLE_BUGS.values() for name in names.s
 
 def plain_trials(pair, op):
     """Valid cases with ordinary values and no empty operand, in the first dtype that both libraries take."""
-    fillers = [Filler(op, sketch) for sketch, _ in islice(draw_sketches(op, 0), SKETCHES) if not sketch.broken]
+    count = SKETCHES * (3 if op in MAY_DIFFER else 1)  # few of its cases may avoid the bug
+    fillers = [Filler(op, sketch) for sketch, _ in islice(draw_sketches(op, 0), count) if not sketch.broken]
     for dtype, index_dtype in DTYPES:
         plain = Variant(dtype, "ordinary", dtype, op.forms[0], index_dtype=index_dtype)
         filled = (filler.case(plain) for filler in fillers)

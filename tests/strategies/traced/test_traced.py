@@ -105,7 +105,7 @@ def test_arguments_bind_by_place_by_name_and_by_pytorchs_name():
     [
         ("paddle.cumsun(1)", "Did you mean 'cumsum'"),
         ('paddle.abs(Tensor([2],"float32"), colour=1)', "never gives colour"),
-        ('paddle.cumsum(Tensor([2],"float32"), Tensor([],"int64"))', "a tensor as axis"),
+        ('paddle.cumsum(Tensor([2],"float32"), Tensor([],"float32"))', "a tensor as axis"),
         ('paddle.add(Tensor([2],"float32"))', "without y"),
     ],
 )
@@ -162,3 +162,19 @@ def test_seeds_that_differ_only_in_length_count_once_and_get_other_dtypes_and_va
     assert {sketch.args["axis"] for sketch in sketches} == {1}
     assert len({dtype for sketch in sketches for dtype in sketch.dtypes}) >= 10
     assert len({sketch.value_classes for sketch in sketches}) >= 5
+
+
+@pytest.mark.parametrize(
+    ("line", "name", "value"),
+    [
+        ('paddle.cumsum(Tensor([5, 6],"float64"), axis=Tensor([1],"int32"))', "axis", 0),
+        ('paddle.reshape(Tensor([2, 3, 4],"float32"), Tensor([2],"int64"))', "shape", (6, 4)),
+        ('paddle.expand(Tensor([3],"float32"), Tensor([3],"int64"))', "shape", (1, 1, 3)),
+        ('paddle.reshape(Tensor([2, 6],"float32"), list[3,Tensor([1],"int32"),])', "shape", (3, -1)),
+        ('paddle.zeros(Tensor([2],"int32"))', "shape", (2, 2)),
+        ('paddle.topk(Tensor([4],"float32"), Tensor([],"int64"))', "k", 1),
+    ],
+)
+def test_a_tensor_in_place_of_integers_gets_valid_ones(line, name, value):
+    call = filled(bind(parse_call(line)), 0)
+    assert (call.args[name], list(call.integers_as_tensors)) == (value, [name])

@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 import opfuzz
+from strategies.catalogue import OPERATORS
 from tests.commands import OPFUZZ, opfuzz_json
 from tests.servers import family, is_alive, wait_until
 
@@ -73,9 +74,9 @@ def test_a_seed_and_a_number_of_cases_fix_the_findings_and_a_second_run_adds_onl
 
 @pytest.mark.slow
 def test_pytorch_against_itself_shows_nothing_but_its_own_crashes_and_faults_of_out(tmp_path):
-    summary = opfuzz_json(
-        "run", "--subject", "torch:cpu", "--reference", "torch:cpu", "--cases", 60000, "--seed", 1, cwd=tmp_path
-    )
+    run = ("run", "--subject", "torch:cpu", "--reference", "torch:cpu", "--cases", 60000, "--seed", 1)
+    # In so few cases, an operator with few dtypes may draw none of them.
+    summary = opfuzz_json(*run, uncompared=OPERATORS, cwd=tmp_path)
     assert summary["compared"] > 40000
     others = [finding for finding in opfuzz_json("findings", cwd=tmp_path) if finding["kind"] != "crash"]
     assert all("out=" in finding["title"] for finding in others)

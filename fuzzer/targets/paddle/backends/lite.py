@@ -39,6 +39,7 @@ class Lite(Backend):
 
     def narrowed(self, op: Operator, case: Case) -> Case:
         plain = relaid(without_gradients(case), "contiguous")
+        plain = replace(plain, modes=tuple(mode for mode in case.modes if mode in UNUSED))
         return plain.in_form(op.forms[0]) if op.can_spell(plain.in_form(op.forms[0])) else plain
 
     def in_modes(self, op: Operator, case: Case, random: Random, outputs: int) -> list[Case]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib
 import inspect
 import json
+import re
 import sys
 from typing import Any
 
@@ -18,7 +19,12 @@ def parameters(function: Any) -> list[str] | None:
     return [parameter.name for parameter in found if not parameter.kind.name.startswith("VAR_")]
 
 
-def public_apis(modules: list[str]) -> dict[str, list[str] | None]:
+def documented_as_tensors(function: Any) -> list[str]:
+    """The parameters whose documented types include a tensor, as in `axis (int|Tensor, optional)`."""
+    return re.findall(r"^ *(\w+) ?\([^)\n]*Tensor", function.__doc__ or "", re.MULTILINE)
+
+
+def public_apis(modules: list[str]) -> dict[str, Any]:
     paddle = importlib.import_module("paddle")
     owners = {"paddle.Tensor": paddle.Tensor}
     for name in modules:
@@ -32,9 +38,12 @@ def public_apis(modules: list[str]) -> dict[str, list[str] | None]:
         for name in getattr(owner, "__all__", None) or dir(owner)
         if not name.startswith("_")
     )
-    return {name: parameters(member) for name, member in members if inspect.isroutine(member)}
+    return {name: member for name, member in members if inspect.isroutine(member)}
 
 
 if __name__ == "__main__":
-    apis = public_apis(sys.argv[1:])
-    print(json.dumps({"version": sys.modules["paddle"].__version__, "apis": apis}))
+    functions = public_apis(sys.argv[1:])
+    apis, tensors = (
+        {name: read(each) for name, each in functions.items()} for read in (parameters, documented_as_tensors)
+    )
+    print(json.dumps({"version": sys.modules["paddle"].__version__, "apis": apis, "tensors": tensors}))

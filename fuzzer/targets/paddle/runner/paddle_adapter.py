@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import paddle
-from upstream import upstream_values
+from upstream import upstream_memory, upstream_values
 
 SCOPE = {"paddle": paddle}
 
@@ -35,19 +35,30 @@ def fetch(tensor: Any) -> tuple[str, Any]:
 
 
 @lru_cache(maxsize=256)
-def upstream(shape: tuple[int, ...], dtype: str, seed: int) -> Any:
-    return paddle.to_tensor(upstream_values(shape, "complex" in dtype, seed)).astype(dtype)
+def upstream(shape: tuple[int, ...], dtype: str, seed: int, layout: str) -> tuple[Any, list[int]]:
+    """The memory, and the strides of a view of it."""
+    values = upstream_values(shape, "complex" in dtype, seed, layout)
+    memory, strides = (values, []) if layout == "contiguous" or values.size < 2 else upstream_memory(values, layout)
+    return paddle.to_tensor(memory).astype(dtype), strides
 
 
-def gradients(outputs: list[Any], inputs: list[Any], seed: int, order: int) -> list[Any] | None:
+def gradients(
+    outputs: list[Any], inputs: list[Any], seed: int, order: int, layout: str = "contiguous"
+) -> list[Any] | None:
     ends, weights = [], []
     for position, output in enumerate(outputs):
         if output is not None and not output.stop_gradient:
             dtype = str(output.dtype).removeprefix("paddle.")
             if position == 0 or "int" not in dtype:  # later integers are indices
+                memory, strides = upstream(tuple(output.shape), dtype, seed, layout)
+                weights.append(memory.clone().as_strided(output.shape, strides) if strides else memory.clone())
+                if (
+                    strides
+                ):  # `grad` makes what it is given contiguous. A view's backward pass hands on what a hook gives.
+                    output = output.transpose(list(range(output.ndim)))
+                    output.register_hook(lambda _, view=weights[-1]: view)
                 ends.append(output)
-                weights.append(upstream(tuple(output.shape), dtype, seed).clone())
     if not ends:
         return None
     found = list(paddle.grad(ends, inputs, weights, create_graph=order > 1, allow_unused=True))
-    return found if order == 1 else gradients(found, inputs, seed, order - 1)
+    return found if order == 1 else gradients(found, inputs, seed, order - 1, layout)

@@ -9,7 +9,7 @@ import torch
 
 # The first backward pass would import this in every child. Running one instead would break CUDA after a fork.
 import torch.fx.experimental.symbolic_shapes
-from upstream import upstream_values
+from upstream import upstream_memory, upstream_values
 
 SCOPE = {"torch": torch}
 
@@ -43,14 +43,23 @@ def fetch(tensor: Any) -> tuple[str, Any]:
 
 
 @lru_cache(maxsize=256)
-def upstream(shape: tuple[int, ...], dtype: Any, seed: int) -> Any:
-    return torch.from_numpy(upstream_values(shape, dtype.is_complex, seed)).to(dtype)
+def upstream(shape: tuple[int, ...], dtype: Any, seed: int, layout: str) -> tuple[Any, list[int]]:
+    """The memory, and the strides of a view of it."""
+    values = upstream_values(shape, dtype.is_complex, seed, layout)
+    memory, strides = (values, []) if layout == "contiguous" or values.size < 2 else upstream_memory(values, layout)
+    return torch.from_numpy(memory).to(dtype), strides
 
 
-def gradients(outputs: list[Any], inputs: list[Any], seed: int, order: int) -> list[Any] | None:
+def gradients(
+    outputs: list[Any], inputs: list[Any], seed: int, order: int, layout: str = "contiguous"
+) -> list[Any] | None:
     ends = [output for output in outputs if output is not None and output.requires_grad]
     if not ends:
         return None
-    weights = [upstream(output.shape, output.dtype, seed).to(output.device, copy=True) for output in ends]
+    weights = []
+    for output in ends:
+        memory, strides = upstream(output.shape, output.dtype, seed, layout)
+        memory = memory.to(output.device, copy=True)
+        weights.append(memory.as_strided(output.shape, strides) if strides else memory)
     found = list(torch.autograd.grad(ends, inputs, weights, create_graph=order > 1, allow_unused=True))
-    return found if order == 1 else gradients(found, inputs, seed, order - 1)
+    return found if order == 1 else gradients(found, inputs, seed, order - 1, layout)
