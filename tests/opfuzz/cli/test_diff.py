@@ -1,4 +1,4 @@
-"""A diff of the installed Paddle and a copy with a few changes in its Python layer."""
+"""A diff, and a second night, of the installed Paddle and a copy with a few changes in its Python layer."""
 
 import json
 from xml.etree import ElementTree
@@ -54,6 +54,30 @@ def test_it_lists_what_the_head_broke_and_fixed_and_nothing_that_both_have(head,
     again = json.loads(opfuzz(*diff, "--json", cwd=tmp_path).stdout)
     assert again["new_findings"] == 0
     assert {each["id"] for each in again["broke"]} == {each["id"] for each in found["broke"]}
+
+
+def test_a_campaign_with_a_base_is_a_diff_on_the_workers(service, head, tmp_path):
+    service.start_worker("--jobs", 1, "--python", f"change={head}")
+    (tmp_path / "diff.toml").write_text('subject = "paddle:cpu@change"\nbase = "paddle:cpu"\n')
+    done = service.call("campaign", "start", "--config", "diff.toml", *RUN, "--fail-on", "broke")
+    assert done.returncode == 1, done.stderr
+    digest = service.json("campaign", "digest")
+    assert {each["op"] for each in digest["broke"]} == {"nn.functional.hardshrink", "erf"}
+    assert {each["op"] for each in digest["fixed"]} == {"cumprod"}
+
+
+@pytest.mark.slow
+def test_a_later_night_fails_only_on_what_passed_before(head, tmp_path):
+    def night(seed, subject):
+        return opfuzz("run", *RUN, "--seed", seed, "--subject", subject, "--fail-on", "broke", cwd=tmp_path).returncode
+
+    assert [night(1, "paddle:cpu"), night(2, "paddle:cpu"), night(3, f"paddle:cpu@{head}")] == [0, 0, 1]
+    broke = {
+        (each["op"], each["kind"]): each["id"] for each in opfuzz_json("campaign", "digest", cwd=tmp_path)["broke"]
+    }
+    assert {("nn.functional.hardshrink", "value"), ("erf", "rejects")} <= broke.keys()
+    assert {op for op, _ in broke} == {"nn.functional.hardshrink", "erf"}
+    assert "a case of it passed in campaign 2" in opfuzz("show", broke["erf", "rejects"], cwd=tmp_path).stdout
 
 
 @pytest.mark.slow
