@@ -18,10 +18,10 @@ from benchmarks.recording import TARGETS, RecordingPair, bare_rate, baseline_rat
 from benchmarks.timing import on_cores, timed
 from fuzzer.execution.pair import Pair
 from fuzzer.findings.finding import Finding
+from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.investigate import Origin
 from fuzzer.oracle.verdict import Failure
 from fuzzer.search.fuzzing import fuzz
-from fuzzer.search.known import KnownFindings
 from fuzzer.search.loop import Loop
 from opfuzz.inputs.plans import MAX_CASES
 from storage.campaigns.heartbeats import Heartbeat

@@ -6,11 +6,11 @@ from itertools import islice
 import numpy as np
 from msgspec.structs import replace
 
-from fuzzer.search.drawing import draw_sketches
 from opfuzz.declare import Operator
 from strategies.catalogue import lookup
 from strategies.catalogue.math.elementwise import one_tensor
 from strategies.catalogue.math.sorting import lanes
+from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import fan_out
 from strategies.model.case import Case, Tensor
 

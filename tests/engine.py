@@ -4,11 +4,11 @@ import sys
 
 from fuzzer.export.script import script
 from fuzzer.export.unit_test import unit_test
+from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
 from fuzzer.search import fuzzing
-from fuzzer.search.known import KnownFindings
 from fuzzer.search.loop import Loop
 from strategies.catalogue import lookup
 from tests.commands import run_script

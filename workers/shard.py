@@ -12,6 +12,7 @@ from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
 from fuzzer.execution.trio import Trio
 from fuzzer.findings.finding import Finding, absorb
+from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.witnesses import Testimony, Witnesses
 from fuzzer.minimize.recheck import replay
 from fuzzer.oracle.kinds import Effect
@@ -19,7 +20,6 @@ from fuzzer.search.big import BigFuzzer
 from fuzzer.search.check import check_lines
 from fuzzer.search.diff import diff, is_the_changes_doing, shows
 from fuzzer.search.fuzzing import fuzz
-from fuzzer.search.known import KnownFindings
 from fuzzer.search.loop import Loop
 from fuzzer.search.regressions import replay_witnesses
 from fuzzer.search.schedule import seconds_allowed

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzer.findings.essential_facts import essential_facts, promotion_rule
-from fuzzer.findings.fact import Facts, has_several_dtypes
 from fuzzer.findings.symptoms import is_numerical, may_be_one_bug, stable_detail, wrong_values
 from fuzzer.oracle.verdict import Failure
+from fuzzer.triggers.fact import Facts, has_several_dtypes
 from strategies.model.dtypes import CATEGORY
 
 # Each kind of fact here sends a call down a path of its own, so a case that needs one more of them has another bug.

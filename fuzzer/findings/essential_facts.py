@@ -6,9 +6,9 @@ lost of a large number or of a fraction. The essential facts of such cases are e
 
 from collections.abc import Collection
 
-from fuzzer.findings.fact import Fact, Facts, by_key
 from fuzzer.findings.symptoms import is_numerical
 from fuzzer.oracle.verdict import Failure
+from fuzzer.triggers.fact import Fact, Facts, by_key
 from strategies.model.dtypes import CATEGORY
 from strategies.model.parameter_types import GEOMETRY_TYPES
 

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 from fuzzer.codegen.rendering import Rendering
 from fuzzer.findings.duplicates import Minimal, same_bug
 from fuzzer.findings.essential_facts import essential_facts
-from fuzzer.findings.fact import Fact, Facts, by_key, has_several_dtypes
 from fuzzer.findings.intended import Rule, reason_if_intended
 from fuzzer.findings.symptoms import may_be_one_bug, stable_detail
-from fuzzer.findings.trigger import Trigger
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.verdict import SIDES, Failure, Side
 from fuzzer.targets.render import listing, render, shown
 from fuzzer.targets.target import Target, parse_place
+from fuzzer.triggers.fact import Fact, Facts, by_key, has_several_dtypes
+from fuzzer.triggers.trigger import Trigger
 from strategies.model.case import Case
 from strategies.model.dtypes import CATEGORY
 from strategies.model.operator import Operator

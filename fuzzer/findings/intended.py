@@ -7,10 +7,10 @@ from importlib.resources import files
 import msgspec
 
 from fuzzer.findings.essential_facts import without_accidents
-from fuzzer.findings.fact import Facts
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.verdict import Failure, Side
 from fuzzer.targets.target import parse_place
+from fuzzer.triggers.fact import Facts
 
 
 class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -4,11 +4,11 @@ import textwrap
 from collections.abc import Sequence
 
 from fuzzer.codegen.layouts import BASE
-from fuzzer.findings.fact import BROKEN
-from fuzzer.findings.trigger import Need
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.verdict import Failure
 from fuzzer.targets.outcome import Outcome
+from fuzzer.triggers.fact import BROKEN
+from fuzzer.triggers.trigger import Need
 
 
 def title(kind: Kind, failure: Failure, needs: Sequence[Need], reference: str) -> str:

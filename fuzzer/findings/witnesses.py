@@ -10,9 +10,9 @@ from collections.abc import Collection, Iterable, Iterator
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fuzzer.findings.facts import facts
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.verdict import Trial
+from fuzzer.triggers.facts import facts
 from strategies.model.dtypes import CATEGORY
 from strategies.model.operator import Operator
 

@@ -8,16 +8,16 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.execution.sandbox import PATIENT
-from fuzzer.findings.facts import facts
 from fuzzer.findings.finding import Finding, sign
 from fuzzer.findings.intended import reason_if_intended
 from fuzzer.findings.symptoms import may_be_one_bug, stable_detail
 from fuzzer.findings.titles import title
-from fuzzer.findings.trigger import Need, Trigger, clause
-from fuzzer.minimize.experiments import find_trigger
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import HASTY_AND_FRESH, Replayer
 from fuzzer.oracle.verdict import Failure
+from fuzzer.triggers.experiments import find_trigger
+from fuzzer.triggers.facts import facts
+from fuzzer.triggers.trigger import Need, Trigger, clause
 from strategies.model.case import Case
 from strategies.model.edits import plain_values
 

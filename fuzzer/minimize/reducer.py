@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 from msgspec.structs import astuple
 
-from fuzzer.findings.facts import facts
 from fuzzer.minimize.call_passes import plainer_arguments, plainer_call, plainer_dtype
 from fuzzer.minimize.shape_passes import fewer_axes, fewer_oddities, highest_rank, shorter_axes
 from fuzzer.minimize.value_passes import plainer_elements, plainer_fills
 from fuzzer.oracle.verdict import Failure
+from fuzzer.triggers.facts import facts
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzer.findings.facts import facts
+from fuzzer.triggers.facts import facts
 from strategies.model.case import Case, Tensor
 from strategies.model.edits import filled, plain_values
 from strategies.model.operator import Operator

@@ -6,19 +6,19 @@ from random import Random
 
 from msgspec.structs import replace
 
-from fuzzer.findings.fact import worth_saying
-from fuzzer.findings.facts import facts
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.trigger import Clause, Need, Trigger
 from fuzzer.minimize.call_passes import plainer_arguments
 from fuzzer.minimize.investigate import name_finding
 from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.shape_passes import fewer_axes, shorter_axes
 from fuzzer.minimize.value_passes import plainer_fills
 from fuzzer.oracle.verdict import Failure, Trial
-from fuzzer.search.drawing import draw_sketches
 from fuzzer.search.loop import Loop
 from fuzzer.search.support import dtype_label
+from fuzzer.triggers.fact import worth_saying
+from fuzzer.triggers.facts import facts
+from fuzzer.triggers.trigger import Clause, Need, Trigger
+from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import Filler, Variant
 from strategies.draw.tiling import (
     INDEX_LIMIT,

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fuzzer.findings.facts import facts
 from fuzzer.findings.finding import Finding
 from fuzzer.minimize.investigate import Origin
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Trial
-from fuzzer.search.drawing import draw_sketches, shrink_sketch
 from fuzzer.search.loop import Loop
 from fuzzer.search.sampling import cases_for
+from fuzzer.triggers.facts import facts
+from strategies.draw.drawing import draw_sketches, shrink_sketch
 from strategies.draw.fanout import Filler, Variant
 from strategies.draw.sketch import Sketch
 from strategies.model.case import Case

@@ -8,17 +8,17 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from fuzzer.execution.pair import Pair
-from fuzzer.findings.facts import facts
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.trigger import Trigger
+from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.witnesses import Witnesses
 from fuzzer.minimize.investigate import Origin, investigate
 from fuzzer.minimize.replay import UNHURRIED, Replayer
 from fuzzer.oracle.arbitration import Dispute, arbitrate
 from fuzzer.oracle.verdict import Failure, Inquiry, Trial, Verdict
-from fuzzer.search.known import KnownFindings
 from fuzzer.search.support import Support, dtype_label
 from fuzzer.search.tally import Tally
+from fuzzer.triggers.facts import facts
+from fuzzer.triggers.trigger import Trigger
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 

@@ -8,17 +8,17 @@ from msgspec.structs import replace
 
 from fuzzer.codegen.validate import is_valid
 from fuzzer.execution.sifted import Sifted
-from fuzzer.findings.facts import facts
 from fuzzer.findings.finding import Finding
+from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.symptoms import go_wrong_alike
 from fuzzer.findings.witnesses import Testimony, Witness, can_testify
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle import effects
 from fuzzer.oracle.verdict import Failure, Trial, Verdict
-from fuzzer.search.known import KnownFindings
 from fuzzer.search.loop import UNCONFIRMED_PER_SYMPTOM, Loop
 from fuzzer.search.support import dtype_label
+from fuzzer.triggers.facts import facts
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 

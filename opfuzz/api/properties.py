@@ -9,7 +9,6 @@ from fuzzer.codegen.validate import validate
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import PATIENT
 from fuzzer.findings.descriptions import describe_outcome
-from fuzzer.findings.facts import facts
 from fuzzer.findings.intended import reason_if_intended, rules
 from fuzzer.findings.titles import summary
 from fuzzer.minimize.reducer import reduce
@@ -17,6 +16,7 @@ from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.reasons import ABSENT, untested, why_not_compared
 from fuzzer.targets.target import DEFAULT_SUBJECT, Target, parse_pair
+from fuzzer.triggers.facts import facts
 from opfuzz.inputs.parsing import Names, parse_choices
 from strategies.catalogue import OPERATORS, lookup, select
 from strategies.draw.fanout import single_cases

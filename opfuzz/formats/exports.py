@@ -7,8 +7,8 @@ import msgspec
 from fuzzer.export.gtest import gtest
 from fuzzer.export.script import script
 from fuzzer.export.unit_test import unit_test
-from fuzzer.findings.fact import VALUE_KINDS
-from fuzzer.findings.facts import facts
+from fuzzer.triggers.fact import VALUE_KINDS
+from fuzzer.triggers.facts import facts
 from opfuzz.actions.details import Details
 from opfuzz.formats.bug_report import bug_report
 from strategies.errors import InputError

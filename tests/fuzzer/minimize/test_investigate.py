@@ -5,12 +5,12 @@ from itertools import islice
 
 import numpy as np
 
-from fuzzer.findings.facts import facts
 from fuzzer.minimize.investigate import Origin, investigate
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
-from fuzzer.search.drawing import draw_sketches, shrink_sketch
+from fuzzer.triggers.facts import facts
 from strategies.catalogue import lookup
+from strategies.draw.drawing import draw_sketches, shrink_sketch
 from tests.cases import HEALTHY, case, planted, t
 from tests.engine import exit_code, investigated
 

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from fuzzer.codegen.validate import validate
-from fuzzer.findings.facts import facts
-from fuzzer.minimize.experiments import find_trigger
 from fuzzer.minimize.reducer import reduce
 from fuzzer.oracle.verdict import Failure, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.render import render
 from fuzzer.targets.target import Target
+from fuzzer.triggers.experiments import find_trigger
+from fuzzer.triggers.facts import facts
 from strategies.catalogue import OPERATORS
 from tests.cases import drawn
 

@@ -8,8 +8,8 @@ from numpy import inf, nan
 
 from fuzzer.oracle.arbitration import arbitrate
 from fuzzer.oracle.judge import judge
-from fuzzer.search.drawing import draw_sketches
 from strategies.catalogue import OPERATORS, lookup
+from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import fan_out
 from strategies.model.case import Array
 from tests.cases import backward, case, index, number, planted, respelled, t, z

@@ -6,9 +6,9 @@ import pytest
 from msgspec.structs import replace as changed
 
 from fuzzer.codegen.validate import validate
+from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.recheck import replay
 from fuzzer.search.big import BigFuzzer
-from fuzzer.search.known import KnownFindings
 from fuzzer.search.loop import Loop
 from strategies.catalogue import lookup
 from strategies.draw.tiling import in_copies, with_recipe, written_out

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 
 from fuzzer.execution.pair import Pair
 from fuzzer.findings import witnesses
+from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.recheck import replay
 from fuzzer.search import fuzzing
-from fuzzer.search.known import KnownFindings
 from fuzzer.search.loop import Loop
 from fuzzer.search.regressions import replay_witnesses
 from fuzzer.targets.target import parse_target

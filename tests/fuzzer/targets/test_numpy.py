@@ -8,9 +8,9 @@ from itertools import islice
 import pytest
 
 from fuzzer.execution.pair import Pair
-from fuzzer.search.drawing import draw_sketches
 from fuzzer.targets.target import parse_target
 from strategies.catalogue import OPERATORS, lookup
+from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import Filler, Variant
 from tests.cases import case, respelled, t
 from tests.commands import opfuzz_json, run_script

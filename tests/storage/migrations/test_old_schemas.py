@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import opfuzz
 from fuzzer.export.script import script
-from fuzzer.findings.fact import Fact
-from fuzzer.findings.facts import facts
+from fuzzer.triggers.fact import Fact
+from fuzzer.triggers.facts import facts
 from opfuzz.actions.details import load_details
 from opfuzz.formats.check_results import line_results
 from storage.campaigns.digest import load_digest

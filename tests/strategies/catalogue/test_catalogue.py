@@ -7,10 +7,10 @@ import pytest
 
 from fuzzer.codegen.validate import validate
 from fuzzer.execution.inventory import take_inventory
-from fuzzer.search.drawing import draw_sketches
 from fuzzer.targets.target import parse_target
 from strategies import catalogue
 from strategies.catalogue import OPERATORS, by_name, lookup, select
+from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import fan_out
 from strategies.errors import InputError
 from strategies.model.dtypes import DTYPES

@@ -4,8 +4,8 @@ from itertools import islice
 
 import pytest
 
-from fuzzer.search.drawing import draw_sketches
 from strategies.catalogue import OPERATORS, lookup
+from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import Filler, Variant
 from tests.cases import case, index, number, respelled, t
 

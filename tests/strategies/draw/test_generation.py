@@ -5,9 +5,9 @@ from itertools import combinations, islice, product
 import numpy as np
 import pytest
 
-from fuzzer.findings.facts import facts
-from fuzzer.search.drawing import draw_sketches
+from fuzzer.triggers.facts import facts
 from strategies.catalogue import lookup
+from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import fan_out
 from strategies.draw.values import generate
 from strategies.model.dtypes import DTYPES, INTEGERS, RANGE

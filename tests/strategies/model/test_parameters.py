@@ -5,9 +5,9 @@ from itertools import islice
 import pytest
 
 from fuzzer.codegen.validate import validate
-from fuzzer.findings.facts import facts
-from fuzzer.search.drawing import draw_sketches
+from fuzzer.triggers.facts import facts
 from strategies.catalogue import OPERATORS
+from strategies.draw.drawing import draw_sketches
 from strategies.draw.shapes import axis, shape
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import AXIS, NUMBER

@@ -2,9 +2,9 @@ from itertools import islice
 
 import pytest
 
-from fuzzer.search.drawing import draw_sketches
 from fuzzer.targets.registry import backend_named
 from strategies.catalogue import lookup
+from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import fan_out
 from strategies.model.source import as_source, source
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fuzzer.search.drawing import draw_sketches
 from strategies.catalogue import OPERATORS
+from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import fan_out
 from strategies.traced.binding import UnknownCallError, as_call, bind
 from strategies.traced.filling import filled

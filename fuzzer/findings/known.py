@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from fuzzer.findings.facts import facts
 from fuzzer.findings.finding import Finding, absorb
 from fuzzer.findings.intended import Rule
 from fuzzer.findings.symptoms import go_wrong_alike
 from fuzzer.oracle.verdict import Failure
+from fuzzer.triggers.facts import facts
 from strategies.model.operator import Operator
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from fuzzer.findings.fact import Facts, worth_saying
-from fuzzer.findings.facts import facts
-from fuzzer.findings.trigger import Need, Trigger, clause
-from fuzzer.minimize.probes import Experiment, probe
+from fuzzer.triggers.fact import Facts, worth_saying
+from fuzzer.triggers.facts import facts
+from fuzzer.triggers.neighbours import Experiment, probe
+from fuzzer.triggers.trigger import Need, Trigger, clause
 from strategies.model.case import VIEWS, Case
 from strategies.model.dtypes import CATEGORY, DTYPES, INEXACT
 from strategies.model.edits import in_dtype, plain_values, with_element

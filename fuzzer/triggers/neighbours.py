@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzer.findings.fact import VALUE_KINDS
-from fuzzer.findings.facts import facts
-from fuzzer.findings.trigger import Need
+from fuzzer.triggers.fact import VALUE_KINDS
+from fuzzer.triggers.facts import facts
+from fuzzer.triggers.trigger import Need
 from strategies.model.case import VIEWS, Case, Tensor
 from strategies.model.dtypes import INEXACT, Values
 from strategies.model.edits import relaid

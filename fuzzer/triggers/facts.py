@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from fuzzer.findings.fact import Fact, Facts, by_key
+from fuzzer.triggers.fact import Fact, Facts, by_key
 from strategies.draw.tiling import INDEX_LIMIT
 from strategies.model.case import Argument, Case, Member, Tensor
 from strategies.model.dtypes import CARRIER, CATEGORY

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fuzzer.findings.fact import Facts, has_several_dtypes
+from fuzzer.triggers.fact import Facts, has_several_dtypes
 from strategies.model.dtypes import CATEGORY, DTYPES
 
 MOST_ALTERNATIVES = 3
