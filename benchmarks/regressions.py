@@ -1,6 +1,6 @@
 """Regressions to plant in Paddle's Python layer, one to an operator.
 
-Those in `HIDDEN` lie inside the trigger of a bug that Paddle 3.3.1 already has. `install` runs in the head's
+The hidden ones lie inside the trigger of a bug that Paddle 3.3.1 already has. `install` runs in the head's
 interpreter, and wraps the operator's function. A fault gets the real function and the call's arguments.
 """
 
@@ -144,7 +144,57 @@ HIDDEN = [
         "remainder", "crashes on a 0 in y", lambda x, y, **_: hasattr(y, "numpy") and not np.all(y.numpy()), segfault
     ),
 ]
-SETS = {"first": {"in the open": OPEN, "inside a known bug's trigger": HIDDEN}}
+# The second set was written after campaigns and diffs were tuned on the first. Tune on neither it nor its operators.
+LARGE, NEGATIVE = holding(lambda x: abs(x) > 16), holding(lambda x: x < 0)
+VIEW = on(lambda x: not x.is_contiguous())
+SECOND_OPEN = [
+    Regression("log1p", "computes float64 in float32", dtype_is("float64"), through("float32")),
+    Regression("ceil", "is one off on negative values", NEGATIVE, then(lambda out: out - 1)),
+    Regression("amin", "ignores keepdim", given("keepdim"), with_option("keepdim", lambda _: False)),
+    Regression("triu", "ignores a negative diagonal", given("diagonal"), with_option("diagonal", lambda k: max(k, 0))),
+    Regression("argsort", "ignores descending", given("descending"), with_option("descending", lambda _: False)),
+    Regression("square", "is off by 0.1% on views", both(FLOAT, VIEW), then(lambda out: out * 1.001)),
+    Regression(F + "gelu", "ignores approximate", given("approximate"), with_option("approximate", lambda _: False)),
+    Regression(F + "softmax", "is wrong from rank 4", both(FLOAT, on(lambda x: x.ndim > 3)), then(lambda out: out / 2)),
+    Regression("sign", "widens int8", dtype_is("int8"), then(lambda out: out.astype("int32"))),
+    Regression("isnan", "gives uint8 on empty input", EMPTY, then(lambda out: out.astype("uint8"))),
+    Regression("atan", "has a steeper gradient", NEGATIVE, STEEPER),
+    Regression(F + "mish", "has no gradient in float64", dtype_is("float64"), then(lambda out: out.detach())),
+    Regression("linalg.inv", "has a steeper complex gradient", COMPLEX, STEEPER),
+    Regression("lgamma", "loses its float64 kernel", dtype_is("float64"), NO_KERNEL),
+    Regression("outer", "loses its integer kernels", INTEGER, NO_KERNEL),
+    Regression("squeeze", "refuses empty input", EMPTY, INVALID),
+    Regression("moveaxis", "refuses views", VIEW, INVALID),
+    Regression("reciprocal", "crashes on 0-d input", RANK_0, segfault),
+    Regression("rot90", "crashes on empty input", EMPTY, segfault),
+    Regression(F + "selu", "crashes on NaN", NAN, segfault),
+]
+SECOND_HIDDEN = [
+    Regression("argmin", "is one off beside NaN", NAN, then(lambda out: out + 1)),
+    Regression("hypot", "is off by 1% on large values", LARGE, then(lambda out: out * 1.01)),
+    Regression("fmin", "is one off on integers", INTEGER, then(lambda out: out + 1)),
+    Regression("sgn", "negates beside NaN", NAN, then(operator.neg)),
+    Regression("sinc", "doubles beside an infinity", INFINITY, then(lambda out: out * 2)),
+    Regression("trunc", "is one off in int64", dtype_is("int64"), then(lambda out: out + 1)),
+    Regression("logcumsumexp", "adds 1 beside an infinity", INFINITY, then(lambda out: out + 1)),
+    Regression(F + "maxout", "halves its result beside NaN", NAN, then(lambda out: out / 2)),
+    Regression("rad2deg", "gives float64 for int16", dtype_is("int16"), then(lambda out: out.astype("float64"))),
+    Regression("trace", "narrows int64", dtype_is("int64"), then(lambda out: out.astype("int32"))),
+    Regression("lerp", "has a steeper gradient", FLOAT, STEEPER),
+    Regression(F + "silu", "has a steeper gradient on large values", LARGE, STEEPER),
+    Regression(F + "softsign", "has a steeper complex gradient", COMPLEX, STEEPER),
+    Regression(F + "gaussian_nll_loss", "has a steeper gradient", FLOAT, STEEPER),
+    Regression("dist", "has a steeper gradient with p", both(FLOAT, given("p")), STEEPER),
+    Regression("linalg.svdvals", "has a steeper gradient on batches", both(FLOAT, on(lambda x: x.ndim > 2)), STEEPER),
+    Regression("flatten", "refuses all 0-d input", RANK_0, INVALID),
+    Regression("allclose", "loses its float64 kernel", dtype_is("float64"), NO_KERNEL),
+    Regression("repeat_interleave", "refuses all empty input", EMPTY, INVALID),
+    Regression("kthvalue", "crashes on 0-d input", RANK_0, segfault),
+]
+SETS = {
+    "first": {"in the open": OPEN, "inside a known bug's trigger": HIDDEN},
+    "second": {"in the open": SECOND_OPEN, "inside a known bug's trigger": SECOND_HIDDEN},
+}
 
 
 def install(name: str) -> None:

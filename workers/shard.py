@@ -14,7 +14,7 @@ from fuzzer.execution.trio import Trio
 from fuzzer.findings.finding import Finding, absorb
 from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.witnesses import Testimony, Witnesses
-from fuzzer.minimize.recheck import replay
+from fuzzer.minimize.recheck import recheck
 from fuzzer.oracle.kinds import Effect
 from fuzzer.search.big import BigFuzzer
 from fuzzer.search.check import check_lines
@@ -146,10 +146,11 @@ def _done(cases: int, *recorders: ShardRecorder) -> ShardDone:
 
 
 def _recheck(pair: Pair, recorder: ShardRecorder, tally: Tally, should_stop: Callable[[], bool]) -> None:
-    for row in recorder.due_for_recheck():
+    due = {row.id: evidence.load(row) for row in recorder.due_for_recheck()}
+    for number, finding in due.items():
         if should_stop():
             return
-        recorder.record_replay(row.id, replay(pair, evidence.load(row)))
+        recorder.record_replay(number, recheck(pair, finding, due.values()))
         tally.rechecked += 1
 
 

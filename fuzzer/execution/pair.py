@@ -15,8 +15,9 @@ from fuzzer.oracle.arbitration import Arbiter, arbitrate
 from fuzzer.oracle.effects import is_suspect, lost_beside_the_reference
 from fuzzer.oracle.judge import judge, plainly_agree
 from fuzzer.oracle.verdict import Inquiry, Side, T, Trial
+from fuzzer.targets.location import Watched
 from fuzzer.targets.outcome import Outcome
-from fuzzer.targets.render import render, shown
+from fuzzer.targets.render import render
 from fuzzer.targets.target import Build, Target
 from strategies.draw.tiling import bytes_needed
 from strategies.model.call_forms import WRITING_FORMS
@@ -25,6 +26,7 @@ from strategies.model.operator import Operator
 
 BATCH_ELEMENTS = 1 << 21  # more at once would bring a child near its cap on memory
 SECONDS_PER_ELEMENT = 1e-7  # of a big case
+WATCHED_LOG_BYTES = 1 << 21  # each kernel logs about a kilobyte
 
 
 def _one_batch(cases: Sequence[Case]) -> Sequence[Case]:
@@ -108,9 +110,6 @@ class Pair:
     def rendering(self, op: Operator, case: Case, side: Side) -> Rendering:
         return render(op, case, self.targets[side], as_subject=side == "subject")
 
-    def source(self, op: Operator, case: Case, side: Side) -> list[str]:
-        return shown(op, case, self.targets[side], as_subject=side == "subject")
-
     def run_one_side(
         self, op: Operator, cases: Sequence[Case], side: Side, conditions: Conditions = ROUTINE
     ) -> list[Outcome]:
@@ -125,12 +124,18 @@ class Pair:
         ) as sandbox:
             return sandbox.run([self.rendering(op, case, "subject")], PATIENT)[0]
 
-    def kernels(self, op: Operator, case: Case, side: Side) -> tuple[str, ...]:
-        backend, rendering = self.targets[side].backend, self.rendering(op, case, side)
-        if (watched := backend.watching_kernels(rendering.call)) is None:
-            return ()
-        self.sandboxes[side].run([replace(rendering, call=watched, repeat=1)], _for([case], ROUTINE))
-        return backend.kernels_in(self.sandboxes[side].log_tail())
+    def watch(self, op: Operator, case: Case, side: Side) -> Watched:
+        """Runs the case once more, to see where it goes. A big one goes where its small one does."""
+        backend, sandbox = self.targets[side].backend, self.sandboxes[side]
+        if not backend.can_be_watched:
+            return Watched()
+        function = case.alias or (*op.calls.names[case.form], op.name)[0]
+        rendering = self.rendering(op, replace(case, recipe=None, repeat=1), side)
+        [outcome] = sandbox.run(
+            [rendering], Conditions(cpu_seconds=0.1, stall_seconds=0.5, fresh=True, watched=function)
+        )
+        operand = case.receiver[0] if case.operands else op.parameters.dtype
+        return backend.library.read_watched(sandbox.log_tail(WATCHED_LOG_BYTES), outcome.error, operand)
 
     def try_batch(
         self,

@@ -76,6 +76,7 @@ class Conditions:
     one_by_one: bool = False  # make each case's inputs in its own turn
     poison: int = POISON  # the byte that fills uninitialised memory
     memory: int = 0  # bytes, in place of the usual cap, for a child that runs this batch alone
+    watched: str = ""  # a public function. The child logs where it lives, each kernel and each traceback.
 
 
 ROUTINE = Conditions()
@@ -88,6 +89,7 @@ class Sandbox:
     def __init__(self, target: Target, interrupted: Callable[[], bool] = lambda: False, *, check_heap: bool) -> None:
         self.target, self._backend = target, target.backend
         self._run_in_child = 0  # cases
+        self._conditions = ROUTINE  # of the last batch
         self.interrupted = interrupted
         self._build: Build | None = None
         self._files = contextlib.ExitStack()
@@ -143,6 +145,8 @@ class Sandbox:
 
     def submit(self, renderings: Sequence[Rendering], conditions: Conditions = ROUTINE) -> None:
         self.ready()
+        # A child that was watched goes on logging.
+        fresh = conditions.fresh or bool(self._conditions.watched) or self._run_in_child > self._backend.cases_per_child
         self._submitted, self._conditions = renderings, conditions
         for descriptor in (self._request, self._outcomes, self._log):
             os.ftruncate(descriptor, 0)
@@ -154,14 +158,13 @@ class Sandbox:
         if largest > SMALL_BYTES:
             cpu_seconds, stall_seconds = (each + largest * SECONDS_PER_BYTE for each in (cpu_seconds, stall_seconds))
         request = {"renderings": renderings, "dtypes": _CARRIER_NAMES, "cpu_seconds": cpu_seconds}
-        request["one_by_one"] = conditions.one_by_one
+        request |= {"one_by_one": conditions.one_by_one, "watched": conditions.watched}
         os.write(
             self._request,
             msgspec.json.encode(
                 request | {"poison": conditions.poison, "max_output_bytes": max(OUTPUT_BYTES, 8 * largest)}
             ),
         )
-        fresh = conditions.fresh or self._run_in_child > self._backend.cases_per_child
         self._run_in_child = len(renderings) + (0 if fresh else self._run_in_child)
         order = {"fresh": fresh, "trace": conditions.trace, "stall_seconds": stall_seconds}
         order |= {"memory": conditions.memory} if conditions.memory else {}
@@ -216,10 +219,10 @@ class Sandbox:
         fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_APPEND)
         return descriptor
 
-    def log_tail(self) -> str:
+    def log_tail(self, size: int = LOG_TAIL_BYTES) -> str:
         """What the framework printed during the last batch."""
-        start = max(os.fstat(self._log).st_size - LOG_TAIL_BYTES, 0)
-        return os.pread(self._log, LOG_TAIL_BYTES, start).decode(errors="replace").strip()
+        start = max(os.fstat(self._log).st_size - size, 0)
+        return os.pread(self._log, size, start).decode(errors="replace").strip()
 
     def _reply(self, seconds: float | None) -> dict[str, Any]:
         assert self._server.stdout

@@ -1,1 +1,1 @@
-"""What a finding is, when two are the same bug, and how one is named and ranked."""
+"""What a finding is, and when two are the same bug."""

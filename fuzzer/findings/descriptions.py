@@ -18,16 +18,24 @@ def describe_array(array: Array | None) -> str:
 
 def describe_outcome(outcome: Outcome) -> str:
     if outcome.status == "crashed":
-        return f"dies of {outcome.error}"
+        return f"ends the process with {outcome.error}" if outcome.exited else f"dies of {outcome.error}"
     if outcome.status == "hung":
         return outcome.error
     if outcome.status != "returned":
-        return f"raises {outcome.headline}"
+        return f"raises {_with_its_cause(outcome)}"
     parts = [", ".join(map(describe_array, outcome.outputs)) or "no outputs"]
     if outcome.gradients is not None:
         parts.append(f"gradient {', '.join(map(describe_array, outcome.gradients))}")
     if outcome.error:
-        parts.append(f"backward raises {outcome.headline}")
-    if outcome.changed:
+        parts.append(f"backward raises {_with_its_cause(outcome)}")
+    parts += (
+        f"{name} afterwards {describe_array(array)}"
+        for name, array in zip(outcome.changed, outcome.afterwards, strict=False)
+    )
+    if outcome.changed and not outcome.afterwards:  # schema 0005 did not keep the values
         parts.append(f"unexpected values in {', '.join(outcome.changed)} afterwards")
     return "; ".join(parts)
+
+
+def _with_its_cause(outcome: Outcome) -> str:
+    return f"{outcome.headline}, caused by {outcome.reading.cause}" if outcome.reading.cause else outcome.headline

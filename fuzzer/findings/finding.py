@@ -10,16 +10,29 @@ from fuzzer.codegen.rendering import Rendering
 from fuzzer.findings.duplicates import Minimal, same_bug
 from fuzzer.findings.essential_facts import essential_facts
 from fuzzer.findings.intended import Rule, reason_if_intended
+from fuzzer.findings.shown_code import shown_code
 from fuzzer.findings.symptoms import may_be_one_bug, stable_detail
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.verdict import SIDES, Failure, Side
-from fuzzer.targets.render import listing, render, shown
+from fuzzer.targets.location import Location
+from fuzzer.targets.render import listing, render
 from fuzzer.targets.target import Target, parse_place
 from fuzzer.triggers.fact import Fact, Facts, by_key, has_several_dtypes
 from fuzzer.triggers.trigger import Trigger
 from strategies.model.case import Case
 from strategies.model.dtypes import CATEGORY
 from strategies.model.operator import Operator
+
+
+class Observations(Struct, frozen=True, omit_defaults=True):
+    """What further runs of a minimal case have shown. A finding of schema 0005 has none until it is replayed."""
+
+    locations: tuple[Location, ...] = ()
+    documented_dtypes: tuple[str, ...] = ()  # those that the docstring names for the first operand
+    contradiction: str = ""  # what else of the side at fault gives the right result, such as "another layout"
+    right_in_float64: bool = False  # the side at fault is
+    no_derivative: bool = False  # the disputed gradient is at a kink, or where the function is not finite
+    plain_crash: bool = False  # it dies whatever fresh memory holds
 
 
 class Finding(Struct, frozen=True):
@@ -34,9 +47,22 @@ class Finding(Struct, frozen=True):
     title: str
     call: str  # the subject's source, for reading only: scripts are rendered anew from the case
     intended: str = ""  # the reason, with its source, where the difference is by design
-    kernels: tuple[str, ...] = ()  # those that the minimal case reaches
+    kernels: tuple[str, ...] = ()  # the names of those that the minimal case reaches
     wrapper: str = ""  # see `Backend.wrapper`
     passed_in: int = 0  # of a regression: the campaign in which a case of it still passed
+    family: str = ""  # its operator's
+    observations: Observations | None = None
+
+    @property
+    def observed(self) -> Observations:
+        return self.observations or Observations()
+
+    @property
+    def locations(self) -> tuple[Location, ...]:
+        frame = self.failure.at_fault.reading.frame
+        crashing = [Location("frame", None, None, frame)] if frame and not self.failure.at_fault.exited else []
+        kernels = (Location("kernel", None, None, name) for name in self.kernels)
+        return (*(self.observed.locations or kernels), *crashing)
 
     @property
     def case(self) -> Case:
@@ -69,7 +95,7 @@ class Finding(Struct, frozen=True):
         return listing(op, self.case, self.target(side), as_subject=side == "subject")
 
     def source(self, op: Operator, side: Side) -> list[str]:
-        return shown(op, self.case, self.target(side), as_subject=side == "subject")
+        return shown_code(op, self.failure.trial, side, self.target(side))
 
     def judged_by(self, users_rules: Iterable[Rule]) -> "Finding":
         reason = reason_if_intended(self.failure, self.facts_by_key, self.subject, self.reference, users_rules)

@@ -7,6 +7,7 @@ from fuzzer.findings.intended import Rule
 from fuzzer.findings.symptoms import go_wrong_alike
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.facts import facts
+from fuzzer.triggers.measures import measures
 from strategies.model.operator import Operator
 
 
@@ -30,6 +31,16 @@ class KnownFindings:
         if len(covering) > 1 and any(finding.passed_in for finding in covering):
             return max(covering, key=lambda finding: (go_wrong_alike(failure, finding.failure), finding.passed_in))
         return next(iter(covering), None)
+
+    def explains(self, new: Finding) -> bool:
+        """Whether `new` will merge into a finding whose conditions already predict its case."""
+        merged = absorb(self.by_signature.values(), new.judged_by(self._users_rules))
+        return merged.case != new.case and merged.trigger.predicts(measures(self.op, new.case))
+
+    def rivals(self, new: Finding) -> list[Finding]:
+        """Those that are other bugs."""
+        merged = absorb(self.by_signature.values(), new.judged_by(self._users_rules))
+        return [each for each in self.by_signature.values() if each.signature != merged.signature]
 
     def add(self, new: Finding) -> Finding:
         """Stores it, or merges it into the known finding of the same bug. Gives what is stored."""

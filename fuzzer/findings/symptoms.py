@@ -5,7 +5,7 @@ peculiar way are one bug, whatever their inputs.
 import numpy as np
 
 from fuzzer.oracle.tolerance import magnitude
-from fuzzer.oracle.verdict import Failure
+from fuzzer.oracle.verdict import Failure, Trial
 from strategies.model.dtypes import INEXACT, RANGE, Values
 
 FLOAT32_LIMIT = RANGE["float32"][1]  # where kernels start a search for the maximum, whatever the dtype
@@ -52,6 +52,24 @@ def may_be_one_bug(one: Failure, other: Failure) -> bool:
         return True
     frames = {each.reading.frame for each in (first, second) if not each.reading.frame_is_shared} - {""}
     return first.error == second.error and len(frames) < 2
+
+
+def same_failure(failure: Failure, trial: Trial) -> Failure | None:
+    """The trial's failure, if it has this one's symptom and has not slipped into other, invalid, input."""
+    verdict = next((verdict for verdict in trial.verdicts if verdict.symptom == failure.verdict.symptom), None)
+    if verdict is None:
+        return None
+    other = Failure(trial, verdict)
+    same_form = (failure.case.form, failure.case.alias) == (trial.case.form, trial.case.alias)
+    if failure.at_fault.died:
+        same = failure.other.status != "returned" or other.other.status == "returned"
+    elif verdict.kind == "accepts":
+        same = failure.other.stable_error == other.other.stable_error
+    elif verdict.kind in ("rejects", "gradient") and same_form:  # each form has its own wording
+        same = failure.at_fault.stable_error == other.at_fault.stable_error
+    else:
+        same = True
+    return other if same and may_be_one_bug(failure, other) else None
 
 
 def _ignores_its_dtype_argument(failure: Failure) -> bool:

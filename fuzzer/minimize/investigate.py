@@ -1,23 +1,25 @@
-"""From a failure to a finding: confirm it, minimize it, find its trigger, name it."""
+"""From a failure to a finding: confirm it, minimize it, find its trigger, name it and explain it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.execution.sandbox import PATIENT
+from fuzzer.explanation.explaining import experiment_on, with_conditions, with_observations
+from fuzzer.explanation.titles import title
 from fuzzer.findings.finding import Finding, sign
 from fuzzer.findings.intended import reason_if_intended
+from fuzzer.findings.known import KnownFindings
+from fuzzer.findings.shown_code import shown_code
 from fuzzer.findings.symptoms import may_be_one_bug, stable_detail
-from fuzzer.findings.titles import title
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import HASTY_AND_FRESH, Replayer
 from fuzzer.oracle.verdict import Failure
-from fuzzer.triggers.experiments import find_trigger
 from fuzzer.triggers.facts import facts
-from fuzzer.triggers.trigger import Need, Trigger, clause
+from fuzzer.triggers.kindred import find_clauses
+from fuzzer.triggers.trigger import Trigger, clause
 from strategies.model.case import Case
 from strategies.model.edits import plain_values
 
@@ -39,10 +41,10 @@ def investigate(
     replayer: Replayer,
     failure: Failure,
     origin: Origin | None = None,
-    covering: Callable[[Failure], Finding | None] = lambda _: None,
+    known: KnownFindings | None = None,
 ) -> Finding | None:
-    """None if the failure cannot be had again in a new process. `covering` looks among the known findings."""
-    original = failure
+    """None if the failure cannot be had again in a new process."""
+    original, known = failure, known or KnownFindings(replayer.op)
     if failure.at_fault.died:
         confirmed = replayer.confirm_death(failure, origin.history if origin else ())
         if confirmed is None:
@@ -50,7 +52,7 @@ def investigate(
         failure, origin = confirmed, origin if confirmed.case == failure.case else None
 
     minimal = reduce(replayer.op, failure, replayer.first_failing)
-    if origin and origin.shrink and not covering(minimal) and not _is_small(minimal.case):
+    if origin and origin.shrink and not known.covering(minimal) and not _is_small(minimal.case):
         shrunk = reduce(replayer.op, origin.shrink(replayer, failure), replayer.first_failing)
         minimal = min(minimal, shrunk, key=partial(_complexity, replayer))
 
@@ -67,8 +69,8 @@ def investigate(
     dtypes = (original.case.dtype,)
     seen_in = Trigger(tuple(clause(facts(replayer.op, way.case), dtypes) for way in ways), dtypes=dtypes)
     replayer.pair.refuse_if_reinstalled(minimal.verdict.side)
-    if known := covering(minimal):
-        return replace(known, trigger=known.trigger.including(seen_in))
+    if old := known.covering(minimal):
+        return replace(old, trigger=old.trigger.including(seen_in))
     confirmed = replayer.alone(minimal, minimal.case, PATIENT) or _reduced_in_new_processes(replayer, failure)
     if confirmed is None or (replayer.pair.shares_kernels and _is_eager_modes_own(replayer, confirmed)):
         return None
@@ -76,10 +78,17 @@ def investigate(
     varies = confirmed.verdict.kind in ("shape", "value", "gradient") and replayer.varies(
         confirmed, confirmed.verdict.side
     )
-    with np.errstate(all="ignore"):
-        trigger, needs = find_trigger(replayer.op, confirmed.case, partial(replayer.experiment, confirmed))
-    finding = name_finding(replayer, confirmed, trigger, needs, varies)
-    return replace(finding, trigger=finding.trigger.including(seen_in))
+    experiment = experiment_on(replayer.pair, replayer.op, confirmed, replayer.try_all)
+    finding = name_finding(replayer, confirmed, find_clauses(replayer.op, confirmed.case, experiment), varies)
+    finding = replace(finding, trigger=finding.trigger.including(seen_in))
+    return finding if known.explains(finding) else explained(replayer, finding, known.rivals(finding))
+
+
+def explained(replayer: Replayer, finding: Finding, rivals: Collection[Finding] = ()) -> Finding:
+    pair, op = replayer.pair, replayer.op
+    if not finding.case.recipe:  # no big case can afford experiments
+        finding = with_conditions(pair, op, finding, replayer.try_all, rivals, replayer.recent)
+    return with_observations(pair, op, finding)
 
 
 def _in_its_own_frame(replayer: Replayer, first: Failure, minimal: Failure) -> Failure:
@@ -125,14 +134,13 @@ def _complexity(replayer: Replayer, failure: Failure) -> tuple[int, int]:
     return len(facts(replayer.op, failure.case)), failure.case.elements
 
 
-def name_finding(
-    replayer: Replayer, failure: Failure, trigger: Trigger, needs: Sequence[Need], varies: bool = False
-) -> Finding:
+def name_finding(replayer: Replayer, failure: Failure, trigger: Trigger, varies: bool = False) -> Finding:
+    """It has yet to be `explained`."""
     op, pair = replayer.op, replayer.pair
     subject, reference = pair.targets.values()
     kind = "unstable" if varies else failure.at_fault.reading.misinferred or failure.verdict.kind
     found = facts(op, failure.case)
-    return Finding(
+    finding = Finding(
         signature=sign(kind, subject.place, reference.place, failure, found, trigger),
         kind=kind,
         subject=subject.place,
@@ -141,9 +149,10 @@ def name_finding(
         facts=tuple(found[key] for key in sorted(found)),
         trigger=trigger,
         detail=stable_detail(failure),
-        title=title(kind, failure, needs, reference.framework),
-        call="\n".join(pair.source(op, failure.case, "subject")),
+        title="",
+        call="\n".join(shown_code(op, failure.trial, "subject", subject)),
         intended=reason_if_intended(failure, found, subject.place, reference.place),
         wrapper=pair.targets[failure.verdict.side].backend.wrapper(op, failure.case),
-        kernels=pair.kernels(op, failure.case, failure.verdict.side),
+        family=op.family,
     )
+    return replace(finding, title=title(finding, trigger.needs))

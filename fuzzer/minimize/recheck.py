@@ -1,7 +1,7 @@
 """Replays a stored finding on other builds, and tells whether it stands, is gone, or cannot be seen there."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from fuzzer.codegen.validate import validate
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import OTHER_POISON, PATIENT, ROUTINE
+from fuzzer.explanation.titles import summary
 from fuzzer.findings.finding import Finding, absorb
-from fuzzer.findings.titles import summary
-from fuzzer.minimize.investigate import investigate
+from fuzzer.minimize.investigate import explained, investigate
 from fuzzer.minimize.replay import HEAP_REPEATS, Replayer
 from fuzzer.oracle.effects import lacks_support
 from fuzzer.oracle.kinds import HIDDEN_BY
@@ -26,7 +26,21 @@ from strategies.model.edits import in_dtype
 class Replay(Struct, frozen=True):
     result: Literal["stands", "gone", "unknown"]
     reason: str = ""  # why it is unknown
-    successor: Finding | None = None  # the finding with a new minimal case, where the stored one no longer shows it
+    successor: Finding | None = None  # to store in its place: with a new minimal case, or with an explanation
+    failure: Failure | None = None  # of the stored case, on this build
+
+
+def recheck(pair: Pair, finding: Finding, others: Collection[Finding] = ()) -> Replay:
+    """Replays it. One that stands and has no explanation gets one, as its successor. `others` are of its operator."""
+    replayed = replay(pair, finding)
+    if finding.observations or not replayed.failure:
+        return replayed
+    replayer = Replayer(pair, lookup(finding.op))
+    failure = finding.failure if finding.case.recipe else replayer.with_stack(replayed.failure)
+    # What identifies it stays, and so does a case that showed its bug only when it was repeated.
+    anew = replace(finding, failure=failure if failure.case == finding.case else finding.failure)
+    rivals = [each for each in others if each.signature != finding.signature]
+    return replace(replayed, successor=explained(replayer, anew, rivals))
 
 
 def replay(pair: Pair, finding: Finding) -> Replay:
@@ -41,8 +55,8 @@ def replay(pair: Pair, finding: Finding) -> Replay:
     trials = []
     for trial in _trials(replayer, finding):
         still_lost = all(lacks_support(each, finding.kind) for each in (finding.failure.trial, trial))
-        if still_lost or _failure_like(finding, trial):
-            return Replay("stands")
+        if (failure := _failure_like(finding, trial)) or still_lost:
+            return Replay("stands", failure=failure)
         trials.append(trial)
     if obstacle := _obstacle(pair, finding.failure, trials[0]):
         return Replay("unknown", obstacle)

@@ -1,6 +1,7 @@
 """Runs variants of a failing case, and tells which of them fail in the same way."""
 
 import dataclasses
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 
 from fuzzer.execution.pair import BATCH_ELEMENTS, Pair
 from fuzzer.execution.sandbox import OTHER_POISON, PATIENT, ROUTINE, Conditions
-from fuzzer.findings.symptoms import may_be_one_bug
+from fuzzer.findings.symptoms import same_failure
 from fuzzer.findings.witnesses import can_testify
 from fuzzer.oracle.verdict import Failure, Side, Trial
 from strategies.model.case import Case
@@ -25,31 +26,15 @@ HASTY_AND_FRESH = dataclasses.replace(FRESH, stall_seconds=0.3)
 TRACED = Conditions(cpu_seconds=1.5, stall_seconds=1.0, fresh=True, trace=True)
 # The first candidate often succeeds, so chunks start small. A round trip costs about as much as two cases.
 FIRST_CHUNK, LAST_CHUNK = 3, 24
+RECENT_TRIALS, RECENT_ELEMENTS = 80, 1024  # what minimizing has tried is evidence for the trigger too
 HEAP_REPEATS = 50  # calls of one case, by which its damage to the heap has nearly always killed the process
-
-
-def same_failure(failure: Failure, trial: Trial) -> Failure | None:
-    """The trial's failure, if it has this one's symptom and has not slipped into other, invalid, input."""
-    verdict = next((verdict for verdict in trial.verdicts if verdict.symptom == failure.verdict.symptom), None)
-    if verdict is None:
-        return None
-    other = Failure(trial, verdict)
-    same_form = (failure.case.form, failure.case.alias) == (trial.case.form, trial.case.alias)
-    if failure.at_fault.died:
-        same = failure.other.status != "returned" or other.other.status == "returned"
-    elif verdict.kind == "accepts":
-        same = failure.other.stable_error == other.other.stable_error
-    elif verdict.kind in ("rejects", "gradient") and same_form:  # each form has its own wording
-        same = failure.at_fault.stable_error == other.at_fault.stable_error
-    else:
-        same = True
-    return other if same and may_be_one_bug(failure, other) else None
 
 
 class Replayer:
     def __init__(self, pair: Pair, op: Operator) -> None:
         self.pair, self.op = pair, op
         self.near_misses: list[Trial] = []  # the variants that passed
+        self.recent: deque[Trial] = deque(maxlen=RECENT_TRIALS)
 
     def can_run(self, case: Case) -> bool:
         return self.pair.can_run(self.op, case)
@@ -59,17 +44,19 @@ class Replayer:
         [trial] = self.pair.try_batch(self.op, [case], conditions, failure.verdict.side)
         return same_failure(failure, trial)
 
-    def _try_all(self, failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:
+    def try_all(self, failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:
         conditions = HASTY if failure.verdict.kind == "hang" else ROUTINE
         for trial in self.pair.try_all(self.op, cases, conditions, failure.verdict.side):
             if can_testify(trial):
                 self.near_misses.append(trial)
+            if trial.case.elements <= RECENT_ELEMENTS:
+                self.recent.append(trial)
             yield trial
 
     def first_failing(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
         cases, size = filter(self.can_run, candidates), FIRST_CHUNK
         while chunk := list(islice(cases, size if failure.case.elements < BATCH_ELEMENTS // LAST_CHUNK else 1)):
-            for trial in self._try_all(failure, chunk):
+            for trial in self.try_all(failure, chunk):
                 found = same_failure(failure, trial)
                 if found and trial.case.repeat > 1:  # the candidate before it may have done the damage
                     found = self.alone(failure, trial.case)
@@ -77,16 +64,6 @@ class Replayer:
                     return found
             size = min(2 * size, LAST_CHUNK)
         return None
-
-    def experiment(self, failure: Failure, cases: Sequence[Case]) -> list[bool | None]:
-        def result(trial: Trial) -> bool | None:
-            if any(verdict.symptom == failure.verdict.symptom for verdict in trial.verdicts):
-                return same_failure(failure, trial) is not None or None
-            return False if trial.compared or (trial.case.broken and failure.verdict.kind != "accepts") else None
-
-        runnable = [case for case in cases if self.can_run(case)]
-        results = map(result, self._try_all(failure, runnable))
-        return [next(results) if self.can_run(case) else None for case in cases]
 
     def confirm_death(self, failure: Failure, history: Sequence[Case]) -> Failure | None:
         """The death, had again alone. If it does not recur, that of the earlier case that damaged the heap."""

@@ -34,7 +34,9 @@ class Blame(Struct, frozen=True):
         def off(side: Side) -> str:
             error = self.subject if side == "subject" else self.reference
             if error is None or not np.isfinite(error.absolute):
-                return f"{names[side]} " + ("is off by more than any number" if error else "has no such result")
+                return f"{names[side]} " + (
+                    "is wrong where a value is NaN or infinite" if error else "has no such result"
+                )
             relative = f" (relative {error.relative:.2g})" if 0 < error.relative < np.inf else ""
             return f"{names[side]} is off by {error.absolute:.3g}{relative}"
 

@@ -45,7 +45,7 @@ def weigh_slopes(op: Operator, case: Case, verdict: Verdict, given: Mapping[Side
     disputed = np.flatnonzero(differing(accused.values, verdict.expected.values, tolerance))
     _, distinct = np.unique(dict(case.tensors)[name].values.ravel()[disputed], return_index=True)
     for place in np.union1d(disputed[:FIRST_PLACES], disputed[distinct])[:MOST_PLACES]:
-        slope = yield from _slope(op, case, name, place)
+        slope = yield from slope_at(op, case, name, place, "reference")
         ours, theirs = (complex(array.values.flat[place]) for array in (accused, other))
         if slope and slope.kink and np.isfinite(ours):
             tolerance.flat[place] = np.inf
@@ -61,8 +61,8 @@ def weigh_slopes(op: Operator, case: Case, verdict: Verdict, given: Mapping[Side
     return None
 
 
-def _slope(op: Operator, case: Case, name: str, place: int) -> Inquiry[Slope | None]:
-    """None where the reference gives no finite result nearby. A second derivative is the slope of the first."""
+def slope_at(op: Operator, case: Case, name: str, place: int, side: Side) -> Inquiry[Slope | None]:
+    """None where that side gives no finite result nearby. A second derivative is the slope of the first."""
     wide = replace(widened(op, case, integers=False), grad=case.order > 1, order=1)
     tensor = dict(wide.tensors)[name]
     start = tensor.values.flat[place]
@@ -74,7 +74,7 @@ def _slope(op: Operator, case: Case, name: str, place: int) -> Inquiry[Slope | N
         alone = np.eye(1, tensor.size, place).reshape(tensor.shape) * sum(directions)
         if (op.gradients.tangents[name](alone, op.bind(wide)) != alone).any():
             return None  # one element cannot move alone, as in a symmetric matrix, even if its triangle is never read
-    outcomes = yield "reference", [wide, *moved]
+    outcomes = yield side, [wide, *moved]
     weighted = [_weighted(outcome, wide) for outcome in outcomes]
     if not np.isfinite(weighted).all():
         return None

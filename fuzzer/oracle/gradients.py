@@ -26,7 +26,7 @@ def judge_gradients(
     on_integers = case.dtype in INTEGERS and op.gradients.integer_gradients
     if on_integers:  # few libraries have gradients of integers, so the reference gets the same numbers as float64
         [reference] = yield "reference", [widened(op, case.without(op.parameters.dtype), integers=True)]
-    if reference.gradients is None or not _differentiable(op, case, subject, reference):
+    if reference.gradients is None or not is_differentiable(op, case, subject, reference):
         return None
     if subject.gradients is None:
         return Verdict("gradient")
@@ -93,7 +93,7 @@ def _in_the_references_terms(verdict: Verdict, dispute: Dispute, as_given: Array
     )
 
 
-def _differentiable(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> bool:
+def is_differentiable(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> bool:
     """No derivative exists at a value that is not finite, where integers wrap, or among ties for a selection."""
     if not all(np.isfinite(array.values).all() for array in (*case.operands, *subject.outputs, *reference.outputs)):
         return False

@@ -12,6 +12,9 @@ HIDDEN_BY: dict[Kind, tuple[Kind, ...]] = {
     "mutation": ("shape", "value", "gradient"),
 }
 
+# Why a finding is wrong. With "reference" it only differs from the other side.
+Basis = Literal["crash", "self-contradiction", "arithmetic", "reference"]
+
 # What a change from a base build to a head build did to a finding.
 Effect = Literal["broke", "fixed", "changed"]
 EFFECTS: tuple[Effect, ...] = get_args(Effect)

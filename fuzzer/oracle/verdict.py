@@ -10,7 +10,7 @@ from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.tolerance import differing
 from fuzzer.targets.outcome import Outcome
 from strategies.model.case import Array, Case
-from strategies.model.dtypes import Values
+from strategies.model.dtypes import COMPLEX, Values
 
 Side = Literal["subject", "reference"]
 SIDES: tuple[Side, Side] = ("subject", "reference")
@@ -73,6 +73,17 @@ class Failure(Struct, frozen=True):
     @property
     def actual(self) -> Array | None:
         return self.result(self.verdict.side)
+
+    @property
+    def right(self) -> Array | None:
+        """The expected values, in the dtype that the call should return. They are worked out in float64."""
+        expected = self.verdict.expected
+        other = self.result("reference" if self.verdict.side == "subject" else "subject")
+        like = other if other and self.verdict.kind == "value" else self.actual or other
+        if not (expected and like) or self.verdict.random or (like.dtype in COMPLEX) != (expected.dtype in COMPLEX):
+            return expected
+        with np.errstate(all="ignore"):
+            return Array.of(expected.values, like.dtype)
 
     @property
     def wrong_places(self) -> Values:

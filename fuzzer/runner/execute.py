@@ -24,6 +24,7 @@ SLICE = np.s_[..., 1::3]  # the place of a sliced tensor in its base
 REARM_SECONDS = 0.005  # the CPU timer is not worth a system call for each case
 MAX_ERROR_CHARACTERS = 2000
 BATCH_BYTES = 16 << 20  # of outcomes. Small inputs can give large results, so past this the rest is left for later.
+BACKWARD_BEGINS = "The backward pass begins.\n"  # in the log of a watched call
 # A device's own failure, as against a framework's check. A launch error is not sticky, so only its text shows it.
 DEVICE_ERROR = re.compile(r"CUDA error|CU(BLAS|DNN|FFT|SOLVER|SPARSE) error")
 
@@ -42,6 +43,12 @@ def describe(error: BaseException) -> bytes:
     message = str(error) or traceback.extract_tb(error.__traceback__)[-1].line  # a bare assert has only its source
     text = f"{type(error).__name__}: {message}"[:MAX_ERROR_CHARACTERS]
     return json.dumps(text, ensure_ascii=False).encode(errors="replace")
+
+
+def root_cause(error: BaseException) -> BaseException:
+    while earlier := error.__cause__ or (None if error.__suppress_context__ else error.__context__):
+        error = earlier
+    return error
 
 
 def same(after: Any, before: Any) -> bool:
@@ -81,6 +88,9 @@ class Executor:
             self.mallopt(M_PERTURB, request["poison"])
         self.dtypes = {name: np.dtype(carrier) for name, carrier in request["dtypes"].items()}
         renderings, self.max_output_bytes = request["renderings"], request["max_output_bytes"]
+        self.watched = request["watched"]
+        if self.watched:
+            self.adapter.watch(self.watched)
         self.allow(0.001 * len(renderings) + request["cpu_seconds"], until_next_case=True)
         # Making all inputs in one loop is a sixth faster than making each before its call: the code stays in the cache.
         # On a GPU that would let one case's inputs fail in another's turn.
@@ -146,16 +156,25 @@ class Executor:
             if watch and (
                 changed := [name for name in before if not same(self.adapter.fetch(scope[name])[1], before[name])]
             ):
-                outcome += b',"changed":%b' % json.dumps(changed).encode()
+                afterwards = b",".join(self.encode(scope[name]) for name in changed)
+                outcome += b',"changed":%b,"afterwards":[%b]' % (json.dumps(changed).encode(), afterwards)
         except Exception as error:
-            return b'"status":"raised","error":%b' % describe(error)
+            return b'"status":"raised",%b' % self.report(error)
         if differentiate:
+            if self.watched:
+                os.write(2, BACKWARD_BEGINS.encode())
             try:
                 if gradients := self.adapter.gradients(outputs, [scope[name] for name in differentiate], *backward):
                     outcome += b',"gradients":[%b]' % b",".join(map(self.encode, gradients))
             except Exception as error:
-                outcome += b',"error":%b' % describe(error)
+                outcome += b",%b" % self.report(error)
         return outcome
+
+    def report(self, error: Exception) -> bytes:
+        if self.watched:
+            traceback.print_exc()
+        cause = root_cause(error)
+        return b'"error":%b' % describe(error) + (b"" if cause is error else b',"cause":%b' % describe(cause))
 
     def device_fault(self, outcome: bytes) -> bytes | None:
         """Waits for the device, whose errors come late, so that one lands on the case that caused it."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from fuzzer.findings.finding import Finding
 from fuzzer.minimize.call_passes import plainer_arguments
-from fuzzer.minimize.investigate import name_finding
+from fuzzer.minimize.investigate import explained, name_finding
 from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.shape_passes import fewer_axes, shorter_axes
 from fuzzer.minimize.value_passes import plainer_fills
@@ -17,7 +17,7 @@ from fuzzer.search.loop import Loop
 from fuzzer.search.support import dtype_label
 from fuzzer.triggers.fact import worth_saying
 from fuzzer.triggers.facts import facts
-from fuzzer.triggers.trigger import Clause, Need, Trigger
+from fuzzer.triggers.trigger import Clause, Trigger
 from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import Filler, Variant
 from strategies.draw.tiling import (
@@ -98,8 +98,8 @@ class BigFuzzer:
         if not (confirmed := replayer.alone(failure, failure.case)):
             self.loop.tally.unconfirmed += 1
             return None
-        found = name_finding(replayer, replayer.with_stack(confirmed), *self._trigger(confirmed.case))
-        return self.loop.known.add(found)
+        found = name_finding(replayer, replayer.with_stack(confirmed), self._trigger(confirmed.case))
+        return self.loop.known.add(explained(replayer, found))
 
     def _simpler(self, replayer: Replayer, failure: Failure) -> Failure:
         """Changes the small case under the recipe. It runs a quarter larger, since each has its own threshold."""
@@ -126,16 +126,16 @@ class BigFuzzer:
             else:
                 return failure
 
-    def _trigger(self, case: Case) -> tuple[Trigger, list[Need]]:
+    def _trigger(self, case: Case) -> Trigger:
         """Other dtypes are not tried. An index overflows in any of them, and an accumulator in its own."""
         found = facts(self.op, case)
         keys = tuple(key for key in ("big", "big_index") if key in found)
         of_the_small_case = facts(self.op, replace(case, recipe=None).map_tensors(lambda _, t: t.holding(1)))
         arguments = [fact for key, fact in worth_saying(found).items() if key in of_the_small_case and key != "ties"]
-        dtypes, needs = DTYPES, [Need(fact.phrase) for fact in (found["big"], *arguments)]
+        dtypes, needs = DTYPES, [fact.phrase for fact in (found["big"], *arguments)]
         if "big_index" not in keys:
-            dtypes, needs = (case.dtype,), [Need(case.dtype, "dtype"), *needs]
-        return Trigger((Clause(keys, dtypes),), tuple(need.text for need in needs), dtypes=(case.dtype,)), needs
+            dtypes, needs = (case.dtype,), [case.dtype, *needs]
+        return Trigger((Clause(keys, dtypes),), tuple(needs), dtypes=(case.dtype,))
 
 
 def _failure_of(trial: Trial) -> Failure | None:

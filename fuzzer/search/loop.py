@@ -83,7 +83,7 @@ class Loop:
         """Minimizes and stores a failure. None if a new process does not show it again."""
         found, started, replayer = None, time.monotonic(), Replayer(self.pair, self.op)
         if self._unconfirmed[failure.verdict.symptom] < UNCONFIRMED_PER_SYMPTOM:
-            found = investigate(replayer, failure, origin, self.known.covering)
+            found = investigate(replayer, failure, origin, self.known)
         if found is None:
             self._unconfirmed[failure.verdict.symptom] += 1
             self.tally.unconfirmed += 1

@@ -88,7 +88,7 @@ class Regressions:
             return tuple(each for each in verdicts if not self._is_older(Failure(trial, each), first))
 
         pair = Sifted(self._loop.pair.sandboxes, [], own_verdicts)
-        if (found := investigate(Replayer(pair, self._op), first, covering=self._newer.covering)) is None:
+        if (found := investigate(Replayer(pair, self._op), first, known=self._newer)) is None:
             return None
         if found.signature not in self._newer.by_signature and not self._is_chance(found, first.case):
             found = replace(found, passed_in=self._campaign)

@@ -25,6 +25,7 @@ class Backend:
     takes_big_tensors: bool = True
     pads_rank_0: bool = False  # gives shape [1] for [] throughout, so those findings form a group
     public_api: PublicApi | None = None  # where the catalogue has its names
+    can_be_watched: bool = False  # its adapter has a `watch`, whose log the library reads
 
     # Its sandbox
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -97,6 +98,10 @@ class Backend:
         """The call for people to read, where that is not the source that runs."""
         return None
 
+    def as_a_graph(self, op: Operator, case: Case) -> str | None:
+        """For a test: how the library makes a graph of the function `forward`. None if it cannot for this call."""
+        return None
+
     def preparation(self) -> list[str]:
         """What a script runs before its limits on time and memory apply. An `ImportError` there means a skip."""
         return []
@@ -114,13 +119,6 @@ class Backend:
     def wrapper(self, op: Operator, case: Case) -> str:
         """The few lines of its own that the call passes through, if it has such. Their findings form a group."""
         return ""
-
-    def watching_kernels(self, call: str) -> str | None:
-        """The call, made to log each kernel that it reaches. None if this back end cannot tell."""
-        return None
-
-    def kernels_in(self, log: str) -> tuple[str, ...]:
-        return ()
 
 
 def as_forward(call: Source, case: Case) -> tuple[str, str]:

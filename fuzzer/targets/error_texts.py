@@ -61,7 +61,9 @@ class ErrorTexts:
 
     def read(self, outcome: Outcome) -> Outcome:
         """The outcome with its `reading`."""
-        return replace(outcome, reading=_reading(self, outcome.error, outcome.stack)) if outcome.error else outcome
+        if not outcome.error:
+            return outcome
+        return replace(outcome, reading=_reading(self, outcome.error, outcome.cause, outcome.stack))
 
     def headline(self, error: str) -> str:
         return " ".join(printable(" ".join(re.split(self.afterword, error, maxsplit=1)[0].split())).split())
@@ -71,11 +73,12 @@ class ErrorTexts:
 
 
 @lru_cache(maxsize=8192)
-def _reading(texts: ErrorTexts, error: str, stack: tuple[str, ...]) -> Reading:
+def _reading(texts: ErrorTexts, error: str, cause: str, stack: tuple[str, ...]) -> Reading:
     headline, inferred = texts.headline(error), _MISINFERRED.match(error)
     frame = stack[0] if stack and not re.search(texts.dispatch_frame, stack[0]) else ""
     return Reading(
         headline=headline,
+        cause=texts.headline(cause),
         code=_captured(texts.code, headline),
         excuse=texts.excuse(error),
         out_of_memory=bool(re.search(texts.memory_pattern, error)),

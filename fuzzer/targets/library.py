@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fuzzer.codegen.layouts import SLICE, memory_source, strides_of
 from fuzzer.targets.error_texts import ErrorTexts
+from fuzzer.targets.location import Watched
 from strategies.model.case import Case, Layout, Shape
 from strategies.model.operator import Operator
 from strategies.model.source import Source
@@ -21,7 +22,7 @@ class PublicApi(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Library(ABC):
-    """Each method but `has` and `frames` gives source. A string parameter that holds a value is source too."""
+    """Most methods give source. A string parameter that holds a value is source too."""
 
     name: str  # of its module, and of its folder in `fuzzer/targets`
     errors: ErrorTexts
@@ -92,18 +93,32 @@ class Library(ABC):
         """Statements that make the variable `name` an input whose gradient can be taken."""
         raise NotImplementedError
 
-    def backward(self, upstream: str, inputs: str) -> list[str]:
-        """Statements that leave in `grads` the gradients of `inputs`, for the one tensor in `outputs`."""
+    def has_gradient(self, tensor: str) -> str:
         raise NotImplementedError
+
+    def grad(self, arguments: str) -> str:
+        """The call that takes outputs, inputs, upstream gradients and `create_graph`, and gives the gradients."""
+        raise NotImplementedError
+
+    def keeping_views(self, outputs: str, upstream: str) -> list[str]:
+        """Statements after which the upstream gradients reach the kernels as the views that they are."""
+        return []
 
     # Devices and crashes
 
     def choosing_device(self, on_gpu: bool) -> list[str]:
         return []
 
-    def test_setup(self, on_gpu: bool) -> list[str]:
+    def test_setup(self) -> list[str]:
         """What a test in the library's own suite runs first."""
-        return self.choosing_device(on_gpu)
+        return []
+
+    def every_device(self) -> str:
+        """The names of those that the machine has."""
+        raise NotImplementedError
+
+    def setting_device(self, name: str) -> str:
+        raise NotImplementedError
 
     def gpu_count(self) -> str:
         """A tensor that holds the number of GPUs."""
@@ -112,3 +127,7 @@ class Library(ABC):
     def frames(self, log: str) -> tuple[str, ...]:
         """The native stack that it printed as it crashed, innermost first."""
         return ()
+
+    def read_watched(self, log: str, error: str, operand: str) -> Watched:
+        """`error` is the call's own, and `operand` the name of its first."""
+        return Watched()

@@ -35,6 +35,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     """What the target's library makes of an error and a stack. The rest of the engine reads no library's wording."""
 
     headline: str = ""  # the error on one line, without hints and positions
+    cause: str = ""  # the same of the outcome's cause
     code: str = ""  # the library's own class of the error, which the headline has in brackets
     excuse: Excuse | None = None
     out_of_memory: bool = False
@@ -48,8 +49,10 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     status: Status
     outputs: tuple[Array, ...] = ()
     changed: tuple[str, ...] = ()  # inputs that the call altered, or an in-place target that differs from the result
+    afterwards: tuple[Array, ...] = ()  # what each of those then holds
     gradients: tuple[Array | None, ...] | None = None
     error: str = ""  # the exception, of the backward pass if the call returned; or how the process ended
+    cause: str = ""  # the first exception of a chain
     stack: tuple[str, ...] = ()  # native frames, innermost first
     sticky: bool = False  # raised by a kernel's assertion, after which the device needs a new process
     reading: Reading = Reading()

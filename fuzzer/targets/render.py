@@ -17,7 +17,7 @@ SAMPLES = 16  # elements of a big result that are compared
 
 def render(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> Rendering:
     backend = target.backend
-    differentiate = _differentiated(op, case, backend.library)
+    differentiate = differentiated(op, case, backend.library)
     call, writes = _call(op, case, backend, as_subject)
     data, setup = {}, []
     for name, tensor in case.tensors:
@@ -42,7 +42,7 @@ def render_expression(expression: str, x: Tensor, target: Target) -> Rendering:
 def listing(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> list[str]:
     """The lines that run, with the values written in."""
     backend = target.backend
-    differentiate = _differentiated(op, case, backend.library)
+    differentiate = differentiated(op, case, backend.library)
     call, writes = _call(op, case, backend, as_subject)
     setup = (
         _setup(op, case, name, tensor, array_literal(tensor), target, name in differentiate, writes)
@@ -52,12 +52,7 @@ def listing(op: Operator, case: Case, target: Target, *, as_subject: bool = True
     return "\n".join([*setup, call]).splitlines()
 
 
-def shown(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> list[str]:
-    """The call for people to read."""
-    return target.backend.shown(op, case) or listing(op, case, target, as_subject=as_subject)
-
-
-def _differentiated(op: Operator, case: Case, library: Library) -> list[str]:
+def differentiated(op: Operator, case: Case, library: Library) -> list[str]:
     if not (case.grad and library.has_gradients):
         return []
     return list(op.differentiated(case, integers=library.has_integer_gradients))

@@ -1,124 +1,148 @@
-"""Learns a failure's trigger, by changing one thing at a time in its minimal case."""
+"""Learns what a failure needs: it guesses conditions, tries cases that could refute them, and guesses again."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from random import Random
 
 import numpy as np
-from msgspec.structs import replace
 
-from fuzzer.triggers.fact import Facts, worth_saying
-from fuzzer.triggers.facts import facts
-from fuzzer.triggers.neighbours import Experiment, probe
-from fuzzer.triggers.trigger import Need, Trigger, clause
-from strategies.model.case import VIEWS, Case
-from strategies.model.dtypes import CATEGORY, DTYPES, INEXACT
-from strategies.model.edits import in_dtype, plain_values, with_element
+from fuzzer.triggers.conditions import Condition
+from fuzzer.triggers.facts import LARGE, TINY
+from fuzzer.triggers.learning import Example, learn
+from fuzzer.triggers.lookalikes import lookalikes
+from fuzzer.triggers.measures import Measure, Measured, measures
+from fuzzer.triggers.neighbours import neighbours, towards_plain
+from fuzzer.triggers.wordings import WORDINGS
+from strategies.model.case import Case
+from strategies.model.dtypes import DTYPES
+from strategies.model.edits import in_dtype
 from strategies.model.operator import Operator
 
-DTYPE_GROUPS = {"integer": "an integer dtype", "float": "a float dtype", "complex": "a complex dtype"}
-# Special values that tend to take one path through a kernel.
-KINDRED_VALUES = ((np.nan, np.inf, -np.inf), (0.0, -0.0))
+# For each case: True if it fails in the same way, False if it shows that it does not, and None if it shows neither.
+Experiment = Callable[[Sequence[Case]], list[bool | None]]
+
+BISECTIONS = 10  # a thousandth of the orders of magnitude between a plain value and the minimal case's
+OFFERED = 70  # new cases in each round, of which the telling ones run
+MEETING, MISSING = 14, 4  # in a round: cases that meet every condition, and that miss each one alone
+CONFIRMING = 12  # cases that did as the conditions said, since those last changed
+MOST_ELEMENTS = 1024  # of a lookalike
+ASPECTS = ("dtype", "layout", "call form", "rank", "size", "values")
 
 
-def find_trigger(op: Operator, case: Case, experiment: Experiment) -> tuple[Trigger, list[Need]]:
-    """`case` is minimal, so each of its facts is needed. What is left to learn is what can stand in for one."""
-    own = facts(op, case)
-    retyped = {dtype: in_dtype(op, case, dtype) for dtype in DTYPES if dtype != case.dtype}
-    retyped = {
-        dtype: variant
-        for dtype, variant in retyped.items()
-        if variant.dtype == dtype and op.can_spell(variant) and facts(op, variant).keys() ^ own.keys() <= {"ties"}
-    }
-    by_dtype = {case.dtype: True} | dict(zip(retyped, experiment(list(retyped.values())), strict=True))
-    failing = tuple(dtype for dtype in DTYPES if by_dtype.get(dtype))
-    passing = [dtype for dtype, fails in by_dtype.items() if fails is False]
+class Experiments:
+    """`failures` is how many more failing cases it may run. A crash costs as much as a hundred other cases."""
 
-    clauses = [clause(own, failing)]
-    said = {key: [fact.phrase] for key, fact in worth_saying(own).items()}
-    stand_ins = [variant for variant in _stand_ins(op, case) if op.can_spell(variant)]
-    for variant, fails in zip(stand_ins, experiment(stand_ins), strict=True):
+    def __init__(self, op: Operator, minimal: Case, experiment: Experiment, failures: float) -> None:
+        self._op, self._minimal, self._experiment, self._failures = op, minimal, experiment, failures
+        self._examples = [Example(measures(op, minimal), True)]
+        self._tried, self._failing = [minimal], [minimal]
+
+    def note(self, case: Case, fails: bool | None, measured: Measured | None = None) -> None:
+        self._tried.append(case)
+        if fails is not None:
+            self._examples.append(Example(measured or measures(self._op, case), fails))
         if fails:
-            other = facts(op, variant)
-            clauses.append(clause(other, {*failing, variant.dtype}))
-            _add_alternative(said, own, other)
+            self._failing.append(case)
 
-    needs, any_of = [], []
-    if passing or DTYPES[0] not in failing:
-        needs.append(Need(_dtype_phrase(failing, passing), "dtype"))
-    elif len(failing) > 1:
-        any_of.append("dtype")
-    needs += [Need(" or ".join(ways), "backward" if key == "grad" else "other") for key, ways in said.items()]
-    probed_needs, unneeded = probe(op, case, experiment)
-    needs += probed_needs
-    worded = Trigger((), tuple(need.text for need in needs), (*any_of, *unneeded))
-    return worded.including(Trigger(tuple(clauses), dtypes=failing)), needs
-
-
-def _add_alternative(said: dict[str, list[str]], own: Facts, other: Facts) -> None:
-    """Rewords `said`, now that a case with the facts `other` is known to fail too."""
-    ranks = {"0-d", "rank>=2"}
-    if own.keys() ^ other.keys() == ranks and "broadcast" in own:  # only the difference between the ranks counts
-        for key in ranks:
-            said.pop(key, None)
-        said["lower_rank"] = [own["lower_rank"].phrase if "lower_rank" in own else "ranks that differ"]
-        return
-    theirs = worth_saying(other)
-    lost = next((ways for key, ways in said.items() if key not in theirs), None)
-    gained = next((fact.phrase for key, fact in theirs.items() if key not in said), None)
-    if lost and gained and gained not in lost:
-        lost.append(gained)
-
-
-def _dtype_phrase(failing: Sequence[str], passing: Sequence[str]) -> str:
-    names, others = _dtype_names(failing, passing), _dtype_names(passing, failing)
-    if 0 < len(others) < len(names) > 2:
-        return "a dtype other than " + " or ".join(others)
-    return " or ".join(DTYPE_GROUPS.get(name, name) for name in names)
-
-
-def _dtype_names(named: Sequence[str], rest: Sequence[str]) -> list[str]:
-    """A category stands for its dtypes, if it has several of these and none of the rest."""
-    counts, split = Counter(CATEGORY[dtype] for dtype in named), {CATEGORY[dtype] for dtype in rest}
-    whole = {category for category, count in counts.items() if count > 1} - split
-    in_order = sorted(named, key=lambda dtype: list(counts).index(CATEGORY[dtype]))
-    return list(dict.fromkeys(CATEGORY[dtype] if CATEGORY[dtype] in whole else dtype for dtype in in_order))
-
-
-def _stand_ins(op: Operator, case: Case) -> Iterator[Case]:
-    """The case with one of its facts traded for a kindred one."""
-    if case.form != op.forms[0]:
-        yield from (case.in_form(form) for form in op.forms[1:] if form != case.form)
-    if "broadcast" in (own := facts(op, case)) and "several" not in own:  # the shapes differ in rank alone
-        first = case.tensors[0][0]
-        yield case.map_tensors(lambda name, tensor: plain_values(tensor, (2,) if name == first else (1,)))
-        yield case.map_tensors(lambda _, tensor: tensor.holding(tensor.values[None]))
-        yield case.map_tensors(lambda _, tensor: tensor.holding(tensor.values.reshape(tensor.shape[1:])))
-    for name, tensor in case.tensors:
-        if tensor.layout in VIEWS:
-            yield from (case.with_tensor(name, tensor.laid_out(view)) for view in VIEWS if view != tensor.layout)
-        elif tensor.rank == 0 and tensor.role == "data":
-            yield case.with_tensor(
-                name, replace(tensor, layout="contiguous" if tensor.layout == "scalar" else "scalar")
+    @np.errstate(all="ignore")
+    def conditions(self, rounds: int) -> list[Condition]:
+        self._bisect()
+        retyped = (in_dtype(self._op, self._minimal, dtype) for dtype in DTYPES)
+        self._run([*filter(self._op.can_spell, retyped), *neighbours(self._op, self._minimal)])
+        conditions, offers, confirmed = learn(self._examples), self._offers(), 0
+        waiting: list[tuple[Case, Measured]] = []
+        for _ in range(rounds):
+            if confirmed >= CONFIRMING or self._failures <= 0:
+                break
+            small = (
+                case for case in islice(offers, OFFERED) if case.elements <= MOST_ELEMENTS + 4 * self._minimal.elements
             )
-        if tensor.role == "data" and tensor.dtype in INEXACT:
-            values = tensor.values.ravel()
-            for kindred, special in zip(KINDRED_VALUES, (~np.isfinite(values), values == 0), strict=True):
-                if special.any():
-                    yield from (with_element(case, name, tensor, special, value) for value in kindred)
-    converted = case.args.get(dtype := op.parameters.dtype)
-    if op.parameters.converts and case.operands and isinstance(converted, str) and dtype not in op.parameters.required:
-        yield in_dtype(op, case.without(dtype), converted)
-    flags = [name for name, choices in op.parameters.options.items() if isinstance(choices[0], bool)]
-    for name, value in case.args.items():
-        if name not in op.parameters.options or value == op.parameters.defaults[name] or case.broken:
-            continue
-        if isinstance(value, str):
-            yield from (
-                case.with_args({name: other})
-                for other in dict.fromkeys(op.parameters.options[name][1:])
-                if other != value
-            )
-        elif name in flags:
-            yield from (
-                case.without(name).with_args({flag: not op.parameters.defaults[flag]}) for flag in flags if flag != name
-            )
+            waiting += ((case, measures(self._op, case)) for case in small)
+            known = len(self._examples)
+            self._run(*zip(*_take_telling(waiting, conditions, self._failures), strict=True))
+            if all(each.fails == _meets(each.measured, conditions) for each in self._examples[known:]):
+                confirmed += sum(each.fails for each in self._examples[known:])
+            else:
+                conditions, confirmed = learn(self._examples), 0
+        return _in_reading_order(self._minimal, self._examples[0].measured, learn(self._examples))
+
+    def unneeded(self, conditions: Sequence[Condition]) -> list[str]:
+        """The aspects in which failing cases have differed, and that no condition is about."""
+        minimal, varied = self._examples[0].measured, set()
+        for measured in (each.measured for each in self._examples if each.fails):
+            varied |= {
+                _aspect(each) for each in minimal.keys() | measured.keys() if minimal.get(each) != measured.get(each)
+            }
+        varied -= {_aspect(each.measure) for each in conditions} | {each.measure.other for each in conditions}
+        if "rank" not in varied and any(each.measure.kind == "0-d" for each in conditions):
+            varied.discard("size")
+        return [aspect for aspect in dict.fromkeys((*ASPECTS, *self._op.parameters.options)) if aspect in varied]
+
+    def _run(self, cases: Sequence[Case] = (), measured: Sequence[Measured] = ()) -> list[bool | None]:
+        new = [place for place, case in enumerate(cases) if measured or case not in self._tried]
+        results = self._experiment([cases[place] for place in new])
+        for place, fails in zip(new, results, strict=True):
+            self.note(cases[place], fails, measured[place] if measured else None)
+        self._failures -= results.count(True)
+        return results
+
+    def _bisect(self) -> None:
+        """Closes in on the size at which a large or a tiny value begins to fail."""
+        for name, tensor in self._minimal.tensors:
+            own = self._examples[0].measured
+            largest, smallest = own.get(Measure("largest", name), 1), own.get(Measure("smallest", name), 1)
+            if tensor.role != "data" or (largest <= LARGE and smallest >= TINY):
+                continue
+            passes, fails = 0.0, 1.0
+            for _ in range(BISECTIONS):
+                middle = (passes + fails) / 2
+                case = self._op.conform(towards_plain(self._minimal, name, tensor, middle))
+                if self._run([case]) == [True] or case in self._failing:
+                    fails = middle
+                else:
+                    passes = middle
+
+    def _offers(self) -> Iterator[Case]:
+        """Lookalikes, and now and then a neighbour of a case that has failed."""
+        random, dtypes = Random(0), list(dict.fromkeys(case.dtype for case in self._failing))
+        fresh = lookalikes(self._op, self._minimal, dtypes)
+        while batch := list(islice(fresh, 8)):
+            yield from batch
+            near = [each for each in neighbours(self._op, random.choice(self._failing)) if each not in self._tried]
+            yield from random.sample(near, min(len(near), 3))
+
+
+def _meets(measured: Measured, conditions: Sequence[Condition]) -> bool:
+    return all(each.met_by(measured) for each in conditions)
+
+
+def _take_telling(
+    waiting: list[tuple[Case, Measured]], conditions: Sequence[Condition], failures: float
+) -> list[tuple[Case, Measured]]:
+    """Removes and gives the cases that could show a condition to be missing, or needless."""
+    wanted: dict[tuple[Condition, ...], float] = {(): min(MEETING, failures)} | {
+        (each,): MISSING for each in conditions
+    }
+    taken: list[tuple[Case, Measured]] = []
+    left: list[tuple[Case, Measured]] = []
+    for case, measured in waiting:
+        missed = tuple(each for each in conditions if not each.met_by(measured))
+        wanted[missed] = wanted.get(missed, 0) - 1
+        (taken if wanted[missed] >= 0 else left).append((case, measured))
+    waiting[:] = left
+    return taken
+
+
+def _aspect(measure: Measure) -> str:
+    return WORDINGS[measure.kind].aspect.format(about=measure.about)
+
+
+def _in_reading_order(minimal: Case, measured: Measured, conditions: list[Condition]) -> list[Condition]:
+    """A broken precondition is always needed, though no valid case may have shown that."""
+    broken = [Condition(each) for each in measured if each.about == f"broken:{minimal.broken}"]
+    order = list(WORDINGS)
+    return list(
+        dict.fromkeys(
+            sorted([*broken, *conditions], key=lambda each: (each.is_an_exception, order.index(each.measure.kind)))
+        )
+    )

@@ -69,7 +69,7 @@ WORDINGS = {
     "mixed": Wording("{about} of another dtype", "mixed dtypes"),
     "mixed_scalar": Wording("{about} of another kind than the tensor", "mixed dtypes", "mixed"),
     # One argument
-    "given": Wording("{about} given", key="{about}"),
+    "given": Wording("an explicit {about}", key="{about}"),
     "equals": Wording("{about}={value!r}", key="{about}={value}"),
     "below_zero": Wording("negative {about}", key="{about}<0"),
     "empty_list": Wording("{about}=[]", key="{about}=[]"),

@@ -1,24 +1,22 @@
-"""A trigger says what a failure needs. A later failure that meets it is a hit of the same finding."""
+"""A trigger says what a failure needs, in two ways.
+
+Its clauses hold the facts of minimal cases. A later failure that meets one is a hit, and is not minimized. Its
+conditions are learned by experiment. They predict which cases fail, and are what people read.
+"""
 
 from collections.abc import Collection
-from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fuzzer.triggers.conditions import Condition
 from fuzzer.triggers.fact import Facts, has_several_dtypes
+from fuzzer.triggers.measures import Measured
 from strategies.model.dtypes import CATEGORY, DTYPES
 
 MOST_ALTERNATIVES = 3
 # With an empty tensor or a view, these only serve to put the empty axis, or the stride, where it matters.
 SHAPE_KINDS = ("several", "broadcast", "lower_rank", "ties", "layout", "rank")
-
-
-class Need(NamedTuple):
-    """One condition of a trigger in words. Its topic tells a title whether to repeat it."""
-
-    text: str
-    topic: Literal["dtype", "default", "backward", "other"] = "other"
 
 
 class Clause(Struct, frozen=True):
@@ -50,6 +48,10 @@ class Trigger(Struct, frozen=True):
     any_of: tuple[str, ...] = ()  # what was varied and made no difference
     dtypes: tuple[str, ...] = ()  # those in which the failure has been seen; a clause may reach further
     alternatives: tuple[tuple[str, ...], ...] = ()  # the needs of other minimal cases of the same bug
+    conditions: tuple[tuple[Condition, ...], ...] = ()  # behind `needs`, and behind each alternative
+
+    def predicts(self, measured: Measured) -> bool:
+        return any(all(each.met_by(measured) for each in conditions) for conditions in self.conditions)
 
     def met_by(self, found: Collection[str], dtype: str) -> bool:
         return any(dtype in clause.dtypes and all(key in found for key in clause.facts) for clause in self.clauses)
@@ -69,8 +71,10 @@ class Trigger(Struct, frozen=True):
     def beside(self, other: "Trigger") -> "Trigger":
         """Includes the trigger of another minimal case of the same bug, and keeps its words."""
         is_new = all(not set(needs) <= set(other.needs) for needs in (self.needs, *self.alternatives))
-        alternatives = (*self.alternatives, other.needs)[:MOST_ALTERNATIVES] if is_new else self.alternatives
-        return replace(self.including(other), alternatives=alternatives)
+        if not (is_new and other.conditions and other.needs) or len(self.alternatives) >= MOST_ALTERNATIVES:
+            return self.including(other)
+        conditions = (*self.conditions, other.conditions[0])
+        return replace(self.including(other), alternatives=(*self.alternatives, other.needs), conditions=conditions)
 
     def __str__(self) -> str:
         first, *others = ("; ".join(needs) or "nothing special" for needs in (self.needs, *self.alternatives))

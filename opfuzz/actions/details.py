@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from fuzzer.codegen.validate import validate, validate_array
+from fuzzer.explanation.grounds import grounds
 from fuzzer.findings.descriptions import describe_array, describe_outcome
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.blame import blame
@@ -60,15 +61,20 @@ class Details:
         found, seen = blame(self.finding.failure), self.history[-1]
         return found.sentence({"subject": quote(seen.subject), "reference": quote(seen.reference)}) if found else ""
 
+    def basis(self) -> str:
+        return grounds(self.finding).sentences(self.blamed.name)
+
     def as_json(self) -> dict[str, Any]:
-        finding, verdict = self.finding, self.finding.failure.verdict
+        finding, right, why = self.finding, self.finding.failure.right, grounds(self.finding)
         return msgspec.structs.asdict(self.summary) | {
             "signature": finding.signature,
-            "at_fault": verdict.side,
+            "basis_reason": why.reason,
+            "valid_input": why.valid_input,
+            "documented_dtype": why.documented_dtype,
             "reference_call": "\n".join(self.source("reference")),
             "subject_result": self.result("subject"),
             "reference_result": self.result("reference"),
-            "expected": describe_array(verdict.expected) if verdict.expected else None,
+            "expected": describe_array(right) if right else None,
             "blame": blame(finding.failure),
             "facts": [fact.key for fact in finding.facts],
             "group_members": sorted([self.summary.id, *(each.id for each in self.kin)]),
@@ -93,7 +99,7 @@ def load_details(database: Database, finding_id: int) -> Details:
     trial, verdict = finding.failure.trial, finding.failure.verdict
     arrays = [verdict.expected, verdict.tolerance]
     for outcome in (trial.subject, trial.reference):
-        arrays += [*outcome.outputs, *(outcome.gradients or ())]
+        arrays += [*outcome.outputs, *outcome.afterwards, *(outcome.gradients or ())]
     try:
         op = lookup(finding.op)
         validate(op, finding.case)

@@ -10,13 +10,13 @@ from sqlalchemy.orm import Session
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.selftest import examine
 from fuzzer.findings.finding import Finding
-from fuzzer.minimize.recheck import replay
+from fuzzer.minimize import recheck as replaying
 from fuzzer.oracle.verdict import SIDES, Side
 from fuzzer.targets.target import Build, Target, parse_place
 from fuzzer.targets.versions import age
 from opfuzz.actions.details import load_details
 from storage.database import Database
-from storage.findings import life
+from storage.findings import evidence, life
 from storage.findings.builds import stored_build
 from storage.findings.queries import FindingSummary
 from storage.recording.shards import record_replay
@@ -80,7 +80,8 @@ def _recheck_one(database: Database, pair: Pair, found: FindingSummary) -> Reche
         finding = load_details(database, found.id).finding
     except InputError as error:
         return _unproven(found, str(error))
-    replayed = replay(pair, finding)
+    others = database.read(evidence.of_the_same_operator, finding)
+    replayed = replaying.recheck(pair, finding, others)
     status, reason = database.write(record_replay, found.id, replayed, pair.builds)
     build = str(pair.builds[finding.side])
     return Rechecked(found.id, found.op, found.kind, found.title, replayed.result, found.status, status, build, reason)
@@ -103,7 +104,7 @@ def bisect(
     for targets, numbers in to_replay.items():
         with Pair(*targets) as pair:
             for number in numbers:
-                replayed, side = replay(pair, findings[number]), findings[number].side
+                replayed, side = replaying.replay(pair, findings[number]), findings[number].side
                 build, target = pair.builds[side], str(pair.targets[side])
                 if replayed.result != "unknown":
                     database.write(_note, number, build, replayed.result == "stands")

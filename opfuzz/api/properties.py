@@ -8,9 +8,10 @@ from hypothesis.strategies import SearchStrategy, one_of
 from fuzzer.codegen.validate import validate
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import PATIENT
+from fuzzer.explanation.titles import summary
 from fuzzer.findings.descriptions import describe_outcome
 from fuzzer.findings.intended import reason_if_intended, rules
-from fuzzer.findings.titles import summary
+from fuzzer.findings.shown_code import shown_code
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Trial
@@ -83,7 +84,7 @@ def _is_intended(replayer: Replayer, failure: Failure) -> bool:
 def _explain(replayer: Replayer, failure: Failure) -> str:
     lines = [f"{failure.verdict.kind}: {failure.case.op}: {summary(failure)}"]
     for side, build in replayer.pair.builds.items():
-        source = replayer.pair.source(replayer.op, failure.case, side)
+        source = shown_code(replayer.op, failure.trial, side, replayer.pair.targets[side])
         lines += [
             f"{build}:",
             *(f"    {line}" for line in source),

@@ -46,7 +46,8 @@ Dtype = Annotated[list[str] | None, Option("--dtype", metavar="D", help="A dtype
 Device = Annotated[list[str] | None, Option("--device", metavar="D", help="cpu or cuda, on either side.")]
 Since = Annotated[str | None, Option("--since", metavar="WHEN", help="First seen since: 12h, yesterday, 2026-12-24.")]
 Campaign = Annotated[str | None, Option("--campaign", metavar="C", help="Seen in this campaign.")]
-Search = Annotated[str | None, Option("--search", metavar="TEXT", help="In the title or the call.")]
+Search = Annotated[str | None, Option("--search", metavar="TEXT", help="In the title, the call or the error.")]
+Side = Annotated[list[str] | None, Option("--side", metavar="SIDE", help="The one at fault: subject or reference.")]
 Group = Annotated[str | None, Option("--group", metavar="ID", help="In the group of this finding.")]
 Subject = Annotated[str, Option("--subject", metavar="T", help=f"What is tested: {TARGET_HELP}")]
 Reference = Annotated[

@@ -4,28 +4,30 @@ import re
 from collections.abc import Iterator
 from importlib.metadata import version
 
-from fuzzer.export.snippet import altered_input, snippet
+from fuzzer.explanation.grounds import grounds
+from fuzzer.export.snippet import altered_input
 from fuzzer.findings.descriptions import describe_array
+from fuzzer.findings.shown_code import backward_pass
 from fuzzer.oracle.verdict import Side
 from opfuzz.actions.details import Details
 from strategies.text import code_span, printable_lines
 
 LISTED_KIN = 20
 EXPECTATIONS = {
-    "crash": "A result or an exception.",
-    "hang": "A result or an exception.",
     "accepts": "An exception.",
     "mutation": "Only an in-place call changes an input, and it leaves its result there.",
 }
 
 
 def bug_report(details: Details) -> str:
-    stack = details.finding.failure.at_fault.stack
+    stack, places = details.finding.failure.at_fault.stack, details.finding.locations
     sections = {
         "To reproduce": _code(details),
         "Expected": list(_expected(details)),
         "Actual": list(_actual(details)),
         "Trigger": [_trigger(details)],
+        "Why it is wrong": [details.basis()],
+        "Source": [_list([code_span(str(each)) for each in places])] if places else [],
         "Versions": [_versions(details)],
         "Native stack": [_block("\n".join(stack))] if stack else [],
         "Probably the same cause": [_kin(details)] if details.kin else [],
@@ -39,10 +41,12 @@ def _expected(details: Details) -> Iterator[str]:
     other: Side = "reference" if finding.side == "subject" else "subject"
     language = finding.target(other).backend.language
     comment = "#" if language == "python" else "//"
-    if verdict.kind in EXPECTATIONS:
+    if finding.failure.at_fault.died:
+        yield "A result." if grounds(finding).valid_input else "An exception, or a result."
+    elif verdict.kind in EXPECTATIONS:
         yield EXPECTATIONS[verdict.kind]
-    if verdict.expected:
-        yield _block(describe_array(verdict.expected))
+    if finding.failure.right:
+        yield _block(describe_array(finding.failure.right))
     yield f"On {code_span(str(finding.target(other)))}:"
     yield _block("\n".join([*details.source(other), f"{comment} {details.result(other)}"]), language)
 
@@ -65,15 +69,15 @@ def _code(details: Details) -> list[str]:
     notes = [memory] if finding.kind in ("crash", "unstable") else []
     if own := target.backend.shown(details.op, finding.case):
         return [_block("\n".join(own), target.backend.language), *notes]
-    code = snippet(details.op, finding)
     start = [f"import {module}" for module in ("numpy as np", target.library.name, *target.backend.modules)]
     if choosing := target.library.choosing_device(target.on_gpu):
         start += ["", *choosing]
-    shown = ["outputs", "grads"] if code.backward else ["outputs"]
+    backward = backward_pass(details.op, finding.failure.trial, finding.side, target)
+    shown = ["out", "grads"] if backward else ["out"]
     if finding.failure.verdict.kind == "mutation":
         shown.append(altered_input(details.op, finding)[0])
-    lines = [*code.forward, *code.backward, f"print({', '.join(shown)})"]
-    parts = ["\n".join(start), *code.forward_helpers, *code.helpers, "\n".join(lines)]
+    lines = [*details.source(finding.side), f"print({', '.join(shown)})"]
+    parts = ["\n".join(start), *target.backend.helpers(details.op, finding.case), "\n".join(lines)]
     return [_block("\n\n".join(parts), "python"), *notes]
 
 

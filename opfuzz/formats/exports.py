@@ -1,12 +1,13 @@
 """A finding in each format that it can be exported in."""
 
 import re
+from collections.abc import Sequence
 
 import msgspec
 
 from fuzzer.export.gtest import gtest
 from fuzzer.export.script import script
-from fuzzer.export.unit_test import unit_test
+from fuzzer.export.unit_test import Exported, unit_test, unit_tests
 from fuzzer.triggers.fact import VALUE_KINDS
 from fuzzer.triggers.facts import facts
 from opfuzz.actions.details import Details
@@ -43,6 +44,12 @@ def exported(details: Details, format: str) -> str:
         blamed = details.blamed.title or details.blamed.name
         raise InputError(f"finding {details.summary.id} blames {blamed}, which has no {format}. Export a script.")
     return TEST_WRITERS.get(format, script)(details.op, details.finding, details.summary.id, details.last_build)
+
+
+def group_as_one_test(members: Sequence[Details]) -> tuple[str, str]:
+    """The file's name and its text."""
+    tests = [Exported(each.op, each.finding, each.summary.id, each.last_build) for each in members]
+    return f"test_group_{members[0].summary.group}.py", unit_tests(tests)
 
 
 def lost_in_a_line(details: Details) -> list[str]:

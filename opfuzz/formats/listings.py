@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 from msgspec.structs import astuple
 
+from fuzzer.targets.location import Location
 from storage.findings.queries import FindingSummary
 from storage.findings.ranking import SETTLED, ranked
 from strategies.text import printable, printable_lines
@@ -26,6 +27,8 @@ def csv_listing(findings: Sequence[FindingSummary]) -> bytes:
 def _cell(value: object) -> object:
     if isinstance(value, datetime):
         return value.isoformat(timespec="seconds")
+    if isinstance(value, list):
+        value = "; ".join(str(Location(**each) if isinstance(each, dict) else each) for each in value)
     if not isinstance(value, str):
         return value
     text = printable_lines(value)

@@ -21,6 +21,7 @@ def make_filters(
     campaign: int | str | None = None,
     search: str | None = None,
     group: int | str | None = None,
+    side: Names = None,
 ) -> Filters:
     ops, dtypes = [], []
     # The catalogue takes longer to import than a query takes to run, so only a filter that needs it pays.
@@ -43,4 +44,5 @@ def make_filters(
         campaign=None if campaign is None else parse_id(campaign, "campaign"),
         search=(search or "").encode(errors="replace").decode(),
         group=None if group is None else parse_id(group, "finding"),
+        sides=parse_choices(side, "side", ("subject", "reference")),
     )

@@ -28,7 +28,7 @@ class Comparison(NamedTuple):
 def compare(details: Details) -> Comparison | None:
     """None unless the finding is about values or gradients. Of a large result, the wrong elements come first."""
     failure, verdict = details.finding.failure, details.finding.failure.verdict
-    if not (expected := verdict.expected) or not expected.size:
+    if not (expected := failure.right) or not expected.size:
         return None
     actual, wrong = failure.actual, failure.wrong_places.tolist()
     if actual is None or actual.shape != expected.shape:

@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from fuzzer.findings.rank import Rank
+from fuzzer.explanation.rank import Rank
 from fuzzer.oracle.kinds import KINDS
 from fuzzer.targets.target import DEVICES
 from opfuzz.actions.details import load_details

@@ -19,9 +19,10 @@ class Listing(BaseModel):
     status: list[str] = Field([], max_length=MOST_VALUES)
     dtype: list[str] = Field([], max_length=MOST_VALUES)
     device: list[str] = Field([], max_length=MOST_VALUES)
+    side: list[str] = Field([], max_length=MOST_VALUES, description="The one at fault: subject or reference.")
     since: str = Field("", description="First seen since 12h, yesterday, or an ISO date or time.")
     campaign: str = Field("", description="Met in the campaign with this id.")
-    search: str = Field("", description="In the title or the call.")
+    search: str = Field("", description="In the title, the call or the error.")
     group: str = Field("", description="In the group of the finding with this id.")
     ungrouped: bool = False
     page: int = Field(1, ge=1, le=MAX_ID)

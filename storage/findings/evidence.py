@@ -3,14 +3,17 @@
 import contextlib
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from fuzzer.findings.causes import causes
+from fuzzer.explanation.causes import causes
+from fuzzer.explanation.grounds import grounds
+from fuzzer.explanation.rank import rank
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.rank import rank
 from storage.findings.groups import join_group
 from storage.tables.findings import EvidenceRow, FindingRow
+from strategies.catalogue import lookup
 from strategies.errors import InputError
 
 _decode = msgspec.json.Decoder(Finding).decode
@@ -23,12 +26,23 @@ def load(row: FindingRow) -> Finding:
         raise InputError(f"finding {row.id} is damaged in the database: {error}") from None
 
 
+def of_the_same_operator(session: Session, finding: Finding) -> list[Finding]:
+    """On the same targets, and without those that are damaged."""
+    found = []
+    for row in session.scalars(
+        select(FindingRow).filter_by(op=finding.op, subject=finding.subject, reference=finding.reference)
+    ):
+        with contextlib.suppress(InputError):
+            found.append(load(row))
+    return found
+
+
 def store(session: Session, row: FindingRow, finding: Finding) -> None:
     row.signature, row.op, row.kind = finding.signature, finding.op, finding.kind
     row.subject, row.reference = finding.subject, finding.reference
     row.title, row.call, row.elements = finding.title, finding.call, finding.case.elements
     row.dtypes = f" {' '.join(finding.trigger.dtypes)} "
-    row.words = f"{finding.title}\n{finding.call}".lower()
+    row.words = "\n".join([finding.title, finding.call, finding.failure.at_fault.headline]).lower()
     row.evidence = row.evidence or EvidenceRow()
     row.evidence.json = msgspec.json.encode(finding).decode()
     _derive(session, row, finding)
@@ -43,6 +57,8 @@ def derive_all(session: Session) -> None:
         row = session.get_one(FindingRow, number)
         with contextlib.suppress(ValueError, LookupError):
             finding = load(row).read_anew()
+            with contextlib.suppress(InputError):  # the operator of a plugin that is not installed here
+                finding = replace(finding, family=lookup(finding.op).family)
             row.evidence.json = msgspec.json.encode(finding).decode()
             _derive(session, row, finding)
 
@@ -50,6 +66,8 @@ def derive_all(session: Session) -> None:
 def _derive(session: Session, row: FindingRow, finding: Finding) -> None:
     found = causes(finding)
     row.rank, row.cause = int(rank(finding)), found[0]
+    row.family, row.ops, row.at_fault, row.basis = finding.family, [finding.op], finding.side, grounds(finding).basis
+    row.source = msgspec.to_builtins(list(finding.locations))
     session.add(row)
     session.flush()
     join_group(session, row, found)

@@ -2,10 +2,20 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from storage.tables.findings import CauseRow, FindingRow
+
+
+def leave_group(session: Session, row: FindingRow) -> None:
+    """Drops its causes. The rest of its group falls apart where only those held it together."""
+    session.execute(delete(CauseRow).filter_by(finding_id=row.id))
+    members = session.scalars(select(FindingRow).filter_by(group=row.group).order_by(FindingRow.id)).all()
+    for member in members:
+        member.group = 0
+    for member in members:
+        join_group(session, member, session.scalars(select(CauseRow.cause).filter_by(finding_id=member.id)).all())
 
 
 def join_group(session: Session, row: FindingRow, causes: Sequence[str]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, starmap
 from operator import attrgetter
+from typing import Any
 
 from msgspec import Struct
 from sqlalchemy import ColumnElement, func, or_, select
@@ -33,6 +34,11 @@ class FindingSummary(Struct, frozen=True, gc=False):
     rank: int = 0  # 1 is the gravest
     group: int = 0  # the id of the oldest finding that shares its cause
     cause: str = ""
+    family: str = ""
+    ops: list[str] = []  # those in its minimal case
+    source: list[dict[str, Any]] = []  # each with `kind`, `file`, `line` and `symbol`
+    basis: str = ""
+    at_fault: str = "subject"
 
 
 class Sighting(Struct, frozen=True):
@@ -67,10 +73,11 @@ class Filters:
     first_campaign: int | None = None
     search: str = ""
     group: int | None = None  # the id of any member
+    sides: Sequence[str] = ()  # at fault
 
     def conditions(self) -> list[ColumnElement[bool]]:
         row = FindingRow
-        listed = ((row.op, self.ops), (row.kind, self.kinds), (row.status, self.statuses))
+        listed = ((row.op, self.ops), (row.kind, self.kinds), (row.status, self.statuses), (row.at_fault, self.sides))
         found: list[ColumnElement[bool]] = [column.in_(values) for column, values in listed if values]
         if self.dtypes:
             found.append(or_(*(row.dtypes.contains(f" {dtype} ", autoescape=True) for dtype in self.dtypes)))

@@ -23,6 +23,7 @@ from storage.campaigns.yields import credit
 from storage.database import Database
 from storage.findings import evidence, life
 from storage.findings.builds import find_build, stored_build
+from storage.findings.groups import leave_group
 from storage.findings.rules import users_rules
 from storage.tables.base import now
 from storage.tables.campaigns import CampaignRow, PairRow, ShardKind, ShardRow, ShareRow
@@ -36,10 +37,12 @@ def record_replay(
     row = session.get_one(FindingRow, finding_id)
     if replay.result == "unknown":
         return row.status, replay.reason
-    side = evidence.load(row).side
-    build = stored_build(session, builds[side])
-    reason = life.weigh_replay(session, row, side, build, replay.result == "stands", campaign)
-    if replay.successor and not reason and life.is_newest_failing(session, row, side, build):
+    stored = evidence.load(row)
+    build = stored_build(session, builds[stored.side])
+    reason = life.weigh_replay(session, row, stored.side, build, replay.result == "stands", campaign)
+    if replay.successor and life.is_newest_failing(session, row, stored.side, build):
+        if not stored.observations:  # its causes were guessed without its source
+            leave_group(session, row)
         evidence.store(session, row, replay.successor.judged_by(users_rules(session)))
     return row.status, reason
 

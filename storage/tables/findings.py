@@ -1,13 +1,9 @@
 """What was found, and the history of each finding."""
 
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import (
-    BigInteger,
-    ForeignKey,
-    Index,
-    Integer,
-)
+from sqlalchemy import JSON, BigInteger, ForeignKey, Index, Integer
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from storage.tables.base import Base, counter, now
@@ -36,10 +32,15 @@ class FindingRow(Base):
     title: Mapped[str]
     call: Mapped[str]
     elements: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"))
-    rank: Mapped[int]  # a `fuzzer.findings.rank.Rank`
+    rank: Mapped[int]  # a `fuzzer.explanation.rank.Rank`
     cause: Mapped[str]  # the most telling of its causes
+    family: Mapped[str] = mapped_column(server_default="")
+    ops: Mapped[list[str]] = mapped_column(JSON, server_default="[]")  # those in its minimal case
+    source: Mapped[list[dict[str, Any]]] = mapped_column(JSON, server_default="[]")  # each a `Location`
+    basis: Mapped[str] = mapped_column(server_default="")
+    at_fault: Mapped[str] = mapped_column(server_default="subject")
     dtypes: Mapped[str]  # those of the trigger, each between spaces
-    words: Mapped[str]  # title and call in lower case; folding them in each search takes five times as long
+    words: Mapped[str]  # title, call and error in lower case; folding them in each search takes five times as long
 
     status: Mapped[str] = mapped_column(index=True)
     url: Mapped[str | None]  # of its report
@@ -63,7 +64,7 @@ class EvidenceRow(Base):
 
 
 class CauseRow(Base):
-    """What a finding may share with others: a native frame, a failed check, a promotion rule or a kernel."""
+    """What a finding may share with others: see `fuzzer.explanation.causes`."""
 
     __tablename__ = "causes"
 

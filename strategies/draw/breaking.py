@@ -11,9 +11,11 @@ from strategies.model.parameters import UNKNOWN_MODE, Draw
 from strategies.model.placeholders import Drawn, Index, Placeholder, is_list_of_integers, members, placeholders
 
 
-def break_one(draw: Draw, op: Operator, args: Drawn) -> tuple[Drawn, Precondition | None]:
+def break_one(
+    draw: Draw, op: Operator, args: Drawn, only: tuple[Precondition, ...] | None = None
+) -> tuple[Drawn, Precondition | None]:
     """The arguments with one of the strategy's preconditions broken, and which. Not all arguments allow that."""
-    for precondition in sample(draw, breakable := (*op.arguments.breaks, *FOR_EVERY_OPERATOR), len(breakable)):
+    for precondition in only or sample(draw, breakable := (*op.arguments.breaks, *FOR_EVERY_OPERATOR), len(breakable)):
         if change := BREAKERS[precondition](draw, op, args):
             return args | change, precondition
     return args, None

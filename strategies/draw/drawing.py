@@ -15,7 +15,7 @@ from hypothesis.database import InMemoryExampleDatabase
 from hypothesis.errors import Flaky
 from hypothesis.strategies import SearchStrategy
 
-from strategies.draw.sketch import Sketch, sketches
+from strategies.draw.sketch import Breaking, Sketch, sketches
 from strategies.model.operator import Operator
 
 ENTROPY_BYTES = 512  # a sketch uses 40 to 150
@@ -50,10 +50,13 @@ def _as_test(strategy: SearchStrategy[Sketch], body: Callable[[Sketch], None]) -
     return test
 
 
-def draw_sketches(op: Operator, seed: int) -> Iterator[tuple[Sketch, bytes]]:
+def draw_sketches(op: Operator, seed: int, breaking: Breaking = None) -> Iterator[tuple[Sketch, bytes]]:
     """Endless sketches, each with the bytes that `shrink_sketch` needs to find it again."""
     drawn: list[Sketch] = []
-    draw, random = _as_test(sketches(op), drawn.append).hypothesis.fuzz_one_input, Random(f"{seed} {op.name}")
+    draw, random = (
+        _as_test(sketches(op, breaking=breaking), drawn.append).hypothesis.fuzz_one_input,
+        Random(f"{seed} {op.name}"),
+    )
     while True:
         draw(entropy := random.randbytes(ENTROPY_BYTES))
         if drawn:

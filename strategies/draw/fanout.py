@@ -55,7 +55,7 @@ def fan_out(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> 
     Random(sketch.seed).shuffle(spare)
     dtypes = [dtype for dtype in (*sketch.dtypes, *spare) if dtype not in unsupported][: len(sketch.dtypes)]
     filler = Filler(op, sketch)
-    cases = [(variant, filler.case(variant)) for variant in _variants(op, sketch, dtypes)]
+    cases = [(variant, filler.case(variant)) for variant in variants(op, sketch, dtypes)]
     if op.arguments.has_operands:
         return cases
     return list(
@@ -69,22 +69,22 @@ def scatter(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> 
     """
     random, filler = Random(sketch.seed), Filler(op, sketch)
     dtypes = [dtype for dtype in (*DTYPES, *USUAL_DTYPES) if dtype not in unsupported]
-    variants = []
+    chosen = []
     for value_class in random.sample(VALUE_CLASSES, 2 if sketch.broken else SCATTERED) if dtypes else ():
         own = replace(sketch, value_classes=(value_class,), seed=random.getrandbits(32))
-        plain, *others = _variants(op, own, [random.choice(dtypes)])
-        variants.append(random.choice((plain, others[0])))
-    return [(variant, filler.case(variant)) for variant in variants]
+        plain, *others = variants(op, own, [random.choice(dtypes)])
+        chosen.append(random.choice((plain, others[0])))
+    return [(variant, filler.case(variant)) for variant in chosen]
 
 
 @composite
 def single_cases(draw: DrawFn, op: Operator, dtypes: Sequence[str] = DTYPES) -> Case:
     """A sketch narrowed to one case."""
     sketch = draw(sketches(op))
-    return Filler(op, sketch).case(choice(draw, list(_variants(op, sketch, [choice(draw, dtypes)]))))
+    return Filler(op, sketch).case(choice(draw, list(variants(op, sketch, [choice(draw, dtypes)]))))
 
 
-def _variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Variant]:
+def variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Variant]:
     random = Random(sketch.seed)
     scalars = [name for name, drawn in sketch.args.items() if isinstance(drawn, Operand) and drawn.scalar]
     # Broken input is refused before values matter, and a wide tensor holds many values in one case.

@@ -14,6 +14,7 @@ from strategies.model.operator import Operator
 from strategies.model.placeholders import LEFT_OUT, Drawn
 
 BROKEN_PERCENT = 10
+Breaking = tuple[Precondition, ...] | None  # what every sketch breaks, if it can. None leaves that to chance.
 
 # Each set is one draw from these, since a draw costs as much as a case. They are small, because most bugs need a shape
 # or an argument, and more cases of one sketch do not bring those.
@@ -31,7 +32,7 @@ class Sketch:
 
 
 @composite
-def sketches(draw: DrawFn, op: Operator, arguments_only: bool = False) -> Sketch:
+def sketches(draw: DrawFn, op: Operator, arguments_only: bool = False, breaking: Breaking = None) -> Sketch:
     """The arguments are drawn first, so the same draws give the same arguments with or without `arguments_only`."""
     args = op.arguments.draw(draw)
     for name, choices in op.parameters.options.items():
@@ -42,8 +43,8 @@ def sketches(draw: DrawFn, op: Operator, arguments_only: bool = False) -> Sketch
         ):
             del args[name]
     broken = None
-    if chance(draw, BROKEN_PERCENT):
-        args, broken = break_one(draw, op, args)
+    if breaking or (breaking is None and chance(draw, BROKEN_PERCENT)):
+        args, broken = break_one(draw, op, args, breaking)
     if arguments_only:
         return Sketch(args, broken)
     return Sketch(args, broken, choice(draw, DTYPE_SETS), choice(draw, VALUE_CLASS_SETS), number(draw, 0, 2**32 - 1))

@@ -19,7 +19,7 @@ ERRORS = ErrorTexts(
     ),
     no_derivative=("doesn't have any grad",),
     out_of_range=("out of range for target type",),
-    mixed_dtypes=("type of data we are trying to retrieve",),
+    mixed_dtypes=("type of data we are trying to retrieve", "must have same data type"),
     out_of_memory=("Fail to alloc memory",),
     afterword=r"\[Hint:|\(at [^()]*:\d+\)",
     code=r": \((\w+)\)",

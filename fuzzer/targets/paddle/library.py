@@ -2,7 +2,9 @@
 
 from fuzzer.codegen.calls import Notation, called_by_name, into_a_buffer, spelled, with_symbol
 from fuzzer.targets.library import Library
+from fuzzer.targets.location import Watched
 from fuzzer.targets.paddle.errors import ERRORS, native_frames
+from fuzzer.targets.paddle.locations import read_watched
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 from strategies.model.source import Source
@@ -43,23 +45,39 @@ class Paddle(Library):
     def differentiable(self, name: str, tensor: str) -> str:
         return f"{name} = {tensor}\n{name}.stop_gradient = False"
 
-    def backward(self, upstream: str, inputs: str) -> list[str]:
+    def has_gradient(self, tensor: str) -> str:
+        return f"not {tensor}.stop_gradient"
+
+    def grad(self, arguments: str) -> str:
+        return f"paddle.grad({arguments}, allow_unused=True)"
+
+    def keeping_views(self, outputs: str, upstream: str) -> list[str]:
         return [
-            f"out_grad = paddle.to_tensor({upstream}).astype(outputs[0].dtype)",
-            f"grads = paddle.grad(outputs, {inputs}, [out_grad], allow_unused=True)",
+            f"{outputs} = [each.transpose(list(range(each.ndim))) for each in {outputs}]",
+            f"for each, view in zip({outputs}, {upstream}):  # `grad` would make it contiguous",
+            "    each.register_hook(lambda _, view=view: view)",
         ]
 
     def choosing_device(self, on_gpu: bool) -> list[str]:
-        return [f'paddle.set_device("{"gpu" if on_gpu else "cpu"}")']
+        return [self.setting_device('"gpu"' if on_gpu else '"cpu"')]
 
-    def test_setup(self, on_gpu: bool) -> list[str]:
-        return ["paddle.disable_static()", *self.choosing_device(on_gpu)]
+    def test_setup(self) -> list[str]:
+        return ["paddle.disable_static()", "self.addCleanup(paddle.set_device, paddle.get_device())"]
+
+    def every_device(self) -> str:
+        return 'sorted({"cpu", *paddle.device.get_available_device()})'
+
+    def setting_device(self, name: str) -> str:
+        return f"paddle.set_device({name})"
 
     def gpu_count(self) -> str:
         return "paddle.to_tensor(paddle.device.cuda.device_count())"
 
     def frames(self, log: str) -> tuple[str, ...]:
         return native_frames(log)
+
+    def read_watched(self, log: str, error: str, operand: str) -> Watched:
+        return read_watched(log, error, operand)
 
 
 def _usual_call(op: Operator, case: Case) -> Source:

@@ -44,11 +44,11 @@ class Torch(Library):
     def differentiable(self, name: str, tensor: str) -> str:
         return f"{name} = {tensor}.requires_grad_()"
 
-    def backward(self, upstream: str, inputs: str) -> list[str]:
-        return [
-            f"out_grad = torch.from_numpy({upstream}).to(outputs[0])",
-            f"grads = torch.autograd.grad(outputs, {inputs}, [out_grad], allow_unused=True)",
-        ]
+    def has_gradient(self, tensor: str) -> str:
+        return f"{tensor}.requires_grad"
+
+    def grad(self, arguments: str) -> str:
+        return f"torch.autograd.grad({arguments}, allow_unused=True)"
 
     def choosing_device(self, on_gpu: bool) -> list[str]:
         return ['torch.set_default_device("cuda")'] if on_gpu else []

@@ -1,7 +1,7 @@
 import sys
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
@@ -13,6 +13,12 @@ from strategies.text import counted
 
 if TYPE_CHECKING:
     from opfuzz.actions.details import Details
+
+
+class File(NamedTuple):
+    ids: list[int]
+    name: str
+    text: str
 
 
 def export(
@@ -27,6 +33,7 @@ def export(
     campaign: options.Campaign = None,
     search: options.Search = None,
     group: options.Group = None,
+    side: options.Side = None,
     format: Annotated[
         str, typer.Option("--format", metavar="F", help="script, unittest, gtest, markdown, config or json.")
     ] = "script",
@@ -43,7 +50,7 @@ def export(
 
     format = parse_choice(format, "format", list(SUFFIXES))
     wanted = parse_ids(ids, "finding")
-    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group)
+    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group, side)
     if bool(wanted) == bool(everything or filters.conditions()):
         raise InputError("name the findings to export either by id, or with --all or filters such as --op.")
     with Database(database_url(db), create=False) as database:
@@ -52,17 +59,19 @@ def export(
         ]
     if format in TEST_WRITERS and not wanted:
         chosen = _that_have(format, chosen)
+    files = _files(chosen, format, is_a_group=group is not None)
     if out == "-":
-        if len(chosen) != 1:
+        if len(files) != 1:
             raise InputError(f"--out - takes one finding, and {len(chosen)} are chosen.")
-        sys.stdout.buffer.write(_render(chosen[0], format).encode())
+        sys.stdout.buffer.write(files[0].text.encode())
         return
-    written = [{"id": details.summary.id, "path": str(_write(details, format, Path(out)))} for details in chosen]
+    paths = [_write(Path(out) / file.name, file.text) for file in files]
+    written = [{"id": number, "path": path} for file, path in zip(files, paths, strict=True) for number in file.ids]
     if json:
         print_json(written)
         return
-    for entry in written:
-        say(str(entry["path"]))
+    for path in paths:
+        say(path)
     say(f"Exported {counted(len(written), 'finding')}.", err=True)
 
 
@@ -88,13 +97,18 @@ def _render(details: "Details", format: str) -> str:
     return exported(details, format)
 
 
-def _write(details: "Details", format: str, folder: Path) -> Path:
-    from opfuzz.formats.exports import file_name
+def _files(chosen: list["Details"], format: str, *, is_a_group: bool) -> list[File]:
+    from opfuzz.formats.exports import file_name, group_as_one_test
 
-    path = folder / file_name(details, format)
+    if is_a_group and format == "unittest" and len(chosen) > 1 and len({each.blamed for each in chosen}) == 1:
+        return [File([each.summary.id for each in chosen], *group_as_one_test(chosen))]
+    return [File([each.summary.id], file_name(each, format), _render(each, format)) for each in chosen]
+
+
+def _write(path: Path, text: str) -> str:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        path.write_text(_render(details, format), encoding="utf-8")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}.") from None
-    return path
+    return str(path)

@@ -25,6 +25,7 @@ def findings(
     campaign: options.Campaign = None,
     search: options.Search = None,
     group: options.Group = None,
+    side: options.Side = None,
     ungrouped: Annotated[bool, typer.Option("--ungrouped", help="A line for each finding, not each group.")] = False,
     format: Annotated[str | None, typer.Option("--format", metavar="F", help="table, json, csv or junit.")] = None,
     db: options.Db = None,
@@ -38,7 +39,7 @@ def findings(
     format = ("json" if json else "table") if format is None else parse_choice(format, "format", FORMATS)
     if json and format != "json":
         raise InputError(f"give either --json or --format {format}.")
-    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group)
+    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group, side)
     with Database(database_url(db), create=False) as database:
         matches = database.read(find, filters)
     if format == "json":

@@ -42,10 +42,11 @@ def _print_details(details: "Details", db: str | None) -> None:
     for side in ("subject", "reference"):
         lines += ["", *details.source(side), f"  -> {details.result(side)}"]
     lines.append("")
-    if failure.verdict.expected:
-        lines.append(f"Right: {describe_array(failure.verdict.expected)}.   At fault: {details.last_build}.")
+    if failure.right:
+        lines.append(f"Right: {describe_array(failure.right)}.   At fault: {details.last_build}.")
         lines.append(details.blame())
-    lines.append(str(finding.trigger))
+    lines += [str(finding.trigger), f"Basis: {details.basis()}"]
+    lines += (f"{'' if place else 'Source:':7} {each}" for place, each in enumerate(finding.locations))
     if details.kin:
         listed = ", ".join(f"#{each.id} {each.op}" for each in details.kin[:SHOWN_KIN])
         more = and_more(len(details.kin), SHOWN_KIN)
@@ -70,7 +71,7 @@ def _history(details: "Details") -> list[str]:
             seen.last_seen,
             "Seen:",
             f"campaign {seen.campaign}, {seen.subject} against {seen.reference}, {counted(seen.hits, 'hit')}"
-            + (f". A diff: its head {seen.effect} this." if seen.effect else ""),
+            + (f". That build {seen.effect} this." if seen.effect else ""),
         )
         for seen in details.history
     ] + [

@@ -1,5 +1,5 @@
 """Builds get the hash of their files, sightings their environments and a diff's effect, and shares their reasons.
-Operators get witnesses.
+Operators get witnesses, and findings the columns of their explanation, which `derive_all` fills in.
 """
 
 import sqlalchemy as sa
@@ -18,6 +18,10 @@ def upgrade() -> None:
         op.add_column("sightings", sa.Column(name, sa.Text(), nullable=False, server_default=""))
     for name in ("uncompared", "examples"):
         op.add_column("shares", sa.Column(name, sa.JSON(), nullable=False, server_default="{}"))
+    for name, default in {"family": "", "basis": "", "at_fault": "subject"}.items():
+        op.add_column("findings", sa.Column(name, sa.Text(), nullable=False, server_default=default))
+    for name in ("ops", "source"):
+        op.add_column("findings", sa.Column(name, sa.JSON(), nullable=False, server_default="[]"))
 
     on_sqlite = op.get_bind().dialect.name == "sqlite"
     if on_sqlite:

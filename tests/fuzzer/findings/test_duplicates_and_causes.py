@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from fuzzer.findings.causes import causes
+from fuzzer.explanation.causes import causes
+from fuzzer.explanation.rank import Rank, rank
 from fuzzer.findings.finding import absorb
-from fuzzer.findings.rank import Rank, rank
 from tests.cases import backward, case, index, planted, t, z
 from tests.engine import finding_in, findings_of
 

@@ -1,10 +1,21 @@
+from pathlib import Path
+
 import pytest
 
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.paddle.errors import native_frames
 from fuzzer.targets.paddle.library import PADDLE
+from fuzzer.targets.torch.library import TORCH
 from strategies.catalogue import lookup
 from tests.cases import case, t
+
+
+def test_each_labelled_error_has_its_excuse():
+    """The table is model-labelled. It has each wording that a campaign of 20 minutes excuses, and some that none may."""
+    rows = [line.split("\t") for line in Path(__file__).with_name("error_texts.tsv").read_text().splitlines()[1:]]
+    errors = {"paddle": PADDLE.errors, "torch": TORCH.errors}
+    assert len(rows) > 100
+    assert [[library, errors[library].excuse(error) or "none", error] for library, _, error in rows] == rows
 
 
 def test_frames_lose_their_templates_and_arguments():

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from fuzzer.execution.pair import Pair
-from fuzzer.findings.causes import causes
+from fuzzer.explanation.causes import causes
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from tests.cases import case, index, t, z

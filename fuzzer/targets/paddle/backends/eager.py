@@ -1,17 +1,17 @@
 """Eager Paddle."""
 
 from fuzzer.targets.backend import Backend
-from fuzzer.targets.paddle import kernels
+from fuzzer.targets.paddle.backends import static
 from fuzzer.targets.paddle.library import PADDLE
 from fuzzer.targets.paddle.public_api import PUBLIC_API
+from strategies.model.case import Case
+from strategies.model.operator import Operator
 
 
 class Eager(Backend):
-    def watching_kernels(self, call: str) -> str:
-        return kernels.watching_kernels(call)
-
-    def kernels_in(self, log: str) -> tuple[str, ...]:
-        return kernels.kernels_in(log)
+    def as_a_graph(self, op: Operator, case: Case) -> str | None:
+        has_one = static.BACKEND.has(op) and static.BACKEND.takes(op, case)
+        return "paddle.jit.to_static(forward, full_graph=True)" if has_one else None
 
 
-BACKEND = Eager("paddle", PADDLE, test_formats=("unittest",), public_api=PUBLIC_API)
+BACKEND = Eager("paddle", PADDLE, test_formats=("unittest",), public_api=PUBLIC_API, can_be_watched=True)

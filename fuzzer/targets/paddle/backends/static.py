@@ -58,6 +58,7 @@ BACKEND = Static(
     cpu_only=True,
     eager="paddle",
     takes_big_tensors=False,
+    can_be_watched=True,
     test_formats=("unittest",),
     environment={"TRANSLATOR_DISABLE_NEW_ERROR": "1"},  # or each error starts with pages of traceback
     writes_files=True,

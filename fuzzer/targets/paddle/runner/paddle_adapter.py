@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 import paddle
 from upstream import upstream_memory, upstream_values
+from watching import watch
+
+__all__ = ["watch"]
 
 SCOPE = {"paddle": paddle}
 
@@ -52,9 +55,8 @@ def gradients(
             if position == 0 or "int" not in dtype:  # later integers are indices
                 memory, strides = upstream(tuple(output.shape), dtype, seed, layout)
                 weights.append(memory.clone().as_strided(output.shape, strides) if strides else memory.clone())
-                if (
-                    strides
-                ):  # `grad` makes what it is given contiguous. A view's backward pass hands on what a hook gives.
+                # `grad` makes what it is given contiguous. A view's backward pass hands on what a hook gives.
+                if strides:
                     output = output.transpose(list(range(output.ndim)))
                     output.register_hook(lambda _, view=weights[-1]: view)
                 ends.append(output)

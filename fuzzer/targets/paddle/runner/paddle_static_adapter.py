@@ -6,10 +6,10 @@ import re
 from typing import Any
 
 import paddle
-from paddle_adapter import build, fetch, gradients, use_device
+from paddle_adapter import build, fetch, gradients, use_device, watch
 from tracing import before_call
 
-__all__ = ["before_call", "build", "fetch", "gradients", "use_device"]
+__all__ = ["before_call", "build", "fetch", "gradients", "use_device", "watch"]
 
 # How Paddle says that an API is for eager mode alone.
 EAGER_ONLY = ("Value' object has no attribute", "Variable' object has no attribute", "only support dygraph")

@@ -4,31 +4,47 @@ import textwrap
 from collections.abc import Sequence
 
 from fuzzer.codegen.layouts import BASE
-from fuzzer.oracle.kinds import Kind
+from fuzzer.findings.finding import Finding
 from fuzzer.oracle.verdict import Failure
-from fuzzer.targets.outcome import Outcome
+from fuzzer.targets.outcome import MEMORY_CAP_PASSED, Outcome
 from fuzzer.triggers.fact import BROKEN
-from fuzzer.triggers.trigger import Need
+
+MOST_CHARACTERS = 90
+BRIEFLY = {"value": "wrong result", "gradient": "wrong gradient", "shape": "wrong shape", "dtype": "wrong dtype"}
 
 
-def title(kind: Kind, failure: Failure, needs: Sequence[Need], reference: str) -> str:
-    """`reference` is that side's framework, which the title names if it is at fault."""
-    blame = f"{reference} " if failure.verdict.side == "reference" else ""
-    what = "result varies from run to run" if kind == "unstable" else summary(failure)
-    without_saying = {"default"}
-    if kind == "gradient":
-        without_saying.add("backward")
-    if kind == "dtype":  # the summary has the minimal case's dtype
-        without_saying.add("dtype")
-    said = [need.text for need in needs if need.topic not in without_saying and need.text not in what]
-    return f"{failure.case.op}: {blame}{what}" + (f", with {', '.join(said)}" if said else "")
+def title(finding: Finding, needs: Sequence[str] = ()) -> str:
+    """It says as much as fits. What the failure needs counts for more than its numbers, or the words of its error."""
+    failure = finding.failure
+    start = f"{finding.op}: {finding.target('reference').framework + ' ' if finding.side == 'reference' else ''}"
+    full = "result varies from run to run" if finding.kind == "unstable" else summary(failure)
+    brief = "result varies" if finding.kind == "unstable" else _briefly(failure) or full
+    needs = [need for need in dict.fromkeys(needs) if need not in brief]
+    for said in range(len(needs), 0, -1):
+        ending = f", with {', '.join(needs[:said])}" + ("" if said == len(needs) else ", ...")
+        if fitting := next((each for each in (full, brief) if len(start + each + ending) <= MOST_CHARACTERS), None):
+            return start + fitting + ending
+    return textwrap.shorten(start + full, MOST_CHARACTERS, placeholder=" ...")
+
+
+def _briefly(failure: Failure) -> str:
+    outcome, kind = failure.at_fault, failure.verdict.kind
+    if outcome.reading.misinferred:
+        return f"infers a wrong {outcome.reading.misinferred}"
+    if outcome.error and not outcome.died:
+        return f"{'backward ' if kind == 'gradient' else ''}raises {outcome.headline.partition(':')[0]}"
+    return "crashes" if kind == "crash" else BRIEFLY.get(kind, "")
 
 
 def summary(failure: Failure) -> str:
     verdict, actual, other = failure.verdict, failure.at_fault, failure.other
     match verdict.kind:
-        case "crash" | "hang":
-            return actual.error
+        case "crash" if actual.exited:
+            return "ends the process"
+        case "crash":
+            return "corrupts memory" if actual.damages_the_heap else f"crashes ({actual.error})"
+        case "hang":
+            return "runs out of memory" if actual.error == MEMORY_CAP_PASSED else "hangs"
         case "rejects" if actual.reading.misinferred:
             return actual.headline.partition(": ")[2]
         case "rejects":
@@ -64,11 +80,11 @@ def _short(outcome: Outcome) -> str:
     plain = (
         outcome.headline.replace(f": ({outcome.reading.code})", ":", 1) if outcome.reading.code else outcome.headline
     )
-    return textwrap.shorten(plain.rstrip(". "), 90, placeholder=" ...")
+    return textwrap.shorten(plain.rstrip(". "), MOST_CHARACTERS, placeholder=" ...")
 
 
 def _first_difference(failure: Failure) -> str:
-    actual, expected, wrong = failure.actual, failure.verdict.expected, failure.wrong_places
+    actual, expected, wrong = failure.actual, failure.right, failure.wrong_places
     assert expected
     if actual is None:
         return "is missing"

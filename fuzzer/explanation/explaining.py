@@ -1,0 +1,72 @@
+"""Gives a finding what people read: the conditions of its trigger, its title, and what further runs show."""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from fuzzer.execution.pair import Pair
+from fuzzer.explanation.evidence import shows
+from fuzzer.explanation.observing import observe
+from fuzzer.explanation.titles import title
+from fuzzer.findings.finding import Finding
+from fuzzer.oracle.verdict import Failure, Trial
+from fuzzer.triggers.conditions import Condition
+from fuzzer.triggers.experiments import Experiment, Experiments
+from strategies.model.case import Case
+from strategies.model.operator import Operator
+
+TryAll = Callable[[Failure, Sequence[Case]], Iterator[Trial]]
+
+ROUNDS, SLOW_ROUNDS = 5, 1  # of experiments; the second where a case takes as long as a hundred eager ones
+FAILURES = {"crash": 24, "hang": 8}  # each of these costs a process
+
+
+def experiment_on(
+    pair: Pair, op: Operator, failure: Failure, try_all: TryAll, rivals: Collection[Finding] = ()
+) -> Experiment:
+    def experiment(cases: Sequence[Case]) -> list[bool | None]:
+        trials = try_all(failure, [case for case in cases if pair.can_run(op, case)])
+        return [shows(op, failure, rivals, next(trials)) if pair.can_run(op, case) else None for case in cases]
+
+    return experiment
+
+
+@np.errstate(all="ignore")
+def with_conditions(
+    pair: Pair, op: Operator, finding: Finding, try_all: TryAll, rivals: Collection[Finding], tried: Iterable[Trial]
+) -> Finding:
+    """`rivals` are the operator's other findings, and `tried` the variants that have run already."""
+    failure = finding.failure
+    experiment = experiment_on(pair, op, failure, try_all, rivals)
+    experiments = Experiments(op, finding.case, experiment, FAILURES.get(failure.verdict.kind, math.inf))
+    for trial in list(tried):
+        experiments.note(trial.case, shows(op, failure, rivals, trial))
+    conditions = experiments.conditions(SLOW_ROUNDS if any(each.cases_per_sketch for each in pair.backends) else ROUNDS)
+    trigger = replace(
+        finding.trigger,
+        needs=tuple(dict.fromkeys(each.phrase for each in conditions)),
+        any_of=tuple(experiments.unneeded(conditions)),
+        alternatives=(),
+        conditions=(tuple(conditions),),
+    )
+    return replace(finding, trigger=trigger, title=title(finding, _for_a_title(finding, conditions)))
+
+
+def _for_a_title(finding: Finding, conditions: Sequence[Condition]) -> list[str]:
+    """Without those that its summary says anyway."""
+    implied = {"gradient": ("fact", "grad"), "dtype": ("dtype", "")}.get(finding.kind)
+    return [each.phrase for each in conditions if each.measure[:2] != implied]
+
+
+@np.errstate(all="ignore")
+def with_observations(pair: Pair, op: Operator, finding: Finding) -> Finding:
+    seen = observe(pair, op, finding.failure)
+    return replace(
+        finding,
+        observations=seen,
+        kernels=tuple(each.name for each in seen.locations if each.kind == "kernel"),
+        call="\n".join(finding.source(op, "subject")),
+        family=op.family,
+    )

@@ -1,0 +1,90 @@
+"""Further runs of a minimal case, which show where it goes and whether the side at fault contradicts itself."""
+
+import dataclasses
+
+import numpy as np
+from msgspec.structs import replace
+
+from fuzzer.execution.pair import Pair
+from fuzzer.execution.sandbox import OTHER_POISON, PATIENT
+from fuzzer.findings.finding import Observations
+from fuzzer.oracle.finite_differences import CLEAR_MARGIN, slope_at
+from fuzzer.oracle.tolerance import differing
+from fuzzer.oracle.verdict import Failure, Trial
+from fuzzer.targets.outcome import Outcome
+from strategies.model.case import VIEWS, Case
+from strategies.model.dtypes import INEXACT
+from strategies.model.edits import relaid, widened
+from strategies.model.operator import Operator
+
+
+def observe(pair: Pair, op: Operator, failure: Failure) -> Observations:
+    watched = pair.watch(op, failure.case, failure.verdict.side)
+    seen = Observations(watched.locations, watched.documented_dtypes)
+    if failure.case.recipe or failure.verdict.kind == "hang":
+        return seen
+    if failure.at_fault.died:
+        return replace(seen, plain_crash=_dies_on_any_heap(pair, op, failure))
+    seen = replace(seen, contradiction=_another_way_that_is_right(pair, op, failure))
+    if failure.wrong_places.size and (wide := widened(op, failure.case, integers=True)) != failure.case:
+        [outcome] = pair.run_one_side(op, [wide], failure.verdict.side)
+        seen = replace(seen, right_in_float64=_is_right(failure, outcome))
+    return _with_its_own_slope(pair, op, failure, seen) if failure.verdict.kind == "gradient" else seen
+
+
+def _dies_on_any_heap(pair: Pair, op: Operator, failure: Failure) -> bool:
+    outcome = failure.at_fault
+    if outcome.damages_the_heap or outcome.exited or failure.case.repeat > 1:
+        return False
+    heaps = (dataclasses.replace(PATIENT, poison=poison) for poison in (0, OTHER_POISON))
+    runs = (pair.run_one_side(op, [failure.case], failure.verdict.side, heap)[0] for heap in heaps)
+    return all(run.error == outcome.error for run in runs)
+
+
+def _another_way_that_is_right(pair: Pair, op: Operator, failure: Failure) -> str:
+    case = failure.case
+    ways: list[tuple[str, Case]] = [
+        *(("another layout", relaid(case, layout)) for layout in ("contiguous", *VIEWS) if layout != "expanded"),
+        ("another layout", replace(case, upstream="contiguous" if case.upstream != "expanded" else case.upstream)),
+        *(("another form of the call", case.in_form(form)) for form in op.forms),
+    ]
+    ways = [(name, way) for name, way in ways if way != case and op.can_spell(way) and pair.can_run(op, way)]
+    outcomes = pair.run_all(op, [way for _, way in ways], failure.verdict.side)
+    return next((name for (name, _), outcome in zip(ways, outcomes, strict=True) if _is_right(failure, outcome)), "")
+
+
+def _is_right(failure: Failure, outcome: Outcome) -> bool:
+    """Whether an outcome of the side at fault is free of the failure."""
+    verdict, other = failure.verdict, failure.other
+    if verdict.kind == "accepts":
+        return outcome.status == "raised" and not outcome.reading.excuse
+    if outcome.status != "returned" or outcome.error:
+        return False
+    if verdict.expected and verdict.tolerance:
+        result = Failure(Trial(failure.case, outcome, outcome), verdict).actual
+        fits = result and result.shape == verdict.expected.shape
+        return bool(
+            result and fits and not differing(result.values, verdict.expected.values, verdict.tolerance.values).any()
+        )
+    if verdict.kind in ("shape", "dtype"):
+        return [getattr(each, verdict.kind) for each in outcome.outputs] == [
+            getattr(each, verdict.kind) for each in other.outputs
+        ]
+    return verdict.kind != "gradient" or bool(outcome.gradients)
+
+
+def _with_its_own_slope(pair: Pair, op: Operator, failure: Failure, seen: Observations) -> Observations:
+    actual, expected, case = failure.actual, failure.verdict.expected, failure.case
+    if not (actual and expected and failure.wrong_places.size) or case.dtype not in INEXACT:
+        return seen
+    name, place = list(op.differentiated(case))[failure.verdict.position], failure.wrong_places[0]
+    slope = pair.answer(op, slope_at(op, case, name, place, failure.verdict.side))
+    if slope is None:
+        return seen
+    if slope.kink:
+        return replace(seen, no_derivative=True)
+    got, wanted = (complex(array.values.flat[place]) for array in (actual, expected))
+    is_clear = not np.isfinite(got) or abs(got - slope.value) > CLEAR_MARGIN / 10 * (
+        abs(wanted - slope.value) + slope.error
+    )
+    return replace(seen, contradiction="its own finite differences") if is_clear else seen

@@ -1,0 +1,28 @@
+"""Where a call goes in a library's source."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Location(Struct, frozen=True):
+    # The public function; the line of Python that raises; a kernel; the C++ check that fails; the frame that crashes.
+    kind: Literal["function", "raise", "kernel", "check", "frame"]
+    file: str | None  # as in the library's repository
+    line: int | None
+    symbol: str  # a kernel's has its back end and dtype, as "relu (CPU, float32)"
+
+    @property
+    def name(self) -> str:
+        return self.symbol.partition(" ")[0]
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.file else ""
+        return f"{self.kind} {' at '.join(filter(None, (self.symbol, place)))}"
+
+
+class Watched(Struct, frozen=True):
+    """What the log of a watched call tells."""
+
+    locations: tuple[Location, ...] = ()
+    documented_dtypes: tuple[str, ...] = ()  # those that the docstring names for the first operand
