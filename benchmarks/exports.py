@@ -3,7 +3,7 @@
     python -m benchmarks.exports DATABASE [--python INTERPRETER] [--sample N]
 
 Each should fail, since the installed frameworks still have the bugs. A script must have printed its actual result,
-and a test must have run its one test, so that an export that is merely broken does not count.
+and a test must fail or crash, so that an export that is merely broken does not count.
 """
 
 import argparse
@@ -27,12 +27,14 @@ def shows_its_finding(format: str, kind: str, done: subprocess.CompletedProcess[
         return "undefined symbol" in done.stderr
     if format == "gtest":  # a wrong result can come of damaged memory, and then the test may die in its place
         return "1 FAILED TEST" in done.stdout or ("[ RUN " in done.stdout and done.returncode not in (0, 1))
+    if format == "unittest" and kind == "crash" and done.returncode < 0:  # a plain crash ends the test's own process
+        return True
     if done.returncode != 1 or BROKEN.search(done.stderr):
         return False
     if format == "script":
         return "\nactual:" in done.stdout
     # Where the finding is that Paddle raises, the test ends in that error. All others must fail an assertion.
-    return "FAILED (failures=1)" in done.stderr or (kind == "raises" and "FAILED (errors=1)" in done.stderr)
+    return "FAILED (failures=" in done.stderr or (kind == "raises" and "FAILED (errors=" in done.stderr)
 
 
 def symptom(finding: dict[str, str]) -> str:

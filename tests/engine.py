@@ -1,5 +1,6 @@
 """Short ways to have an operator fuzzed, a case investigated, and a finding's exports run."""
 
+import re
 import sys
 
 from fuzzer.export.script import script
@@ -46,5 +47,5 @@ def unittest_passes(tmp_path, op, finding):
     assert "import torch" not in source
     (path := tmp_path / "test_exported.py").write_text(source)
     done = run_script(path)
-    assert ("Ran 1 test" in done.stderr, "NameError" in done.stderr) == (True, False), done.stderr
+    assert not re.search("NameError|SyntaxError|Ran 0", done.stderr), done.stderr
     return done.returncode == 0

@@ -39,12 +39,14 @@ def _is_another_bug(op: Operator, failure: Failure, rivals: Collection[Finding],
 
 def _could_have_failed(op: Operator, failure: Failure, trial: Trial) -> bool:
     case, kind, outcome = trial.case, failure.verdict.kind, trial.outcome(failure.verdict.side)
-    if case.broken:
+    if case.broken or (failure.at_fault.died and failure.other.status == trial.reference.status == "raised"):
         refuses = outcome.status == "raised" and not is_excused(case, outcome)
         return refuses or (failure.at_fault.died and outcome.status == "returned")
     if kind == "accepts" or not trial.compared or not fits_in_place(op, case, trial.reference):
         return False
-    if failure.at_fault.died or kind in ("rejects", "dtype", "mutation"):
+    if failure.at_fault.died:
+        return not outcome.error
+    if kind in ("rejects", "dtype", "mutation"):
         return True
     if kind == "gradient" and not (outcome.gradients and trial.reference.gradients):
         return False

@@ -19,8 +19,8 @@ from strategies.model.operator import Operator
 
 TryAll = Callable[[Failure, Sequence[Case]], Iterator[Trial]]
 
-ROUNDS, SLOW_ROUNDS = 5, 1  # of experiments; the second where a case takes as long as a hundred eager ones
-FAILURES = {"crash": 24, "hang": 8}  # each of these costs a process
+ROUNDS, SLOW_ROUNDS = 8, 1  # of experiments; the second where a case takes as long as a hundred eager ones
+FAILURES = {"crash": 40, "hang": 10}  # each of these costs a process
 
 
 def experiment_on(
@@ -56,8 +56,8 @@ def with_conditions(
 
 def _for_a_title(finding: Finding, conditions: Sequence[Condition]) -> list[str]:
     """Without those that its summary says anyway."""
-    implied = {"gradient": ("fact", "grad"), "dtype": ("dtype", "")}.get(finding.kind)
-    return [each.phrase for each in conditions if each.measure[:2] != implied]
+    implied = {"gradient": [("fact", "grad")], "dtype": [("dtype", ""), ("left out", "dtype")]}.get(finding.kind, [])
+    return [each.phrase for each in conditions if each.measure[:2] not in implied]
 
 
 @np.errstate(all="ignore")

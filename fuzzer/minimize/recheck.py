@@ -13,6 +13,7 @@ from fuzzer.execution.sandbox import OTHER_POISON, PATIENT, ROUTINE
 from fuzzer.explanation.titles import summary
 from fuzzer.findings.finding import Finding, absorb
 from fuzzer.minimize.investigate import explained, investigate
+from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import HEAP_REPEATS, Replayer
 from fuzzer.oracle.effects import lacks_support
 from fuzzer.oracle.kinds import HIDDEN_BY
@@ -39,6 +40,8 @@ def recheck(pair: Pair, finding: Finding, others: Collection[Finding] = ()) -> R
     failure = finding.failure if finding.case.recipe else replayer.with_stack(replayed.failure)
     # What identifies it stays, and so does a case that showed its bug only when it was repeated.
     anew = replace(finding, failure=failure if failure.case == finding.case else finding.failure)
+    if not finding.case.recipe:  # what fails without each part of the case is evidence
+        reduce(replayer.op, anew.failure, replayer.first_failing)
     rivals = [each for each in others if each.signature != finding.signature]
     return replace(replayed, successor=explained(replayer, anew, rivals))
 

@@ -23,8 +23,8 @@ Experiment = Callable[[Sequence[Case]], list[bool | None]]
 
 BISECTIONS = 10  # a thousandth of the orders of magnitude between a plain value and the minimal case's
 OFFERED = 70  # new cases in each round, of which the telling ones run
-MEETING, MISSING = 14, 4  # in a round: cases that meet every condition, and that miss each one alone
-CONFIRMING = 12  # cases that did as the conditions said, since those last changed
+MEETING, MISSING = 18, 4  # in a round: cases that meet every condition, and that miss each one alone
+CONFIRMING = 24  # cases that did as the conditions said, since those last changed
 MOST_ELEMENTS = 1024  # of a lookalike
 ASPECTS = ("dtype", "layout", "call form", "rank", "size", "values")
 
@@ -69,7 +69,7 @@ class Experiments:
     def unneeded(self, conditions: Sequence[Condition]) -> list[str]:
         """The aspects in which failing cases have differed, and that no condition is about."""
         minimal, varied = self._examples[0].measured, set()
-        for measured in (each.measured for each in self._examples if each.fails):
+        for measured in (each.measured for each in self._examples if each.fails and _meets(each.measured, conditions)):
             varied |= {
                 _aspect(each) for each in minimal.keys() | measured.keys() if minimal.get(each) != measured.get(each)
             }
@@ -120,7 +120,7 @@ def _take_telling(
     waiting: list[tuple[Case, Measured]], conditions: Sequence[Condition], failures: float
 ) -> list[tuple[Case, Measured]]:
     """Removes and gives the cases that could show a condition to be missing, or needless."""
-    wanted: dict[tuple[Condition, ...], float] = {(): min(MEETING, failures)} | {
+    wanted: dict[tuple[Condition, ...], float] = {(): min(MEETING, failures / 2 + 1)} | {
         (each,): MISSING for each in conditions
     }
     taken: list[tuple[Case, Measured]] = []

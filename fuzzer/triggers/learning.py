@@ -17,7 +17,7 @@ from fuzzer.triggers.measures import Measure, Measured
 from fuzzer.triggers.wordings import WORDINGS
 from strategies.model.dtypes import CATEGORY, Values
 
-LOST_FAILURE = 2.0
+LOST_FAILURE = 1.3
 MOST_CONDITIONS = 5
 BOUNDS_TRIED = 8  # on each side of a measure
 MOST_CHOICES = 3  # of an argument, in one condition

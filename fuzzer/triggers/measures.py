@@ -73,6 +73,7 @@ def _of_a_tensor(tensor: Tensor) -> dict[str, Any]:
     found: dict[str, Any] = {"dtype of": tensor.dtype, "scalar": tensor.layout == "scalar"}
     if tensor.layout != "scalar":
         found |= {"layout": tensor.layout, "view": tensor.layout != "contiguous", "0-d": not tensor.shape}
+        found["single"] = tensor.size == 1
         found |= {"empty": not tensor.size, "several": tensor.size > 1, "size": tensor.size, "rank": tensor.rank}
     if shape := tensor.shape:
         found |= {"first length": shape[0], "last length": shape[-1], "unit axis": 1 in shape}
@@ -104,6 +105,8 @@ def _of_values(values: Values, dtype: str) -> dict[str, Any]:
         "fraction": finite % 1 != 0,
         "half": finite % 1 == 0.5,
         "one": abs(values) == 1,
+        "minus one": values == -1,
+        "past float32": finite.astype(np.float32) != finite,
         "pole": (values.real <= 0) & (values.real % 1 == 0) if is_complex else (finite <= 0) & (finite % 1 == 0),
         "imaginary": values.imag != 0,
     }
@@ -113,6 +116,7 @@ def _of_values(values: Values, dtype: str) -> dict[str, Any]:
         holds |= {"near the limit": sizes >= high / 4, "subnormal": sizes < normal}
         holds |= {"square overflows": sizes > high**0.5, "square underflows": sizes < normal**0.5}
     elif dtype != "bool":
+        holds["past float64"] = np.array([float(each) != each for each in values.tolist()])
         holds |= {"near the limit": sizes >= high - 1, "lowest integer": (values == low) & (low < 0)}
     found: dict[str, Any] = {kind: bool(where.any()) for kind, where in holds.items()}
     distinct = len(set(values.tolist()))
@@ -233,5 +237,6 @@ def _along(name: str, tensor: Tensor, axes: tuple[int, ...]) -> Found:
     yield Measure("ties along", name), bool((np.diff(np.sort(values, 0), axis=0) == 0).any())
     yield Measure("only nan along", name), bool(np.isnan(values).all(0).any())
     yield Measure("none finite along", name), bool((~finite).all(0).any())
+    yield Measure("not finite first", name), bool((~finite[0]).any())
     yield Measure("nan first", name), bool(np.isnan(values[0]).any())
     yield Measure("nan later", name), bool((np.isnan(values).any(0) & ~np.isnan(values[0])).any())

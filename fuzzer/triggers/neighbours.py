@@ -38,6 +38,7 @@ def _other_calls(op: Operator, case: Case) -> Iterator[Case]:
     yield from (relaid(case, layout) for layout in ("contiguous", *VIEWS))
     yield from (case.in_form(form) for form in op.forms)
     if case.grad:
+        yield replace(case, grad=False, frozen=(), order=1, upstream="contiguous")
         yield from (replace(case, frozen=()), replace(case, seed=0 if case.seed else 1))
         if len(inputs := op.differentiated(case, integers=True)) > 1:
             yield from (replace(case, frozen=(*case.frozen, name)) for name in inputs)

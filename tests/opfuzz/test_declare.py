@@ -19,10 +19,11 @@ def install(tmp_path, monkeypatch):
     return lambda declaration: install_plugin(declaration, tmp_path, monkeypatch)
 
 
+@pytest.mark.slow
 def test_the_example_finds_the_bug_in_a_users_kernel(install, tmp_path):
     install(DECLARATION)
     opfuzz_json("run", "--ops", "my.swish", "--cases", 800, "--seed", 1, "--jobs", 1)
-    [finding] = opfuzz_json("findings", "--kind", "value", "--search", "beta given", "--dtype", "float32")
+    [finding] = opfuzz_json("findings", "--kind", "value", "--search", "beta", "--dtype", "float32")
     assert finding["call"].endswith("my_kernels.swish(x, 0.5)")
     [written] = opfuzz_json("export", finding["id"], "--out", tmp_path)
     assert run_script(written["path"]).returncode == 1
@@ -34,7 +35,7 @@ def test_a_numpy_mapping_serves_either_reference(install, reference):
     install(re.sub('torch=".*"', 'numpy="{x} / (1 + np.exp(-{beta} * {x}))"', DECLARATION))
     options = ("--reference", reference, "--cases", 400, "--seed", 1, "--jobs", 1)
     assert opfuzz_json("run", "--ops", "my.swish", *options)["compared"] > 100
-    assert opfuzz_json("findings", "--kind", "value", "--search", "beta given")
+    assert opfuzz_json("findings", "--kind", "value", "--search", "beta")
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ ERRORS = ErrorTexts(
         r"Type promotion only support",
         r"(data ?type|dtype)s? .*(must|should) be(?!.*\b(list|tuple)\b)|must have type|holds the wrong type",
         r"only supports? .*\b(float|u?int\d|bool)|assert \w+\.dtype",
-        r"(unsupported|not support(ed)?|invalid|same) (\w+ ){0,2}(data ?type|dtype)",
-        r"(data ?type|dtype) .*not (be )?support",
+        r"(unsupported|not support(ed)?|invalid|same) (?!when casting)(\w+ ){0,2}(data ?type|dtype)",
+        r"(data ?type|dtype) .*not (be )?support(?!ed when casting)",  # that cast is Paddle's own step
         r"does not have 'paddle.\w+' op registered|data type .* not inexact|not implemented (for|on the CPU)",
         r"(not|n't) (yet )?support(ed)?.* (complex|bool|integer)|on a bool tensor is not supported",
         r"Check data type error for op|kernel output args \(0\) defs should equal",  # in a static graph

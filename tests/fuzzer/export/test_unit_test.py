@@ -1,8 +1,30 @@
+import re
+
 import pytest
 
+from fuzzer.export.unit_test import unit_test
 from strategies.catalogue import lookup
 from tests.cases import case, respelled, t
 from tests.engine import investigated, unittest_passes
+
+SEGFAULT = "__import__('ctypes').string_at(0)"
+
+
+def test_after_a_crash_on_valid_input_only_the_right_result_is_a_fix(pair, tmp_path):
+    right = lookup("neg")
+    crashing, refusing, wrong = (respelled(right, paddle=each) for each in (SEGFAULT, "x.reshape([7])", "x * 1"))
+    found = investigated(pair, crashing, case("neg", x=t([1])))
+    assert not re.search("subprocess|LD_PRELOAD", unit_test(crashing, found, 1, "this build"))
+    assert [unittest_passes(tmp_path, each, found) for each in (crashing, refusing, wrong, right)] == [False] * 3 + [
+        True
+    ]
+
+
+def test_a_test_checks_the_static_graph_too(pair, tmp_path):
+    right = lookup("neg")
+    found = investigated(pair, respelled(right, paddle="x * 1"), case("neg", x=t([1])))
+    fixed_in_eager_mode = respelled(right, paddle="x * (-1 if paddle.in_dynamic_mode() else 1)")
+    assert not unittest_passes(tmp_path, fixed_in_eager_mode, found)
 
 
 def test_the_test_of_a_symmetric_matrixs_gradient_passes_after_the_fix(pair, tmp_path):

@@ -12,8 +12,8 @@ from fuzzer.oracle.verdict import Failure, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.render import render
 from fuzzer.targets.target import Target
-from fuzzer.triggers.experiments import find_trigger
 from fuzzer.triggers.facts import facts
+from fuzzer.triggers.kindred import find_clauses
 from strategies.catalogue import OPERATORS
 from tests.cases import drawn
 
@@ -41,5 +41,5 @@ def test_whatever_a_failure_needs_its_trigger_is_met_by_the_case_that_it_came_fr
         minimal = reduce(op, failing(original), first_failing).case
         assert needed <= facts(op, minimal).keys() <= found
         with np.errstate(all="ignore"):
-            trigger, _ = find_trigger(op, minimal, lambda cases: [runs(case) for case in cases])
+            trigger = find_clauses(op, minimal, lambda cases: [runs(case) for case in cases])
         assert trigger.met_by(found, minimal.dtype)

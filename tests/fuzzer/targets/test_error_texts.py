@@ -11,7 +11,7 @@ from tests.cases import case, t
 
 
 def test_each_labelled_error_has_its_excuse():
-    """The table is model-labelled. It has each wording that a campaign of 20 minutes excuses, and some that none may."""
+    """The table is model-labelled. It has each wording that a night of 20 minutes excuses, and some that are bugs."""
     rows = [line.split("\t") for line in Path(__file__).with_name("error_texts.tsv").read_text().splitlines()[1:]]
     errors = {"paddle": PADDLE.errors, "torch": TORCH.errors}
     assert len(rows) > 100

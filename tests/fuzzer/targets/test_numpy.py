@@ -37,7 +37,7 @@ def test_numpy_agrees_with_pytorch_on_ordinary_input(pair, op):
     trials = pair.try_batch(op, [each for each in cases if all(operand.size for operand in each.operands)])
     compared = [trial for trial in trials if trial.compared]
     assert compared
-    assert [pair.source(op, trial.case, "reference") for trial in compared if trial.verdicts] == []
+    assert [pair.rendering(op, trial.case, "reference").call for trial in compared if trial.verdicts] == []
 
 
 def test_a_finding_that_blames_numpy_has_a_script_in_numpy(pair, tmp_path):

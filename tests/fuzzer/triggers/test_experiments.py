@@ -1,11 +1,21 @@
 """What a trigger says."""
 
+import numpy as np
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
 from benchmarks.mutations import MUTATIONS
 from benchmarks.planted import campaign, mutated_python, shortcoming
-from tests.cases import case, respelled, t
+from fuzzer.triggers.conditions import roundest
+from fuzzer.triggers.learning import Example, learn
+from fuzzer.triggers.measures import measures
+from strategies.catalogue import OPERATORS, lookup
+from strategies.draw.fanout import single_cases
+from tests.cases import backward, case, planted, respelled, t
 from tests.engine import finding_in, investigated
+
+F = "nn.functional."
 
 
 @pytest.mark.slow
@@ -14,7 +24,47 @@ def test_planted_mutations_are_each_one_finding_with_the_right_trigger(tmp_path)
     found = campaign(tmp_path / "planted.db", f"torch:cpu@{mutated_python(tmp_path)}", chosen, cases=3000, seed=1)
     assert [shortcoming(each, found[each.op]) for each in chosen] == [""] * 7
     assert shortcoming(chosen[0], found["cumsum"]) == "wrong trigger"
-    assert {"layout", "higher rank", "larger size", "values"} <= set(found["sin"][0].trigger.any_of)
+    assert {"layout", "rank", "size", "values"} <= set(found["sin"][0].trigger.any_of)
+
+
+@pytest.mark.parametrize(
+    ("call", "needs"),
+    [
+        (case(F + "hardshrink", x=t([0.5])), {"|x| equal to threshold"}),
+        (backward(case(F + "group_norm", x=t([[[1, 2]]]), num_groups=1)), {"no weight"}),
+        (
+            case(F + "affine_grid", theta=t([[[1, 2, 3], [4, 5, 6]]]), out_shape=(1, 1, 1, 2)),
+            {"a side of 1 in out_shape"},
+        ),
+        (case(F + "log_softmax", x=t([1, 100])), {"a gap above 64 along the axis"}),
+        (backward(case("max", x=t(np.arange(1, 9).reshape(1, 1, 2, 2, 2)), axis=(3, 2))), {"2 or more axes"}),
+        (backward(case("prod", x=t([0.5]), dtype="int64")), {"an integer dtype as dtype="}),
+    ],
+    ids=lambda value: getattr(value, "op", ""),
+)
+def test_a_trigger_states_the_condition(pair, call, needs):
+    finding = finding_in(pair, call)
+    assert needs <= set(finding.trigger.needs)
+    assert finding.trigger.predicts(measures(lookup(call.op), finding.case))
+
+
+def test_a_threshold_is_found_by_bisection(pair):
+    op = planted("x * 0", "x.dtype == paddle.float32 and ((v > 5000) & (v < np.inf)).any()")
+    trigger = investigated(pair, op, case(op.name, x=t([1e9]))).trigger
+    assert (trigger.needs[0], "x above 5,000" in trigger.needs) == ("float32", True)
+
+
+@given(st.floats(allow_nan=False), st.floats(allow_nan=False, allow_infinity=False))
+def test_a_rounded_bound_still_parts_the_two_values(passing, failing):
+    assume(passing < failing < 1e300 and failing > -1e300)
+    assert passing <= roundest(passing, failing) < failing
+
+
+@given(st.sampled_from(list(OPERATORS.values())).flatmap(lambda op: st.lists(single_cases(op), min_size=2, max_size=6)))
+def test_whatever_fails_the_minimal_case_meets_what_is_learned(cases):
+    measured = [measures(OPERATORS[each.op], each) for each in cases]
+    examples = [Example(each, place % 3 == 0) for place, each in enumerate(measured)] * 3
+    assert all(each.met_by(measured[0]) and each.phrase for each in learn(examples))
 
 
 def test_a_default_that_a_failure_needs_is_named(pair):

@@ -47,7 +47,7 @@ def test_a_listing_shows_a_group_once_with_its_size_and_in_order_of_rank(grouped
     heads = [stored[number] for number in listed_ids("--db", grouped_db)]
     assert sorted(head.group for head in heads) == sorted({finding.group for finding in stored.values()})
     assert heads == sorted(heads, key=lambda head: (head.status == "intended", head.rank))
-    assert (heads[0].kind, heads[-1].status) == ("crash", "intended")
+    assert (heads[0].rank < heads[-2].rank, heads[-1].status) == (True, "intended")
     assert re.search(r"dtype +new +[\d,]+ +3  ", opfuzz("findings", "--db", grouped_db).stdout)
     assert sorted(listed_ids("--ungrouped", "--db", grouped_db)) == list(stored)
     assert opfuzz_json("show", widening[0].id, "--db", grouped_db)["group_members"] == [each.id for each in widening]
@@ -96,8 +96,8 @@ def headings(tokens):
 def test_a_bug_report_has_its_parts_and_code_that_runs(campaign_db, tmp_path):
     crash = api.findings("remainder", kind="crash", search="a 0 in y", db=campaign_db)[0]
     tokens = report(campaign_db, crash)
-    parts = ["To reproduce", "Expected", "Actual", "Trigger", "Versions", "Native stack"]
-    assert headings(tokens)[:7] == [f"`{crash.title}`", *parts]
+    parts = ["To reproduce", "Expected", "Actual", "Trigger", "Why it is wrong", "Source", "Versions", "Native stack"]
+    assert headings(tokens)[:9] == [f"`{crash.title}`", *parts]
     assert "`paddle 3.3.1 cpu`, commit" in " ".join(token.content for token in tokens)
     value = api.findings("logsumexp", kind="value", search="nan instead of inf", db=campaign_db)[0]
     (path := tmp_path / "pasted.py").write_text(

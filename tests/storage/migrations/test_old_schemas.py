@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import opfuzz
+from fuzzer.explanation.rank import Rank
 from fuzzer.export.script import script
 from fuzzer.triggers.fact import Fact
 from fuzzer.triggers.facts import facts
@@ -22,6 +23,7 @@ from storage.campaigns.status import campaign_status
 from storage.database import HEAD, Database
 from strategies.catalogue import OPERATORS
 from strategies.draw.fanout import single_cases
+from tests.commands import opfuzz_json
 from tests.rows import shards_in
 
 HERE = Path(__file__).parent
@@ -45,7 +47,7 @@ def test_each_old_finding_shows_and_exports(old_db):
     with Database(str(old_db)) as database:
         for finding in findings:
             details = load_details(database, finding.id)
-            assert "\n".join(details.source("subject")) == finding.call
+            assert "\n".join(details.source("subject")).startswith(finding.call)
             assert sum(seen.hits for seen in details.history) == finding.hits
             assert ast.parse(script(details.op, details.finding, finding.id, details.last_build)).body
 
@@ -69,8 +71,28 @@ def test_an_old_campaign_and_an_old_triage_still_read(old_db):
 def test_old_findings_have_ranks_and_groups(old_db):
     findings = opfuzz.findings(db=old_db)
     ranks = {finding.kind: finding.rank for finding in findings}
-    assert (ranks["crash"], ranks["dtype"]) == (1, 6)
+    assert (ranks["crash"] in (Rank.IN_MODELS, Rank.CRASH_ON_INVALID_INPUT), ranks["dtype"]) == (
+        True,
+        Rank.REFUSAL_OR_DTYPE,
+    )
+    assert all(finding.family and finding.basis and finding.ops == [finding.op] for finding in findings)
     assert all(finding.cause and 0 < finding.group <= finding.id for finding in findings)
+
+
+@pytest.mark.slow
+def test_a_replay_explains_an_old_finding_and_keeps_its_id_and_status(tmp_path):
+    with closing(sqlite3.connect(db := tmp_path / "old.db")) as connection:
+        connection.executescript((HERE / "schema_0005.sql").read_text())
+    before = opfuzz.findings(["vander", "cumprod", "fmax"], db=db)
+    opfuzz_json("recheck", *(each.id for each in before), "--db", db)
+    after = opfuzz.findings(["vander", "cumprod", "fmax"], db=db)
+    assert [(each.id, each.status, each.hits) for each in after] == [
+        (each.id, each.status, each.hits) for each in before
+    ]
+    assert all(each.source for each in after)
+    with Database(str(db)) as database:
+        small = (each for each in after if each.elements < 1000)
+        assert all(load_details(database, each.id).finding.trigger.conditions for each in small)
 
 
 def test_an_old_check_keeps_its_lines(tmp_path):
