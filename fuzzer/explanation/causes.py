@@ -1,59 +1,80 @@
-"""What a finding may have in common with others. Findings that share a cause form a group."""
+"""What a finding may have in common with others, by where it lives. Findings that share a cause form a group."""
 
 import re
 from collections.abc import Iterator
 
+import numpy as np
+
 from fuzzer.findings.essential_facts import LOST_DIGITS, circumstances, promotion_rule
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.symptoms import stable_detail, wrong_values
-from strategies.model.dtypes import CATEGORY, COMPLEX
+from fuzzer.triggers.facts import LARGE
+from strategies.model.dtypes import CATEGORY, COMPLEX, INEXACT
 
 # One template serves each number of axes, both directions, and the forms with indices or in place.
-KERNEL_VARIANT = re.compile(r"^(max_|avg_|lp_|adaptive_)+(?=pool)|[123]d|_with_index|(?<=equal)_all|^not_")
+KERNEL_VARIANT = re.compile(
+    r"^(max_|avg_|lp_|adaptive_)+(?=pool)|[123]d|_with_index|(?<=equal)_all|^not_|^(is|all)(?=close)"
+)
+# Facts of these kinds lead into code that stands before any kernel.
+CALLING_KINDS = {"form", "scalar", "mixed_scalar", "reflected", "mode", "tensor_mode"}
+SHAPE_KINDS = {"empty", "empty_shape", "0-d", "broadcast"}
 
 
 def causes(finding: Finding) -> list[str]:
     """The most telling comes first."""
     if finding.wrapper:
         return [finding.wrapper]
-    return list(dict.fromkeys([*_in_the_source(finding), *_in_many_kernels(finding), *_in_a_kernel(finding)]))
+    return list(dict.fromkeys([*_where_it_stops(finding), *_in_shared_code(finding), *_in_a_kernel(finding)]))
 
 
-def _in_the_source(finding: Finding) -> Iterator[str]:
-    outcome, detail = finding.failure.at_fault, stable_detail(finding.failure)
-    if outcome.died and detail:
-        is_shared = outcome.reading.frame_is_shared and not outcome.exited
-        yield detail + _circumstances(finding) if is_shared else detail
-    elif outcome.error and finding.kind in ("rejects", "gradient"):
-        # A general check, such as that of broadcasting, catches many mistakes. What sets it off tells them apart.
-        place = outcome.reading.check
-        yield (f"the check at {place}" if place else outcome.stable_error) + _circumstances(finding)
+def _where_it_stops(finding: Finding) -> Iterator[str]:
+    """Code that many kernels pass through stops many mistakes. What sets it off must tell those apart."""
+    outcome, detail, when = finding.failure.at_fault, stable_detail(finding.failure), _circumstances(finding)
+    if outcome.died and detail and (outcome.exited or not outcome.reading.frame_is_shared):
+        yield detail
+    if not outcome.error or outcome.died or finding.kind not in ("rejects", "gradient"):
+        return
+    if not outcome.reading.check:
+        yield outcome.stable_error
+    elif not outcome.reading.check_is_shared:
+        yield f"the check at {outcome.reading.check}"
+    elif {fact.kind for fact in finding.essential_facts.values()} - SHAPE_KINDS:
+        yield f"the check at {outcome.reading.check}{when}"
 
 
-def _in_many_kernels(finding: Finding) -> Iterator[str]:
-    failure, keys = finding.failure, finding.essential_facts
-    got, _ = wrong_values(failure)
+def _in_shared_code(finding: Finding) -> Iterator[str]:
+    failure, found = finding.failure, finding.essential_facts
+    category, kinds = CATEGORY[finding.case.dtype], {fact.kind for fact in found.values()}
     if finding.kind in ("dtype", "value") and any(verdict.kind == "dtype" for verdict in failure.trial.verdicts):
         yield promotion_rule(failure, finding.facts_by_key)
-    elif "out" in keys and got.size and not got.any():
-        yield "out= is left unwritten"
+    elif not failure.at_fault.error and kinds & CALLING_KINDS and kinds <= CALLING_KINDS | SHAPE_KINDS:
+        yield f"{finding.kind} on {category} input{_circumstances(finding)}"
+    if limit := _limit(finding):
+        yield f"a result that stops at {limit:g}"
     shapes = [[array.shape for array in each.outputs] for each in (failure.at_fault, failure.other)]
     if finding.target(finding.side).backend.pads_rank_0 and shapes == [[(1,)], [()]]:
         yield "a 0-d result has shape [1]"
-    if failure.at_fault.changed and not failure.at_fault.died:
-        yield f"{finding.op} changes its input"
-    if failure.case.dtype in COMPLEX and got.size:
-        if list(keys) == ["second_order"]:
-            yield "second derivatives of complex input"
-        if LOST_DIGITS.key in keys and finding.trigger.dtypes == ("complex128",):
-            yield "complex128 in single precision"
+    if LOST_DIGITS.key in found and set(finding.trigger.dtypes) == {COMPLEX[-1]}:  # one header has its arithmetic
+        yield f"{LOST_DIGITS.phrase} of {COMPLEX[-1]} alone"
+
+
+def _limit(finding: Finding) -> float:
+    """A power of two at which every wrong value is stuck, though it should be larger. 0 if there is none."""
+    got, wanted = map(abs, wrong_values(finding.failure))
+    if finding.kind != "value" or finding.case.dtype not in INEXACT or len(set(got)) != 1:
+        return 0
+    return float(got[0]) if got[0] > LARGE and np.frexp(got[0])[0] == 0.5 and (wanted > got[0] * 1.01).all() else 0
 
 
 def _in_a_kernel(finding: Finding) -> Iterator[str]:
+    """In a kernel of the pass that fails, or in the operator's own function."""
     detail, when = stable_detail(finding.failure), _circumstances(finding)
-    category = CATEGORY[finding.case.dtype]
-    for name in (*finding.kernels[:1], finding.op.rpartition(".")[2]):
-        kernel = re.sub("m(in|ax)", "max/min", KERNEL_VARIANT.sub("", name.strip("_")))
+    category, outcome = CATEGORY[finding.case.dtype], finding.failure.at_fault
+    backward = [name for name in finding.kernels if "_grad" in name and finding.kind != "value"]
+    for name in (*reversed(backward or finding.kernels), finding.op.rpartition(".")[2]):
+        kernel = re.sub("m(in|ax)", "max/min", KERNEL_VARIANT.sub("", name.partition("_grad")[0].strip("_")))
+        if outcome.changed and not outcome.died:
+            yield f"{kernel}: changes its input"
         if detail == "float32's limit":
             yield f"{kernel}: {detail}"
         if LOST_DIGITS.key in finding.essential_facts:

@@ -8,6 +8,7 @@ from fuzzer.oracle.gradients import is_differentiable
 from fuzzer.oracle.judge import fits_in_place, is_excused, is_specified
 from fuzzer.oracle.kinds import HIDDEN_BY
 from fuzzer.oracle.verdict import Failure, Trial
+from fuzzer.targets.outcome import Outcome
 from fuzzer.triggers.facts import facts
 from strategies.model.operator import Operator
 
@@ -52,5 +53,10 @@ def _could_have_failed(op: Operator, failure: Failure, trial: Trial) -> bool:
         return False
     if kind == "gradient" and not is_differentiable(op, case, trial.subject, trial.reference):
         return False
-    has_elements = any(array.size for array in outcome.outputs) or not failure.wrong_places.size
-    return (has_elements or not all(array.size for array in failure.at_fault.outputs)) and is_specified(op, case)
+    return (_has_elements(trial, outcome) or not _has_elements(failure.trial, failure.at_fault)) and is_specified(
+        op, case
+    )
+
+
+def _has_elements(trial: Trial, outcome: Outcome) -> bool:
+    return all(array.size for array in (*trial.case.operands, *outcome.outputs))

@@ -55,9 +55,10 @@ def with_conditions(
 
 
 def _for_a_title(finding: Finding, conditions: Sequence[Condition]) -> list[str]:
-    """Without those that its summary says anyway."""
+    """The plainest first, since not all may fit, and without those that its summary says anyway."""
+    plainest_first = sorted(conditions, key=lambda each: (each.is_an_exception, round(each.price)))
     implied = {"gradient": [("fact", "grad")], "dtype": [("dtype", ""), ("left out", "dtype")]}.get(finding.kind, [])
-    return [each.phrase for each in conditions if each.measure[:2] not in implied]
+    return [each.phrase for each in plainest_first if each.measure[:2] not in implied]
 
 
 @np.errstate(all="ignore")

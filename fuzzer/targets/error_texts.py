@@ -38,6 +38,7 @@ class ErrorTexts:
     afterword: str = NEVER  # where an error goes on with what a headline leaves out
     code: str = NEVER  # this and `check` capture that field of a `Reading`
     check: str = NEVER
+    shared_check: str = NEVER  # in the path of a check that many kernels pass through
     dispatch_frame: str = NEVER  # every call passes through it
     shared_frame: str = NEVER
 
@@ -84,6 +85,7 @@ def _reading(texts: ErrorTexts, error: str, cause: str, stack: tuple[str, ...]) 
         out_of_memory=bool(re.search(texts.memory_pattern, error)),
         misinferred=inferred and ("shape" if inferred[1] == "shape" else "dtype"),
         check=_captured(texts.check, error),
+        check_is_shared=bool(re.search(texts.shared_check, error)),
         frame=frame,
         frame_is_shared=bool(frame and re.match(texts.shared_frame, frame)),
     )

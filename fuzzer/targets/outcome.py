@@ -41,6 +41,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     out_of_memory: bool = False
     misinferred: Literal["shape", "dtype"] | None = None  # a graph announced this of a result, and returned another
     check: str = ""  # the file and line of the check that failed
+    check_is_shared: bool = False  # many kernels pass through it
     frame: str = ""  # the innermost native frame, unless every call passes through it
     frame_is_shared: bool = False  # it lies in code that many kernels use
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from fuzzer.triggers.fact import FORMS
 from fuzzer.triggers.measures import Measure, Measured
-from fuzzer.triggers.wordings import WORDINGS, Wording
+from fuzzer.triggers.wordings import LIKELY, WORDINGS, Wording
 from strategies.model.dtypes import CATEGORY, DTYPES
 
 Choice = None | bool | int | float | str
@@ -40,6 +40,16 @@ class Condition(Struct, frozen=True, omit_defaults=True):
     def is_an_exception(self) -> bool:
         """Whether it only rules out a few cases, and so says less than the other conditions."""
         return self.negated and self.wording.scale in ("flag", "choice")
+
+    @property
+    def price(self) -> float:
+        """How many passing cases it must rule out. One about a single tensor wins a tie with one about them all."""
+        price = self.wording.prices[self.negated] + (0 if self.measure.about else 0.02)
+        if self.measure.kind == "argument":
+            listed = self.passing if self.negated else self.failing
+            price += 0.3 * (len(listed) - 1) + LIKELY * any(isinstance(each, float) and each % 1 for each in listed)
+        is_a_ceiling = self.negated and self.wording.aspect in ("size", "rank") and self.bound > 1
+        return price + LIKELY if is_a_ceiling else price  # few bugs need a tensor to be small
 
     def met_by(self, measured: Measured) -> bool:
         scale = self.wording.scale
@@ -85,7 +95,10 @@ def _in_words(kind: str, named: Sequence[Choice], rest: Sequence[Choice]) -> lis
         return [FORMS.get(str(each), "the function form") for each in named]
     if kind == "name":
         return [f"the name {each}" if each else "its usual name" for each in named]
-    return [repr(each) if kind == "argument" else str(each) for each in named]
+    if kind != "argument":
+        return list(map(str, named))
+    is_a_flag = all(isinstance(each, bool | None) for each in (*named, *rest))
+    return ["a list" if each is False and not is_a_flag else repr(each) for each in named]
 
 
 def dtype_names(named: Sequence[Choice], rest: Sequence[Choice]) -> list[str]:

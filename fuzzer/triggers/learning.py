@@ -14,10 +14,12 @@ from msgspec.structs import replace
 
 from fuzzer.triggers.conditions import Choice, Condition, choice_in, dtype_names, roundest
 from fuzzer.triggers.measures import Measure, Measured
-from fuzzer.triggers.wordings import WORDINGS
+from fuzzer.triggers.wordings import LIKELY, WORDINGS
 from strategies.model.dtypes import CATEGORY, Values
 
-LOST_FAILURE = 1.3
+LOST_FAILURE = 1.6
+# Among more cases, more pass by accident, and some condition rules those out. So prices grow with each failing case.
+GROWTH_IF_PLAIN, GROWTH = 0.004, 0.012
 MOST_CONDITIONS = 5
 BOUNDS_TRIED = 8  # on each side of a measure
 MOST_CHOICES = 3  # of an argument, in one condition
@@ -35,17 +37,10 @@ def learn(examples: Sequence[Example]) -> list[Condition]:
     # Which choices fail, and where a bound lies, shows only among the cases that meet the other conditions.
     for _ in range(2):
         conditions, rows = zip(*_candidates(examples, fails, chosen), strict=True)
-        prices = np.array([_price(each) for each in conditions])
+        prices = np.array([each.price for each in conditions])
+        prices *= 1 + fails.sum() * np.where(prices < LIKELY - 0.5, GROWTH_IF_PLAIN, GROWTH)
         chosen = [conditions[place] for place in _cheapest(np.array(rows), fails, prices)]
     return [_rounded(each, _meeting(examples, chosen, each.measure)) for each in chosen]
-
-
-def _price(condition: Condition) -> float:
-    """One about a single tensor wins a tie with the same about all of them."""
-    listed = condition.passing if condition.negated else condition.failing
-    longer = 0.3 * (len(listed) - 1) if condition.measure.kind == "argument" else 0
-    longer += 1.5 * any(isinstance(each, float) and each % 1 for each in listed)  # a bound is likelier
-    return condition.wording.prices[condition.negated] + longer + (0 if condition.measure.about else 0.02)
 
 
 def _meeting(examples: Sequence[Example], conditions: Sequence[Condition], but: Measure) -> list[Example]:
@@ -111,6 +106,8 @@ def _bounds(measure: Measure, values: Values, fails: Values) -> Iterator[tuple[C
         if not words or (signed[~fails] >= signed[0]).all():
             continue
         bounds = np.unique(signed[fails & (signed <= signed[0])])
+        if wording.scale == "count" and not negated:  # a flag says better that a tensor is there, or not empty
+            bounds = bounds[bounds > (0 if measure.kind in ("rank", "zeros along") else 1)]
         for bound in (*bounds[: BOUNDS_TRIED - 2], *bounds[BOUNDS_TRIED - 2 :: max(len(bounds) // 3, 1)], *bounds[-1:]):
             strict = math.nextafter(bound, -math.inf) if wording.scale == "amount" else bound
             yield Condition(measure, negated, sign * float(strict)), signed >= bound

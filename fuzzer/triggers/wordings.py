@@ -45,7 +45,7 @@ WORDINGS = {
     "view": Wording("flag", "layout", "{about} as a view", "contiguous {about}", (PLAIN, LIKELY)),
     "layout": Wording("choice", "layout", "{choices} {about}", "{about} not {choices}"),
     "0-d": Wording("flag", "rank", "0-d {about}", "{about} not 0-d", (PLAIN, LIKELY)),
-    "empty": Wording("flag", "size", "empty {about}", "non-empty {about}", (PLAIN, PLAIN)),
+    "empty": Wording("flag", "size", "empty {about}", "non-empty {about}", (PLAIN, LIKELY)),
     "several": Wording("flag", "size", "several elements in {inside}", "", (PLAIN, ODD)),
     "single": Wording("flag", "size", "one element in {inside}"),
     "size": Wording("count", "size", "{bound} elements or more in {inside}", "{bound} elements or fewer in {inside}"),

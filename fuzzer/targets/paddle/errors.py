@@ -24,8 +24,9 @@ ERRORS = ErrorTexts(
     afterword=r"\[Hint:|\(at [^()]*:\d+\)",
     code=r": \((\w+)\)",
     check=r"\(at [^()]*?([^/()]+:\d+)\)",
+    shared_check=r"\(at [^()]*paddle/(common|fluid|pir|phi/(core|api|backends|common|kernels/funcs))/",
     dispatch_frame=r"^paddle::(experimental|pybind)::|_ad_func$|GradNode",
-    shared_frame=r"Eigen::|std::|program\.cc",  # the libraries below Paddle, and a predictor's loop over its operators
+    shared_frame=r"Eigen::|std::|GOMP_|program\.cc",  # the libraries below Paddle, and a predictor's loop
 )
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fuzzer.explanation.causes import causes
-from tests.cases import case, t, z
+from tests.cases import case, index, t, z
 from tests.engine import finding_in
 
 F = "nn.functional."
@@ -23,7 +23,16 @@ INT64 = t([[2**24 + 1]], "int64"), t([[1]], "int64")
             case("mm", x=INT64[0], y=INT64[1]),
             "matmul: lost digits of integer input",
         ),
-        (case("sin", x=t([1], "int64"), form="out"), case("cos", x=t([1], "int64"), form="out"), "out= is left"),
+        (
+            case("sin", x=t([1], "int64"), form="out"),
+            case("cos", x=t([1], "int64"), form="out"),
+            "value on integer input, with out=",
+        ),
+        (
+            case(F + "log_softmax", x=t([1, 100])),
+            case(F + "cross_entropy", input=t([[1, 100]]), label=index([0])),
+            "a result that stops at 64",
+        ),
         (case("linalg.eig", x=t([[np.nan, 1], [2, 3]])), case("linalg.eigvals", x=t([[np.inf] * 2] * 2)), "exit code"),
         (case("argmax", x=t([1, np.nan])), case("logsumexp", x=t([np.inf])), None),
         (case("mode", x=z(0, 1), axis=0), case("remainder", x=t(1, "int64"), y=t([0], "int64")), None),

@@ -32,7 +32,7 @@ def head(tmp_path_factory):
 def test_it_lists_what_the_head_broke_and_fixed_and_nothing_that_both_have(head, tmp_path):
     opfuzz_json("run", "--ops", "nn.functional.hardshrink", "--cases", 500, "--seed", 1, "--jobs", 1, cwd=tmp_path)
     known = {each["id"] for each in opfuzz_json("findings", "--kind", "value", cwd=tmp_path)}
-    assert known  # its trigger, a fraction in x, covers the regression too
+    assert known  # its one fact, a fraction in x, covers the regression too
 
     diff = ("diff", "--base", "paddle:cpu", "--head", f"paddle:cpu@{head}", *RUN, "--fail-on", "broke")
     done = opfuzz(*diff, "--json", "--report", "diff.md", "--junit", "diff.xml", cwd=tmp_path)
