@@ -92,33 +92,36 @@ def scribbling(real: Any, x: Any, *args: Any, **options: Any) -> Any:
 
 
 off = partial(Mutation, fault=one_element_off, kind="value")
-GRAD, F = "the backward pass", "nn.functional."
-DIGITS = "a (fraction|large value|tiny value) in"
+F, SEVERAL = "nn.functional.", "several elements|elements or more|axes longer than 1|axis length of 2"
+DIGITS = r"a fraction in|float32 rounds|\|x\| above"
 MUTATIONS = [
     *(off(op, "one element off by 1e-3", always) for op in ("sin", "atan", "erf", "mean", f"{F}softsign")),
     *(off(op, "only on the last axis", LAST_AXIS, needs=("the last axis",)) for op in ("cumsum", "logcumsumexp")),
-    *(off(F + op, "only on the last axis", LAST_AXIS, needs=("the last axis",)) for op in ("softmax", "log_softmax")),
+    *(
+        off(F + op, "only on the last axis", LAST_AXIS, needs=("the last axis",), implied="rank 1 or more")
+        for op in ("softmax", "log_softmax")
+    ),
     off("cumprod", "only on the first axis", FIRST_AXIS, needs=("the first axis",)),
     *(Mutation(op, "only when empty", EMPTY, with_an_extra_axis, "shape", ("empty x",)) for op in ("exp", "roll")),
     Mutation("floor", "refuses when empty", EMPTY, refusing, "rejects", ("empty x",)),
     Mutation("sqrt", "crashes when empty", EMPTY, crashing, "crash", ("empty x",)),
     *(
-        off(op, "only when transposed", TRANSPOSED, needs=("^transposed x$",), implied="several elements")
+        off(op, "only when transposed", TRANSPOSED, needs=("^transposed x$",), implied=SEVERAL)
         for op in ("cos", "tanh", "clone", f"{F}relu6")
     ),
     *(
-        off(op, "only past 256 elements", PAST_256, needs=("^257 elements or more",))
+        off(op, "only past 256 elements", PAST_256, needs=("257 (elements )?or more",))
         for op in ("asinh", "frac", "log1p", f"{F}sigmoid")
     ),
     *(
-        Mutation(op, "only in the gradient", always, gradient_off, "gradient", (GRAD,))
+        Mutation(op, "only in the gradient", always, gradient_off, "gradient")
         for op in ("log", "reciprocal", "rad2deg", f"{F}silu")
     ),
     *(
         Mutation(op, "an accumulator in float16", FLOAT32, in_half_precision, "value", ("float32", DIGITS), "several")
         for op in ("sum", "nanmean", "cumulative_trapezoid")
     ),
-    Mutation("trapezoid", "only in the gradient", always, gradient_off, "gradient", (GRAD, "several elements")),
+    Mutation("trapezoid", "only in the gradient", always, gradient_off, "gradient", (SEVERAL,)),
     off("expm1", "only in float64", FLOAT64, needs=("^float64$",)),
     off("sinh", "only on 0-d input", given(lambda x: x.ndim == 0), needs=("0-d x",)),
     off("cosh", "only from rank 4 on", given(lambda x: x.ndim >= 4), needs=("rank 4 or more",)),

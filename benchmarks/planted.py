@@ -19,8 +19,9 @@ from storage.database import Database
 from tests.interpreters import python_with
 
 ROOT = Path(__file__).parent.parent
-# An error of 1e-3 is below the rounding of half precision, and integers cannot hold it.
-DTYPE_NEED = r"float|complex|dtype"
+# An error of 1e-3 is below the rounding of half precision and of large results, and integers cannot hold it. A
+# mutation wraps one function, so the in-place form and `out=` go round it.
+TRUE_OF_ALL = r"float|complex|dtype|form$|out=$|x\|? (above -|below )\d|no NaN or inf"
 
 
 def mutated_python(folder: Path) -> str:
@@ -39,7 +40,7 @@ def shortcoming(mutation: Mutation, findings: list[Finding]) -> str:
     if len(findings) != 1:
         return f"{len(findings)} findings" if findings else "not found"
     needs = findings[0].trigger.needs
-    allowed = "|".join(filter(None, (*mutation.needs, mutation.implied, DTYPE_NEED)))
+    allowed = "|".join(filter(None, (*mutation.needs, mutation.implied, TRUE_OF_ALL)))
     has_all = all(any(re.search(pattern, need) for need in needs) for pattern in mutation.needs)
     if not has_all or not all(re.search(allowed, need) for need in needs):
         return "wrong trigger"

@@ -98,7 +98,7 @@ OPEN = [
         F + "leaky_relu", "ignores its slope", given("negative_slope"), with_option("negative_slope", lambda _: 0.01)
     ),
     Regression("tril", "is one diagonal off", given("diagonal"), with_option("diagonal", lambda offset: offset + 1)),
-    Regression("abs", "widens int16", dtype_is("int16"), then(lambda out: out.astype("int32"))),
+    Regression("abs", "widens int32", dtype_is("int32"), then(lambda out: out.astype("int64"))),
     Regression("count_nonzero", "gives int32", FLOAT, then(lambda out: out.astype("int32"))),
     Regression("sqrt", "has a steeper gradient", holding(lambda x: x > 0), STEEPER),
     Regression(F + "softplus", "has no gradient", FLOAT, then(lambda out: out.detach())),

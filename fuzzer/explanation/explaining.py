@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.execution.pair import Pair
+from fuzzer.execution.sifted import Sifted
 from fuzzer.explanation.evidence import shows
 from fuzzer.explanation.observing import observe
 from fuzzer.explanation.titles import title
@@ -43,7 +44,7 @@ def with_conditions(
     experiments = Experiments(op, finding.case, experiment, FAILURES.get(failure.verdict.kind, math.inf))
     for trial in list(tried):
         experiments.note(trial.case, shows(op, failure, rivals, trial))
-    conditions = experiments.conditions(SLOW_ROUNDS if any(each.cases_per_sketch for each in pair.backends) else ROUNDS)
+    conditions = experiments.conditions(_rounds(pair))
     trigger = replace(
         finding.trigger,
         needs=tuple(dict.fromkeys(each.phrase for each in conditions)),
@@ -52,6 +53,13 @@ def with_conditions(
         conditions=(tuple(conditions),),
     )
     return replace(finding, trigger=trigger, title=title(finding, _for_a_title(finding, conditions)))
+
+
+def _rounds(pair: Pair) -> int:
+    """A change can break dozens of operators, and a gate must list them all within minutes."""
+    if isinstance(pair, Sifted):
+        return 0
+    return SLOW_ROUNDS if any(each.cases_per_sketch for each in pair.backends) else ROUNDS
 
 
 def _for_a_title(finding: Finding, conditions: Sequence[Condition]) -> list[str]:

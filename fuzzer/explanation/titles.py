@@ -20,11 +20,17 @@ def title(finding: Finding, needs: Sequence[str] = ()) -> str:
     full = "result varies from run to run" if finding.kind == "unstable" else summary(failure)
     brief = "result varies" if finding.kind == "unstable" else _briefly(failure) or full
     needs = [need for need in dict.fromkeys(needs) if need not in brief]
-    for said in range(len(needs), 0, -1):
-        ending = f", with {', '.join(needs[:said])}" + ("" if said == len(needs) else ", ...")
-        if fitting := next((each for each in (full, brief) if len(start + each + ending) <= MOST_CHARACTERS), None):
-            return start + fitting + ending
-    return textwrap.shorten(start + full, MOST_CHARACTERS, placeholder=" ...")
+
+    def ending(said: list[str]) -> str:
+        return f", with {', '.join(said)}" + ("" if said == needs else ", ...") if said else ""
+
+    said = needs if len(start + brief + ending(needs)) <= MOST_CHARACTERS else []
+    for need in () if said else needs:
+        if len(start + brief + ending([*said, need])) <= MOST_CHARACTERS:
+            said.append(need)
+    if not said:
+        return textwrap.shorten(start + full, MOST_CHARACTERS, placeholder=" ...")
+    return start + (full if len(start + full + ending(said)) <= MOST_CHARACTERS else brief) + ending(said)
 
 
 def _briefly(failure: Failure) -> str:
@@ -33,7 +39,7 @@ def _briefly(failure: Failure) -> str:
         return f"infers a wrong {outcome.reading.misinferred}"
     if outcome.error and not outcome.died:
         return f"{'backward ' if kind == 'gradient' else ''}raises {outcome.headline.partition(':')[0]}"
-    return "crashes" if kind == "crash" else BRIEFLY.get(kind, "")
+    return BRIEFLY.get(kind, "")
 
 
 def summary(failure: Failure) -> str:

@@ -1,15 +1,18 @@
 """What a change did to one case. Each function takes the trials of the head and of the base against the reference."""
 
 import numpy as np
+from msgspec.structs import replace
 
 from fuzzer.oracle.judge import fits_in_place, is_specified
 from fuzzer.oracle.kinds import HIDDEN_BY, Kind
-from fuzzer.oracle.verdict import Trial, Verdict
+from fuzzer.oracle.tolerance import differing, magnitude
+from fuzzer.oracle.verdict import Failure, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
 from strategies.model.case import Array
 from strategies.model.operator import Operator
 
 WITHOUT_A_RESULT: tuple[Kind, ...] = ("crash", "hang", "rejects")
+GROSSLY = 0.01  # of the largest element
 
 
 def outcomes_differ(one: Outcome, other: Outcome) -> bool:
@@ -27,7 +30,7 @@ def is_suspect(trial: Trial) -> bool:
 
 
 def broken(op: Operator, head: Trial, base: Trial) -> tuple[Verdict, ...]:
-    return _faults_of_its_own(head, base) or _lost_support(op, head, base)
+    return _faults_of_its_own(head, base) or _in_other_elements(head, base) or _lost_support(op, head, base)
 
 
 def fixed(op: Operator, base: Trial, head: Trial) -> tuple[Verdict, ...]:
@@ -70,6 +73,24 @@ def _faults(trial: Trial) -> set[Kind]:
 
 def _faults_of_its_own(trial: Trial, other: Trial) -> tuple[Verdict, ...]:
     return tuple(each for each in trial.verdicts if each.side == "subject" and _is_free_of(each.kind, other))
+
+
+@np.errstate(all="ignore")
+def _in_other_elements(head: Trial, base: Trial) -> tuple[Verdict, ...]:
+    """Both are wrong, but the head also in elements that the base has right. Lost digits move about, so grossly."""
+    for verdict in head.verdicts:
+        now, before = (Failure(trial, verdict).actual for trial in (head, base))
+        expected, tolerance = verdict.expected, verdict.tolerance
+        if verdict.side != "subject" or verdict.random or not (now and before and expected and tolerance):
+            continue
+        if now.shape == before.shape == expected.shape and verdict.kind in _faults(base):
+            was_right = ~differing(before.values, expected.values, tolerance.values) & np.isfinite(expected.values)
+            allowed = np.where(
+                was_right, tolerance.values + GROSSLY * magnitude(expected.values).max(initial=0), np.inf
+            )
+            if differing(now.values, expected.values, allowed).any():
+                return (replace(verdict, tolerance=Array.of(allowed, "float64")),)
+    return ()
 
 
 def _is_free_of(kind: Kind, trial: Trial) -> bool:

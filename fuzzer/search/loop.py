@@ -18,12 +18,14 @@ from fuzzer.oracle.verdict import Failure, Inquiry, Trial, Verdict
 from fuzzer.search.support import Support, dtype_label
 from fuzzer.search.tally import Tally
 from fuzzer.triggers.facts import facts
+from fuzzer.triggers.measures import measures
 from fuzzer.triggers.trigger import Trigger
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 
-# A death costs as much as a hundred cases or more. After this many hits, cases that meet its trigger are skipped.
-DEATHS_PER_FINDING = 2
+# A death costs as much as a hundred cases or more. After this many hits, cases that its conditions predict are skipped.
+# Others with its facts may hold a second crash, so those are skipped only after more.
+DEATHS_PER_FINDING, UNPREDICTED_DEATHS = 2, 6
 # A failure that cannot be had again would otherwise be investigated on each of its cases.
 UNCONFIRMED_PER_SYMPTOM = 3
 HITS_TO_TRUST = 3  # in this run, so on this build
@@ -45,8 +47,7 @@ class Loop:
 
     def worth_running(self) -> Callable[[Case], bool]:
         """By what is known so far. A case is not if its dtypes have no kernel, or if it is sure to end the child."""
-        faults = ((each.trigger, each.failure.at_fault) for each in self._hit_at_least(DEATHS_PER_FINDING))
-        fatal = [trigger for trigger, outcome in faults if outcome.died or outcome.sticky]
+        fatal, proven = (self._fatal_triggers(hits) for hits in (DEATHS_PER_FINDING, UNPREDICTED_DEATHS))
         unsupported = self.support.unsupported()
 
         def is_worth(case: Case) -> bool:
@@ -54,9 +55,15 @@ class Loop:
                 return False
             if case.broken and self._costly_refusals[case.broken] >= DEATHS_PER_FINDING:
                 return False
-            return not (fatal and _meets_any(fatal, self.op, case))
+            if not (fatal and _meets_any(fatal, self.op, case)):
+                return True
+            return not (_meets_any(proven, self.op, case) or _is_predicted(fatal, self.op, case))
 
         return is_worth
+
+    def _fatal_triggers(self, hits: int) -> list[Trigger]:
+        faults = ((each.trigger, each.failure.at_fault) for each in self._hit_at_least(hits))
+        return [trigger for trigger, outcome in faults if outcome.died or outcome.sticky]
 
     def try_batch(self, cases: list[Case], investigator: Investigator) -> list[tuple[Trial, list[Finding]]]:
         """Each trial with the findings that it hit. There may be fewer than cases: the rest have yet to run."""
@@ -120,6 +127,11 @@ class Loop:
 
     def _hit_at_least(self, hits: int) -> list[Finding]:
         return [self.known.by_signature[signature] for signature, count in self.tally.hits.items() if count >= hits]
+
+
+def _is_predicted(triggers: Sequence[Trigger], op: Operator, case: Case) -> bool:
+    measured = measures(op, case)
+    return any(not trigger.conditions or trigger.predicts(measured) for trigger in triggers)
 
 
 def _meets_any(triggers: Sequence[Trigger], op: Operator, case: Case) -> bool:

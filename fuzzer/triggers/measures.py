@@ -168,6 +168,8 @@ def _of_an_argument(op: Operator, case: Case, name: str, value: Argument) -> Fou
         yield Measure("converts", name), value not in (None, case.dtype)
     elif not has_tensors and type_name not in AXIS_TYPES:
         yield Measure("argument", name), value
+    if type_name in AXIS_TYPES and value is None:  # it takes all elements as one axis
+        yield from ((Measure(kind, name), True) for kind in ("first axis", "last axis", "all axes"))
     if not numbers:
         return
     yield Measure("below zero", name), min(numbers) < 0

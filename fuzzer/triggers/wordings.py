@@ -34,7 +34,7 @@ def _length(what: str) -> Wording:
 WORDINGS = {
     # The call
     "dtype": Wording("choice", "dtype", "{choices}", "a dtype other than {choices}", (PLAIN, PLAIN)),
-    "form": Wording("choice", "call form", "{choices}", "", (PLAIN, PLAIN)),
+    "form": Wording("choice", "call form", "{choices}", "not {choices}", (PLAIN, PLAIN)),
     "name": Wording("choice", "", "{choices}"),
     "fact": Wording("flag", "", "{other}", "not {other}", (PLAIN - 0.1, ODD)),
     "gradient": Wording("flag", "", "the gradient of {about}"),

@@ -51,9 +51,14 @@ def test_a_run_on_its_database_adds_hits_and_no_copies(released, database_url):
     opfuzz_json(*run, env=released)
     before = opfuzz_json("findings", "--db", database_url, env=released)
     assert len(before) >= 12
-    assert opfuzz_json("findings", "--db", database_url) == before
-    assert opfuzz_json(*run)["new_findings"] == 0
+    stored = before[0].keys() - {"rank", "group", "cause"}  # each release works those out anew
+    migrated = opfuzz_json("findings", "--db", database_url)
+    assert [[each[key] for key in stored] for each in migrated] == [[each[key] for key in stored] for each in before]
+    opfuzz_json(*run)
     after = opfuzz_json("findings", "--db", database_url)
-    assert [(new["id"], new["hits"] > old["hits"]) for old, new in zip(before, after, strict=True)] == [
-        (old["id"], True) for old in before
-    ]
+    kept, added = after[: len(before)], after[len(before) :]
+    assert [each["id"] for each in kept] == [each["id"] for each in before]
+    # A seed draws other cases than it did, so a rare bug may be missed, or met for the first time.
+    assert sum(new["hits"] > old["hits"] for old, new in zip(before, kept, strict=True)) >= 0.8 * len(before)
+    assert len(added) <= 0.2 * len(before)
+    assert {each["call"] for each in added}.isdisjoint(each["call"] for each in before)

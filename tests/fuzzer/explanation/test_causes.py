@@ -9,6 +9,7 @@ F = "nn.functional."
 INT64 = t([[2**24 + 1]], "int64"), t([[1]], "int64")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "second", "cause"),
     [

@@ -86,7 +86,7 @@ def test_the_right_result_has_the_dtype_that_the_call_should_return(found):
         backward(case("tanh", x=t([0.5, 1])), seed=3),
         backward(case("tanh", x=t([0.5, 1])), order=2),
         case("topk", x=t([1, 3, 2]), k=2, grad=True),
-        backward(case("as_real", x=t([1j, 2], "complex64")), upstream="sliced"),
+        backward(case("tanh", x=t([0.5, 1])), upstream="sliced"),
     ],
     ids=["one output", "second order", "several outputs", "an upstream view"],
 )

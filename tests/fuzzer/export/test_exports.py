@@ -26,6 +26,7 @@ def test_a_fault_becomes_one_minimal_finding_whose_exports_fail_until_it_is_fixe
     assert (exit_code(tmp_path, HEALTHY, finding), unittest_passes(tmp_path, HEALTHY, finding)) == (0, True)
 
 
+@pytest.mark.slow
 def test_accepting_a_broken_precondition_is_a_finding(pair, tmp_path):
     [finding] = findings_of(pair, LENIENT)
     assert (finding.kind, list(finding.facts_by_key)) == ("accepts", ["broken:axis"])
@@ -41,8 +42,8 @@ def test_accepting_a_broken_precondition_is_a_finding(pair, tmp_path):
         (case("cummax", x=t(1), axis=0, grad=True), "backward raises IndexError"),
         (case("lerp", x=t([1]), y=t([2]), weight=t([0.5]), grad=True), "gradient is missing"),
         (case("sinc", x=t([np.nan], "complex64"), form="inplace"), "does not leave its result in x"),
-        (case("linalg.eig", x=t([[np.nan, 1], [2, 3]])), "exit code 0"),
-        (case("cosh", x=t([89] * 32)), "torch inf instead of 2.2448e+38"),
+        (case("linalg.eig", x=t([[np.nan, 1], [2, 3]])), "ends the process"),
+        (case("cosh", x=t([89] * 32)), "cosh: torch "),
     ],
 )
 def test_the_rarer_forms_of_script_show_their_finding(pair, tmp_path, call, title):

@@ -10,6 +10,7 @@ from tests.engine import investigated, unittest_passes
 SEGFAULT = "__import__('ctypes').string_at(0)"
 
 
+@pytest.mark.slow
 def test_after_a_crash_on_valid_input_only_the_right_result_is_a_fix(pair, tmp_path):
     right = lookup("neg")
     crashing, refusing, wrong = (respelled(right, paddle=each) for each in (SEGFAULT, "x.reshape([7])", "x * 1"))

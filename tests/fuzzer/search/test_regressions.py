@@ -65,6 +65,7 @@ def test_a_lost_gradient_is_a_finding(pair):
     assert (finding.kind, finding.case.elements) == ("gradient", 1)
 
 
+@pytest.mark.slow
 def test_a_crash_beside_a_known_one_is_reported_though_its_cases_are_skipped(pair):
     known = planted("os.abort()", "(v == -1).any()")
     changed = planted(f"os.abort() if (v == -1).any() else {SEGFAULT}", "(v < 0).any()")

@@ -20,7 +20,7 @@ F = "nn.functional."
 
 @pytest.mark.slow
 def test_planted_mutations_are_each_one_finding_with_the_right_trigger(tmp_path):
-    chosen = [each for each in MUTATIONS if each.op in ("sin", "cumsum", "exp", "cos", "frac", "log", "nanmean")]
+    chosen = [each for each in MUTATIONS if each.op in ("sin", "cumsum", "exp", "cos", "asinh", "log", "nanmean")]
     found = campaign(tmp_path / "planted.db", f"torch:cpu@{mutated_python(tmp_path)}", chosen, cases=3000, seed=1)
     assert [shortcoming(each, found[each.op]) for each in chosen] == [""] * 7
     assert shortcoming(chosen[0], found["cumsum"]) == "wrong trigger"

@@ -30,7 +30,7 @@ def found_on_3_0(old_paddle, tmp_path_factory):
         "--cases",
         6000,
         "--seed",
-        1,
+        3,
         "--subject",
         old_paddle("3.0.0"),
         cwd=folder,

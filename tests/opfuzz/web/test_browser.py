@@ -48,7 +48,7 @@ def page(browser):
 def test_from_the_overview_to_a_triaged_finding_and_a_script_that_reproduces(page, db, tmp_path):
     with serving(db, OPFUZZ_TOKEN=TOKEN) as client:
         page.goto(str(client.base_url))
-        page.locator("#new").get_by_role("link", name="remainder: SIGFPE").first.click()
+        page.locator("#new").get_by_role("link", name="remainder: crashes (SIGFPE)").first.click()
         number = int(page.url.rpartition("/")[2])
         expect(page.locator(".at-fault")).to_contain_text("dies of SIGFPE")
         expect(page.get_by_role("heading", name="Native stack")).to_be_visible()

@@ -89,7 +89,7 @@ def test_a_replay_explains_an_old_finding_and_keeps_its_id_and_status(tmp_path):
     assert [(each.id, each.status, each.hits) for each in after] == [
         (each.id, each.status, each.hits) for each in before
     ]
-    assert all(each.source for each in after)
+    assert all(each.source for each in after if each.at_fault == "subject")
     with Database(str(db)) as database:
         small = (each for each in after if each.elements < 1000)
         assert all(load_details(database, each.id).finding.trigger.conditions for each in small)

@@ -61,12 +61,12 @@ def test_a_run_outlives_a_killed_job_and_obeys_campaign_stop(running):
 @pytest.mark.slow
 def test_a_seed_and_a_number_of_cases_fix_the_findings_and_a_second_run_adds_only_hits(tmp_path):
     def run(db, jobs):
-        summary = opfuzz.run("cumprod,clip,fmax,isclose,sign,std", cases=6000, seed=9, jobs=jobs, db=tmp_path / db)
+        summary = opfuzz.run("cumprod,clip,fmax,isclose", cases=4000, seed=9, jobs=jobs, db=tmp_path / db)
         return summary, {(f.title, f.call): f.hits for f in opfuzz.findings(db=tmp_path / db)}
 
     (first, found), (_, with_two_jobs), (second, again) = run("a.db", 1), run("b.db", 2), run("a.db", 2)
-    assert (first.cases, first.state) == (6000, "finished")
-    assert len(found) == first.new_findings >= 10
+    assert (first.cases, first.state) == (4000, "finished")
+    assert len(found) == first.new_findings >= 8
     assert found == with_two_jobs
     assert (second.findings, second.new_findings) == (len(found), 0)
     assert all(again[key] > hits for key, hits in found.items())

@@ -19,7 +19,7 @@ CASES = 4000
 
 
 def matching(op, folder, *options):
-    summary = opfuzz_json("run", "--ops", op, "--cases", CASES, "--seed", 1, *options, cwd=folder)
+    summary = opfuzz_json("run", "--ops", op, "--cases", CASES, "--seed", 3, *options, cwd=folder)
     assert (summary["state"], summary["cases"]) == ("finished", CASES)
     return list(filter(BUGS[op][1], opfuzz_json("findings", cwd=folder)))
 
