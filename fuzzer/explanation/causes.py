@@ -16,7 +16,7 @@ KERNEL_VARIANT = re.compile(
     r"^(max_|avg_|lp_|adaptive_)+(?=pool)|[123]d|_with_index|(?<=equal)_all|^not_|^(is|all)(?=close)"
 )
 # Facts of these kinds lead into code that stands before any kernel.
-CALLING_KINDS = {"form", "scalar", "mixed_scalar", "reflected", "mode", "tensor_mode"}
+CALLING_KINDS = {"form", "scalar", "mixed_scalar", "reflected"}
 SHAPE_KINDS = {"empty", "empty_shape", "0-d", "broadcast"}
 
 
@@ -67,11 +67,12 @@ def _limit(finding: Finding) -> float:
 
 
 def _in_a_kernel(finding: Finding) -> Iterator[str]:
-    """In a kernel of the pass that fails, or in the operator's own function."""
+    """In the last kernel that the call reaches, or in the operator's own function."""
     detail, when = stable_detail(finding.failure), _circumstances(finding)
     category, outcome = CATEGORY[finding.case.dtype], finding.failure.at_fault
-    backward = [name for name in finding.kernels if "_grad" in name and finding.kind != "value"]
-    for name in (*reversed(backward or finding.kernels), finding.op.rpartition(".")[2]):
+    # Digits can be lost in any kernel of a call. A gross error that several share would join unrelated operators.
+    kernels = finding.kernels[::-1] if LOST_DIGITS.key in finding.essential_facts else finding.kernels[-1:]
+    for name in (*kernels, finding.op.rpartition(".")[2]):
         kernel = re.sub("m(in|ax)", "max/min", KERNEL_VARIANT.sub("", name.partition("_grad")[0].strip("_")))
         if outcome.changed and not outcome.died:
             yield f"{kernel}: changes its input"

@@ -20,6 +20,7 @@ CRASH = f"import ctypes\n{SEGFAULT}"
         (WRONG, RIGHT, {"fixed": ["value"]}),
         (WRONG, WRONG, {}),
         (WRONG, OTHER_WRONG, {"changed": ["value"]}),
+        ("x.clip(max=2) * 2", WRONG, {"broke": ["value"]}),
         (RIGHT, CRASH, {"broke": ["crash"]}),
         (WRONG, CRASH, {"changed": ["crash"]}),
         (RIGHT, NO_KERNEL, {"broke": ["rejects"]}),
@@ -32,7 +33,7 @@ CRASH = f"import ctypes\n{SEGFAULT}"
     ],
 )
 def test_a_change_gets_its_effect(pair, base, head, expected):
-    op, call = respelled(HEALTHY, torch=RIGHT), case("planted", x=t([1.5]), grad=True)
+    op, call = respelled(HEALTHY, torch=RIGHT), case("planted", x=t([1.5, 4]), grad=True)
     [old], [new] = (pair.try_batch(respelled(op, paddle=source), [call]) for source in (base, head))
     differences = pair.answer(op, judge(op, call, new.subject, old.subject, arbitrate))
     between = Trial(call, new.subject, old.subject, tuple(differences))

@@ -12,7 +12,12 @@ from tracing import before_call
 __all__ = ["before_call", "build", "fetch", "gradients", "use_device", "watch"]
 
 # How Paddle says that an API is for eager mode alone.
-EAGER_ONLY = ("Value' object has no attribute", "Variable' object has no attribute", "only support dygraph")
+EAGER_ONLY = (
+    "Value' object has no attribute",
+    "Variable' object has no attribute",
+    "only support dygraph",
+    "in dynamic graph mode",
+)
 # An error of the executor starts with the Python stack at which the graph was built.
 PYTHON_STACK = re.compile(r"In user code:.*\n +(\w+)Error: ", re.DOTALL)
 
