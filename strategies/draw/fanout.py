@@ -234,4 +234,5 @@ def index_values(rng: np.random.Generator, drawn: Index) -> Values:
                 return np.asarray((starts + steps) % drawn.high).reshape(drawn.shape)
             shuffled = rng.random((*before, drawn.high, *after)).argsort(start)
             return shuffled.take(range(count), start).reshape(drawn.shape)
-    return np.asarray(rng.integers(drawn.low, drawn.high, drawn.shape))
+    # A broken precondition can give elements to an index into an empty axis.
+    return np.asarray(rng.integers(drawn.low, np.maximum(drawn.high, drawn.low + 1), drawn.shape))

@@ -8,9 +8,10 @@ import pytest
 from fuzzer.triggers.facts import facts
 from strategies.catalogue import lookup
 from strategies.draw.drawing import draw_sketches
-from strategies.draw.fanout import fan_out
+from strategies.draw.fanout import fan_out, index_values
 from strategies.draw.values import generate
 from strategies.model.dtypes import DTYPES, INTEGERS, RANGE
+from strategies.model.placeholders import Index
 from tests.cases import drawn
 
 
@@ -129,3 +130,7 @@ def test_solvers_meet_regular_singular_batched_and_empty_matrices():
     finite = [x for x in matrices if x.ndim == 2 and len(x) > 1 and (abs(x) < 100).all()]
     assert {np.linalg.matrix_rank(x) == len(x) for x in finite} == {True, False}
     assert {(x.ndim > 2, x.size == 0) for x in matrices} == set(product((False, True), repeat=2))
+
+
+def test_an_index_into_an_empty_axis_can_be_filled():
+    assert index_values(np.random.default_rng(0), Index((2, 2), high=(0, 1))).tolist() == [[0, 0], [0, 0]]
