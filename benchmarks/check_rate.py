@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
-from benchmarks.recording import RecordingPair, bare_rate
+from benchmarks.baselines.recording import RecordingPair, bare_rate
 from benchmarks.timing import on_cores, timed
 from fuzzer.search.check import CallChecker, check_lines
 from opfuzz.inputs.call_files import read_lines

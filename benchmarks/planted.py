@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 import opfuzz
-from benchmarks.mutations import MUTATIONS, Mutation
+from benchmarks.faults.mutations import MUTATIONS, Mutation
 from fuzzer.findings.finding import Finding
 from opfuzz.actions.details import load_details
 from storage.database import Database
@@ -25,7 +25,7 @@ TRUE_OF_ALL = r"float|complex|dtype|form$|out=$|x\|? (above -|below )\d|no NaN o
 
 
 def mutated_python(folder: Path) -> str:
-    code = f"import sys\nsys.path.append({str(ROOT)!r})\nfrom benchmarks.mutations import install\ninstall()"
+    code = f"import sys\nsys.path.append({str(ROOT)!r})\nfrom benchmarks.faults.mutations import install\ninstall()"
     return python_with(folder / "mutated", code)
 
 

@@ -15,13 +15,18 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from benchmarks.regressions import SETS
+from benchmarks.faults.regressions import SETS
 from fuzzer.oracle.kinds import EFFECTS
 from tests.commands import opfuzz
 from tests.interpreters import python_with_own_paddle
 
 ROOT = Path(__file__).parent.parent
-PLANTING = "\nimport sys\nsys.path.append({!r})\n__import__('benchmarks.regressions').regressions.install({!r})\n"
+PLANTING = """
+import sys
+sys.path.append({!r})
+from benchmarks.faults.regressions import install as plant
+plant({!r})
+"""
 
 
 def run(db: Path, *arguments: Any) -> Any:

@@ -14,7 +14,7 @@ from statistics import median
 
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from benchmarks.recording import TARGETS, RecordingPair, bare_rate, baseline_rate
+from benchmarks.baselines.recording import TARGETS, RecordingPair, bare_rate, baseline_rate
 from benchmarks.timing import on_cores, timed
 from fuzzer.execution.pair import Pair
 from fuzzer.findings.finding import Finding
