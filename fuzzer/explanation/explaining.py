@@ -21,7 +21,7 @@ from strategies.model.operator import Operator
 TryAll = Callable[[Failure, Sequence[Case]], Iterator[Trial]]
 
 ROUNDS, SLOW_ROUNDS = 8, 1  # of experiments; the second where a case takes as long as a hundred eager ones
-FAILURES = {"crash": 40, "hang": 10}  # each of these costs a process
+FAILURES = {"crash": 60, "hang": 10}  # each of these costs a process
 
 
 def experiment_on(

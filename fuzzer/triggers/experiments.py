@@ -60,11 +60,14 @@ class Experiments:
             waiting += ((case, measures(self._op, case)) for case in small)
             known = len(self._examples)
             self._run(*zip(*_take_telling(waiting, conditions, self._failures), strict=True))
-            if all(each.fails == _meets(each.measured, conditions) for each in self._examples[known:]):
-                confirmed += sum(each.fails for each in self._examples[known:])
+            new, tested, conditions = self._examples[known:], conditions, learn(self._examples)
+            # Cheaper conditions may fit the same cases. Those have stood no test yet.
+            stands = {each.measure for each in tested} == {each.measure for each in conditions}
+            if stands and all(each.fails == _meets(each.measured, tested) for each in new):
+                confirmed += sum(each.fails for each in new)
             else:
-                conditions, confirmed = learn(self._examples), 0
-        return _in_reading_order(self._minimal, self._examples[0].measured, learn(self._examples))
+                confirmed = 0
+        return _in_reading_order(self._minimal, self._examples[0].measured, conditions)
 
     def unneeded(self, conditions: Sequence[Condition]) -> list[str]:
         """The aspects in which failing cases have differed, and that no condition is about."""

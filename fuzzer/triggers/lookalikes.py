@@ -19,7 +19,8 @@ from strategies.model.operator import Operator
 from strategies.model.placeholders import Operand, placeholders
 
 ALIKE = 0.8  # how often each choice is the minimal case's
-SKETCHES, SKETCHES_FOR_AN_ODD_SHAPE = 64, 192  # a draw takes a millisecond, and an operator's findings share them
+ALIKE_IN_SHAPE = 0.5  # less, since empty and 0-d tensors so often take a path of their own
+SKETCHES = 192  # a draw takes a millisecond, and an operator's findings share them
 # The classes of values that have a fact.
 CLASSES_WITH = {
     "nan": ("nan",),
@@ -37,14 +38,14 @@ def lookalikes(op: Operator, minimal: Case, dtypes: Sequence[str], seed: int = 0
     classes = [each for each in VALUE_CLASSES if not (minimal.grad and each in NO_GRADIENTS)]
     likely = next((CLASSES_WITH[key] for key in CLASSES_WITH if key in own), classes)
     oddity = _oddity([tensor.shape for _, tensor in minimal.tensors if tensor.layout != "scalar"])
-    every = _sketches(op, minimal.broken, SKETCHES_FOR_AN_ODD_SHAPE if oddity else SKETCHES, seed)
+    every = _sketches(op, minimal.broken, seed)
     similar = [each for each in every if _oddity([drawn.shape for drawn in placeholders(each.args)]) == oddity]
 
     def alike() -> bool:
         return random.random() < ALIKE
 
     for number in count(seed << 20) if every else ():
-        sketch = random.choice(similar if similar and alike() else every)
+        sketch = random.choice(similar if similar and random.random() < ALIKE_IN_SHAPE else every)
         value_class = random.choice(likely if alike() else classes)
         options = {name: value for name, value in _plain_options(op, minimal, sketch).items() if random.random() < 0.5}
         sketch = replace(sketch, args=sketch.args | options, value_classes=(value_class,), seed=number)
@@ -57,8 +58,8 @@ def lookalikes(op: Operator, minimal: Case, dtypes: Sequence[str], seed: int = 0
 
 
 @lru_cache(maxsize=4)
-def _sketches(op: Operator, broken: Precondition | None, number: int, seed: int) -> list[Sketch]:
-    drawn = islice(draw_sketches(op, seed, breaking=(broken,) if broken else ()), number)
+def _sketches(op: Operator, broken: Precondition | None, seed: int) -> list[Sketch]:
+    drawn = islice(draw_sketches(op, seed, breaking=(broken,) if broken else ()), SKETCHES)
     return [sketch for sketch, _ in drawn if sketch.broken == broken]
 
 

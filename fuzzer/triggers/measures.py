@@ -63,6 +63,9 @@ def _of_the_call(op: Operator, case: Case) -> Found:
     yield Measure("form"), case.form
     yield Measure("name"), case.alias
     yield from ((Measure("fact", key, f.phrase), True) for key, f in facts(op, case).items() if f.kind in FROM_FACTS)
+    if op.arguments.features and case.broken in (None, "window") and not case.modes:
+        with contextlib.suppress(ValueError):
+            yield from ((Measure("feature", other=each), True) for each in op.arguments.features(op.bind(case)))
     if op.parameters.has_several_operands:
         yield from ((Measure("gradient", name), True) for name in op.differentiated(case, integers=True))
         yield from ((Measure("frozen", name), True) for name in case.frozen if case.grad)
@@ -80,7 +83,9 @@ def _of_a_tensor(tensor: Tensor) -> dict[str, Any]:
         found |= {"oblong": len(shape) > 1 and shape[-1] != shape[-2], "long axes": sum(size > 1 for size in shape)}
         found |= {"second length": shape[1]} if len(shape) > 1 else {}
         found |= {"shortest side": min(shape[SPATIAL:])} if len(shape) > SPATIAL else {}
+        found["batch of one"] = len(shape) > 2 and math.prod(shape[:-2]) == 1
     if tensor.role == "mask":
+        found["a false row"] = tensor.rank > 1 and tensor.size > 0 and not tensor.values.any(-1).all()
         return found | {"a true": bool(tensor.values.any()), "a false": not tensor.values.all()}
     return found | _of_values(tensor.values.ravel(), tensor.dtype) if tensor.size else found
 
@@ -143,6 +148,8 @@ def _between_operands(operands: Sequence[tuple[str, Tensor]]) -> Found:
             yield Measure("above", name, other), bool((x > y).any())
             if name < other:
                 yield Measure("equal", name, other), bool((one.values == second.values).any())
+                gaps = abs(one.values.astype(complex) - second.values)
+                yield Measure("nearest", name, other), float(gaps.min(where=gaps > 0, initial=np.inf))
                 yield Measure("both zero", name, other), bool(((x == 0) & (y == 0)).any())
                 yield Measure("opposite", name, other), bool((((x < 0) & (y > 0)) | ((x > 0) & (y < 0))).any())
 
@@ -154,7 +161,10 @@ def _numbers(value: Argument) -> list[float]:
 
 def _of_an_argument(op: Operator, case: Case, name: str, value: Argument) -> Found:
     type_name, numbers = op.parameters.types[name].name, _numbers(value)
-    if type_name in ("subscript", "equation") or (type_name in AXIS_TYPES and case.broken == "axis"):
+    if type_name in ("subscript", "equation"):
+        return
+    if type_name in AXIS_TYPES and case.broken == "axis":
+        yield Measure("below zero", name), min(numbers, default=0) < 0
         return
     has_tensors = any(isinstance(each, Tensor) for each in members(value))
     if op.parameters.defaults.get(name, ...) is None:
@@ -163,6 +173,8 @@ def _of_an_argument(op: Operator, case: Case, name: str, value: Argument) -> Fou
     if isinstance(value, tuple):
         yield Measure("list", name), not has_tensors
         yield Measure("axes" if type_name in AXIS_TYPES else "members", name), len(value)
+        yield Measure("repeats", name), len(set(numbers)) < len(numbers)
+        yield Measure("one for each axis", name), len(value) == case.rank
     elif type_name == "dtype":
         yield Measure("dtype argument", name), value
         yield Measure("converts", name), value not in (None, case.dtype)
@@ -231,12 +243,14 @@ def _along(name: str, tensor: Tensor, axes: tuple[int, ...]) -> Found:
     yield from ((Measure("length", name), length), (Measure("lanes", name), lanes))
     if not tensor.size or tensor.role != "data":
         return
-    values = np.moveaxis(tensor.values.real.astype(float), axes, range(len(axes))).reshape(length, lanes)
+    whole = np.moveaxis(tensor.values, axes, range(len(axes))).reshape(length, lanes)
+    values = whole.real.astype(float)
     finite = np.isfinite(values)
     gaps = values.max(0, where=finite, initial=-np.inf) - values.min(0, where=finite, initial=np.inf)
     yield Measure("gap", name), float(gaps.max(initial=0))
     yield Measure("zeros along", name), int((values == 0).sum(0).max())
     yield Measure("ties along", name), bool((np.diff(np.sort(values, 0), axis=0) == 0).any())
+    yield Measure("distinct along", name), bool((whole != whole[0]).any())
     yield Measure("only nan along", name), bool(np.isnan(values).all(0).any())
     yield Measure("none finite along", name), bool((~finite).all(0).any())
     yield Measure("not finite first", name), bool((~finite[0]).any())

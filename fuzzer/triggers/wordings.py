@@ -37,6 +37,7 @@ WORDINGS = {
     "form": Wording("choice", "call form", "{choices}", "not {choices}", (PLAIN, PLAIN)),
     "name": Wording("choice", "", "{choices}"),
     "fact": Wording("flag", "", "{other}", "not {other}", (PLAIN - 0.1, ODD)),
+    "feature": Wording("flag", "size", "{other}", "", (1.4, ODD)),
     "gradient": Wording("flag", "", "the gradient of {about}"),
     "frozen": Wording("flag", "", "no gradient for {about}", "", (PLAIN, ODD)),
     # A tensor's kind and shape
@@ -45,7 +46,7 @@ WORDINGS = {
     "view": Wording("flag", "layout", "{about} as a view", "contiguous {about}", (PLAIN, LIKELY)),
     "layout": Wording("choice", "layout", "{choices} {about}", "{about} not {choices}"),
     "0-d": Wording("flag", "rank", "0-d {about}", "{about} not 0-d", (PLAIN, LIKELY)),
-    "empty": Wording("flag", "size", "empty {about}", "non-empty {about}", (PLAIN, LIKELY)),
+    "empty": Wording("flag", "size", "empty {about}", "non-empty {about}", (PLAIN, 1.2)),
     "several": Wording("flag", "size", "several elements in {inside}", "", (PLAIN, ODD)),
     "single": Wording("flag", "size", "one element in {inside}"),
     "size": Wording("count", "size", "{bound} elements or more in {inside}", "{bound} elements or fewer in {inside}"),
@@ -57,6 +58,7 @@ WORDINGS = {
     "unit axis": Wording(
         "flag", "size", "an axis of length 1 in {inside}", "no axis of length 1 in {inside}", (ODD, ODD)
     ),
+    "batch of one": Wording("flag", "size", "a batch of one matrix in {about}", "", (ODD, ODD)),
     "oblong": Wording("flag", "size", "non-square {about}", "square {about}", (LIKELY, ODD)),
     "long axes": Wording("count", "size", "{bound} or more axes longer than 1 in {about}", "", (ODD, ODD)),
     # Its values
@@ -92,6 +94,7 @@ WORDINGS = {
     "lowest": Wording("amount", "values", "{about} above {bound} throughout", "{about} below {bound}", (ODD, 2.4)),
     "a true": Wording("flag", "", "a True in {about}", "only False in {about}", (PLAIN, LIKELY)),
     "a false": Wording("flag", "", "a False in {about}", "only True in {about}", (PLAIN, LIKELY)),
+    "a false row": Wording("flag", "", "a row of only False in {about}"),
     # Along the operator's axes
     "length": _length("an axis length"),
     "lanes": Wording(
@@ -100,6 +103,7 @@ WORDINGS = {
     "gap": Wording("amount", "values", "a gap above {bound} along the axis"),
     "zeros along": Wording("count", "values", "{bound} or more zeros along the axis"),
     "ties along": Wording("flag", "values", "equal values along the axis", "no equal values along the axis"),
+    "distinct along": Wording("flag", "values", "values that differ along the axis"),
     "only nan along": Wording("flag", "values", "only NaN along the axis"),
     "none finite along": Wording("flag", "values", "no finite value along the axis"),
     "not finite first": Wording("flag", "values", "NaN or an infinity first along the axis"),
@@ -114,6 +118,8 @@ WORDINGS = {
     "converts": Wording("flag", "{about}", "{about}= other than the input's", "no conversion by {about}="),
     "list": Wording("flag", "{about}", "a list as {about}", "no list as {about}", (LIKELY, LIKELY)),
     "members": Wording("count", "{about}", "{bound} or more members in {about}", "{about} of length {at_most}"),
+    "repeats": Wording("flag", "{about}", "a repeated member in {about}", "", (ODD, ODD)),
+    "one for each axis": Wording("flag", "{about}", "a member of {about} for every axis"),
     "below zero": Wording("flag", "{about}", "negative {about}", "non-negative {about}", (PLAIN, LIKELY)),
     "number": Wording("amount", "{about}", "{about} above {bound}", "{about} below {bound}", (1.4, 1.4)),
     "greatest": Wording("amount", "{about}", "{about} above {bound}", "{about} below {bound} throughout", (1.5, 2.4)),
@@ -130,11 +136,16 @@ WORDINGS = {
     "smaller": Wording("flag", "size", "fewer elements in {about} than in {other}"),
     "above": Wording("flag", "values", "{about} above {other}", "", (ODD, ODD)),
     "equal": Wording("flag", "values", "{about} equal to {other}", "{about} nowhere equal to {other}"),
+    "nearest": Wording("amount", "values", "", "{about} and {other} less than {bound} apart", (ODD, LIKELY)),
     "both zero": Wording("flag", "values", "a 0 in both {about} and {other}"),
     "opposite": Wording("flag", "values", "opposite signs in {about} and {other}"),
     "exceeds": Wording("flag", "{about}", "{about} above {other}", "{about} not above {other}"),
-    "reaches the length": Wording("flag", "", "|{about}| at least the axis length", "|{about}| below the axis length"),
-    "passes the length": Wording("flag", "", "|{about}| above the axis length", "|{about}| within the axis length"),
+    "reaches the length": Wording(
+        "flag", "{about}", "|{about}| at least the axis length", "|{about}| below the axis length"
+    ),
+    "passes the length": Wording(
+        "flag", "{about}", "|{about}| above the axis length", "|{about}| within the axis length"
+    ),
     "size equals": Wording("flag", "values", "|{about}| equal to {other}", "", (1.4, ODD)),
     "value above": Wording("flag", "values", "{about} above {other}"),
     "value below": Wording("flag", "values", "{about} below {other}"),

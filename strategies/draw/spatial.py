@@ -1,5 +1,6 @@
 """Batches of signals, images and volumes, in either channel order, and the windows that slide over them."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from strategies.draw.shapes import chance, choice, number
@@ -82,6 +83,26 @@ def sides(value: Any, sizes: Shape, window: Shape, strides: Shape, last: bool = 
     if isinstance(value, tuple) and len(value) == 2 * axes:
         return list(zip(value[::2], value[1::2], strict=True))
     return [(each, each) for each in spread(value, axes)]
+
+
+def sliding(sizes: Shape, window: Shape, strides: Shape, amounts: Sides, rounds_up: bool = False) -> Iterator[str]:
+    """How the windows lie on the input. With `rounds_up`, the last one need not fit."""
+    for length, size, stride, (before, after) in zip(sizes, window, strides, amounts, strict=True):
+        room = before + length + after - size
+        if stride < 1:
+            raise ValueError("the windows do not move")
+        steps = -(-room // stride) if rounds_up else room // stride
+        start = steps * stride - before  # of the last window
+        holds = {
+            "a window that starts after the input's end": start >= length,
+            "a last window that is cut short": start + size > length + after,
+            "a window that reaches outside the input": before > 0 or start + size > length,
+            "elements after the last window": start + size < length,
+            "windows that overlap": steps > 0 and stride < size,
+            "gaps between windows": steps > 0 and stride > size,
+            "a window less than a stride too large": -stride < room < 0,
+        }
+        yield from (feature for feature, is_true in holds.items() if is_true)
 
 
 def is_last(args: Args) -> bool:

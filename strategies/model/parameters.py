@@ -1,6 +1,6 @@
 """An operator's parameters: their types, the strategy that draws them, and the values that they may take."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 Draw = Callable[["SearchStrategy[Any]"], Any]  # the `draw` of a composite strategy
 # Moves an operand's values to ones that the operator takes, and leaves them alone if they already are.
 Domain = Callable[[Values, Args], Values]
+# What is true of a call's arguments together, in a trigger's words. It raises ValueError if they make no sense.
+Features = Callable[[Args], Iterable[str]]
 
 UNKNOWN_MODE = "unknown"  # what a case gives as its mode to break that precondition
 
@@ -32,6 +34,7 @@ class Arguments:
     broadcasts: bool  # operands may differ in shape, and usually do not
     rank: int  # up to this, a tensor's rank is only what the operator asks for
     has_operands: bool  # False where there are only indices, or no tensors at all
+    features: Features | None
 
 
 def arguments(
@@ -41,12 +44,13 @@ def arguments(
     broadcasts: bool = False,
     rank: int = 1,
     has_operands: bool = True,
+    features: Features | None = None,
     **types: Any,
 ) -> Callable[[Callable[[Draw], Drawn]], Arguments]:
     """Declares a strategy. Each further keyword gives the `Type` of a parameter, as in `axis=AXIS`."""
     if untyped := [name for name, given in types.items() if not isinstance(given, Type)]:
         raise TypeError(f"{untyped[0]}= is neither a trait of a strategy nor the type of a parameter")
-    return lambda draw: Arguments(draw, positional, types, breaks, new_axes, broadcasts, rank, has_operands)
+    return lambda draw: Arguments(draw, positional, types, breaks, new_axes, broadcasts, rank, has_operands, features)
 
 
 @dataclass(frozen=True)

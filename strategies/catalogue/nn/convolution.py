@@ -1,6 +1,7 @@
 """Convolutions, and the sliding windows that they are made of."""
 
 import math
+from collections.abc import Iterator
 from typing import Any
 
 from strategies.answers.unspecified import is_out_of_scale
@@ -18,6 +19,7 @@ from strategies.draw.spatial import (
     padding,
     per_axis,
     sides,
+    sliding,
     spatial_sizes,
     spread,
 )
@@ -40,6 +42,17 @@ def full_sizes(sizes: Shape, window: Shape, strides: Shape, amounts: Sides) -> S
     return tuple((n - 1) * s + k - sum(pair) for n, k, s, pair in zip(sizes, window, strides, amounts, strict=True))
 
 
+def geometry(args: Args, axes: int) -> tuple[Shape, Shape, Shape, Sides]:
+    """The input's spatial sizes, the window's, the strides and the padding."""
+    sizes, strides = spatial_sizes(args, axes), spread(args.stride, axes)
+    window = dilated(args.weight.shape[2:], args.dilation)
+    return sizes, window, strides, sides(args.padding, sizes, window, strides, is_last(args))
+
+
+def patch_features(x: Shape, kernel: Any, strides: Any, paddings: Any, dilations: Any) -> Iterator[str]:
+    return sliding(x[2:], dilated(spread(kernel, 2), dilations), spread(strides, 2), around(paddings))
+
+
 def filters(axes: int, transposed: bool) -> Arguments:
     @arguments(
         "x",
@@ -53,6 +66,7 @@ def filters(axes: int, transposed: bool) -> Arguments:
         output_size=SHAPE,
         breaks=("mode",) if transposed else ("mode", "window"),
         rank=axes + 2,
+        features=None if transposed else lambda args: sliding(*geometry(args, axes)),
     )
     def drawn(draw: Draw) -> Drawn:
         data_format, groups = choice(draw, FORMATS[axes]), choice(draw, (1, 1, 1, 2, 3))
@@ -88,9 +102,7 @@ def filters(axes: int, transposed: bool) -> Arguments:
 
 def convolution(axes: int, transposed: bool, **traits: Any) -> Operator:
     def spelling(args: Args) -> Source:
-        sizes, strides = spatial_sizes(args, axes), spread(args.stride, axes)
-        window = dilated(args.weight.shape[2:], args.dilation)
-        amounts = sides(args.padding, sizes, window, strides, is_last(args))
+        sizes, window, strides, amounts = geometry(args, axes)
         even = all(before == after for before, after in amounts)
         rest = f"{{weight}}, {{bias}}, {{stride}}, {[before if even else 0 for before, _ in amounts]}"
         if not transposed:
@@ -161,6 +173,7 @@ def patches(draw: Draw, uneven: bool = True) -> tuple[Drawn, Shape, int]:
     dilations=WINDOW,
     breaks=("window",),
     rank=4,
+    features=lambda a: patch_features(a.x.shape, a.kernel_sizes, a.strides, a.paddings, a.dilations),
 )
 def image_to_cut(draw: Draw) -> Drawn:
     return _image_to_cut(draw, uneven=True)
@@ -172,7 +185,15 @@ def _image_to_cut(draw: Draw, uneven: bool) -> Drawn:
 
 
 @arguments(
-    "x", "kernel_size", kernel_size=WINDOW, stride=WINDOW, padding=WINDOW, dilation=WINDOW, breaks=("window",), rank=4
+    "x",
+    "kernel_size",
+    kernel_size=WINDOW,
+    stride=WINDOW,
+    padding=WINDOW,
+    dilation=WINDOW,
+    breaks=("window",),
+    rank=4,
+    features=lambda a: patch_features(a.x.shape, a.kernel_size, a.stride, a.padding, a.dilation),
 )
 def image_to_cut_as_in_torch(draw: Draw) -> Drawn:
     return {name.removesuffix("s"): value for name, value in _image_to_cut(draw, uneven=False).items()}

@@ -1,6 +1,8 @@
 """Pooling over fixed and adaptive windows, and its inverse."""
 
 import math
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,10 +24,11 @@ from strategies.draw.spatial import (
     padding,
     per_axis,
     sides,
+    sliding,
     spatial_sizes,
     spread,
 )
-from strategies.model.case import INFINITY
+from strategies.model.case import INFINITY, Shape
 from strategies.model.dtypes import Values
 from strategies.model.index_bounds import below
 from strategies.model.operator import Operator, Spelling
@@ -42,6 +45,17 @@ POOLED_PLACES = index_within(
 )
 
 
+def geometry(args: Args, axes: int) -> tuple[Shape, Shape, Shape, Sides]:
+    """The input's spatial sizes, the window's, the strides and the padding."""
+    sizes, kernel = spatial_sizes(args, axes), spread(args.kernel_size, axes)
+    strides = spread(args.stride or kernel, axes)
+    return sizes, kernel, strides, sides(args.padding, sizes, kernel, strides, is_last(args))
+
+
+def window_features(axes: int, args: Args) -> Iterator[str]:
+    return sliding(*geometry(args, axes), rounds_up=args.ceil_mode)
+
+
 def windows(axes: int, kind: str) -> Arguments:
     has_format = axes > 1 or kind == "lp"
     positional = ("x", "norm_type", "kernel_size") if kind == "lp" else ("x", "kernel_size")
@@ -55,6 +69,7 @@ def windows(axes: int, kind: str) -> Arguments:
         norm_type=NUMBER,
         breaks=("mode", "window") if has_format else ("window",),
         rank=axes + 2,
+        features=partial(window_features, axes),
     )
     def drawn(draw: Draw) -> Drawn:
         kernel, ceil_mode = per_axis(draw, axes, KERNELS), chance(draw, 40)
@@ -135,15 +150,13 @@ def pooled_and_places(axes: int) -> Arguments:
 
 def window_padding(args: Args, axes: int, as_image: bool = False) -> tuple[Sides, str]:
     """The padding that PyTorch cannot apply by itself, if any, and its arguments after the input."""
-    kernel = spread(args.kernel_size, axes)
-    strides = spread(args.stride or kernel, axes)
-    amounts = sides(args.padding, spatial_sizes(args, axes), kernel, strides, is_last(args))
+    sizes, kernel, strides, amounts = geometry(args, axes)
     even = all(before == after for before, after in amounts)
     mask = getattr(args, "return_mask", False)
     if (not even and (args.ceil_mode or mask)) or (mask and is_last(args)):
         raise ValueError("padding or transposing beforehand would change the windows or their indices")
     if axes == 3 and not (args.ceil_mode or mask):  # padding beforehand makes x as large as the window
-        even = even and all(size >= k for size, k in zip(spatial_sizes(args, axes), kernel, strict=True))
+        even = even and all(size >= k for size, k in zip(sizes, kernel, strict=True))
     row = [1] if as_image and axes == 1 else []
     pads = [0] * len(row) + [before if even else 0 for before, _ in amounts]
     return [] if even else amounts, f"{[*row, *kernel]}, {[*row, *strides]}, {pads}, ceil_mode={{ceil_mode}}"

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from benchmarks.mutations import MUTATIONS
+from benchmarks.faults.mutations import MUTATIONS
 from benchmarks.planted import campaign, mutated_python, shortcoming
 from fuzzer.triggers.conditions import roundest
 from fuzzer.triggers.learning import Example, learn
@@ -39,6 +39,11 @@ def test_planted_mutations_are_each_one_finding_with_the_right_trigger(tmp_path)
         (case(F + "log_softmax", x=t([1, 100])), {"a gap above 64 along the axis"}),
         (backward(case("max", x=t(np.arange(1, 9).reshape(1, 1, 2, 2, 2)), axis=(3, 2))), {"2 or more axes"}),
         (backward(case("prod", x=t([0.5]), dtype="int64")), {"an integer dtype as dtype="}),
+        (
+            case(F + "max_pool2d", x=t([[[[1]]]]), kernel_size=2, padding=1, ceil_mode=True),
+            {"a window that starts after the input's end"},
+        ),
+        (case(F + "layer_norm", x=t([1]), normalized_shape=(1,)), {"a member of normalized_shape for every axis"}),
     ],
     ids=lambda value: getattr(value, "op", ""),
 )
