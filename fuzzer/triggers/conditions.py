@@ -1,6 +1,7 @@
 """A condition is one thing that a failure needs, in a form that can be checked on any case."""
 
 import math
+import sys
 from collections import Counter
 from collections.abc import Sequence
 
@@ -126,10 +127,11 @@ def roundest(passing: float, failing: float) -> float:
         return low <= number <= high and number != failing
 
     if not math.isfinite(passing):
-        passing = math.copysign(max(2 * abs(failing), 1), passing)
+        passing = math.copysign(min(max(2 * abs(failing), 1), sys.float_info.max), passing)
         low, high = sorted((passing, failing))
     far = failing if math.isfinite(failing) else passing
-    power = math.copysign(2 ** math.floor(math.log2(max(abs(low), abs(far), abs(passing), 1e-300))), far)
+    _, exponent = math.frexp(max(abs(far), abs(passing)))
+    power = math.copysign(math.ldexp(0.5, exponent), far)
     candidates = [0, *([power] if abs(power) > 16 and high / low < 1.1 else [])] if low else [0]
     for digits in range(1, 17):
         candidates += [float(f"{each:.{digits}g}") for each in (passing, passing / 2 + far / 2, far)]

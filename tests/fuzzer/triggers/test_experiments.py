@@ -1,8 +1,11 @@
 """What a trigger says."""
 
+import math
+import sys
+
 import numpy as np
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from benchmarks.faults.mutations import MUTATIONS
@@ -59,9 +62,12 @@ def test_a_threshold_is_found_by_bisection(pair):
     assert (trigger.needs[0], "x above 5,000" in trigger.needs) == ("float32", True)
 
 
-@given(st.floats(allow_nan=False), st.floats(allow_nan=False, allow_infinity=False))
+@given(st.floats(allow_nan=False), st.floats(allow_nan=False))
+@example(1.0, sys.float_info.max)
+@example(-math.inf, -sys.float_info.max / 1.5)
+@example(sys.float_info.max, math.inf)
 def test_a_rounded_bound_still_parts_the_two_values(passing, failing):
-    assume(passing < failing < 1e300 and failing > -1e300)
+    assume(-sys.float_info.max < failing > passing)
     assert passing <= roundest(passing, failing) < failing
 
 
