@@ -58,7 +58,8 @@ def _candidates(
             columns.setdefault(measure, {})[place] = value
     inside = _meeting(examples, chosen, Measure(""))
     tensors = {each.about for each in columns if each.kind == "rank"}
-    absent = tensors - {each.about for each in examples[0].measured if each.kind in ("rank", "scalar")}
+    # A parameter that takes a tensor is not absent where it has a number.
+    absent = tensors - {each.about for each in examples[0].measured if each.kind in ("rank", "scalar", "least")}
     for measure, column in columns.items():
         wording = WORDINGS[measure.kind]
         if not absent.isdisjoint(measure[1:]) and measure.kind not in ("left out", "members"):
