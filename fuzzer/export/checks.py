@@ -74,6 +74,7 @@ class Checks:
         results, case = self._op.results, self._failure.case
         if (
             not right.size
+            or case.broken
             or results.random
             or results.invariant
             or results.equivalent

@@ -4,7 +4,7 @@ import pytest
 
 from fuzzer.export.unit_test import unit_test
 from strategies.catalogue import lookup
-from tests.cases import case, respelled, t
+from tests.cases import case, index, respelled, t
 from tests.engine import investigated, unittest_passes
 
 SEGFAULT = "__import__('ctypes').string_at(0)"
@@ -26,6 +26,14 @@ def test_a_test_checks_the_static_graph_too(pair, tmp_path):
     found = investigated(pair, respelled(right, paddle="x * 1"), case("neg", x=t([1])))
     fixed_in_eager_mode = respelled(right, paddle="x * (-1 if paddle.in_dynamic_mode() else 1)")
     assert not unittest_passes(tmp_path, fixed_in_eager_mode, found)
+
+
+def test_the_test_of_an_accepted_invalid_call_wants_an_exception(pair, tmp_path):
+    lenient = respelled("Tensor.__setitem__", paddle="x * 1")
+    call = case(lenient.name, form="method", broken="index", x=t([1]), item=(index([104]),), value=t([1]))
+    found = investigated(pair, lenient, call)
+    strict = respelled(lenient, paddle="x.reshape([7])")
+    assert [unittest_passes(tmp_path, each, found) for each in (lenient, strict)] == [False, True]
 
 
 def test_the_test_of_a_symmetric_matrixs_gradient_passes_after_the_fix(pair, tmp_path):
