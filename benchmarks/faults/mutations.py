@@ -94,14 +94,14 @@ def scribbling(real: Any, x: Any, *args: Any, **options: Any) -> Any:
 off = partial(Mutation, fault=one_element_off, kind="value")
 F, SEVERAL = "nn.functional.", "several elements|elements or more|axes longer than 1|axis length of 2"
 DIGITS = r"a fraction in|float32 rounds|\|x\| above"
+HAS_AN_AXIS = "rank 1 or more"  # `along` spares a 0-d tensor
 MUTATIONS = [
     *(off(op, "one element off by 1e-3", always) for op in ("sin", "atan", "erf", "mean", f"{F}softsign")),
-    *(off(op, "only on the last axis", LAST_AXIS, needs=("the last axis",)) for op in ("cumsum", "logcumsumexp")),
     *(
-        off(F + op, "only on the last axis", LAST_AXIS, needs=("the last axis",), implied="rank 1 or more")
-        for op in ("softmax", "log_softmax")
+        off(op, "only on the last axis", LAST_AXIS, needs=("the last axis",), implied=HAS_AN_AXIS)
+        for op in ("cumsum", "logcumsumexp", f"{F}softmax", f"{F}log_softmax")
     ),
-    off("cumprod", "only on the first axis", FIRST_AXIS, needs=("the first axis",)),
+    off("cumprod", "only on the first axis", FIRST_AXIS, needs=("the first axis",), implied=HAS_AN_AXIS),
     *(Mutation(op, "only when empty", EMPTY, with_an_extra_axis, "shape", ("empty x",)) for op in ("exp", "roll")),
     Mutation("floor", "refuses when empty", EMPTY, refusing, "rejects", ("empty x",)),
     Mutation("sqrt", "crashes when empty", EMPTY, crashing, "crash", ("empty x",)),
