@@ -27,6 +27,7 @@ class UnavailableError(OpfuzzError):
 def unknown(what: str, typed: str, known: Iterable[str], otherwise: str | None = None) -> InputError:
     """The error for a mistyped name: it suggests the nearest, or else says `otherwise` or lists them all."""
     names = list(known)
-    near = difflib.get_close_matches(typed.lower()[:100], names, n=1, cutoff=0.7)
+    spelt = {name.lower(): name for name in names}
+    near = [spelt[each] for each in difflib.get_close_matches(typed.lower()[:100], spelt, n=1, cutoff=0.7)]
     hint = f"Choose from {', '.join(names)}." if otherwise is None else otherwise
     return InputError(f"unknown {what} {typed[:100]!r}. {f'Did you mean {near[0]!r}?' if near else hint}".rstrip())

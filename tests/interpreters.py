@@ -8,21 +8,47 @@ from importlib.util import find_spec
 from pathlib import Path
 
 # PyTorch's CPU build, made to pass for one with two GPUs, and without Paddle. `fault` sets an error that comes late
-# and stays, as a real device's does. This exercises opfuzz's side of a GPU, and says nothing of CUDA's.
+# and stays, as a real device's does, and a child cannot use a device that its parent has touched. This exercises
+# opfuzz's side of a GPU, and says nothing of CUDA's.
 SIMULATED_GPU = """
-import sys, torch
+import os, sys, torch
 sys.modules["paddle"] = None
 state = {"error": None, "device": None}
 def synchronize():
+    if state.setdefault("owner", os.getpid()) != os.getpid():
+        raise RuntimeError("CUDA error: initialization error")
     if state["error"]:
         raise RuntimeError(state["error"] + "\\nFor debugging consider passing CUDA_LAUNCH_BLOCKING=1")
-torch.cuda.is_available = lambda: True
+torch.cuda.is_available = lambda: synchronize() or True
 torch.cuda.device_count = lambda: 2
 torch.cuda.set_device = lambda number: state.update(device=number)
 torch.set_default_device = lambda device: None
 torch.cuda.synchronize = synchronize
 torch.Tensor.cuda = lambda tensor: synchronize() or tensor
 torch.fault = lambda error: state.update(error=error)
+torch.state = state
+"""
+# Paddle's CPU build, made to pass for one with two GPUs. As in a real one, the import itself starts CUDA.
+SIMULATED_PADDLE_GPU = """
+import importlib.machinery, os, sys
+def simulate(paddle):
+    owner, state = os.getpid(), {"device": "cpu"}
+    def synchronize():
+        if os.getpid() != owner:
+            raise OSError("(External) CUDA error(3), initialization error.")
+    paddle.is_compiled_with_cuda = lambda: True
+    paddle.device.get_available_device = lambda: ["gpu:0", "gpu:1"]
+    paddle.set_device = lambda device: synchronize() or state.update(device=device)
+    paddle.get_device = lambda: state["device"]
+    paddle.device.synchronize = synchronize
+class Finder:
+    def find_spec(self, name, *_):
+        if name == "paddle":
+            spec = importlib.machinery.PathFinder.find_spec(name)
+            run = spec.loader.exec_module
+            spec.loader.exec_module = lambda module: run(module) or simulate(module)
+            return spec
+sys.meta_path.insert(0, Finder())
 """
 
 

@@ -1,12 +1,27 @@
 """How many jobs or slots a machine has room for."""
 
 import os
+from collections.abc import Sequence
+from contextlib import closing
 
-from fuzzer.execution.sandbox import physical_memory
+from fuzzer.execution.sandbox import Sandbox, physical_memory
+from fuzzer.targets.target import Target
 
 JOB_BYTES = 1 << 30  # a job with its two sandboxes
 
 
-def default_jobs(big_bytes: int | None = None) -> int:
-    """One for each core that this process may use, as far as memory allows."""
-    return max(1, min(len(os.sched_getaffinity(0)), physical_memory() // (JOB_BYTES + (big_bytes or 0))))
+def default_jobs(big_bytes: int | None = None, threads: int = 1) -> int:
+    """As many as the cores that this process may use can run at once, as far as memory allows."""
+    return max(1, min(len(os.sched_getaffinity(0)) // threads, physical_memory() // (JOB_BYTES + (big_bytes or 0))))
+
+
+def devices_for(targets: Sequence[Target]) -> int:
+    """How many devices the jobs can spread over. 0 if all run on the CPU."""
+    counts = [1 if ":" in target.device else _count(target) for target in targets if not target.on_cpu]
+    return min(counts, default=0)
+
+
+def _count(target: Target) -> int:
+    with closing(Sandbox(target, check_heap=False)) as sandbox:
+        sandbox.ready()
+        return sandbox.devices

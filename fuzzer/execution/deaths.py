@@ -3,7 +3,6 @@
 import re
 import signal
 
-from fuzzer.runner.execute import DEVICE_ERROR
 from fuzzer.targets.library import Library
 from fuzzer.targets.outcome import CORRUPTION, EXIT_CODE, Outcome
 
@@ -24,6 +23,6 @@ def device_fault(error: str, log: str, library: Library) -> Outcome:
     """An assertion in a kernel is how an index out of bounds is refused on a GPU. Any other fault is a crash."""
     if assertion := re.search(r"Assertion `.*` failed.*", log) or re.search("device-side assert triggered", error):
         return Outcome("raised", error=f"RuntimeError: {assertion[0][:500]}", sticky=True)
-    fault = DEVICE_ERROR.search(error)
+    fault = re.search(library.errors.device_errors, error)
     first_line = error[fault.start() if fault else 0 :].partition("\n")[0]
     return Outcome("crashed", error=library.errors.headline(first_line).rstrip("."))

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 
 import msgspec
 
-from fuzzer.execution.sandbox import ENVIRONMENT, FUZZER
+from fuzzer.execution.environment import QUIET
+from fuzzer.execution.sandbox import FUZZER
 from fuzzer.targets.target import Target
 from strategies.errors import InputError, UnavailableError
 from strategies.model.operator import Operator
@@ -35,7 +36,7 @@ def take_inventory(target: Target) -> Inventory:
     command = [target.python or sys.executable, str(FUZZER / target.library.runner_file(api.script)), *api.modules]
     try:
         ended = subprocess.run(
-            command, capture_output=True, env=os.environ | ENVIRONMENT, timeout=target.backend.start_seconds
+            command, capture_output=True, env=os.environ | QUIET, timeout=target.backend.start_seconds
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise UnavailableError(f"target {target} cannot start: {error}") from None

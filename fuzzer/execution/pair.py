@@ -14,7 +14,7 @@ from fuzzer.execution.selftest import unusable_layouts
 from fuzzer.oracle.arbitration import Arbiter, arbitrate
 from fuzzer.oracle.effects import is_suspect, lost_beside_the_reference
 from fuzzer.oracle.judge import judge, plainly_agree
-from fuzzer.oracle.verdict import Inquiry, Side, T, Trial
+from fuzzer.oracle.verdict import SIDES, Inquiry, Side, T, Trial
 from fuzzer.targets.location import Watched
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.render import render
@@ -53,7 +53,7 @@ def _with_lost_support(op: Operator, trial: Trial) -> Trial:
 
 
 class Pair:
-    """It starts its two sandboxes, unless it shares ones that are already `started`."""
+    """It starts its two sandboxes, unless it shares ones that are already `started`. `exactly` is as for a sandbox."""
 
     def __init__(
         self,
@@ -61,15 +61,19 @@ class Pair:
         reference: Target,
         interrupted: Callable[[], bool] = lambda: False,
         started: Mapping[Side, Sandbox] | None = None,
+        *,
+        exactly: bool = False,
     ) -> None:
-        self.targets: dict[Side, Target] = {"subject": subject, "reference": reference}
         self.backends = subject.backend, reference.backend
         self.sandboxes: dict[Side, Sandbox] = {}
         try:
-            for side, target in self.targets.items():
+            for side, target in zip(SIDES, (subject, reference), strict=True):
                 check_heap = side == "subject" or self.shares_kernels
-                self.sandboxes[side] = started[side] if started else Sandbox(target, interrupted, check_heap=check_heap)
+                self.sandboxes[side] = (
+                    started[side] if started else Sandbox(target, interrupted, check_heap=check_heap, exactly=exactly)
+                )
             self.builds: dict[Side, Build] = {side: sandbox.ready() for side, sandbox in self.sandboxes.items()}
+            self.targets: dict[Side, Target] = {side: sandbox.target for side, sandbox in self.sandboxes.items()}
             self._succeeds_the_reference = self.builds["subject"].may_succeed(self.builds["reference"])
             self._unusable = set.union(*map(unusable_layouts, self.sandboxes.values()))
         except BaseException:
@@ -120,7 +124,7 @@ class Pair:
     def run_in_new_server(self, op: Operator, case: Case) -> Outcome:
         """On the subject. It takes seconds, and gets memory that is laid out in another way."""
         with closing(
-            Sandbox(self.targets["subject"], self.sandboxes["subject"].interrupted, check_heap=True)
+            Sandbox(self.targets["subject"], self.sandboxes["subject"].interrupted, check_heap=True, exactly=True)
         ) as sandbox:
             return sandbox.run([self.rendering(op, case, "subject")], PATIENT)[0]
 

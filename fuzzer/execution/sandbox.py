@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,32 +18,22 @@ import msgspec
 
 from fuzzer.codegen.rendering import Rendering
 from fuzzer.execution.deaths import death, device_fault
+from fuzzer.execution.environment import sandbox_environment
 from fuzzer.execution.installation import Installation
 from fuzzer.targets.outcome import CORRUPTION, MEMORY_CAP_PASSED, Outcome
+from fuzzer.targets.render import render_expression
+from fuzzer.targets.settings import flags_of_the_shell, is_understood, refuse_unknown_flags, written
 from fuzzer.targets.target import Build, Target
 from strategies.errors import UnavailableError
+from strategies.model.case import Tensor
 from strategies.model.dtypes import CARRIER
 
 FUZZER = Path(__file__).parent.parent
 POISON, OTHER_POISON = 165, 60
-# Exported scripts set these too, so that they meet the same memory.
-ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",  # a thread pool does not survive a fork
-    "OPENBLAS_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "GLOG_minloglevel": "2",
-}
-# Full precision, and deterministic kernels where the libraries have them.
-CUDA_ENVIRONMENT = {
-    "NVIDIA_TF32_OVERRIDE": "0",
-    "CUBLAS_WORKSPACE_CONFIG": ":4096:8",
-    "FLAGS_cudnn_deterministic": "1",
-    "FLAGS_embedding_deterministic": "1",
-}
-# A new child spends half a second on its first CUDA call, and the first use of a library loads its kernels.
-CUDA_EXTRA_CPU_SECONDS, CUDA_EXTRA_STALL_SECONDS = 2.0, 15.0
-# glibc checks each block as it is freed, so a write past its end kills the case that made it, not a later one.
-HEAP_CHECKS = {"LD_PRELOAD": "libc_malloc_debug.so.0", "MALLOC_CHECK_": "3"}
+# The first use of each of a device's libraries loads its kernels.
+DEVICE_EXTRA_CPU_SECONDS, DEVICE_EXTRA_STALL_SECONDS = 2.0, 15.0
+# A device is full if it has no room for this many float32s, a GiB. It gets so long to make room.
+ROOM_ELEMENTS, ROOM_SECONDS, ROOM_PAUSE_SECONDS = 1 << 28, 60.0, 1.0
 MEMORY_FOLDER = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 # A campaign's cases are smaller than this. A traced call may be a product of large matrices, and gets time for it.
 SMALL_BYTES, SECONDS_PER_BYTE = 1 << 17, 1e-6
@@ -51,6 +42,7 @@ STALL_PER_CPU_SECOND = 4  # on a busy machine
 POLL_SECONDS = 0.1
 CLOSE_SECONDS = 0.3
 LOG_TAIL_BYTES = 1 << 16
+MOST_CAUSE = 500  # characters
 
 _decode_outcome = msgspec.json.Decoder(Outcome).decode
 _CARRIER_NAMES = {dtype: carrier.name for dtype, carrier in CARRIER.items()}
@@ -84,10 +76,21 @@ PATIENT = Conditions(cpu_seconds=1.0, stall_seconds=5.0, fresh=True)
 
 
 class Sandbox:
-    """Starts in the background. `submit` a batch, then `collect` its outcomes."""
+    """Starts in the background. `submit` a batch, then `collect` its outcomes.
 
-    def __init__(self, target: Target, interrupted: Callable[[], bool] = lambda: False, *, check_heap: bool) -> None:
+    Once it is `ready`, the shell's flags are among the settings of its `target`. With `exactly` they are left out.
+    """
+
+    def __init__(
+        self,
+        target: Target,
+        interrupted: Callable[[], bool] = lambda: False,
+        *,
+        check_heap: bool,
+        exactly: bool = False,
+    ) -> None:
         self.target, self._backend = target, target.backend
+        self._shell_flags = {} if exactly else flags_of_the_shell(os.environ)
         self._run_in_child = 0  # cases
         self._conditions = ROUTINE  # of the last batch
         self.interrupted = interrupted
@@ -96,17 +99,12 @@ class Sandbox:
         self._request, self._outcomes, self._log = (self._shared_file() for _ in range(3))
         files = (str(FUZZER / each) for each in ("runner/server.py", self._backend.adapter_file))
         command = [target.python or sys.executable, *files, target.device]
-        # opfuzz's own settings hold passwords, of which a framework has no need.
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("OPFUZZ_", "PGPASS"))}
-        environment = inherited | ENVIRONMENT | (CUDA_ENVIRONMENT if target.on_gpu else {})
-        environment |= self._backend.environment
+        environment = sandbox_environment(target, self._shell_flags, check_heap=check_heap)
         if self._backend.writes_files:
             folder = tempfile.TemporaryDirectory(prefix="opfuzz-", dir=MEMORY_FOLDER, ignore_cleanup_errors=True)
             environment["TMPDIR"] = self._files.enter_context(folder)
-        os.write(self._request, msgspec.json.encode(self._backend.greeting()))
-        if check_heap:
-            preload = f"{os.environ.get('LD_PRELOAD', '')} {HEAP_CHECKS['LD_PRELOAD']}".strip()
-            environment |= HEAP_CHECKS | {"LD_PRELOAD": preload}
+        in_child = target.library.import_starts_devices and not target.on_cpu
+        os.write(self._request, msgspec.json.encode({"greeting": self._backend.greeting(), "in_child": in_child}))
         try:
             self._server = subprocess.Popen(
                 [*command, str(self._request), str(self._outcomes)],
@@ -123,20 +121,31 @@ class Sandbox:
             raise UnavailableError(f"target {target} cannot start: {error.strerror}.") from error
 
     def ready(self) -> Build:
-        """Waits until the framework is imported."""
+        """Waits until the framework is imported, and the device has started."""
         if self._build is None:
             reply = self._reply(self._backend.start_seconds)
-            if "error" in reply:
-                cause = (
-                    f"{reply['error'].rstrip('.')}. {self._backend.install}"
-                    if self._backend.install
-                    else reply["error"]
-                )
-                raise UnavailableError(f"target {self.target} cannot import its framework: {cause}")
+            if "failed" in reply:
+                raise self._cannot(reply)
+            self._settle_flags(reply.get("flags", {}), f"{self._backend.name} {reply['version']}")
+            self.devices: int = reply.get("devices", 0)  # of its kind
             self._installation = Installation(reply["folder"], self._backend.source_suffixes)
-            identity = reply["version"], reply["commit"], self._installation.fingerprint
-            self._build = Build(self.target.framework, self.target.device_kind, *identity, reply["environment"])
+            identity = reply["version"], reply["commit"], self._installation.fingerprint, reply["environment"]
+            self._build = Build(
+                self.target.framework, self.target.device_kind, *identity, written(self.target.settings)
+            )
         return self._build
+
+    def _settle_flags(self, types: dict[str, str], build: str) -> None:
+        """A flag in the shell may be another program's, so one that the build ignores is no error."""
+        refuse_unknown_flags(self.target.settings, types, build)
+        in_effect = {name: value for name, value in self._shell_flags.items() if is_understood(name, value, types)}
+        settings = tuple(sorted((in_effect | dict(self.target.settings)).items()))
+        self.target = msgspec.structs.replace(self.target, settings=settings)
+
+    def _cannot(self, reply: dict[str, Any]) -> UnavailableError:
+        cause = self._backend.library.errors.headline(reply["error"])[:MOST_CAUSE] or self._last_words()
+        advice = f". {self._backend.install}" if self._backend.install else ""
+        return UnavailableError(f"target {self.target} cannot {reply['failed']}: {cause.rstrip('.')}{advice or '.'}")
 
     def refuse_if_reinstalled(self) -> None:
         """A library imports some of its modules late, and then fails or mixes two builds if its files have changed."""
@@ -150,15 +159,17 @@ class Sandbox:
         self._submitted, self._conditions = renderings, conditions
         for descriptor in (self._request, self._outcomes, self._log):
             os.ftruncate(descriptor, 0)
-        cpu_seconds = conditions.cpu_seconds + self._backend.extra_seconds
+        cpu_seconds = conditions.cpu_seconds * self.target.threads + self._backend.extra_seconds
         stall_seconds = conditions.stall_seconds + STALL_PER_CPU_SECOND * self._backend.extra_seconds
-        if self.target.on_gpu:
-            cpu_seconds, stall_seconds = cpu_seconds + CUDA_EXTRA_CPU_SECONDS, stall_seconds + CUDA_EXTRA_STALL_SECONDS
+        if not self.target.on_cpu:
+            cpu_seconds += DEVICE_EXTRA_CPU_SECONDS
+            stall_seconds += DEVICE_EXTRA_STALL_SECONDS
         largest = max((sum(len(array[2]) for array in each.data.values()) for each in renderings), default=0)
         if largest > SMALL_BYTES:
             cpu_seconds, stall_seconds = (each + largest * SECONDS_PER_BYTE for each in (cpu_seconds, stall_seconds))
         request = {"renderings": renderings, "dtypes": _CARRIER_NAMES, "cpu_seconds": cpu_seconds}
         request |= {"one_by_one": conditions.one_by_one, "watched": conditions.watched}
+        request |= {"device_errors": self._backend.library.errors.device_errors}
         os.write(
             self._request,
             msgspec.json.encode(
@@ -174,10 +185,35 @@ class Sandbox:
 
     def collect(self) -> list[Outcome]:
         """The outcomes up to and including the first that ends the child or fills the batch. The rest have not run."""
+        outcomes = self._collect()
+        if self.target.on_cpu or outcomes[-1].error != MEMORY_CAP_PASSED:
+            return outcomes
+        # Other processes share a device's memory, so a case is blamed only if it fails again with room to spare.
+        last, conditions = self._submitted[len(outcomes) - 1], self._conditions
+        self._wait_for_room()
+        self.submit([last], conditions)
+        return outcomes[:-1] + self._collect()
+
+    def _wait_for_room(self) -> None:
+        """Each try takes a new child, which also frees what the last one held."""
+        source = f"x + 0 * {self._backend.library.name}.zeros([{ROOM_ELEMENTS}])[0]"
+        probe, by = render_expression(source, Tensor.of([0], "float32"), self.target), time.monotonic() + ROOM_SECONDS
+        while time.monotonic() < by:
+            self.submit([probe], PATIENT)
+            if self._collect()[0].status == "returned":
+                return
+            time.sleep(ROOM_PAUSE_SECONDS)
+        raise UnavailableError(f"the device of target {self.target} is full: it has had no GiB free for a minute.")
+
+    def _collect(self) -> list[Outcome]:
         reply, library = self._reply(None), self._backend.library
         read, outcomes = library.errors.read, list[Outcome]()
-        written = os.pread(self._outcomes, os.fstat(self._outcomes).st_size, 0)
-        for line in written.split(b"\n")[1:-1]:
+        if "failed" in reply:  # no new child could be had
+            if read(Outcome("raised", error=reply["error"])).reading.out_of_memory:
+                return [read(Outcome("hung", error=MEMORY_CAP_PASSED))]
+            raise self._cannot(reply)
+        lines = os.pread(self._outcomes, os.fstat(self._outcomes).st_size, 0)
+        for line in lines.split(b"\n")[1:-1]:
             try:
                 outcome = read(_decode_outcome(line))
             except (msgspec.DecodeError, UnicodeDecodeError):
@@ -195,7 +231,7 @@ class Sandbox:
                 read(self._backend.interpret(death(reply["exit_code"], reply["stalled"], log, library), log))
             )
             self._run_in_child = 0
-            if not written and len(self._submitted) > 1 and not self._conditions.one_by_one:
+            if not lines and len(self._submitted) > 1 and not self._conditions.one_by_one:
                 # It died while it made the inputs of all cases. If it now lives, an earlier batch damaged its heap.
                 again = self.run(self._submitted, replace(self._conditions, one_by_one=True))
                 return again if again[-1].died else outcomes
@@ -224,6 +260,9 @@ class Sandbox:
         start = max(os.fstat(self._log).st_size - size, 0)
         return os.pread(self._log, size, start).decode(errors="replace").strip()
 
+    def _last_words(self) -> str:
+        return self.log_tail().rpartition("\n")[2][:200] or "it printed nothing"
+
     def _reply(self, seconds: float | None) -> dict[str, Any]:
         assert self._server.stdout
         waited, line = 0.0, b""
@@ -237,8 +276,7 @@ class Sandbox:
             elif chunk := self._server.stdout.read(1 << 16):
                 line += chunk
             else:
-                last_words = self.log_tail().rpartition("\n")[2][:200] or "it printed nothing"
-                raise UnavailableError(f"the sandbox of target {self.target} ended: {last_words}")
+                raise UnavailableError(f"the sandbox of target {self.target} ended: {self._last_words()}")
         try:
             return msgspec.json.decode(line.splitlines()[-1], type=dict[str, Any])
         except (msgspec.DecodeError, UnicodeDecodeError):

@@ -27,23 +27,24 @@ def unusable_layouts(sandbox: Sandbox) -> set[tuple[str, Layout]]:
                 continue
             if layout == "contiguous" and (dtype == "float32" or outcome.status != "unprepared"):
                 cause = _cause(outcome, target) or "its values change on the way. Does this NumPy suit the framework?"
-                what = "start" if outcome.exited else f"make a {dtype} tensor"
-                raise UnavailableError(f"target {target} cannot {what}: {cause}")
+                raise UnavailableError(f"target {target} cannot make a {dtype} tensor: {cause}")
             unusable.add((dtype, layout))
     return unusable
 
 
 def examine(target: Target) -> tuple[Build, int]:
-    """Starts the target and tests it. Gives its build, and how many GPUs it sees if it is on one."""
+    """Starts the target and tests it. Gives its build, and how many devices of its kind it sees, CPUs aside."""
     with closing(Sandbox(target, check_heap=False)) as sandbox:
         unusable_layouts(sandbox)
-        if not target.on_gpu:
-            return sandbox.ready(), 0
-        counting = render_expression(target.library.gpu_count(), Tensor.of([0], "int64"), target)
-        [outcome] = sandbox.run([counting], PATIENT)
-        if not outcome.outputs:
-            raise UnavailableError(f"target {target} cannot count its GPUs: {_cause(outcome, target)}")
-        return sandbox.ready(), int(outcome.outputs[0].values.item())
+        return sandbox.ready(), sandbox.devices
+
+
+def ignores_autocast(sandbox: Sandbox) -> bool:
+    """Paddle's does nothing on a CPU, and on a device that lacks the dtype."""
+    if not sandbox.target.autocast:
+        return False
+    product = render_expression("x @ x", Tensor.of([[1]], "float32"), sandbox.target)
+    return [each.dtype for each in sandbox.run([product], PATIENT)[0].outputs] == ["float32"]
 
 
 def _cause(outcome: Outcome, target: Target) -> str:

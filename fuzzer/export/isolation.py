@@ -1,20 +1,13 @@
 """The process in which an export runs its call: its environment, and its limits on time and memory."""
 
-import re
 from typing import Any
 
-from fuzzer.execution.sandbox import (
-    CUDA_ENVIRONMENT,
-    CUDA_EXTRA_STALL_SECONDS,
-    ENVIRONMENT,
-    HEAP_CHECKS,
-    PATIENT,
-    POISON,
-)
+from fuzzer.execution.environment import HEAP_CHECKS, target_environment
+from fuzzer.execution.sandbox import DEVICE_EXTRA_STALL_SECONDS, PATIENT, POISON
 from fuzzer.findings.finding import Finding
 from fuzzer.minimize.replay import HEAP_REPEATS
 from fuzzer.oracle.verdict import Failure
-from fuzzer.runner.server import MEMORY_CAP
+from fuzzer.runner.forked import MEMORY_CAP
 from fuzzer.targets.outcome import CORRUPTION
 from fuzzer.targets.target import Target
 
@@ -26,8 +19,7 @@ ATTEMPTS = {"crash": 8}  # processes. A crash that turns on one bit of an addres
 
 
 def environment_for(target: Target) -> dict[str, str]:
-    own = dict(target.backend.environment) | (CUDA_ENVIRONMENT if target.on_gpu else {})
-    return ENVIRONMENT | HEAP_CHECKS | {"MALLOC_PERTURB_": str(POISON)} | own
+    return target_environment(target) | HEAP_CHECKS | {"MALLOC_PERTURB_": str(POISON)}
 
 
 def shapes_if_it_survives(failure: Failure) -> list[list[int]]:
@@ -41,13 +33,14 @@ def limits(finding: Finding) -> dict[str, Any]:
     if case.recipe:
         once = {"attempts": 1, "repeats": 1, "cpu_seconds": 0}
         return once | {"wall_seconds": BIG_WALL_SECONDS, "memory_cap": f"{case.recipe.memory >> 20} << 20"}
-    slowness = (CUDA_EXTRA_STALL_SECONDS if target.on_gpu else 0) + HEAP_REPEATS * target.backend.extra_seconds
+    slowness = (0 if target.on_cpu else DEVICE_EXTRA_STALL_SECONDS) + HEAP_REPEATS * target.backend.extra_seconds
+    cpu_seconds = CPU_SECONDS * target.threads + target.backend.extra_seconds
     return {
         "attempts": ATTEMPTS.get(kind, 1),
         "repeats": HEAP_REPEATS if kind == "crash" or case.repeat > 1 else 1,
-        "cpu_seconds": CPU_SECONDS + target.backend.extra_seconds if kind == "hang" and not target.on_gpu else 0,
+        "cpu_seconds": cpu_seconds if kind == "hang" and target.on_cpu else 0,
         "wall_seconds": WALL_SECONDS.get(kind, 60) + int(slowness),
-        "memory_cap": f"{MEMORY_CAP['cpu'] >> 30} << 30",
+        "memory_cap": f"{MEMORY_CAP >> 30} << 30",
     }
 
 
@@ -55,4 +48,4 @@ def fatal_errors(finding: Finding) -> str:
     """Source for a pattern of the exceptions that are no refusal: the cap on memory, and a fault of the device."""
     target = finding.target(finding.side)
     pattern = target.library.errors.memory_pattern
-    return repr(f"{pattern}|{re.escape(finding.failure.at_fault.error)}" if target.on_gpu else pattern)
+    return repr(pattern if target.on_cpu else f"{pattern}|{target.library.errors.device_errors}")

@@ -24,7 +24,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
     other_side: Side = "reference" if verdict.side == "subject" else "subject"
     target, rendering = finding.target(verdict.side), finding.rendering(op, verdict.side)
     backend, library, grad = target.backend, target.library, bool(rendering.differentiate)
-    copied = [(library.adapter_file, name) for name in ("use_device", "synchronize")] if target.on_gpu else []
+    copied = [] if target.on_cpu else [(library.adapter_file, name) for name in ("use_device", "synchronize")]
     copied.append((backend.fetch_file, "fetch"))
     if verdict.expected:
         copied.append(("oracle/tolerance.py", "differing"))

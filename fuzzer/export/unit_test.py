@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from fuzzer.codegen.inlining import template
 from fuzzer.codegen.validate import validate
+from fuzzer.execution.environment import variables_for
 from fuzzer.explanation.grounds import grounds
 from fuzzer.export.checks import Checks
 from fuzzer.export.isolation import environment_for, fatal_errors, limits
@@ -41,8 +42,10 @@ def unit_tests(findings: Sequence[Exported]) -> str:
 def _test(op: Operator, finding: Finding, finding_id: int, found_on: str) -> dict[str, Any]:
     validate(op, finding.case)
     failure, case, target = finding.failure, finding.case, finding.target(finding.side)
-    isolated = finding.kind in ("crash", "hang", "unstable") and not finding.observed.plain_crash
-    graph = None if isolated or case.recipe or op.results.random else target.backend.as_a_graph(op, case)
+    needs_known_memory = finding.kind in ("crash", "hang", "unstable") and not finding.observed.plain_crash
+    isolated = needs_known_memory or bool(variables_for(target))  # a library reads those as it is imported
+    has_no_graph = isolated or case.recipe or op.results.random or target.autocast
+    graph = None if has_no_graph else target.backend.as_a_graph(op, case)
     steps, checks = finding.listing(op, finding.side), Checks(op, finding)
     if graph:
         function, inputs = as_forward(target.backend.call(op, case), case)
@@ -59,7 +62,7 @@ def _test(op: Operator, finding: Finding, finding_id: int, found_on: str) -> dic
         "refusal": _refusal(finding),
         "graph": graph,
         "isolated": isolated,
-        "on_gpu": target.on_gpu,
+        "on_cpu": target.on_cpu,
         "environment": environment_for(target),
         "fatal_errors": fatal_errors(finding),
         **limits(finding),

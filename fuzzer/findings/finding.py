@@ -38,7 +38,7 @@ class Observations(Struct, frozen=True, omit_defaults=True):
 class Finding(Struct, frozen=True):
     signature: str
     kind: Kind  # the verdict's, or "unstable" where that result turned out to vary
-    subject: str  # each a framework and a device, such as "paddle:cpu"
+    subject: str  # each the place of a target, such as "paddle:cpu+threads=4"
     reference: str
     failure: Failure  # the minimal one
     facts: tuple[Fact, ...]  # of the minimal case

@@ -9,6 +9,7 @@ import msgspec
 from fuzzer.findings.essential_facts import without_accidents
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.verdict import Failure, Side
+from fuzzer.targets.settings import written
 from fuzzer.targets.target import parse_place
 from fuzzer.triggers.fact import Facts
 
@@ -21,12 +22,12 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     facts: tuple[str, ...] = ()  # the minimal case has these, and without `error` no other that matters
     dtypes: tuple[str, ...] = ()  # the minimal case has one of these; by default any
     error: str = ""  # a part of the error text of the side at fault
-    subject: str = "paddle"  # a framework, or a framework and a device
+    subject: str = "paddle"  # a framework, perhaps with a device, and then perhaps with settings
     reference: str = "torch"
     at_fault: Side = "subject"
 
     def matches(self, failure: Failure, found: Facts, subject: str, reference: str) -> bool:
-        """`subject` and `reference` are each a framework and a device."""
+        """`subject` and `reference` are each the place of a target."""
         if failure.case.op not in self.ops or failure.verdict.symptom != (self.kind, self.at_fault):
             return False
         if not (_names(self.subject, subject) and _names(self.reference, reference)):
@@ -45,7 +46,8 @@ def _names(pattern: str, place: str) -> bool:
     """What is by design in a library's eager mode is so in its other back ends, and in a library that follows it."""
     target = parse_place(place)
     frameworks = filter(None, (target.framework, target.backend.eager, target.library.stands_in_for))
-    return any(pattern in (framework, f"{framework}:{target.device}") for framework in frameworks)
+    endings = ("", f":{target.device}", f":{target.device}{written(target.settings)}")
+    return any(pattern == framework + ending for framework in frameworks for ending in endings)
 
 
 @cache

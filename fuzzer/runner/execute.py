@@ -25,8 +25,6 @@ REARM_SECONDS = 0.005  # the CPU timer is not worth a system call for each case
 MAX_ERROR_CHARACTERS = 2000
 BATCH_BYTES = 16 << 20  # of outcomes. Small inputs can give large results, so past this the rest is left for later.
 BACKWARD_BEGINS = "The backward pass begins.\n"  # in the log of a watched call
-# A device's own failure, as against a framework's check. A launch error is not sticky, so only its text shows it.
-DEVICE_ERROR = re.compile(r"CUDA error|CU(BLAS|DNN|FFT|SOLVER|SPARSE) error")
 
 
 @lru_cache(maxsize=4096)
@@ -69,12 +67,19 @@ def find_mallopt(libc: ctypes.CDLL) -> Any:
 
 class Executor:
     def __init__(self, adapter: Any, device: str) -> None:
-        self.adapter = adapter
+        self.adapter, self.device = adapter, device
         self.on_cpu = device == "cpu"
         self.modules = {"np": np, **adapter.SCOPE}
         self.before_call = getattr(adapter, "before_call", None)
         self.libc = ctypes.CDLL(None)
         self.mallopt = find_mallopt(self.libc)
+
+    def start_device(self) -> dict[str, int]:
+        self.adapter.use_device(self.device)
+        if self.on_cpu:
+            return {}
+        self.adapter.synchronize()  # the first call that needs the device takes half a second
+        return {"devices": self.adapter.device_count()}
 
     def allow(self, seconds: float, until_next_case: bool = False) -> None:
         """The timer's signal ends the process, even inside a kernel that never returns. It counts user time alone,
@@ -88,7 +93,7 @@ class Executor:
             self.mallopt(M_PERTURB, request["poison"])
         self.dtypes = {name: np.dtype(carrier) for name, carrier in request["dtypes"].items()}
         renderings, self.max_output_bytes = request["renderings"], request["max_output_bytes"]
-        self.watched = request["watched"]
+        self.watched, self.device_errors = request["watched"], request["device_errors"]
         if self.watched:
             self.adapter.watch(self.watched)
         self.allow(0.001 * len(renderings) + request["cpu_seconds"], until_next_case=True)
@@ -179,7 +184,7 @@ class Executor:
     def device_fault(self, outcome: bytes) -> bytes | None:
         """Waits for the device, whose errors come late, so that one lands on the case that caused it."""
         error = json.loads(b"{%b}" % outcome).get("error", "") if b'"error":' in outcome else ""
-        if DEVICE_ERROR.search(error):
+        if re.search(self.device_errors, error):  # a launch error does not stay, so only its text shows it
             return json.dumps(error).encode()
         try:
             self.adapter.synchronize()

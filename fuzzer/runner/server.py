@@ -2,10 +2,13 @@
 
     python server.py ADAPTER_FILE DEVICE REQUEST_FD OUTCOMES_FD
 
-At the start the request file holds the adapter's greeting. Later a line on stdin says that it holds a batch. The child
+At the start the request file says how to load the adapter. Later a line on stdin says that it holds a batch. The child
 appends a line to the outcomes file for each case, so the number of lines names the case on which it died. A line on
-stdout then says how the batch ended. The server exits, and takes its child along, as soon as stdin closes, which it
+stdout then says how the batch ended. The server exits, and takes its children along, as soon as stdin closes, which it
 does however the owner ends.
+
+A child cannot use a device that its parent has touched. So the server never does, and where the import itself would,
+each child imports the framework. That and starting the device take seconds, so a spare child does them in advance.
 """
 
 from __future__ import annotations
@@ -17,132 +20,137 @@ import json
 import os
 import resource
 import select
-import signal
 import sys
-import traceback
 import warnings
+from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
-STDIN = 0
-# Counts writable memory, not address space, of which CUDA reserves terabytes. A framework starts with about 0.3 GiB.
-MEMORY_CAP = {"cpu": 2 << 30, "cuda": 16 << 30}
-FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGFPE, signal.SIGABRT, signal.SIGILL, signal.SIGBUS, signal.SIGTERM)
-IMPORT_SECONDS = 60  # a plugin may compile its kernel as it is imported
-DONE = b"\0"
+from forked import DONE, IMPORT_SECONDS, Child, import_all, read_request
+
+STDIN, STDOUT, STDERR = 0, 1, 2
+START_SECONDS = 120  # for a child. A driver that is stuck would otherwise block it for ever.
 
 
-class ImportWatch:
-    """An import inside a call is no hang. PyTorch's first second derivative imports for seconds, and so may a plugin.
-
-    The case gets more time, and the server hears of the module, so that later children start with it.
-    """
-
-    def __init__(self, executor: Any, replies: int) -> None:
-        self.executor, self.replies = executor, replies
-        self.seen: set[str] = set()
-
-    def find_spec(self, name: str, *_: Any, **__: Any) -> None:
-        if name not in self.seen:  # a missing module is looked for again by each call
-            self.seen.add(name)
-            self.executor.allow(IMPORT_SECONDS, until_next_case=True)
-            os.write(self.replies, name.encode() + b"\n")
-
-
-class Child:
-    def __init__(self, server: Server, trace: bool, memory: int) -> None:
-        commands, self.go = os.pipe()
-        self.done, replies = os.pipe()
-        self.pid = os.fork()
-        if self.pid == 0:
-            for descriptor in (self.go, self.done, server.replies):
-                os.close(descriptor)
-            server.serve_as_child(commands, replies, trace, memory)
-        os.close(commands)
-        os.close(replies)
-
-    def end(self) -> int:
-        """Kills it if it is still running, and gives its exit code."""
-        os.kill(self.pid, signal.SIGKILL)
-        os.close(self.go)
-        os.close(self.done)
-        return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+def failure(step: str, error: Exception) -> dict[str, str]:
+    return {"failed": step, "error": f"{type(error).__name__}: {error}"}
 
 
 class Server:
     def __init__(self, module: str, device: str, request: int, outcomes: int) -> None:
         self.module, self.device, self.request, self.outcomes = module, device, request, outcomes
-        self.replies = os.dup(1)
-        os.dup2(2, 1)  # both frameworks print from C++
+        self.loading = read_request(request)
+        self.replies = os.dup(STDOUT)
+        os.dup2(STDERR, STDOUT)  # both frameworks print from C++
+        self.executor: Any = None
+        self.description: dict[str, Any] = {}
+        self.late_imports: list[str] = []
         self.child: Child | None = None
+        self.spare: Child | None = None
 
     def reply(self, **message: Any) -> None:
         os.write(self.replies, json.dumps(message).encode() + b"\n")
 
     def serve(self) -> None:
         try:
-            self.adapter = importlib.import_module(self.module)
-            if greeting := self.read_request():
-                self.adapter.greet(**greeting)
-            self.executor = importlib.import_module("execute").Executor(self.adapter, self.device)
+            if not self.loading["in_child"]:
+                self.load()
         except Exception as error:
-            self.reply(error=f"{type(error).__name__}: {error}")
+            self.reply(**failure("import its framework", error))
             return
-        gc.freeze()  # a child's first full collection would copy every page, and take longer than the CPU cap
-        numpy = importlib.import_module("numpy")
-        self.reply(**self.adapter.build(), environment=f"Python {sys.version.split()[0]}, NumPy {numpy.__version__}")
         try:
+            self.reply(**self.take_child())
             for line in sys.stdin:
-                self.run_batch(**json.loads(line))
+                self.reply(**self.run_batch(**json.loads(line)))
         finally:
-            self.drop_child()
+            for child in filter(None, (self.child, self.spare)):
+                child.end()
 
-    def read_request(self) -> Any:
-        return json.loads(os.pread(self.request, os.fstat(self.request).st_size, 0))
+    def load(self) -> None:
+        adapter, numpy = importlib.import_module(self.module), importlib.import_module("numpy")
+        if self.loading["greeting"]:
+            adapter.greet(**self.loading["greeting"])
+        self.executor = importlib.import_module("execute").Executor(adapter, self.device)
+        self.description = {
+            **adapter.build(),
+            "environment": f"Python {sys.version.split()[0]}, NumPy {numpy.__version__}",
+        }
+        gc.freeze()  # a child's first full collection would copy every page, and take longer than the CPU cap
+
+    def start_in_child(self, quietly: bool) -> tuple[Any, dict[str, Any]]:
+        """A spare starts `quietly`, since the log then belongs to the case that another child is running."""
+        os.close(self.replies)
+        log, step = os.dup(STDERR), "import its framework"
+        redirect_output(os.open(os.devnull, os.O_WRONLY) if quietly else log)
+        try:
+            if not self.executor:
+                self.load()
+            step = "start"
+            started = self.executor.start_device()
+        except Exception as error:
+            return None, failure(step, error)
+        import_all(self.late_imports)
+        redirect_output(log)
+        return self.executor, {**self.description, **started}
+
+    def fork(self, quietly: bool = False) -> Child:
+        return Child(partial(self.start_in_child, quietly), self.request, self.outcomes)
+
+    def take_child(self) -> dict[str, Any]:
+        """Gives the new child's report. If that says `failed`, there is no child."""
+        self.child, self.spare, was_spare = self.spare or self.fork(), None, self.spare is not None
+        line = b""
+        while not line.endswith(b"\n") and (chunk := self.read(self.child, START_SECONDS)):
+            line += chunk
+        report: dict[str, Any] = json.loads(line) if line.endswith(b"\n") else {"failed": "start", "error": ""}
+        if "failed" in report or (was_spare and has_ended(self.child)):
+            self.drop_child()
+            return self.take_child() if was_spare else report
+        if self.device != "cpu":
+            self.spare = self.fork(quietly=True)
+        return report
+
+    def read(self, child: Child, seconds: float | None) -> bytes | None:
+        """Empty if the child has ended, and None if it has said nothing for so long."""
+        ready = select.select([child.done, STDIN], [], [], seconds)[0]
+        if STDIN in ready:
+            raise SystemExit
+        return os.read(child.done, 1 << 16) if ready else None
 
     def drop_child(self) -> int | None:
         child, self.child = self.child, None
         return child.end() if child else None
 
-    def run_batch(self, fresh: bool, trace: bool, stall_seconds: float, memory: int = 0) -> None:
-        if fresh or memory or (self.child and select.select([self.child.done], [], [], 0)[0]):
+    def run_batch(self, fresh: bool, trace: bool, stall_seconds: float, memory: int = 0) -> dict[str, Any]:
+        if fresh or memory or (self.child and has_ended(self.child)):
             self.drop_child()
-        child = self.child = self.child or Child(self, trace, memory)
-        os.write(child.go, b".")
+        if not self.child and "failed" in (start := self.take_child()):
+            return start
+        assert self.child
+        os.write(self.child.go, json.dumps({"trace": trace, "memory": memory}).encode())
         written, report = 0, b""  # the modules that the child imports, and then DONE
         while not report.endswith(DONE):
-            ready = select.select([child.done, STDIN], [], [], IMPORT_SECONDS if report else stall_seconds)[0]
-            if STDIN in ready:
-                raise SystemExit
-            if ready and (chunk := os.read(child.done, 1 << 16)):
+            if chunk := self.read(self.child, IMPORT_SECONDS if report else stall_seconds):
                 report += chunk
-            elif ready or written == (written := os.fstat(self.outcomes).st_size):  # dead, or blocked without CPU time
-                self.reply(exit_code=self.drop_child(), stalled=not ready)
-                return
+            elif chunk == b"" or written == (written := os.fstat(self.outcomes).st_size):  # blocked without CPU time
+                return {"exit_code": self.drop_child(), "stalled": chunk is None}
         if memory:
             self.drop_child()
-        self.reply(exit_code=None, stalled=False)
-        if self.device == "cpu":  # an import may start CUDA, which no later child could then use
-            for module in report[:-1].decode().split():
-                with contextlib.suppress(Exception):
-                    importlib.import_module(module)
+        if self.device == "cpu":
+            import_all(report[:-1].decode().split())
+        else:  # an import may start the device
+            self.late_imports = list(dict.fromkeys([*self.late_imports, *report[:-1].decode().split()]))
+        return {"exit_code": None, "stalled": False}
 
-    def serve_as_child(self, commands: int, replies: int, trace: bool, memory: int) -> NoReturn:
-        try:
-            cap = max(MEMORY_CAP[self.device.partition(":")[0]], memory)
-            with contextlib.suppress(ValueError):  # the owner's own limit is lower
-                resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
-            if not trace:  # Paddle's handler takes 70 ms to print its stack, five times what a new child costs
-                for number in FATAL_SIGNALS:
-                    signal.signal(number, signal.SIG_DFL)
-            self.adapter.use_device(self.device)
-            sys.meta_path.insert(0, ImportWatch(self.executor, replies))
-            while os.read(commands, 1):
-                self.executor.run_batch(self.read_request(), self.outcomes)
-                os.write(replies, DONE)
-        except BaseException:
-            traceback.print_exc()
-        os._exit(1)
+
+def has_ended(child: Child) -> bool:
+    """Between batches a child that lives says nothing."""
+    return bool(select.select([child.done], [], [], 0)[0])
+
+
+def redirect_output(descriptor: int) -> None:
+    for stream in (STDOUT, STDERR):
+        os.dup2(descriptor, stream)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ class Backend:
     can_be_watched: bool = False  # its adapter has a `watch`, whose log the library reads
 
     # Its sandbox
+    takes_autocast: bool = False
     environment: Mapping[str, str] = field(default_factory=dict)
     source_suffixes: tuple[str, ...] = (".py",)  # of the library's files that make up a build, beside native ones
     writes_files: bool = False  # so it gets a folder of its own as TMPDIR
@@ -48,8 +49,13 @@ class Backend:
     modules: tuple[str, ...] = ()  # that `helpers` need, beside the library
 
     @property
-    def devices(self) -> tuple[str, ...]:
+    def devices(self) -> tuple[str, ...] | None:
         return ("cpu",) if self.cpu_only else self.library.devices
+
+    @property
+    def settings(self) -> tuple[str, ...]:
+        """The names of those that a target of it may have."""
+        return (*self.library.settings, "amp") if self.takes_autocast else self.library.settings
 
     @property
     def adapter_file(self) -> str:

@@ -34,7 +34,8 @@ class ErrorTexts:
     no_derivative: tuple[str, ...] = ()
     mixed_dtypes: tuple[str, ...] = ()
     out_of_range: tuple[str, ...] = ()
-    out_of_memory: tuple[str, ...] = ()
+    out_of_memory: tuple[str, ...] = ()  # the host's or a device's
+    device_errors: str = NEVER  # a failure of the device or of its libraries, as against a check of the framework's
     afterword: str = NEVER  # where an error goes on with what a headline leaves out
     code: str = NEVER  # this and `check` capture that field of a `Reading`
     check: str = NEVER

@@ -26,7 +26,9 @@ class Library(ABC):
 
     name: str  # of its module, and of its folder in `fuzzer/targets`
     errors: ErrorTexts
-    devices: tuple[str, ...] = ("cpu", "cuda")
+    devices: tuple[str, ...] | None = ("cpu",)  # None for any that a build offers
+    import_starts_devices: bool = False  # so a process that is forked afterwards cannot use them
+    settings: tuple[str, ...] = ()  # see `fuzzer.targets.settings`
     other_names: tuple[str, ...] = ()  # that people type for it
     has_gradients: bool = True
     has_integer_gradients: bool = False
@@ -83,6 +85,10 @@ class Library(ABC):
     @abstractmethod
     def seeding(self, seed: int) -> str: ...
 
+    def autocasting(self, dtype: str, device_kind: str) -> str:
+        """What a `with` statement enters."""
+        raise NotImplementedError
+
     def as_list(self, out: str) -> str:
         """A call's outputs, however many there are."""
         return f"list({out}) if isinstance({out}, (tuple, list)) else [{out}]"
@@ -106,7 +112,7 @@ class Library(ABC):
 
     # Devices and crashes
 
-    def choosing_device(self, on_gpu: bool) -> list[str]:
+    def choosing_device(self, kind: str) -> list[str]:
         return []
 
     def test_setup(self) -> list[str]:
@@ -118,10 +124,6 @@ class Library(ABC):
         raise NotImplementedError
 
     def setting_device(self, name: str) -> str:
-        raise NotImplementedError
-
-    def gpu_count(self) -> str:
-        """A tensor that holds the number of GPUs."""
         raise NotImplementedError
 
     def frames(self, log: str) -> tuple[str, ...]:

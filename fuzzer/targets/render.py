@@ -1,6 +1,7 @@
 """A case as source for one target. The sandbox runs these lines, and an export prints the same ones."""
 
 from functools import lru_cache
+from textwrap import indent
 
 from fuzzer.codegen.layouts import BASE, SLICE, memory_source
 from fuzzer.codegen.literals import array_literal
@@ -18,7 +19,7 @@ SAMPLES = 16  # elements of a big result that are compared
 def render(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> Rendering:
     backend = target.backend
     differentiate = differentiated(op, case, backend.library)
-    call, writes = _call(op, case, backend, as_subject)
+    call, writes = _call(op, case, target, as_subject)
     data, setup = {}, []
     for name, tensor in case.tensors:
         if tensor.layout != "scalar":
@@ -34,16 +35,15 @@ def render(op: Operator, case: Case, target: Target, *, as_subject: bool = True)
 def render_expression(expression: str, x: Tensor, target: Target) -> Rendering:
     """For a test of the target itself. The expression finds the tensor in the variable `x`."""
     setup = _assignment(target.backend, "x", "x_data", x.dtype, x.layout, x.shape, target.device, False)
-    return Rendering(
-        {"x": (x.dtype, x.shape, x.data)}, [setup], f"out = {expression}", [], (0, 1, "contiguous"), None, False, 1
-    )
+    call = _under_autocast(f"out = {expression}", target)
+    return Rendering({"x": (x.dtype, x.shape, x.data)}, [setup], call, [], (0, 1, "contiguous"), None, False, 1)
 
 
 def listing(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> list[str]:
     """The lines that run, with the values written in."""
     backend = target.backend
     differentiate = differentiated(op, case, backend.library)
-    call, writes = _call(op, case, backend, as_subject)
+    call, writes = _call(op, case, target, as_subject)
     setup = (
         _setup(op, case, name, tensor, array_literal(tensor), target, name in differentiate, writes)
         for name, tensor in case.tensors
@@ -83,18 +83,24 @@ def _assignment(
     return backend.library.differentiable(name, tensor) if grad else f"{name} = {tensor}"
 
 
-def _call(op: Operator, case: Case, backend: Backend, as_subject: bool) -> tuple[str, bool]:
+def _call(op: Operator, case: Case, target: Target, as_subject: bool) -> tuple[str, bool]:
     """Statements that leave the result in `out`, and whether they are the case's in-place or `out=` form."""
-    writing = None
+    backend, writing = target.backend, None
     if case.form in WRITING_FORMS:
         writing = backend.writing_call(op, case) if as_subject else None
         case = case.in_form(op.forms[0])  # the plain call, whose result the subject should leave in that tensor
-    lines = (writing or backend.call(op, case)).assigned_to("out")
+    lines = [_under_autocast("\n".join((writing or backend.call(op, case)).assigned_to("out")), target)]
     if op.results.random:
-        lines = (backend.library.seeding(case.seed), *lines)
+        lines = [backend.library.seeding(case.seed), *lines]
     if case.recipe:
         lines += _sampling(backend.library)
     return "\n".join(lines), writing is not None
+
+
+def _under_autocast(statements: str, target: Target) -> str:
+    if not target.autocast:
+        return statements
+    return f"with {target.library.autocasting(target.autocast, target.device_kind)}:\n{indent(statements, ' ' * 4)}"
 
 
 def _sampling(library: Library) -> tuple[str, str]:

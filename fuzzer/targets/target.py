@@ -1,8 +1,9 @@
-"""A target is a framework, a device and an interpreter: `torch:cuda:1`, `paddle:cpu@/opt/old/bin/python`.
+"""A target is a framework, a device, settings and an interpreter: `paddle:cuda:1+amp=float16@/opt/old/bin/python`.
 
 A framework is a library with one of its back ends, such as `paddle` or `paddle-static`.
 """
 
+import difflib
 import re
 import shutil
 from collections.abc import Callable
@@ -10,8 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fuzzer.targets.registry import FRAMEWORKS, backend_named
+from fuzzer.targets.settings import Settings, parse_settings, written
 from fuzzer.targets.versions import age
 from strategies.errors import InputError, UnavailableError, unknown
 
@@ -19,7 +22,8 @@ if TYPE_CHECKING:
     from fuzzer.targets.backend import Backend
     from fuzzer.targets.library import Library
 
-DEVICES = ("cpu", "cuda")
+DEVICES = ("cpu", "cuda")  # a build of Paddle may offer any other
+DEVICE_KIND = re.compile(r"[a-z][a-z0-9_]{1,31}")
 DEFAULT_SUBJECT = "paddle:cpu"
 
 
@@ -27,6 +31,7 @@ class Target(Struct, frozen=True):
     framework: str
     device: str
     python: str | None = None  # None is the interpreter that runs opfuzz
+    settings: Settings = ()
 
     @property
     def backend(self) -> "Backend":
@@ -41,16 +46,33 @@ class Target(Struct, frozen=True):
         return self.device.partition(":")[0]
 
     @property
-    def on_gpu(self) -> bool:
-        return self.device != "cpu"
+    def on_cpu(self) -> bool:
+        return self.device == "cpu"
+
+    @property
+    def autocast(self) -> str | None:
+        """The dtype in which it may compute."""
+        return dict(self.settings).get("amp")
+
+    @property
+    def threads(self) -> int:
+        return int(dict(self.settings).get("threads", 1))
 
     @property
     def place(self) -> str:
-        """What a signature knows of it. The interpreter and the GPU's number make no other bug."""
-        return f"{self.framework}:{self.device_kind}"
+        """What a signature knows of it. The interpreter and the device's number make no other bug."""
+        return f"{self.framework}:{self.device_kind}{written(self.settings)}"
+
+    def is_like(self, other: "Target") -> bool:
+        """Whether both have one framework and one kind of device."""
+        return (self.framework, self.device_kind) == (other.framework, other.device_kind)
+
+    def on_device(self, number: int) -> "Target":
+        """Unless it names a device already."""
+        return self if self.on_cpu or ":" in self.device else replace(self, device=f"{self.device}:{number}")
 
     def __str__(self) -> str:
-        return f"{self.framework}:{self.device}" + (f"@{self.python}" if self.python else "")
+        return f"{self.framework}:{self.device}{written(self.settings)}" + (f"@{self.python}" if self.python else "")
 
 
 class Build(Struct, frozen=True):
@@ -62,17 +84,19 @@ class Build(Struct, frozen=True):
     commit: str
     files: str = ""  # a hash of the library's files, which a patch changes even if it is not committed
     environment: str = ""  # its Python and NumPy. They explain some findings, but make no other build.
+    settings: str = ""  # as they are written after the device
 
     @property
     def place(self) -> str:
-        return f"{self.framework}:{self.device}"
+        return f"{self.framework}:{self.device}{self.settings}"
 
     def may_succeed(self, other: "Build") -> bool:
         """Whether it is of the same framework and device, and no older. It should offer all that the other does."""
-        return self.place == other.place and age(self.version) >= age(other.version)
+        is_alike = (self.framework, self.device) == (other.framework, other.device)
+        return is_alike and age(self.version) >= age(other.version)
 
     def __str__(self) -> str:
-        return f"{self.framework} {self.version} {self.device}"
+        return f"{self.framework} {self.version} {self.device}{self.settings}"
 
 
 def parse_target(text: str) -> Target:
@@ -80,14 +104,18 @@ def parse_target(text: str) -> Target:
     target = parse_place(place)
     if at and not python:
         raise InputError(f"target {text!r} names no interpreter after '@', as in paddle:cpu@/opt/old/bin/python.")
-    return Target(target.framework, target.device, find_python(python) if at else None)
+    return replace(target, python=find_python(python) if at else None)
 
 
 def default_reference(subject: Target) -> Target:
-    """The subject's own eager mode, in the same environment, or else the counterpart that its back end names."""
+    """The subject's own eager mode or its own CPU, in the same environment, or else the counterpart that it names."""
     if subject.backend.eager:
-        return Target(subject.backend.eager, subject.device, subject.python)
-    return Target(subject.backend.default_reference, "cpu")
+        return replace(subject, framework=subject.backend.eager)
+    if subject.device_kind not in DEVICES:
+        return replace(subject, device="cpu")
+    return Target(
+        subject.backend.default_reference, "cpu", None, (("amp", subject.autocast),) if subject.autocast else ()
+    )
 
 
 def parse_pair(
@@ -98,16 +126,27 @@ def parse_pair(
 
 
 def parse_place(text: str) -> Target:
-    framework, _, device = text.lower().partition(":")
+    place, *settings = text.split("+")
+    framework, _, device = place.strip().lower().partition(":")
     if framework not in FRAMEWORKS:
         near = next((each for each in FRAMEWORKS if framework in backend_named(each).library.other_names), None)
         raise unknown("framework", framework, FRAMEWORKS, near and f"Did you mean {near!r}?")
-    if not re.fullmatch(r"(cpu|cuda(:[0-9]{1,3})?)?", device):
-        raise unknown("device", device, DEVICES, "Did you mean 'cuda'?" if device.startswith("gpu") else None)
-    target = Target(framework, device or "cpu")
-    if target.on_gpu and target.device_kind not in target.backend.devices:
-        raise InputError(f"{framework} runs only on {' and '.join(target.backend.devices)}.")
-    return target
+    backend, (kind, colon, number) = backend_named(framework), (device or "cpu").partition(":")
+    if colon and (kind == "cpu" or not re.fullmatch("[0-9]{1,3}", number)):
+        raise InputError(f"unknown device {device[:100]!r}. Write it like cpu, cuda or cuda:1.")
+    if parse_device_kind(kind) not in (backend.devices or [kind]):
+        raise InputError(f"{framework} runs only on {' and '.join(backend.devices or ())}.")
+    return Target(framework, device or "cpu", None, parse_settings(settings, backend.settings, framework))
+
+
+def parse_device_kind(typed: str) -> str:
+    """Only a build knows which devices it offers, so any name passes that is no slip of the pen."""
+    kind = typed.strip().lower()
+    if kind == "gpu":
+        raise unknown("device", kind, (), "Did you mean 'cuda'?")
+    if kind not in DEVICES and (not DEVICE_KIND.fullmatch(kind) or difflib.get_close_matches(kind, DEVICES, 1, 0.7)):
+        raise unknown("device", kind, DEVICES, "Write cpu, cuda, or a kind that your Paddle offers, such as xpu.")
+    return kind
 
 
 def find_python(name: str) -> str:

@@ -11,7 +11,7 @@ from fuzzer.targets.target import Target
 from storage.campaigns.heartbeats import alive
 from storage.campaigns.status import campaign_statuses, latest_campaigns
 from storage.database import HEAD, Database
-from strategies.errors import OpfuzzError, UnavailableError
+from strategies.errors import OpfuzzError
 from strategies.text import counted, without_passwords
 from workers.service.interpreters import Interpreters
 
@@ -80,10 +80,13 @@ def _try_target(target: Target, *, required: bool) -> Check:
     from fuzzer.execution.selftest import examine
 
     try:
-        build, gpus = examine(target)
-    except UnavailableError as error:
+        build, devices = examine(target)
+    except OpfuzzError as error:
         return Check("targets", False, str(error), required)
-    return Check("targets", True, f"{target} is {build}" + (f", with {gpus} GPUs" if target.on_gpu else ""))
+    noun = "GPU" if target.device_kind == "cuda" else "device"
+    return Check(
+        "targets", True, f"{target} is {build}" + ("" if target.on_cpu else f", with {counted(devices, noun)}")
+    )
 
 
 def guarded(name: str, checks: Iterator[Check]) -> Iterator[Check]:

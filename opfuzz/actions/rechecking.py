@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, product
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy.orm import Session
 
 from fuzzer.execution.pair import Pair
@@ -21,7 +22,7 @@ from storage.findings.builds import stored_build
 from storage.findings.queries import FindingSummary
 from storage.recording.shards import record_replay
 from storage.tables.findings import FindingRow
-from strategies.errors import InputError, UnavailableError
+from strategies.errors import InputError, OpfuzzError
 
 
 class Rechecked(Struct, frozen=True):
@@ -54,21 +55,37 @@ class Bisection(Struct, frozen=True):
 def recheck(
     database: Database, findings: Sequence[FindingSummary], subject: Target | None, reference: Target | None
 ) -> Iterator[Rechecked]:
-    """A side that is not given runs in this interpreter. A target that is given must start."""
+    """A side that is not given runs in this interpreter. A target that is given must start, and gets the settings of
+    each finding unless it has its own.
+    """
     for places, group in groupby(sorted(findings, key=_places), _places):
-        targets = [chosen or parse_place(place) for chosen, place in zip((subject, reference), places, strict=True)]
+        targets = [_target_for(place, given) for given, place in zip((subject, reference), places, strict=True)]
         if tuple(target.place for target in targets) != places:
             yield from (_unproven(each, f"it is a finding of {' against '.join(places)}") for each in group)
             continue
         try:
-            pair = Pair(targets[0], targets[1])
-        except UnavailableError as error:
+            pair = Pair(targets[0], targets[1], exactly=True)
+        except OpfuzzError as error:
             for target in filter(None, (subject, reference)):
                 examine(target)
             yield from (_unproven(each, str(error)) for each in group)
             continue
         with pair:
             yield from (_recheck_one(database, pair, each) for each in group)
+
+
+def suits(given: Target | None, place: str) -> bool:
+    return given is None or _target_for(place, given).place == place
+
+
+def _target_for(place: str, given: Target | None) -> Target:
+    """The one on which to replay a finding of that place. If its place is another, the given one does not suit."""
+    stored = parse_place(place)
+    return (
+        replace(given, settings=given.settings or stored.settings)
+        if given and given.is_like(stored)
+        else given or stored
+    )
 
 
 def _places(finding: FindingSummary) -> tuple[str, str]:
@@ -102,7 +119,7 @@ def bisect(
             to_replay[targets].append(number)
     releases = defaultdict(list)
     for targets, numbers in to_replay.items():
-        with Pair(*targets) as pair:
+        with Pair(*targets, exactly=True) as pair:
             for number in numbers:
                 replayed, side = replaying.replay(pair, findings[number]), findings[number].side
                 build, target = pair.builds[side], str(pair.targets[side])
@@ -119,12 +136,16 @@ def _pairs_to_try(number: int, finding: Finding, given: dict[Side, Sequence[Targ
             f"finding {number} is the fault of its {finding.side}, {finding.target(finding.side)}. "
             f"Give --{finding.side} for each build to try, and at most one --{other}."
         )
-    for side, targets in given.items():
-        place = finding.target(side).place
-        if wrong := next((target for target in targets if target.place != place), None):
-            raise InputError(f"the {side} of finding {number} is {place}, not {wrong.place}.")
-    subjects, references = (dict.fromkeys(given[side] or [finding.target(side)]) for side in SIDES)
+    subjects, references = (_suited(number, finding, side, given[side]) for side in SIDES)
     return list(product(subjects, references))
+
+
+def _suited(number: int, finding: Finding, side: Side, given: Sequence[Target]) -> list[Target]:
+    stored = finding.target(side)
+    targets = list(dict.fromkeys(_target_for(stored.place, each) for each in given or [stored]))
+    if wrong := next((target for target in targets if target.place != stored.place), None):
+        raise InputError(f"the {side} of finding {number} is {stored.place}, not {wrong.place}.")
+    return targets
 
 
 def _bisection(number: int, tried: list[Release]) -> Bisection:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-TARGET_HELP = "FRAMEWORK:DEVICE, or FRAMEWORK:DEVICE@PYTHON for another environment."
+TARGET_HELP = "FRAMEWORK:DEVICE[+SETTING]...[@PYTHON], such as paddle:cpu+threads=4."
 
 Db = Annotated[
     str | None,
@@ -43,7 +43,7 @@ Status = Annotated[
     list[str] | None, Option("--status", metavar="S", help="new, confirmed, reported, fixed, regressed, ...")
 ]
 Dtype = Annotated[list[str] | None, Option("--dtype", metavar="D", help="A dtype that meets the trigger.")]
-Device = Annotated[list[str] | None, Option("--device", metavar="D", help="cpu or cuda, on either side.")]
+Device = Annotated[list[str] | None, Option("--device", metavar="D", help="cpu, cuda, xpu, ..., on either side.")]
 Since = Annotated[str | None, Option("--since", metavar="WHEN", help="First seen since: 12h, yesterday, 2026-12-24.")]
 Campaign = Annotated[str | None, Option("--campaign", metavar="C", help="Seen in this campaign.")]
 Search = Annotated[str | None, Option("--search", metavar="TEXT", help="In the title, the call or the error.")]

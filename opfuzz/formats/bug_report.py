@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from importlib.metadata import version
 
+from fuzzer.execution.environment import variables_for
 from fuzzer.explanation.grounds import grounds
 from fuzzer.export.snippet import altered_input
 from fuzzer.findings.descriptions import describe_array
@@ -67,10 +68,15 @@ def _code(details: Details) -> list[str]:
     target = finding.target(finding.side)
     memory = "An error of memory can hide in one run. The script from `opfuzz export` makes it repeatable."
     notes = [memory] if finding.kind in ("crash", "unstable") else []
+    if variables := " ".join(f"{name}={value}" for name, value in variables_for(target).items()):
+        notes.insert(0, f"It needs {code_span(variables)} in the environment.")
     if own := target.backend.shown(details.op, finding.case):
         return [_block("\n".join(own), target.backend.language), *notes]
     start = [f"import {module}" for module in ("numpy as np", target.library.name, *target.backend.modules)]
-    if choosing := target.library.choosing_device(target.on_gpu):
+    if variables:
+        settings = (f'os.environ["{name}"] = "{value}"' for name, value in variables_for(target).items())
+        start = ["import os", "", *settings, "", *start]
+    if choosing := target.library.choosing_device(target.device_kind):
         start += ["", *choosing]
     backward = backward_pass(details.op, finding.failure.trial, finding.side, target)
     shown = ["out", "grads"] if backward else ["out"]

@@ -54,7 +54,9 @@ def group_as_one_test(members: Sequence[Details]) -> tuple[str, str]:
 
 def lost_in_a_line(details: Details) -> list[str]:
     """What the finding needs, and the format `config` cannot say."""
-    return [fact.phrase for key, fact in facts(details.op, details.finding.case).items() if key in NOT_IN_A_LINE]
+    finding = details.finding
+    lost = [fact.phrase for key, fact in facts(details.op, finding.case).items() if key in NOT_IN_A_LINE]
+    return lost + [f"{name}={value}" for name, value in finding.target(finding.side).settings]
 
 
 def _config_line(details: Details) -> str:

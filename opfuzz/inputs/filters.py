@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from fuzzer.oracle.kinds import KINDS
-from fuzzer.targets.target import DEVICES
-from opfuzz.inputs.parsing import Names, parse_choices, parse_id, parse_moment, within
+from fuzzer.targets.target import parse_device_kind
+from opfuzz.inputs.parsing import Names, parse_choices, parse_id, parse_moment, split_names, within
 from storage.findings.queries import Filters
 from storage.tables.findings import STATUSES
 
@@ -39,7 +39,7 @@ def make_filters(
         kinds=parse_choices(kind, "kind", KINDS),
         statuses=parse_choices(status, "status", STATUSES),
         dtypes=dtypes,
-        devices=parse_choices(device, "device", DEVICES),
+        devices=[parse_device_kind(each) for each in split_names(device)],
         since=None if since is None else parse_moment(since),
         campaign=None if campaign is None else parse_id(campaign, "campaign"),
         search=(search or "").encode(errors="replace").decode(),

@@ -56,7 +56,7 @@ def as_diff(plan: Plan, base: Target) -> Plan:
     if len(plan.pairs) > 1 or plan.big_bytes:
         raise InputError("a diff takes one subject and one reference, and no big tensors.")
     [(head, reference)] = plan.pairs
-    if base.place != head.place:
+    if not base.is_like(head):
         raise InputError(f"the base is {base.place} and the head is {head.place}. To compare those, use `opfuzz run`.")
     return dataclasses.replace(plan, pairs=[(head, base)], diff_reference=reference)
 

@@ -57,6 +57,6 @@ def _rule(given: dict[str, Any]) -> Rule:
     facts = given.get("facts", [])
     given["facts"] = [fact.strip() for fact in (facts.split(",") if isinstance(facts, str) else facts) if fact.strip()]
     for side in given.keys() & SIDES:
-        place = given[side].lower()
+        place = given[side]
         given[side] = parse_place(place).place if ":" in place else parse_choice(place, "framework", FRAMEWORKS)
     return msgspec.convert(given, Rule)

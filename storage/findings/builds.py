@@ -27,7 +27,7 @@ def find_build(session: Session, build: Build) -> BuildRow:
 
     A stored build whose files were never hashed is taken to be this one.
     """
-    named = {"framework": build.framework, "device": build.device, "version": build.version, "commit": build.commit}
+    named = {name: getattr(build, name) for name in ("framework", "device", "settings", "version", "commit")}
     stored = select(BuildRow).filter_by(**named).where(BuildRow.files.in_((build.files, "")))
     return session.scalar(stored) or BuildRow(id=MAX_ID, **named, files=build.files)
 

@@ -82,8 +82,8 @@ class Filters:
         if self.dtypes:
             found.append(or_(*(row.dtypes.contains(f" {dtype} ", autoescape=True) for dtype in self.dtypes)))
         if self.devices:
-            places = (row.subject, row.reference)
-            found.append(or_(*(place.endswith(f":{d}", autoescape=True) for place in places for d in self.devices)))
+            places = (row.subject + "+", row.reference + "+")  # settings follow the device
+            found.append(or_(*(place.contains(f":{d}+", autoescape=True) for place in places for d in self.devices)))
         if self.since:
             found.append(row.first_seen >= self.since)
         if self.campaign is not None:

@@ -62,7 +62,9 @@ class EffectRecorder(ShardRecorder):
         row = created or rows[stored.signature]
         if self._effect == "broke":
             life.note_replay(session, row, stored_build(session, self._base), stands=False)
-        if self._effect == "fixed" or (self._effect, row.status) == ("broke", "fixed"):
+        if self._effect == "fixed" and self._base.place != self._head.place:  # with the base's settings it may stand
+            life.note_replay(session, row, stored_build(session, self._head), stands=False)
+        elif self._effect == "fixed" or (self._effect, row.status) == ("broke", "fixed"):
             on_head = Replay("gone" if self._effect == "fixed" else "stands")
             record_replay(session, row.id, on_head, {"subject": self._head}, self._shard.campaign)
         return stored, created

@@ -50,7 +50,7 @@ def load_heat_map(session: Session, subject: str | None, reference: str | None) 
     newest_first = select(PairRow).where(ran).order_by(PairRow.campaign_id.desc()).limit(1)
     latest = session.scalars(newest_first.filter_by(subject=pair.subject, reference=pair.reference)).one()
     builds = [session.get_one(BuildRow, each) for each in (latest.subject_build_id, latest.reference_build_id)]
-    failing = _failing(session, *(f"{build.framework}:{build.device}" for build in builds))
+    failing = _failing(session, *(build.place for build in builds))
     operators = {op: _heat(share, failing.get(op, set())) for op, share in _longest_runs(session, latest).items()}
     operators |= {op: _heat(None, dtypes) for op, dtypes in failing.items() if op not in operators}
     return HeatMap(pairs, pair, str(builds[0]), str(builds[1]), dict(sorted(operators.items())))

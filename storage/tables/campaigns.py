@@ -3,7 +3,7 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import BigInteger, ForeignKey, UniqueConstraint
+from sqlalchemy import BigInteger, Double, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from storage.tables.base import Base, counter
@@ -17,7 +17,7 @@ class ShardKind(StrEnum):
 
 class BuildRow(Base):
     __tablename__ = "builds"
-    __table_args__ = (UniqueConstraint("framework", "device", "version", "commit", "files"),)
+    __table_args__ = (UniqueConstraint("framework", "device", "version", "commit", "files", "settings"),)
 
     id: Mapped[int] = mapped_column(primary_key=True)
     framework: Mapped[str]
@@ -25,9 +25,14 @@ class BuildRow(Base):
     version: Mapped[str]
     commit: Mapped[str]
     files: Mapped[str] = mapped_column(server_default="")  # their hash. Empty for a build last met before schema 0007.
+    settings: Mapped[str] = mapped_column(server_default="")  # as they are written after the device
+
+    @property
+    def place(self) -> str:
+        return f"{self.framework}:{self.device}{self.settings}"
 
     def __str__(self) -> str:
-        return f"{self.framework} {self.version} {self.device}"
+        return f"{self.framework} {self.version} {self.device}{self.settings}"
 
     def beside(self, other: "BuildRow") -> str:
         """Its name, such that it differs from the other's."""
@@ -48,6 +53,8 @@ class CampaignRow(Base):
     diff_reference: Mapped[str | None]  # only a diff has it. Its pair is then the head and the base.
     max_elements: Mapped[int | None] = mapped_column(BigInteger)  # only a check of traced calls has it
     big_bytes: Mapped[int | None] = mapped_column(BigInteger)  # the memory budget of a campaign on big tensors
+    focus: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # the words of `--only`
+    ulps: Mapped[int | None] = mapped_column(BigInteger)  # the allowed distance, if it compares bit for bit
     jobs: Mapped[int | None]  # the most shards at once
     recheck: Mapped[bool]  # whether it replays the open findings; it always replays the fixed ones
     planned: Mapped[int] = counter()  # shards so far
@@ -113,6 +120,25 @@ class ShareRow(Base):
     # By the reason for which cases were not compared: how many, and the error of one.
     uncompared: Mapped[dict[str, int]] = mapped_column(default=dict, server_default="{}", deferred=True)
     examples: Mapped[dict[str, str]] = mapped_column(default=dict, server_default="{}", deferred=True)
+
+
+class DistancesRow(Base):
+    """How far an operator's results in one dtype lay from the reference's: see `fuzzer.search.alignment`."""
+
+    __tablename__ = "distances"
+
+    campaign_id: Mapped[int] = mapped_column(ForeignKey("campaigns.id"), primary_key=True)
+    pair: Mapped[int] = mapped_column(primary_key=True)
+    op: Mapped[str] = mapped_column(primary_key=True)
+    dtype: Mapped[str] = mapped_column(primary_key=True)
+    backward: Mapped[bool] = mapped_column(primary_key=True)
+    results: Mapped[int] = counter()
+    identical: Mapped[int] = counter()
+    subject_nearer: Mapped[int] = counter()
+    reference_nearer: Mapped[int] = counter()
+    worst: Mapped[float] = mapped_column(
+        Double, default=0.0
+    )  # in ulps, of which a float64 has more than a BIGINT holds
 
 
 class YieldRow(Base):

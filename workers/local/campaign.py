@@ -8,7 +8,7 @@ import sys
 import time
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 from sqlalchemy.orm import Session
@@ -24,7 +24,7 @@ from storage.database import Database
 from storage.tables.campaigns import CampaignRow
 from strategies.errors import InputError, UnavailableError
 from strategies.text import counted
-from workers.capacity import default_jobs
+from workers.capacity import default_jobs, devices_for
 from workers.local.messages import Failed, Ready, Report, Setup
 from workers.planning.planner import take_shard
 from workers.shard import ShardDone
@@ -98,17 +98,25 @@ class LocalCampaign:
     def __init__(self, plan: Plan, database: Database) -> None:
         self._plan, self._database = plan, database
         targets = plan.targets_of(0)
+        devices, threads = devices_for(targets), max(target.threads for target in targets)
+        jobs = plan.jobs or devices or default_jobs(plan.big_bytes, threads)
         # With a number of cases, an operator's shards run one at a time.
-        jobs = plan.jobs or default_jobs(plan.big_bytes)
         jobs = min(jobs, len(plan.operators)) if plan.cases else jobs
         if (plan.big_bytes or 0) * jobs > physical_memory():
             have = f"{physical_memory() / 2**30:.1f} GiB"
             raise InputError(f"--big is for each job, and this machine has {have} for {counted(jobs, 'job')}.")
         # With a job for each core, its three processes take turns there and keep their caches.
         cores = sorted(os.sched_getaffinity(0))
-        pinned = len(cores) == jobs and not any(target.on_gpu for target in targets)
+        pinned = len(cores) == jobs and not devices and threads == 1
         url = database.url.render_as_string(hide_password=False)
-        self._setups = [Setup(url, targets, cores[number] if pinned else None) for number in range(jobs)]
+        self._setups = [
+            Setup(
+                url,
+                tuple(each.on_device(number % max(devices, 1)) for each in targets),
+                cores[number] if pinned else None,
+            )
+            for number in range(jobs)
+        ]
         self._heartbeat = Heartbeat("run", "opfuzz run", (LOCAL_QUEUE + uuid.uuid4().hex,), jobs, LEASE_SECONDS)
         self._jobs: list[Job] = []
         self._id = 0  # until it is stored
@@ -179,11 +187,7 @@ class LocalCampaign:
             case Ready():
                 job.ready = True
                 if not self._id:
-                    with self._database.writing() as session:
-                        self._heartbeat.renew(session)
-                        campaign = start_campaign(session, self._plan, list(self._heartbeat.queues))
-                    self._id, self._started, self.progress.builds = campaign, time.monotonic(), report.builds
-                    self.progress.campaign = campaign
+                    self._start(report)
             case ShardDone():
                 self._failures, job.shard = 0, None
                 self.progress.cases += report.cases
@@ -191,8 +195,23 @@ class LocalCampaign:
             case Failed():
                 self._failures += 1
                 if not self._id or self._failures >= FAILURES_IN_A_ROW:
-                    raise UnavailableError(report.cause)
+                    raise (InputError if report.is_bad_input else UnavailableError)(report.cause)
                 self._replace(job, report.cause)
+
+    def _start(self, ready: Ready) -> None:
+        plan = self._plan
+        if plan.operators:  # a check is resumed with the targets as they were typed
+            subject, reference = (
+                msgspec.structs.replace(target, settings=settings)
+                for target, settings in zip(plan.pairs[0], ready.settings, strict=True)
+            )
+            plan = replace(plan, pairs=[(subject, reference)])
+        with self._database.writing() as session:
+            self._heartbeat.renew(session)
+            campaign = start_campaign(session, plan, list(self._heartbeat.queues))
+        self._id, self._started, self.progress.builds = campaign, time.monotonic(), ready.builds
+        self.progress.campaign = campaign
+        self.progress.warnings += ready.warnings
 
     def _replace(self, job: Job, cause: str) -> None:
         """One lost job must not end a night."""

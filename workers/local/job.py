@@ -16,10 +16,11 @@ import msgspec
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from fuzzer.execution.sandbox import Interrupted
+from fuzzer.execution.selftest import ignores_autocast
 from fuzzer.execution.trio import start_pair
 from storage.campaigns.shards import Shard
 from storage.database import Database
-from strategies.errors import OpfuzzError
+from strategies.errors import InputError, OpfuzzError
 from workers.local.messages import Failed, Ready, Report, Setup
 from workers.shard import run_shard, tune_garbage_collector
 
@@ -66,7 +67,10 @@ def serve(orders: Orders) -> None:
     ):
         database.keep_waiting = lambda: not orders.grace_is_over()
         tune_garbage_collector()
-        report(Ready(tuple(map(str, pair.builds.values()))))
+        idle = (each.ready() for each in pair.sandboxes.values() if ignores_autocast(each))
+        warnings = tuple(f"autocast has no effect on {build}: a product of float32s stays float32." for build in idle)
+        settings = tuple(target.settings for target in pair.targets.values())
+        report(Ready(tuple(map(str, pair.builds.values())), settings, warnings))
         for line in iter(orders.lines.get, b""):
             report(run_shard(msgspec.json.decode(line, type=Shard), pair, database, orders.ended))
 
@@ -77,7 +81,7 @@ def main() -> None:
         try:
             serve(Orders())
         except OpfuzzError as error:
-            report(Failed(str(error)))
+            report(Failed(str(error), isinstance(error, InputError)))
         except Exception as error:
             traceback.print_exc()
             report(Failed(f"a fault in opfuzz: {error!r}"))

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from fuzzer.targets.settings import Settings
 from fuzzer.targets.target import Target
 from workers.shard import ShardDone
 
@@ -14,12 +15,15 @@ class Setup(Struct, frozen=True, tag=True):
 
 class Ready(Struct, frozen=True, tag=True):
     builds: tuple[str, ...]
+    settings: tuple[Settings, ...]  # of the pair's two targets, with the flags of the shell
+    warnings: tuple[str, ...]
 
 
 class Failed(Struct, frozen=True, tag=True):
     """The job's last words."""
 
     cause: str
+    is_bad_input: bool = False
 
 
 Report = Ready | ShardDone | Failed

@@ -24,7 +24,7 @@ from strategies.errors import InputError, OpfuzzError, UnavailableError
 from strategies.text import counted, without_passwords
 from workers.capacity import default_jobs
 from workers.service.broker import TASK, Broker, make_app
-from workers.service.interpreters import QUEUES, Interpreters
+from workers.service.interpreters import GPU_QUEUE, Interpreters, device_kind_of
 from workers.service.slot import Slot
 from workers.shard import tune_garbage_collector
 
@@ -49,21 +49,23 @@ def exiting_on_error() -> Iterator[None]:
         sys.exit(error.exit_code)
 
 
-def count_gpus(interpreters: Interpreters) -> int:
+def count_devices(interpreters: Interpreters, kind: str) -> int:
     """As the first framework that can use one sees them. Asking in this process would load that framework here."""
     causes = []
     for label in (None, *interpreters.labels):
         for framework in reversed(libraries_under_test()):
+            target = Target(framework, kind, label)
             try:
-                return examine(interpreters.resolve(Target(framework, "cuda", label)))[1]
+                if kind in (target.backend.devices or [kind]):
+                    return examine(interpreters.resolve(target))[1]
             except UnavailableError as error:
                 causes.append(str(error).rstrip("."))
-    raise UnavailableError(f"no usable GPU: {'; '.join(causes)}.")
+    raise UnavailableError(f"no usable {'GPU' if kind == 'cuda' else kind}: {'; '.join(causes)}.")
 
 
 def worker_app(settings: WorkerSettings) -> Celery:
     app = make_app(settings.broker)
-    app.conf.task_default_queue = QUEUES["cpu"]
+    app.conf.task_default_queue = "cpu"
     node = Node(settings, app)
     for signal, handler in (
         (signals.celeryd_init, node.note_options),
@@ -87,7 +89,7 @@ class Node:
 
     def __init__(self, settings: WorkerSettings, app: Celery) -> None:
         self._settings, self._app = settings, app
-        self._name, self._gpus, self._slots = "", 0, 0
+        self._name, self._devices, self._slots = "", 0, 0
         self._queues: tuple[str, ...] = ()
         self._concurrency_given = False
         self._slot: Slot | None = None
@@ -97,21 +99,36 @@ class Node:
             if concurrency.get_implementation(sender.pool_cls) is not concurrency.get_implementation("prefork"):
                 raise InputError("a worker needs Celery's prefork pool, which is the default.")
             selected = self._app.amqp.queues
-            if not (bases := [queue for queue in QUEUES.values() if queue in selected.consume_from]):
-                raise InputError("a worker must consume the queue cpu or gpu.")
-            if QUEUES["cuda"] in bases:
-                self._gpus = count_gpus(self._settings.interpreters)
+            bases = self._usable(list(selected.consume_from))
             with Broker(self._app.conf.broker_url) as broker:
                 broker.check()
             Database(self._settings.database).close()
         self._queues = tuple(queue for base in bases for queue in self._settings.interpreters.queues(base))
         selected.select([*selected.consume_from, *self._queues])
         if not self._concurrency_given:
-            sender.concurrency = self._gpus or default_jobs()
+            sender.concurrency = self._devices or default_jobs()
         self._name, self._slots = sender.hostname, sender.concurrency
         self._folder = tempfile.TemporaryDirectory(prefix="opfuzz-")
         set_hypothesis_home_dir(self._folder.name)  # or it writes .hypothesis/ wherever the worker was started
         log.setLevel(logging.INFO)
+
+    def _usable(self, queues: list[str]) -> list[str]:
+        """Those of a device that this machine has. Beside one of them, a worker may listen on another program's."""
+        usable, refusals = [], []
+        for queue in queues:
+            try:
+                if queue != "cpu":
+                    self._devices = count_devices(self._settings.interpreters, device_kind_of(queue))
+                usable.append(queue)
+            except OpfuzzError as error:
+                if queue == GPU_QUEUE:
+                    raise
+                refusals.append(error)
+        if not usable:
+            raise refusals[0]
+        for refusal in refusals:
+            log.warning("A queue is not served: %s", refusal)
+        return usable
 
     def note_options(self, options: dict[str, Any], **_: object) -> None:
         self._concurrency_given = bool(options.get("concurrency"))
@@ -129,7 +146,7 @@ class Node:
             Broker(self._app.conf.broker_url),
             Heartbeat("worker", self._name, self._queues, lease_seconds=self._settings.lease_seconds),
             self._settings.interpreters,
-            gpu=getattr(current_process(), "index", 0) % max(self._gpus, 1),
+            device=getattr(current_process(), "index", 0) % max(self._devices, 1),
         )
 
     def close_slot(self, **_: object) -> None:
@@ -149,12 +166,12 @@ class Node:
                 log.warning("A message that names no shard was dropped.")
 
 
-def run_worker(settings: WorkerSettings, device: str, jobs: int | None) -> None:
+def run_worker(settings: WorkerSettings, queue: str, jobs: int | None) -> None:
     for name in ("CELERY_BROKER_URL", "CELERY_BROKER_READ_URL", "CELERY_BROKER_WRITE_URL"):
         os.environ.pop(name, None)  # another program's, which Celery would prefer to ours
     worker = worker_app(settings).Worker(
-        hostname=f"{device}-{os.getpid()}@{socket.gethostname()}",
-        queues=[device],
+        hostname=f"{queue}-{os.getpid()}@{socket.gethostname()}",
+        queues=[queue],
         concurrency=jobs,
         quiet=True,
         without_gossip=True,

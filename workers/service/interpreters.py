@@ -5,28 +5,30 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from fuzzer.targets.registry import libraries_under_test
-from fuzzer.targets.target import Target, find_python, parse_place
+from fuzzer.targets.target import Target, find_python, parse_device_kind, parse_place
 from storage.campaigns.lifecycle import Plan
 from strategies.errors import InputError, UnavailableError
 
-QUEUES = {"cpu": "cpu", "cuda": "gpu"}  # by device
+GPU_QUEUE = "gpu"  # each other kind of device has the queue of its own name
 LABEL = re.compile(r"[a-z0-9][a-z0-9._-]{0,31}")
 MAX_LABELS = 12  # a worker listens on a queue for each two of them
 
 
 def parse_remote_target(text: str) -> Target:
     """A target for the workers. Its `python` is a label, such as the one in `paddle:cpu@nightly`."""
-    place, at, label = text.strip().lower().partition("@")
-    target = parse_place(place)
+    place, at, label = text.strip().partition("@")
+    target, label = parse_place(place), label.lower()
     if target.device != target.device_kind:
-        raise InputError(f"target {text[:100]!r} names a GPU, but each worker picks its own. Write {target.place}.")
+        raise InputError(f"target {text[:100]!r} names a device, but each worker picks its own. Write {target.place}.")
     if at and (not LABEL.fullmatch(label) or label in libraries_under_test()):
         raise InputError(
             f"target {text[:100]!r}: a campaign cannot name a program. Start the workers with "
             f"--python LABEL=PATH, and write {target.place}@LABEL."
         )
-    return Target(target.framework, target.device, label or None)
+    return replace(target, python=label or None)
 
 
 def plan_queues(plan: Plan) -> list[str]:
@@ -34,11 +36,22 @@ def plan_queues(plan: Plan) -> list[str]:
 
 
 def queue_for(*targets: Target) -> str:
-    """`cpu` or `gpu`, and after a dot the labels that a worker needs, so that no other worker gets the shard."""
+    """The device's queue, and after a dot the labels that a worker needs, so that no other worker gets the shard."""
     labels = {target.python for target in targets if target.python}
     if len(labels) > 2:
         raise InputError("the base, the head and the reference of a diff can have two different labels at most.")
-    return _queue(QUEUES["cuda" if any(target.on_gpu for target in targets) else "cpu"], labels)
+    kinds = sorted({target.device_kind for target in targets if not target.on_cpu})
+    if len(kinds) > 1:
+        raise InputError(f"a worker serves one kind of device, and this pair needs {' and '.join(kinds)}.")
+    return _queue(queue_of(kinds[0] if kinds else "cpu"), labels)
+
+
+def queue_of(device_kind: str) -> str:
+    return GPU_QUEUE if device_kind == "cuda" else device_kind
+
+
+def device_kind_of(queue: str) -> str:
+    return "cuda" if queue.strip().lower() == GPU_QUEUE else parse_device_kind(queue)
 
 
 def _queue(base: str, labels: Iterable[str]) -> str:
@@ -74,8 +87,8 @@ class Interpreters:
     def queues(self, base: str) -> list[str]:
         return [_queue(base, labels) for count in range(3) for labels in itertools.combinations(self.labels, count)]
 
-    def resolve(self, remote: Target, gpu: int = 0) -> Target:
+    def resolve(self, remote: Target, device: int = 0) -> Target:
         if remote.python and remote.python not in self.labels:
             raise UnavailableError(f"this worker has no interpreter labelled {remote.python!r}.")
-        python = self.paths.get(remote.python or remote.place) or self.paths.get(remote.library.name)
-        return Target(remote.framework, f"cuda:{gpu}" if remote.on_gpu else "cpu", python)
+        python = self.paths.get(remote.python or f"{remote.framework}:{remote.device_kind}")
+        return replace(remote.on_device(device), python=python or self.paths.get(remote.library.name))

@@ -28,9 +28,9 @@ log = logging.getLogger("opfuzz")
 
 class Slot:
     def __init__(
-        self, database: Database, broker: Broker, heartbeat: Heartbeat, interpreters: Interpreters, gpu: int
+        self, database: Database, broker: Broker, heartbeat: Heartbeat, interpreters: Interpreters, device: int
     ) -> None:
-        self._database, self._heartbeat, self._interpreters, self._gpu = database, heartbeat, interpreters, gpu
+        self._database, self._heartbeat, self._interpreters, self._device = database, heartbeat, interpreters, device
         self._shard: Shard | None = None
         self._stop_at = math.inf
         self._pairs = WarmPairs(lambda: time.monotonic() > self._stop_at + GRACE_SECONDS)
@@ -59,7 +59,8 @@ class Slot:
         """False if the fault lies with this worker, which cannot start the targets."""
         shard, write, pair = claim.shard, self._database.write, None
         try:
-            targets = tuple(self._interpreters.resolve(parse_remote_target(text), self._gpu) for text in claim.targets)
+            remote = map(parse_remote_target, claim.targets)
+            targets = tuple(self._interpreters.resolve(each, self._device) for each in remote)
             with self._pairs.borrow(targets, claim.campaign_age) as pair:
                 if self._heartbeat.name in claim.declined_by:
                     write(shards.accept, shard, self._heartbeat)

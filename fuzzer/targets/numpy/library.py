@@ -45,4 +45,4 @@ class NumPy(Library):
         return f"np.random.seed({seed})"
 
 
-NUMPY = NumPy("numpy", ERRORS, devices=("cpu",), other_names=("np",), has_gradients=False, stands_in_for="torch")
+NUMPY = NumPy("numpy", ERRORS, other_names=("np",), has_gradients=False, stands_in_for="torch")

@@ -20,7 +20,17 @@ ERRORS = ErrorTexts(
     no_derivative=("doesn't have any grad",),
     out_of_range=("out of range for target type",),
     mixed_dtypes=("type of data we are trying to retrieve", "must have same data type"),
-    out_of_memory=("Fail to alloc memory",),
+    out_of_memory=(
+        "Fail to alloc memory|Out of memory error on|NO_ENOUGH_WORKSPACE",
+        # The status with which each of NVIDIA's libraries says that it could not allocate.
+        r"(CUDA|CU|CUFFT|CUSOLVER|CUSparse) error\(2\)|CUBLAS error\(3\)",
+        r"CURAND error\(102\)|CUDNN error\((2|400[23])\)",
+    ),
+    # From phi/core/enforce.h, enforce_xpu.h and enforce_custom.h.
+    device_errors=(
+        r"(CUDA|CU|CUBLAS|CUDNN|CUFFT|CURAND|CUSOLVER|CUSparse|Hip) error\(\d+\)|CUDA error after kernel"
+        r"|(Hiprand|Miopen|Rocblas|HipblasLt|HIPFFT|CustomDevice) error, |XPU Runtime Error|XDNN Error"
+    ),
     afterword=r"\[Hint:|\(at [^()]*:\d+\)",
     code=r": \((\w+)\)",
     check=r"\(at [^()]*?([^/()]+:\d+)\)",

@@ -5,6 +5,7 @@ from fuzzer.targets.library import Library
 from fuzzer.targets.location import Watched
 from fuzzer.targets.paddle.errors import ERRORS, native_frames
 from fuzzer.targets.paddle.locations import read_watched
+from fuzzer.targets.settings import FLAG
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 from strategies.model.source import Source
@@ -39,6 +40,9 @@ class Paddle(Library):
     def seeding(self, seed: int) -> str:
         return f"paddle.seed({seed})"
 
+    def autocasting(self, dtype: str, device_kind: str) -> str:
+        return f'paddle.amp.auto_cast(dtype="{dtype}")'
+
     def as_list(self, out: str) -> str:
         return f"paddle.utils.flatten({out})"
 
@@ -58,8 +62,8 @@ class Paddle(Library):
             "    each.register_hook(lambda _, view=view: view)",
         ]
 
-    def choosing_device(self, on_gpu: bool) -> list[str]:
-        return [self.setting_device('"gpu"' if on_gpu else '"cpu"')]
+    def choosing_device(self, kind: str) -> list[str]:
+        return [self.setting_device('"gpu"' if kind == "cuda" else f'"{kind}"')]
 
     def test_setup(self) -> list[str]:
         return ["paddle.disable_static()", "self.addCleanup(paddle.set_device, paddle.get_device())"]
@@ -69,9 +73,6 @@ class Paddle(Library):
 
     def setting_device(self, name: str) -> str:
         return f"paddle.set_device({name})"
-
-    def gpu_count(self) -> str:
-        return "paddle.to_tensor(paddle.device.cuda.device_count())"
 
     def frames(self, log: str) -> tuple[str, ...]:
         return native_frames(log)
@@ -88,4 +89,12 @@ def _usual_call(op: Operator, case: Case) -> Source:
     return into_a_buffer(plain, called_by_name(op, case, name, NOTATION, "out=buffer"), NOTATION.module)
 
 
-PADDLE = Paddle("paddle", ERRORS, other_names=("paddlepaddle",), has_integer_gradients=True)
+PADDLE = Paddle(
+    "paddle",
+    ERRORS,
+    devices=None,
+    import_starts_devices=True,
+    settings=(FLAG, "threads"),
+    other_names=("paddlepaddle",),
+    has_integer_gradients=True,
+)

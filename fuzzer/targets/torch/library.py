@@ -41,6 +41,9 @@ class Torch(Library):
     def seeding(self, seed: int) -> str:
         return f"torch.manual_seed({seed})"
 
+    def autocasting(self, dtype: str, device_kind: str) -> str:
+        return f'torch.autocast("{device_kind}", dtype=torch.{dtype})'
+
     def differentiable(self, name: str, tensor: str) -> str:
         return f"{name} = {tensor}.requires_grad_()"
 
@@ -50,11 +53,8 @@ class Torch(Library):
     def grad(self, arguments: str) -> str:
         return f"torch.autograd.grad({arguments}, allow_unused=True)"
 
-    def choosing_device(self, on_gpu: bool) -> list[str]:
-        return ['torch.set_default_device("cuda")'] if on_gpu else []
-
-    def gpu_count(self) -> str:
-        return "torch.tensor(torch.cuda.device_count())"
+    def choosing_device(self, kind: str) -> list[str]:
+        return [] if kind == "cpu" else [f'torch.set_default_device("{kind}")']
 
 
-TORCH = Torch("torch", ERRORS, other_names=("pytorch",))
+TORCH = Torch("torch", ERRORS, devices=("cpu", "cuda"), settings=("threads",), other_names=("pytorch",))

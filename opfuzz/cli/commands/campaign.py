@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 STOP_SECONDS = 10
 MAX_LISTED = 10_000
-TARGET_HELP = "FRAMEWORK:DEVICE, or FRAMEWORK:DEVICE@LABEL for an interpreter that workers have under that label."
+TARGET_HELP = "FRAMEWORK:DEVICE[+SETTING]...[@LABEL], where LABEL names an interpreter that workers have."
 
 Which = Annotated[str | None, typer.Argument(metavar="[ID]", help="An id or a name. [default: the latest campaign]")]
 # These read the database alone. They take the option, so that a script can give each command the same ones.

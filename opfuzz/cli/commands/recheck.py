@@ -56,7 +56,7 @@ def recheck(
         chosen = [summarize(database.read(existing, FindingRow, each)) for each in wanted] or [
             each
             for each in database.read(find, filters)
-            if (not tested or tested.place == each.subject) and (not compared or compared.place == each.reference)
+            if rechecking.suits(tested, each.subject) and rechecking.suits(compared, each.reference)
         ]
         say(f"Replaying {counted(len(chosen), 'finding')} ...", err=True)
         for result in rechecking.recheck(database, chosen, tested, compared):

@@ -9,7 +9,7 @@ import typer
 from opfuzz.cli import options
 from opfuzz.cli.ending import stop_on_signals
 from opfuzz.cli.output import print_json, say
-from opfuzz.inputs.parsing import database_url, parse_choice, within
+from opfuzz.inputs.parsing import database_url, within
 from strategies.errors import OpfuzzError
 
 TICK_SECONDS = 1.0
@@ -18,8 +18,8 @@ log = logging.getLogger("opfuzz")
 
 
 def worker(
-    device: Annotated[str, typer.Option(metavar="cpu|gpu", help="The queue to take shards from.")] = "cpu",
-    jobs: Annotated[int | None, typer.Option(metavar="N", help="Slots. [default: one for each core or GPU]")] = None,
+    device: Annotated[str, typer.Option(metavar="D", help="The queue to take shards from: cpu, gpu, xpu, ...")] = "cpu",
+    jobs: Annotated[int | None, typer.Option(metavar="N", help="Slots. [default: one for each core or device]")] = None,
     python: options.Pythons = None,
     db: options.Db = None,
     broker: options.Broker = None,
@@ -28,10 +28,11 @@ def worker(
     from opfuzz.inputs.plans import MAX_JOBS
     from opfuzz.inputs.settings import worker_settings
     from workers.service.app import run_worker
+    from workers.service.interpreters import device_kind_of, queue_of
 
-    device = parse_choice({"cuda": "gpu"}.get(device.lower(), device), "device", ("cpu", "gpu"))
+    queue = queue_of(device_kind_of(device))
     jobs = None if jobs is None else within(jobs, 1, MAX_JOBS, "the number of jobs")
-    run_worker(worker_settings(db, broker, python), device, jobs)
+    run_worker(worker_settings(db, broker, python), queue, jobs)
 
 
 def beat(

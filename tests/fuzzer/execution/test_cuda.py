@@ -10,8 +10,8 @@ from fuzzer.execution.pair import Pair
 from fuzzer.export.script import script
 from fuzzer.targets.paddle.library import PADDLE
 from fuzzer.targets.target import Target
+from opfuzz.inputs.settings import interpreters
 from strategies.catalogue import lookup
-from strategies.errors import UnavailableError
 from tests.cases import HEALTHY, LENIENT, case, index, t, z
 from tests.commands import run_script
 from tests.engine import fuzz
@@ -36,13 +36,10 @@ def simulated(tmp_path_factory):
 
 @pytest.fixture(scope="module", params=["torch", "paddle"])
 def real(request):
+    """$OPFUZZ_PYTHONS names the CUDA builds. Where there is a GPU, one that does not start is a failure."""
     if not Path("/dev/nvidiactl").exists():
         pytest.skip("needs a GPU")
-    try:
-        pair = Pair(Target(request.param, "cuda"), Target("torch", "cpu"))
-    except UnavailableError as error:
-        pytest.skip(str(error))
-    with pair:
+    with Pair(interpreters(None).resolve(Target(request.param, "cuda")), Target("torch", "cpu")) as pair:
         yield pair
 
 

@@ -14,4 +14,6 @@ class Eager(Backend):
         return "paddle.jit.to_static(forward, full_graph=True)" if has_one else None
 
 
-BACKEND = Eager("paddle", PADDLE, test_formats=("unittest",), public_api=PUBLIC_API, can_be_watched=True)
+BACKEND = Eager(
+    "paddle", PADDLE, test_formats=("unittest",), public_api=PUBLIC_API, can_be_watched=True, takes_autocast=True
+)

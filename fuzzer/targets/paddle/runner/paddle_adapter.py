@@ -15,14 +15,32 @@ __all__ = ["watch"]
 SCOPE = {"paddle": paddle}
 
 
-def build() -> dict[str, str]:
-    return {"version": paddle.__version__, "commit": str(paddle.version.commit), "folder": paddle.__path__[0]}
+def build() -> dict[str, Any]:
+    identity = {"version": paddle.__version__, "commit": str(paddle.version.commit), "folder": paddle.__path__[0]}
+    return {**identity, "flags": flag_types()}
+
+
+def flag_types() -> dict[str, str]:
+    flags = paddle.base.core.globals()
+    return {name: type(flags[name]).__name__ for name in flags.keys()}  # noqa: SIM118 (it is no dict)
 
 
 def use_device(device: str) -> None:
-    if device != "cpu" and not paddle.is_compiled_with_cuda():
+    """A plugin may spell its device with capitals, which a target does not keep."""
+    kind, colon, number = device.partition(":")
+    if kind == "cuda" and not paddle.is_compiled_with_cuda():
         raise RuntimeError("this Paddle is built without CUDA")
-    paddle.set_device(device.replace("cuda", "gpu"))
+    offered = ["cpu", *(each.partition(":")[0] for each in paddle.device.get_available_device())]
+    names = {"cuda" if name == "gpu" else name.lower(): name for name in offered}
+    if kind not in names:
+        raise RuntimeError(f"this Paddle finds no device {kind}, only {', '.join(names)}")
+    paddle.set_device(names[kind] + colon + number)
+
+
+def device_count() -> int:
+    """Of the kind that is in use."""
+    kind = paddle.get_device().partition(":")[0]
+    return sum(each.partition(":")[0] == kind for each in paddle.device.get_available_device())
 
 
 def synchronize() -> None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import paddle
 import paddlelite.lite
-from paddle_adapter import fetch, use_device
+from paddle_adapter import fetch, flag_types, use_device
 
 __all__ = ["fetch", "use_device"]
 
@@ -17,11 +17,12 @@ if not paddle.__version__.startswith("2."):
     raise ImportError(f"Lite reads the models of Paddle 2, and this is Paddle {paddle.__version__}")
 
 
-def build() -> dict[str, str]:
+def build() -> dict[str, Any]:
     return {
         "version": importlib.metadata.version("paddlelite"),
         "commit": f"with paddle {paddle.__version__}",
         "folder": paddlelite.__path__[0],
+        "flags": flag_types(),
     }
 
 

@@ -32,6 +32,10 @@ def use_device(device: str) -> None:
         torch.set_deterministic_debug_mode("warn")
 
 
+def device_count() -> int:
+    return int(torch.cuda.device_count())
+
+
 def synchronize() -> None:
     torch.cuda.synchronize()
 
