@@ -32,6 +32,7 @@ from storage.recording.diffs import DiffRecorder, EffectRecorder
 from storage.recording.shards import ShardRecorder
 from storage.tables.campaigns import CampaignRow, ShardKind
 from strategies.catalogue import lookup
+from strategies.draw.focus import Focus
 from strategies.model.operator import Operator
 
 
@@ -50,7 +51,8 @@ def run_shard(
         return _diff(shard, pair, database, should_stop)
     started, recorder = time.monotonic(), ShardRecorder(database, shard, pair.builds)
     findings, before = recorder.known(), recorder.support()
-    loop = Loop(pair, KnownFindings(lookup(shard.op), findings, recorder.record, recorder.rules()), before.copy())
+    known, campaign = KnownFindings(lookup(shard.op), findings, recorder.record, recorder.rules()), recorder.campaign()
+    loop = Loop(pair, known, before.copy(), campaign.ulps)
 
     def finish() -> None:
         recorder.finish(loop.tally, loop.support.since(before), time.monotonic() - started)
@@ -59,7 +61,7 @@ def run_shard(
         if shard.kind == ShardKind.RECHECK:
             _recheck(pair, recorder, loop.tally, should_stop)
         else:
-            _fuzz(shard, loop, recorder, should_stop)
+            _fuzz(shard, campaign, loop, recorder, should_stop)
     except Interrupted:
         finish()
         raise
@@ -67,10 +69,15 @@ def run_shard(
     return _done(loop.tally.cases, recorder)
 
 
-def _fuzz(shard: Shard, loop: Loop, recorder: ShardRecorder, should_stop: Callable[[], bool]) -> None:
-    campaign = recorder.campaign()
+def _fuzz(
+    shard: Shard, campaign: CampaignRow, loop: Loop, recorder: ShardRecorder, should_stop: Callable[[], bool]
+) -> None:
     if campaign.big_bytes:
         BigFuzzer(loop, campaign.big_bytes).run(shard.seed, shard.cases, should_stop)
+        return
+    if campaign.focus or campaign.ulps is not None:  # its cases could not stand for a whole campaign's as witnesses
+        enough = _has_had_enough(shard, campaign, loop.tally, should_stop)
+        fuzz(loop, shard.seed, shard.cases, enough, recorder.seeds(), Focus(tuple(campaign.focus)))
         return
     before = recorder.testimony()
     kept = before.witnesses if before.campaign == shard.campaign else replay_witnesses(loop, before, should_stop)
@@ -93,20 +100,21 @@ def _diff(shard: Shard, trio: Trio, database: Database, should_stop: Callable[[]
     started, op, recorder = time.monotonic(), lookup(shard.op), DiffRecorder(database, shard, trio.builds)
     recorder.store_builds()
     before, rules, recorders, loops = recorder.support(), recorder.rules(), [], {}
-    screen = Loop(trio, KnownFindings(op), before.copy())
+    campaign = recorder.campaign()
+    screen = Loop(trio, KnownFindings(op), before.copy(), campaign.ulps)
     for effect, pair in trio.by_effect.items():
         own = EffectRecorder(database, shard, effect, pair.builds, trio.builds["reference"], trio.builds["subject"])
         record = partial(_record_effect, trio, effect, op, own, set())
         recorders.append(own)
-        loops[effect] = Loop(pair, KnownFindings(op, own.known(), record, rules))
+        loops[effect] = Loop(pair, KnownFindings(op, own.known(), record, rules), ulps=campaign.ulps)
 
     def finish() -> None:
         hits = {own: loop.tally.hits for own, loop in zip(recorders, loops.values(), strict=True)}
         recorder.finish_diff(screen.tally, screen.support.since(before), time.monotonic() - started, hits)
 
     try:
-        enough = _has_had_enough(shard, recorder.campaign(), screen.tally, should_stop)
-        diff(screen, loops, shard.seed, shard.cases, enough)
+        enough = _has_had_enough(shard, campaign, screen.tally, should_stop)
+        diff(screen, loops, shard.seed, shard.cases, enough, Focus(tuple(campaign.focus)))
     except Interrupted:
         finish()
         raise
@@ -133,7 +141,7 @@ def _check(shard: Shard, pair: Pair, database: Database, should_stop: Callable[[
 
     def loop_for(op: Operator) -> Loop:
         known = recorder.known(op.name) if op.name in task.ops_with_findings else []
-        loops[op.name] = Loop(pair, KnownFindings(op, known, recorder.record, rules))
+        loops[op.name] = Loop(pair, KnownFindings(op, known, recorder.record, rules), ulps=task.ulps)
         return loops[op.name]
 
     lines = check_lines(task.lines, task.max_elements, task.seed, loop_for, should_stop)

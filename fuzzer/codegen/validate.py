@@ -5,7 +5,7 @@ Source is made only of the catalogue's text and the `repr` of plain values, so n
 
 from strategies.draw import tiling
 from strategies.errors import InputError
-from strategies.model.case import MAX_SEED, Array, Case, suits
+from strategies.model.case import MAX_SEED, MAX_ULPS, Array, Case, suits
 from strategies.model.dtypes import CARRIER, DTYPES
 from strategies.model.operator import Operator
 from strategies.model.subscripts import is_subscript
@@ -51,6 +51,7 @@ def validate_arguments(op: Operator, case: Case) -> None:
         1 <= case.repeat <= MAX_REPEAT
         and case.order in (1, 2)
         and 0 <= case.seed <= MAX_SEED
+        and 0 <= (case.ulps or 0) <= MAX_ULPS
         and case.upstream != "scalar"
     )
     if (op.arguments.has_operands and not case.operands) or not op.can_spell(case) or not in_range:

@@ -14,6 +14,8 @@ from fuzzer.execution.selftest import unusable_layouts
 from fuzzer.oracle.arbitration import Arbiter, arbitrate
 from fuzzer.oracle.effects import is_suspect, lost_beside_the_reference
 from fuzzer.oracle.judge import judge, plainly_agree
+from fuzzer.oracle.precision import with_precision
+from fuzzer.oracle.tolerance import coarsest
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, T, Trial
 from fuzzer.targets.location import Watched
 from fuzzer.targets.outcome import Outcome
@@ -74,6 +76,7 @@ class Pair:
                 )
             self.builds: dict[Side, Build] = {side: sandbox.ready() for side, sandbox in self.sandboxes.items()}
             self.targets: dict[Side, Target] = {side: sandbox.target for side, sandbox in self.sandboxes.items()}
+            self.autocast = coarsest(*filter(None, (subject.autocast, reference.autocast)))
             self._succeeds_the_reference = self.builds["subject"].may_succeed(self.builds["reference"])
             self._unusable = set.union(*map(unusable_layouts, self.sandboxes.values()))
         except BaseException:
@@ -156,10 +159,17 @@ class Pair:
         runs = self._run_both(op, cases, conditions, side)
         with np.errstate(all="ignore"):
             verdicts = self._answer(
-                op, {i: judge(op, *run, arbiter) for i, run in enumerate(runs) if not plainly_agree(*run[1:])}
+                op,
+                {
+                    i: judge(op, *run, arbiter, self.autocast)
+                    for i, run in enumerate(runs)
+                    if not plainly_agree(*run[1:])
+                },
             )
         trials = [Trial(*run, tuple(verdicts.get(i, ()))) for i, run in enumerate(runs)]
-        return [_with_lost_support(op, trial) for trial in trials] if self._succeeds_the_reference else trials
+        if self._succeeds_the_reference:
+            trials = [_with_lost_support(op, trial) for trial in trials]
+        return [trial if trial.case.ulps is None else with_precision(op, trial) for trial in trials]
 
     def try_all(
         self, op: Operator, cases: Sequence[Case], conditions: Conditions = ROUTINE, side: Side = "subject"

@@ -22,6 +22,11 @@ SHAPE_KINDS = {"empty", "empty_shape", "0-d", "broadcast"}
 
 def causes(finding: Finding) -> list[str]:
     """The most telling comes first."""
+    if finding.kind == "precision":
+        kernel = (finding.op.rpartition(".")[2], *finding.kernels)[-1]
+        return [
+            f"{kernel}: the last bits of its {'gradient' if finding.failure.verdict.kind == 'gradient' else 'result'}"
+        ]
     if finding.wrapper:
         return [finding.wrapper]
     return list(dict.fromkeys([*_where_it_stops(finding), *_in_shared_code(finding), *_in_a_kernel(finding)]))

@@ -23,9 +23,9 @@ def shows(op: Operator, failure: Failure, rivals: Collection[Finding], trial: Tr
         return None
     if found := same_failure(failure, trial):
         return None if _is_another_bug(op, failure, rivals, found) else True
-    kind = failure.verdict.kind
+    kind = failure.verdict.fault
     hiding = (kind, "crash", "hang", *(() if failure.at_fault.died else ("rejects", *HIDDEN_BY.get(kind, ()))))
-    if any(verdict.kind in hiding for verdict in trial.verdicts) or not _could_have_failed(op, failure, trial):
+    if any(verdict.fault in hiding for verdict in trial.verdicts) or not _could_have_failed(op, failure, trial):
         return None
     return False
 

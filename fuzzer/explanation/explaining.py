@@ -11,10 +11,12 @@ from fuzzer.execution.sifted import Sifted
 from fuzzer.explanation.evidence import shows
 from fuzzer.explanation.observing import observe
 from fuzzer.explanation.titles import title
+from fuzzer.findings.essential_facts import without_accidents
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.triggers.conditions import Condition
 from fuzzer.triggers.experiments import Experiment, Experiments
+from fuzzer.triggers.fact import VALUE_KINDS
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 
@@ -53,6 +55,13 @@ def with_conditions(
         conditions=(tuple(conditions),),
     )
     return replace(finding, trigger=trigger, title=title(finding, _for_a_title(finding, conditions)))
+
+
+def with_its_facts(finding: Finding) -> Finding:
+    """In place of conditions, for a finding of precision. Which values round apart is chance, and follows no rule."""
+    kept = (fact for key, fact in without_accidents(finding.facts_by_key).items() if key not in VALUE_KINDS)
+    needs = tuple(dict.fromkeys(fact.phrase for fact in kept))
+    return replace(finding, trigger=replace(finding.trigger, needs=needs), title=title(finding, needs))
 
 
 def _rounds(pair: Pair) -> int:

@@ -8,6 +8,7 @@ from fuzzer.findings.finding import Finding
 from fuzzer.findings.symptoms import is_numerical, wrong_values
 from fuzzer.oracle.judge import is_excused
 from fuzzer.oracle.kinds import Basis
+from strategies.text import counted
 
 # One formula defines each result of these families, so no library has a convention to choose.
 FORMULA_FAMILIES = (
@@ -47,6 +48,8 @@ def _basis(finding: Finding) -> tuple[Basis, str]:
     other = finding.target("reference" if finding.side == "subject" else "subject")
     if failure.at_fault.died:
         return "crash", "crashes" if finding.kind == "crash" else "hangs"
+    if finding.kind == "precision":
+        return "reference", f"is right, but more than {counted(finding.case.ulps or 0, 'ulp')} from {other.framework}"
     if finding.kind == "unstable":
         return "self-contradiction", "gives other results for the same input"
     if finding.kind == "mutation":

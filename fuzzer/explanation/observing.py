@@ -21,7 +21,7 @@ from strategies.model.operator import Operator
 def observe(pair: Pair, op: Operator, failure: Failure) -> Observations:
     watched = pair.watch(op, failure.case, failure.verdict.side)
     seen = Observations(watched.locations, watched.documented_dtypes)
-    if failure.case.recipe or failure.verdict.kind == "hang":
+    if failure.case.recipe or failure.verdict.kind == "hang" or failure.verdict.is_of_precision:
         return seen
     if failure.at_fault.died:
         return replace(seen, plain_crash=_dies_on_any_heap(pair, op, failure))

@@ -25,6 +25,7 @@ class Rank(IntEnum):
     CRASH_ON_INVALID_INPUT = 7
     INVALID_INPUT = 8
     FAULT_OF_THE_REFERENCE = 9
+    LAST_BITS = 10
 
 
 # Models hold numbers of these sizes every day.
@@ -33,6 +34,8 @@ SMALLEST_ORDINARY, LARGEST_ORDINARY = 1e-6, 1e6
 
 def rank(finding: Finding) -> Rank:
     found, why, outcome = without_accidents(finding.facts_by_key), grounds(finding), finding.failure.at_fault
+    if finding.kind == "precision":
+        return Rank.LAST_BITS
     if finding.side == "reference":
         return Rank.FAULT_OF_THE_REFERENCE
     if not why.valid_input or why.documented_dtype is False:

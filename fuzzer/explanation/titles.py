@@ -1,13 +1,16 @@
 """A finding's title: what goes wrong, and what that needs."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 
 from fuzzer.codegen.layouts import BASE
 from fuzzer.findings.finding import Finding
+from fuzzer.oracle.precision import distance_of
 from fuzzer.oracle.verdict import Failure
 from fuzzer.targets.outcome import MEMORY_CAP_PASSED, Outcome
 from fuzzer.triggers.fact import BROKEN
+from strategies.text import counted
 
 MOST_CHARACTERS = 90
 BRIEFLY = {"value": "wrong result", "gradient": "wrong gradient", "shape": "wrong shape", "dtype": "wrong dtype"}
@@ -35,6 +38,8 @@ def title(finding: Finding, needs: Sequence[str] = ()) -> str:
 
 def _briefly(failure: Failure) -> str:
     outcome, kind = failure.at_fault, failure.verdict.kind
+    if failure.verdict.is_of_precision:
+        return _distance(failure)
     if outcome.reading.misinferred:
         return f"infers a wrong {outcome.reading.misinferred}"
     if outcome.error and not outcome.died:
@@ -68,6 +73,8 @@ def summary(failure: Failure) -> str:
                 return f"gives {given} instead of {expected}"
             verb = "stays" if given == failure.case.dtype else "gives"
             return f"{failure.case.dtype} {verb} {given} instead of {expected}"
+        case "value" | "gradient" if verdict.is_of_precision:
+            return f"{_distance(failure)}, {_first_difference(failure)}"
         case "value":
             return _first_difference(failure)
         case "gradient" if actual.error:
@@ -80,6 +87,12 @@ def summary(failure: Failure) -> str:
     if BASE.format(receiver) in actual.changed:
         return f"leaves wrong values in the base of {receiver}"
     return f"changes its input {', '.join(actual.changed)}"
+
+
+def _distance(failure: Failure) -> str:
+    what = f"{failure.case.dtype} {'gradient' if failure.verdict.kind == 'gradient' else 'result'}"
+    steps = distance_of(failure)
+    return f"{what} is {counted(int(steps), 'ulp')} off" if math.isfinite(steps) else f"{what} is NaN on one side"
 
 
 def _short(outcome: Outcome) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from fuzzer.findings.essential_facts import essential_facts, promotion_rule
 from fuzzer.findings.symptoms import is_numerical, may_be_one_bug, stable_detail, wrong_values
+from fuzzer.oracle.precision import distance_of
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.fact import Facts, has_several_dtypes
 from strategies.model.dtypes import CATEGORY
@@ -26,6 +27,8 @@ class Minimal(NamedTuple):
 
 def same_bug(one: Minimal, other: Minimal) -> bool:
     first, second = one.failure, other.failure
+    if first.verdict.is_of_precision or second.verdict.is_of_precision:
+        return first.verdict.symptom == second.verdict.symptom and distance_of(first) > (second.case.ulps or 0)
     if first.verdict.symptom != second.verdict.symptom:
         # A formula that loses digits loses them in both passes.
         in_both = first.verdict.side == second.verdict.side and is_numerical(first) and is_numerical(second)

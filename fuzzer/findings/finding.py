@@ -13,6 +13,7 @@ from fuzzer.findings.intended import Rule, reason_if_intended
 from fuzzer.findings.shown_code import shown_code
 from fuzzer.findings.symptoms import may_be_one_bug, stable_detail
 from fuzzer.oracle.kinds import Kind
+from fuzzer.oracle.precision import distance_of
 from fuzzer.oracle.verdict import SIDES, Failure, Side
 from fuzzer.targets.location import Location
 from fuzzer.targets.render import listing, render
@@ -37,7 +38,7 @@ class Observations(Struct, frozen=True, omit_defaults=True):
 
 class Finding(Struct, frozen=True):
     signature: str
-    kind: Kind  # the verdict's, or "unstable" where that result turned out to vary
+    kind: Kind  # the verdict's; or "precision"; or "unstable" where that result turned out to vary
     subject: str  # each the place of a target, such as "paddle:cpu+threads=4"
     reference: str
     failure: Failure  # the minimal one
@@ -116,6 +117,9 @@ class Finding(Struct, frozen=True):
         own, other = self.failure.verdict, failure.verdict
         if bool(self.case.recipe) != bool(failure.case.recipe):  # a big case runs only if its small one is right
             return False
+        if own.is_of_precision or other.is_of_precision:  # which values round apart is chance, so no fact counts
+            is_alike = own.symptom == other.symptom and failure.case.dtype in self.trigger.dtypes
+            return is_alike and distance_of(self.failure) > (failure.case.ulps or 0)
         if own.side == other.side and {own.kind, other.kind} == {"value", "gradient"}:
             return self.trigger.in_the_other_pass().met_by(found, failure.case.dtype)
         if own.symptom != other.symptom or not may_be_one_bug(self.failure, failure):
@@ -130,6 +134,8 @@ def sign(kind: Kind, subject: str, reference: str, failure: Failure, found: Fact
     category = "" if has_several_dtypes({key: found[key] for key in needs}) else CATEGORY[failure.case.dtype]
     # Which inputs make uninitialised memory look wrong is chance, so an operator has one unstable result of each kind.
     detail = failure.verdict.kind if kind == "unstable" else stable_detail(failure) or f"{category} {' '.join(needs)}"
+    if kind == "precision":
+        detail = f"{failure.verdict.fault} {failure.case.ulps}"
     if failure.case.recipe:
         detail += " big"
     parts = (failure.case.op, kind, subject, reference, failure.verdict.side, detail)

@@ -8,6 +8,7 @@ import msgspec
 
 from fuzzer.findings.essential_facts import without_accidents
 from fuzzer.oracle.kinds import Kind
+from fuzzer.oracle.precision import distance_of
 from fuzzer.oracle.verdict import Failure, Side
 from fuzzer.targets.settings import written
 from fuzzer.targets.target import parse_place
@@ -25,15 +26,21 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     subject: str = "paddle"  # a framework, perhaps with a device, and then perhaps with settings
     reference: str = "torch"
     at_fault: Side = "subject"
+    ulps: int | None = None  # of the kind precision: the distance that these operators are allowed. By default any.
+
+    def is_about(self, op: str, subject: str, reference: str) -> bool:
+        """`subject` and `reference` are each the place of a target."""
+        return op in self.ops and _names(self.subject, subject) and _names(self.reference, reference)
 
     def matches(self, failure: Failure, found: Facts, subject: str, reference: str) -> bool:
-        """`subject` and `reference` are each the place of a target."""
-        if failure.case.op not in self.ops or failure.verdict.symptom != (self.kind, self.at_fault):
-            return False
-        if not (_names(self.subject, subject) and _names(self.reference, reference)):
+        verdict = failure.verdict
+        symptom = "precision" if verdict.is_of_precision else verdict.kind, verdict.side
+        if symptom != (self.kind, self.at_fault) or not self.is_about(failure.case.op, subject, reference):
             return False
         if (self.dtypes and failure.case.dtype not in self.dtypes) or not set(self.facts) <= set(found):
             return False
+        if verdict.is_of_precision:
+            return self.ulps is None or distance_of(failure) <= self.ulps
         if self.error:
             return self.error in " ".join(failure.at_fault.error.split())
         return without_accidents({key: found[key] for key in self.facts}).keys() == without_accidents(found).keys()

@@ -21,7 +21,7 @@ class KnownFindings:
         record: Callable[[Finding], Finding] = lambda finding: finding,
         users_rules: Sequence[Rule] = (),
     ) -> None:
-        self.op, self._record, self._users_rules = op, record, users_rules
+        self.op, self._record, self.users_rules = op, record, users_rules
         self.by_signature = {finding.signature: finding for finding in findings}
 
     def covering(self, failure: Failure) -> Finding | None:
@@ -34,16 +34,16 @@ class KnownFindings:
 
     def explains(self, new: Finding) -> bool:
         """Whether `new` will merge into a finding whose conditions already predict its case."""
-        merged = absorb(self.by_signature.values(), new.judged_by(self._users_rules))
+        merged = absorb(self.by_signature.values(), new.judged_by(self.users_rules))
         return merged.case != new.case and merged.trigger.predicts(measures(self.op, new.case))
 
     def rivals(self, new: Finding) -> list[Finding]:
         """Those that are other bugs."""
-        merged = absorb(self.by_signature.values(), new.judged_by(self._users_rules))
+        merged = absorb(self.by_signature.values(), new.judged_by(self.users_rules))
         return [each for each in self.by_signature.values() if each.signature != merged.signature]
 
     def add(self, new: Finding) -> Finding:
         """Stores it, or merges it into the known finding of the same bug. Gives what is stored."""
-        finding = self._record(absorb(self.by_signature.values(), new.judged_by(self._users_rules)))
+        finding = self._record(absorb(self.by_signature.values(), new.judged_by(self.users_rules)))
         self.by_signature[finding.signature] = finding
         return finding

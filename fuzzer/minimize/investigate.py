@@ -7,7 +7,7 @@ from functools import partial
 from msgspec.structs import replace
 
 from fuzzer.execution.sandbox import PATIENT
-from fuzzer.explanation.explaining import experiment_on, with_conditions, with_observations
+from fuzzer.explanation.explaining import experiment_on, with_conditions, with_its_facts, with_observations
 from fuzzer.explanation.titles import title
 from fuzzer.findings.finding import Finding, sign
 from fuzzer.findings.intended import reason_if_intended
@@ -86,7 +86,9 @@ def investigate(
 
 def explained(replayer: Replayer, finding: Finding, rivals: Collection[Finding] = ()) -> Finding:
     pair, op = replayer.pair, replayer.op
-    if not finding.case.recipe:  # no big case can afford experiments
+    if finding.kind == "precision":
+        finding = with_its_facts(finding)
+    elif not finding.case.recipe:  # no big case can afford experiments
         finding = with_conditions(pair, op, finding, replayer.try_all, rivals, replayer.recent)
     return with_observations(pair, op, finding)
 
@@ -119,11 +121,11 @@ def _reduced_in_new_processes(replayer: Replayer, failure: Failure) -> Failure |
 
 def _wrong_value_behind(replayer: Replayer, failure: Failure) -> Failure | None:
     """A wrong forward pass can be right by luck, as on zeros. Then its gradient is wrong, and no bug of its own."""
-    if failure.verdict.kind != "gradient" or "zero" not in facts(replayer.op, failure.case):
+    if failure.verdict.fault != "gradient" or "zero" not in facts(replayer.op, failure.case):
         return None
     plain = failure.case.map_tensors(lambda _, t: plain_values(t, t.shape) if t.role == "data" else t)
     [trial] = replayer.pair.try_batch(replayer.op, [replayer.op.conform(plain)])
-    return next((Failure(trial, verdict) for verdict in trial.verdicts if verdict.kind == "value"), None)
+    return next((Failure(trial, verdict) for verdict in trial.verdicts if verdict.fault == "value"), None)
 
 
 def _is_small(case: Case) -> bool:
@@ -139,6 +141,8 @@ def name_finding(replayer: Replayer, failure: Failure, trigger: Trigger, varies:
     op, pair = replayer.op, replayer.pair
     subject, reference = pair.targets.values()
     kind = "unstable" if varies else failure.at_fault.reading.misinferred or failure.verdict.kind
+    if failure.verdict.is_of_precision:  # threads that add in another order each time make no bug of memory
+        kind = "precision"
     found = facts(op, failure.case)
     finding = Finding(
         signature=sign(kind, subject.place, reference.place, failure, found, trigger),

@@ -91,7 +91,7 @@ def _obstacle(pair: Pair, stored: Failure, trial: Trial) -> str:
         if each.status == "unprepared" or each.lacks_api:
             return f"the call does not exist in this build: {each.headline}"
     for verdict in trial.verdicts:
-        hides = verdict.kind in ("crash", "hang", "rejects", *HIDDEN_BY.get(kind, ()))
+        hides = verdict.fault in ("crash", "hang", "rejects", *HIDDEN_BY.get(kind, ()))
         if outcome.died or (hides and not stored.at_fault.died):
             return f"another failure hides it: {summary(Failure(trial, verdict))}"
     if stored.at_fault.died:
@@ -102,7 +102,7 @@ def _obstacle(pair: Pair, stored: Failure, trial: Trial) -> str:
         return "the subject and the reference are one build"
     if kind == "accepts":
         return "" if outcome.status == "raised" else "the reference accepts it too"
-    if outcome.status == "raised" or (kind == "gradient" and outcome.error):
+    if outcome.status == "raised" or (stored.verdict.kind == "gradient" and outcome.error):
         return f"this build refuses the call: {outcome.headline}"
     if trial.reference.status != stored.trial.reference.status and not trial.compared:
         return f"the reference refuses the call: {trial.reference.headline}"

@@ -3,13 +3,14 @@
 import numpy as np
 from msgspec import Struct
 
-from fuzzer.oracle.verdict import SIDES, Failure, Side
+from fuzzer.oracle.verdict import IN_ULPS, SIDES, Failure, Side
 
 BASES = {
     "float64": "the reference's result in float64",
     "exact": "the reference's result, which involves no rounding",
     "layout": "the subject's result, which the reference also gives in another layout, form or dtype",
     "slope": "finite differences in float64",
+    IN_ULPS: "the reference's result, bit for bit",
     "range": "the middle of the documented range",
     "": "the reference's result",
 }

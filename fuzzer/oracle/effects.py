@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.oracle.judge import fits_in_place, is_specified
-from fuzzer.oracle.kinds import HIDDEN_BY, Kind
+from fuzzer.oracle.kinds import HIDDEN_BY, Fault, Kind
 from fuzzer.oracle.tolerance import differing, magnitude
 from fuzzer.oracle.verdict import Failure, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
@@ -43,8 +43,8 @@ def undecided(op: Operator, between: Trial, head: Trial, base: Trial) -> tuple[V
         return ()
     both_wrong = _faults(head) and _faults(base)
     unjudged = head.reference.status != "returned" and not (_faults(head) or _faults(base))
-    decided = {each.kind for each in (*broken(op, head, base), *fixed(op, base, head))}
-    differences = (each for each in between.verdicts if each.side == "subject" and each.kind not in decided)
+    decided = {each.fault for each in (*broken(op, head, base), *fixed(op, base, head))}
+    differences = (each for each in between.verdicts if each.side == "subject" and each.fault not in decided)
     return tuple(differences) if both_wrong or unjudged else ()
 
 
@@ -67,12 +67,12 @@ def lacks_support(trial: Trial, kind: Kind) -> bool:
     )
 
 
-def _faults(trial: Trial) -> set[Kind]:
-    return {each.kind for each in trial.verdicts if each.side == "subject"}
+def _faults(trial: Trial) -> set[Fault]:
+    return {each.fault for each in trial.verdicts if each.side == "subject"}
 
 
 def _faults_of_its_own(trial: Trial, other: Trial) -> tuple[Verdict, ...]:
-    return tuple(each for each in trial.verdicts if each.side == "subject" and _is_free_of(each.kind, other))
+    return tuple(each for each in trial.verdicts if each.side == "subject" and _is_free_of(each.fault, other))
 
 
 @np.errstate(all="ignore")
@@ -83,7 +83,7 @@ def _in_other_elements(head: Trial, base: Trial) -> tuple[Verdict, ...]:
         expected, tolerance = verdict.expected, verdict.tolerance
         if verdict.side != "subject" or verdict.random or not (now and before and expected and tolerance):
             continue
-        if now.shape == before.shape == expected.shape and verdict.kind in _faults(base):
+        if now.shape == before.shape == expected.shape and verdict.fault in _faults(base):
             was_right = ~differing(before.values, expected.values, tolerance.values) & np.isfinite(expected.values)
             allowed = np.where(
                 was_right, tolerance.values + GROSSLY * magnitude(expected.values).max(initial=0), np.inf
@@ -93,7 +93,7 @@ def _in_other_elements(head: Trial, base: Trial) -> tuple[Verdict, ...]:
     return ()
 
 
-def _is_free_of(kind: Kind, trial: Trial) -> bool:
+def _is_free_of(kind: Fault, trial: Trial) -> bool:
     """A build that lacks the call or the dtype shows nothing. Nor does one with a fault that would hide this one."""
     outcome = trial.subject
     hiding = ("shape", "value", "gradient") if kind in WITHOUT_A_RESULT else HIDDEN_BY.get(kind, ())
@@ -102,7 +102,9 @@ def _is_free_of(kind: Kind, trial: Trial) -> bool:
     if outcome.status == "raised":
         return kind in ("crash", "hang", "accepts")
     # On invalid input, it is chance whether a kernel without a check returns or dies.
-    return outcome.status == "returned" and not trial.case.broken and (kind != "gradient" or bool(outcome.gradients))
+    return (
+        outcome.status == "returned" and not trial.case.broken and ("gradient" not in kind or bool(outcome.gradients))
+    )
 
 
 def _lost_support(op: Operator, head: Trial, base: Trial) -> tuple[Verdict, ...]:

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.oracle.arbitration import Arbiter, Dispute
-from fuzzer.oracle.tolerance import coarsest, differing, magnitude, rounding_tolerance
+from fuzzer.oracle.tolerance import differing, magnitude, precision_of, rounding_tolerance
 from fuzzer.oracle.verdict import Inquiry, Verdict
 from fuzzer.targets.outcome import Outcome
 from strategies.answers.unspecified import has_repeats
@@ -19,7 +19,7 @@ EXACT_IN_FLOATS = 2**24  # whole numbers below this survive the divisions in a f
 
 
 def judge_gradients(
-    op: Operator, case: Case, subject: Outcome, reference: Outcome, arbiter: Arbiter
+    op: Operator, case: Case, subject: Outcome, reference: Outcome, arbiter: Arbiter, autocast: str | None
 ) -> Inquiry[Verdict | None]:
     if not subject.error and (subject.gradients is None or subject.gradients == reference.gradients):
         return None  # without any gradient, the subject offers no derivative of this operator
@@ -42,7 +42,7 @@ def judge_gradients(
         actual, expected = actual or zeros, expected or zeros
         if expected.shape != x.shape:  # the reference has such bugs of its own
             continue
-        precision = coarsest(*(array.dtype for array in (*tensors, *subject.outputs)))
+        precision = precision_of([array.dtype for array in (*tensors, *subject.outputs)], autocast)
         as_given, expected = expected, _along_the_domain(op, case, name, actual, expected)
         tolerance = rounding_tolerance(expected.values, precision or "float32")
         dispute = Dispute(

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from fuzzer.oracle.arbitration import Arbiter, Dispute
 from fuzzer.oracle.gradients import judge_gradients
-from fuzzer.oracle.tolerance import coarsest, differing, rounding_tolerance
+from fuzzer.oracle.tolerance import AUTOCAST_TAKES, coarsest, differing, precision_of, rounding_tolerance
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, Verdict
 from fuzzer.targets.outcome import Outcome
 from strategies.answers.unspecified import converts_badly, is_not_finite
@@ -29,7 +29,10 @@ def plainly_agree(subject: Outcome, reference: Outcome) -> bool:
     return subject == reference if subject.status == "returned" else subject.status == reference.status == "raised"
 
 
-def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome, arbiter: Arbiter) -> Inquiry[list[Verdict]]:
+def judge(
+    op: Operator, case: Case, subject: Outcome, reference: Outcome, arbiter: Arbiter, autocast: str | None = None
+) -> Inquiry[list[Verdict]]:
+    """`autocast` is the dtype in which a side may choose to compute."""
     sides: tuple[tuple[Side, Outcome], ...] = (("subject", subject), ("reference", reference))
     for side, outcome in sides:
         if outcome.died:
@@ -50,7 +53,7 @@ def judge(op: Operator, case: Case, subject: Outcome, reference: Outcome, arbite
     case, reference, same_dtypes = yield from ask_the_reference(case, reference)
     if reference.status != "returned" or not fits_in_place(op, case, reference, same_dtypes):
         return []
-    verdicts = yield from _compare(op, case, subject, reference, same_dtypes, arbiter)
+    verdicts = yield from _compare(op, case, subject, reference, same_dtypes, arbiter, autocast)
     if verdicts and not all(operand.size for operand in case.operands):
         # An empty tensor often bypasses the kernel, and with it the refusal of dtypes that a side does not claim.
         for side in SIDES if same_dtypes else SIDES[:1]:
@@ -79,14 +82,23 @@ def ask_the_reference(case: Case, reference: Outcome) -> Inquiry[tuple[Case, Out
 
 
 def _compare(
-    op: Operator, case: Case, subject: Outcome, reference: Outcome, same_dtypes: bool, arbiter: Arbiter
+    op: Operator,
+    case: Case,
+    subject: Outcome,
+    reference: Outcome,
+    same_dtypes: bool,
+    arbiter: Arbiter,
+    autocast: str | None,
 ) -> Inquiry[list[Verdict]]:
     pairs = list(enumerate(zip(subject.outputs, reference.outputs, strict=False)))
     if [array.shape for array in subject.outputs] != [array.shape for array in reference.outputs]:
         position = next((i for i, (actual, expected) in pairs if actual.shape != expected.shape), 0)
         # How many values are unique, say, is as open as the values themselves.
         return [Verdict("shape", position=position)] if is_specified(op, case) else []
-    verdicts = [Verdict("dtype", position=i) for i, (a, b) in pairs if a.dtype != b.dtype and same_dtypes][:1]
+    retyped = (
+        i for i, (a, b) in pairs if a.dtype != b.dtype and not (autocast and {a.dtype, b.dtype} <= AUTOCAST_TAKES)
+    )
+    verdicts = [Verdict("dtype", position=i) for i in retyped if same_dtypes][:1]
 
     if op.results.random and (bounds := op.results.random(op.bind(case))):
         return [*verdicts, *_out_of_bounds(subject.outputs[0], *bounds)] if is_specified(op, case) else verdicts
@@ -94,14 +106,14 @@ def _compare(
     # A gradient follows its output's dtype, except that of an integer.
     forward_agrees = not verdicts or case.dtype not in INEXACT
     for position, (actual, expected) in pairs:
-        if actual != expected and (dispute := _dispute(op, case, position, actual, expected)):
+        if actual != expected and (dispute := _dispute(op, case, position, actual, expected, autocast)):
             forward_agrees = False
             if not is_specified(op, case) or _is_another_answer(op, case, subject, reference):
                 break
             if verdict := (yield from arbiter(op, replace(case, grad=False), dispute)):
                 return [*verdicts, verdict]
     if case.grad and forward_agrees and not is_excused(case, subject):
-        verdict = yield from judge_gradients(op, case, subject, reference, arbiter)
+        verdict = yield from judge_gradients(op, case, subject, reference, arbiter, autocast)
         if verdict and is_specified(op, case):
             return [*verdicts, verdict]
     if subject.changed:
@@ -129,10 +141,12 @@ def _is_another_answer(op: Operator, case: Case, subject: Outcome, reference: Ou
     return right is not None and (right or not reference_right)
 
 
-def _dispute(op: Operator, case: Case, position: int, actual: Array, expected: Array) -> Dispute | None:
+def _dispute(
+    op: Operator, case: Case, position: int, actual: Array, expected: Array, autocast: str | None
+) -> Dispute | None:
     """None if the two outputs agree to within the dtype's tolerance."""
     dtypes = [operand.dtype for operand in case.operands if operand.layout != "scalar"]
-    precision = coarsest(*dtypes, actual.dtype, expected.dtype)
+    precision = precision_of([*dtypes, actual.dtype, expected.dtype], autocast)
     retyped = actual.dtype != expected.dtype
     rounds = expected.dtype in INEXACT and (retyped or not op.results.exact)
     tolerance = rounding_tolerance(expected.values, precision if rounds else None)

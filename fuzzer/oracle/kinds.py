@@ -2,14 +2,20 @@
 
 from typing import Literal, get_args
 
-Kind = Literal["crash", "hang", "unstable", "value", "gradient", "mutation", "shape", "rejects", "dtype", "accepts"]
+Kind = Literal[
+    "crash", "hang", "unstable", "value", "gradient", "mutation", "shape", "rejects", "dtype", "accepts", "precision"
+]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+# What a verdict says is wrong. One on precision is about either an output or a gradient.
+Fault = Kind | Literal["value precision", "gradient precision"]
 # The oracle stops at the first kind that is wrong, which hides the later ones. A dtype does not hide values.
-HIDDEN_BY: dict[Kind, tuple[Kind, ...]] = {
+HIDDEN_BY: dict[Fault, tuple[Fault, ...]] = {
     "dtype": ("shape",),
     "value": ("shape",),
     "gradient": ("shape", "dtype", "value"),
     "mutation": ("shape", "value", "gradient"),
+    "value precision": ("shape", "dtype", "value", "gradient", "mutation"),
+    "gradient precision": ("shape", "dtype", "value", "gradient", "mutation", "value precision"),
 }
 
 # Why a finding is wrong. With "reference" it only differs from the other side.

@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 import numpy as np
 from msgspec import Struct
 
-from fuzzer.oracle.kinds import Kind
+from fuzzer.oracle.kinds import Fault, Kind
 from fuzzer.oracle.tolerance import differing
 from fuzzer.targets.outcome import Outcome
 from strategies.model.case import Array, Case
@@ -14,6 +14,7 @@ from strategies.model.dtypes import COMPLEX, Values
 
 Side = Literal["subject", "reference"]
 SIDES: tuple[Side, Side] = ("subject", "reference")
+IN_ULPS = "ulps"  # the basis of a verdict on precision
 
 T = TypeVar("T")
 # A judgement in progress. It yields cases for one side to run, is sent their outcomes, and returns its conclusion.
@@ -30,8 +31,19 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     basis: str = ""  # where `expected` comes from: a key of `fuzzer.oracle.blame.BASES`
 
     @property
-    def symptom(self) -> tuple[Kind, Side]:
-        return self.kind, self.side
+    def is_of_precision(self) -> bool:
+        """Whether the result is right, and only further from the reference's than the case allows."""
+        return self.basis == IN_ULPS
+
+    @property
+    def fault(self) -> Fault:
+        if self.is_of_precision:
+            return "gradient precision" if self.kind == "gradient" else "value precision"
+        return self.kind
+
+    @property
+    def symptom(self) -> tuple[Fault, Side]:
+        return self.fault, self.side
 
 
 class Trial(Struct, frozen=True):

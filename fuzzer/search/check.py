@@ -103,7 +103,8 @@ class CallChecker:
         if failure.verdict.kind == "hang" and (failure.other.died or (out_of_memory and not failure.other.outputs)):
             return None  # it asks for a huge result
         if elements(pending.traced) > SMALL_CASE or failure.verdict.kind != "hang":
-            smaller = (self.pair.narrowed(self.op, case) for case in _smaller_cases(pending))
+            narrowed = (self.pair.narrowed(self.op, case) for case in _smaller_cases(pending))
+            smaller = (replace(case, ulps=failure.case.ulps) for case in narrowed)
             if found := Replayer(self.pair, self.op).first_failing(failure, smaller):
                 failure, history = found, ()
             elif failure.verdict.kind == "hang":

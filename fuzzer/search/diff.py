@@ -15,15 +15,18 @@ from fuzzer.oracle.effects import outcomes_differ
 from fuzzer.oracle.kinds import Effect
 from fuzzer.search.fuzzing import tried_batches, try_drawn, worth_running
 from fuzzer.search.loop import Loop
+from strategies.draw.focus import Focus
 from strategies.model.operator import Operator
 
 # A read of stray memory can kill every second fork server. It then passes three restarts of both builds once in 64.
 RESTARTS = 3
 
 
-def diff(screen: Loop, loops: Mapping[Effect, Loop], seed: int, cases: int, should_stop: Callable[[], bool]) -> None:
+def diff(
+    screen: Loop, loops: Mapping[Effect, Loop], seed: int, cases: int, should_stop: Callable[[], bool], focus: Focus
+) -> None:
     """`screen` is the loop of the trio itself, and counts the cases."""
-    for tried in tried_batches(screen, seed, cases, should_stop, followers=list(loops.values())):
+    for tried in tried_batches(screen, seed, cases, should_stop, focus=focus, followers=list(loops.values())):
         differing = [drawn for drawn, trial in tried if outcomes_differ(trial.subject, trial.reference)]
         for effect, loop in loops.items():
             # A regression also changes the cases that an older bug makes wrong, and would be listed twice.

@@ -12,10 +12,11 @@ from fuzzer.minimize.investigate import Origin
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.loop import Loop
-from fuzzer.search.sampling import cases_for
+from fuzzer.search.sampling import cases_for, with_long_axes
 from fuzzer.triggers.facts import facts
 from strategies.draw.drawing import draw_sketches, shrink_sketch
 from strategies.draw.fanout import Filler, Variant
+from strategies.draw.focus import EVERYTHING, Focus
 from strategies.draw.sketch import Sketch
 from strategies.model.case import Case
 from strategies.traced.seeds import seeded_sketches
@@ -34,10 +35,15 @@ class DrawnCase(NamedTuple):
 
 
 def fuzz(
-    loop: Loop, seed: int, cases: int, should_stop: Callable[[], bool] = lambda: False, seeds: Sequence[str] = ()
+    loop: Loop,
+    seed: int,
+    cases: int,
+    should_stop: Callable[[], bool] = lambda: False,
+    seeds: Sequence[str] = (),
+    focus: Focus = EVERYTHING,
 ) -> None:
     """Runs until the tally has `cases` cases. With `seeds`, lines of traced calls, the sketches come from those."""
-    for _ in tried_batches(loop, seed, cases, should_stop, seeds):
+    for _ in tried_batches(loop, seed, cases, should_stop, seeds, focus):
         pass
 
 
@@ -47,17 +53,21 @@ def tried_batches(
     cases: int,
     should_stop: Callable[[], bool],
     seeds: Sequence[str] = (),
+    focus: Focus = EVERYTHING,
     followers: Sequence[Loop] = (),
 ) -> Iterator[list[tuple[DrawnCase, Trial]]]:
     """Fuzzes, and gives each batch once it has run. It also skips the cases that one of the `followers` would."""
     op, tally = loop.op, loop.tally
     mutated = ((sketch, b"") for sketch in seeded_sketches(list(seeds), seed))
-    sketches, idle = mutated if seeds else draw_sketches(op, seed), 0
+    sketches, idle = focus.sketches(mutated if seeds else draw_sketches(op, seed)), 0
+    if loop.alignment and op.results.accumulates:
+        sketches = with_long_axes(loop.pair, op, sketches)
     while tally.cases < cases and idle < IDLE_BATCHES and not (loop.support.lacks_operator() or should_stop()):
-        before, unsupported = tally.cases, loop.support.unsupported()
+        before, unsupported = tally.cases, loop.support.unsupported() | focus.other_dtypes
         pending: list[DrawnCase] = []
         for sketch, entropy in islice(sketches, SKETCHES_PER_BATCH):
-            pending += (DrawnCase(entropy, *drawn) for drawn in cases_for(loop.pair, op, sketch, unsupported))
+            drawn = cases_for(loop.pair, op, sketch, unsupported)
+            pending += (DrawnCase(entropy, variant, case) for variant, case in drawn if focus.admits(case))
             if len(pending) >= min(cases - before + SPARE_CASES, loop.pair.backends[0].cases_per_batch):
                 break
         while (pending := worth_running([loop, *followers], pending)[: cases - tally.cases]) and not should_stop():
@@ -98,7 +108,10 @@ def _shrink_sketch(origin: DrawnCase, replayer: Replayer, failure: Failure) -> F
         nonlocal best
         filler = Filler(op, sketch)
         drawn = (filler.case(origin.variant) for _ in range(FILLS_PER_SKETCH))
-        cases = (replace(replayer.pair.narrowed(op, case), modes=failure.case.modes) for case in drawn)
+        cases = (
+            replace(replayer.pair.narrowed(op, case), modes=failure.case.modes, ulps=failure.case.ulps)
+            for case in drawn
+        )
         found = replayer.first_failing(failure, (case for case in cases if facts(op, case).keys() <= allowed))
         best = found or best
         return found is not None

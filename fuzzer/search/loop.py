@@ -15,6 +15,7 @@ from fuzzer.minimize.investigate import Origin, investigate
 from fuzzer.minimize.replay import UNHURRIED, Replayer
 from fuzzer.oracle.arbitration import Dispute, arbitrate
 from fuzzer.oracle.verdict import Failure, Inquiry, Trial, Verdict
+from fuzzer.search.alignment import Alignment
 from fuzzer.search.support import Support, dtype_label
 from fuzzer.search.tally import Tally
 from fuzzer.triggers.facts import facts
@@ -36,8 +37,12 @@ Investigator = Callable[[int, Failure, Sequence[Case]], Finding | None]
 
 
 class Loop:
-    def __init__(self, pair: Pair, known: KnownFindings, support: Support | None = None) -> None:
+    def __init__(
+        self, pair: Pair, known: KnownFindings, support: Support | None = None, ulps: int | None = None
+    ) -> None:
+        """With `ulps` it also compares bit for bit, and allows that distance."""
         self.pair, self.op, self.known = pair, known.op, known
+        self.alignment = None if ulps is None else Alignment(pair, self.op, ulps, known.users_rules)
         self.support = support or Support()
         self.tally = Tally()
         self.witnesses: Witnesses | None = None  # where a later campaign will want them
@@ -67,10 +72,14 @@ class Loop:
 
     def try_batch(self, cases: list[Case], investigator: Investigator) -> list[tuple[Trial, list[Finding]]]:
         """Each trial with the findings that it hit. There may be fewer than cases: the rest have yet to run."""
+        if self.alignment:
+            cases = list(map(self.alignment.with_its_allowance, cases))
         trials = self.pair.try_batch(self.op, cases, arbiter=self._arbitrate)
         trials[-1] = self._given_time(trials[-1])
         earlier, self._history = self._history, [trial.case for trial in trials]
         self.tally.note(trials)
+        if self.alignment:
+            self.alignment.measure(trials, self.tally)
         if (last := trials[-1]).case.broken and (last.subject.sticky or last.reference.sticky):
             self._costly_refusals[last.case.broken] += 1
         results: list[tuple[Trial, list[Finding]]] = [(trial, []) for trial in trials]

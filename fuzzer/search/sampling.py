@@ -1,15 +1,33 @@
 """The cases of a sketch that suit a pair. Eager targets take them all, and others a sample, in their own modes."""
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from random import Random
 
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.trio import Trio
-from strategies.draw.fanout import Variant, fan_out, scatter
+from strategies.draw.fanout import Filler, Variant, fan_out, scatter
+from strategies.draw.lengthening import LONG_SIZES, lengthened
 from strategies.draw.sketch import Sketch
 from strategies.model.case import Case
 from strategies.model.operator import Operator
+
+LONG_SHARE = 0.5  # of the sketches, where they have an axis that can grow
+TRIAL_SIZE = 19  # a length that no other axis has
+
+
+def with_long_axes(pair: Pair, op: Operator, drawn: Iterable[tuple[Sketch, bytes]]) -> Iterator[tuple[Sketch, bytes]]:
+    """Some of the sketches get an axis of thousands. The reference first tries a shorter one. That shows whether the
+    call stays valid, and whether its result would grow with the square of that axis, as an outer product's does.
+    """
+    for sketch, entropy in drawn:
+        random = Random(sketch.seed + 1)
+        if random.random() < LONG_SHARE and (short := lengthened(sketch, TRIAL_SIZE)):
+            case = Filler(op, short).case(Variant("float32", "positive", "float32", op.forms[0]))
+            outputs = pair.run_all(op, [case], "reference")[0].outputs if pair.can_run(op, case) else ()
+            if outputs and sum(each.size for each in outputs) <= 4 * case.elements:
+                sketch = lengthened(sketch, random.choice(LONG_SIZES)) or sketch
+        yield sketch, entropy
 
 
 def cases_for(pair: Pair, op: Operator, sketch: Sketch, unsupported: Collection[str]) -> list[tuple[Variant, Case]]:

@@ -1,6 +1,6 @@
 """What ran. Passing cases are counted, never stored."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -8,6 +8,17 @@ from fuzzer.oracle.verdict import Trial
 from fuzzer.search.novelty import Novelty
 from fuzzer.search.reasons import why_not_compared
 from fuzzer.search.support import is_meant_valid
+
+
+@dataclass
+class Distances:
+    """Of results in one dtype, bit for bit against the reference's."""
+
+    results: int = 0
+    identical: int = 0
+    subject_nearer: int = 0  # to the float64 result
+    reference_nearer: int = 0
+    worst: float = 0.0  # in ulps
 
 
 @dataclass
@@ -22,6 +33,8 @@ class Tally:
     uncompared: Counter[str] = field(default_factory=Counter)  # by reason
     examples: dict[str, str] = field(default_factory=dict)  # for each of those, the error of its first case
     hits: Counter[str] = field(default_factory=Counter)  # by signature
+    # By dtype, and by whether the results are gradients.
+    distances: defaultdict[tuple[str, bool], Distances] = field(default_factory=lambda: defaultdict(Distances))
     novelty: Novelty = field(default_factory=Novelty, compare=False)
     minimizing: float = field(default=0.0, compare=False)  # seconds
 

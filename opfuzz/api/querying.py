@@ -12,6 +12,7 @@ from storage.findings.queries import FindingSummary, find
 def findings(
     op: Names = None,
     *,
+    family: Names = None,
     kind: Names = None,
     status: Names = None,
     dtype: Names = None,
@@ -24,6 +25,6 @@ def findings(
     db: str | os.PathLike[str] | None = None,
 ) -> list[FindingSummary]:
     """The stored findings that pass every filter, oldest first, as `opfuzz findings --json` lists them."""
-    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group, side)
+    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group, side, family)
     with Database(database_url(db), create=False) as database:
         return database.read(find, filters)

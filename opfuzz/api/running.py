@@ -15,6 +15,9 @@ from workers.local.campaign import LocalCampaign
 def run(
     ops: Names = None,
     *,
+    family: Names = None,
+    only: Names = None,
+    ulps: int | None = None,
     time: str | float | None = None,
     cases: int | None = None,
     seed: int | None = None,
@@ -25,7 +28,9 @@ def run(
     db: str | os.PathLike[str] | None = None,
 ) -> CampaignSummary:
     """Fuzzes as `opfuzz run` does, until `time` or `cases` is reached. With neither, for a minute."""
-    plan = make_plan([parse_pair(subject, reference)], ops, time, cases, seed, jobs, big)
+    plan = make_plan(
+        [parse_pair(subject, reference)], ops, time, cases, seed, jobs, big, family=family, only=only, ulps=ulps
+    )
     with Database(database_url(db)) as database:
         campaign = LocalCampaign(plan, database)
         summary = campaign.run()

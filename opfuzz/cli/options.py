@@ -29,6 +29,20 @@ Pythons = Annotated[
 Ops = Annotated[
     list[str] | None, Option("--ops", "--op", metavar="P", help="Names, API names or patterns. [default: all]")
 ]
+Family = Annotated[
+    list[str] | None, Option("--family", metavar="F", help="The operators of a family, as `opfuzz ops` names it.")
+]
+Only = Annotated[
+    list[str] | None,
+    Option(
+        "--only",
+        metavar="WHAT",
+        help="Draw only such cases: dtypes, empty, 0-d, strided, gradient, inplace, invalid, special.",
+    ),
+]
+Ulps = Annotated[
+    int | None, Option("--ulps", metavar="N", help="Compare bit for bit. A result that is further off is a finding.")
+]
 Time = Annotated[str | None, Option("--time", metavar="T", help="Such as 60s or 8h. [default: 60s, without --cases]")]
 Cases = Annotated[int | None, Option("--cases", metavar="N", help="Stop after this many cases.")]
 Seed = Annotated[int | None, Option("--seed", metavar="N", help="With --cases, fixes the findings. [default: random]")]

@@ -20,6 +20,9 @@ TYPES: Keys = {
     "schedule": (str, 'a cron expression such as "0 22 * * *"'),
     "timezone": (str, 'a zone such as "Asia/Shanghai"'),
     "ops": (str | list[str], 'a list such as ["cumsum", "log*"]'),
+    "family": (str | list[str], 'a list such as ["pooling", "loss"]'),
+    "only": (str | list[str], 'a list such as ["empty", "bfloat16"]'),
+    "ulps": (int, "a whole number"),
     "time": (str | int | float, 'a duration such as "8h"'),
     "cases": (int, "a whole number"),
     "seed": (int, "a whole number"),
@@ -36,6 +39,7 @@ SYNONYMS = {
     "campaigns": "campaign",
     "cron": "schedule",
     "duration": "time",
+    "families": "family",
     "operators": "ops",
     "time_zone": "timezone",
 }
@@ -88,6 +92,8 @@ def _entries(document: dict[str, Any]) -> list[Entry]:
 def _entry(shared: dict[str, Any], own: dict[str, Any]) -> Entry:
     if own.keys() & {"subject", "reference"} and "pairs" not in own:
         shared = {key: value for key, value in shared.items() if key != "pairs"}
+    if own.keys() & {"ops", "family"}:
+        shared = {key: value for key, value in shared.items() if key not in ("ops", "family")}
     settings = shared | own
     cron, zone = settings.pop("schedule", None), _zone(settings.pop("timezone", "UTC"))
     subject, reference = settings.pop("subject", None), settings.pop("reference", None)

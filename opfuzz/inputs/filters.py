@@ -22,13 +22,14 @@ def make_filters(
     search: str | None = None,
     group: int | str | None = None,
     side: Names = None,
+    family: Names = None,
 ) -> Filters:
     ops, dtypes = [], []
     # The catalogue takes longer to import than a query takes to run, so only a filter that needs it pays.
-    if op is not None:
+    if op is not None or family is not None:
         from strategies.catalogue import select
 
-        ops = [operator.name for operator in select(op)]
+        ops = [operator.name for operator in select(op, family)]
     if dtype:
         from strategies.model.dtypes import DTYPES
 

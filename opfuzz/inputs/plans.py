@@ -6,15 +6,19 @@ import secrets
 from dataclasses import dataclass
 
 from fuzzer.targets.target import DEFAULT_SUBJECT, Target, parse_pair
-from opfuzz.inputs.parsing import Names, parse_bytes, parse_duration, within
+from opfuzz.inputs.parsing import Names, parse_bytes, parse_choices, parse_duration, split_names, within
 from storage.campaigns.lifecycle import Plan
 from strategies.catalogue import select
+from strategies.draw.focus import NEVER_TOGETHER, TRAITS, Focus
 from strategies.draw.tiling import LEAST_BUDGET, MOST_BUDGET
 from strategies.errors import InputError
+from strategies.model.case import MAX_ULPS
+from strategies.model.dtypes import DTYPES
 from workers.service.interpreters import parse_remote_target, plan_queues
 
 DEFAULT_SECONDS = 60.0
 MAX_JOBS, MAX_CASES, MAX_SEED, MAX_PAIRS = 256, 10**15, 2**63 - 1, 16
+FOCUS_SYNONYMS = {"0-size": "empty", "0d": "0-d", "in-place": "inplace", "grad": "gradient", "backward": "gradient"}
 NAME = re.compile(r"(?![\s#\d]+$)[^\x00-\x1f\x7f]{1,64}")  # not a number, which would read as an id
 
 
@@ -26,6 +30,10 @@ def make_plan(
     seed: int | None,
     jobs: int | None,
     big: str | None = None,
+    *,
+    family: Names = None,
+    only: Names = None,
+    ulps: int | None = None,
 ) -> Plan:
     if (
         big_bytes := None if big is None else parse_bytes(big)
@@ -36,9 +44,14 @@ def make_plan(
         small := next((backend for pair in backends for backend in pair if not backend.takes_big_tensors), None)
     ):
         raise InputError(f"{small.name} does not run big tensors.")
-    operators = [op.name for op in select(ops) if any(one.has(op) and other.has(op) for one, other in backends)]
+    focus = parse_focus(only)
+    if big_bytes and (focus.words or ulps is not None):
+        raise InputError("--big draws its own cases and samples their results, so it takes neither --only nor --ulps.")
+    if not (named := list(filter(focus.suits, select(ops, family)))):
+        raise InputError(f"none of these operators has a case that is {' and '.join(focus.words)}.")
+    operators = [op.name for op in named if any(one.has(op) and other.has(op) for one, other in backends)]
     if not operators:
-        lacking = next(backend for backend in backends[0] if not all(map(backend.has, select(ops))))
+        lacking = next(backend for backend in backends[0] if not all(map(backend.has, named)))
         raise InputError(f"{lacking.name} has none of these operators.")
     return Plan(
         operators=operators,
@@ -48,7 +61,23 @@ def make_plan(
         seed=secrets.randbelow(2**31) if seed is None else within(seed, 0, MAX_SEED, "the seed"),
         jobs=None if jobs is None else within(jobs, 1, MAX_JOBS, "the number of jobs"),
         big_bytes=big_bytes,
+        focus=focus.words,
+        ulps=parse_ulps(ulps),
     )
+
+
+def parse_focus(only: Names) -> Focus:
+    typed = (FOCUS_SYNONYMS.get(word.lower(), word) for word in split_names(only))
+    words = tuple(dict.fromkeys(parse_choices(typed, "--only value", (*TRAITS, *DTYPES))))
+    if only is not None and not words:
+        raise InputError(f"--only needs a dtype, or one of {', '.join(TRAITS)}.")
+    if clash := next((pair for pair in NEVER_TOGETHER if set(pair) <= set(words)), None):
+        raise InputError(f"--only asks for cases that have all it names, and none is both {' and '.join(clash)}.")
+    return Focus(words)
+
+
+def parse_ulps(ulps: int | None) -> int | None:
+    return None if ulps is None else within(ulps, 0, MAX_ULPS, "the number of ulps")
 
 
 def as_diff(plan: Plan, base: Target) -> Plan:
@@ -76,9 +105,15 @@ class CampaignOptions:
     webhook: str | None = None
     big: str | None = None
     base: str | None = None  # makes it a diff, whose head is the subject
+    family: str | list[str] | None = None
+    only: str | list[str] | None = None
+    ulps: int | None = None
 
     def overridden_by(self, other: "CampaignOptions") -> "CampaignOptions":
-        return dataclasses.replace(self, **{key: value for key, value in vars(other).items() if value is not None})
+        given = {key: value for key, value in vars(other).items() if value is not None}
+        if given.keys() & {"ops", "family"}:  # together they are one choice of operators
+            given |= {"ops": other.ops, "family": other.family}
+        return dataclasses.replace(self, **given)
 
     def pairs_with(self, subjects: list[str], references: list[str]) -> list[tuple[str | None, str | None]] | None:
         """Its pairs, with the sides that are given replaced."""
@@ -105,7 +140,18 @@ class CampaignOptions:
             for subject, reference in given
         ]
         plan = dataclasses.replace(
-            make_plan(list(dict.fromkeys(pairs)), self.ops, self.time, self.cases, self.seed, self.jobs, self.big),
+            make_plan(
+                list(dict.fromkeys(pairs)),
+                self.ops,
+                self.time,
+                self.cases,
+                self.seed,
+                self.jobs,
+                self.big,
+                family=self.family,
+                only=self.only,
+                ulps=self.ulps,
+            ),
             name=self.name,
             recheck=self.recheck is not False,
             webhook=check_webhook(self.webhook) if self.webhook else None,

@@ -10,6 +10,7 @@ from fuzzer.oracle.verdict import SIDES
 from fuzzer.targets.registry import FRAMEWORKS
 from fuzzer.targets.target import parse_place
 from opfuzz.inputs.parsing import parse_choice, parse_choices
+from opfuzz.inputs.plans import parse_ulps
 from opfuzz.inputs.toml_file import Keys, read_toml, spelled_out
 from strategies.catalogue import select
 from strategies.errors import InputError
@@ -17,8 +18,12 @@ from strategies.model.dtypes import DTYPES
 
 MAX_RULES = 1000
 TEXT, TEXTS = (str, "a text in quotes"), (str | list[str], "a text in quotes, or a list of them")
-KEYS: Keys = dict.fromkeys(Rule.__struct_fields__, TEXT) | dict.fromkeys(("ops", "facts", "dtypes"), TEXTS)
-SYNONYMS = {"rules": "rule", "op": "ops", "operators": "ops", "dtype": "dtypes", "fact": "facts"}
+KEYS: Keys = {
+    **dict.fromkeys(Rule.__struct_fields__, TEXT),
+    **dict.fromkeys(("ops", "family", "facts", "dtypes"), TEXTS),
+    "ulps": (int, "a whole number"),
+}
+SYNONYMS = {"rules": "rule", "op": "ops", "operators": "ops", "dtype": "dtypes", "fact": "facts", "families": "family"}
 # A rule is about a difference from the reference. No reference makes these right.
 NEVER_INTENDED = ("crash", "hang", "unstable")
 
@@ -46,9 +51,12 @@ def _rules(document: dict[str, Any]) -> list[Rule]:
 
 def _rule(given: dict[str, Any]) -> Rule:
     given = {key: " ".join(value.split()) if isinstance(value, str) else value for key, value in given.items()}
+    if "ops" in given or "family" in given:
+        given["ops"] = [op.name for op in select(given.get("ops"), given.pop("family", None))]
+    if parse_ulps(given.get("ulps")) is not None and given.setdefault("kind", "precision").lower() != "precision":
+        raise InputError("'ulps' goes with the kind 'precision'.")
     if missing := [key for key in ("ops", "kind", "reason", "source") if not given.get(key)]:
         raise InputError(f"it needs {' and '.join(map(repr, missing))}.")
-    given["ops"] = [op.name for op in select(given["ops"])]
     given["kind"] = parse_choice(given["kind"], "kind", KINDS)
     if given["kind"] in NEVER_INTENDED:
         raise InputError(f"the kind {given['kind']!r} is never by design. `opfuzz triage` can set one finding aside.")

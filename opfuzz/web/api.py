@@ -14,6 +14,7 @@ from opfuzz.web.queries import Listing
 from storage.database import Database
 from storage.findings.paging import Page
 from storage.findings.queries import FindingSummary
+from storage.reports.alignment import AlignmentTable, load_alignment
 from storage.reports.heat_map import HeatMap, load_heat_map
 from storage.reports.overview import Live, Overview, load_live, load_overview
 from storage.tables.base import MAX_ID
@@ -35,7 +36,7 @@ class Triage(BaseModel):
     duplicate_of: int | None = None
 
 
-_BODIES = (Overview, Live, Page, FindingSummary, HeatMap, CampaignPage, Campaign, Problem)
+_BODIES = (Overview, Live, Page, FindingSummary, HeatMap, list[AlignmentTable], CampaignPage, Campaign, Problem)
 _references, SCHEMAS = msgspec.json.schema_components(_BODIES, ref_template="#/components/schemas/{name}")
 
 
@@ -91,6 +92,11 @@ def api_router(database: Database) -> APIRouter:
     def coverage(subject: str | None = None, reference: str | None = None) -> Response:
         """Operators by dtypes on one pair of targets, by default the latest."""
         return json_response(database.read(load_heat_map, subject, reference))
+
+    @router.get("/alignment", responses=gives(list[AlignmentTable]))
+    def alignment(campaign: int | None = None) -> Response:
+        """How near the results are, bit for bit: in one campaign, or else in the latest on each pair of targets."""
+        return json_response(database.read(load_alignment, campaign))
 
     @router.get("/campaigns", responses=gives(CampaignPage))
     def campaigns(page: PageNumber = 1) -> Response:

@@ -13,6 +13,7 @@ from fuzzer.oracle.kinds import KINDS
 from fuzzer.targets.target import DEVICES
 from opfuzz.actions.details import load_details
 from opfuzz.actions.triaging import MAX_NOTE, URL
+from opfuzz.formats.distances import in_ulps, share
 from opfuzz.formats.exports import exported, file_name, formats_of, lost_in_a_line
 from opfuzz.web.campaigns import load_campaign, load_campaigns
 from opfuzz.web.charts import line_chart
@@ -20,10 +21,12 @@ from opfuzz.web.elements import compare
 from opfuzz.web.queries import Listing
 from storage.database import Database
 from storage.findings.ranking import SETTLED
+from storage.reports.alignment import load_alignment
 from storage.reports.heat_map import Heat, load_heat_map
 from storage.reports.overview import load_live, load_overview
 from storage.tables.findings import STATUSES
 from strategies.catalogue import OPERATORS
+from strategies.errors import NotFoundError
 from strategies.model.dtypes import DTYPES
 from strategies.text import counted, printable_lines
 
@@ -43,9 +46,11 @@ _templates = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
 _templates.filters.update(count="{:,}".format, counted=counted, duration=duration, moment=_moment, text=printable_lines)
+_templates.filters.update(share=share, ulps=in_ulps)
 _templates.tests["web_address"] = lambda text: bool(text and URL.fullmatch(text))
 _templates.globals.update(KINDS=KINDS, STATUSES=STATUSES, SETTLED=SETTLED, DTYPES=DTYPES, DEVICES=DEVICES)
 _templates.globals.update(RANKS={rank.value: rank.name.lower().replace("_", " ") for rank in Rank}, MAX_NOTE=MAX_NOTE)
+_templates.globals.update(FAMILIES=sorted({op.family for op in OPERATORS.values()}))
 
 
 @dataclass(frozen=True)
@@ -90,6 +95,23 @@ class Site:
             families.setdefault(family, {})[name] = heat_map.operators.get(name, untried)
         totals = Counter(state for ops in families.values() for op in ops.values() for state in op.dtypes.values())
         return self.render("coverage", heat_map=heat_map, families=families, totals=totals)
+
+    def alignment(self, campaign: int | None = None, table: int = 0) -> str:
+        """`table` counts among the pairs."""
+        tables = self.database.read(load_alignment, campaign)
+        if tables and not 0 <= table < len(tables):
+            raise NotFoundError(f"no table {table}. They are numbered 0 to {len(tables) - 1}.")
+        shown, chart = tables[table] if tables else None, None
+        if shown and len(nights := shown.nights) > 1:
+            percents = {"identical": [round(100 * each.identical / each.results) for each in nights]}
+            chart = line_chart(
+                "Identical results in percent",
+                range(len(nights)),
+                percents,
+                lambda n: f"campaign {nights[int(n)].campaign}",
+            )
+        chosen = {} if campaign is None else {"campaign": campaign}
+        return self.render("alignment", tables=tables, shown=shown, chart=chart, chosen=chosen)
 
     def campaigns(self, page: int = 1) -> str:
         return self.render("campaigns", page=self.database.read(load_campaigns, page))

@@ -15,6 +15,7 @@ class Listing(BaseModel):
     model_config = ConfigDict(extra="forbid")  # a mistyped filter must not pass for no filter
 
     op: list[str] = Field([], max_length=MOST_VALUES, description="Names, API names or shell patterns.")
+    family: list[str] = Field([], max_length=MOST_VALUES, description="Adds the operators of these families.")
     kind: list[str] = Field([], max_length=MOST_VALUES)
     status: list[str] = Field([], max_length=MOST_VALUES)
     dtype: list[str] = Field([], max_length=MOST_VALUES)

@@ -20,6 +20,7 @@ PATHS = {
     "triage": "/findings/{id}/triage",
     "export": "/api/findings/{id}/exports/{format}",
     "coverage": "/coverage",
+    "alignment": "/alignment",
     "campaigns": "/campaigns",
     "campaign": "/campaigns/{id}",
     "asset": "/static/{name}",
@@ -42,7 +43,7 @@ async def form_fields(request: Request) -> dict[str, str]:
 
 def page_router(site: Site) -> APIRouter:
     router = APIRouter(include_in_schema=False, default_response_class=HTMLResponse)
-    for name in ("overview", "live", "coverage", "campaign"):
+    for name in ("overview", "live", "coverage", "alignment", "campaign"):
         router.get(PATHS[name])(getattr(site, name))
 
     @router.get(PATHS["campaigns"])

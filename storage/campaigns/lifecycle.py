@@ -35,6 +35,8 @@ class Plan:
     max_elements: int | None = None
     big_bytes: int | None = None  # with a memory budget, it runs big tensors
     diff_reference: Target | None = None  # with one it is a diff, and its one pair is the head and the base
+    focus: tuple[str, ...] = ()  # see `strategies.draw.focus`
+    ulps: int | None = None  # with an allowed distance, it compares bit for bit
     resumes: int | None = None  # the check to go on with
 
     def targets_of(self, pair: int) -> tuple[Target, ...]:
@@ -64,6 +66,8 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
         max_elements=plan.max_elements,
         big_bytes=plan.big_bytes,
         diff_reference=str(plan.diff_reference) if plan.diff_reference else None,
+        focus=list(plan.focus),
+        ulps=plan.ulps,
         jobs=plan.jobs,
         recheck=plan.recheck,
         scheduled=scheduled,

@@ -23,6 +23,7 @@ class Assignment(NamedTuple):
     lines: list[tuple[int, str]]  # each with its number
     max_elements: int
     seed: int
+    ulps: int | None
     ops_with_findings: set[str]
 
 
@@ -39,7 +40,7 @@ class ChunkRecorder(ShardRecorder):
         chunk = session.get_one(ChunkRow, (campaign.id, self._shard.chunk))
         lines = list(enumerate(unpacked(chunk.text), chunk.first_line))
         ops = set(session.scalars(select(FindingRow.op).distinct()))
-        return Assignment(lines, campaign.max_elements or 0, campaign.seed, ops)
+        return Assignment(lines, campaign.max_elements or 0, campaign.seed, campaign.ulps, ops)
 
     def _finish_chunk(
         self, session: Session, lines: list[CheckedLine], counts: Mapping[str, tuple[Tally, Support]]
@@ -60,7 +61,7 @@ class ChunkRecorder(ShardRecorder):
         if new := counts.keys() - set(session.scalars(select(ShareRow.op).filter_by(**key))):
             session.add_all(ShareRow(**key, op=op, place=0, recheck_due=False, cases_left=0) for op in new)
         for share in session.scalars(stored):
-            add_counts(share, *counts[share.op])
+            add_counts(session, share, *counts[share.op])
         hits = sum((tally.hits for tally, _ in counts.values() if tally.hits), Counter[str]())
         self._add_hits(session, builds, hits - Counter(shard.counted))
         sample_if_due(session, shard.campaign_id)

@@ -26,7 +26,7 @@ from storage.findings.builds import find_build, stored_build
 from storage.findings.groups import leave_group
 from storage.findings.rules import users_rules
 from storage.tables.base import now
-from storage.tables.campaigns import CampaignRow, PairRow, ShardKind, ShardRow, ShareRow
+from storage.tables.campaigns import CampaignRow, DistancesRow, PairRow, ShardKind, ShardRow, ShareRow
 from storage.tables.findings import FindingRow, SightingRow
 
 
@@ -47,7 +47,7 @@ def record_replay(
     return row.status, reason
 
 
-def add_counts(share: ShareRow, tally: Tally, support: Support) -> None:
+def add_counts(session: Session, share: ShareRow, tally: Tally, support: Support) -> None:
     for name, counts in vars(support).items():
         if counts:
             setattr(share, name, dict(Counter(getattr(share, name)) + counts))
@@ -56,6 +56,19 @@ def add_counts(share: ShareRow, tally: Tally, support: Support) -> None:
         share.examples = tally.examples | share.examples
     for name in ("cases", "compared", "valid", "valid_compared", "skipped", "unconfirmed", "rechecked"):
         setattr(share, name, getattr(share, name) + getattr(tally, name))
+    for (dtype, backward), measured in tally.distances.items():
+        key = {
+            "campaign_id": share.campaign_id,
+            "pair": share.pair,
+            "op": share.op,
+            "dtype": dtype,
+            "backward": backward,
+        }
+        if (row := session.get(DistancesRow, key)) is None:
+            session.add(DistancesRow(**key, **vars(measured)))
+            continue
+        for name, value in vars(measured).items():
+            setattr(row, name, max(row.worst, value) if name == "worst" else getattr(row, name) + value)
 
 
 class ShardRecorder:
@@ -149,7 +162,7 @@ class ShardRecorder:
         builds = self._build_ids(session)
         session.execute(update(PairRow).filter_by(campaign_id=shard.campaign_id, number=shard.pair).values(builds))
         share = session.get_one(ShareRow, self._share, options=[undefer("*")])
-        add_counts(share, tally, support)
+        add_counts(session, share, tally, support)
         if self._shard.kind == ShardKind.FUZZ:
             spent = max(seconds - tally.minimizing, 0)
             share.spent += spent

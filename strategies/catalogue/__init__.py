@@ -50,16 +50,29 @@ def lookup(name: str, hint: str = _SEE_ALL) -> Operator:
     raise unknown("operator", typed.removeprefix("paddle."), [op.name for op in select(None)], hint)
 
 
-def select(patterns: str | Iterable[str] | None) -> list[Operator]:
-    """The operators that names, API names or shell patterns pick, in catalogue order. Commas separate them too."""
+def select(patterns: str | Iterable[str] | None, families: str | Iterable[str] | None = None) -> list[Operator]:
+    """The operators that names, API names or shell patterns pick, and those of the families, in catalogue order.
+
+    Commas separate them too. With neither, all.
+    """
     every = list(dict.fromkeys([*OPERATORS.values(), *_by_any_name().values()]))
-    if patterns is None:
+    if patterns is None and families is None:
         return every
-    parts = (patterns if isinstance(patterns, str) else ",".join(patterns)).replace(",", " ").split()
-    if not parts:
+    picked = {op for part in _parts(patterns) for op in _matching(part, every)}
+    picked |= {op for part in _parts(families) for op in _family(part, every)}
+    if not picked:
         raise InputError(f"no operator is named. {_SEE_ALL}")
-    picked = {op for part in parts for op in _matching(part, every)}
     return [op for op in every if op in picked]
+
+
+def _parts(given: str | Iterable[str] | None) -> list[str]:
+    return (given if isinstance(given, str) else ",".join(given or ())).replace(",", " ").split()
+
+
+def _family(name: str, every: list[Operator]) -> list[Operator]:
+    if members := [op for op in every if op.family.lower() == name.lower()]:
+        return members
+    raise unknown("family", name, sorted({op.family for op in every}))
 
 
 def _matching(pattern: str, every: list[Operator]) -> list[Operator]:

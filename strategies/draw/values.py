@@ -10,6 +10,7 @@ VALUE_CLASSES = (
     *("ordinary", "positive", "unit", "halves", "tied", "zero", "negative"),
     *("large", "extreme", "subnormal", "nan", "inf", "negative_zero"),
 )
+SPECIAL_CLASSES = ("extreme", "subnormal", "nan", "inf", "negative_zero")
 NO_GRADIENTS = ("extreme", "subnormal", "nan", "inf")  # the oracle would not judge them
 
 # Special values stand among ordinary ones: often enough that a tiny tensor has one, yet also has a neighbour.
@@ -28,6 +29,18 @@ def generate(rng: np.random.Generator, dtype: str, value_class: str, count: int)
             parts[1::2] = parts[::2]
         return parts.view(CARRIER[dtype])
     return _floats(rng, dtype, value_class, count)
+
+
+def is_special(values: Values, dtype: str) -> Values:
+    """Which are among the values that the special classes stand for. A complex number has two of them."""
+    if dtype == "bool" or dtype in INTEGERS:
+        return np.isin(
+            values, [] if dtype == "bool" else [each for each in _extreme_integers(dtype) if abs(int(each)) > 1]
+        )
+    parts = np.ravel(values).view(values.real.dtype)
+    real = parts.dtype.name if dtype in COMPLEX else dtype
+    limits = convert(np.concatenate([_special_floats(real)[name] for name in ("extreme", "subnormal")]), real)
+    return np.asarray(~np.isfinite(parts) | ((parts == 0) & np.signbit(parts)) | np.isin(parts, limits))
 
 
 def _floats(rng: np.random.Generator, dtype: str, value_class: str, count: int) -> Values:

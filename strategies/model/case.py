@@ -23,7 +23,7 @@ Shape = tuple[int, ...]
 T = TypeVar("T")
 
 VIEWS: tuple[Layout, ...] = ("transposed", "sliced", "expanded")
-MAX_SEED = 9999
+MAX_SEED, MAX_ULPS = 9999, 10**15
 
 
 class Array(Struct, frozen=True):
@@ -150,6 +150,7 @@ class Case(Struct, frozen=True, dict=True):
     recipe: Recipe | None = None
     modes: tuple[Mode, ...] = ()
     upstream: Layout = "contiguous"  # how the upstream gradient lies in memory
+    ulps: int | None = None  # how far a result may lie from the reference's, where they are compared bit for bit
 
     @cached_property
     def tensors(self) -> list[tuple[str, Tensor]]:

@@ -45,6 +45,9 @@ def start(
         str | None, typer.Option(metavar="N", help="Picks one from --config. Two of one name never run at once.")
     ] = None,
     ops: options.Ops = None,
+    family: options.Family = None,
+    only: options.Only = None,
+    ulps: options.Ulps = None,
     time: options.Time = None,
     cases: options.Cases = None,
     seed: options.Seed = None,
@@ -86,7 +89,7 @@ def start(
     stored = pick_campaign(config, name) if config else CampaignOptions()
     pairs = stored.pairs_with(subject or [], reference or [])
     plan = stored.overridden_by(
-        CampaignOptions(name, ops, time, cases, seed, jobs, pairs, recheck, webhook, big, base)
+        CampaignOptions(name, ops, time, cases, seed, jobs, pairs, recheck, webhook, big, base, family, only, ulps)
     ).plan()
     if seeds and plan.diff_reference:
         raise InputError("a diff draws its own cases, so --from does not go with a base.")

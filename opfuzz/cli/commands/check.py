@@ -34,6 +34,7 @@ def check(
     workers: Annotated[bool, typer.Option("--workers", help="Run on the Celery workers.")] = False,
     seed: Annotated[int, typer.Option(metavar="N", help="Of the tensors' values.")] = 0,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes, or slots. [default: all]")] = None,
+    ulps: options.Ulps = None,
     subject: options.Subject = DEFAULT_SUBJECT,
     reference: options.Reference = None,
     fail_on: options.FailOn = None,
@@ -44,7 +45,7 @@ def check(
     """Run calls that are written as PaddleAPITest writes them, one to a line."""
     from fuzzer.codegen.validate import MAX_ELEMENTS
     from opfuzz.inputs.call_files import Spool
-    from opfuzz.inputs.plans import MAX_JOBS, MAX_SEED
+    from opfuzz.inputs.plans import MAX_JOBS, MAX_SEED, parse_ulps
     from storage.campaigns.chunks import check_to_resume
     from storage.campaigns.lifecycle import Plan
     from storage.database import Database
@@ -59,7 +60,7 @@ def check(
     refuse_unwritable(report, lines, inputs=inputs or ())
     pair, resumes = parse_pair(subject, reference, parse), None if resume is None else parse_id(resume, "campaign")
     spool = Spool(inputs) if inputs else None
-    calls = {"chunks": spool or (), "max_elements": max_elements, "resumes": resumes}
+    calls = {"chunks": spool or (), "max_elements": max_elements, "resumes": resumes, "ulps": parse_ulps(ulps)}
     plan = Plan([], [pair], seed, None, None, 1 if spool and spool.chunks == 1 else jobs, **calls)  # type: ignore[arg-type]
     with Database(database_url(db), create=resumes is None) as database:
         if resumes is not None:

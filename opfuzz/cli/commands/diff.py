@@ -18,10 +18,15 @@ def diff(
         str | None, typer.Option(metavar="T", help="Says which of them is right. [default: the head's own reference]")
     ] = None,
     ops: options.Ops = None,
+    family: options.Family = None,
+    only: options.Only = None,
+    ulps: options.Ulps = None,
     time: options.Time = None,
     cases: options.Cases = None,
     seed: options.Seed = None,
-    jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes. [default: one for each core]")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", help="Processes. [default: one for each core or device]")
+    ] = None,
     fail_on: Annotated[
         str | None,
         typer.Option(metavar="broke|changed", help="Exit with 1 if the head broke something; or changed it either."),
@@ -43,7 +48,7 @@ def diff(
 
     fail_on = None if fail_on is None else parse_choice(fail_on, "--fail-on value", ("broke", "changed"))
     old, (new, judge) = parse_target(base), parse_pair(head, reference)
-    plan = as_diff(make_plan([(new, judge)], ops, time, cases, seed, jobs), old)
+    plan = as_diff(make_plan([(new, judge)], ops, time, cases, seed, jobs, family=family, only=only, ulps=ulps), old)
     refuse_unwritable(report, junit)
     stop = stop_on_signals()
     with Database(database_url(db)) as database:

@@ -25,6 +25,7 @@ def export(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every finding.")] = False,
     op: options.Op = None,
+    family: options.Family = None,
     kind: options.Kind = None,
     status: options.Status = None,
     dtype: options.Dtype = None,
@@ -50,7 +51,7 @@ def export(
 
     format = parse_choice(format, "format", list(SUFFIXES))
     wanted = parse_ids(ids, "finding")
-    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group, side)
+    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group, side, family)
     if bool(wanted) == bool(everything or filters.conditions()):
         raise InputError("name the findings to export either by id, or with --all or filters such as --op.")
     with Database(database_url(db), create=False) as database:

@@ -17,6 +17,7 @@ FORMATS = ("table", "json", "csv", "junit")
 
 def findings(
     op: options.Op = None,
+    family: options.Family = None,
     kind: options.Kind = None,
     status: options.Status = None,
     dtype: options.Dtype = None,
@@ -39,7 +40,7 @@ def findings(
     format = ("json" if json else "table") if format is None else parse_choice(format, "format", FORMATS)
     if json and format != "json":
         raise InputError(f"give either --json or --format {format}.")
-    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group, side)
+    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group, side, family)
     with Database(database_url(db), create=False) as database:
         matches = database.read(find, filters)
     if format == "json":

@@ -40,9 +40,17 @@ def intended(
         return
     say(f"{'from':6}  {'matches':>7}  rule", bold=True)
     for use in uses:
-        matches = str(len(use.findings)) if use.findings else "nothing" if use.tried else "untried"
+        matches = (
+            "-"
+            if use.rule.ulps is not None and not use.findings
+            else str(len(use.findings))
+            if use.findings
+            else "nothing"
+            if use.tried
+            else "untried"
+        )
         say(f"{'opfuzz' if use.shipped else 'you':6}  {matches:>7}  {describe(use)}: {use.rule}")
-    idle = sum(use.tried and not use.findings for use in uses)
+    idle = sum(use.tried and not use.findings and use.rule.ulps is None for use in uses)
     say()
     say(f"{counted(len(uses), 'rule')}, of which {idle} matched nothing though their operators have run.")
 
@@ -50,4 +58,5 @@ def intended(
 def describe(use: "RuleUse") -> str:
     ops = use.rule.ops
     more = and_more(len(ops), SHOWN_OPERATORS)
-    return f"{use.rule.kind} of {', '.join(ops[:SHOWN_OPERATORS])}{more}"
+    distance = "" if use.rule.ulps is None else f" within {counted(use.rule.ulps, 'ulp')}"
+    return f"{use.rule.kind}{distance} of {', '.join(ops[:SHOWN_OPERATORS])}{more}"

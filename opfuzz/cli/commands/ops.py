@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from opfuzz.cli import options
+from opfuzz.cli.alignment import list_alignment
 from opfuzz.cli.output import print_json, say, suggest
 from opfuzz.inputs.parsing import database_url, parse_id
 from strategies.errors import InputError
@@ -19,8 +20,12 @@ EXPLAINED = 20  # in a longer table, only an operator that compared nothing has 
 
 def ops(
     op: options.Op = None,
+    family: options.Family = None,
     coverage: Annotated[bool, Option("--coverage", help="What was compared, and each side's dtypes.")] = False,
-    campaign: Annotated[str | None, Option(metavar="C", help="With --coverage: only this campaign.")] = None,
+    ulps: Annotated[
+        bool, Option("--ulps", help="How near the results are, bit for bit, after a run with --ulps.")
+    ] = False,
+    campaign: Annotated[str | None, Option(metavar="C", help="With --coverage or --ulps: only this campaign.")] = None,
     missing: Annotated[bool, Option("--missing", help="Paddle's tensor APIs that the catalogue lacks.")] = False,
     subject: Annotated[str | None, Option(metavar="T", help="With --missing: another Paddle.")] = None,
     db: options.Db = None,
@@ -29,16 +34,21 @@ def ops(
     """List the catalogue, and what all campaigns have tried of it."""
     from strategies.catalogue import select
 
-    if missing and (coverage or op):
-        raise InputError("--missing is about the whole catalogue, and takes neither --coverage nor --op.")
-    if (campaign is not None and not coverage) or (subject is not None and not missing):
-        raise InputError("--campaign goes with --coverage, and --subject with --missing.")
+    if missing and (coverage or op or family):
+        raise InputError("--missing is about the whole catalogue, and takes neither --coverage nor --op or --family.")
+    if ulps and (coverage or missing):
+        raise InputError("--ulps is a table of its own, and takes neither --coverage nor --missing.")
+    if (campaign is not None and not (coverage or ulps)) or (subject is not None and not missing):
+        raise InputError("--campaign goes with --coverage or --ulps, and --subject with --missing.")
+    operators, number = select(op, family), None if campaign is None else parse_id(campaign, "campaign")
     if missing:
-        _list_missing(select(None), subject, json)
+        _list_missing(operators, subject, json)
     elif coverage:
-        _list_coverage(select(op), None if campaign is None else parse_id(campaign, "campaign"), db, json)
+        _list_coverage(operators, number, db, json)
+    elif ulps:
+        list_alignment([each.name for each in operators] if op or family else None, number, db, json)
     else:
-        _list_catalogue(select(op), db, json)
+        _list_catalogue(operators, db, json)
 
 
 def _declared(op: "Operator") -> dict[str, Any]:

@@ -23,6 +23,7 @@ def recheck(
         list[str] | None, typer.Argument(metavar="[ID]...", help="[default: all but the intended and duplicate]")
     ] = None,
     op: options.Op = None,
+    family: options.Family = None,
     subject: Annotated[
         str | None, typer.Option(metavar="T", help=f"{TARGET_HELP} [default: each finding's, in this interpreter]")
     ] = None,
@@ -47,9 +48,9 @@ def recheck(
     failing = (
         () if fail_on is None else FAILING_RESULTS[parse_choice(fail_on, "--fail-on value", tuple(FAILING_RESULTS))]
     )
-    filters = make_filters(op, status=RECHECKED)
-    if wanted and op:
-        raise InputError("name the findings to recheck either by id or with --op.")
+    filters = make_filters(op, status=RECHECKED, family=family)
+    if wanted and (op or family):
+        raise InputError("name the findings to recheck either by id or with --op or --family.")
     tested, compared = (None if text is None else parse_target(text) for text in (subject, reference))
     results = []
     with Database(database_url(db), create=False) as database:

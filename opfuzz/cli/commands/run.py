@@ -20,10 +20,15 @@ SHOWN_FINDINGS = 30
 
 def run(
     ops: options.Ops = None,
+    family: options.Family = None,
+    only: options.Only = None,
+    ulps: options.Ulps = None,
     time: options.Time = None,
     cases: options.Cases = None,
     seed: options.Seed = None,
-    jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes. [default: one for each core]")] = None,
+    jobs: Annotated[
+        int | None, typer.Option(metavar="N", help="Processes. [default: one for each core or device]")
+    ] = None,
     subject: options.Subject = DEFAULT_SUBJECT,
     reference: options.Reference = None,
     seeds: options.From = None,
@@ -46,7 +51,9 @@ def run(
     from workers.local.campaign import LocalCampaign
 
     fail_on = parse_fail_on(fail_on)
-    plan = make_plan([parse_pair(subject, reference)], ops, time, cases, seed, jobs, big)
+    plan = make_plan(
+        [parse_pair(subject, reference)], ops, time, cases, seed, jobs, big, family=family, only=only, ulps=ulps
+    )
     plan = seeded(plan, seeds)
     rules = None if intended is None else read_rules(intended)
     stop = stop_on_signals()
@@ -59,19 +66,24 @@ def run(
         new = database.read(find, Filters(first_campaign=summary.campaign))
         failed = has_failed(database, summary.campaign, fail_on)
         for use in database.read(rule_uses):
-            if not (use.shipped or use.findings or set(use.rule.ops).isdisjoint(plan.operators)):
+            if not (
+                use.shipped
+                or use.findings
+                or use.rule.kind == "precision"
+                or set(use.rule.ops).isdisjoint(plan.operators)
+            ):
                 say(f"Your rule for the {describe(use)} matches nothing: {use.rule}", err=True)
         if json:
             print_json(summary)
         else:
-            _print_result(summary, met, new, db)
+            _print_result(summary, met, new, db, bool(plan.focus))
         refuse_silent_plugins(database, summary.campaign)
     if failed:
         raise typer.Exit(FOUND)
 
 
 def _print_result(
-    summary: "CampaignSummary", met: list["FindingSummary"], new: list["FindingSummary"], db: str | None
+    summary: "CampaignSummary", met: list["FindingSummary"], new: list["FindingSummary"], db: str | None, focused: bool
 ) -> None:
     from storage.findings.ranking import grouped
 
@@ -90,4 +102,4 @@ def _print_result(
         say(f"       {suggest(f'export {ranked[0].head.id}', db)}")
         say(f"       {suggest(f'findings --campaign {summary.campaign}', db)}")
     elif not summary.compared:
-        say("No case was compared. Do both targets have these operators?")
+        say(f"No case was compared. Do both targets have these operators{', with such cases' if focused else ''}?")
