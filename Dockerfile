@@ -18,13 +18,18 @@ WORKDIR /home/opfuzz
 CMD ["opfuzz", "--help"]
 
 
-# Each CUDA build pins its own NVIDIA libraries, so each has its own environment.
+# Each CUDA build pins its own NVIDIA libraries, so each has its own environment. Both are built for one generation of
+# CUDA, so that one driver serves them: cu130 needs driver 580 or later, and cu126 runs on older ones.
 FROM cpu AS gpu
 
 USER root
-ARG PADDLE_CUDA_INDEX=https://www.paddlepaddle.org.cn/packages/stable/cu126/
+ARG CUDA=cu130
+ARG TORCH_CUDA_INDEX=https://download.pytorch.org/whl/$CUDA
+ARG PADDLE_CUDA_INDEX=https://www.paddlepaddle.org.cn/packages/stable/$CUDA/
 RUN python -m venv /opt/torch-cuda \
-    && /opt/torch-cuda/bin/pip install torch numpy \
+    && /opt/torch-cuda/bin/pip install numpy \
+    && grep -i '^torch==' /src/constraints.txt \
+        | PIP_CONSTRAINT= xargs /opt/torch-cuda/bin/pip install --index-url "$TORCH_CUDA_INDEX" \
     && python -m venv /opt/paddle-cuda \
     && PIP_CONSTRAINT= /opt/paddle-cuda/bin/pip install --index-url "$PADDLE_CUDA_INDEX" paddlepaddle-gpu==3.3.1
 USER opfuzz

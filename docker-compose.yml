@@ -3,6 +3,7 @@ name: opfuzz
 
 x-opfuzz: &opfuzz
   build: {context: ., target: cpu}
+  platform: linux/amd64  # Paddle has no wheel for Linux on ARM
   init: true  # reaps the sandboxes of a slot that was killed
   restart: unless-stopped
   cap_drop: [ALL]
@@ -97,7 +98,7 @@ services:
   gpu-worker:
     <<: *worker
     profiles: [gpu]
-    build: {context: ., target: gpu}
+    build: {context: ., target: gpu, args: {CUDA: "${CUDA:-cu130}"}}
     command: [opfuzz, worker, --device, gpu]
     deploy:
       resources:

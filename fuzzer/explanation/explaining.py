@@ -24,6 +24,7 @@ TryAll = Callable[[Failure, Sequence[Case]], Iterator[Trial]]
 
 ROUNDS, SLOW_ROUNDS = 8, 1  # of experiments; the second where a case takes as long as a hundred eager ones
 FAILURES = {"crash": 60, "hang": 10}  # each of these costs a process
+FAILURES_ON_A_DEVICE = 6  # where a process takes seconds to start
 
 
 def experiment_on(
@@ -43,7 +44,10 @@ def with_conditions(
     """`rivals` are the operator's other findings, and `tried` the variants that have run already."""
     failure = finding.failure
     experiment = experiment_on(pair, op, failure, try_all, rivals)
-    experiments = Experiments(op, finding.case, experiment, FAILURES.get(failure.verdict.kind, math.inf))
+    failures = FAILURES.get(failure.verdict.kind, math.inf)
+    if (failure.at_fault.died or failure.at_fault.sticky) and not finding.target(finding.side).on_cpu:
+        failures = FAILURES_ON_A_DEVICE
+    experiments = Experiments(op, finding.case, experiment, failures)
     for trial in list(tried):
         experiments.note(trial.case, shows(op, failure, rivals, trial))
     conditions = experiments.conditions(_rounds(pair))

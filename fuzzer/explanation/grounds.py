@@ -45,11 +45,11 @@ def _has_valid_input(finding: Finding) -> bool:
 
 def _basis(finding: Finding) -> tuple[Basis, str]:
     failure, seen = finding.failure, finding.observed
-    other = finding.target("reference" if finding.side == "subject" else "subject")
+    other = finding.name_of("reference" if finding.side == "subject" else "subject")
     if failure.at_fault.died:
         return "crash", "crashes" if finding.kind == "crash" else "hangs"
     if finding.kind == "precision":
-        return "reference", f"is right, but more than {counted(finding.case.ulps or 0, 'ulp')} from {other.framework}"
+        return "reference", f"is right, but more than {counted(finding.case.ulps or 0, 'ulp')} from {other}"
     if finding.kind == "unstable":
         return "self-contradiction", "gives other results for the same input"
     if finding.kind == "mutation":
@@ -57,12 +57,12 @@ def _basis(finding: Finding) -> tuple[Basis, str]:
     if failure.at_fault.reading.misinferred:
         return "self-contradiction", "returns another result than its graph announces"
     if seen.no_derivative:
-        return "reference", f"only differs from {other.framework}, at a point with no derivative"
+        return "reference", f"only differs from {other}, at a point with no derivative"
     if contradiction := seen.contradiction or _contradiction_at_hand(finding):
         return "self-contradiction", f"contradicts {contradiction}"
     if _contradicts_arithmetic(finding):
         return "arithmetic", "contradicts exact arithmetic"
-    return "reference", f"only differs from {other.framework}"
+    return "reference", f"only differs from {other}"
 
 
 def _contradiction_at_hand(finding: Finding) -> str:

@@ -19,7 +19,7 @@ BRIEFLY = {"value": "wrong result", "gradient": "wrong gradient", "shape": "wron
 def title(finding: Finding, needs: Sequence[str] = ()) -> str:
     """It says as much as fits. What the failure needs counts for more than its numbers, or the words of its error."""
     failure = finding.failure
-    start = f"{finding.op}: {finding.target('reference').framework + ' ' if finding.side == 'reference' else ''}"
+    start = f"{finding.op}: {finding.name_of('reference') + ' ' if finding.side == 'reference' else ''}"
     full = "result varies from run to run" if finding.kind == "unstable" else summary(failure)
     brief = "result varies" if finding.kind == "unstable" else _briefly(failure) or full
     needs = [need for need in dict.fromkeys(needs) if need not in brief]

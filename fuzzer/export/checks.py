@@ -7,8 +7,9 @@ import numpy as np
 from fuzzer.codegen.literals import array_literal, number
 from fuzzer.export.snippet import altered_input
 from fuzzer.findings.finding import Finding
+from fuzzer.oracle.autocast import TAKEN, precision_of
 from fuzzer.oracle.judge import is_specified
-from fuzzer.oracle.tolerance import coarsest, differing, rounding_tolerance
+from fuzzer.oracle.tolerance import differing, rounding_tolerance
 from fuzzer.targets.library import Library
 from strategies.model.case import Array
 from strategies.model.dtypes import INEXACT, Values
@@ -24,6 +25,7 @@ class Checks:
     def __init__(self, op: Operator, finding: Finding) -> None:
         self._op, self._finding, self._failure = op, finding, finding.failure
         self._library: Library = finding.target(finding.side).library
+        self._autocast = finding.target("subject").autocast or finding.target("reference").autocast
         self._kind, self._position = finding.failure.verdict.kind, finding.failure.verdict.position
 
     def of_outputs(self) -> Iterator[str]:
@@ -37,7 +39,7 @@ class Checks:
             got, name = given[place] if place < len(given) else None, f"outputs[{place}]"
             is_disputed = place == self._position
             has_its_dtype = got is None or got.dtype == right.dtype or (self._kind == "dtype" and is_disputed)
-            if has_its_dtype:
+            if has_its_dtype and not (self._autocast and right.dtype in TAKEN and self._kind != "dtype"):
                 yield f"self.assertEqual({name}.dtype, {self._library.name}.{right.dtype})"
             if self._kind == "value" and is_disputed and got:
                 yield from self._disputed_values(name, got.dtype)
@@ -81,7 +83,7 @@ class Checks:
             or not is_specified(self._op, case)
         ):
             return
-        precision = coarsest(right.dtype, *(operand.dtype for operand in case.operands))
+        precision = precision_of([right.dtype, *(operand.dtype for operand in case.operands)], self._autocast)
         rounds = right.dtype in INEXACT and not results.exact
         room = UNARBITRATED_ROOM * rounding_tolerance(right.values, precision if rounds else None)
         is_comparable = got and (got.shape, got.dtype) == (right.shape, right.dtype)

@@ -89,6 +89,11 @@ class Finding(Struct, frozen=True):
     def target(self, side: Side) -> Target:
         return parse_place(self.subject if side == "subject" else self.reference)
 
+    def name_of(self, side: Side) -> str:
+        """Its framework, or its whole place where the other side has that framework too."""
+        target, is_shared = self.target(side), self.target("subject").framework == self.target("reference").framework
+        return target.place if is_shared and self.subject != self.reference else target.framework
+
     def rendering(self, op: Operator, side: Side) -> Rendering:
         return render(op, self.case, self.target(side), as_subject=side == "subject")
 

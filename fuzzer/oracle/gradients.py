@@ -6,7 +6,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.oracle.arbitration import Arbiter, Dispute
-from fuzzer.oracle.tolerance import differing, magnitude, precision_of, rounding_tolerance
+from fuzzer.oracle.autocast import allowing_overflow, precision_of
+from fuzzer.oracle.tolerance import differing, magnitude, rounding_tolerance
 from fuzzer.oracle.verdict import Inquiry, Verdict
 from fuzzer.targets.outcome import Outcome
 from strategies.answers.unspecified import has_repeats
@@ -45,6 +46,8 @@ def judge_gradients(
         precision = precision_of([array.dtype for array in (*tensors, *subject.outputs)], autocast)
         as_given, expected = expected, _along_the_domain(op, case, name, actual, expected)
         tolerance = rounding_tolerance(expected.values, precision or "float32")
+        if actual.shape == x.shape:
+            tolerance = allowing_overflow(op, case, autocast, (actual, expected), tolerance)
         dispute = Dispute(
             "gradient", position, actual, expected, tolerance, precision, partial(_gradient_of, op, name, actual)
         )

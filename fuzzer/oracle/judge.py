@@ -11,8 +11,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.oracle.arbitration import Arbiter, Dispute
+from fuzzer.oracle.autocast import allowing_overflow, may_retype, precision_of
 from fuzzer.oracle.gradients import judge_gradients
-from fuzzer.oracle.tolerance import AUTOCAST_TAKES, coarsest, differing, precision_of, rounding_tolerance
+from fuzzer.oracle.tolerance import coarsest, differing, rounding_tolerance
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, Verdict
 from fuzzer.targets.outcome import Outcome
 from strategies.answers.unspecified import converts_badly, is_not_finite
@@ -95,9 +96,7 @@ def _compare(
         position = next((i for i, (actual, expected) in pairs if actual.shape != expected.shape), 0)
         # How many values are unique, say, is as open as the values themselves.
         return [Verdict("shape", position=position)] if is_specified(op, case) else []
-    retyped = (
-        i for i, (a, b) in pairs if a.dtype != b.dtype and not (autocast and {a.dtype, b.dtype} <= AUTOCAST_TAKES)
-    )
+    retyped = (i for i, (a, b) in pairs if a.dtype != b.dtype and not may_retype(autocast, a, b))
     verdicts = [Verdict("dtype", position=i) for i in retyped if same_dtypes][:1]
 
     if op.results.random and (bounds := op.results.random(op.bind(case))):
@@ -105,8 +104,11 @@ def _compare(
 
     # A gradient follows its output's dtype, except that of an integer.
     forward_agrees = not verdicts or case.dtype not in INEXACT
+    was_cast = any(may_retype(autocast, *pair) for _, pair in pairs)
     for position, (actual, expected) in pairs:
-        if actual != expected and (dispute := _dispute(op, case, position, actual, expected, autocast)):
+        if was_cast and expected.dtype not in INEXACT:  # an index that one side chose among rounded values
+            forward_agrees = forward_agrees and actual == expected
+        elif actual != expected and (dispute := _dispute(op, case, position, actual, expected, autocast)):
             forward_agrees = False
             if not is_specified(op, case) or _is_another_answer(op, case, subject, reference):
                 break
@@ -153,6 +155,7 @@ def _dispute(
     if retyped:  # what overflows the subject's narrower dtype is the dtype finding again
         overflows = np.isfinite(expected.values) if actual.dtype in INEXACT else True
         tolerance = np.where(overflows & ~within_range(expected.values.real, actual.dtype), np.inf, tolerance)
+    tolerance = allowing_overflow(op, case, autocast, (actual, expected), tolerance)
     if op.results.equivalent:
         also_right = op.results.equivalent(op.bind(case), position, _as_indices(actual, expected), expected.values)
         tolerance = np.where(also_right, np.inf, tolerance)

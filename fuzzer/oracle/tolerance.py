@@ -1,6 +1,5 @@
 """When two arrays count as equal. Exported scripts carry a copy of `differing`."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,6 @@ TOLERANCES = {
     "complex64": (1.3e-6, 1e-5),
     "complex128": (1e-7, 1e-7),
 }
-AUTOCAST_TAKES = {"float32", "float16", "bfloat16"}  # and gives. Each library chooses among them by its own lists.
 
 
 def differing(actual: Any, expected: Any, tolerance: Any) -> Any:
@@ -45,11 +43,6 @@ def rounding_tolerance(expected: Values, dtype: str | None) -> Values:
 def coarsest(*dtypes: str) -> str | None:
     """The float or complex dtype among these that has the fewest digits."""
     return max((dtype for dtype in dtypes if dtype in EPSILON), key=EPSILON.__getitem__, default=None)
-
-
-def precision_of(dtypes: Sequence[str], autocast: str | None) -> str | None:
-    """That in which a call on these dtypes may round. `autocast` is the dtype to which it may narrow them."""
-    return coarsest(*dtypes, autocast) if autocast and not AUTOCAST_TAKES.isdisjoint(dtypes) else coarsest(*dtypes)
 
 
 def saturated(values: Values, dtype: str) -> Values:

@@ -62,7 +62,7 @@ class Details:
         return found.sentence({"subject": quote(seen.subject), "reference": quote(seen.reference)}) if found else ""
 
     def basis(self) -> str:
-        return grounds(self.finding).sentences(self.blamed.name)
+        return grounds(self.finding).sentences(self.finding.name_of(self.finding.side))
 
     def as_json(self) -> dict[str, Any]:
         finding, right, why = self.finding, self.finding.failure.right, grounds(self.finding)
