@@ -1,4 +1,4 @@
-"""A device for Paddle, as a vendor would add it: a plugin. It has no kernels, so Paddle runs the CPU's on its tensors."""
+"""A device for Paddle, added by a plugin as a vendor's is. It has no kernels, so Paddle runs the CPU's for it."""
 
 import subprocess
 from importlib.util import find_spec
@@ -31,7 +31,10 @@ void InitPlugin(CustomRuntimeParams* params) {
   device->get_device_list = [](size_t* list) { list[0] = 0; list[1] = 1; return C_SUCCESS; };
   device->set_device = [](const C_Device chosen) { current = chosen->id; return C_SUCCESS; };
   device->get_device = [](const C_Device chosen) { chosen->id = current; return C_SUCCESS; };
-  device->device_memory_stats = [](const C_Device, size_t* all, size_t* free) { *all = *free = 4UL << 30; return C_SUCCESS; };
+  device->device_memory_stats = [](const C_Device, size_t* all, size_t* free) {
+    *all = *free = 4UL << 30;
+    return C_SUCCESS;
+  };
   device->device_max_alloc_size = [](const C_Device, size_t* size) { *size = 4UL << 30; return C_SUCCESS; };
   device->device_min_chunk_size = [](const C_Device, size_t* size) { *size = 256; return C_SUCCESS; };
   device->device_memory_allocate = [](const C_Device, void** memory, size_t size) {

@@ -12,7 +12,7 @@ from fuzzer.codegen.rendering import Rendering
 from fuzzer.execution.sandbox import PATIENT, ROUTINE, Conditions, Sandbox, physical_memory
 from fuzzer.execution.selftest import unusable_layouts
 from fuzzer.oracle.arbitration import Arbiter, arbitrate
-from fuzzer.oracle.effects import is_suspect, lost_beside_the_reference
+from fuzzer.oracle.effects import is_suspect, lost_beside_the_reference, outcomes_differ
 from fuzzer.oracle.judge import judge, plainly_agree
 from fuzzer.oracle.precision import with_precision
 from fuzzer.oracle.tolerance import coarsest
@@ -70,13 +70,15 @@ class Pair:
         self.sandboxes: dict[Side, Sandbox] = {}
         try:
             for side, target in zip(SIDES, (subject, reference), strict=True):
-                check_heap = side == "subject" or self.shares_kernels
+                check_heap = side == "subject" or self.shares_kernels or subject.framework == reference.framework
                 self.sandboxes[side] = (
                     started[side] if started else Sandbox(target, interrupted, check_heap=check_heap, exactly=exactly)
                 )
             self.builds: dict[Side, Build] = {side: sandbox.ready() for side, sandbox in self.sandboxes.items()}
             self.targets: dict[Side, Target] = {side: sandbox.target for side, sandbox in self.sandboxes.items()}
             self.autocast = coarsest(*filter(None, (subject.autocast, reference.autocast)))
+            self._has_views = all(target.has_views for target in self.targets.values())
+            self._are_twins = self.builds["subject"].is_twin_of(self.builds["reference"])
             self._succeeds_the_reference = self.builds["subject"].may_succeed(self.builds["reference"])
             self._unusable = set.union(*map(unusable_layouts, self.sandboxes.values()))
         except BaseException:
@@ -108,6 +110,8 @@ class Pair:
 
     def can_build(self, case: Case) -> bool:
         if case.recipe and bytes_needed(case) > physical_memory():
+            return False
+        if case.upstream == "expanded" and not self._has_views:  # it has other values than a contiguous one
             return False
         return not self._unusable or all((t.dtype, t.layout) not in self._unusable for _, t in case.tensors)
 
@@ -169,7 +173,21 @@ class Pair:
         trials = [Trial(*run, tuple(verdicts.get(i, ()))) for i, run in enumerate(runs)]
         if self._succeeds_the_reference:
             trials = [_with_lost_support(op, trial) for trial in trials]
+        if self._are_twins:
+            trials = self._without_shared_faults(op, trials)
         return [trial if trial.case.ulps is None else with_precision(op, trial) for trial in trials]
+
+    def _without_shared_faults(self, op: Operator, trials: list[Trial]) -> list[Trial]:
+        """A wrong in-place call, say, that the reference gets wrong in the same way is no fault of the settings.
+
+        A crash stays a finding, since the campaign must know of it to step around it.
+        """
+        for place, trial in enumerate(trials):
+            if trial.verdicts and not (trial.subject.died or trial.reference.died or trial.case.recipe):
+                [outcome] = self.sandboxes["reference"].run([render(op, trial.case, self.targets["reference"])])
+                if (outcome.status, outcome.stable_error) == (trial.subject.status, trial.subject.stable_error):
+                    trials[place] = trial if outcomes_differ(trial.subject, outcome) else replace(trial, verdicts=())
+        return trials
 
     def try_all(
         self, op: Operator, cases: Sequence[Case], conditions: Conditions = ROUTINE, side: Side = "subject"

@@ -20,7 +20,7 @@ def unusable_layouts(sandbox: Sandbox) -> set[tuple[str, Layout]]:
     conditions = dataclasses.replace(PATIENT, fresh=False)
     for dtype in DTYPES:
         tensor = Tensor.of(np.arange(12).reshape(2, 3, 2) * 1.5 % 7, dtype)
-        for layout in ("contiguous", *VIEWS):
+        for layout in ("contiguous", *(VIEWS if target.has_views else ())):
             x = tensor.laid_out(layout)
             [outcome] = sandbox.run([render_expression("x", x, target)], conditions)
             if outcome.outputs == (Array(dtype, x.shape, x.data),):

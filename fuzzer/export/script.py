@@ -13,6 +13,7 @@ from fuzzer.findings.descriptions import describe_outcome
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.verdict import Failure, Side
 from fuzzer.targets.outcome import CORRUPTION
+from fuzzer.targets.render import as_laid_out
 from strategies.errors import InputError
 from strategies.model.case import Array
 from strategies.model.operator import Operator
@@ -43,7 +44,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         inputs=f"[{changed or ', '.join(rendering.differentiate)}]",
         changed=changed,
         grad=grad,
-        gradients=gradients_call(case, "inputs"),
+        gradients=gradients_call(as_laid_out(case, target), "inputs"),
         corrupts=failure.at_fault.error == CORRUPTION,
         position=verdict.position,
         other_side=[f"On {finding.target(other_side)}:", *other_lines, f"    -> {describe_outcome(failure.other)}"],

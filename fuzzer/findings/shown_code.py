@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from fuzzer.codegen.literals import array_literal
 from fuzzer.oracle.verdict import Side, Trial
 from fuzzer.runner.upstream import upstream_memory, upstream_values
-from fuzzer.targets.render import differentiated, listing
+from fuzzer.targets.render import as_laid_out, differentiated, listing
 from fuzzer.targets.target import Target
 from strategies.model.case import Array, Case
 from strategies.model.dtypes import COMPLEX, INEXACT
@@ -22,7 +22,7 @@ def shown_code(op: Operator, trial: Trial, side: Side, target: Target) -> list[s
 
 def backward_pass(op: Operator, trial: Trial, side: Side, target: Target) -> list[str]:
     """From `out` to `grads`. Empty if that side never came to a backward pass."""
-    case, outcome, library = trial.case, trial.outcome(side), target.library
+    case, outcome, library = as_laid_out(trial.case, target), trial.outcome(side), target.library
     names = differentiated(op, case, library)
     if not names or not (outcome.died or outcome.gradients or (outcome.status == "returned" and outcome.error)):
         return []

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from fuzzer.codegen.layouts import SLICE, memory_source, strides_of
 from fuzzer.targets.error_texts import ErrorTexts
 from fuzzer.targets.location import Watched
+from fuzzer.targets.settings import Settings
 from strategies.model.case import Case, Layout, Shape
 from strategies.model.operator import Operator
 from strategies.model.source import Source
@@ -49,6 +50,9 @@ class Library(ABC):
         return True
 
     # Tensors
+
+    def has_views(self, settings: Settings) -> bool:
+        return True
 
     def tensor(self, values: str, dtype: str, layout: Layout, shape: Shape, device: str) -> str:
         """Views are taken inside the library, because making a tensor from an array can copy it."""

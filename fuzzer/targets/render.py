@@ -3,6 +3,8 @@
 from functools import lru_cache
 from textwrap import indent
 
+from msgspec.structs import replace
+
 from fuzzer.codegen.layouts import BASE, SLICE, memory_source
 from fuzzer.codegen.literals import array_literal
 from fuzzer.codegen.rendering import Rendering
@@ -11,13 +13,14 @@ from fuzzer.targets.library import Library
 from fuzzer.targets.target import Target
 from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import Case, Layout, Shape, Tensor
+from strategies.model.edits import relaid
 from strategies.model.operator import Operator
 
 SAMPLES = 16  # elements of a big result that are compared
 
 
 def render(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> Rendering:
-    backend = target.backend
+    backend, case = target.backend, as_laid_out(case, target)
     differentiate = differentiated(op, case, backend.library)
     call, writes = _call(op, case, target, as_subject)
     data, setup = {}, []
@@ -41,7 +44,7 @@ def render_expression(expression: str, x: Tensor, target: Target) -> Rendering:
 
 def listing(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> list[str]:
     """The lines that run, with the values written in."""
-    backend = target.backend
+    backend, case = target.backend, as_laid_out(case, target)
     differentiate = differentiated(op, case, backend.library)
     call, writes = _call(op, case, target, as_subject)
     setup = (
@@ -50,6 +53,11 @@ def listing(op: Operator, case: Case, target: Target, *, as_subject: bool = True
         if tensor.layout != "scalar"
     )
     return "\n".join([*setup, call]).splitlines()
+
+
+def as_laid_out(case: Case, target: Target) -> Case:
+    """A target without views gets the same values in contiguous tensors, so that the other side's views are tested."""
+    return case if target.has_views else replace(relaid(case, "contiguous"), upstream="contiguous")
 
 
 def differentiated(op: Operator, case: Case, library: Library) -> list[str]:

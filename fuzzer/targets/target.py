@@ -59,6 +59,10 @@ class Target(Struct, frozen=True):
         return int(dict(self.settings).get("threads", 1))
 
     @property
+    def has_views(self) -> bool:
+        return self.library.has_views(self.settings)
+
+    @property
     def place(self) -> str:
         """What a signature knows of it. The interpreter and the device's number make no other bug."""
         return f"{self.framework}:{self.device_kind}{written(self.settings)}"
@@ -94,6 +98,10 @@ class Build(Struct, frozen=True):
         """Whether it is of the same framework and device, and no older. It should offer all that the other does."""
         is_alike = (self.framework, self.device) == (other.framework, other.device)
         return is_alike and age(self.version) >= age(other.version)
+
+    def is_twin_of(self, other: "Build") -> bool:
+        """Whether they differ in their settings or their device, and in nothing else."""
+        return self.place != other.place and (self.framework, self.files) == (other.framework, other.files)
 
     def __str__(self) -> str:
         return f"{self.framework} {self.version} {self.device}{self.settings}"

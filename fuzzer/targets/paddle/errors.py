@@ -24,7 +24,7 @@ ERRORS = ErrorTexts(
         "Fail to alloc memory|Out of memory error on|NO_ENOUGH_WORKSPACE",
         # The status with which each of NVIDIA's libraries says that it could not allocate.
         r"(CUDA|CU|CUFFT|CUSOLVER|CUSparse) error\(2\)|CUBLAS error\(3\)",
-        r"CURAND error\(102\)|CUDNN error\((2|400[23])\)",
+        r"CURAND error\(102\)|CUDNN error\((2|400[34])\)",
     ),
     # From phi/core/enforce.h, enforce_xpu.h and enforce_custom.h.
     device_errors=(

@@ -5,7 +5,7 @@ from fuzzer.targets.library import Library
 from fuzzer.targets.location import Watched
 from fuzzer.targets.paddle.errors import ERRORS, native_frames
 from fuzzer.targets.paddle.locations import read_watched
-from fuzzer.targets.settings import FLAG
+from fuzzer.targets.settings import FLAG, Settings
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 from strategies.model.source import Source
@@ -14,6 +14,9 @@ NOTATION = Notation("paddle", integers_as_tensor="paddle.to_tensor({})")
 
 
 class Paddle(Library):
+    def has_views(self, settings: Settings) -> bool:
+        return dict(settings).get("FLAGS_use_stride_kernel") != "0"
+
     def from_array(self, array: str, dtype: str = "", device: str = "cpu") -> str:
         tensor = f"paddle.to_tensor({array})"
         return f'{tensor}.astype("bfloat16")' if dtype == "bfloat16" else tensor
