@@ -10,7 +10,6 @@ from fuzzer.findings.essential_facts import without_accidents
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.precision import distance_of
 from fuzzer.oracle.verdict import Failure, Side
-from fuzzer.targets.settings import written
 from fuzzer.targets.target import parse_place
 from fuzzer.triggers.fact import Facts
 
@@ -23,7 +22,7 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
     facts: tuple[str, ...] = ()  # the minimal case has these, and without `error` no other that matters
     dtypes: tuple[str, ...] = ()  # the minimal case has one of these; by default any
     error: str = ""  # a part of the error text of the side at fault
-    subject: str = "paddle"  # a framework, perhaps with a device, and then perhaps with settings
+    subject: str = "paddle"  # a framework, and perhaps a device and settings that the target must have
     reference: str = "torch"
     at_fault: Side = "subject"
     ulps: int | None = None  # of the kind precision: the distance that these operators are allowed. By default any.
@@ -51,10 +50,10 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
 
 def _names(pattern: str, place: str) -> bool:
     """What is by design in a library's eager mode is so in its other back ends, and in a library that follows it."""
-    target = parse_place(place)
+    target, (name, *settings) = parse_place(place), pattern.split("+")
     frameworks = filter(None, (target.framework, target.backend.eager, target.library.stands_in_for))
-    endings = ("", f":{target.device}", f":{target.device}{written(target.settings)}")
-    return any(pattern == framework + ending for framework in frameworks for ending in endings)
+    is_named = any(name in (framework, f"{framework}:{target.device}") for framework in frameworks)
+    return is_named and set(settings) <= set(place.split("+"))
 
 
 @cache

@@ -7,7 +7,7 @@ import msgspec
 from fuzzer.findings.intended import Rule
 from fuzzer.oracle.kinds import KINDS
 from fuzzer.oracle.verdict import SIDES
-from fuzzer.targets.registry import FRAMEWORKS
+from fuzzer.targets.settings import written
 from fuzzer.targets.target import parse_place
 from opfuzz.inputs.parsing import parse_choice, parse_choices
 from opfuzz.inputs.plans import parse_ulps
@@ -65,6 +65,11 @@ def _rule(given: dict[str, Any]) -> Rule:
     facts = given.get("facts", [])
     given["facts"] = [fact.strip() for fact in (facts.split(",") if isinstance(facts, str) else facts) if fact.strip()]
     for side in given.keys() & SIDES:
-        place = given[side]
-        given[side] = parse_place(place).place if ":" in place else parse_choice(place, "framework", FRAMEWORKS)
+        given[side] = _place(given[side])
     return msgspec.convert(given, Rule)
+
+
+def _place(typed: str) -> str:
+    """Without a device, it stands for all."""
+    target = parse_place(typed)
+    return target.place if ":" in typed else target.framework + written(target.settings)
