@@ -23,8 +23,8 @@ def opfuzz_json(*args, uncompared=(), **options):
     return json.loads(done.stdout)
 
 
-def run_script(path, python=sys.executable):
-    return subprocess.run([python, str(path)], capture_output=True, text=True, timeout=120, cwd="/")
+def run_script(path, python=sys.executable, **options):
+    return subprocess.run([python, str(path)], capture_output=True, text=True, timeout=120, cwd="/", **options)
 
 
 def run_gtest(path):

@@ -65,6 +65,15 @@ def test_data_is_on_volumes_and_the_gpu_is_optional(services):
     assert [name for name, service in services.items() if "healthcheck" not in service] == ["migrate"]
 
 
+def test_the_images_name_their_platform_and_one_generation_of_cuda(services):
+    assert {service["platform"] for service in services.values() if "build" in service} == {"linux/amd64"}
+    indexes = re.findall(r"ARG \w+_CUDA_INDEX=(\S+)", (ROOT / "Dockerfile").read_text())
+    assert (["$CUDA" in each for each in indexes], list(services["gpu-worker"]["build"]["args"])) == (
+        [True] * 2,
+        ["CUDA"],
+    )
+
+
 @pytest.fixture
 def servers(services, server_programs, tmp_path):
     settings = services["postgres"]["environment"]

@@ -8,7 +8,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -20,20 +19,17 @@ from fuzzer.codegen.rendering import Rendering
 from fuzzer.execution.deaths import death, device_fault
 from fuzzer.execution.environment import sandbox_environment
 from fuzzer.execution.installation import Installation
+from fuzzer.execution.room import may_lack_room, wait_for_room
 from fuzzer.targets.outcome import CORRUPTION, MEMORY_CAP_PASSED, Outcome
-from fuzzer.targets.render import render_expression
 from fuzzer.targets.settings import flags_of_the_shell, is_understood, refuse_unknown_flags, written
 from fuzzer.targets.target import Build, Target
 from strategies.errors import UnavailableError
-from strategies.model.case import Tensor
 from strategies.model.dtypes import CARRIER
 
 FUZZER = Path(__file__).parent.parent
 POISON, OTHER_POISON = 165, 60
 # The first use of each of a device's libraries loads its kernels.
 DEVICE_EXTRA_CPU_SECONDS, DEVICE_EXTRA_STALL_SECONDS = 2.0, 15.0
-# A device is full if it has no room for this many float32s, a GiB. It gets so long to make room.
-ROOM_ELEMENTS, ROOM_SECONDS, ROOM_PAUSE_SECONDS = 1 << 28, 60.0, 1.0
 MEMORY_FOLDER = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
 # A campaign's cases are smaller than this. A traced call may be a product of large matrices, and gets time for it.
 SMALL_BYTES, SECONDS_PER_BYTE = 1 << 17, 1e-6
@@ -126,7 +122,8 @@ class Sandbox:
             reply = self._reply(self._backend.start_seconds)
             if "failed" in reply:
                 raise self._cannot(reply)
-            self._settle_flags(reply.get("flags", {}), f"{self._backend.name} {reply['version']}")
+            self.flag_types: dict[str, str] = reply.get("flags", {})
+            self._settle_flags(f"{self._backend.name} {reply['version']}")
             self.devices: int = reply.get("devices", 0)  # of its kind
             self._installation = Installation(reply["folder"], self._backend.source_suffixes)
             identity = reply["version"], reply["commit"], self._installation.fingerprint, reply["environment"]
@@ -135,8 +132,9 @@ class Sandbox:
             )
         return self._build
 
-    def _settle_flags(self, types: dict[str, str], build: str) -> None:
+    def _settle_flags(self, build: str) -> None:
         """A flag in the shell may be another program's, so one that the build ignores is no error."""
+        types = self.flag_types
         refuse_unknown_flags(self.target.settings, types, build)
         in_effect = {name: value for name, value in self._shell_flags.items() if is_understood(name, value, types)}
         settings = tuple(sorted((in_effect | dict(self.target.settings)).items()))
@@ -186,31 +184,23 @@ class Sandbox:
     def collect(self) -> list[Outcome]:
         """The outcomes up to and including the first that ends the child or fills the batch. The rest have not run."""
         outcomes = self._collect()
-        if self.target.on_cpu or outcomes[-1].error != MEMORY_CAP_PASSED:
+        if self._conditions.watched or not may_lack_room(self.target, outcomes[-1].error):
             return outcomes
-        # Other processes share a device's memory, so a case is blamed only if it fails again with room to spare.
         last, conditions = self._submitted[len(outcomes) - 1], self._conditions
-        self._wait_for_room()
-        self.submit([last], conditions)
-        return outcomes[:-1] + self._collect()
+        if wait_for_room(self.target, self._run_once) or outcomes[-1].status == "unprepared":
+            outcomes[-1] = self._run_once(last, conditions)
+        return outcomes
 
-    def _wait_for_room(self) -> None:
-        """Each try takes a new child, which also frees what the last one held."""
-        source = f"x + 0 * {self._backend.library.name}.zeros([{ROOM_ELEMENTS}])[0]"
-        probe, by = render_expression(source, Tensor.of([0], "float32"), self.target), time.monotonic() + ROOM_SECONDS
-        while time.monotonic() < by:
-            self.submit([probe], PATIENT)
-            if self._collect()[0].status == "returned":
-                return
-            time.sleep(ROOM_PAUSE_SECONDS)
-        raise UnavailableError(f"the device of target {self.target} is full: it has had no GiB free for a minute.")
+    def _run_once(self, rendering: Rendering, conditions: Conditions = PATIENT) -> Outcome:
+        self.submit([rendering], conditions)
+        return self._collect()[0]
 
     def _collect(self) -> list[Outcome]:
         reply, library = self._reply(None), self._backend.library
         read, outcomes = library.errors.read, list[Outcome]()
         if "failed" in reply:  # no new child could be had
-            if read(Outcome("raised", error=reply["error"])).reading.out_of_memory:
-                return [read(Outcome("hung", error=MEMORY_CAP_PASSED))]
+            if may_lack_room(self.target, reply["error"]):
+                return [read(Outcome("unprepared", error=reply["error"]))]
             raise self._cannot(reply)
         lines = os.pread(self._outcomes, os.fstat(self._outcomes).st_size, 0)
         for line in lines.split(b"\n")[1:-1]:

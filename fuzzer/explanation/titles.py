@@ -39,7 +39,7 @@ def title(finding: Finding, needs: Sequence[str] = ()) -> str:
 def _briefly(failure: Failure) -> str:
     outcome, kind = failure.at_fault, failure.verdict.kind
     if failure.verdict.is_of_precision:
-        return _distance(failure)
+        return ""
     if outcome.reading.misinferred:
         return f"infers a wrong {outcome.reading.misinferred}"
     if outcome.error and not outcome.died:
@@ -74,7 +74,7 @@ def summary(failure: Failure) -> str:
             verb = "stays" if given == failure.case.dtype else "gives"
             return f"{failure.case.dtype} {verb} {given} instead of {expected}"
         case "value" | "gradient" if verdict.is_of_precision:
-            return f"{_distance(failure)}, {_first_difference(failure)}"
+            return _distance(failure)
         case "value":
             return _first_difference(failure)
         case "gradient" if actual.error:
@@ -90,7 +90,7 @@ def summary(failure: Failure) -> str:
 
 
 def _distance(failure: Failure) -> str:
-    what = f"{failure.case.dtype} {'gradient' if failure.verdict.kind == 'gradient' else 'result'}"
+    what = f"{(failure.actual or failure.case).dtype} {'gradient' if failure.verdict.kind == 'gradient' else 'result'}"
     steps = distance_of(failure)
     return f"{what} is {counted(int(steps), 'ulp')} off" if math.isfinite(steps) else f"{what} is NaN on one side"
 

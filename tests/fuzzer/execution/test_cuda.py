@@ -1,21 +1,32 @@
 """Faults of a device: on a simulated one everywhere, and on a real one where there is one."""
 
 import dataclasses
+import re
+import subprocess
+import time
+from importlib.util import find_spec
 from pathlib import Path
 
+import psutil
 import pytest
 
 from fuzzer.execution.deaths import device_fault
 from fuzzer.execution.pair import Pair
+from fuzzer.execution.sandbox import PATIENT
 from fuzzer.export.script import script
+from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.paddle.library import PADDLE
 from fuzzer.targets.target import Target
+from fuzzer.targets.torch.library import TORCH
+from opfuzz.inputs.plans import make_plan
 from opfuzz.inputs.settings import interpreters
+from storage.database import Database
 from strategies.catalogue import lookup
-from tests.cases import HEALTHY, LENIENT, case, index, t, z
+from tests.cases import HEALTHY, LENIENT, SEGFAULT, case, index, planted, respelled, t, z
 from tests.commands import run_script
 from tests.engine import fuzz
-from tests.interpreters import SIMULATED_GPU, python_with
+from tests.interpreters import SIMULATED_GPU, SIMULATED_PADDLE_GPU, python_with
+from workers.local.campaign import LocalCampaign
 
 GOOD, EMPTY = case("planted", x=t([1])), case("planted", x=z(0))
 ILLEGAL, LAUNCH = "CUDA error: an illegal memory access was encountered", "CUDA error: invalid configuration argument"
@@ -89,6 +100,82 @@ def test_a_gpu_target_runs_without_tf32_and_deterministically(simulated):
     assert str(simulated.builds["subject"]).endswith(" cuda")
 
 
+@pytest.mark.slow
+def test_a_paddle_whose_import_starts_cuda_runs_and_survives_a_crash(tmp_path):
+    python = python_with(tmp_path, SIMULATED_PADDLE_GPU)
+    forking = "import os, paddle\nos.wait() if os.fork() else paddle.set_device('gpu')"
+    assert "CUDA error(3)" in subprocess.run([python, "-c", forking], capture_output=True, text=True).stderr
+    with Pair(Target("paddle", "cuda:1", python), Target("numpy", "cpu")) as pair:
+        outcomes = pair.run_all(planted(SEGFAULT, "x.size == 0"), [GOOD, EMPTY, GOOD, EMPTY, GOOD], "subject")
+        assert [each.error for each in outcomes] == ["", "SIGSEGV", "", "SIGSEGV", ""]
+        assert pair.sandboxes["subject"].devices == 2
+
+
+def test_a_new_child_is_a_spare_that_started_before_it_was_needed(simulated):
+    def started():
+        op = dataclasses.replace(HEALTHY, torch="torch.tensor(torch.state['owner'])")
+        [outcome] = simulated.run_one_side(op, [GOOD], "subject", PATIENT)
+        return psutil.Process(int(outcome.outputs[0].values))
+
+    server = started().parent()
+    waiting = {each.pid for each in server.children()}
+    assert (len(waiting), started().pid in waiting) == (2, True)
+    for child in server.children():  # a spare that dies costs only its time
+        child.kill()
+    time.sleep(0.2)
+    assert started().pid not in waiting
+
+
+@pytest.mark.parametrize(
+    ("device", "jobs", "used"), [("cuda", None, [0, 1]), ("cuda", 3, [0, 1, 0]), ("cuda:1", None, [1])]
+)
+@pytest.mark.slow
+def test_a_run_has_a_job_for_each_gpu(simulated, tmp_path, monkeypatch, device, jobs, used):
+    monkeypatch.setattr("os.sched_getaffinity", lambda _: set(range(16)))
+    subject = Target("torch", device, simulated.targets["subject"].python)
+    plan = make_plan([(subject, Target("torch", "cpu"))], None, "1s", None, 1, jobs)
+    with Database(str(tmp_path / "new.db")) as database:
+        setups = LocalCampaign(plan, database)._setups
+    assert [each.targets[0].device for each in setups] == [f"cuda:{number}" for number in used]
+
+
+@pytest.mark.parametrize(
+    ("library", "error", "is_full"),
+    [
+        (TORCH, "RuntimeError: cuDNN error: CUDNN_STATUS_EXECUTION_FAILED", False),
+        (TORCH, "RuntimeError: cusolver error: CUSOLVER_STATUS_INTERNAL_ERROR, when calling `gesvdj`", False),
+        (TORCH, "RuntimeError: cuFFT error: CUFFT_INTERNAL_ERROR", False),
+        (TORCH, "RuntimeError: CUDA error: internal error when calling `cusparseSpMM`", False),
+        (TORCH, "RuntimeError: CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`", True),
+        (TORCH, "RuntimeError: cuDNN error: CUDNN_STATUS_INTERNAL_ERROR_DEVICE_ALLOCATION_FAILED", True),
+        (TORCH, "AcceleratorError: CUDA error: out of memory", True),
+        (PADDLE, "OSError: (External) CUDNN error(3), CUDNN_STATUS_BAD_PARAM.", False),
+        (PADDLE, "OSError: (External) CUSOLVER error(7).", False),
+        (PADDLE, "OSError: (External) CUFFT error(5).", False),
+        (PADDLE, "OSError: (External) CUSparse error(3).", False),
+        (PADDLE, "OSError: (External) CURAND error(201).", False),
+        (PADDLE, "OSError: (External) CURAND error(102).", True),
+        (PADDLE, "OSError: (External) CUDA error(2), out of memory.", True),
+    ],
+)
+def test_each_librarys_failure_is_a_fault_of_the_device_unless_it_is_full(library, error, is_full):
+    assert re.search(library.errors.device_errors, error)
+    assert library.errors.read(Outcome("crashed", error=error)).reading.out_of_memory == is_full
+
+
+@pytest.mark.parametrize(
+    ("library", "header", "before"),
+    [
+        (PADDLE, "paddle/phi/core/enforce.h", r'sout << "(CU\w* error\()"'),
+        (TORCH, "ATen/cuda/Exceptions.h", r'"((?:CUDA|cu)[\w ]* error: )'),
+    ],
+)
+def test_no_wording_in_a_frameworks_header_is_missed(library, header, before):
+    wordings = set(re.findall(before, (Path(find_spec(library.name).origin).with_name("include") / header).read_text()))
+    assert len(wordings) >= 7
+    assert [each for each in wordings if not re.search(library.errors.device_errors, f"{each}1)")] == []
+
+
 def test_paddles_trap_after_an_assertion_is_a_refusal():
     error = "OSError: (External) CUDA error(719), unspecified launch failure. \n  [Hint: ...]"
     refusal = device_fault(error, "Error: gather.cu.h:60 Assertion `i < n` failed. The index is out of bounds", PADDLE)
@@ -101,6 +188,12 @@ def test_on_a_real_gpu_an_index_out_of_bounds_is_a_refusal_that_spares_the_next_
     calls = [case(op.name, x=t([1, 2]), index=index([each])) for each in (9, 1)]
     assert real.run_one_side(op, calls[:1], "subject")[0].status == "raised"
     assert real.run_one_side(op, calls[1:], "subject")[0].outputs[0].values.tolist() == [2]
+
+
+def test_on_a_real_gpu_a_call_that_asks_for_a_terabyte_is_to_blame(real):
+    name = real.targets["subject"].library.name
+    [outcome] = real.run_one_side(respelled(HEALTHY, **{name: f"{name}.zeros([1 << 38])[:1]"}), [GOOD], "subject")
+    assert outcome.error == "passes the memory cap"
 
 
 def test_on_a_real_gpu_an_exact_operator_agrees_with_the_cpu(real):

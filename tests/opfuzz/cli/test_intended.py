@@ -93,6 +93,7 @@ def test_a_run_follows_the_rules_and_reports_one_that_matches_nothing(database_u
         'facts = ["empty"]',
         'error = "overflow"',
         'subject = "paddle:cuda"',
+        'subject = "paddle+threads=2"',
         'at_fault = "reference"',
     ],
 )
@@ -122,16 +123,22 @@ def test_a_file_as_people_write_it_gives_the_same_rule(rules_in):
         (CUMPROD + CUMPROD.replace("cumprod", "cumprd"), "rule 2: unknown operator 'cumprd'. Did you mean 'cumprod'"),
         (CUMPROD.replace("reason", "reson"), "Did you mean 'reason'"),
         (CUMPROD.replace('"dtype"', '"crash"'), "never by design"),
+        (CUMPROD + "ulps = 3", "goes with the kind 'precision'"),
         (CUMPROD + "dtypes = 3", "'dtypes' must be a text"),
         (CUMPROD.removeprefix("[[rule]]"), r"under a line \[\[rule"),
         (CUMPROD * 1001, "more than 1,000 rules"),
         ("[[rule]\n", "not valid TOML"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_mistake_is_named(rules_in, text, cause):
     with pytest.raises(InputError, match=cause):
         read_rules(rules_in(text))
+
+
+def test_a_rule_with_a_distance_needs_no_kind_and_can_name_a_family(rules_in):
+    [rule] = read_rules(rules_in('[[rule]]\nfamily = "Scan"\nulps = 0\nreason = "a"\nsource = "b"'))
+    assert (rule.kind, rule.ulps, "cumsum" in rule.ops, "sum" in rule.ops) == ("precision", 0, True, False)
 
 
 def test_a_bad_file_leaves_the_stored_rules_alone(db, rules_in):

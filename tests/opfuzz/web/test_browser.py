@@ -45,6 +45,24 @@ def page(browser):
     assert faults == []
 
 
+def test_the_alignment_page_leads_to_its_findings(page, tmp_path):
+    db = tmp_path / "aligned.db"
+    for subject in ("paddle:cpu", "paddle:cpu+threads=2"):
+        opfuzz_json(
+            "run", "--subject", subject, "--ops", "tan,abs", "--ulps", 0, "--cases", 800, "--seed", 1, "--db", db
+        )
+    with serving(db) as client:
+        page.goto(str(client.base_url))
+        page.get_by_role("link", name="Alignment").click()
+        expect(page.get_by_role("heading", level=1)).to_contain_text("cpu+threads=2 against torch")
+        page.get_by_role("link", name="paddle 3.3.1 cpu against").click()
+        expect(page.get_by_role("row", name=re.compile("^abs float32 forward"))).to_contain_text("100%")
+        expect(page.get_by_role("row", name=re.compile("^tan float32 forward"))).not_to_contain_text("100%")
+        page.get_by_role("link", name="findings of precision").click()
+        page.get_by_role("link", name=re.compile(r"tan: float32 result is \d ulps? off")).first.click()
+        expect(page.locator("main")).to_contain_text("is right, but more than 0 ulps from torch")
+
+
 def test_from_the_overview_to_a_triaged_finding_and_a_script_that_reproduces(page, db, tmp_path):
     with serving(db, OPFUZZ_TOKEN=TOKEN) as client:
         page.goto(str(client.base_url))

@@ -9,6 +9,7 @@ import pytest
 import opfuzz
 from storage.campaigns.status import campaign_status
 from storage.findings.queries import Filters, find
+from tests.devices import python_with_toy_device
 from tests.interpreters import SIMULATED_GPU, python_with
 from tests.rows import shards_in, start
 from tests.servers import PASSWORD, ROOT, family, is_alive, wait_until
@@ -169,6 +170,17 @@ def test_a_gpu_worker_has_a_slot_for_each_gpu_and_needs_no_paddle(service, tmp_p
     assert "target paddle:cuda:" in status["warnings"][0]
     assert "cannot import its framework" in status["warnings"][0]
     assert "2 slots on gpu" in worker.log()
+
+
+def test_another_device_has_its_own_queue_and_a_campaign_keeps_its_options_on_the_way(service, tmp_path):
+    worker = service.start_worker("--device", "toy", "--python", f"paddle={python_with_toy_device(tmp_path / 'toy')}")
+    options = ["--ops", "tanh", "--only", "float64", "--ulps", 0, "--cases", 300, "--wait"]
+    status = service.json("campaign", "start", "--subject", "paddle:toy+FLAGS_use_stride_kernel=0", *options)
+    assert [(pair["queue"], pair["cases"]) for pair in status["pairs"]] == [("toy", 300)]
+    assert "2 slots on toy" in worker.log()
+    assert {(each["subject"], each["dtype"], each["identical_share"]) for each in service.json("ops", "--ulps")} == {
+        ("paddle 3.3.1 toy+FLAGS_use_stride_kernel=0", "float64", 1)
+    }
 
 
 @pytest.mark.parametrize(
