@@ -94,6 +94,8 @@ def print_status(status: "CampaignStatus", db: str | None, json: bool) -> None:
         f"Campaign {status.campaign}{name} {status.state}: {duration(status.seconds)} gone{left}, seed {status.seed}",
         bold=True,
     )
+    if status.options:
+        say(f"  options   {status.options}")
     planned = f" of {status.cases_planned:,}" if status.cases_planned else ""
     say(f"  cases     {status.cases:,}{planned}, {status.rate:,.0f} a second, {status.compared:,} compared")
     moved = f"{status.regressed:,} regressed, {status.fixed:,} fixed"

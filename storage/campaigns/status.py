@@ -67,6 +67,14 @@ class CampaignStatus(CampaignSummary, frozen=True):
     pairs: list[PairStatus]
     set_aside: list[SetAside]
     warnings: list[str]
+    only: list[str] = []
+    ulps: int | None = None
+
+    @property
+    def options(self) -> str:
+        """Those that narrow it or sharpen it, as they would be typed."""
+        only = f" --only {','.join(self.only)}" if self.only else ""
+        return (only + ("" if self.ulps is None else f" --ulps {self.ulps}")).strip()
 
 
 class _PairCounts(NamedTuple):
@@ -138,6 +146,8 @@ def campaign_statuses(session: Session, campaigns: Sequence[int]) -> list[Campai
         return CampaignStatus(
             **asdict(summary),
             name=row.name,
+            only=row.focus,
+            ulps=row.ulps,
             started=row.started,
             ended=row.ended,
             seconds_left=0.0 if row.ended else left and round(left, 1),

@@ -24,6 +24,7 @@ CALLS = {
     Rank.CRASH_ON_INVALID_INPUT: case("unique_consecutive", x=t([1]), axis=-2, broken="axis"),
     Rank.INVALID_INPUT: case("cumsum", x=t([1]), axis=2**32, broken="axis"),
     Rank.FAULT_OF_THE_REFERENCE: case("allclose", x=t([2**31 - 2], "int32"), y=t([2**31 - 1], "int32"), rtol=0.0),
+    Rank.LAST_BITS: replace(case("exp", x=t([1], "complex128")), ulps=0),
 }
 
 

@@ -1,10 +1,14 @@
 """Intended differences: our rules are true, and users' rules are read, applied, and reported when idle."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
 import opfuzz as api
+from fuzzer.execution.pair import Pair
 from fuzzer.findings.intended import Rule, rules
+from fuzzer.targets.target import parse_pair
 from opfuzz.inputs.rules_file import read_rules
 from strategies.errors import InputError
 from tests.cases import case, number, t, z
@@ -24,6 +28,7 @@ EXAMPLES = [
     case("lerp", x=t([1]), y=t([2]), weight=number(1)),
     case("compat.nn.functional.pad", x=t([[[[[[1]]]]]]), pad=(1, 0, 1, 1, 1, 1, 1, 1)),
     case("nn.functional.interpolate", x=t([[[1]]]), size=(2,)),
+    case("as_strided", x=t([1]), shape=(1,), stride=(1,)),
 ]
 CUMPROD = '[[rule]]\nops = ["cumprod"]\nkind = "dtype"\nreason = "We keep int32."\nsource = "Our design review"\n'
 IDLE = CUMPROD.replace('"dtype"', '"shape"')
@@ -46,7 +51,9 @@ def status_of_cumprod(db):
 @pytest.mark.parametrize("rule", rules(), ids=lambda rule: rule.ops[0])
 def test_each_of_our_rules_matches_a_real_difference(pair, rule):
     [call] = [call for call in EXAMPLES if call.op == rule.ops[0]]
-    assert finding_in(pair, call).intended == f"{rule.reason} ({rule.source})"
+    is_usual = (rule.subject, rule.reference) == ("paddle", "torch")
+    with nullcontext(pair) if is_usual else Pair(*parse_pair(rule.subject, rule.reference)) as own:
+        assert finding_in(own, call).intended == f"{rule.reason} ({rule.source})"
 
 
 def test_our_file_passes_the_checks_on_a_users():

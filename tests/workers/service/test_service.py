@@ -177,6 +177,7 @@ def test_another_device_has_its_own_queue_and_a_campaign_keeps_its_options_on_th
     options = ["--ops", "tanh", "--only", "float64", "--ulps", 0, "--cases", 300, "--wait"]
     status = service.json("campaign", "start", "--subject", "paddle:toy+FLAGS_use_stride_kernel=0", *options)
     assert [(pair["queue"], pair["cases"]) for pair in status["pairs"]] == [("toy", 300)]
+    assert (status["only"], status["ulps"]) == (["float64"], 0)
     assert "2 slots on toy" in worker.log()
     assert {(each["subject"], each["dtype"], each["identical_share"]) for each in service.json("ops", "--ulps")} == {
         ("paddle 3.3.1 toy+FLAGS_use_stride_kernel=0", "float64", 1)
