@@ -49,10 +49,8 @@ def test_the_table_follows_a_fix_from_night_to_night(python, database_url):
     opfuzz_json("run", "--subject", f"paddle@{python}", *RECIPROCAL, "--ulps", 0, *db, env=os.environ | {FLAG: "1"})
     with serving(database_url) as client:
         fixed, before = client.get("/api/alignment").json()
-        assert (fixed["subject"], {each["identical_share"] for each in fixed["lines"]}) == (
-            f"paddle 3.3.1 cpu+{FLAG}=1",
-            {1},
-        )
+        forward = [each["identical_share"] for each in fixed["lines"] if not each["backward"]]
+        assert (fixed["subject"], forward) == (f"paddle 3.3.1 cpu+{FLAG}=1", [1])
         assert [each["campaign"] for each in before["nights"]] == [1, 2]
         assert "Identical results in percent" in client.get("/alignment?table=1").text
         assert [client.get(f"/alignment?{query}").status_code for query in ("table=2", "campaign=9")] == [404, 404]

@@ -135,13 +135,14 @@ def test_every_page_answers_on_either_database_and_schemathesis_finds_no_fault(
 ):
     recorder(database).record(finding)
     with serving(database_url) as client:
-        for path in ("", "findings", "findings/1", "coverage", "campaigns", "campaigns/1", "live", "metrics"):
+        pages = ("", "findings", "findings/1", "coverage", "alignment", "campaigns", "campaigns/1", "live", "metrics")
+        for path in pages:
             assert client.get(f"/{path}").status_code == 200, path
         checks = "--checks=not_a_server_error,response_schema_conformance,status_code_conformance"
         program, schema = Path(sys.executable).with_name("schemathesis"), f"{client.base_url}/openapi.json"
         command = [program, "run", schema, checks, "--max-examples=25", "--seed=1", "--phases=coverage,fuzzing"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert (done.returncode, "Tested: 11" in done.stdout) == (0, True), done.stdout
+    assert (done.returncode, "Tested: 12" in done.stdout) == (0, True), done.stdout
 
 
 def test_it_answers_503_while_postgresql_is_down_and_recovers(server_programs):

@@ -114,7 +114,8 @@ def test_stored_text_stays_text_and_each_page_fits_a_phone(page, db):
     opfuzz_json("triage", 1, "--note", MARKUP, "--db", db)
     page.set_viewport_size({"width": 360, "height": 700})
     with serving(db) as client:
-        for path in ("", "findings", "coverage", "campaigns", "campaigns/1", "api/", f"findings?search={MARKUP}"):
+        pages = ("", "findings", "coverage", "alignment", "campaigns", "campaigns/1", "api/")
+        for path in (*pages, f"findings?search={MARKUP}"):
             page.goto(f"{client.base_url}/{path}")
             assert page.locator("main img, main script").count() == 0
             assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
