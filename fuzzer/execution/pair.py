@@ -19,7 +19,7 @@ from fuzzer.oracle.tolerance import coarsest
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, T, Trial
 from fuzzer.targets.location import Watched
 from fuzzer.targets.outcome import Outcome
-from fuzzer.targets.render import render
+from fuzzer.targets.render import as_laid_out, render
 from fuzzer.targets.target import Build, Target
 from strategies.draw.tiling import bytes_needed
 from strategies.model.call_forms import WRITING_FORMS
@@ -183,8 +183,10 @@ class Pair:
         A crash stays a finding, since the campaign must know of it to step around it.
         """
         for place, trial in enumerate(trials):
-            if trial.verdicts and not (trial.subject.died or trial.reference.died or trial.case.recipe):
-                [outcome] = self.sandboxes["reference"].run([render(op, trial.case, self.targets["reference"])])
+            blames_it = any(verdict.side == "subject" for verdict in trial.verdicts)
+            if blames_it and not (trial.subject.died or trial.reference.died or trial.case.recipe):
+                as_it_ran = as_laid_out(trial.case, self.targets["subject"])
+                [outcome] = self.sandboxes["reference"].run([render(op, as_it_ran, self.targets["reference"])])
                 if (outcome.status, outcome.stable_error) == (trial.subject.status, trial.subject.stable_error):
                     trials[place] = trial if outcomes_differ(trial.subject, outcome) else replace(trial, verdicts=())
         return trials

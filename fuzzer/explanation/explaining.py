@@ -14,7 +14,7 @@ from fuzzer.explanation.titles import title
 from fuzzer.findings.essential_facts import without_accidents
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.verdict import Failure, Trial
-from fuzzer.triggers.conditions import Condition
+from fuzzer.triggers.conditions import Condition, phrases
 from fuzzer.triggers.experiments import Experiment, Experiments
 from fuzzer.triggers.fact import VALUE_KINDS
 from strategies.model.case import Case
@@ -53,7 +53,7 @@ def with_conditions(
     conditions = experiments.conditions(_rounds(pair))
     trigger = replace(
         finding.trigger,
-        needs=tuple(dict.fromkeys(each.phrase for each in conditions)),
+        needs=tuple(phrases(conditions)),
         any_of=tuple(experiments.unneeded(conditions)),
         alternatives=(),
         conditions=(tuple(conditions),),
@@ -79,7 +79,7 @@ def _for_a_title(finding: Finding, conditions: Sequence[Condition]) -> list[str]
     """The plainest first, since not all may fit, and without those that its summary says anyway."""
     plainest_first = sorted(conditions, key=lambda each: (each.is_an_exception, round(each.price)))
     implied = {"gradient": [("fact", "grad")], "dtype": [("dtype", ""), ("left out", "dtype")]}.get(finding.kind, [])
-    return [each.phrase for each in plainest_first if each.measure[:2] not in implied]
+    return phrases([each for each in plainest_first if each.measure[:2] not in implied])
 
 
 @np.errstate(all="ignore")

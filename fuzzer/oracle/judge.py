@@ -19,7 +19,7 @@ from fuzzer.targets.outcome import Outcome
 from strategies.answers.unspecified import converts_badly, is_not_finite
 from strategies.model.case import Array, Case, Tensor
 from strategies.model.dtypes import CATEGORY, COMPLEX, INEXACT, INTEGERS, Values, within_range
-from strategies.model.edits import filled, mended
+from strategies.model.edits import filled, mended, relaid
 from strategies.model.operator import Operator
 
 WIDEST = {"float": "float64", "complex": "complex128", "integer": "int64", "bool": "bool"}
@@ -92,10 +92,12 @@ def _compare(
     autocast: str | None,
 ) -> Inquiry[list[Verdict]]:
     pairs = list(enumerate(zip(subject.outputs, reference.outputs, strict=False)))
-    if [array.shape for array in subject.outputs] != [array.shape for array in reference.outputs]:
+    if _shapes(subject) != _shapes(reference):
         position = next((i for i, (actual, expected) in pairs if actual.shape != expected.shape), 0)
         # How many values are unique, say, is as open as the values themselves.
-        return [Verdict("shape", position=position)] if is_specified(op, case) else []
+        if not is_specified(op, case):
+            return []
+        return [Verdict("shape", (yield from _side_with_the_wrong_shape(case, subject)), position)]
     retyped = (i for i, (a, b) in pairs if a.dtype != b.dtype and not may_retype(autocast, a, b))
     verdicts = [Verdict("dtype", position=i) for i in retyped if same_dtypes][:1]
 
@@ -121,6 +123,18 @@ def _compare(
     if subject.changed:
         verdicts.append(Verdict("mutation"))
     return verdicts
+
+
+def _shapes(outcome: Outcome) -> list[tuple[int, ...]]:
+    return [array.shape for array in outcome.outputs]
+
+
+def _side_with_the_wrong_shape(case: Case, subject: Outcome) -> Inquiry[Side]:
+    """No shape depends on a layout. So a reference that agrees once its input is contiguous was wrong before."""
+    if (plain := relaid(case, "contiguous")) == case:
+        return "subject"
+    [again] = yield "reference", [plain]
+    return "reference" if again.status == "returned" and _shapes(again) == _shapes(subject) else "subject"
 
 
 def _out_of_bounds(actual: Array, low: Any, high: Any) -> list[Verdict]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fuzzer.triggers.fact import FORMS
 from fuzzer.triggers.measures import Measure, Measured
@@ -69,10 +70,14 @@ class Condition(Struct, frozen=True, omit_defaults=True):
 
     @property
     def phrase(self) -> str:
+        # An empty axis is named as such.
+        return self.worded(exact=self.bound == 0 or (self.bound == 1 and self.measure.kind != "rank"))
+
+    def worded(self, *, exact: bool) -> str:
+        """`exact` says of a ceiling that no smaller count is meant."""
         kind, about, other = self.measure
         choices = _in_words(kind, *((self.passing, self.failing) if self.negated else (self.failing, self.passing)))
         bound = _number(self.bound)
-        exact = self.bound == 0 or (self.bound == 1 and kind != "rank")  # an empty axis is named as such
         return (self.wording.no if self.negated else self.wording.yes).format(
             about=about or "input",
             inside=about or "the inputs",
@@ -81,6 +86,15 @@ class Condition(Struct, frozen=True, omit_defaults=True):
             bound=bound,
             at_most=bound if exact else f"{bound} or less",
         )
+
+
+def phrases(conditions: Sequence[Condition]) -> list[str]:
+    """A floor and a ceiling at one count are said once: "x of rank 2"."""
+    found = []
+    for each in conditions:
+        is_pinned = "{at_most}" in each.wording.no and replace(each, negated=not each.negated) in conditions
+        found.append(replace(each, negated=True).worded(exact=True) if is_pinned else each.phrase)
+    return list(dict.fromkeys(found))
 
 
 def choice_in(measured: Measured, measure: Measure) -> Choice:

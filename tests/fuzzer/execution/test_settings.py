@@ -10,7 +10,8 @@ from tests.cases import HEALTHY, backward, case, planted, respelled, t
 from tests.engine import exit_code, findings_of, unittest_passes
 
 FLAG = "FLAGS_use_stride_kernel"
-WITH_THE_FLAG_OFF = planted("x + 1", f"not paddle.get_flags('{FLAG}')['{FLAG}'] and x.dtype == paddle.float32")
+IS_OFF = f"not paddle.get_flags('{FLAG}')['{FLAG}']"
+WITH_THE_FLAG_OFF = planted("x + 1", f"{IS_OFF} and x.dtype == paddle.float32")
 
 
 @pytest.fixture(scope="module")
@@ -40,13 +41,21 @@ def test_a_kernel_really_gets_its_threads(off_and_on):
         case("exp", x=t([[1, 2], [1, 2]], layout="expanded")),
         backward(case("exp", x=t([[1, 2], [3, 4]])), upstream="transposed"),
         case("sin", form="out", x=t([1], "int64")),
+        case("nn.functional.softmax", form="inplace", x=t([2], layout="sliced"), dtype="float32"),
     ],
-    ids=["a write to a slice", "an expanded input", "an upstream view", "a fault that both have"],
+    ids=["a write to a slice", "an expanded input", "an upstream view", "a fault that both have", "one on a view"],
 )
 def test_neither_the_lack_of_views_nor_a_shared_fault_is_blamed_on_the_flag(off_and_on, call):
     assert off_and_on.can_run(lookup(call.op), call)
     [trial] = off_and_on.try_batch(lookup(call.op), [call])
     assert (trial.compared, trial.subject.error, trial.verdicts) == (True, "", ())
+
+
+@pytest.mark.parametrize(("when", "side"), [("not x.is_contiguous()", "reference"), (IS_OFF, "subject")])
+def test_a_shape_that_only_views_get_wrong_is_the_fault_of_the_side_that_has_them(off_and_on, when, side):
+    op = respelled(HEALTHY, paddle=f"x.clone().unsqueeze(0) if {when} else x.clone()")
+    [trial] = off_and_on.try_batch(op, [case("planted", x=t([1, 2], layout="sliced"))])
+    assert [verdict.symptom for verdict in trial.verdicts] == [("shape", side)]
 
 
 def test_a_dtype_that_only_the_flag_takes_away_is_a_finding(off_and_on):

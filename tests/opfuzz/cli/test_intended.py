@@ -29,6 +29,7 @@ EXAMPLES = [
     case("compat.nn.functional.pad", x=t([[[[[[1]]]]]]), pad=(1, 0, 1, 1, 1, 1, 1, 1)),
     case("nn.functional.interpolate", x=t([[[1]]]), size=(2,)),
     case("as_strided", x=t([1]), shape=(1,), stride=(1,)),
+    case("transpose", form="inplace", x=t([[1]]), perm=(1, 0)),
 ]
 CUMPROD = '[[rule]]\nops = ["cumprod"]\nkind = "dtype"\nreason = "We keep int32."\nsource = "Our design review"\n'
 IDLE = CUMPROD.replace('"dtype"', '"shape"')
