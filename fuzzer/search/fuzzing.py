@@ -32,6 +32,7 @@ class DrawnCase(NamedTuple):
     entropy: bytes  # of its sketch. Empty where that came from a traced call.
     variant: Variant
     case: Case
+    favoured: tuple[str, ...]  # when its sketch was drawn
 
 
 def fuzz(
@@ -59,7 +60,7 @@ def tried_batches(
     """Fuzzes, and gives each batch once it has run. It also skips the cases that one of the `followers` would."""
     op, tally = loop.op, loop.tally
     mutated = ((sketch, b"") for sketch in seeded_sketches(list(seeds), seed))
-    sketches, idle = focus.sketches(mutated if seeds else draw_sketches(op, seed)), 0
+    sketches, idle = focus.sketches(mutated if seeds else draw_sketches(op, seed, favoured=focus.words)), 0
     if loop.alignment and op.results.accumulates:
         sketches = with_long_axes(loop.pair, op, sketches)
     while tally.cases < cases and idle < IDLE_BATCHES and not (loop.support.lacks_operator() or should_stop()):
@@ -67,7 +68,7 @@ def tried_batches(
         pending: list[DrawnCase] = []
         for sketch, entropy in islice(sketches, SKETCHES_PER_BATCH):
             drawn = cases_for(loop.pair, op, sketch, unsupported)
-            pending += (DrawnCase(entropy, variant, case) for variant, case in drawn if focus.admits(case))
+            pending += (DrawnCase(entropy, variant, case, focus.words) for variant, case in drawn if focus.admits(case))
             if len(pending) >= min(cases - before + SPARE_CASES, loop.pair.backends[0].cases_per_batch):
                 break
         while (pending := worth_running([loop, *followers], pending)[: cases - tally.cases]) and not should_stop():
@@ -116,5 +117,5 @@ def _shrink_sketch(origin: DrawnCase, replayer: Replayer, failure: Failure) -> F
         best = found or best
         return found is not None
 
-    shrink_sketch(op, origin.entropy, still_fails, SKETCH_ATTEMPTS)
+    shrink_sketch(op, origin.entropy, still_fails, SKETCH_ATTEMPTS, origin.favoured)
     return best

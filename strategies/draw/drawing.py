@@ -50,11 +50,13 @@ def _as_test(strategy: SearchStrategy[Sketch], body: Callable[[Sketch], None]) -
     return test
 
 
-def draw_sketches(op: Operator, seed: int, breaking: Breaking = None) -> Iterator[tuple[Sketch, bytes]]:
+def draw_sketches(
+    op: Operator, seed: int, breaking: Breaking = None, favoured: tuple[str, ...] = ()
+) -> Iterator[tuple[Sketch, bytes]]:
     """Endless sketches, each with the bytes that `shrink_sketch` needs to find it again."""
     drawn: list[Sketch] = []
     draw, random = (
-        _as_test(sketches(op, breaking=breaking), drawn.append).hypothesis.fuzz_one_input,
+        _as_test(sketches(op, breaking=breaking, favoured=favoured), drawn.append).hypothesis.fuzz_one_input,
         Random(f"{seed} {op.name}"),
     )
     while True:
@@ -63,8 +65,13 @@ def draw_sketches(op: Operator, seed: int, breaking: Breaking = None) -> Iterato
             yield drawn.pop(), entropy
 
 
-def shrink_sketch(op: Operator, entropy: bytes, still_fails: Callable[[Sketch], bool], attempts: int) -> None:
-    """Offers ever simpler sketches to `still_fails`. The last one that it accepts is the simplest."""
+def shrink_sketch(
+    op: Operator, entropy: bytes, still_fails: Callable[[Sketch], bool], attempts: int, favoured: tuple[str, ...] = ()
+) -> None:
+    """Offers ever simpler sketches to `still_fails`. The last one that it accepts is the simplest.
+
+    `favoured` is as it was when the sketch was drawn.
+    """
     calls = count()
 
     def body(sketch: Sketch) -> None:
@@ -74,7 +81,7 @@ def shrink_sketch(op: Operator, entropy: bytes, still_fails: Callable[[Sketch], 
         if call < 2 or still_fails(sketch):  # the first two calls have the sketch that is known to fail
             raise _StillFails
 
-    test = _as_test(sketches(op, arguments_only=True), body)
+    test = _as_test(sketches(op, arguments_only=True, favoured=favoured), body)
     with contextlib.suppress(_StillFails):
         test.hypothesis.fuzz_one_input(entropy)  # saves it to the database, where the next call picks it up
     with contextlib.suppress(_StillFails, _OutOfAttempts, Flaky):

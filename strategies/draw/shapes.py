@@ -1,7 +1,8 @@
 """Shapes and axes. Each list of choices starts with the simplest, which is where Hypothesis shrinks to."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, TypeVar
 
@@ -29,6 +30,21 @@ def _integers(low: int, high: int) -> "SearchStrategy[int]":
     return integers(low, high)
 
 
+@dataclass(frozen=True)
+class Favouring:
+    """A `Draw` under which most shapes have these `traits` of a focus. Few sketches are then drawn in vain."""
+
+    draw: Draw
+    traits: Collection[str]
+
+    def __call__(self, strategy: "SearchStrategy[T]") -> T:
+        return self.draw(strategy)  # type: ignore[no-any-return]
+
+
+def favours(draw: Draw, trait: str) -> bool:
+    return isinstance(draw, Favouring) and trait in draw.traits
+
+
 def number(draw: Draw, low: int, high: int) -> int:
     """An integer from `low` to `high`, both included."""
     return low if low == high else int(draw(_integers(low, high)))
@@ -50,10 +66,12 @@ def sample(draw: Draw, choices: Sequence[T], count: int) -> tuple[T, ...]:
 
 def size(draw: Draw) -> int:
     """One more dimension, such as the length of an index."""
-    return 0 if chance(draw, 10) else choice(draw, SIZES)
+    return 0 if chance(draw, 25 if favours(draw, "empty") else 10) else choice(draw, SIZES)
 
 
 def shape(draw: Draw, min_rank: int = 0, max_rank: int = MAX_RANK, wide: bool = True) -> Shape:
+    if favours(draw, "0-d") and not min_rank and chance(draw, 60):
+        return ()
     rank = choice(draw, [rank for rank in RANKS if min_rank <= rank <= max_rank])
     sizes = [choice(draw, SIZES) for _ in range(rank)]
     if rank:
@@ -62,7 +80,7 @@ def shape(draw: Draw, min_rank: int = 0, max_rank: int = MAX_RANK, wide: bool = 
             sizes[number(draw, 0, rank - 1)], limit = choice(draw, WIDE_SIZES), WIDE_ELEMENTS
         while math.prod(sizes) > limit:
             sizes[sizes.index(max(size for size in sizes if size not in WIDE_SIZES))] -= 1
-        if chance(draw, 27):
+        if chance(draw, 70 if favours(draw, "empty") else 27):
             for _ in range(choice(draw, (1, 1, 1, 2))):
                 sizes[number(draw, 0, rank - 1)] = 0
     return tuple(sizes)

@@ -6,7 +6,7 @@ from itertools import combinations
 from hypothesis.strategies import DrawFn, composite
 
 from strategies.draw.breaking import break_one
-from strategies.draw.shapes import chance, choice, number
+from strategies.draw.shapes import Favouring, chance, choice, number
 from strategies.draw.values import VALUE_CLASSES
 from strategies.model.case import Precondition
 from strategies.model.dtypes import DTYPES
@@ -32,9 +32,14 @@ class Sketch:
 
 
 @composite
-def sketches(draw: DrawFn, op: Operator, arguments_only: bool = False, breaking: Breaking = None) -> Sketch:
-    """The arguments are drawn first, so the same draws give the same arguments with or without `arguments_only`."""
-    args = op.arguments.draw(draw)
+def sketches(
+    draw: DrawFn, op: Operator, arguments_only: bool = False, breaking: Breaking = None, favoured: tuple[str, ...] = ()
+) -> Sketch:
+    """The arguments are drawn first, so the same draws give the same arguments with or without `arguments_only`.
+
+    `favoured` has the words of a focus.
+    """
+    args = op.arguments.draw(Favouring(draw, favoured) if favoured else draw)
     for name, choices in op.parameters.options.items():
         if name not in args:
             args[name] = choice(draw, choices)
@@ -43,7 +48,7 @@ def sketches(draw: DrawFn, op: Operator, arguments_only: bool = False, breaking:
         ):
             del args[name]
     broken = None
-    if breaking or (breaking is None and chance(draw, BROKEN_PERCENT)):
+    if breaking or (breaking is None and chance(draw, 100 if "invalid" in favoured else BROKEN_PERCENT)):
         args, broken = break_one(draw, op, args, breaking)
     if arguments_only:
         return Sketch(args, broken)
