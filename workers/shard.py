@@ -50,9 +50,13 @@ def run_shard(
     if isinstance(pair, Trio):
         return _diff(shard, pair, database, should_stop)
     started, recorder = time.monotonic(), ShardRecorder(database, shard, pair.builds)
-    findings, before = recorder.known(), recorder.support()
-    known, campaign = KnownFindings(lookup(shard.op), findings, recorder.record, recorder.rules()), recorder.campaign()
-    loop = Loop(pair, known, before.copy(), campaign.ulps)
+    before, rules, campaign = recorder.support(), recorder.rules(), recorder.campaign()
+
+    def known_of(op: Operator) -> KnownFindings:
+        return KnownFindings(op, recorder.known(op.name), recorder.record, rules)
+
+    loop = Loop(pair, known_of(lookup(shard.op)), before.copy(), campaign.ulps)
+    loop.known_of = known_of
 
     def finish() -> None:
         recorder.finish(loop.tally, loop.support.since(before), time.monotonic() - started)

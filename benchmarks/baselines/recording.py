@@ -28,7 +28,7 @@ class RecordingPair(Pair):
 
     def try_batch(self, op: Operator, cases: Sequence[Case], *args: Any, **options: Any) -> list[Trial]:
         trials = super().try_batch(op, cases, *args, **options)
-        if "arbiter" in options:
+        if "is_known" in options:
             survivors = [trial.case for trial in trials if not (trial.subject.died or trial.reference.died)]
             renderings = [[self.rendering(op, case, side) for side in self.targets] for case in survivors]
             self.file.write(msgspec.json.encode(renderings) + b"\n")

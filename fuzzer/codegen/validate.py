@@ -3,14 +3,20 @@
 Source is made only of the catalogue's text and the `repr` of plain values, so no stored text is ever run.
 """
 
+import re
+
+from strategies.catalogue import step_operator
+from strategies.catalogue.programs.blocks import BLOCKS, looks_at_a_tensor
 from strategies.draw import tiling
 from strategies.errors import InputError
-from strategies.model.case import MAX_SEED, MAX_ULPS, Array, Case, suits
+from strategies.model.case import MAX_SEED, MAX_ULPS, Array, Case, Tensor, suits
 from strategies.model.dtypes import CARRIER, DTYPES
 from strategies.model.operator import Operator
+from strategies.model.program import CONDITION, NO_GRAD, PLACES, ProgramKind
 from strategies.model.subscripts import is_subscript
 
-MAX_RANK, MAX_ELEMENTS, MAX_REPEAT = 9, 1 << 24, 1000
+MAX_RANK, MAX_ELEMENTS, MAX_REPEAT, MAX_STEPS = 9, 1 << 24, 1000, 100
+VARIABLE = re.compile("[xy][0-9]{1,3}")
 
 
 def validate(op: Operator, case: Case) -> None:
@@ -19,6 +25,9 @@ def validate(op: Operator, case: Case) -> None:
         validate_array(tensor, name)
         if not suits(tensor.layout, tensor.values):
             raise InputError(f"{name} cannot have the layout {tensor.layout!r}.")
+    if case.steps or isinstance(op, ProgramKind):
+        _validate_program(op, case)
+        return
     validate_arguments(op, case)
     if recipe := case.recipe:
         plain = not case.grad and all(tensor.layout in ("contiguous", "scalar") for _, tensor in case.tensors)
@@ -27,6 +36,35 @@ def validate(op: Operator, case: Case) -> None:
         )
         if not (plain and in_range and recipe.axes):
             raise InputError("the case's recipe is past the limits of big tensors.")
+
+
+def _validate_program(op: Operator, program: Case) -> None:
+    has_plain_fields = program == Case(
+        program.op, program.args, repeat=program.repeat, modes=program.modes, steps=program.steps, only=program.only
+    )
+    if not (isinstance(op, ProgramKind) and 0 < len(program.steps) <= MAX_STEPS and has_plain_fields):
+        raise InputError(f"{op.name} has no such case. A program has 1 to {MAX_STEPS} steps, and a call has none.")
+    inputs = all(isinstance(each, Tensor) and each.layout == "contiguous" for each in program.args.values())
+    variables = [*program.args, *(result for step in program.steps for result in step.results)]
+    has_plain_names = all(map(VARIABLE.fullmatch, variables)) and len(set(variables)) == len(variables)
+    if not (inputs and has_plain_names and 1 <= program.repeat <= MAX_REPEAT and PLACES not in program.modes):
+        raise InputError("a program's inputs are contiguous tensors, and its variables have names such as x1 and y2.")
+    known = set(program.args)
+    for number, step in enumerate(program.steps, 1):
+        validate(step_operator(step.call.op), step.call)
+        tensors = [name for name, tensor in step.call.tensors if tensor.layout != "scalar"]
+        has_operands = list(step.operands) == tensors + ([CONDITION] if looks_at_a_tensor(step.within) else [])
+        fits_its_block = len(step.results) == 1 if step.within in BLOCKS else step.within in ("", NO_GRAD)
+        writes = step.call.form == "inplace"
+        if not (
+            tensors and step.call.operands and has_operands and fits_its_block and writes == (step.role == "write")
+        ):
+            raise InputError(f"step {number} of the program is no call of {step.call.op}.")
+        if not known.issuperset(step.operands.values()) or step.call.receiver[0] not in step.operands:
+            raise InputError(f"step {number} of the program uses a variable that has no value yet.")
+        known.update(step.results)
+    if program.only and program.only.variable not in known:
+        raise InputError("the program reads a variable that it does not have.")
 
 
 def is_valid(op: Operator, case: Case) -> bool:

@@ -11,20 +11,23 @@ from msgspec.structs import replace
 from fuzzer.codegen.rendering import Rendering
 from fuzzer.execution.sandbox import PATIENT, ROUTINE, Conditions, Sandbox, physical_memory
 from fuzzer.execution.selftest import unusable_layouts
-from fuzzer.oracle.arbitration import Arbiter, arbitrate
+from fuzzer.oracle.arbitration import Presumption, presume_nothing, presuming
 from fuzzer.oracle.effects import is_suspect, lost_beside_the_reference, outcomes_differ
 from fuzzer.oracle.judge import judge, plainly_agree
 from fuzzer.oracle.precision import with_precision
+from fuzzer.oracle.programs.judge import judge_program
 from fuzzer.oracle.tolerance import coarsest
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, T, Trial
 from fuzzer.targets.location import Watched
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.render import as_laid_out, render
 from fuzzer.targets.target import Build, Target
+from strategies.catalogue import step_operator
 from strategies.draw.tiling import bytes_needed
 from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import Case
 from strategies.model.operator import Operator
+from strategies.model.program import ProgramKind
 
 BATCH_ELEMENTS = 1 << 21  # more at once would bring a child near its cap on memory
 SECONDS_PER_ELEMENT = 1e-7  # of a big case
@@ -46,6 +49,11 @@ def _for(batch: Sequence[Case], conditions: Conditions) -> Conditions:
         return conditions
     seconds = PATIENT.cpu_seconds + SECONDS_PER_ELEMENT * batch[0].elements
     return dataclasses.replace(conditions, cpu_seconds=seconds, stall_seconds=10 + 4 * seconds, memory=recipe.memory)
+
+
+def operator_of(op: Operator, case: Case) -> Operator:
+    """Judging a program takes runs of its calls alone, in the same batches."""
+    return step_operator(case.op) if isinstance(op, ProgramKind) and not case.steps else op
 
 
 def _with_lost_support(op: Operator, trial: Trial) -> Trial:
@@ -106,6 +114,8 @@ class Pair:
 
     def can_run(self, op: Operator, case: Case) -> bool:
         subject, reference = self.backends
+        if case.steps:
+            return subject.takes_program(case) and reference.takes_program(case) and self.can_build(case)
         return subject.takes(op, case) and reference.takes(op, case) and self.can_build(case)
 
     def can_build(self, case: Case) -> bool:
@@ -119,7 +129,7 @@ class Pair:
         self.sandboxes[side].refuse_if_reinstalled()
 
     def rendering(self, op: Operator, case: Case, side: Side) -> Rendering:
-        return render(op, case, self.targets[side], as_subject=side == "subject")
+        return render(operator_of(op, case), case, self.targets[side], as_subject=side == "subject")
 
     def run_one_side(
         self, op: Operator, cases: Sequence[Case], side: Side, conditions: Conditions = ROUTINE
@@ -154,28 +164,29 @@ class Pair:
         cases: Sequence[Case],
         conditions: Conditions = ROUTINE,
         side: Side = "subject",
-        arbiter: Arbiter = arbitrate,
+        is_known: Presumption = presume_nothing,
     ) -> list[Trial]:
         """The trials of one batch, at least one. It ends where a target dies, or where it holds too many elements.
 
         The cases after those have yet to run. `conditions` apply to `side`.
         """
         runs = self._run_both(op, cases, conditions, side)
-        with np.errstate(all="ignore"):
-            verdicts = self._answer(
-                op,
-                {
-                    i: judge(op, *run, arbiter, self.autocast)
-                    for i, run in enumerate(runs)
-                    if not plainly_agree(*run[1:])
-                },
-            )
-        trials = [Trial(*run, tuple(verdicts.get(i, ()))) for i, run in enumerate(runs)]
+        trials = self._judged(op, runs, is_known)
         if self._succeeds_the_reference:
             trials = [_with_lost_support(op, trial) for trial in trials]
         if self._are_twins:
             trials = self._without_shared_faults(op, trials)
         return [trial if trial.case.ulps is None else with_precision(op, trial) for trial in trials]
+
+    @np.errstate(all="ignore")
+    def _judged(self, op: Operator, runs: list[tuple[Case, Outcome, Outcome]], is_known: Presumption) -> list[Trial]:
+        disputed = {place: run for place, run in enumerate(runs) if not plainly_agree(*run[1:])}
+        if isinstance(op, ProgramKind):
+            judged = self.answer_all(op, {i: judge_program(op, Trial(*run), is_known) for i, run in disputed.items()})
+            return [judged.get(place) or Trial(*run) for place, run in enumerate(runs)]
+        arbiter = presuming(is_known)
+        verdicts = self.answer_all(op, {i: judge(op, *run, arbiter, self.autocast) for i, run in disputed.items()})
+        return [Trial(*run, tuple(verdicts.get(place, ()))) for place, run in enumerate(runs)]
 
     def _without_shared_faults(self, op: Operator, trials: list[Trial]) -> list[Trial]:
         """A wrong in-place call, say, that the reference gets wrong in the same way is no fault of the settings.
@@ -214,9 +225,9 @@ class Pair:
         return list(zip(cases, subject, reference, strict=False))
 
     def answer(self, op: Operator, inquiry: Inquiry[T]) -> T:
-        return self._answer(op, {0: inquiry})[0]
+        return self.answer_all(op, {0: inquiry})[0]
 
-    def _answer(self, op: Operator, inquiries: dict[int, Inquiry[T]]) -> dict[int, T]:
+    def answer_all(self, op: Operator, inquiries: dict[int, Inquiry[T]]) -> dict[int, T]:
         """Takes all inquiries to their end in step, so that their extra runs share batches."""
         verdicts, asked = {}, {}
 

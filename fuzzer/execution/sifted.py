@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import ROUTINE, Conditions, Sandbox
 from fuzzer.oracle import effects
-from fuzzer.oracle.arbitration import Arbiter, arbitrate
+from fuzzer.oracle.arbitration import Presumption, presume_nothing
 from fuzzer.oracle.verdict import Side, Trial, Verdict
 from strategies.model.case import Case
 from strategies.model.operator import Operator
@@ -31,9 +31,9 @@ class Sifted(Pair):
         cases: Sequence[Case],
         conditions: Conditions = ROUTINE,
         side: Side = "subject",
-        arbiter: Arbiter = arbitrate,
+        is_known: Presumption = presume_nothing,
     ) -> list[Trial]:
-        trials = super().try_batch(op, cases, conditions, side, arbiter)
+        trials = super().try_batch(op, cases, conditions, side, is_known)
         places = [place for place, trial in enumerate(trials) if effects.is_suspect(trial)]
         suspects = [trials[place].case for place in places]
         answers = [list(other.try_all(op, suspects, conditions)) for other in self._others]

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 
 from fuzzer.codegen.rendering import Rendering
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.pair import Pair, operator_of
 from fuzzer.execution.sandbox import ROUTINE, Conditions, Sandbox
 from fuzzer.execution.sifted import Sifted
 from fuzzer.oracle import effects
-from fuzzer.oracle.arbitration import Arbiter, arbitrate
+from fuzzer.oracle.arbitration import Presumption, presume_nothing
 from fuzzer.oracle.kinds import Effect
 from fuzzer.oracle.verdict import Side, Trial
 from fuzzer.targets.render import render
@@ -65,7 +65,7 @@ class Trio(Pair):
             yield self._restarts[number]
 
     def rendering(self, op: Operator, case: Case, side: Side) -> Rendering:
-        return render(op, case, self.targets[side])
+        return render(operator_of(op, case), case, self.targets[side])
 
     def try_batch(
         self,
@@ -73,7 +73,7 @@ class Trio(Pair):
         cases: Sequence[Case],
         conditions: Conditions = ROUTINE,
         side: Side = "subject",
-        arbiter: Arbiter = arbitrate,
+        is_known: Presumption = presume_nothing,
     ) -> list[Trial]:
         return [Trial(*run) for run in self._run_both(op, cases, conditions, side)]
 

@@ -8,6 +8,7 @@ import numpy as np
 from fuzzer.findings.essential_facts import LOST_DIGITS, circumstances, promotion_rule
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.symptoms import stable_detail, wrong_values
+from fuzzer.triggers.fact import ACROSS_VIEWS, worth_saying
 from fuzzer.triggers.facts import LARGE
 from strategies.model.dtypes import CATEGORY, COMPLEX, INEXACT
 
@@ -27,9 +28,20 @@ def causes(finding: Finding) -> list[str]:
         return [
             f"{kernel}: the last bits of its {'gradient' if finding.failure.verdict.kind == 'gradient' else 'result'}"
         ]
+    if finding.case.steps:
+        return list(dict.fromkeys([*_where_it_stops(finding), _in_a_program(finding)]))
     if finding.wrapper:
         return [finding.wrapper]
     return list(dict.fromkeys([*_where_it_stops(finding), *_in_shared_code(finding), *_in_a_kernel(finding)]))
+
+
+def _in_a_program(finding: Finding) -> str:
+    """Its roles, and the operators that it needs. Which of two aliases is written, and which used, is one matter."""
+    found = {key: fact for key, fact in finding.facts_by_key.items() if fact.kind != "calls"}
+    if finding.kind == "gradient" and "role:view" in found and not found.keys().isdisjoint(ACROSS_VIEWS):
+        return "a write to one view of some memory, then the backward pass through another"
+    needed = [finding.facts_by_key[keys[0]].phrase for keys in finding.trigger.clauses[0].one_of]
+    return f"{' and '.join(needed) or 'programs'}: {finding.kind}{circumstances(worth_saying(found))}"
 
 
 def _where_it_stops(finding: Finding) -> Iterator[str]:

@@ -12,13 +12,19 @@ from fuzzer.oracle.finite_differences import CLEAR_MARGIN, slope_at
 from fuzzer.oracle.tolerance import differing
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.targets.outcome import Outcome
+from strategies.catalogue import OPERATORS
 from strategies.model.case import VIEWS, Case
 from strategies.model.dtypes import INEXACT
 from strategies.model.edits import relaid, widened
 from strategies.model.operator import Operator
 
+WATCHED_CALLS = 2
+STAND_INS = ("multiply",)
+
 
 def observe(pair: Pair, op: Operator, failure: Failure) -> Observations:
+    if failure.case.steps:
+        return _observe_program(pair, op, failure)
     watched = pair.watch(op, failure.case, failure.verdict.side)
     seen = Observations(watched.locations, watched.documented_dtypes)
     if failure.case.recipe or failure.verdict.kind == "hang" or failure.verdict.is_of_precision:
@@ -30,6 +36,15 @@ def observe(pair: Pair, op: Operator, failure: Failure) -> Observations:
         [outcome] = pair.run_one_side(op, [wide], failure.verdict.side)
         seen = replace(seen, right_in_float64=_is_right(failure, outcome))
     return _with_its_own_slope(pair, op, failure, seen) if failure.verdict.kind == "gradient" else seen
+
+
+def _observe_program(pair: Pair, op: Operator, failure: Failure) -> Observations:
+    """Its source is that of its calls, the last first. Those that only stand for their role are left out."""
+    calls = [step.call for step in reversed(failure.case.steps) if step.call.op in OPERATORS]
+    own = [call for call in calls if call.op not in STAND_INS] or calls
+    watched = (pair.watch(OPERATORS[call.op], call, failure.verdict.side) for call in own[:WATCHED_CALLS])
+    locations = tuple(dict.fromkeys(place for each in watched for place in each.locations))
+    return Observations(locations, plain_crash=failure.verdict.kind == "crash" and _dies_on_any_heap(pair, op, failure))
 
 
 def _dies_on_any_heap(pair: Pair, op: Operator, failure: Failure) -> bool:

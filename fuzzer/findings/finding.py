@@ -23,6 +23,7 @@ from fuzzer.triggers.trigger import Trigger
 from strategies.model.case import Case
 from strategies.model.dtypes import CATEGORY
 from strategies.model.operator import Operator
+from strategies.model.program import FAMILY
 
 
 class Observations(Struct, frozen=True, omit_defaults=True):
@@ -143,15 +144,17 @@ def sign(kind: Kind, subject: str, reference: str, failure: Failure, found: Fact
         detail = f"{failure.verdict.fault} {failure.case.ulps}"
     if failure.case.recipe:
         detail += " big"
-    parts = (failure.case.op, kind, subject, reference, failure.verdict.side, detail)
+    if failure.case.steps and not stable_detail(failure):
+        detail += "".join(f" {keys[0]}" for keys in trigger.clauses[0].one_of)
+    parts = (FAMILY if failure.case.steps else failure.case.op, kind, subject, reference, failure.verdict.side, detail)
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:32]
 
 
 def absorb(known: Collection[Finding], new: Finding) -> Finding:
     """`new` itself, or else the known finding of the same bug, with its trigger grown to include the new one.
 
-    `known` holds findings of the same operator and targets. A signature never changes, though a simpler case may
-    replace the first one. A regression is none of the bugs that were known while it still passed.
+    `known` holds findings of the same operator, or of programs, on the same targets. A signature never changes, though
+    a simpler case may replace the first one. A regression is none of the bugs that were known while it still passed.
     """
     if new.passed_in:
         while any(old.signature == new.signature and old.passed_in != new.passed_in for old in known):
@@ -169,7 +172,7 @@ def absorb(known: Collection[Finding], new: Finding) -> Finding:
             return replace(
                 new, signature=old.signature, passed_in=old.passed_in, trigger=new.trigger.including(old.trigger)
             )
-    for old in (each for each in known if not (each.case.recipe or new.case.recipe)):
+    for old in (each for each in known if not (each.case.recipe or new.case.recipe or new.case.steps)):
         if old.intended == new.intended and same_bug(
             Minimal(old.failure, old.facts_by_key), Minimal(new.failure, new.facts_by_key)
         ):

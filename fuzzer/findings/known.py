@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fuzzer.findings.finding import Finding, absorb
 from fuzzer.findings.intended import Rule
 from fuzzer.findings.symptoms import go_wrong_alike
+from fuzzer.oracle.programs.values import failing_part
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.facts import facts
 from fuzzer.triggers.measures import measures
@@ -26,7 +27,7 @@ class KnownFindings:
 
     def covering(self, failure: Failure) -> Finding | None:
         """The finding of which this failure is one more hit. A regression's trigger can overlap an older bug's."""
-        found = facts(self.op, failure.case)
+        found = facts(self.op, failing_part(failure))
         covering = [finding for finding in self.by_signature.values() if finding.covers(failure, found)]
         if len(covering) > 1 and any(finding.passed_in for finding in covering):
             return max(covering, key=lambda finding: (go_wrong_alike(failure, finding.failure), finding.passed_in))

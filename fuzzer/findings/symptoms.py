@@ -24,7 +24,7 @@ def stable_detail(failure: Failure) -> str:
     if outcome.error and verdict.kind in ("rejects", "gradient"):
         return outcome.stable_error
     got, wanted = wrong_values(failure)
-    if not got.size:
+    if not got.size or failure.case.steps:  # a program's numbers say more of its later steps than of its bug
         return ""
     if np.isnan(got).all() and (verdict.kind == "gradient" or verdict.side == "reference"):
         return "NaN"

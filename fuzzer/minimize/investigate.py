@@ -14,14 +14,17 @@ from fuzzer.findings.intended import reason_if_intended
 from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.shown_code import shown_code
 from fuzzer.findings.symptoms import may_be_one_bug, stable_detail
+from fuzzer.minimize.programs.triggers import program_trigger
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import HASTY_AND_FRESH, Replayer
+from fuzzer.oracle.programs.values import failing_part, failing_read
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.facts import facts
 from fuzzer.triggers.kindred import find_clauses
 from fuzzer.triggers.trigger import Trigger, clause
 from strategies.model.case import Case
 from strategies.model.edits import plain_values
+from strategies.model.program_kinds import kind_of
 
 # The reducer alone is enough for a case that it takes down to this. Shrinking from its origin costs ten times as much.
 SMALL_ELEMENTS, SMALL_RANK = 4, 2
@@ -51,6 +54,8 @@ def investigate(
             return None
         failure, origin = confirmed, origin if confirmed.case == failure.case else None
 
+    if failure.case.steps:
+        return _investigate_program(replayer, failure, known)
     minimal = reduce(replayer.op, failure, replayer.first_failing)
     if origin and origin.shrink and not known.covering(minimal) and not _is_small(minimal.case):
         shrunk = reduce(replayer.op, origin.shrink(replayer, failure), replayer.first_failing)
@@ -84,11 +89,31 @@ def investigate(
     return finding if known.explains(finding) else explained(replayer, finding, known.rivals(finding))
 
 
+def _investigate_program(replayer: Replayer, failure: Failure, known: KnownFindings) -> Finding | None:
+    whole = [replace(case, only=None) for case in (failing_part(failure), failure.case)]
+    if (start := replayer.first_failing(failure, whole)) is None:
+        return None
+    minimal = _in_its_own_frame(replayer, start, reduce(replayer.op, start, replayer.first_failing))
+    replayer.pair.refuse_if_reinstalled(minimal.verdict.side)
+    if old := known.covering(minimal):
+        return old
+    named = replace(minimal.case, op=kind_of(minimal.case).name)
+    # People read the finding, so it reads one value where that is enough.
+    shown = replace(named, only=failing_read(minimal))
+    confirmed = replayer.alone(minimal, shown, PATIENT) or replayer.alone(minimal, named, PATIENT)
+    if confirmed is None or (replayer.pair.shares_kernels and _is_eager_modes_own(replayer, confirmed)):
+        return None
+    confirmed = replayer.with_stack(confirmed)
+    varies = confirmed.verdict.expected is not None and replayer.varies(confirmed, confirmed.verdict.side)
+    trigger = program_trigger(replayer, minimal, list(known.by_signature.values()))
+    return with_observations(replayer.pair, replayer.op, name_finding(replayer, confirmed, trigger, varies))
+
+
 def explained(replayer: Replayer, finding: Finding, rivals: Collection[Finding] = ()) -> Finding:
     pair, op = replayer.pair, replayer.op
     if finding.kind == "precision":
         finding = with_its_facts(finding)
-    elif not finding.case.recipe:  # no big case can afford experiments
+    elif not (finding.case.recipe or finding.case.steps):  # no big case can afford experiments
         finding = with_conditions(pair, op, finding, replayer.try_all, rivals, replayer.recent)
     return with_observations(pair, op, finding)
 

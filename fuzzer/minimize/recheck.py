@@ -22,6 +22,7 @@ from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.model.dtypes import DTYPES
 from strategies.model.edits import in_dtype
+from strategies.model.program import KEEPS_COPIES
 
 
 class Replay(Struct, frozen=True):
@@ -102,6 +103,8 @@ def _obstacle(pair: Pair, stored: Failure, trial: Trial) -> str:
         return "the subject and the reference are one build"
     if kind == "accepts":
         return "" if outcome.status == "raised" else "the reference accepts it too"
+    if outcome.reading.overwritten and KEEPS_COPIES in trial.case.modes:  # to raise is as right as the right gradient
+        return ""
     if outcome.status == "raised" or (stored.verdict.kind == "gradient" and outcome.error):
         return f"this build refuses the call: {outcome.headline}"
     if trial.reference.status != stored.trial.reference.status and not trial.compared:
@@ -112,7 +115,7 @@ def _obstacle(pair: Pair, stored: Failure, trial: Trial) -> str:
 def _in_another_dtype(replayer: Replayer, finding: Finding) -> Finding | None:
     """A fix may reach the minimal case's dtype, and miss others in which the same bug was seen."""
     for dtype in (each for each in DTYPES if each in finding.trigger.dtypes and each != finding.case.dtype):
-        case = in_dtype(replayer.op, finding.case, dtype)
+        [case] = replayer.settled([in_dtype(replayer.op, finding.case, dtype)])
         if not (replayer.op.can_spell(case) and replayer.can_run(case)):
             continue
         [trial] = replayer.pair.try_batch(replayer.op, [case], ROUTINE)

@@ -10,9 +10,12 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from msgspec.structs import astuple
+from msgspec import msgpack
+from msgspec.structs import astuple, replace
 
+from fuzzer.codegen.validate import is_valid
 from fuzzer.minimize.call_passes import plainer_arguments, plainer_call, plainer_dtype
+from fuzzer.minimize.programs.passes import STEP_PASSES
 from fuzzer.minimize.shape_passes import fewer_axes, fewer_oddities, highest_rank, shorter_axes
 from fuzzer.minimize.value_passes import plainer_elements, plainer_fills
 from fuzzer.oracle.verdict import Failure
@@ -38,13 +41,16 @@ def reduce(op: Operator, failure: Failure, first_failing: FirstFailing) -> Failu
         tried.add(key)
         if highest_rank(case) < min(op.arguments.rank, highest_rank(failure.case)):
             return False  # the reference may take an image without a batch, say, which the subject never claimed to
-        return facts(op, case).keys() <= allowed
+        if case.steps and not is_valid(op, case):
+            return False
+        return all(key in allowed or fact.kind == "calls" for key, fact in facts(op, case).items())
 
     steps, improved = 0, True
     while improved:
         improved = False
         # Each try of a large case takes long, so it is cut before anything else is tried.
-        for simplify in (shorter_axes, *PASSES) if failure.case.elements > LARGE_CASE else PASSES:
+        passes = PROGRAM_PASSES if failure.case.steps else PASSES
+        for simplify in (shorter_axes, *passes) if failure.case.elements > LARGE_CASE else passes:
             while steps < MAX_STEPS:
                 allowed = set(facts(op, failure.case))
                 candidates = map(op.conform, simplify(op, failure.case))
@@ -59,7 +65,7 @@ def reduce(op: Operator, failure: Failure, first_failing: FirstFailing) -> Failu
 
 
 def _identity(case: Case) -> tuple[Any, ...]:
-    return *case.args.items(), *astuple(case)[2:]
+    return *case.args.items(), *astuple(replace(case, steps=()))[2:], msgpack.encode(case.steps)
 
 
 PASSES = (
@@ -72,3 +78,4 @@ PASSES = (
     plainer_dtype,
     plainer_elements,
 )
+PROGRAM_PASSES = (*STEP_PASSES, *PASSES[PASSES.index(fewer_axes) :])

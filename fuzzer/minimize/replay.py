@@ -11,9 +11,11 @@ from fuzzer.execution.pair import BATCH_ELEMENTS, Pair
 from fuzzer.execution.sandbox import OTHER_POISON, PATIENT, ROUTINE, Conditions
 from fuzzer.findings.symptoms import same_failure
 from fuzzer.findings.witnesses import can_testify
+from fuzzer.oracle.programs.values import settling
 from fuzzer.oracle.verdict import Failure, Side, Trial
 from strategies.model.case import Case
 from strategies.model.operator import Operator
+from strategies.model.program import ProgramKind
 
 FRESH = dataclasses.replace(ROUTINE, fresh=True)
 # Tells a hang from a large case that is merely slow, on which minimizing would spend half a minute for nothing.
@@ -46,12 +48,19 @@ class Replayer:
 
     def try_all(self, failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:
         conditions = HASTY if failure.verdict.kind == "hang" else ROUTINE
-        for trial in self.pair.try_all(self.op, cases, conditions, failure.verdict.side):
+        for trial in self.pair.try_all(self.op, self.settled(cases), conditions, failure.verdict.side):
             if can_testify(trial):
                 self.near_misses.append(trial)
             if trial.case.elements <= RECENT_ELEMENTS:
                 self.recent.append(trial)
             yield trial
+
+    def settled(self, cases: Sequence[Case]) -> Sequence[Case]:
+        """An edit of a program changes what its later steps are given, so the reference is asked what that now is."""
+        if not isinstance(self.op, ProgramKind):
+            return cases
+        answers = self.pair.answer_all(self.op, dict(enumerate(map(settling, cases))))
+        return [answers[place] for place in range(len(cases))]
 
     def first_failing(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
         cases, size = filter(self.can_run, candidates), FIRST_CHUNK

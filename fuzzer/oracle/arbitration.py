@@ -60,6 +60,25 @@ class Dispute:
 Arbiter = Callable[[Operator, Case, Dispute], Inquiry[Verdict | None]]
 
 
+# Whether a known finding already accounts for a difference of this kind in this case.
+Presumption = Callable[[Kind, Case], bool]
+
+
+def presume_nothing(kind: Kind, case: Case) -> bool:
+    return False
+
+
+def presuming(is_known: Presumption) -> Arbiter:
+    """Arbitration costs 15 runs, which a difference that `is_known` is spared."""
+
+    def arbiter(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
+        if is_known(dispute.kind, case):
+            return dispute.verdict("subject", dispute.reference, dispute.tolerance)
+        return (yield from arbitrate(op, case, dispute))
+
+    return arbiter
+
+
 def arbitrate(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
     if case.recipe:
         return (yield from _only_a_gross_error(op, case, dispute))

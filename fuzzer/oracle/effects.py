@@ -110,6 +110,8 @@ def _is_free_of(kind: Fault, trial: Trial) -> bool:
 def _lost_support(op: Operator, head: Trial, base: Trial) -> tuple[Verdict, ...]:
     """The oracle excuses a build that lacks a call, a dtype or a derivative. That does not hold if the base had it."""
     case, now, before = head.case, head.subject, base.subject
+    if case.steps:  # what a program's call has lost is that operator's finding
+        return ()
     if case.broken or before.status != "returned" or _faults(base) - {"dtype"} or not is_specified(op, case):
         return ()
     if not all(operand.size for operand in case.operands):  # an empty tensor often bypasses the kernel

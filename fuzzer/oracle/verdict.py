@@ -46,17 +46,19 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
         return self.fault, self.side
 
 
-class Trial(Struct, frozen=True):
+class Trial(Struct, frozen=True, omit_defaults=True):
     """A case, both outcomes, and the verdicts: none if they agree, two if wrong values hide behind a wrong dtype."""
 
     case: Case
     subject: Outcome
     reference: Outcome
     verdicts: tuple[Verdict, ...] = ()
+    alone: Case | None = None  # of a program: a call of it that fails alone, which is then that operator's failure
+    cut_short: bool = False  # of a program: past a difference that is no fault, nothing could be compared
 
     @property
     def compared(self) -> bool:
-        return self.subject.status == self.reference.status == "returned"
+        return self.subject.status == self.reference.status == "returned" and not self.cut_short
 
     def outcome(self, side: Side) -> Outcome:
         return self.subject if side == "subject" else self.reference
@@ -79,7 +81,8 @@ class Failure(Struct, frozen=True):
     def result(self, side: Side) -> Array | None:
         """The output or the gradient that a verdict on values is about."""
         outcome, position = self.trial.outcome(side), self.verdict.position
-        arrays = (outcome.gradients if self.verdict.kind == "gradient" else outcome.outputs) or ()
+        is_apart = self.verdict.kind == "gradient" and not self.case.steps  # a program reads its gradients itself
+        arrays = (outcome.gradients if is_apart else outcome.outputs) or ()
         return arrays[position] if 0 <= position < len(arrays) and self.verdict.expected else None
 
     @property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import binascii
+import contextlib
 import ctypes
 import json
 import os
@@ -164,7 +165,11 @@ class Executor:
                 afterwards = b",".join(self.encode(scope[name]) for name in changed)
                 outcome += b',"changed":%b,"afterwards":[%b]' % (json.dumps(changed).encode(), afterwards)
         except Exception as error:
-            return b'"status":"raised",%b' % self.report(error)
+            outcome = b'"status":"raised",%b' % self.report(error)
+            with contextlib.suppress(Exception):
+                if seen := scope.get("seen"):  # what a program has read so far
+                    outcome += b',"outputs":[%b]' % b",".join(map(self.encode, seen))
+            return outcome
         if differentiate:
             if self.watched:
                 os.write(2, BACKWARD_BEGINS.encode())

@@ -12,6 +12,7 @@ from fuzzer.minimize.investigate import Origin
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.loop import Loop
+from fuzzer.search.programs import program_batches
 from fuzzer.search.sampling import cases_for, with_long_axes
 from fuzzer.triggers.facts import facts
 from strategies.draw.drawing import draw_sketches, shrink_sketch
@@ -19,6 +20,7 @@ from strategies.draw.fanout import Filler, Variant
 from strategies.draw.focus import EVERYTHING, Focus
 from strategies.draw.sketch import Sketch
 from strategies.model.case import Case
+from strategies.model.program import ProgramKind
 from strategies.traced.seeds import seeded_sketches
 
 SKETCHES_PER_BATCH = 12  # each turn of a process starts with cold caches; longer turns save a tenth
@@ -29,10 +31,8 @@ FILLS_PER_SKETCH = 4  # a smaller sketch gets new values, and the failure may ne
 
 
 class DrawnCase(NamedTuple):
-    entropy: bytes  # of its sketch. Empty where that came from a traced call.
-    variant: Variant
     case: Case
-    favoured: tuple[str, ...]  # when its sketch was drawn
+    shrink: Callable[[Replayer, Failure], Failure] | None = None  # where Hypothesis has drawn its sketch
 
 
 def fuzz(
@@ -59,23 +59,41 @@ def tried_batches(
 ) -> Iterator[list[tuple[DrawnCase, Trial]]]:
     """Fuzzes, and gives each batch once it has run. It also skips the cases that one of the `followers` would."""
     op, tally = loop.op, loop.tally
-    mutated = ((sketch, b"") for sketch in seeded_sketches(list(seeds), seed))
-    sketches, idle = focus.sketches(mutated if seeds else draw_sketches(op, seed, favoured=focus.words)), 0
-    if loop.alignment and op.results.accumulates:
-        sketches = with_long_axes(loop.pair, op, sketches)
+    if isinstance(op, ProgramKind):
+        batches: Iterator[list[DrawnCase]] = (
+            list(map(DrawnCase, each)) for each in program_batches(loop.pair, op, seed)
+        )
+    else:
+        batches = _fanned_out(loop, seed, cases, seeds, focus)
+    idle = 0
     while tally.cases < cases and idle < IDLE_BATCHES and not (loop.support.lacks_operator() or should_stop()):
-        before, unsupported = tally.cases, loop.support.unsupported() | focus.other_dtypes
-        pending: list[DrawnCase] = []
-        for sketch, entropy in islice(sketches, SKETCHES_PER_BATCH):
-            drawn = cases_for(loop.pair, op, sketch, unsupported)
-            pending += (DrawnCase(entropy, variant, case, focus.words) for variant, case in drawn if focus.admits(case))
-            if len(pending) >= min(cases - before + SPARE_CASES, loop.pair.backends[0].cases_per_batch):
-                break
+        before, pending = tally.cases, next(batches)
         while (pending := worth_running([loop, *followers], pending)[: cases - tally.cases]) and not should_stop():
             tried = try_drawn(loop, pending)
             yield tried
             pending = pending[len(tried) :]
         idle = idle + 1 if tally.cases == before else 0
+
+
+def _fanned_out(loop: Loop, seed: int, cases: int, seeds: Sequence[str], focus: Focus) -> Iterator[list[DrawnCase]]:
+    op, most = loop.op, loop.pair.backends[0].cases_per_batch
+    mutated = ((sketch, b"") for sketch in seeded_sketches(list(seeds), seed))
+    sketches = focus.sketches(mutated if seeds else draw_sketches(op, seed, favoured=focus.words))
+    if loop.alignment and op.results.accumulates:
+        sketches = with_long_axes(loop.pair, op, sketches)
+    while True:
+        unsupported = loop.support.unsupported() | focus.other_dtypes
+        batch: list[DrawnCase] = []
+        for sketch, entropy in islice(sketches, SKETCHES_PER_BATCH):
+            drawn = cases_for(loop.pair, op, sketch, unsupported)
+            batch += (
+                DrawnCase(case, partial(_shrink_sketch, entropy, variant, focus.words) if entropy else None)
+                for variant, case in drawn
+                if focus.admits(case)
+            )
+            if len(batch) >= min(cases - loop.tally.cases + SPARE_CASES, most):
+                break
+        yield batch
 
 
 def try_drawn(loop: Loop, batch: list[DrawnCase]) -> list[tuple[DrawnCase, Trial]]:
@@ -97,18 +115,19 @@ def worth_running(loops: Sequence[Loop], batch: list[DrawnCase]) -> list[DrawnCa
 def _investigate(
     loop: Loop, batch: list[DrawnCase], place: int, failure: Failure, history: Sequence[Case]
 ) -> Finding | None:
-    drawn = batch[place]
-    return loop.investigate(failure, Origin(partial(_shrink_sketch, drawn) if drawn.entropy else None, history))
+    return loop.investigate(failure, Origin(batch[place].shrink, history))
 
 
-def _shrink_sketch(origin: DrawnCase, replayer: Replayer, failure: Failure) -> Failure:
+def _shrink_sketch(
+    entropy: bytes, variant: Variant, favoured: tuple[str, ...], replayer: Replayer, failure: Failure
+) -> Failure:
     """Hypothesis keeps arguments valid that depend on each other, such as a shape and its sections."""
     op, allowed, best = replayer.op, facts(replayer.op, failure.case).keys(), failure
 
     def still_fails(sketch: Sketch) -> bool:
         nonlocal best
         filler = Filler(op, sketch)
-        drawn = (filler.case(origin.variant) for _ in range(FILLS_PER_SKETCH))
+        drawn = (filler.case(variant) for _ in range(FILLS_PER_SKETCH))
         cases = (
             replace(replayer.pair.narrowed(op, case), modes=failure.case.modes, ulps=failure.case.ulps)
             for case in drawn
@@ -117,5 +136,5 @@ def _shrink_sketch(origin: DrawnCase, replayer: Replayer, failure: Failure) -> F
         best = found or best
         return found is not None
 
-    shrink_sketch(op, origin.entropy, still_fails, SKETCH_ATTEMPTS, origin.favoured)
+    shrink_sketch(op, entropy, still_fails, SKETCH_ATTEMPTS, favoured)
     return best

@@ -13,14 +13,15 @@ from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.witnesses import Witnesses
 from fuzzer.minimize.investigate import Origin, investigate
 from fuzzer.minimize.replay import UNHURRIED, Replayer
-from fuzzer.oracle.arbitration import Dispute, arbitrate
-from fuzzer.oracle.verdict import Failure, Inquiry, Trial, Verdict
+from fuzzer.oracle.kinds import Kind
+from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.alignment import Alignment
 from fuzzer.search.support import Support, dtype_label
 from fuzzer.search.tally import Tally
 from fuzzer.triggers.facts import facts
 from fuzzer.triggers.measures import measures
 from fuzzer.triggers.trigger import Trigger
+from strategies.catalogue import step_operator
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 
@@ -46,6 +47,8 @@ class Loop:
         self.support = support or Support()
         self.tally = Tally()
         self.witnesses: Witnesses | None = None  # where a later campaign will want them
+        self.known_of: Callable[[Operator], KnownFindings] | None = None  # for the calls of programs
+        self._of_calls: dict[str, Loop] = {}
         self._unconfirmed: Counter[tuple[str, str]] = Counter()
         self._costly_refusals: Counter[str] = Counter()  # by broken precondition: how often refusing it cost a child
         self._history: list[Case] = []
@@ -74,7 +77,7 @@ class Loop:
         """Each trial with the findings that it hit. There may be fewer than cases: the rest have yet to run."""
         if self.alignment:
             cases = list(map(self.alignment.with_its_allowance, cases))
-        trials = self.pair.try_batch(self.op, cases, arbiter=self._arbitrate)
+        trials = self.pair.try_batch(self.op, cases, is_known=self._is_known)
         trials[-1] = self._given_time(trials[-1])
         earlier, self._history = self._history, [trial.case for trial in trials]
         self.tally.note(trials)
@@ -85,6 +88,8 @@ class Loop:
         results: list[tuple[Trial, list[Finding]]] = [(trial, []) for trial in trials]
         for place, (trial, findings) in enumerate(results):
             self.support.note(self.op, trial)
+            if trial.alone:
+                self._hand_over(trial.alone)
             for verdict in trial.verdicts:
                 history = (earlier + self._history[:place])[-SUSPECTS:] if trial is last else []
                 failure = Failure(trial, verdict)
@@ -121,25 +126,36 @@ class Loop:
         hang = next((verdict for verdict in trial.verdicts if verdict.kind == "hang"), None)
         if hang is None or self.known.covering(Failure(trial, hang)):
             return trial
-        return self.pair.try_batch(self.op, [trial.case], UNHURRIED, hang.side, self._arbitrate)[0]
+        return self.pair.try_batch(self.op, [trial.case], UNHURRIED, hang.side, self._is_known)[0]
 
-    def _arbitrate(self, op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
-        """Arbitration costs 15 runs. A difference that meets the trigger of a well-proven finding is spared them."""
+    def _is_known(self, kind: Kind, case: Case) -> bool:
+        """Whether it meets the trigger of a well-proven finding."""
         proven = [
             finding.trigger
             for finding in self._hit_at_least(HITS_TO_TRUST)
-            if finding.failure.verdict.symptom == (dispute.kind, "subject")
+            if finding.failure.verdict.symptom == (kind, "subject")
         ]
-        if proven and _meets_any(proven, op, case):
-            return dispute.verdict("subject", dispute.reference, dispute.tolerance)
-        return (yield from arbitrate(op, case, dispute))
+        return bool(proven) and _meets_any(proven, self.op, case)
+
+    def _hand_over(self, call: Case) -> None:
+        """A call of a program that fails alone is one more case of its own operator."""
+        if (loop := self._of_calls.get(call.op)) is None and self.known_of:
+            loop = self._of_calls[call.op] = Loop(self.pair, self.known_of(step_operator(call.op)))
+        if loop and loop.worth_running()(call):
+            [(_, findings)] = loop.try_batch([call], lambda _, failure, __: loop.investigate(failure, Origin()))
+            self.tally.hits.update(finding.signature for finding in findings)
+            self.tally.minimizing += loop.tally.minimizing
+            loop.tally.minimizing = 0
 
     def _hit_at_least(self, hits: int) -> list[Finding]:
-        return [self.known.by_signature[signature] for signature, count in self.tally.hits.items() if count >= hits]
+        known = self.known.by_signature
+        return [
+            known[signature] for signature, count in self.tally.hits.items() if count >= hits and signature in known
+        ]
 
 
 def _is_predicted(triggers: Sequence[Trigger], op: Operator, case: Case) -> bool:
-    measured = measures(op, case)
+    measured = {} if case.steps else measures(op, case)
     return any(not trigger.conditions or trigger.predicts(measured) for trigger in triggers)
 
 

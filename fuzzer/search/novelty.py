@@ -23,7 +23,9 @@ class Novelty:
         refusals = (trial.subject for trial in trials if trial.subject.error)
         self._errors.update(outcome.headline for outcome in refusals if not outcome.refuses_dtype)
         for trial in trials[::VARIANTS_PER_PAIR]:  # the variants between have the same dtype, shapes and arguments
-            if trial.compared:
+            if trial.compared and trial.case.steps:
+                self._combinations.update((step.call.op, step.role, step.within) for step in trial.case.steps)
+            elif trial.compared:
                 base = trial.case.dtype, _shape_class(trial.case)
                 self._combinations.update((*base, name, _class_of(value)) for name, value in trial.case.args.items())
 

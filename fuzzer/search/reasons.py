@@ -42,6 +42,12 @@ def _reason(trial: "Trial") -> tuple[str, str]:
     subject, reference = trial.subject, trial.reference
     if trial.verdicts:
         return FAILURE, trial.outcome(trial.verdicts[0].side).headline
+    if trial.alone:
+        return "one of the program's calls fails alone", trial.alone.op
+    if trial.cut_short:
+        return "the program's values part for a reason that is no fault", ""
+    if trial.case.steps and subject.reading.overwritten:
+        return "the subject notices a write to a tensor that its backward pass needs", subject.headline
     for side, outcome in (("subject", subject), ("reference", reference)):
         if outcome.died:
             return FAILURE, outcome.headline

@@ -12,6 +12,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
+from strategies.model.program import FAMILY
+
 # The first round is short, so that every operator is tried early. Later ones grow, to spread the cost of a shard.
 FIRST_CASES, MOST_CASES = 400, 12_800
 FIRST_CASES_OF_A_DIFF = 200  # it has minutes, and must reach every operator in them
@@ -21,6 +23,8 @@ MOST_SECONDS_PER_CASE = 0.002  # five times what most operators take
 # Each is worth this many more shares of the time than the one that every operator has.
 PER_FINDING, PER_ERROR, PER_COMBINATION = 1.0, 0.1, 0.002
 MOST_SHARES = 8
+# A kind of program draws on hundreds of operators. Three kinds then get about an eighth of a campaign.
+OPERATORS_PER_KIND_OF_PROGRAM = 30
 # A gain halves while the time that the operator has had grows fourfold. That time counts only up to the limit, so
 # that old gains go on fading.
 FADING, REMEMBERED_SECONDS = 0.5, 600.0
@@ -41,6 +45,10 @@ class Yield(NamedTuple):
         faded = self.gain * (self.seconds / max(self.seconds + seconds, 1e-9)) ** FADING
         earned = PER_FINDING * findings + PER_ERROR * errors + PER_COMBINATION * combinations
         return Yield(faded + earned, min(self.seconds + seconds, REMEMBERED_SECONDS))
+
+
+def weight(op: str) -> int:
+    return OPERATORS_PER_KIND_OF_PROGRAM if op.startswith(f"{FAMILY}.") else 1
 
 
 class Standing(NamedTuple):

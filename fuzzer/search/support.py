@@ -19,7 +19,7 @@ def dtype_label(op: Operator, case: Case) -> str:
     In a mix, `[]` marks a 0-d tensor and `()` a Python number, since each promotes by rules of its own.
     """
     operands = case.operands
-    if not operands:
+    if not operands or case.steps:
         return case.dtype
     label = operands[0].dtype
     if len(operands) > 1 and any(operand.dtype != label for operand in operands):

@@ -10,6 +10,7 @@ from fuzzer.targets.library import Library, PublicApi
 from fuzzer.targets.outcome import Outcome
 from strategies.model.case import Case, Layout, Shape
 from strategies.model.operator import Operator
+from strategies.model.program import NO_GRAD, receiver
 from strategies.model.source import Source
 
 
@@ -23,6 +24,7 @@ class Backend:
     eager: str | None = None
     default_reference: str = "torch"  # without `eager`
     takes_big_tensors: bool = True
+    takes_gradients: bool = True
     pads_rank_0: bool = False  # gives shape [1] for [] throughout, so those findings form a group
     public_api: PublicApi | None = None  # where the catalogue has its names
     can_be_watched: bool = False  # its adapter has a `watch`, whose log the library reads
@@ -41,6 +43,9 @@ class Backend:
     cases_per_sketch: int | None = None  # where a case costs far more than its draw; None takes the whole fan-out
     cases_per_batch: float = math.inf  # between batches a campaign looks at the clock and the support table
     usual_dtype: str | None = None  # gets half of those
+
+    # Of the kinds of program, those that it runs. With `eager` it takes only what one function can hold.
+    programs: tuple[Operator, ...] = ()
 
     # Its exports
     test_formats: tuple[str, ...] = ()  # of "unittest" and "gtest"
@@ -81,6 +86,14 @@ class Backend:
         """It ignores the modes of another back end."""
         return self.library.has(op)
 
+    def takes_program(self, program: Case) -> bool:
+        if not self.eager:
+            return bool(self.programs)
+        roles = [step.role for step in program.steps if step.role != "track" or receiver(step) not in program.args]
+        calls = roles[:-1] if roles[-1:] == ["backward"] else roles
+        is_plain = set(calls) <= {"call", "view"} and all(step.within != NO_GRAD for step in program.steps)
+        return bool(self.programs) and is_plain
+
     def narrowed(self, op: Operator, case: Case) -> Case:
         """The nearest case that it takes, if there is one."""
         return case
@@ -95,7 +108,12 @@ class Backend:
         return self.library.tensor(values, dtype, layout, shape, device)
 
     def call(self, op: Operator, case: Case) -> Source:
-        return self.library.call(op, case)
+        call = self.library.call(op, case)
+        return self.traced(call, case) if self.eager else call
+
+    def traced(self, call: Source, case: Case) -> Source:
+        """With `eager`: how it runs the library's source, of one call or of a program's."""
+        raise NotImplementedError
 
     def writing_call(self, op: Operator, case: Case) -> Source | None:
         return self.library.writing_call(op, case)

@@ -36,6 +36,7 @@ class ErrorTexts:
     out_of_range: tuple[str, ...] = ()
     out_of_memory: tuple[str, ...] = ()  # the host's or a device's
     device_errors: str = NEVER  # a failure of the device or of its libraries, as against a check of the framework's
+    overwritten: str = NEVER
     afterword: str = NEVER  # where an error goes on with what a headline leaves out
     code: str = NEVER  # this and `check` capture that field of a `Reading`
     check: str = NEVER
@@ -84,6 +85,7 @@ def _reading(texts: ErrorTexts, error: str, cause: str, stack: tuple[str, ...]) 
         code=_captured(texts.code, headline),
         excuse=texts.excuse(error),
         out_of_memory=bool(re.search(texts.memory_pattern, error)),
+        overwritten=bool(re.search(texts.overwritten, error)),
         misinferred=inferred and ("shape" if inferred[1] == "shape" else "dtype"),
         check=_captured(texts.check, error),
         check_is_shared=bool(re.search(texts.shared_check, error)),

@@ -86,6 +86,18 @@ class Library(ABC):
         """The case's in-place or `out=` form. None if the library has none, and the plain call then stands in."""
         return None
 
+    def write(self, op: Operator, case: Case, as_subject: bool) -> Source:
+        """A program's step that leaves the call's result in its first operand."""
+        raise NotImplementedError
+
+    def place_of(self, tensor: str) -> str:
+        """A tensor of integers: its address, the bytes of an element, its shape, and then its strides in elements."""
+        numbers = f"{tensor}.data_ptr(), {tensor}.element_size(), *{tensor}.shape, *{self.strides_of(tensor)}"
+        return self.from_array(f'np.array([{numbers}], "int64")')
+
+    def strides_of(self, tensor: str) -> str:
+        raise NotImplementedError
+
     @abstractmethod
     def seeding(self, seed: int) -> str: ...
 
@@ -113,6 +125,10 @@ class Library(ABC):
     def keeping_views(self, outputs: str, upstream: str) -> list[str]:
         """Statements after which the upstream gradients reach the kernels as the views that they are."""
         return []
+
+    def copying_saved_tensors(self) -> str:
+        """What a `with` statement enters so that no write spoils a backward pass. Empty if that is not trusted."""
+        return ""
 
     # Devices and crashes
 

@@ -39,6 +39,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     code: str = ""  # the library's own class of the error, which the headline has in brackets
     excuse: Excuse | None = None
     out_of_memory: bool = False
+    overwritten: bool = False  # a backward pass has noticed a write to a tensor that it needs
     misinferred: Literal["shape", "dtype"] | None = None  # a graph announced this of a result, and returned another
     check: str = ""  # the file and line of the check that failed
     check_is_shared: bool = False  # many kernels pass through it

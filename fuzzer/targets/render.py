@@ -10,11 +10,13 @@ from fuzzer.codegen.literals import array_literal
 from fuzzer.codegen.rendering import Rendering
 from fuzzer.targets.backend import Backend
 from fuzzer.targets.library import Library
+from fuzzer.targets.program_source import program_source
 from fuzzer.targets.target import Target
 from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import Case, Layout, Shape, Tensor
 from strategies.model.edits import relaid
 from strategies.model.operator import Operator
+from strategies.model.program import PLACES
 
 SAMPLES = 16  # elements of a big result that are compared
 
@@ -29,7 +31,7 @@ def render(op: Operator, case: Case, target: Target, *, as_subject: bool = True)
             data[name] = (tensor.dtype, tensor.shape, tensor.data)
             setup.append(_setup(op, case, name, tensor, f"{name}_data", target, name in differentiate, writes))
     inplace = case.receiver[0] if writes and case.form == "inplace" else None
-    watch = as_subject and not case.recipe
+    watch = as_subject and not (case.recipe or case.steps)
     return Rendering(
         data, setup, call, differentiate, (case.seed, case.order, case.upstream), inplace, watch, case.repeat
     )
@@ -93,6 +95,8 @@ def _assignment(
 
 def _call(op: Operator, case: Case, target: Target, as_subject: bool) -> tuple[str, bool]:
     """Statements that leave the result in `out`, and whether they are the case's in-place or `out=` form."""
+    if case.steps:
+        return program_source(case, target, as_subject), False
     backend, writing = target.backend, None
     if case.form in WRITING_FORMS:
         writing = backend.writing_call(op, case) if as_subject else None
@@ -102,6 +106,8 @@ def _call(op: Operator, case: Case, target: Target, as_subject: bool) -> tuple[s
         lines = [backend.library.seeding(case.seed), *lines]
     if case.recipe:
         lines += _sampling(backend.library)
+    if PLACES in case.modes:
+        lines += _places(case, backend.library)
     return "\n".join(lines), writing is not None
 
 
@@ -109,6 +115,17 @@ def _under_autocast(statements: str, target: Target) -> str:
     if not target.autocast:
         return statements
     return f"with {target.library.autocasting(target.autocast, target.device_kind)}:\n{indent(statements, ' ' * 4)}"
+
+
+def _places(case: Case, library: Library) -> tuple[str, str, str]:
+    """One more output, of two integers: whether the call gave a list, and whether that starts in the first operand."""
+    (name, first), is_list = case.receiver, "isinstance(out, (tuple, list))"
+    shares = f"0 <= results[0].data_ptr() - {name}.data_ptr() < {first.size} * {name}.element_size()"
+    return (
+        f"results = list(out) if {is_list} else [out]",
+        f'answers = np.array([{is_list}, {shares}], "int64")',
+        f"out = [*results, {library.from_array('answers')}]",
+    )
 
 
 def _sampling(library: Library) -> tuple[str, str]:

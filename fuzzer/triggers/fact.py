@@ -1,12 +1,13 @@
 """A fact is one way in which a case departs from a plain one. Its key and its words are both made from its fields."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
 from strategies.model.case import VIEWS
 from strategies.model.parameter_types import TypeName
+from strategies.model.program import KEEPS_COPIES, ROLES
 
 
 class Wording(NamedTuple):
@@ -35,6 +36,19 @@ SUBSCRIPT_MEMBERS = {
     "step": "a slice with a step",
     "backward": "a negative step",
     **{member: f"{member} in the subscript" for member in ("None", "...", "True", "False")},
+}
+RELATIONS = {
+    "view, then base": "a write to a view, then a use of its base",
+    "base, then view": "a write to a base, then a use of its view",
+    "two views": "a write to a view, then a use of another",
+    "written view": "a write to a view",
+    "overwritten operand": "a write to what an earlier call took",
+    "given twice": "one tensor given twice",
+    "used twice": "a value used twice",
+    "unused result": "an unused result",
+    "several passes": "several backward passes",
+    "no_grad": "a step under no_grad",
+    "control flow": "control flow",
 }
 VALUE_KINDS = {
     "nan": "NaN",
@@ -90,12 +104,22 @@ WORDINGS = {
     "frozen": Wording("no gradient for {about}", "an input without gradient"),
     "upstream": Wording("an upstream gradient of either sign"),
     "upstream_view": Wording("an upstream gradient that is {value}", "an upstream gradient that is a view"),
+    # A program
+    "role": Wording("{named}", "{named}", "role:{value}"),
+    "relation": Wording("{named}", "{named}", "relation:{value}"),
+    "calls": Wording("{value}", "{value}", "calls:{value}"),
     # No case has these. Each stands for several facts among the essential ones.
     "lost_digits": Wording("lost digits", key="lost digits"),
     "not_finite": Wording("NaN or an infinity", key="NaN or an infinity"),
     "extreme": Wording("extreme values", key="extreme values"),
 }
-_NAMED_VALUES = {"broken": BROKEN, "form": FORMS, "subscript": SUBSCRIPT_MEMBERS}
+_NAMED_VALUES: dict[str, Mapping[Any, str]] = {
+    "broken": BROKEN,
+    "form": FORMS,
+    "subscript": SUBSCRIPT_MEMBERS,
+    "role": ROLES,
+    "relation": RELATIONS,
+}
 
 
 class Fact(Struct, frozen=True, omit_defaults=True):
@@ -129,6 +153,7 @@ class Fact(Struct, frozen=True, omit_defaults=True):
 
 Facts = dict[str, Fact]  # by key
 
+ACROSS_VIEWS = ("relation:view, then base", "relation:base, then view", "relation:two views")
 # Beside any of these keys, a fact says nothing more.
 _IMPLIED_BY = {
     "large": ("inf",),
@@ -143,6 +168,11 @@ _IMPLIED_BY = {
     "ties": ("expanded", "many"),
     "rank>=2": ("rank>=3", "transposed"),
     **{f"rank>={rank}": (f"rank>={rank + 1}",) for rank in range(3, 6)},
+    "relation:written view": ACROSS_VIEWS,
+    "role:view": (*ACROSS_VIEWS, "relation:written view"),
+    "role:write": (*ACROSS_VIEWS, "relation:written view", "relation:overwritten operand", KEEPS_COPIES.key),
+    "relation:overwritten operand": (KEEPS_COPIES.key,),
+    "role:backward": ("relation:several passes", "role:derivative", KEEPS_COPIES.key),
 }
 
 

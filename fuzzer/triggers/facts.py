@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from fuzzer.triggers.fact import Fact, Facts, by_key
+from fuzzer.triggers.roles import program_facts
 from strategies.draw.tiling import INDEX_LIMIT
 from strategies.model.case import Argument, Case, Member, Tensor
 from strategies.model.dtypes import CARRIER, CATEGORY
@@ -25,6 +26,8 @@ MANY_ELEMENTS = 16  # the widest vector register holds this many floats
 
 def facts(op: Operator, case: Case) -> Facts:
     """Where two tensors have one fact, it is about the first."""
+    if case.steps:
+        return program_facts(case)
     found = by_key([Fact("broken", value=case.broken)]) if case.broken else {}
     for name, tensor in case.tensors:
         of_tensor = _tensor_facts if len(tensor.data) > CACHED_BYTES else _cached_tensor_facts

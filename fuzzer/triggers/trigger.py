@@ -19,11 +19,16 @@ MOST_ALTERNATIVES = 3
 SHAPE_KINDS = ("several", "broadcast", "lower_rank", "ties", "layout", "rank")
 
 
-class Clause(Struct, frozen=True):
+class Clause(Struct, frozen=True, omit_defaults=True):
     """Met by a case that has all of these facts, in one of these dtypes."""
 
     facts: tuple[str, ...]  # their keys
     dtypes: tuple[str, ...]
+    one_of: tuple[tuple[str, ...], ...] = ()  # and one fact of each of these: the operators that can fill a role
+
+    def met_by(self, found: Collection[str], dtype: str) -> bool:
+        has_facts = dtype in self.dtypes and all(key in found for key in self.facts)
+        return has_facts and all(any(key in found for key in keys) for keys in self.one_of)
 
 
 def clause(found: Facts, dtypes: Collection[str]) -> Clause:
@@ -54,7 +59,7 @@ class Trigger(Struct, frozen=True):
         return any(all(each.met_by(measured) for each in conditions) for conditions in self.conditions)
 
     def met_by(self, found: Collection[str], dtype: str) -> bool:
-        return any(dtype in clause.dtypes and all(key in found for key in clause.facts) for clause in self.clauses)
+        return any(clause.met_by(found, dtype) for clause in self.clauses)
 
     def in_the_other_pass(self) -> "Trigger":
         """The clauses about the backward pass, of a bug that was first seen in the forward pass, or the reverse."""
@@ -62,10 +67,10 @@ class Trigger(Struct, frozen=True):
         return Trigger(tuple(each for each in self.clauses if ("grad" in each.facts) != first))
 
     def including(self, other: "Trigger") -> "Trigger":
-        merged: dict[tuple[str, ...], set[str]] = {}
+        merged: dict[Clause, set[str]] = {}
         for each in (*self.clauses, *other.clauses):
-            merged.setdefault(each.facts, set()).update(each.dtypes)
-        clauses = tuple(Clause(keys, tuple(sorted(dtypes))) for keys, dtypes in merged.items())
+            merged.setdefault(replace(each, dtypes=()), set()).update(each.dtypes)
+        clauses = tuple(replace(each, dtypes=tuple(sorted(dtypes))) for each, dtypes in merged.items())
         return replace(self, clauses=clauses, dtypes=tuple(sorted({*self.dtypes, *other.dtypes})))
 
     def beside(self, other: "Trigger") -> "Trigger":

@@ -5,6 +5,7 @@ import re
 import secrets
 from dataclasses import dataclass
 
+from fuzzer.targets.comparable import can_compare
 from fuzzer.targets.target import DEFAULT_SUBJECT, Target, parse_pair
 from opfuzz.inputs.parsing import Names, parse_bytes, parse_choices, parse_duration, split_names, within
 from storage.campaigns.lifecycle import Plan
@@ -14,6 +15,9 @@ from strategies.draw.tiling import LEAST_BUDGET, MOST_BUDGET
 from strategies.errors import InputError
 from strategies.model.case import MAX_ULPS
 from strategies.model.dtypes import DTYPES
+from strategies.model.operator import Operator
+from strategies.model.program import ProgramKind
+from strategies.model.program_kinds import PROGRAMS
 from workers.service.interpreters import parse_remote_target, plan_queues
 
 DEFAULT_SECONDS = 60.0
@@ -49,10 +53,12 @@ def make_plan(
         raise InputError("--big draws its own cases and samples their results, so it takes neither --only nor --ulps.")
     if not (named := list(filter(focus.suits, select(ops, family)))):
         raise InputError(f"none of these operators has a case that is {' and '.join(focus.words)}.")
-    operators = [op.name for op in named if any(one.has(op) and other.has(op) for one, other in backends)]
-    if not operators:
-        lacking = next(backend for backend in backends[0] if not all(map(backend.has, named)))
-        raise InputError(f"{lacking.name} has none of these operators.")
+    has_own_cases = bool(big_bytes or focus.words or ulps is not None)
+    usable = [op for op in named if not (has_own_cases and isinstance(op, ProgramKind))]
+    if not usable:
+        raise InputError("programs run without --big, --only and --ulps.")
+    if not (operators := [op.name for op in usable if any(can_compare(op, *pair) for pair in pairs)]):
+        raise InputError(_why_none(usable, *pairs[0]))
     return Plan(
         operators=operators,
         pairs=pairs,
@@ -64,6 +70,14 @@ def make_plan(
         focus=focus.words,
         ulps=parse_ulps(ulps),
     )
+
+
+def _why_none(operators: list[Operator], subject: Target, reference: Target) -> str:
+    calls = [op for op in operators if not isinstance(op, ProgramKind)]
+    if lacking := [each.backend for each in (subject, reference) if not all(map(each.backend.has, calls))]:
+        return f"{lacking[0].name} has none of these operators."
+    runnable = ", ".join(kind.name for kind in PROGRAMS if can_compare(kind, subject, reference)) or "no programs"
+    return f"{subject.place} against {reference.place} runs {runnable}."
 
 
 def parse_focus(only: Names) -> Focus:

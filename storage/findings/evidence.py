@@ -4,7 +4,7 @@ import contextlib
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from fuzzer.explanation.causes import causes
@@ -15,6 +15,7 @@ from storage.findings.groups import join_group
 from storage.tables.findings import EvidenceRow, FindingRow
 from strategies.catalogue import lookup
 from strategies.errors import InputError
+from strategies.model.program_kinds import PROGRAMS
 
 _decode = msgspec.json.Decoder(Finding).decode
 
@@ -26,12 +27,16 @@ def load(row: FindingRow) -> Finding:
         raise InputError(f"finding {row.id} is damaged in the database: {error}") from None
 
 
+def of_operator(op: str) -> Select[FindingRow]:
+    """Those that a failure of the operator may repeat. All kinds of program count as one operator here."""
+    kinds = [kind.name for kind in PROGRAMS]
+    return select(FindingRow).where(FindingRow.op.in_(kinds if op in kinds else [op]))
+
+
 def of_the_same_operator(session: Session, finding: Finding) -> list[Finding]:
     """On the same targets, and without those that are damaged."""
     found = []
-    for row in session.scalars(
-        select(FindingRow).filter_by(op=finding.op, subject=finding.subject, reference=finding.reference)
-    ):
+    for row in session.scalars(of_operator(finding.op).filter_by(subject=finding.subject, reference=finding.reference)):
         with contextlib.suppress(InputError):
             found.append(load(row))
     return found

@@ -11,6 +11,7 @@ from fuzzer.findings.intended import Rule
 from fuzzer.findings.witnesses import Testimony
 from fuzzer.minimize.recheck import Replay
 from fuzzer.oracle.verdict import Side
+from fuzzer.search.schedule import weight
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from fuzzer.targets.target import Build
@@ -153,7 +154,8 @@ class ShardRecorder:
 
     def _due_for_recheck(self, session: Session) -> list[FindingRow]:
         statuses = rechecked_statuses(session.get_one(CampaignRow, self._shard.campaign).recheck)
-        return [row for row in self._rows(session, self._shard.op).values() if row.status in statuses]
+        rows = self._rows(session, self._shard.op).values()
+        return [row for row in rows if row.status in statuses and row.op == self._shard.op]
 
     def _finish(self, session: Session, tally: Tally, support: Support, seconds: float) -> None:
         if (shard := self._shard_row(session)) is None:
@@ -175,15 +177,14 @@ class ShardRecorder:
     def _shares_earned(self, session: Session, tally: Tally, findings: int, seconds: float) -> float:
         if session.get_one(CampaignRow, self._shard.campaign).big_bytes:  # its yield says nothing of small cases
             return 1
-        return credit(
-            session, self._key, seconds, findings, tally.novelty.errors(), tally.novelty.combinations()
-        ).shares
+        earned = credit(session, self._key, seconds, findings, tally.novelty.errors(), tally.novelty.combinations())
+        return earned.shares * weight(self._shard.op)
 
     def _shard_row(self, session: Session) -> ShardRow | None:
         return session.get(ShardRow, (self._shard.campaign, self._shard.number))
 
     def _rows(self, session: Session, op: str) -> dict[str, FindingRow]:
-        rows = session.scalars(select(FindingRow).filter_by(op=op, **self._places).order_by(FindingRow.id))
+        rows = session.scalars(evidence.of_operator(op).filter_by(**self._places).order_by(FindingRow.id))
         return {row.signature: row for row in rows}
 
     def _covering(self, session: Session, rows: Mapping[str, FindingRow]) -> dict[str, Finding]:

@@ -6,8 +6,10 @@ from functools import cache
 from importlib import import_module
 
 from strategies.catalogue.plugins import plugin_operators
+from strategies.catalogue.programs.actions import ACTIONS
 from strategies.errors import InputError, unknown
 from strategies.model.operator import Operator
+from strategies.model.program_kinds import PROGRAMS
 
 MODULES = (
     *("math.elementwise", "math.binary", "math.comparison", "math.reductions", "math.scans", "math.sorting"),
@@ -29,12 +31,21 @@ def by_name(operators: Iterable[Operator]) -> dict[str, Operator]:
 
 
 OPERATORS = by_name(op for module in MODULES for op in import_module(f"{__name__}.{module}").OPERATORS)
+BUILT_IN = OPERATORS | by_name(PROGRAMS)  # all that a campaign can select, apart from plugins
+_IN_STEPS = OPERATORS | by_name(ACTIONS)
+
+
+def step_operator(name: str) -> Operator:
+    """What a step of a program calls."""
+    if name not in _IN_STEPS:
+        raise InputError(f"no step of a program can call {name[:40]!r}.")
+    return _IN_STEPS[name]
 
 
 @cache
 def _by_any_name() -> dict[str, Operator]:
     """Plugins load on first use, because they import the catalogue's strategies themselves."""
-    taken = {name.lower(): op for op in reversed(OPERATORS.values()) for name in (op.name, *op.apis)}
+    taken = {name.lower(): op for op in reversed(BUILT_IN.values()) for name in (op.name, *op.apis)}
     return taken | {name.lower(): op for op in plugin_operators(taken) for name in (op.name, *op.apis)}
 
 
@@ -55,7 +66,7 @@ def select(patterns: str | Iterable[str] | None, families: str | Iterable[str] |
 
     Commas separate them too. With neither, all.
     """
-    every = list(dict.fromkeys([*OPERATORS.values(), *_by_any_name().values()]))
+    every = list(dict.fromkeys([*BUILT_IN.values(), *_by_any_name().values()]))
     if patterns is None and families is None:
         return every
     picked = {op for part in _parts(patterns) for op in _matching(part, every)}

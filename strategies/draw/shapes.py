@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from random import Random
 from typing import TYPE_CHECKING, TypeVar
 
 from strategies.model.case import Shape
@@ -21,6 +22,7 @@ SIZES = (1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 5)
 WIDE_SIZES = (17, 33, 257, 1025)
 # Most shapes stay within the first bound, since a bug rarely needs more. One with a wide axis gets the second.
 SMALL_ELEMENTS, WIDE_ELEMENTS = 96, 2100
+TINY_RANKS, TINY_SIZES = (1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 0), (1, 2, 2, 2, 3, 3, 3, 4)
 
 
 @lru_cache(maxsize=1024)  # ten times as fast as the lookup in Hypothesis's own cache
@@ -41,12 +43,34 @@ class Favouring:
         return self.draw(strategy)  # type: ignore[no-any-return]
 
 
+class Tiny:
+    """A `Draw` for the calls of programs, whose shapes are tiny and recur. It takes its numbers straight from `random`.
+
+    The first shape that is drawn is the `wanted` one, if the strategy takes that rank.
+    """
+
+    def __init__(self, random: Random, wanted: Shape | None = None) -> None:
+        self.random, self._wanted = random, wanted
+
+    def __call__(self, strategy: "SearchStrategy[T]") -> T:
+        raise TypeError("only the functions of this module can draw from it")
+
+    def shape(self, min_rank: int, max_rank: int) -> Shape:
+        wanted, self._wanted = self._wanted, None
+        if wanted is not None and min_rank <= len(wanted) <= max_rank:
+            return wanted
+        rank = min(max(choice(self, TINY_RANKS), min_rank), max_rank)
+        return tuple(choice(self, TINY_SIZES if rank < 4 else (1, 2, 2)) for _ in range(rank))
+
+
 def favours(draw: Draw, trait: str) -> bool:
     return isinstance(draw, Favouring) and trait in draw.traits
 
 
 def number(draw: Draw, low: int, high: int) -> int:
     """An integer from `low` to `high`, both included."""
+    if isinstance(draw, Tiny):
+        return low + int(draw.random.random() * (high - low + 1))
     return low if low == high else int(draw(_integers(low, high)))
 
 
@@ -70,6 +94,8 @@ def size(draw: Draw) -> int:
 
 
 def shape(draw: Draw, min_rank: int = 0, max_rank: int = MAX_RANK, wide: bool = True) -> Shape:
+    if isinstance(draw, Tiny):
+        return draw.shape(min_rank, max_rank)
     if favours(draw, "0-d") and not min_rank and chance(draw, 60):
         return ()
     rank = choice(draw, [rank for rank in RANKS if min_rank <= rank <= max_rank])

@@ -11,6 +11,7 @@ from strategies.draw.values import VALUE_CLASSES
 from strategies.model.case import Precondition
 from strategies.model.dtypes import DTYPES
 from strategies.model.operator import Operator
+from strategies.model.parameters import Draw
 from strategies.model.placeholders import LEFT_OUT, Drawn
 
 BROKEN_PERCENT = 10
@@ -31,6 +32,18 @@ class Sketch:
     seed: int = 0
 
 
+def valid_arguments(draw: Draw, op: Operator) -> Drawn:
+    args = op.arguments.draw(draw)
+    for name, choices in op.parameters.options.items():
+        if name not in args:
+            args[name] = choice(draw, choices)
+        if args[name] is LEFT_OUT or (
+            name not in op.parameters.required and args[name] == choices[0] and not chance(draw, 25)
+        ):
+            del args[name]
+    return args
+
+
 @composite
 def sketches(
     draw: DrawFn, op: Operator, arguments_only: bool = False, breaking: Breaking = None, favoured: tuple[str, ...] = ()
@@ -39,15 +52,7 @@ def sketches(
 
     `favoured` has the words of a focus.
     """
-    args = op.arguments.draw(Favouring(draw, favoured) if favoured else draw)
-    for name, choices in op.parameters.options.items():
-        if name not in args:
-            args[name] = choice(draw, choices)
-        if args[name] is LEFT_OUT or (
-            name not in op.parameters.required and args[name] == choices[0] and not chance(draw, 25)
-        ):
-            del args[name]
-    broken = None
+    args, broken = valid_arguments(Favouring(draw, favoured) if favoured else draw, op), None
     if breaking or (breaking is None and chance(draw, 100 if "invalid" in favoured else BROKEN_PERCENT)):
         args, broken = break_one(draw, op, args, breaking)
     if arguments_only:

@@ -1,4 +1,6 @@
-"""A case is one call as plain data. It holds its values bit for bit, so it replays without the strategies."""
+"""A case is one call, or a program of several, as plain data. It holds its values bit for bit, so it replays without
+the strategies.
+"""
 
 import math
 from collections.abc import Callable, Mapping
@@ -19,6 +21,11 @@ Role = Literal["data", "index", "mask"]
 # What a call must obey to be valid: axes in range, indices in bounds, shapes that match, known modes, lists of the
 # right length, windows that fit their input, and no axis that is empty in one operand alone.
 Precondition = Literal["axis", "index", "shape", "mode", "length", "window", "emptiness"]
+# What a step does in a program. `strategies.model.program` has the words for each.
+StepRole = Literal[
+    "call", "view", "alias", "copy", "write", "detach", "layer",
+    "track", "freeze", "hook", "retain", "clear", "backward", "derivative",
+]  # fmt: skip
 Shape = tuple[int, ...]
 T = TypeVar("T")
 
@@ -134,8 +141,23 @@ class Mode(Struct, frozen=True):
 AS_TENSOR, MEMBER_AS_TENSOR = "a tensor in place", "a tensor as a member"
 
 
+class Step(Struct, frozen=True, omit_defaults=True):
+    """One call of a program. Its tensors are stand-ins, with the dtypes and shapes of the variables it is given."""
+
+    call: "Case"
+    role: StepRole
+    operands: dict[str, str]  # the variable for each of those tensors, in their order
+    results: tuple[str, ...] = ()
+    within: str = ""  # the name of a block around the call, such as a loop
+
+
+class Read(Struct, frozen=True):
+    variable: str
+    gradient: bool = False  # what has accumulated for the variable, in place of its values
+
+
 class Case(Struct, frozen=True, dict=True):
-    """`args` has Paddle's parameter names. One that is left out takes its default."""
+    """`args` has Paddle's parameter names, and one that is left out takes its default. A program's are its inputs."""
 
     op: str
     args: dict[str, Argument]
@@ -151,6 +173,8 @@ class Case(Struct, frozen=True, dict=True):
     modes: tuple[Mode, ...] = ()
     upstream: Layout = "contiguous"  # how the upstream gradient lies in memory
     ulps: int | None = None  # how far a result may lie from the reference's, where they are compared bit for bit
+    steps: tuple[Step, ...] = ()  # of a program
+    only: Read | None = None  # all that a program reads, at its end. Otherwise it reads whatever a step may change.
 
     @cached_property
     def tensors(self) -> list[tuple[str, Tensor]]:
@@ -167,6 +191,11 @@ class Case(Struct, frozen=True, dict=True):
     def operands(self) -> list[Tensor]:
         """The tensors and scalars that hold data, as opposed to indices and masks."""
         return [tensor for _, tensor in self.tensors if tensor.role == "data"]
+
+    @cached_property
+    def templates(self) -> dict[tuple[str, bool], Any]:
+        """Where the call's source is kept once it is a step of a program."""
+        return {}
 
     @property
     def receiver(self) -> tuple[str, Tensor]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from strategies.model.dtypes import Values
 from strategies.model.parameter_types import Args
@@ -17,6 +17,8 @@ Equivalence = Callable[[Args, int, Values, Values], Values]
 class Results:
     exact: bool = False  # no rounding is involved, so floats compare as strictly as integers
     only_moves: bool = False  # never looks at a value, so its cases vary more in shape and less in values
+    # Whether the result is a view of the first operand. "either" is for a call that need not copy, and may.
+    sharing: Literal["never", "always", "either"] = "never"
     accumulates: bool = False  # rounding errors add up over the input's elements
     normwise: bool = False  # rounding errors scale with the largest element of the result, as in an FFT
     answers_in_python: bool = False  # it returns a Python value, so no kernel runs and a graph would hold a constant

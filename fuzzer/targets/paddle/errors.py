@@ -31,6 +31,7 @@ ERRORS = ErrorTexts(
         r"(CUDA|CU|CUBLAS|CUDNN|CUFFT|CURAND|CUSOLVER|CUSparse|Hip) error\(\d+\)|CUDA error after kernel"
         r"|(Hiprand|Miopen|Rocblas|HipblasLt|HIPFFT|CustomDevice) error, |XPU Runtime Error|XDNN Error"
     ),
+    overwritten="used in gradient computation has been modified by an inplace operation",
     afterword=r"\[Hint:|\(at [^()]*:\d+\)",
     code=r": \((\w+)\)",
     check=r"\(at [^()]*?([^/()]+:\d+)\)",

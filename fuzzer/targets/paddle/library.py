@@ -40,6 +40,12 @@ class Paddle(Library):
     def writing_call(self, op: Operator, case: Case) -> Source:
         return self.call(op, case)
 
+    def write(self, op: Operator, case: Case, as_subject: bool) -> Source:
+        return self.call(op, case)
+
+    def strides_of(self, tensor: str) -> str:
+        return f"{tensor}.get_strides()"
+
     def seeding(self, seed: int) -> str:
         return f"paddle.seed({seed})"
 

@@ -3,7 +3,7 @@
 from fuzzer.codegen.calls import Notation, called_by_name, spelled, with_symbol
 from fuzzer.targets.library import Library
 from fuzzer.targets.torch.errors import ERRORS
-from fuzzer.targets.torch.writing_forms import in_place, with_out
+from fuzzer.targets.torch.writing_forms import in_place, with_out, without_the_copy
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 from strategies.model.source import Source
@@ -37,6 +37,20 @@ class Torch(Library):
     def writing_call(self, op: Operator, case: Case) -> Source | None:
         plain = self.call(op, case)
         return with_out(plain) if case.form == "out" else in_place(plain, case.receiver[0], op, case.alias)
+
+    def write(self, op: Operator, case: Case, as_subject: bool) -> Source:
+        """The reference copies the plain call's result in, so it needs no in-place form, nor that form's derivative."""
+        plain, (name, _) = self.call(op, case), case.receiver
+        if own := self.writing_call(op, case) if as_subject else without_the_copy(plain, name):
+            return own
+        of_a_copy = plain.over({name: f"{name}.clone()"}, "_")
+        return of_a_copy.giving(f"{name}.copy_({of_a_copy.result})")
+
+    def strides_of(self, tensor: str) -> str:
+        return f"{tensor}.stride()"
+
+    def copying_saved_tensors(self) -> str:
+        return "torch.autograd.graph.saved_tensors_hooks(torch.clone, lambda saved: saved)"
 
     def seeding(self, seed: int) -> str:
         return f"torch.manual_seed({seed})"

@@ -23,7 +23,7 @@ def with_out(plain: Source) -> Source | None:
 @lru_cache(maxsize=4096)
 def in_place(plain: Source, receiver: str, op: Operator, alias: str) -> Source | None:
     """The call that leaves the plain call's result in `receiver`. `alias` is the case's."""
-    if written := _without_the_copy(plain, receiver):
+    if written := without_the_copy(plain, receiver):
         return written
     call = _function_call(plain)
     if call is None or op.forms[0] == "inplace":  # PyTorch has no function of which this is the in-place form
@@ -51,7 +51,8 @@ def _function_call(plain: Source) -> ast.Call | None:
     return call if isinstance(owner, ast.Name) and owner.id == "torch" else None
 
 
-def _without_the_copy(plain: Source, receiver: str) -> Source | None:
+@lru_cache(maxsize=4096)
+def without_the_copy(plain: Source, receiver: str) -> Source | None:
     """A mapping that writes into a clone of the receiver can write into the receiver itself."""
     clone = f"{receiver}.clone()"
     if plain.steps[:1] == (f"result = {clone}",) and plain.result == "result":

@@ -182,6 +182,6 @@ OPERATORS = [
     ),
     reading("masked_select", masked, out=True),
     reading("where", branches, **IN_PLACE, out=True),
-    reading("strided_slice", windows_either_way, strided_slice, cpp=cpp_calls.STRIDED_SLICE),
-    reading("narrow", one_window, cpp=cpp_calls.NARROW),
+    reading("strided_slice", windows_either_way, strided_slice, sharing="either", cpp=cpp_calls.STRIDED_SLICE),
+    reading("narrow", one_window, sharing="always", cpp=cpp_calls.NARROW),
 ]

@@ -216,6 +216,15 @@ def moving(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) 
     return Operator(name, "shape", strategy, torch, exact=True, only_moves=True, **traits)
 
 
+def viewing(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
+    return moving(name, strategy, torch, sharing="always", **traits)
+
+
+def maybe_viewing(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
+    """Whether it copies depends on the strides, or is promised nowhere."""
+    return moving(name, strategy, torch, sharing="either", **traits)
+
+
 def miscounts(args: Args) -> bool:
     return args.num not in (None, args.x.shape[args.axis])
 
@@ -249,9 +258,9 @@ FIRST_AXIS = {"axis": (0,)}
 OFFSETS = POSITION.of(0, 1, -1, 2, -3, 7)
 
 OPERATORS = [
-    moving("reshape", new_shape, inplace_function=True, cpp=cpp_calls.RESHAPE, **RESHAPES),
-    moving("unflatten", axis_and_its_shape),
-    moving(
+    maybe_viewing("reshape", new_shape, inplace_function=True, cpp=cpp_calls.RESHAPE, **RESHAPES),
+    maybe_viewing("unflatten", axis_and_its_shape),
+    maybe_viewing(
         "flatten",
         axis_range,
         "torch.flatten({x}, {start_axis}, {stop_axis})",
@@ -259,7 +268,7 @@ OPERATORS = [
         inplace_function=True,
         **RESHAPES,
     ),
-    moving(
+    viewing(
         "squeeze",
         over_axes,
         squeeze,
@@ -268,16 +277,16 @@ OPERATORS = [
         cpp=cpp_calls.SQUEEZE,
         **RESHAPES,
     ),
-    moving("unsqueeze", new_axis, unsqueeze, inplace_function=True, cpp=cpp_calls.UNSQUEEZE, **RESHAPES),
-    moving("transpose", permutation, "torch.permute({x}, {perm})", inplace_function=True, **RESHAPES),
-    moving("t", of_rank(0, 2), inplace_function=True, **RESHAPES),
-    moving("moveaxis", moves),
+    viewing("unsqueeze", new_axis, unsqueeze, inplace_function=True, cpp=cpp_calls.UNSQUEEZE, **RESHAPES),
+    viewing("transpose", permutation, "torch.permute({x}, {perm})", inplace_function=True, **RESHAPES),
+    maybe_viewing("t", of_rank(0, 2), inplace_function=True, **RESHAPES),
+    maybe_viewing("moveaxis", moves),
     moving("flip", some_axes, flip, aliases=("reverse", "Tensor.reverse")),
     moving("roll", shifts, roll, options={"axis": (None,)}),
     moving("rot90", plane, "torch.rot90({x}, {k}, {axes})", options={"k": (1, 0, 2, 3, -1, 5), "axes": ((0, 1),)}),
     moving("tile", tiling),
-    moving("expand", expansion, "{x}.expand({shape})"),
-    moving("broadcast_to", expansion),
+    maybe_viewing("expand", expansion, "{x}.expand({shape})"),
+    maybe_viewing("broadcast_to", expansion),
     moving(
         "repeat_interleave",
         repetition,
@@ -298,11 +307,13 @@ OPERATORS = [
     moving("hstack", same_shapes, method=False),
     moving("vstack", same_shapes, method=False, aliases=("row_stack",)),
     *(moving(name, same_shapes, method=False) for name in ("dstack", "column_stack")),
-    moving("split", sections, split, options=FIRST_AXIS),
-    moving("chunk", equal_chunks, "torch.chunk({x}, {chunks}, {axis})", options=FIRST_AXIS),
-    moving("tensor_split", split_points, "torch.tensor_split({x}, {num_or_indices}, {axis})", options=FIRST_AXIS),
-    moving("unbind", one_axis, "torch.unbind({x}, {axis})", options=FIRST_AXIS),
-    moving(
+    maybe_viewing("split", sections, split, options=FIRST_AXIS),
+    maybe_viewing("chunk", equal_chunks, "torch.chunk({x}, {chunks}, {axis})", options=FIRST_AXIS),
+    maybe_viewing(
+        "tensor_split", split_points, "torch.tensor_split({x}, {num_or_indices}, {axis})", options=FIRST_AXIS
+    ),
+    maybe_viewing("unbind", one_axis, "torch.unbind({x}, {axis})", options=FIRST_AXIS),
+    maybe_viewing(
         "unstack",
         one_axis_and_its_size,
         "torch.unbind({x}, {axis})",
@@ -315,7 +326,7 @@ OPERATORS = [
     ),
     moving("diag", of_rank(1, 2, wide=False), diag, options={"offset": OFFSETS, "padding_value": (0, 0, 3, 1.5)}),
     moving("diagflat", of_rank(0, 2, wide=False), "torch.diagflat({x}, {offset})", options={"offset": OFFSETS}),
-    moving(
+    viewing(
         "diagonal",
         along_diagonal,
         "torch.diagonal({x}, {offset}, {axis1}, {axis2})",

@@ -141,6 +141,7 @@ OPERATORS = [
         "{x}[{item}]",
         exact=True,
         only_moves=True,
+        sharing="always",  # where the subscript has no tensor, list or boolean
         cpp=cpp_calls.GETITEM,
     ),
     Operator(

@@ -6,7 +6,16 @@ from typing import Any
 from strategies.answers.unspecified import has_nan, overflows_in
 from strategies.catalogue import cpp_calls
 from strategies.catalogue.manipulation.indexing import coordinates, window, windows
-from strategies.catalogue.manipulation.shape import cuts, divisor, factors, moving, of_rank, permutation
+from strategies.catalogue.manipulation.shape import (
+    cuts,
+    divisor,
+    factors,
+    maybe_viewing,
+    moving,
+    of_rank,
+    permutation,
+    viewing,
+)
 from strategies.catalogue.math.elementwise import one_tensor
 from strategies.catalogue.math.reductions import SUMS
 from strategies.draw.shapes import axis, broadcastable_to, chance, choice, number, resized, shape, size
@@ -227,9 +236,9 @@ CASTS |= {"cfloat": "complex64", "cdouble": "complex128"}
 ONLY_ITS_SHAPE: dict[str, Any] = {"constants": ("other", "y", "target")}
 
 OPERATORS = [
-    moving("ravel", one_tensor),
+    maybe_viewing("ravel", one_tensor),
     moving("clone", one_tensor, cpp=cpp_calls.CLONE),
-    *(moving(name, one_tensor) for name in ("atleast_1d", "atleast_2d", "atleast_3d")),
+    *(maybe_viewing(name, one_tensor) for name in ("atleast_1d", "atleast_2d", "atleast_3d")),
     moving(
         "assign",
         one_tensor,
@@ -238,24 +247,24 @@ OPERATORS = [
         excused={"output": "it is `out` under another name"},
         cpp=cpp_calls.ASSIGN,
     ),
-    moving("Tensor.contiguous", one_tensor, "{x}.contiguous()", cpp=cpp_calls.CONTIGUOUS),
+    maybe_viewing("Tensor.contiguous", one_tensor, "{x}.contiguous()", cpp=cpp_calls.CONTIGUOUS),
     moving("Tensor.detach", one_tensor, "{x}.detach()"),
-    moving("Tensor.T", one_tensor, "{x}.permute(list(range(x.ndim))[::-1])", paddle="{x}.T"),
-    moving("Tensor.mT", of_rank(2), "{x}.movedim(-2, -1)", paddle="{x}.mT"),
-    moving("matrix_transpose", of_rank(2), "{x}.movedim(-2, -1)", aliases=("linalg.matrix_transpose",)),
-    moving("permute", permutation, cpp=cpp_calls.PERMUTE),
-    moving("swapaxes", two_axes, aliases=("swapdims", "Tensor.swapdims"), cpp=cpp_calls.SWAPAXES),
-    moving(
+    viewing("Tensor.T", one_tensor, "{x}.permute(list(range(x.ndim))[::-1])", paddle="{x}.T"),
+    maybe_viewing("Tensor.mT", of_rank(2), "{x}.movedim(-2, -1)", paddle="{x}.mT"),
+    maybe_viewing("matrix_transpose", of_rank(2), "{x}.movedim(-2, -1)", aliases=("linalg.matrix_transpose",)),
+    viewing("permute", permutation, cpp=cpp_calls.PERMUTE),
+    maybe_viewing("swapaxes", two_axes, aliases=("swapdims", "Tensor.swapdims"), cpp=cpp_calls.SWAPAXES),
+    viewing(
         "view",
         shape_or_dtype,
         view,
         unspecified=lambda args: isinstance(args.shape_or_dtype, str) and has_nan(args.x),
         cpp=cpp_calls.VIEW,
     ),
-    moving("view_as", same_count, "{x}.view_as({other})", **ONLY_ITS_SHAPE),
-    moving("expand_as", narrow_then_full, "{x}.expand_as({y})", cpp=cpp_calls.EXPAND_AS, **ONLY_ITS_SHAPE),
+    viewing("view_as", same_count, "{x}.view_as({other})", **ONLY_ITS_SHAPE),
+    maybe_viewing("expand_as", narrow_then_full, "{x}.expand_as({y})", cpp=cpp_calls.EXPAND_AS, **ONLY_ITS_SHAPE),
     moving("broadcast_tensors", to_broadcast, "{same}(*{x})", method=False),
-    moving(
+    viewing(
         "as_strided",
         strided,
         "{x}.as_strided({shape}, {stride}, {offset})",
@@ -263,20 +272,22 @@ OPERATORS = [
         options={"offset": (0,)},
         unspecified=lambda args: args.x.layout != "contiguous",  # it reads the memory behind x
     ),
-    moving("unfold", sliding, "{x}.unfold({axis}, {size}, {step})"),
-    moving(
+    viewing("unfold", sliding, "{x}.unfold({axis}, {size}, {step})"),
+    viewing(
         "as_complex",
         pairs_of_reals,
         "torch.view_as_complex({x})",
         aliases=("view_as_complex", "Tensor.view_as_complex"),
     ),
-    moving("as_real", one_tensor, "torch.view_as_real({x})", aliases=("view_as_real", "Tensor.view_as_real")),
-    moving("vsplit", parts_along(0, 2)),
-    moving("hsplit", parts_along(1, 1)),
-    moving("dsplit", parts_along(2, 3)),
-    moving("Tensor.split_with_sizes", part_sizes, "{x}.split_with_sizes({split_sizes}, {dim})", options={"dim": (0,)}),
+    viewing("as_real", one_tensor, "torch.view_as_real({x})", aliases=("view_as_real", "Tensor.view_as_real")),
+    maybe_viewing("vsplit", parts_along(0, 2)),
+    maybe_viewing("hsplit", parts_along(1, 1)),
+    maybe_viewing("dsplit", parts_along(2, 3)),
+    maybe_viewing(
+        "Tensor.split_with_sizes", part_sizes, "{x}.split_with_sizes({split_sizes}, {dim})", options={"dim": (0,)}
+    ),
     moving("Tensor.repeat", repeats, "{x}.repeat({repeats})"),
-    moving("slice", plain_windows, window("{x}[item]", strided=False), cpp=cpp_calls.SLICE),
+    viewing("slice", plain_windows, window("{x}[item]", strided=False), cpp=cpp_calls.SLICE),
     moving(
         "slice_scatter",
         windows_and_values,

@@ -15,6 +15,7 @@ from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import Case, Mode
 from strategies.model.edits import relaid, without_gradients
 from strategies.model.operator import Operator
+from strategies.model.program_kinds import CHAINS
 from strategies.model.source import Source, source
 
 UNUSED = [Mode(f"output {place} unused") for place in range(4)]  # `unique` has four; only a split has more
@@ -49,8 +50,8 @@ class Lite(Backend):
         subsets = (subset for size in range(min(outputs, len(modes) + 1)) for subset in combinations(modes, size))
         return [replace(case, modes=subset) for subset in subsets]
 
-    def call(self, op: Operator, case: Case) -> Source:
-        function, inputs = as_forward(self.library.call(op, case), case)
+    def traced(self, call: Source, case: Case) -> Source:
+        function, inputs = as_forward(call, case)
         unused = [place for place, mode in enumerate(UNUSED) if mode in case.modes]
         return source(function, f"run_lite(forward, {inputs}, {unused})")
 
@@ -73,6 +74,7 @@ BACKEND = Lite(
     cpu_only=True,
     eager="paddle",
     takes_big_tensors=False,
+    takes_gradients=False,
     pads_rank_0=True,
     writes_files=True,
     install="Run `make lite` in a clone of opfuzz, and give --subject paddle-lite:cpu@.venv-lite.",
@@ -80,6 +82,7 @@ BACKEND = Lite(
     cases_per_child=200,
     cases_per_sketch=2,
     cases_per_batch=8,
+    programs=(CHAINS,),
     usual_dtype="float32",
     needs="Paddle-Lite, with Paddle 2",
     modules=("paddlelite.lite", "tempfile"),

@@ -11,6 +11,7 @@ from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import Case, Mode
 from strategies.model.edits import relaid
 from strategies.model.operator import Operator
+from strategies.model.program_kinds import CHAINS, CONTROL_FLOW
 from strategies.model.source import Source, source
 
 FIRST, LATER = "an unknown first dimension", "unknown later dimensions"
@@ -39,13 +40,13 @@ class Static(Backend):
         batch, some = [mode for mode in every if mode.key == FIRST], [mode for mode in every if random.random() < 0.5]
         return [replace(case, modes=tuple(random.choice(([], [], batch, every, some))))]
 
-    def call(self, op: Operator, case: Case) -> Source:
+    def traced(self, call: Source, case: Case) -> Source:
         shapes = [
             [None if Mode(LATER if axis else FIRST, name) in case.modes else size for axis, size in enumerate(t.shape)]
             for name, t in case.tensors
             if t.layout != "scalar"
         ]
-        function, inputs = as_forward(self.library.call(op, case), case)
+        function, inputs = as_forward(call, case)
         return source(function, f"run_static(forward, {inputs}, {shapes})")
 
     def helpers(self, op: Operator, case: Case) -> list[str]:
@@ -66,4 +67,5 @@ BACKEND = Static(
     cases_per_child=200,
     cases_per_sketch=3,
     cases_per_batch=24,
+    programs=(CHAINS, CONTROL_FLOW),
 )

@@ -2,5 +2,6 @@
 
 from fuzzer.targets.backend import Backend
 from fuzzer.targets.torch.library import TORCH
+from strategies.model.program_kinds import PROGRAMS
 
-BACKEND = Backend("torch", TORCH, title="PyTorch", takes_autocast=True)
+BACKEND = Backend("torch", TORCH, title="PyTorch", takes_autocast=True, programs=PROGRAMS)

@@ -1,0 +1,1 @@
+"""Minimizing a program, and learning which operators can fill each of its roles."""

@@ -1,0 +1,145 @@
+"""Learns which operators can fill each role of a minimal program, by putting others in its steps."""
+
+from collections.abc import Collection, Iterable, Iterator
+from random import Random
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from fuzzer.codegen.validate import is_valid
+from fuzzer.execution.probing import links_among
+from fuzzer.findings.finding import Finding
+from fuzzer.findings.symptoms import same_failure, stable_detail
+from fuzzer.minimize.replay import Replayer
+from fuzzer.oracle.verdict import Failure, Trial
+from fuzzer.triggers.facts import facts
+from fuzzer.triggers.roles import operator_name
+from strategies.catalogue import OPERATORS, step_operator
+from strategies.catalogue.programs.actions import ACTIONS, LAYERS
+from strategies.catalogue.programs.blocks import BLOCKS, looks_at_a_tensor
+from strategies.model.case import Case, Step, Tensor
+from strategies.model.operator import Operator
+from strategies.model.program import CALLS, CONDITION
+from strategies.programs.edits import action_step, with_steps
+from strategies.programs.links import COMMON, Link, Purpose, draw_call, operators_for
+
+PURPOSES: dict[str, Purpose] = {"call": "call", "alias": "call", "view": "view", "copy": "view", "write": "write"}
+FIRST_OPERATORS = 16  # if most of these fail, the rest are spared. Otherwise each gets two more calls.
+# Where each try costs a process or a graph, only a few operators are tried.
+FEW_OPERATORS = 6
+SAMPLED_CALLS = 25  # beside those of its own family, since there are hundreds
+ANY_SHARE = 0.5  # of those that were tried must fail, and then the operator is taken to make no difference
+
+
+class Filling(NamedTuple):
+    """Of one step's operator, or of its block."""
+
+    role: str
+    failing: tuple[str, ...]  # the minimal program's own comes first
+    passing: tuple[str, ...] = ()
+
+    @property
+    def is_free(self) -> bool:
+        return len(self.failing) > 1 and len(self.failing) >= ANY_SHARE * (len(self.failing) + len(self.passing))
+
+
+def fillings(replayer: Replayer, failure: Failure, rivals: Collection[Finding]) -> Iterator[Filling]:
+    program = failure.case
+    is_costly = failure.at_fault.died or any(each.cases_per_sketch for each in replayer.pair.backends)
+
+    def filled(filling: Filling, variants: Iterable[tuple[str, Case]]) -> Filling:
+        """An operator counts as failing if one of its calls does."""
+        valid = ((name, case) for name, case in variants if name not in filling.failing and is_valid(replayer.op, case))
+        runnable = [(name, case) for name, case in valid if replayer.can_run(case)]
+        trials = replayer.try_all(failure, [case for _, case in runnable])
+        shown = [(name, _shows(replayer.op, failure, rivals, next(trials))) for name, _ in runnable]
+        failing = tuple(dict.fromkeys([*filling.failing, *(name for name, fails in shown if fails)]))
+        passing = dict.fromkeys([*filling.passing, *(name for name, fails in shown if fails is False)])
+        return Filling(filling.role, failing, tuple(name for name in passing if name not in failing))
+
+    for place, step in enumerate(program.steps):
+        if step.within in BLOCKS:
+            yield filled(Filling("block", (step.within,)), _with_other_blocks(program, place))
+        if step.role not in (*CALLS, "hook"):
+            continue
+        filling = filled(Filling(step.role, (operator_name(step),)), _with_other_actions(program, place))
+        if purpose := PURPOSES.get(step.role):
+            random = Random(place)
+            every = _candidates(random, purpose, step_operator(step.call.op))
+            for operators in [every[:FEW_OPERATORS]] if is_costly else [every[:FIRST_OPERATORS], every, every]:
+                left = [op for op in operators if not {op.name, f"{op.name}_"} & set(filling.failing)]
+                filling = filled(filling, _with_other_operators(replayer, program, place, left, random))
+                if filling.is_free and len(filling.failing) >= FIRST_OPERATORS * ANY_SHARE:
+                    break
+        yield filling
+
+
+def _shows(op: Operator, failure: Failure, rivals: Collection[Finding], trial: Trial) -> bool | None:
+    """None if it says nothing: it could not be compared, or another finding has it."""
+    if (found := same_failure(failure, trial)) is None:
+        return False if trial.compared and not trial.verdicts else None
+    own = facts(op, found.case)
+    is_taken = stable_detail(found) != stable_detail(failure) or any(rival.covers(found, own) for rival in rivals)
+    return None if is_taken else True
+
+
+def _with_other_blocks(program: Case, place: int) -> Iterator[tuple[str, Case]]:
+    step = program.steps[place]
+    for block in BLOCKS:
+        operands = {name: each for name, each in step.operands.items() if name != CONDITION}
+        operands |= {CONDITION: step.operands.get(CONDITION, "x0")} if looks_at_a_tensor(block) else {}
+        other = replace(step, within=block, operands=operands)
+        yield block, _with(program, place, other, {"x0": Tensor.of([1, 2, -1], "float32")})
+
+
+def _with_other_actions(program: Case, place: int) -> Iterator[tuple[str, Case]]:
+    step = program.steps[place]
+    tensors = {step.operands[name]: t for name, t in step.call.tensors if name in step.operands and t.role == "data"}
+    for action in ACTIONS:
+        fits = LAYERS.get(action, 1) == max(len(step.results), 1) and len(action.arguments.positional) <= len(tensors)
+        if action.role == step.role != "derivative" and fits:
+            other = replace(action_step(action, tensors, *step.results), within=step.within)
+            yield operator_name(other), _with(program, place, other, {})
+
+
+def _with_other_operators(
+    replayer: Replayer, program: Case, place: int, operators: list[Operator], random: Random
+) -> Iterator[tuple[str, Case]]:
+    step = program.steps[place]
+    first = step.call.receiver[1]
+    drawn = (draw_call(random, op, PURPOSES[step.role], first.dtype, first.shape) for op in operators)
+    for link in links_among(replayer.pair, [call for call in drawn if call and call.receiver[1].shape == first.shape]):
+        if link.role == step.role and not link.sharing_is_open and link.backward != "differs":
+            other, inputs = _in_its_place(step, link)
+            yield operator_name(other), _with(program, place, other, inputs)
+
+
+def _candidates(random: Random, purpose: Purpose, own: Operator) -> list[Operator]:
+    """In any order, so that the first few stand for all."""
+    every = operators_for(purpose)
+    if purpose == "call":
+        kin = [op for op in every if op.family == own.family]
+        every = [*(OPERATORS[name] for name in COMMON[purpose]), *kin, *random.sample(every, SAMPLED_CALLS)]
+    every = list(dict.fromkeys(every))
+    return random.sample(every, len(every))
+
+
+def _in_its_place(step: Step, link: Link) -> tuple[Step, dict[str, Tensor]]:
+    """It gets the step's operands, in order, as far as they fit. Its other tensors become inputs."""
+    spare = [(step.operands[name], t) for name, t in step.call.tensors if name in step.operands and t.role == "data"]
+    operands, inputs = {}, {}
+    for name, tensor in link.call.tensors:
+        if tensor.layout == "scalar":
+            continue
+        if tensor.role == "data" and spare and (spare[0][1].dtype, spare[0][1].shape) == (tensor.dtype, tensor.shape):
+            operands[name] = spare.pop(0)[0]
+        else:
+            operands[name] = f"new {name}"
+            inputs[operands[name]] = tensor
+    operands |= {name: each for name, each in step.operands.items() if name == CONDITION}
+    results = (*step.results, *(f"more {number}" for number in range(len(link.results))))[: len(link.results)]
+    return replace(step, call=link.call, operands=operands, results=results), inputs
+
+
+def _with(program: Case, place: int, step: Step, inputs: dict[str, Tensor]) -> Case:
+    return with_steps(program, (*program.steps[:place], step, *program.steps[place + 1 :]), inputs)

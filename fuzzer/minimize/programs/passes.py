@@ -1,0 +1,86 @@
+"""The reducer's passes over a program's steps. Those over shapes and values then work on its inputs."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from msgspec.structs import replace
+
+from fuzzer.minimize.call_passes import plainer_arguments
+from fuzzer.minimize.programs.plain_steps import is_plain, plainer_steps
+from strategies.catalogue import OPERATORS
+from strategies.catalogue.programs.actions import TRACK
+from strategies.catalogue.programs.blocks import BLOCKS, looks_at_a_tensor
+from strategies.model.case import Case, Step, Tensor
+from strategies.model.operator import Operator
+from strategies.model.program import CONDITION, receiver, with_gradients
+from strategies.programs.edits import action_step, renamed, with_steps
+
+
+def _with(program: Case, place: int, steps: Iterable[Step], inputs: Mapping[str, Tensor] | None = None) -> Case:
+    return with_steps(program, (*program.steps[:place], *steps, *program.steps[place + 1 :]), inputs)
+
+
+def fewer_steps(op: Operator, program: Case) -> Iterator[Case]:
+    """Drops a step. Where its result is used, one of its operands takes that place, or else a new input."""
+    steps, tracked = program.steps, list(with_gradients(program.steps))
+    for place in reversed(range(len(steps))):
+        step, before, after = steps[place], steps[:place], steps[place + 1 :]
+        used = {
+            later.operands[name]: (tensor, later.operands[name] in tracked[at])
+            for at, later in reversed(list(enumerate(after, place + 1)))
+            for name, tensor in later.call.tensors
+            if later.operands.get(name) in step.results
+        }
+        for operand in dict.fromkeys(step.operands.values()) if used else ():
+            yield with_steps(
+                program, (*before, *(renamed(each, dict.fromkeys(step.results, operand)) for each in after))
+            )
+        inputs = {name: tensor for name, (tensor, _) in used.items()}
+        tracking = [action_step(TRACK, {name: tensor}) for name, (tensor, is_tracked) in used.items() if is_tracked]
+        yield _with(program, place, [], inputs)
+        if tracking:
+            yield _with(program, place, tracking, inputs)
+
+
+def fewer_ties(op: Operator, program: Case) -> Iterator[Case]:
+    """Gives a step a new input in place of a value that another operand has too."""
+    seen = set()
+    for place, step in enumerate(program.steps):
+        for name, tensor in step.call.tensors if step.results or step.role == "write" else ():
+            if (variable := step.operands.get(name)) in seen and (step.role, variable) != ("write", receiver(step)):
+                yield _with(program, place, [replace(step, operands=step.operands | {name: "x0"})], {"x0": tensor})
+            seen |= {variable} - {None}
+
+
+def plainer_blocks(op: Operator, program: Case) -> Iterator[Case]:
+    if program.modes:
+        yield replace(program, modes=())
+    yield from (replace(program, modes=tuple(m for m in program.modes if m != mode)) for mode in program.modes)
+    for place, step in enumerate(program.steps):
+        blocks = list(BLOCKS)
+        for block in (
+            ("", *(blocks[: blocks.index(step.within)] if step.within in BLOCKS else ())) if step.within else ()
+        ):
+            operands = {
+                name: each for name, each in step.operands.items() if name != CONDITION or looks_at_a_tensor(block)
+            }
+            yield _with(program, place, [replace(step, within=block, operands=operands)])
+
+
+def plainer_operators(op: Operator, program: Case) -> Iterator[Case]:
+    """The later steps go first. Once those take any shape, an earlier one is free to give another."""
+    for place, step in reversed(list(enumerate(program.steps))):
+        yield from (_with(program, place, [plain], inputs) for plain, inputs in plainer_steps(step))
+
+
+def plainer_calls(op: Operator, program: Case) -> Iterator[Case]:
+    for place, step in enumerate(program.steps):
+        if (own := OPERATORS.get(step.call.op)) is None or is_plain(step):
+            continue
+        usual = [step.call.in_form(own.forms[0])] if step.call.form == "method" else []
+        for call in (*usual, *plainer_arguments(own, step.call)):
+            names = {CONDITION, *dict(call.tensors)}
+            operands = {name: variable for name, variable in step.operands.items() if name in names}
+            yield _with(program, place, [replace(step, call=call, operands=operands)])
+
+
+STEP_PASSES = (fewer_steps, plainer_blocks, plainer_operators, fewer_ties, plainer_calls)

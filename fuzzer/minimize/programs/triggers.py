@@ -1,0 +1,58 @@
+"""The trigger of a minimal program: its roles, and for some of them the operators that it needs."""
+
+from collections.abc import Collection
+
+from fuzzer.findings.finding import Finding
+from fuzzer.findings.symptoms import same_failure
+from fuzzer.minimize.programs.filling import Filling, fillings
+from fuzzer.minimize.replay import Replayer
+from fuzzer.oracle.verdict import Failure
+from fuzzer.triggers.fact import Fact, worth_saying
+from fuzzer.triggers.facts import facts
+from fuzzer.triggers.trigger import Clause, Trigger
+from strategies.model.dtypes import DTYPES
+from strategies.model.edits import in_dtype
+from strategies.text import and_more
+
+NAMED_OPERATORS = 8
+
+
+def program_trigger(replayer: Replayer, failure: Failure, rivals: Collection[Finding]) -> Trigger:
+    found = {key: fact for key, fact in facts(replayer.op, failure.case).items() if fact.kind != "calls"}
+    roles = list(fillings(replayer, failure, rivals))
+    # A role that no other operator could take, such as detaching, is a fact already.
+    bound = [each for each in roles if not each.is_free and (each.passing or each.role not in ("detach", "derivative"))]
+    one_of = tuple(tuple(Fact("calls", value=name).key for name in each.failing) for each in bound)
+    failing, passing = _dtypes(replayer, failure)
+    implied = {each.role for each in bound} | ({"backward"} if failure.verdict.kind == "gradient" else set())
+    said = [fact for fact in worth_saying(found).values() if not (fact.kind == "role" and fact.value in implied)]
+    needs = [f"{_listed(each.failing)} as the {each.role}" for each in bound]
+    needs += (fact.phrase for fact in sorted(said, key=lambda fact: fact.kind != "relation"))
+    if passing:
+        needs.append(f"dtype {' or '.join(failing)}")
+    any_of = [_free(each) for each in roles if each.is_free] + (["dtype"] if len(failing) > 1 and not passing else [])
+    clause = Clause(tuple(sorted(found)), tuple(each for each in DTYPES if each not in passing), one_of)
+    return Trigger((clause,), tuple(dict.fromkeys(needs)), tuple(dict.fromkeys(any_of)), failing)
+
+
+def _dtypes(replayer: Replayer, failure: Failure) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Those in which it fails, and those in which it is right. In the others it cannot run."""
+    program = failure.case
+    variants = [each for dtype in DTYPES if (each := in_dtype(replayer.op, program, dtype)).dtype == dtype]
+    trials = list(replayer.try_all(failure, list(filter(replayer.can_run, variants))))
+    failed = {program.dtype, *(trial.case.dtype for trial in trials if same_failure(failure, trial))}
+    passed = {trial.case.dtype for trial in trials if trial.compared and not trial.verdicts} - failed
+    return tuple(each for each in DTYPES if each in failed), tuple(each for each in DTYPES if each in passed)
+
+
+def _listed(names: tuple[str, ...]) -> str:
+    *others, last = names[:NAMED_OPERATORS]
+    if len(names) > NAMED_OPERATORS:
+        return f"one of {', '.join(names[:NAMED_OPERATORS])}{and_more(len(names), NAMED_OPERATORS)}"
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _free(filling: Filling) -> str:
+    tried = len(filling.failing) + len(filling.passing)
+    share = f"{len(filling.failing)} of the {tried}" if filling.passing else f"all {tried}"
+    return f"{filling.role} ({share} that were tried)"

@@ -1,0 +1,138 @@
+"""Steps that are no operator of the catalogue, because they mean nothing alone. Each is declared as an operator is."""
+
+from typing import Any
+
+from strategies.model.case import StepRole
+from strategies.model.operator import Operator, Spelling
+from strategies.model.parameter_types import FLAG, Args
+from strategies.model.parameters import arguments
+from strategies.model.source import Source, source
+
+RETAINS = "retain_graph"
+
+
+class Action(Operator):
+    def __init__(
+        self, name: str, role: StepRole, operands: str, paddle: Spelling, torch: Spelling = "", **traits: Any
+    ) -> None:
+        """`operands` has the names of its tensors. Without `torch`, both libraries spell it alike."""
+        given = arguments(*operands.split())(lambda _: {})
+        super().__init__(name, "autograd", given, torch or paddle, paddle, public=False, method=False, **traits)
+        self.role = role
+
+
+def statement(*lines: str) -> Source:
+    return source(*lines, "None")
+
+
+def backward(name: str, operands: str, start: str, *given: str) -> Action:
+    def spelling(args: Args) -> str:
+        return f"{start}.backward({', '.join([*given, 'retain_graph=True'] if args.retain_graph else given)})"
+
+    return Action(name, "backward", operands, spelling, options={RETAINS: FLAG})
+
+
+def layer(name: str, operands: str, *lines: str) -> Action:
+    """`lines` are the body of the class, where `SAVED` stands for what the forward pass has saved."""
+
+    def spelling(base: str, saved: str) -> Source:
+        body = "\n".join(f"    {line}" for line in lines).replace("SAVED", saved)
+        given = ", ".join(f"{{{each}}}" for each in operands.split())
+        return source(f"class Layer({base}):\n{body}", f"Layer.apply({given})")
+
+    return Action(
+        name,
+        "layer",
+        operands,
+        spelling("paddle.autograd.PyLayer", "ctx.saved_tensor()"),
+        spelling("torch.autograd.Function", "ctx.saved_tensors"),
+    )
+
+
+def method(name: str, parameters: str, *body: str) -> tuple[str, ...]:
+    return "@staticmethod", f"def {name}(ctx, {parameters}):", *(f"    {line}" for line in body)
+
+
+def grad(name: str, option: str) -> Action:
+    return Action(
+        name,
+        "derivative",
+        "y x upstream",
+        f"paddle.grad({{y}}, {{x}}, {{upstream}}, {option}=True)[0]",
+        f"torch.autograd.grad({{y}}, {{x}}, {{upstream}}, {option}=True)[0]",
+    )
+
+
+def rows(of: str) -> str:
+    each = "torch.autograd.grad(each, {x}, retain_graph=True, materialize_grads=True)[0]"
+    return f"torch.stack([{each} for each in {of}])"
+
+
+TRACK = Action("requires_grad", "track", "x", statement("{x}.stop_gradient = False"), "{x}.requires_grad_()")
+FREEZE = Action("stop_gradient", "freeze", "x", statement("{x}.stop_gradient = True"), "{x}.detach_()")
+DETACH = Action("detach", "detach", "x", "{x}.detach()")
+RETAIN = Action("retain_grads", "retain", "x", "{x}.retain_grads()", "{x}.retain_grad()")
+CLEAR = Action("clear_grad", "clear", "x", "{x}.clear_grad()", statement("{x}.grad = None"))
+BACKWARD_OF_SUM = backward("backward", "y", "{y}.sum()")
+BACKWARD = backward("backward with a gradient", "y upstream", "{y}", "{upstream}")
+GRAD, GRAD_WITH_GRAPH = grad("grad", RETAINS), grad("grad with create_graph", "create_graph")
+# Both take an `x` of rank 1.
+JACOBIAN = Action(
+    "jacobian", "derivative", "y x", "paddle.autograd.jacobian({y}.reshape([-1]), {x})[:]", rows("{y}.reshape([-1])")
+)
+HESSIAN = Action(
+    "hessian",
+    "derivative",
+    "y x",
+    "paddle.autograd.hessian({y}.sum(), {x})[:]",
+    rows("torch.autograd.grad({y}.sum(), {x}, create_graph=True)[0]"),
+)
+HOOKS = (
+    Action("a hook that doubles", "hook", "x", "{x}.register_hook(lambda grad: grad * 2)"),
+    Action("a hook that adds", "hook", "x", "{x}.register_hook(lambda grad: grad * 2 + 1)"),
+    Action("a hook that only looks", "hook", "x", "{x}.register_hook(lambda grad: None)"),
+    Action("a removed hook", "hook", "x", "{x}.register_hook(lambda grad: grad * 2).remove()"),
+)
+# Each result has the shape of the first operand, and so has each operand.
+LAYERS = {
+    layer(
+        "a layer that saves its input",
+        "x",
+        *method("forward", "a", "ctx.save_for_backward(a)", "return a * a"),
+        *method("backward", "grad", "return 2 * grad * SAVED[0]"),
+    ): 1,
+    layer(
+        "a layer that saves its result",
+        "x",
+        *method("forward", "a", "b = a.tanh()", "ctx.save_for_backward(b)", "return b"),
+        *method("backward", "grad", "return grad * (1 - SAVED[0] ** 2)"),
+    ): 1,
+    layer(
+        "a layer that hands its gradient on",
+        "x",
+        *method("forward", "a", "return a + 1"),
+        *method("backward", "grad", "return grad"),
+    ): 1,
+    layer(
+        "a layer with two results",
+        "x",
+        *method("forward", "a", "return a * 2, a * 3"),
+        *method("backward", "first, second", "return first * 2 + second * 3"),
+    ): 2,
+    layer(
+        "a layer with two operands",
+        "x y",
+        *method("forward", "a, b", "return a - 2 * b"),
+        *method("backward", "grad", "return grad, -2 * grad"),
+    ): 1,
+}  # with the number of its results
+# Writes that take one tensor whole. Their plain call, which the reference runs, gives that tensor.
+COPIES = tuple(
+    Action(name, "write", "x y", "{y}.clone()", inplace_source=spelling, exact=True)
+    for name, spelling in (("Tensor.copy_", "{x}.copy_({y}, False)"), ("assign with output", "paddle.assign({y}, {x})"))
+)
+
+ACTIONS = (
+    *(TRACK, FREEZE, DETACH, RETAIN, CLEAR, BACKWARD_OF_SUM, BACKWARD, GRAD, GRAD_WITH_GRAPH, JACOBIAN, HESSIAN),
+    *(*HOOKS, *LAYERS, *COPIES),
+)

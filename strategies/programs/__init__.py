@@ -1,0 +1,1 @@
+"""Drawing programs, and editing them."""
