@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from opfuzz.shadowing import refuse_if_hidden
 
 if TYPE_CHECKING:
-    from opfuzz.api.properties import assert_agrees, cases
+    from opfuzz.api.properties import assert_agrees, cases, programs
     from opfuzz.api.querying import findings
     from opfuzz.api.running import run
     from storage.campaigns.status import CampaignSummary
@@ -24,6 +24,7 @@ __all__ = [
     "assert_agrees",
     "cases",
     "findings",
+    "programs",
     "run",
 ]
 
@@ -31,7 +32,7 @@ __all__ = [
 # Each module comes with the highest of opfuzz's other packages that it needs.
 _HOMES = {
     ("opfuzz.api.running", "workers"): ("run",),
-    ("opfuzz.api.properties", "fuzzer"): ("assert_agrees", "cases"),
+    ("opfuzz.api.properties", "fuzzer"): ("assert_agrees", "cases", "programs"),
     ("opfuzz.api.querying", "storage"): ("findings",),
     ("storage.findings.queries", "storage"): ("FindingSummary",),
     ("storage.campaigns.status", "storage"): ("CampaignSummary",),

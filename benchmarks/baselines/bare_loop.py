@@ -1,6 +1,7 @@
 """A baseline: calls both frameworks on recorded cases, in one capped process, and judges nothing.
 
-Only the calls are timed. Importing, reading the cases and compiling their source are not.
+Only the calls are timed, and on request the compiling of their source: no two programs have the same. Importing and
+reading the cases are not.
 """
 
 import base64
@@ -17,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 
-def main(cases: str, *folders: str) -> None:
+def main(cases: str, with_compiling: str, *folders: str) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (3600, 3600))
@@ -33,7 +34,8 @@ def main(cases: str, *folders: str) -> None:
         for name, (dtype, shape, values) in data.items():
             carrier = "float32" if dtype == "bfloat16" else dtype
             scope[f"{name}_data"] = np.ndarray(shape, carrier, base64.b64decode(values)).copy()
-        return adapter, compiled("\n".join([*setup, call])), scope, differentiate, backward
+        source = "\n".join([*setup, call])
+        return adapter, (source if int(with_compiling) else compiled(source)), scope, differentiate, backward
 
     count, cpu = 0, 0.0
     with Path(cases).open() as lines:

@@ -43,6 +43,6 @@ def baseline_rate(script: str, *args: object) -> float:
     return timed["cases"] / timed["cpu"]
 
 
-def bare_rate(cases: Path) -> float:
+def bare_rate(cases: Path, *, with_compiling: bool = False) -> float:
     folders = ((FUZZER / target.backend.adapter_file).parent for target in TARGETS)
-    return baseline_rate("bare_loop.py", cases, FUZZER / "runner", *folders)
+    return baseline_rate("bare_loop.py", cases, int(with_compiling), FUZZER / "runner", *folders)

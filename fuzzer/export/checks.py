@@ -27,6 +27,8 @@ class Checks:
         self._library: Library = finding.target(finding.side).library
         self._autocast = finding.target("subject").autocast or finding.target("reference").autocast
         self._kind, self._position = finding.failure.verdict.kind, finding.failure.verdict.position
+        if finding.case.steps and self._kind == "gradient":  # a program gives its gradients as outputs
+            self._kind = "value"
 
     def of_outputs(self) -> Iterator[str]:
         given = self._failure.at_fault.outputs

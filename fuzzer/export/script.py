@@ -8,7 +8,7 @@ from fuzzer.codegen.inlining import function_source, template
 from fuzzer.codegen.literals import array_literal, number
 from fuzzer.codegen.validate import validate, validate_array
 from fuzzer.export.isolation import environment_for, fatal_errors, limits, shapes_if_it_survives
-from fuzzer.export.snippet import altered_input, gradient_helpers, gradients_call, heading
+from fuzzer.export.snippet import altered_input, gradient_helpers, gradients_call, heading, refusal_that_is_right
 from fuzzer.findings.descriptions import describe_outcome
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.verdict import Failure, Side
@@ -33,7 +33,9 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
     other_lines = [f"    {line}" for line in finding.source(op, other_side)]
     return template("script.py.jinja").render(
         id=finding_id,
-        kind=verdict.kind,
+        # A program reads its gradients itself, and gives them as its outputs.
+        kind="value" if case.steps and verdict.kind == "gradient" else verdict.kind,
+        may_refuse=refusal_that_is_right(finding),
         framework=library.name,
         needs=backend.needs or library.name,
         modules=backend.modules,
@@ -74,7 +76,7 @@ def _expectation(op: Operator, failure: Failure, unchanged: Array | None) -> dic
         validate_array(verdict.expected, "the expected result")
         validate_array(verdict.tolerance, "the tolerance")
         found |= {"expected": array_literal(verdict.expected), "tolerance": _tolerance_literal(verdict.tolerance)}
-        if verdict.kind == "gradient":
+        if verdict.kind == "gradient" and not failure.case.steps:
             inputs = list(op.differentiated(failure.case, integers=True).values())
             if not 0 <= verdict.position < len(inputs):
                 raise InputError("the finding is about the gradient of an input that has none.")

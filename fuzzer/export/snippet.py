@@ -8,6 +8,7 @@ from fuzzer.findings.finding import Finding
 from fuzzer.targets.library import Library
 from strategies.model.case import Array, Case
 from strategies.model.operator import Operator
+from strategies.model.program import KEEPS_COPIES
 
 
 def gradient_helpers(library: Library) -> list[str]:
@@ -33,6 +34,12 @@ def altered_input(op: Operator, finding: Finding) -> tuple[str, Array | None]:
 def gradients_call(case: Case, inputs: str) -> str:
     layout = "" if case.upstream == "contiguous" else f', layout="{case.upstream}"'
     return f"gradients(outputs, {inputs}, seed={case.seed}, order={case.order}{layout})"
+
+
+def refusal_that_is_right(finding: Finding) -> str:
+    """A pattern of the error that is as good a fix of a program as the right gradient. Empty if none is."""
+    has_one = KEEPS_COPIES in finding.case.modes and finding.failure.verdict.kind in ("gradient", "value")
+    return finding.target(finding.side).library.errors.overwritten if has_one else ""
 
 
 def heading(finding: Finding, found_on: str) -> list[str]:

@@ -9,7 +9,7 @@ from fuzzer.execution.environment import variables_for
 from fuzzer.explanation.grounds import grounds
 from fuzzer.export.checks import Checks
 from fuzzer.export.isolation import environment_for, fatal_errors, limits
-from fuzzer.export.snippet import heading, name_of_test
+from fuzzer.export.snippet import heading, name_of_test, refusal_that_is_right
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.shown_code import backward_pass
 from fuzzer.targets.backend import as_forward
@@ -60,6 +60,7 @@ def _test(op: Operator, finding: Finding, finding_id: int, found_on: str) -> dic
         "steps": steps + backward,
         "checks": [*checks.of_outputs(), *(checks.of_gradients() if backward else ())],
         "refusal": _refusal(finding),
+        "may_refuse": refusal_that_is_right(finding),
         "graph": graph,
         "isolated": isolated,
         "on_cpu": target.on_cpu,

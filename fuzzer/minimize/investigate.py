@@ -89,23 +89,29 @@ def investigate(
     return finding if known.explains(finding) else explained(replayer, finding, known.rivals(finding))
 
 
-def _investigate_program(replayer: Replayer, failure: Failure, known: KnownFindings) -> Finding | None:
+def minimal_program(replayer: Replayer, failure: Failure, known: KnownFindings | None = None) -> Failure | None:
+    """It reads one value where that is enough, unless a `known` finding covers it."""
     whole = [replace(case, only=None) for case in (failing_part(failure), failure.case)]
     if (start := replayer.first_failing(failure, whole)) is None:
         return None
     minimal = _in_its_own_frame(replayer, start, reduce(replayer.op, start, replayer.first_failing))
-    replayer.pair.refuse_if_reinstalled(minimal.verdict.side)
-    if old := known.covering(minimal):
-        return old
+    if known and known.covering(minimal):
+        return minimal
     named = replace(minimal.case, op=kind_of(minimal.case).name)
-    # People read the finding, so it reads one value where that is enough.
     shown = replace(named, only=failing_read(minimal))
-    confirmed = replayer.alone(minimal, shown, PATIENT) or replayer.alone(minimal, named, PATIENT)
+    return replayer.alone(minimal, shown, PATIENT) or replayer.alone(minimal, named, PATIENT)
+
+
+def _investigate_program(replayer: Replayer, failure: Failure, known: KnownFindings) -> Finding | None:
+    confirmed = minimal_program(replayer, failure, known)
+    replayer.pair.refuse_if_reinstalled(failure.verdict.side)
+    if confirmed and (old := known.covering(confirmed)):
+        return old
     if confirmed is None or (replayer.pair.shares_kernels and _is_eager_modes_own(replayer, confirmed)):
         return None
     confirmed = replayer.with_stack(confirmed)
     varies = confirmed.verdict.expected is not None and replayer.varies(confirmed, confirmed.verdict.side)
-    trigger = program_trigger(replayer, minimal, list(known.by_signature.values()))
+    trigger = program_trigger(replayer, confirmed, list(known.by_signature.values()))
     return with_observations(replayer.pair, replayer.op, name_finding(replayer, confirmed, trigger, varies))
 
 

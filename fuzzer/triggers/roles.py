@@ -83,8 +83,19 @@ def _through_the_graph(program: Case) -> Iterator[str]:
             users.update(others)
     if any(count > 1 for count in users.values()):
         yield "used twice"
-    used = {variable for step in program.steps for variable in step.operands.values()}
-    if any(len(step.results) > 1 and not used.issuperset(step.results) for step in program.steps):
+    if any(_leaves_a_result_out(program, place) for place, step in enumerate(program.steps) if step.role in PASSES):
         yield "unused result"
     if sum(step.role in PASSES for step in program.steps) > 1:
         yield "several passes"
+
+
+def _leaves_a_result_out(program: Case, place: int) -> bool:
+    """Whether the backward pass at this place reaches a call through only some of its results."""
+    reached = {receiver(program.steps[place])}
+    for step in reversed(program.steps[:place]):
+        through = reached.intersection(step.results or ([receiver(step)] if step.role == "write" else ()))
+        if 0 < len(through) < len(step.results):
+            return True
+        if through:
+            reached.update(step.operands.values())
+    return False

@@ -36,6 +36,8 @@ def file_name(details: Details, format: str) -> str:
 def exported(details: Details, format: str) -> str:
     if format == "json":
         return msgspec.json.format(msgspec.json.encode(details.as_json())).decode() + "\n"
+    if format == "config" and details.finding.case.steps:
+        raise InputError(f"finding {details.summary.id} is a program, and a line holds one call. Export a script.")
     if format == "config":
         return _config_line(details)
     if format == "markdown":

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzer.codegen.literals import values_literal
+from fuzzer.oracle.programs.values import failing_read
 from fuzzer.oracle.verdict import SIDES
 from opfuzz.actions.details import Details
 from strategies.model.case import Array
@@ -41,7 +42,10 @@ def compare(details: Details) -> Comparison | None:
         return Row(str(index), [_element(array, place) for array in (*arrays, expected)], place in wrong)
 
     what = f"Output {verdict.position + 1}" if verdict.position else "Output"
-    if verdict.kind == "gradient":
+    if failure.case.steps:
+        read = failing_read(failure)
+        what = f"Gradient of {read.variable}" if read.gradient else read.variable
+    elif verdict.kind == "gradient":
         inputs = list(details.op.differentiated(failure.case, integers=True))
         what = f"Gradient of {inputs[verdict.position]}" if 0 <= verdict.position < len(inputs) else "Gradient"
     return Comparison(what, [row(place) for place in shown], expected.size, len(wrong))

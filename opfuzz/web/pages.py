@@ -25,7 +25,7 @@ from storage.reports.alignment import load_alignment
 from storage.reports.heat_map import Heat, load_heat_map
 from storage.reports.overview import load_live, load_overview
 from storage.tables.findings import STATUSES
-from strategies.catalogue import OPERATORS
+from strategies.catalogue import BUILT_IN
 from strategies.errors import NotFoundError
 from strategies.model.dtypes import DTYPES
 from strategies.text import counted, printable_lines
@@ -50,7 +50,7 @@ _templates.filters.update(share=share, ulps=in_ulps)
 _templates.tests["web_address"] = lambda text: bool(text and URL.fullmatch(text))
 _templates.globals.update(KINDS=KINDS, STATUSES=STATUSES, SETTLED=SETTLED, DTYPES=DTYPES, DEVICES=DEVICES)
 _templates.globals.update(RANKS={rank.value: rank.name.lower().replace("_", " ") for rank in Rank}, MAX_NOTE=MAX_NOTE)
-_templates.globals.update(FAMILIES=sorted({op.family for op in OPERATORS.values()}))
+_templates.globals.update(FAMILIES=sorted({op.family for op in BUILT_IN.values()}))
 
 
 @dataclass(frozen=True)
@@ -90,8 +90,8 @@ class Site:
         heat_map = self.database.read(load_heat_map, subject, reference)
         untried = Heat(0, 0, dict.fromkeys(DTYPES, "untried"))
         families: dict[str, dict[str, Heat]] = {}
-        for name in dict.fromkeys([*OPERATORS, *heat_map.operators]):
-            family = OPERATORS[name].family if name in OPERATORS else "other"
+        for name in dict.fromkeys([*BUILT_IN, *heat_map.operators]):
+            family = BUILT_IN[name].family if name in BUILT_IN else "other"
             families.setdefault(family, {})[name] = heat_map.operators.get(name, untried)
         totals = Counter(state for ops in families.values() for op in ops.values() for state in op.dtypes.values())
         return self.render("coverage", heat_map=heat_map, families=families, totals=totals)

@@ -13,7 +13,7 @@ from fuzzer.explanation.rank import rank
 from fuzzer.findings.finding import Finding
 from storage.findings.groups import join_group
 from storage.tables.findings import EvidenceRow, FindingRow
-from strategies.catalogue import lookup
+from strategies.catalogue import OPERATORS, lookup
 from strategies.errors import InputError
 from strategies.model.program_kinds import PROGRAMS
 
@@ -71,7 +71,9 @@ def derive_all(session: Session) -> None:
 def _derive(session: Session, row: FindingRow, finding: Finding) -> None:
     found = causes(finding)
     row.rank, row.cause = int(rank(finding)), found[0]
-    row.family, row.ops, row.at_fault, row.basis = finding.family, [finding.op], finding.side, grounds(finding).basis
+    called = (step.call.op for step in finding.case.steps if step.call.op in OPERATORS)
+    row.family, row.ops = finding.family, list(dict.fromkeys(called)) or [finding.op]
+    row.at_fault, row.basis = finding.side, grounds(finding).basis
     row.source = msgspec.to_builtins(list(finding.locations))
     session.add(row)
     session.flush()

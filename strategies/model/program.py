@@ -129,13 +129,17 @@ def with_gradients(steps: Sequence[Step]) -> Iterator[frozenset[str]]:
             found.update(step.results)
 
 
-def switches_gradients_alike(program: Case) -> bool:
+def means_the_same_to_autograd(program: Case) -> bool:
     """Libraries mean the same by stopping the gradient of a result, and by asking for that of a constant.
 
-    They do not if one variable is switched twice. Paddle then has its history back, and PyTorch does not.
+    They do not if one variable is switched twice. Paddle then has its history back, and PyTorch does not. Nor do they
+    agree on which hooks run for the derivative of a tensor by itself.
     """
     switched = [receiver(step) for step in program.steps if step.role in ("track", "freeze")]
-    return len(set(switched)) == len(switched)
+    of_itself = (
+        step.role == "derivative" and len(set(step.operands.values())) < len(step.operands) for step in program.steps
+    )
+    return len(set(switched)) == len(switched) and not any(of_itself)
 
 
 def count_calls(program: Case) -> int:

@@ -69,10 +69,10 @@ class Builder:
             self._tracking.append(action_step(TRACK, {value.name: tensor}))
         return value
 
-    def upstream(self, of: Value) -> Value:
+    def upstream(self, of: Value, *, tracked: bool = False) -> Value:
         """An input that no step but a backward pass takes."""
         like = Tensor(of.like.dtype, of.like.shape, of.like.data)
-        return self.new_input(plain_values(like, like.shape))
+        return self.new_input(plain_values(like, like.shape), tracked=tracked)
 
     def act(self, action: Action, *operands: Value, results: Sequence[tuple[Array, Memory]] = ()) -> list[Value]:
         made = [self._result(like, memory) for like, memory in results]

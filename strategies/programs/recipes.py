@@ -90,7 +90,13 @@ def derivative(builder: Builder) -> None:
         again = chance(builder.draw, 50)
         # The result may be the upstream gradient itself, so it is never written.
         result = x.like, Memory(y.memory.sources if again else frozenset(), is_closed=True)
-        builder.act(actions.GRAD_WITH_GRAPH if again else actions.GRAD, y, x, builder.upstream(y), results=[result])
+        builder.act(
+            actions.GRAD_WITH_GRAPH if again else actions.GRAD,
+            y,
+            x,
+            builder.upstream(y, tracked=again),
+            results=[result],
+        )
 
 
 def detach(builder: Builder) -> None:

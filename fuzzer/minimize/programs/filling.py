@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from fuzzer.codegen.validate import is_valid
 from fuzzer.execution.probing import links_among
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.symptoms import same_failure, stable_detail
+from fuzzer.findings.symptoms import same_failure
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.triggers.facts import facts
@@ -79,8 +79,7 @@ def _shows(op: Operator, failure: Failure, rivals: Collection[Finding], trial: T
     if (found := same_failure(failure, trial)) is None:
         return False if trial.compared and not trial.verdicts else None
     own = facts(op, found.case)
-    is_taken = stable_detail(found) != stable_detail(failure) or any(rival.covers(found, own) for rival in rivals)
-    return None if is_taken else True
+    return None if any(rival.covers(found, own) for rival in rivals) else True
 
 
 def _with_other_blocks(program: Case, place: int) -> Iterator[tuple[str, Case]]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from msgspec.structs import replace
+
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.symptoms import same_failure
 from fuzzer.minimize.programs.filling import Filling, fillings
@@ -18,6 +20,7 @@ NAMED_OPERATORS = 8
 
 
 def program_trigger(replayer: Replayer, failure: Failure, rivals: Collection[Finding]) -> Trigger:
+    failure = replace(failure, trial=replace(failure.trial, case=replace(failure.case, only=None)))
     found = {key: fact for key, fact in facts(replayer.op, failure.case).items() if fact.kind != "calls"}
     roles = list(fillings(replayer, failure, rivals))
     # A role that no other operator could take, such as detaching, is a fact already.

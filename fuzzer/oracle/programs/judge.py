@@ -16,7 +16,7 @@ from strategies.catalogue import OPERATORS
 from strategies.catalogue.programs.blocks import BLOCKS
 from strategies.model.case import Array
 from strategies.model.operator import Operator
-from strategies.model.program import KEEPS_COPIES, PASSES, Reading, readings, receiver, switches_gradients_alike
+from strategies.model.program import KEEPS_COPIES, PASSES, Reading, means_the_same_to_autograd, readings, receiver
 from strategies.programs.edits import holding
 
 Conclusion = Verdict | Explained
@@ -131,7 +131,7 @@ class Inquest:
         if not all(fits(self._program.steps[place], values[place]) for place in places):
             return False
         steps = part(self._program, places)
-        return switches_gradients_alike(steps) and (yield from writes_are_defined(steps))
+        return means_the_same_to_autograd(steps) and (yield from writes_are_defined(steps))
 
     def _of_a_refusal(self) -> Inquiry[Conclusion | None]:
         """After a write to a tensor that it needs, a backward pass must raise or be right."""

@@ -67,4 +67,4 @@ def _shares(step: Step, addresses: Addresses) -> bool:
 def _is_left_open(step: Step, subject_shares: bool, reference_shares: bool) -> bool:
     if subject_shares == reference_shares:
         return False
-    return step.role != ("alias" if subject_shares else "copy")
+    return step.role not in (("alias",) if subject_shares else ("copy", "detach"))

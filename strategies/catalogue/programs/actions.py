@@ -54,12 +54,15 @@ def method(name: str, parameters: str, *body: str) -> tuple[str, ...]:
 
 
 def grad(name: str, option: str) -> Action:
+    """Where `y` does not depend on `x`, the gradient is 0."""
+
+    def spelling(function: str, module: str) -> Source:
+        call = f"[found] = {function}({{y}}, {{x}}, {{upstream}}, {option}=True, allow_unused=True)"
+        return source(call, f"{module}.zeros_like({{x}}) if found is None else found")
+
+    operands = "y x upstream"
     return Action(
-        name,
-        "derivative",
-        "y x upstream",
-        f"paddle.grad({{y}}, {{x}}, {{upstream}}, {option}=True)[0]",
-        f"torch.autograd.grad({{y}}, {{x}}, {{upstream}}, {option}=True)[0]",
+        name, "derivative", operands, spelling("paddle.grad", "paddle"), spelling("torch.autograd.grad", "torch")
     )
 
 
