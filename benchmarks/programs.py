@@ -83,10 +83,10 @@ def speed(folder: Path, _: float, seed: int) -> Iterator[str]:
                 fuzz(loop, seed, TIMED_PROGRAMS)
                 rate = loop.tally.cases / (cpu_seconds() - before)
             bare, compiling = (bare_rate(folder / "programs.jsonl", with_compiling=each) for each in (False, True))
-        yield (
-            f"{kind.name}: {rate:,.0f} per CPU second, {loop.tally.compared / loop.tally.cases:.0%} compared to their end."
-            f" The bare loop: {compiling:,.0f} ({compiling / rate:.1f}x), and {bare:,.0f} without compiling ({bare / rate:.1f}x)."
-        )
+        share = loop.tally.compared / loop.tally.cases
+        yield f"{kind.name}: {rate:,.0f} per CPU second, {share:.0%} compared to their end"
+        yield f"    the bare loop: {compiling:,.0f} ({compiling / rate:.1f}x)"
+        yield f"    without the time to compile them: {bare:,.0f} ({bare / rate:.1f}x)"
 
 
 def main() -> None:

@@ -47,4 +47,4 @@ def program_batches(pair: Pair, kind: Operator, seed: int) -> Iterator[list[Case
         dtype = subject.usual_dtype or random.choice(DTYPES)
         repertoire = learn_repertoire(pair, kind, random, max(int(programs * CALLS_PER_PROGRAM), FEWEST_CALLS), dtype)
         drawn = (draw_program(Tiny(random), kind, repertoire, gradients=gradients) for _ in range(programs))
-        yield [each for program in drawn if program for each in subject.in_modes(kind, program, random, 0) or [program]]
+        yield list(filter(None, drawn))

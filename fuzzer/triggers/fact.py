@@ -43,6 +43,7 @@ RELATIONS = {
     "two views": "a write to a view, then a use of another",
     "written view": "a write to a view",
     "overwritten operand": "a write to what an earlier call took",
+    "chain": "a call that takes another's result",
     "given twice": "one tensor given twice",
     "used twice": "a value used twice",
     "unused result": "an unused result",

@@ -67,12 +67,16 @@ def _relation(target: str, used: str, parents: dict[str, str]) -> str:
 
 def _through_the_graph(program: Case) -> Iterator[str]:
     owner, taken, users = owners(program), set[str](), Counter[str]()
+    from_calls = set[str]()
     for step in program.steps:
         given = [variable for name, variable in step.operands.items() if name != CONDITION]
         if step.within:
             yield "no_grad" if step.within == NO_GRAD else "control flow"
         if step.role not in CALLS or step.role == "derivative":
             continue
+        if step.role == "call" and not from_calls.isdisjoint(given):
+            yield "chain"
+        from_calls.update(step.results if step.role == "call" else ())
         if len({owner[each] for each in given}) < len(given):
             yield "given twice"
         if step.role == "write" and owner[receiver(step)] in taken:

@@ -28,7 +28,6 @@ FIRST_OPERATORS = 16  # if most of these fail, the rest are spared. Otherwise ea
 # Where each try costs a process or a graph, only a few operators are tried.
 FEW_OPERATORS = 6
 SAMPLED_CALLS = 25  # beside those of its own family, since there are hundreds
-ANY_SHARE = 0.5  # of those that were tried must fail, and then the operator is taken to make no difference
 
 
 class Filling(NamedTuple):
@@ -40,7 +39,10 @@ class Filling(NamedTuple):
 
     @property
     def is_free(self) -> bool:
-        return len(self.failing) > 1 and len(self.failing) >= ANY_SHARE * (len(self.failing) + len(self.passing))
+        """Whether the operator makes no difference: three quarters fail, or of many at least a clear majority."""
+        return len(self.failing) > 1 and len(self.passing) <= max(
+            len(self.failing) - FEW_OPERATORS, len(self.failing) // 3
+        )
 
 
 def fillings(replayer: Replayer, failure: Failure, rivals: Collection[Finding]) -> Iterator[Filling]:
@@ -69,7 +71,7 @@ def fillings(replayer: Replayer, failure: Failure, rivals: Collection[Finding]) 
             for operators in [every[:FEW_OPERATORS]] if is_costly else [every[:FIRST_OPERATORS], every, every]:
                 left = [op for op in operators if not {op.name, f"{op.name}_"} & set(filling.failing)]
                 filling = filled(filling, _with_other_operators(replayer, program, place, left, random))
-                if filling.is_free and len(filling.failing) >= FIRST_OPERATORS * ANY_SHARE:
+                if filling.is_free and len(filling.failing) >= FIRST_OPERATORS // 2:
                     break
         yield filling
 

@@ -25,7 +25,8 @@ BLOCKS = {
     "a for over a tensor's elements": ("for {i} in {on}.reshape([-1])[:3]:", "    if {i} > 0:", "        {body}"),
     "a while on a Python value": ("{i} = 0", "while {i} < 2:", "    {body}", "    {i} += 1"),
     "a while on a tensor": (_COUNT, "{i} = {n} * 0", "while {i} < {n}:", "    {body}", "    {i} = {i} + 1"),
-    "a break": (_COUNT, "for {i} in range(3):", "    if {n} <= {i}:", "        break", "    {body}"),
+    # A tracer cannot leave a loop over Python values on a tensor's condition, and says so.
+    "a break": (_COUNT, "for {i} in range({n} * 0 + 3):", "    if {n} <= {i}:", "        break", "    {body}"),
     "a continue": (_COUNT, "for {i} in range(3):", "    if {n} == {i}:", "        continue", "    {body}"),
     "a loop inside a loop": (_COUNT, "for {i} in range({n}):", "    for {more} in range({i}):", "        {body}"),
     "a list that a loop fills": (

@@ -1,0 +1,131 @@
+from collections import Counter
+from itertools import islice
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from benchmarks.programs import first_finding, python_with_fault
+from fuzzer.codegen.validate import validate
+from fuzzer.execution.pair import Pair
+from fuzzer.findings.known import KnownFindings
+from fuzzer.minimize.replay import Replayer
+from fuzzer.search.loop import Loop
+from fuzzer.search.programs import program_batches
+from fuzzer.targets.target import parse_pair
+from strategies.catalogue.programs.actions import ACTIONS
+from strategies.catalogue.programs.blocks import BLOCKS, looks_at_a_tensor
+from strategies.errors import InputError
+from strategies.model.case import Case, Read
+from strategies.model.program import count_calls
+from strategies.model.program_kinds import AUTOGRAD, CHAINS, CONTROL_FLOW, PROGRAMS, VIEWS
+from tests.cases import t
+from tests.engine import findings_of
+from tests.programs import LOST_WRITE, failure_of, program, step, tried
+
+
+@pytest.fixture(scope="module")
+def drawn(pair):
+    return {kind: [each for batch in islice(program_batches(pair, kind, 1), 3) for each in batch] for kind in PROGRAMS}
+
+
+@pytest.mark.parametrize("kind", PROGRAMS, ids=lambda kind: kind.name)
+def test_drawn_programs_are_valid_and_survive_storage(drawn, kind):
+    assert len(drawn[kind]) > 500
+    for each in drawn[kind]:
+        validate(kind, each)
+        assert 1 <= count_calls(each) <= 12
+    sample = drawn[kind][:20]
+    assert msgspec.json.decode(msgspec.json.encode(sample), type=list[Case]) == sample
+
+
+def test_every_action_and_every_block_is_drawn(drawn):
+    steps = [step for programs in drawn.values() for each in programs for step in each.steps]
+    assert {action.name for action in ACTIONS} <= {step.call.op for step in steps}
+    assert {step.within for step in steps} == {"", "no_grad", *BLOCKS}
+
+
+def test_a_seed_fixes_the_programs(pair, drawn):
+    assert next(program_batches(pair, CHAINS, 1))[:50] == drawn[CHAINS][:50]
+
+
+def test_most_programs_come_to_their_end_on_the_reference(pair, drawn):
+    for kind, programs in drawn.items():
+        statuses = Counter(each.status for each in pair.run_all(kind, programs[::4], "reference"))
+        assert statuses["returned"] > 0.85 * statuses.total(), kind
+
+
+def test_a_call_that_fails_alone_becomes_a_finding_of_its_operator(pair):
+    stored = []
+    loop = Loop(pair, KnownFindings(CHAINS))
+    loop.known_of = lambda op: KnownFindings(op, record=lambda finding: stored.append(finding) or finding)
+    chain = program(step("divide", "y1", x="x1", y="x2"), step("logsumexp", "y2", x="y1"), x1=t([1]), x2=t([0]))
+    loop.try_batch(Replayer(pair, CHAINS).settled([chain, chain]), None)
+    assert [(each.op, each.kind, each.case.steps) for each in stored] == [("logsumexp", "value", ())]
+    assert (loop.known.by_signature, loop.tally.hits) == ({}, {stored[0].signature: 2})
+
+
+def changed_step(place, **changes):
+    steps = list(LOST_WRITE.steps)
+    steps[place] = replace(steps[place], **changes)
+    return replace(LOST_WRITE, steps=tuple(steps))
+
+
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        changed_step(1, results=("y1; import os",)),
+        changed_step(1, operands={"x": "__import__('os')"}),
+        changed_step(1, operands={"x": "y2"}),
+        changed_step(1, operands={}),
+        changed_step(1, within="while True"),
+        changed_step(3, within="a break"),
+        changed_step(1, call=LOST_WRITE),
+        changed_step(1, call=Case("os.system", {"x": t([1])})),
+        replace(LOST_WRITE, args={"x1 = 1": t([1])}),
+        replace(LOST_WRITE, only=Read("print(1)")),
+        replace(LOST_WRITE, steps=()),
+        replace(LOST_WRITE, grad=True),
+        replace(LOST_WRITE, steps=LOST_WRITE.steps + LOST_WRITE.steps[-1:] * 100),
+    ],
+)
+def test_a_damaged_program_is_refused_before_it_becomes_source(damaged):
+    validate(VIEWS, LOST_WRITE)
+    with pytest.raises(InputError):
+        validate(VIEWS, damaged)
+
+
+@pytest.mark.parametrize("block", BLOCKS)
+def test_both_libraries_run_each_block_alike(pair, block):
+    doubling = step("scale", "y1", x="x1", scale=2.0, within=block, on="x2" if looks_at_a_tensor(block) else None)
+    trials = [tried(pair, program(doubling, x1=t([1]), x2=t(on))) for on in ([1, 2, 3], [-1, -2, 1])]
+    assert all(each.compared and not each.verdicts for each in trials)
+    assert any(each.subject.outputs[0].values > 1 for each in trials)
+
+
+@pytest.mark.slow
+def test_a_graph_is_judged_against_eager_mode():
+    with Pair(*parse_pair("paddle-static:cpu", None)) as pair:
+        steps = (step("scale", "y1", x="x1", scale=2.0, within="an if on a tensor", on="x1"), step("exp", "y2", x="y1"))
+        assert tried(pair, program(*steps, x1=t([1]))).compared
+        filling = step("scale", "y1", x="x1", scale=2.0, within="a list that a loop fills", on="x1")
+        assert failure_of(pair, program(filling, x1=t([1]))).verdict.symptom == ("rejects", "subject")
+        programs = next(program_batches(pair, CONTROL_FLOW, 1))
+        assert all(pair.can_run(CONTROL_FLOW, each) for each in programs)
+        assert not pair.can_run(VIEWS, LOST_WRITE)
+
+
+@pytest.mark.slow
+def test_pytorch_against_itself_has_no_finding():
+    with Pair(*parse_pair("torch:cpu", "torch:cpu")) as pair:
+        assert [each.title for kind in (VIEWS, AUTOGRAD, CHAINS) for each in findings_of(pair, kind, cases=2000)] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("fault", "need"),
+    [("`transpose` copies", "as the copy"), ("a removed hook runs", "a removed hook as the hook")],
+)
+def test_a_planted_fault_is_found_and_named(tmp_path, fault, need):
+    finding, _ = first_finding(f"torch:cpu@{python_with_fault(tmp_path, fault)}", 120, 1)
+    assert need in str(finding.trigger)
