@@ -3,7 +3,8 @@
     python -m benchmarks.programs [planted] [speed] [--seconds 30] [--seed 1]
 
 `planted` gives a PyTorch with one fault, against a plain one, so many seconds of programs. A fault counts once it has a
-finding that is a program. The baseline is the same search without a fault, which should find nothing.
+finding that is a program, and that the plain one does not have. The baseline is the same search without a fault,
+which should find nothing.
 `speed` times programs on Paddle, once their findings are known, beside a bare loop over the same programs.
 """
 
@@ -22,6 +23,7 @@ from benchmarks.timing import on_cores
 from fuzzer.execution.pair import Pair
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
+from fuzzer.minimize.recheck import replay
 from fuzzer.search.fuzzing import fuzz
 from fuzzer.search.loop import Loop
 from fuzzer.search.programs import PROGRAMS_PER_BATCH
@@ -55,12 +57,16 @@ def first_finding(subject: str, seconds: float, seed: int) -> tuple[Finding | No
 
 
 def planted(folder: Path, seconds: float, seed: int) -> Iterator[str]:
-    found = 0
+    found, plain = 0, Pair(*parse_pair("torch:cpu", "torch:cpu"))
     for name in FAULTS:
         finding, took = first_finding(f"torch:cpu@{python_with_fault(folder, name)}", seconds, seed)
+        if finding and replay(plain, finding).result == "stands":
+            yield f"FALSE: {finding.title}"
+            finding = None
         found += finding is not None
         shown = f"{count_calls(finding.case)} calls, {finding.kind}. {finding.trigger}" if finding else "NOT FOUND"
         yield f"{took:3.0f} s  {name}: {shown}"
+    plain.close()
     yield f"Of {len(FAULTS)} faults, {found} are found."
     finding, _ = first_finding("torch:cpu", seconds, seed)
     yield f"Without a fault: {finding.title if finding else 'nothing'}."

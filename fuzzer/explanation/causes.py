@@ -29,19 +29,23 @@ def causes(finding: Finding) -> list[str]:
             f"{kernel}: the last bits of its {'gradient' if finding.failure.verdict.kind == 'gradient' else 'result'}"
         ]
     if finding.case.steps:
-        return list(dict.fromkeys([*_where_it_stops(finding), _in_a_program(finding)]))
+        return list(dict.fromkeys([*_where_it_stops(finding), *_in_a_program(finding)]))
     if finding.wrapper:
         return [finding.wrapper]
     return list(dict.fromkeys([*_where_it_stops(finding), *_in_shared_code(finding), *_in_a_kernel(finding)]))
 
 
-def _in_a_program(finding: Finding) -> str:
-    """Its roles, and the operators that it needs. Which of two aliases is written, and which used, is one matter."""
+def _in_a_program(finding: Finding) -> Iterator[str]:
+    """The one operator that it needs, or else its roles. Which of two aliases is written does not matter."""
     found = {key: fact for key, fact in finding.facts_by_key.items() if fact.kind != "calls"}
+    needed = [[key.partition(":")[2] for key in keys] for keys in finding.trigger.clauses[0].one_of]
     if finding.kind == "gradient" and "role:view" in found and not found.keys().isdisjoint(ACROSS_VIEWS):
-        return "a write to one view of some memory, then the backward pass through another"
-    needed = [finding.facts_by_key[keys[0]].phrase for keys in finding.trigger.clauses[0].one_of]
-    return f"{' and '.join(needed) or 'programs'}: {finding.kind}{circumstances(worth_saying(found))}"
+        yield "a write to one view of some memory, then the backward pass through another"
+    elif len(needed) == 1 and len(needed[0]) <= 2:
+        yield from (f"{name} in a program: {finding.kind}" for name in needed[0])
+    else:
+        operators = " and ".join(names[0] for names in needed) or "a program"
+        yield f"{operators}: {finding.kind}{circumstances(worth_saying(found))}"
 
 
 def _where_it_stops(finding: Finding) -> Iterator[str]:

@@ -88,7 +88,8 @@ class Builder:
         for _ in range(TRIES if options else 0):
             link, name = options[number(self.draw, 0, len(options) - 1)]
             has_gradient = value.tracked and within != NO_GRAD
-            if suits(link) and not (has_gradient and link.backward == "differs"):
+            passes_it_on = link.backward != "differs" and name not in step_operator(link.call.op).gradients.constants
+            if suits(link) and (passes_it_on or not has_gradient):
                 return self.add(link, {name: value}, within)
         return None
 

@@ -10,6 +10,7 @@ from fuzzer.codegen.validate import is_valid
 from fuzzer.execution.probing import links_among
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.symptoms import same_failure
+from fuzzer.minimize.programs.plain_steps import NEW_INPUT
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.triggers.facts import facts
@@ -23,7 +24,7 @@ from strategies.model.program import CALLS, CONDITION
 from strategies.programs.edits import action_step, with_steps
 from strategies.programs.links import COMMON, Link, Purpose, draw_call, operators_for
 
-PURPOSES: dict[str, Purpose] = {"call": "call", "alias": "call", "view": "view", "copy": "view", "write": "write"}
+PURPOSES: dict[str, Purpose] = {"call": "call", "view": "view", "write": "write"}
 FIRST_OPERATORS = 16  # if most of these fail, the rest are spared. Otherwise each gets two more calls.
 # Where each try costs a process or a graph, only a few operators are tried.
 FEW_OPERATORS = 6
@@ -88,9 +89,9 @@ def _with_other_blocks(program: Case, place: int) -> Iterator[tuple[str, Case]]:
     step = program.steps[place]
     for block in BLOCKS:
         operands = {name: each for name, each in step.operands.items() if name != CONDITION}
-        operands |= {CONDITION: step.operands.get(CONDITION, "x0")} if looks_at_a_tensor(block) else {}
+        operands |= {CONDITION: step.operands.get(CONDITION, NEW_INPUT)} if looks_at_a_tensor(block) else {}
         other = replace(step, within=block, operands=operands)
-        yield block, _with(program, place, other, {"x0": Tensor.of([1, 2, -1], "float32")})
+        yield block, _with(program, place, other, {NEW_INPUT: Tensor.of([1, 2, -1], "float32")})
 
 
 def _with_other_actions(program: Case, place: int) -> Iterator[tuple[str, Case]]:

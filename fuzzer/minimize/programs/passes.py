@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from msgspec.structs import replace
 
 from fuzzer.minimize.call_passes import plainer_arguments
-from fuzzer.minimize.programs.plain_steps import is_plain, plainer_steps
+from fuzzer.minimize.programs.plain_steps import NEW_INPUT, is_plain, plainer_steps
 from strategies.catalogue import OPERATORS
 from strategies.catalogue.programs.actions import TRACK
 from strategies.catalogue.programs.blocks import BLOCKS, looks_at_a_tensor
@@ -47,7 +47,9 @@ def fewer_ties(op: Operator, program: Case) -> Iterator[Case]:
     for place, step in enumerate(program.steps):
         for name, tensor in step.call.tensors if step.results or step.role == "write" else ():
             if (variable := step.operands.get(name)) in seen and (step.role, variable) != ("write", receiver(step)):
-                yield _with(program, place, [replace(step, operands=step.operands | {name: "x0"})], {"x0": tensor})
+                untied, inputs = replace(step, operands=step.operands | {name: NEW_INPUT}), {NEW_INPUT: tensor}
+                yield _with(program, place, [untied], inputs)
+                yield _with(program, place, [action_step(TRACK, inputs), untied], inputs)
             seen |= {variable} - {None}
 
 
@@ -80,7 +82,10 @@ def plainer_calls(op: Operator, program: Case) -> Iterator[Case]:
         for call in (*usual, *plainer_arguments(own, step.call)):
             names = {CONDITION, *dict(call.tensors)}
             operands = {name: variable for name, variable in step.operands.items() if name in names}
-            yield _with(program, place, [replace(step, call=call, operands=operands)])
+            for results in dict.fromkeys(
+                (step.results, step.results[:-1] or step.results)
+            ):  # a shorter list gives fewer
+                yield _with(program, place, [replace(step, call=call, operands=operands, results=results)])
 
 
 STEP_PASSES = (fewer_steps, plainer_blocks, plainer_operators, fewer_ties, plainer_calls)

@@ -17,19 +17,24 @@ from strategies.model.edits import in_dtype
 from strategies.text import and_more
 
 NAMED_OPERATORS = 8
+# What fills these roles is opfuzz's own code, or the one call that there is. The role says all that a clause needs.
+OWN_ACTIONS = ("hook", "layer", "detach", "derivative")
+WORDINGS = {"alias": "{} sharing its operand's memory", "copy": "{} giving a copy"}
 
 
 def program_trigger(replayer: Replayer, failure: Failure, rivals: Collection[Finding]) -> Trigger:
     failure = replace(failure, trial=replace(failure.trial, case=replace(failure.case, only=None)))
     found = {key: fact for key, fact in facts(replayer.op, failure.case).items() if fact.kind != "calls"}
     roles = list(fillings(replayer, failure, rivals))
-    # A role that no other operator could take, such as detaching, is a fact already.
-    bound = [each for each in roles if not each.is_free and (each.passing or each.role not in ("detach", "derivative"))]
+    bound = [each for each in roles if not each.is_free and each.role not in OWN_ACTIONS]
     one_of = tuple(tuple(Fact("calls", value=name).key for name in each.failing) for each in bound)
     failing, passing = _dtypes(replayer, failure)
-    implied = {each.role for each in bound} | ({"backward"} if failure.verdict.kind == "gradient" else set())
+    particular = [each for each in roles if each.role in ("hook", "layer") and len(each.failing) == 1]
+    implied = {each.role for each in (*bound, *particular)}
+    implied |= {"backward"} if failure.verdict.kind == "gradient" else set()
     said = [fact for fact in worth_saying(found).values() if not (fact.kind == "role" and fact.value in implied)]
-    needs = [f"{_listed(each.failing)} as the {each.role}" for each in bound]
+    needs = [WORDINGS.get(each.role, f"{{}} as the {each.role}").format(_listed(each.failing)) for each in bound]
+    needs += (each.failing[0] for each in particular)
     needs += (fact.phrase for fact in sorted(said, key=lambda fact: fact.kind != "relation"))
     if passing:
         needs.append(f"dtype {' or '.join(failing)}")

@@ -12,7 +12,7 @@ from fuzzer.oracle.judge import is_specified, judge, plainly_agree
 from fuzzer.oracle.tolerance import coarsest, differing, rounding_tolerance
 from fuzzer.oracle.verdict import Inquiry
 from fuzzer.targets.outcome import Outcome
-from strategies.catalogue import OPERATORS
+from strategies.catalogue import OPERATORS, step_operator
 from strategies.catalogue.programs.actions import GRAD_WITH_GRAPH, HESSIAN
 from strategies.model.case import VIEWS, Array, Case
 from strategies.model.edits import relaid
@@ -69,6 +69,8 @@ def first_failing(calls: Sequence[Case], subjects: Sequence[Outcome] = ()) -> In
 
 def explain_gradient(program: Case, places: Sequence[int], sides: tuple[Values, Values]) -> Inquiry[Explained | None]:
     """Each side takes each call's gradient at its own values, which may lie on the two sides of a kink."""
+    if any(_differentiates_a_constant(program, place) for place in places):
+        return Explained()
     ours, theirs = (list(calls_alone(program, places, values, backward=True)) for values in sides)
     if len(ours) != len(theirs):
         return Explained()
@@ -82,6 +84,12 @@ def explain_gradient(program: Case, places: Sequence[int], sides: tuple[Values, 
             return Explained()
     failing = yield from first_failing([each for _, *likes in ours for each in likes])
     return Explained(failing) if failing else None
+
+
+def _differentiates_a_constant(program: Case, place: int) -> bool:
+    """A label, say, has a gradient in one library and none in the other."""
+    step, tracked = program.steps[place], list(with_gradients(program.steps))[place]
+    return any(step.operands.get(name) in tracked for name in step_operator(step.call.op).gradients.constants)
 
 
 def gradients_agree(call: Case, subject: Outcome, reference: Outcome) -> bool:

@@ -45,9 +45,10 @@ def _addresses(program: Case, outcome: Outcome) -> Iterator[Addresses]:
 
 
 def _of_elements(place: Array) -> list[int]:
+    """An empty tensor counts as lying at its start, since a library may refuse it as overlapping all the same."""
     start, size, *rest = place.values.tolist()
     shape, strides = rest[: len(rest) // 2], rest[len(rest) // 2 :]
-    return [start + size * int(np.dot(index, strides)) for index in np.ndindex(*shape)]
+    return [start + size * int(np.dot(index, strides)) for index in np.ndindex(*shape)] or [start]
 
 
 def _overlaps(step: Step, addresses: Addresses) -> bool:

@@ -4,9 +4,11 @@ from msgspec.structs import replace
 
 from fuzzer.oracle.verdict import Failure, Inquiry
 from fuzzer.targets.outcome import Outcome
-from strategies.model.case import Array, Case, Read, Step
-from strategies.model.program import PASSES, Reading, leading_to, readings
+from strategies.model.case import Array, Case, Read, Step, Tensor
+from strategies.model.edits import plain_values
+from strategies.model.program import PASSES, Reading, leading_to, readings, receiver
 from strategies.programs.edits import holding, with_steps
+from strategies.programs.links import signature
 
 
 def values_before_each_step(program: Case, outcome: Outcome) -> list[dict[str, Array]]:
@@ -23,25 +25,40 @@ def values_before_each_step(program: Case, outcome: Outcome) -> list[dict[str, A
 def settling(program: Case) -> Inquiry[Case]:
     """The program with the reference's values as its stand-ins. New ones can change a mapping, and so the values."""
     whole = replace(program, only=None, repeat=1)
-    values = [dict[str, Array](program.tensors)] * len(program.steps)
-    for _ in program.steps:
-        whole = _holding(whole, values)
+    for _ in range(len(program.steps) + 1):
         [outcome] = yield "reference", [whole]
         values = values_before_each_step(whole, outcome)
-        if all(map(fits, whole.steps, values)):
+        was_right = all(map(fits, whole.steps, values))
+        whole = _holding(whole.with_args(_following_inputs(whole, values)), values)
+        if was_right:
             break
-    return replace(program, steps=_holding(whole, values).steps)
+    return replace(program, args=whole.args, steps=whole.steps)
+
+
+def _following_inputs(program: Case, values: list[dict[str, Array]]) -> dict[str, Tensor]:
+    """An input that was like its step's first operand, as an upstream gradient is, changes with that."""
+    changed, inputs = {}, dict(program.tensors)
+    for step, known in zip(program.steps, values, strict=False):
+        before, now = step.call.receiver[1], known.get(receiver(step))
+        for name, stand_in in step.call.tensors if now and receiver(step) not in inputs else ():
+            given = inputs.get(variable := step.operands.get(name, ""))
+            if now and given and signature(now) != signature(given) == signature(stand_in) == signature(before):
+                changed[variable] = plain_values(given.holding(0, now.dtype), now.shape)
+    return changed
 
 
 def _holding(program: Case, values: list[dict[str, Array]]) -> Case:
-    steps = (replace(step, call=holding(step, known)) for step, known in zip(program.steps, values, strict=False))
+    inputs = {name: tensor for name, tensor in program.tensors if values[0][name] != tensor}
+    steps = (
+        replace(step, call=holding(step, known | inputs)) for step, known in zip(program.steps, values, strict=False)
+    )
     return replace(program, steps=tuple(steps))
 
 
 def fits(step: Step, values: dict[str, Array]) -> bool:
     """A mapping may depend on dtypes and shapes, so a step is only defined on values that have its stand-ins'."""
     given = ((values.get(step.operands.get(name, "")), stand_in) for name, stand_in in step.call.tensors)
-    return all(not array or (array.dtype, array.shape) == (like.dtype, like.shape) for array, like in given)
+    return all(not array or signature(array) == signature(like) for array, like in given)
 
 
 def places_behind(program: Case, reading: Reading) -> list[int]:

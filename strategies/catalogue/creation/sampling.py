@@ -98,7 +98,14 @@ def dropout(name: str, strategy: Arguments, bounds: Callable[[Args], Bounds | No
 
     options = {"p": (0.5, 0.0, 0.25, 1.0), "training": (True, False)} | traits.pop("options", {})
     return sampling(
-        f"nn.functional.{name}", strategy, torch, bounds, options=options, unspecified=is_out_of_scale, **traits
+        f"nn.functional.{name}",
+        strategy,
+        torch,
+        bounds,
+        options=options,
+        unspecified=is_out_of_scale,
+        sharing="either",  # where nothing is dropped
+        **traits,
     )
 
 

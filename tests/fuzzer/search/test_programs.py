@@ -124,7 +124,7 @@ def test_pytorch_against_itself_has_no_finding():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "need"),
-    [("`transpose` copies", "as the copy"), ("a removed hook runs", "a removed hook as the hook")],
+    [("`transpose` copies", "giving a copy"), ("a removed hook runs", "a removed hook")],
 )
 def test_a_planted_fault_is_found_and_named(tmp_path, fault, need):
     finding, _ = first_finding(f"torch:cpu@{python_with_fault(tmp_path, fault)}", 120, 1)
