@@ -174,7 +174,8 @@ class Pair:
         trials = self._judged(op, runs, is_known)
         if self._succeeds_the_reference:
             trials = [_with_lost_support(op, trial) for trial in trials]
-        if self._are_twins:
+        # The reference runs a program's writes in a safer way. What that alone changes is no difference of two builds.
+        if self._are_twins or (isinstance(op, ProgramKind) and self.backends[0] is self.backends[1]):
             trials = self._without_shared_faults(op, trials)
         return [trial if trial.case.ulps is None else with_precision(op, trial) for trial in trials]
 

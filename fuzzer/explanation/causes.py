@@ -11,6 +11,7 @@ from fuzzer.findings.symptoms import stable_detail, wrong_values
 from fuzzer.triggers.fact import ACROSS_VIEWS, worth_saying
 from fuzzer.triggers.facts import LARGE
 from strategies.model.dtypes import CATEGORY, COMPLEX, INEXACT
+from strategies.model.program import SHARING
 
 # One template serves each number of axes, both directions, and the forms with indices or in place.
 KERNEL_VARIANT = re.compile(
@@ -41,8 +42,11 @@ def _in_a_program(finding: Finding) -> Iterator[str]:
     needed = [[key.partition(":")[2] for key in keys] for keys in finding.trigger.clauses[0].one_of]
     if finding.kind == "gradient" and "role:view" in found and not found.keys().isdisjoint(ACROSS_VIEWS):
         yield "a write to one view of some memory, then the backward pass through another"
+    elif finding.side == "reference":  # its mappings hide which of its own operators a step reaches
+        roles = {key: fact for key, fact in found.items() if fact.kind == "role" and fact.value not in SHARING}
+        yield f"the reference: {finding.kind}{circumstances(roles)}"
     elif len(needed) == 1 and len(needed[0]) <= 2:
-        yield from (f"{name} in a program: {finding.kind}" for name in needed[0])
+        yield from (f"{name} in a program{': crash' if finding.kind == 'crash' else ''}" for name in needed[0])
     else:
         operators = " and ".join(names[0] for names in needed) or "a program"
         yield f"{operators}: {finding.kind}{circumstances(worth_saying(found))}"

@@ -41,7 +41,7 @@ def reduce(op: Operator, failure: Failure, first_failing: FirstFailing) -> Failu
         tried.add(key)
         if highest_rank(case) < min(op.arguments.rank, highest_rank(failure.case)):
             return False  # the reference may take an image without a batch, say, which the subject never claimed to
-        if case.steps and not is_valid(op, case):
+        if failure.case.steps and not is_valid(op, case):
             return False
         return all(key in allowed or fact.kind == "calls" for key, fact in facts(op, case).items())
 

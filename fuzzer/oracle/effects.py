@@ -56,6 +56,8 @@ def lost_beside_the_reference(op: Operator, trial: Trial) -> tuple[Verdict, ...]
 def lacks_support(trial: Trial, kind: Kind) -> bool:
     """Whether it looks as a lost call or a lost derivative does, and so gets no verdict from the oracle alone."""
     outcome = trial.subject
+    if trial.case.steps:
+        return False
     if kind == "gradient":
         return (
             outcome.status == "returned" and not outcome.gradients and bool(outcome.reading.excuse or not outcome.error)

@@ -169,6 +169,7 @@ _IMPLIED_BY = {
     "ties": ("expanded", "many"),
     "rank>=2": ("rank>=3", "transposed"),
     **{f"rank>={rank}": (f"rank>={rank + 1}",) for rank in range(3, 6)},
+    "relation:used twice": ("relation:given twice",),
     "relation:written view": ACROSS_VIEWS,
     "role:view": (*ACROSS_VIEWS, "relation:written view"),
     "role:write": (*ACROSS_VIEWS, "relation:written view", "relation:overwritten operand", KEEPS_COPIES.key),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from fuzzer.triggers.fact import Fact, Facts, by_key
 from strategies.catalogue import OPERATORS
+from strategies.catalogue.programs.actions import HESSIAN, JACOBIAN
 from strategies.catalogue.programs.blocks import BLOCKS
 from strategies.model.case import Case, Step
 from strategies.model.program import CALLS, CONDITION, NO_GRAD, PASSES, SHARING, owners, receiver
@@ -82,14 +83,15 @@ def _through_the_graph(program: Case) -> Iterator[str]:
         if step.role == "write" and owner[receiver(step)] in taken:
             yield "overwritten operand"
         if step.role not in SHARING:
-            others = set(given) - {receiver(step)} if step.role == "write" else set(given)
+            others = [each for each in given if (step.role, each) != ("write", receiver(step))]
             taken.update(owner[each] for each in others)
             users.update(others)
     if any(count > 1 for count in users.values()):
         yield "used twice"
     if any(_leaves_a_result_out(program, place) for place, step in enumerate(program.steps) if step.role in PASSES):
         yield "unused result"
-    if sum(step.role in PASSES for step in program.steps) > 1:
+    by_rows = any(step.call.op in (JACOBIAN.name, HESSIAN.name) for step in program.steps)
+    if by_rows or sum(step.role in PASSES for step in program.steps) > 1:
         yield "several passes"
 
 

@@ -129,19 +129,6 @@ def with_gradients(steps: Sequence[Step]) -> Iterator[frozenset[str]]:
             found.update(step.results)
 
 
-def means_the_same_to_autograd(program: Case) -> bool:
-    """Libraries mean the same by stopping the gradient of a result, and by asking for that of a constant.
-
-    They do not if one variable is switched twice. Paddle then has its history back, and PyTorch does not. Nor do they
-    agree on which hooks run for the derivative of a tensor by itself.
-    """
-    switched = [receiver(step) for step in program.steps if step.role in ("track", "freeze")]
-    of_itself = (
-        step.role == "derivative" and len(set(step.operands.values())) < len(step.operands) for step in program.steps
-    )
-    return len(set(switched)) == len(switched) and not any(of_itself)
-
-
 def count_calls(program: Case) -> int:
     """As in a single call's case, asking for a gradient and the backward pass do not count."""
     return sum(step.role in CALLS for step in program.steps)

@@ -25,7 +25,9 @@ class Memory:
 
     sources: frozenset[str] = frozenset()  # the leaves that its gradient reaches
     is_leaf: bool = False  # of the graph, so that only a write under `no_grad` is allowed
-    is_closed: bool = False  # the sides may differ in what they share of it, or PyTorch refuses to track a write
+    # No step writes it: the sides may differ in what they share of it, PyTorch would refuse, or it holds the indices
+    # that a backward pass trusts.
+    is_closed: bool = False
 
 
 @dataclass(eq=False)
@@ -117,7 +119,10 @@ class Builder:
             target.memory.sources |= sources
             return []
         if link.role not in SHARING:
-            return [self._result(each, Memory(sources) if each.dtype in INEXACT else Memory()) for each in link.results]
+            return [
+                self._result(each, Memory(sources) if each.dtype in INEXACT else Memory(is_closed=bool(sources)))
+                for each in link.results
+            ]
         target.memory.is_closed |= link.sharing_is_open or (len(link.results) > 1 and self._tracks)
         return [self._result(each, target.memory) for each in link.results]
 

@@ -68,3 +68,8 @@ def holding(step: Step, values: Mapping[str, Array]) -> Case:
         return Tensor(array.dtype, array.shape, array.data, role=stand_in.role) if array else stand_in
 
     return step.call.map_tensors(real)
+
+
+def data_of(step: Step) -> dict[str, Tensor]:
+    """Its variables that hold data, each with its stand-in."""
+    return {step.operands[name]: t for name, t in step.call.tensors if name in step.operands and t.role == "data"}

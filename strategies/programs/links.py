@@ -87,6 +87,7 @@ def pick_operator(random: Random, purpose: Purpose) -> Operator:
 def draw_call(random: Random, op: Operator, purpose: Purpose, dtype: str, shape: Shape | None) -> Case | None:
     """A valid call, on a first operand of that shape if the operator takes one. None if it is not tiny."""
     args = valid_arguments(Tiny(random, shape), op)
+    args.pop("requires_grad", None)  # only a step of its own asks for a gradient
     if any(math.prod(each.shape) > MOST_ELEMENTS for each in placeholders(args)):
         return None
     scalars = [name for name, drawn in args.items() if isinstance(drawn, Operand) and drawn.scalar]

@@ -21,8 +21,8 @@ from strategies.catalogue.programs.blocks import BLOCKS, looks_at_a_tensor
 from strategies.model.case import Case, Step, Tensor
 from strategies.model.operator import Operator
 from strategies.model.program import CALLS, CONDITION
-from strategies.programs.edits import action_step, with_steps
-from strategies.programs.links import COMMON, Link, Purpose, draw_call, operators_for
+from strategies.programs.edits import action_step, data_of, with_steps
+from strategies.programs.links import COMMON, Link, Purpose, draw_call, operators_for, signature
 
 PURPOSES: dict[str, Purpose] = {"call": "call", "view": "view", "write": "write"}
 FIRST_OPERATORS = 16  # if most of these fail, the rest are spared. Otherwise each gets two more calls.
@@ -96,7 +96,7 @@ def _with_other_blocks(program: Case, place: int) -> Iterator[tuple[str, Case]]:
 
 def _with_other_actions(program: Case, place: int) -> Iterator[tuple[str, Case]]:
     step = program.steps[place]
-    tensors = {step.operands[name]: t for name, t in step.call.tensors if name in step.operands and t.role == "data"}
+    tensors = data_of(step)
     for action in ACTIONS:
         fits = LAYERS.get(action, 1) == max(len(step.results), 1) and len(action.arguments.positional) <= len(tensors)
         if action.role == step.role != "derivative" and fits:
@@ -113,7 +113,8 @@ def _with_other_operators(
     for link in links_among(replayer.pair, [call for call in drawn if call and call.receiver[1].shape == first.shape]):
         if link.role == step.role and not link.sharing_is_open and link.backward != "differs":
             other, inputs = _in_its_place(step, link)
-            yield operator_name(other), _with(program, place, other, inputs)
+            if data_of(other).keys() >= data_of(step).keys():  # one that takes fewer has another role
+                yield operator_name(other), _with(program, place, other, inputs)
 
 
 def _candidates(random: Random, purpose: Purpose, own: Operator) -> list[Operator]:
@@ -129,11 +130,11 @@ def _candidates(random: Random, purpose: Purpose, own: Operator) -> list[Operato
 def _in_its_place(step: Step, link: Link) -> tuple[Step, dict[str, Tensor]]:
     """It gets the step's operands, in order, as far as they fit. Its other tensors become inputs."""
     spare = [(step.operands[name], t) for name, t in step.call.tensors if name in step.operands and t.role == "data"]
-    operands, inputs = {}, {}
+    operands, inputs, broadcasts = {}, {}, step_operator(link.call.op).arguments.broadcasts
     for name, tensor in link.call.tensors:
         if tensor.layout == "scalar":
             continue
-        if tensor.role == "data" and spare and (spare[0][1].dtype, spare[0][1].shape) == (tensor.dtype, tensor.shape):
+        if tensor.role == "data" and spare and (broadcasts or signature(spare[0][1]) == signature(tensor)):
             operands[name] = spare.pop(0)[0]
         else:
             operands[name] = f"new {name}"

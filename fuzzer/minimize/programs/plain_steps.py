@@ -8,7 +8,7 @@ from strategies.catalogue.programs import actions
 from strategies.model.case import Argument, Case, Form, Step, Tensor
 from strategies.model.edits import plain_values
 from strategies.model.program import CONDITION, receiver
-from strategies.programs.edits import action_step
+from strategies.programs.edits import action_step, data_of
 
 ONE = Tensor.of(1, "int64").laid_out("scalar")
 NEW_INPUT = "x0"
@@ -26,7 +26,7 @@ PLAIN_ACTIONS = {
     "hook": actions.HOOKS,
     "layer": tuple(action for action, results in actions.LAYERS.items() if results == 1),
     "backward": (actions.BACKWARD_OF_SUM,),
-    "derivative": (actions.BACKWARD_OF_SUM, actions.BACKWARD),
+    "derivative": (actions.BACKWARD_OF_SUM, actions.BACKWARD, actions.GRAD),
 }
 
 
@@ -48,25 +48,25 @@ def _form(step: Step) -> object:
 
 
 def _plain_steps(step: Step) -> Iterator[tuple[Step, dict[str, Tensor]]]:
-    tensors = {step.operands[name]: t for name, t in step.call.tensors if name in step.operands and t.role == "data"}
+    tensors = data_of(step)
     first, condition = receiver(step), {name: each for name, each in step.operands.items() if name == CONDITION}
 
     def calling(op: str, form: Form, operands: dict[str, str], given: dict[str, Argument]) -> Step:
         call = Case(op, {**{name: tensors[each] for name, each in operands.items()}, **given}, form)
         return replace(step, call=call, operands=operands | condition, results=step.results[:1])
 
+    like_the_first = {NEW_INPUT: plain_values(tensors[first], tensors[first].shape)}
     for action in PLAIN_ACTIONS.get(step.role, ()):
-        if action.role != "backward":
-            yield action_step(action, tensors, *step.results[:1]), {}
-        else:
-            upstream = {NEW_INPUT: plain_values(tensors[first], tensors[first].shape)}
-            yield action_step(action, {first: tensors[first]} | upstream), upstream
+        has_upstream = "upstream" in action.arguments.positional
+        own = dict(list(tensors.items())[: len(action.arguments.positional) - has_upstream])
+        results = () if action.role == "backward" else step.results[:1]
+        yield action_step(action, own | like_the_first if has_upstream else own, *results), like_the_first
     for op, form, given in PLAIN_CALLS.get(step.role, ()):
         yield from (
             (calling(op, form, {"x": each}, given), {}) for each in (tensors if step.role == "call" else [first])
         )
     others = [each for name, each in step.operands.items() if each in tensors and name != step.call.receiver[0]]
-    inputs = {} if others else {NEW_INPUT: plain_values(tensors[first], tensors[first].shape)}
+    inputs = {} if others else like_the_first
     tensors |= inputs
     for op, form in PLAIN_CALLS_OF_TWO.get(step.role, ()) if others or step.role == "write" else ():
         yield from ((calling(op, form, {"x": first, "y": other}, {}), inputs) for other in others or inputs)

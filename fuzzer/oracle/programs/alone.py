@@ -13,7 +13,7 @@ from fuzzer.oracle.tolerance import coarsest, differing, rounding_tolerance
 from fuzzer.oracle.verdict import Inquiry
 from fuzzer.targets.outcome import Outcome
 from strategies.catalogue import OPERATORS, step_operator
-from strategies.catalogue.programs.actions import GRAD_WITH_GRAPH, HESSIAN
+from strategies.catalogue.programs.actions import SECOND_ORDER
 from strategies.model.case import VIEWS, Array, Case
 from strategies.model.edits import relaid
 from strategies.model.program import NO_GRAD, SHARING, owners, with_gradients
@@ -32,7 +32,7 @@ def calls_alone(program: Case, places: Sequence[int], values: Values, *, backwar
     """For each step that calls an operator: that call, and then its likes with the strides that it may have met."""
     owner, tracked = owners(program), list(with_gradients(program.steps))
     viewed = {each for step in program.steps if step.role in SHARING for each in step.operands.values()}
-    twice = any(program.steps[place].call.op in (GRAD_WITH_GRAPH.name, HESSIAN.name) for place in places)
+    twice = any(program.steps[place].call.op in SECOND_ORDER for place in places)
     picks_inputs = any(program.steps[place].role == "derivative" for place in places)
     for place in places:
         step = program.steps[place]

@@ -7,6 +7,7 @@ from fuzzer.oracle.arbitration import BIG_ERROR, Dispute, Presumption, arbitrate
 from fuzzer.oracle.judge import is_excused, judge
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.programs.alone import Explained, calls_alone, explain_gradient, first_failing, is_close
+from fuzzer.oracle.programs.conventions import is_left_to_convention
 from fuzzer.oracle.programs.memory import writes_are_defined
 from fuzzer.oracle.programs.values import fits, part, places_behind, places_behind_a_refusal, values_before_each_step
 from fuzzer.oracle.tolerance import coarsest, differing, magnitude, rounding_tolerance
@@ -16,7 +17,7 @@ from strategies.catalogue import OPERATORS
 from strategies.catalogue.programs.blocks import BLOCKS
 from strategies.model.case import Array
 from strategies.model.operator import Operator
-from strategies.model.program import KEEPS_COPIES, PASSES, Reading, means_the_same_to_autograd, readings, receiver
+from strategies.model.program import KEEPS_COPIES, PASSES, Reading, readings, receiver
 from strategies.programs.edits import holding
 
 Conclusion = Verdict | Explained
@@ -131,7 +132,7 @@ class Inquest:
         if not all(fits(self._program.steps[place], values[place]) for place in places):
             return False
         steps = part(self._program, places)
-        return means_the_same_to_autograd(steps) and (yield from writes_are_defined(steps))
+        return not is_left_to_convention(steps) and (yield from writes_are_defined(steps))
 
     def _of_a_refusal(self) -> Inquiry[Conclusion | None]:
         """After a write to a tensor that it needs, a backward pass must raise or be right."""

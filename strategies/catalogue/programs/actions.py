@@ -90,6 +90,7 @@ HESSIAN = Action(
     "paddle.autograd.hessian({y}.sum(), {x})[:]",
     rows("torch.autograd.grad({y}.sum(), {x}, create_graph=True)[0]"),
 )
+SECOND_ORDER = (GRAD_WITH_GRAPH.name, HESSIAN.name)
 HOOKS = (
     Action("a hook that doubles", "hook", "x", "{x}.register_hook(lambda grad: grad * 2)"),
     Action("a hook that adds", "hook", "x", "{x}.register_hook(lambda grad: grad * 2 + 1)"),
