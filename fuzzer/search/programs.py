@@ -35,7 +35,12 @@ def learn_repertoire(pair: Pair, kind: Operator, random: Random, calls: int, dty
             purpose: Purpose = purposes[number % len(purposes)]
             drawn.append(draw_call(random, pick_operator(random, purpose), purpose, *random.choice(wanted)))
         repertoire.add(links_among(pair, list(filter(None, drawn))))
-        given = Counter(signature(each) for link in repertoire.links for each in link.results)
+        # A view is there to be used, so its shape counts for more.
+        given = Counter(
+            signature(each)
+            for link in repertoire.links
+            for each in link.results[:1] * (1 if link.role == "call" else 3)
+        )
         wanted = sorted(given, key=lambda each: -given[each] / (1 + 4 * tried[each]))[:SIGNATURES_PER_WAVE] or wanted
     return repertoire
 

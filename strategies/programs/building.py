@@ -62,6 +62,10 @@ class Builder:
         fitting = [value for value in reversed(self.values) if suits(value)]
         return (fitting[0] if not chance(self.draw, 55) else choice(self.draw, fitting)) if fitting else None
 
+    def leads_on(self, link: Link) -> bool:
+        """Whether some call takes its result."""
+        return any(self._repertoire.taking("call", signature(each)) for each in link.results[:1])
+
     def new_input(self, tensor: Tensor, *, tracked: bool = False) -> Value:
         tracked = tracked and self._tracks and tensor.dtype in INEXACT
         name = f"x{len(self._inputs) + 1}"

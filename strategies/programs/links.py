@@ -29,6 +29,8 @@ COMMON = {
     "write": ("Tensor.__setitem__", "Tensor.__setitem__", "add", "multiply", "scale", "Tensor.zero_", "Tensor.fill_"),
 }
 COMMON_SHARE = 0.3
+SUSPECT_WEIGHT = 3
+MOVER_SHARE = 0.25  # among views: calls that should copy, and are tempted not to where they have nothing to move
 
 
 class Link(NamedTuple):
@@ -54,7 +56,9 @@ class Repertoire:
             purpose: Purpose = "call" if link.role == "call" else "write" if link.role == "write" else "view"
             for name in open_operands(link.call)[: None if purpose == "call" else 1]:
                 if purpose == "call" or name == link.call.receiver[0]:
-                    self._taking[purpose, signature(dict(link.call.tensors)[name])].append((link, name))
+                    # A link that shares when it should not, or the reverse, is rare, and shows only beside a write.
+                    weight = SUSPECT_WEIGHT if link.role in ("alias", "copy") else 1
+                    self._taking[purpose, signature(dict(link.call.tensors)[name])] += [(link, name)] * weight
 
     def taking(self, purpose: Purpose, given: Signature) -> Sequence[tuple[Link, str]]:
         """Each with the name of its tensor that such a value can be."""
@@ -80,8 +84,14 @@ def operators_for(purpose: Purpose) -> list[Operator]:
 
 
 def pick_operator(random: Random, purpose: Purpose) -> Operator:
-    is_common = random.random() < COMMON_SHARE
-    return OPERATORS[random.choice(COMMON[purpose])] if is_common else random.choice(operators_for(purpose))
+    if (chance := random.random()) < COMMON_SHARE:
+        return OPERATORS[random.choice(COMMON[purpose])]
+    return random.choice(_movers() if purpose == "view" and chance > 1 - MOVER_SHARE else operators_for(purpose))
+
+
+@cache
+def _movers() -> list[Operator]:
+    return [op for op in operators_for("call") if op.results.only_moves]
 
 
 def draw_call(random: Random, op: Operator, purpose: Purpose, dtype: str, shape: Shape | None) -> Case | None:

@@ -20,7 +20,7 @@ from strategies.programs.links import Link, Purpose, Repertoire, signature
 
 Move = Callable[[Builder], object]
 
-LENGTHS = (2, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 8, 10, 12)
+LENGTHS = (2, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 8, 9, 11)  # the last move may add one more call
 
 
 def call(builder: Builder, within: str = "") -> None:
@@ -46,6 +46,20 @@ def write(builder: Builder) -> None:
         _copy_into(builder, value)
     elif value:
         builder.apply("write", value, NO_GRAD if value.memory.is_leaf or chance(builder.draw, 5) else "")
+
+
+def overwrite(builder: Builder) -> None:
+    """A call, then a write to what its backward pass may need: its operand or its result."""
+    operand = _tracked(builder, lambda each: not each.memory.is_closed)
+    if operand and (results := builder.apply("call", operand)) and results[0].tracked:
+        target = choice(builder.draw, (operand, results[0]))
+        builder.apply("write", target, NO_GRAD if target.memory.is_leaf else "")
+        builder.act(actions.BACKWARD, results[0], builder.upstream(results[0]))
+
+
+def call_on_a_view(builder: Builder) -> None:
+    if (value := builder.pick()) and (views := builder.apply("view", value, suits=builder.leads_on)):
+        builder.apply("call", choice(builder.draw, views))
 
 
 def _copy_into(builder: Builder, value: Value) -> None:
@@ -169,12 +183,12 @@ RECIPES: dict[Operator, Recipe] = {
         ("call", "call", "write"),
         (
             *(call,) * 6,
-            *(write, write, write, backward, backward, derivative, derivative, hook, hook, layer, layer),
+            *(write, write, overwrite, backward, backward, derivative, derivative, hook, hook, layer, layer),
             *(detach, freeze, track, retain, clear, lambda builder: call(builder, NO_GRAD)),
         ),
         gradient_percent=100,
     ),
-    kinds.CHAINS: Recipe(("call", "call", "call", "view"), (call, call, call, view)),
+    kinds.CHAINS: Recipe(("call", "call", "call", "view"), (call, call, call_on_a_view, view)),
     kinds.CONTROL_FLOW: Recipe(("call",), (in_a_block, in_a_block, call), first=(in_a_block,), gradient_percent=50),
 }
 
@@ -184,7 +198,7 @@ def draw_program(draw: Draw, kind: Operator, repertoire: Repertoire, *, gradient
     recipe = RECIPES[kind]
     tracks = gradients and chance(draw, recipe.gradient_percent)
     builder, length = Builder(draw, repertoire, tracks=tracks), choice(draw, LENGTHS)
-    if (opening := _opening(draw, repertoire, tracks)) is None:
+    if (opening := _opening(builder, repertoire, tracks)) is None:
         return None
     builder.add(opening, {})
     for move in (*recipe.first, *(choice(draw, recipe.moves) for _ in range(2 * length))):
@@ -198,11 +212,10 @@ def draw_program(draw: Draw, kind: Operator, repertoire: Repertoire, *, gradient
     return program if len(builder) > 1 and count_calls(program) else None
 
 
-def _opening(draw: Draw, repertoire: Repertoire, tracks: bool) -> Link | None:
+def _opening(builder: Builder, repertoire: Repertoire, tracks: bool) -> Link | None:
     """A call whose result other links take."""
     for _ in range(20 if repertoire.links else 0):
-        link = repertoire.links[number(draw, 0, len(repertoire.links) - 1)]
-        leads_on = link.role == "call" and repertoire.taking("call", signature(link.results[0]))
-        if leads_on and (link.backward == "agrees" or not tracks):
+        link = repertoire.links[number(builder.draw, 0, len(repertoire.links) - 1)]
+        if link.role == "call" and builder.leads_on(link) and (link.backward == "agrees" or not tracks):
             return link
     return None

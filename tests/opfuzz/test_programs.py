@@ -31,11 +31,15 @@ def test_a_lost_write_is_at_most_three_findings_in_one_group(night):
 @pytest.mark.slow
 def test_every_export_and_page_of_a_program_works(night, tmp_path):
     number = next(each.id for each in api.findings(db=night) if each.cause == ACROSS_VIEWS)
-    (script := tmp_path / "script.py").write_text(opfuzz("export", number, "--db", night).stdout)
-    assert run_script(script).returncode == 1
-    assert ".backward()" in opfuzz("export", number, "--format", "markdown", "--db", night).stdout
-    assert json.loads(opfuzz("export", number, "--format", "json", "--db", night).stdout)["case"]["steps"]
-    refused = opfuzz("export", number, "--format", "config", "--db", night)
+
+    def exported(format):
+        return tmp_path / opfuzz("export", number, "--format", format, "--db", night, cwd=tmp_path).stdout.strip()
+
+    assert run_script(exported("script")).returncode == 1
+    assert "AssertionError" in run_script(exported("unittest")).stderr
+    assert ".backward()" in exported("markdown").read_text()
+    assert json.loads(exported("json").read_text())["case"]["steps"]
+    refused = opfuzz("export", number, "--format", "config", "--db", night, cwd=tmp_path)
     assert (refused.returncode, "is a program" in refused.stderr) == (2, True)
     assert [each["result"] for each in opfuzz_json("recheck", number, "--db", night)] == ["stands"]
     assert opfuzz("report", "--out", tmp_path / "site", "--db", night).returncode == 0
@@ -68,14 +72,17 @@ def test_programs_that_cannot_run_are_refused_with_the_reason(tmp_path, options,
 
 @pytest.mark.slow
 def test_a_users_property_fails_with_a_minimal_program():
-    @settings(max_examples=500, phases=[Phase.generate])
+    @settings(max_examples=500, report_multiple_bugs=False, phases=[Phase.generate])
     @given(api.programs("program.views").filter(lambda each: any(step.role == "track" for step in each.steps)))
     def holds(program):
-        api.assert_agrees(program)
+        try:
+            api.assert_agrees(program)
+        except AssertionError as error:
+            if "program." in str(error):  # and not one of its calls, which fails alone
+                raise
 
-    with pytest.raises((AssertionError, ExceptionGroup)) as raised:
+    with pytest.raises(AssertionError, match=r"(?s)^gradient: program\..*x1\.stop_gradient = False.*requires_grad_"):
         holds()
-    assert "gradient: program." in str(raised.getrepr())
 
 
 def test_each_strategy_names_the_other():

@@ -68,4 +68,4 @@ def _shares(step: Step, addresses: Addresses) -> bool:
 def _is_left_open(step: Step, subject_shares: bool, reference_shares: bool) -> bool:
     if subject_shares == reference_shares:
         return False
-    return step.role not in (("alias",) if subject_shares else ("copy", "detach"))
+    return step_operator(step.call.op).results.sharing != ("never" if subject_shares else "always")

@@ -73,7 +73,7 @@ def rows(of: str) -> str:
 
 TRACK = Action("requires_grad", "track", "x", statement("{x}.stop_gradient = False"), "{x}.requires_grad_()")
 FREEZE = Action("stop_gradient", "freeze", "x", statement("{x}.stop_gradient = True"), "{x}.detach_()")
-DETACH = Action("detach", "detach", "x", "{x}.detach()")
+DETACH = Action("detach", "detach", "x", "{x}.detach()", sharing="always")
 RETAIN = Action("retain_grads", "retain", "x", "{x}.retain_grads()", "{x}.retain_grad()")
 CLEAR = Action("clear_grad", "clear", "x", "{x}.clear_grad()", statement("{x}.grad = None"))
 BACKWARD_OF_SUM = backward("backward", "y", "{y}.sum()")

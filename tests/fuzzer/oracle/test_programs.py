@@ -88,9 +88,9 @@ def test_a_backward_pass_that_misses_the_write_is_held_to_the_gradient_of_the_ol
     assert (failure.actual.values.tolist(), failure.right.values.tolist()) == ([12], [2])
 
 
-def test_a_gradient_that_the_sides_split_otherwise_among_ties_is_no_finding(pair):
-    steps = (track("x1"), copy_of("x1", "y1"), step("max", "y2", x="y1"), backward("y2"))
-    trial = tried(pair, program(*steps, x1=t([1, 1])))
+def test_a_gradient_at_a_kink_is_no_finding(pair):
+    steps = (track("x1"), copy_of("x1", "y1"), step("nn.functional.leaky_relu", "y2", x="y1"), backward("y2"))
+    trial = tried(pair, program(*steps, x1=t([0])))
     assert trial.subject.outputs != trial.reference.outputs
     assert trial.verdicts == ()
 

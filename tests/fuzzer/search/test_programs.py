@@ -21,7 +21,7 @@ from strategies.model.program import count_calls
 from strategies.model.program_kinds import AUTOGRAD, CHAINS, CONTROL_FLOW, PROGRAMS, VIEWS
 from tests.cases import t
 from tests.engine import findings_of
-from tests.programs import LOST_WRITE, failure_of, program, step, tried
+from tests.programs import LOST_WRITE, copy_of, failure_of, program, step, track, tried
 
 
 @pytest.fixture(scope="module")
@@ -108,8 +108,8 @@ def test_a_graph_is_judged_against_eager_mode():
     with Pair(*parse_pair("paddle-static:cpu", None)) as pair:
         steps = (step("scale", "y1", x="x1", scale=2.0, within="an if on a tensor", on="x1"), step("exp", "y2", x="y1"))
         assert tried(pair, program(*steps, x1=t([1]))).compared
-        filling = step("scale", "y1", x="x1", scale=2.0, within="a list that a loop fills", on="x1")
-        assert failure_of(pair, program(filling, x1=t([1]))).verdict.symptom == ("rejects", "subject")
+        overwritten = program(copy_of("x1", "y1"), step("add", "y2", x="y1", y="x2"), x1=t([1]), x2=t([2]))
+        assert failure_of(pair, replace(overwritten, steps=(track("x2"), *overwritten.steps))).actual.values == [3]
         programs = next(program_batches(pair, CONTROL_FLOW, 1))
         assert all(pair.can_run(CONTROL_FLOW, each) for each in programs)
         assert not pair.can_run(VIEWS, LOST_WRITE)
