@@ -45,10 +45,10 @@ def _in_a_program(finding: Finding) -> Iterator[str]:
     elif finding.side == "reference":  # its mappings hide which of its own operators a step reaches
         roles = {key: fact for key, fact in found.items() if fact.kind == "role" and fact.value not in SHARING}
         yield f"the reference: {finding.kind}{circumstances(roles)}"
-    elif len(needed) == 1 and len(needed[0]) <= 2:
-        yield from (f"{name} in a program{': crash' if finding.kind == 'crash' else ''}" for name in needed[0])
-    else:
-        operators = " and ".join(names[0] for names in needed) or "a program"
+    elif own := [name for names in needed if len(names) <= 2 for name in names if "item__" not in name]:
+        yield from (f"{re.sub(r'm(in|ax)$', 'max/min', name)} in a program" for name in own)
+    else:  # subscripts take too many paths to be one cause
+        operators = " and ".join(names[0] for names in needed if "role:layer" not in found) or "a program"
         yield f"{operators}: {finding.kind}{circumstances(worth_saying(found))}"
 
 

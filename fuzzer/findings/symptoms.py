@@ -21,7 +21,7 @@ def stable_detail(failure: Failure) -> str:
         return outcome.error
     if outcome.died:
         return f"{outcome.error} in {outcome.reading.frame}" if outcome.reading.frame else ""
-    if outcome.error and verdict.kind in ("rejects", "gradient"):
+    if outcome.error and _is_about_an_error(failure):
         return outcome.stable_error
     got, wanted = wrong_values(failure)
     if not got.size or failure.case.steps:  # a program's numbers say more of its later steps than of its bug
@@ -40,6 +40,11 @@ def stable_detail(failure: Failure) -> str:
             return "imprecise"
         twins = {"negated": -wanted, "conjugated": wanted.conj()}
         return next((name for name, twin in twins.items() if (abs(got - twin) < IMPRECISE * abs(wanted)).all()), "")
+
+
+def _is_about_an_error(failure: Failure) -> bool:
+    """If there is one. What a program raises after its first wrong value has nothing to do with that."""
+    return failure.verdict.kind == "rejects" or (failure.verdict.kind == "gradient" and not failure.case.steps)
 
 
 def may_be_one_bug(one: Failure, other: Failure) -> bool:
@@ -65,7 +70,7 @@ def same_failure(failure: Failure, trial: Trial) -> Failure | None:
         same = failure.other.status != "returned" or other.other.status == "returned"
     elif verdict.kind == "accepts":
         same = failure.other.stable_error == other.other.stable_error
-    elif verdict.kind in ("rejects", "gradient") and same_form:  # each form has its own wording
+    elif _is_about_an_error(failure) and same_form:  # each form has its own wording
         same = failure.at_fault.stable_error == other.at_fault.stable_error
     else:
         same = True

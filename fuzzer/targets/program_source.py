@@ -66,7 +66,8 @@ def _with_readings(program: Case, steps: list[str], found: list[Reading], librar
     after = defaultdict(list)
     for place, read in found:
         will_change = changed_until.get("" if read.gradient else owner[read.variable], -1) > place
-        after[place].append(f"({_read(read, library)}).detach().clone()" if will_change else _read(read, library))
+        value = _read(read, library)
+        after[place].append(f"{f'({value})' if read.gradient else value}.detach().clone()" if will_change else value)
     lines = ["seen = []"]
     for place, source in enumerate([*steps, ""]):
         lines += (source, f"seen += [{', '.join(after[place])}]" if place in after else "")

@@ -112,7 +112,7 @@ def _with_other_operators(
     drawn = (draw_call(random, op, PURPOSES[step.role], first.dtype, first.shape) for op in operators)
     for link in links_among(replayer.pair, [call for call in drawn if call and call.receiver[1].shape == first.shape]):
         if link.role == step.role and not link.sharing_is_open and link.backward != "differs":
-            other, inputs = _in_its_place(step, link)
+            other, inputs = _in_its_place(step, link, program.args)
             if data_of(other).keys() >= data_of(step).keys():  # one that takes fewer has another role
                 yield operator_name(other), _with(program, place, other, inputs)
 
@@ -127,15 +127,19 @@ def _candidates(random: Random, purpose: Purpose, own: Operator) -> list[Operato
     return random.sample(every, len(every))
 
 
-def _in_its_place(step: Step, link: Link) -> tuple[Step, dict[str, Tensor]]:
-    """It gets the step's operands, in order, as far as they fit. Its other tensors become inputs."""
+def _in_its_place(step: Step, link: Link, given: Collection[str]) -> tuple[Step, dict[str, Tensor]]:
+    """It gets the step's operands, in order, as far as they fit. `given` are the inputs, and it may add more."""
     spare = [(step.operands[name], t) for name, t in step.call.tensors if name in step.operands and t.role == "data"]
     operands, inputs, broadcasts = {}, {}, step_operator(link.call.op).arguments.broadcasts
     for name, tensor in link.call.tensors:
         if tensor.layout == "scalar":
             continue
         if tensor.role == "data" and spare and (broadcasts or signature(spare[0][1]) == signature(tensor)):
-            operands[name] = spare.pop(0)[0]
+            operands[name], like = spare.pop(0)
+            if operands[name] in given and signature(like) == signature(tensor):
+                inputs[operands[name]] = (
+                    tensor  # the minimal values, such as 1 for a factor, may leave it nothing to do
+                )
         else:
             operands[name] = f"new {name}"
             inputs[operands[name]] = tensor

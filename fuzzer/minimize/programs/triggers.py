@@ -27,7 +27,9 @@ def program_trigger(replayer: Replayer, failure: Failure, rivals: Collection[Fin
     found = {key: fact for key, fact in facts(replayer.op, failure.case).items() if fact.kind != "calls"}
     roles = list(fillings(replayer, failure, rivals))
     bound = [each for each in roles if not each.is_free and each.role not in OWN_ACTIONS]
-    one_of = tuple(tuple(Fact("calls", value=name).key for name in each.failing) for each in bound)
+    # An earlier call mostly serves to give a later one its strides or values, and other arguments would let others.
+    needed = [each for each in bound if each is bound[-1] or each.role not in ("call", "view")]
+    one_of = tuple(tuple(Fact("calls", value=name).key for name in each.failing) for each in needed)
     failing, passing = _dtypes(replayer, failure)
     particular = [each for each in roles if each.role in ("hook", "layer") and len(each.failing) == 1]
     implied = {each.role for each in (*bound, *particular)}
