@@ -1,11 +1,11 @@
 """A program is a case with steps. This says how its variables depend on each other, and what it reads."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from strategies.model.case import Case, Mode, Read, Step, StepRole
 from strategies.model.dtypes import INEXACT
-from strategies.model.operator import Operator
+from strategies.model.operator import Operator, Spelling
 from strategies.model.parameters import arguments
 
 FAMILY = "program"
@@ -44,6 +44,18 @@ class ProgramKind(Operator):
         # A hook or a detached tensor makes a gradient differ from the slope.
         nothing = arguments()(lambda _: {})
         super().__init__(f"{FAMILY}.{name}", FAMILY, nothing, public=False, method=False, surrogate_gradient=True)
+
+
+class Action(Operator):
+    """A step that is no operator of the catalogue, because it means nothing alone."""
+
+    def __init__(
+        self, name: str, role: StepRole, operands: str, paddle: Spelling, torch: Spelling = "", **traits: Any
+    ) -> None:
+        """`operands` has the names of its tensors. Without `torch`, both libraries spell it alike."""
+        given = arguments(*operands.split())(lambda _: {})
+        super().__init__(name, "autograd", given, torch or paddle, paddle, public=False, method=False, **traits)
+        self.role = role
 
 
 class Reading(NamedTuple):

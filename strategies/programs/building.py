@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from strategies.catalogue import step_operator
-from strategies.catalogue.programs.actions import TRACK, Action
+from strategies.catalogue.programs.actions import TRACK
 from strategies.catalogue.programs.blocks import looks_at_a_tensor
 from strategies.draw.shapes import chance, choice, number
 from strategies.model.case import Array, Case, Step, Tensor
 from strategies.model.dtypes import COMPLEX, INEXACT
 from strategies.model.edits import plain_values
 from strategies.model.parameters import Draw
-from strategies.model.program import CONDITION, NO_GRAD, SHARING
+from strategies.model.program import CONDITION, NO_GRAD, SHARING, Action
 from strategies.programs.edits import action_step, with_graphs_retained
 from strategies.programs.links import Link, Purpose, Repertoire, open_operands, signature
 

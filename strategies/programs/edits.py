@@ -5,9 +5,9 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from strategies.catalogue.programs.actions import RETAINS, Action
+from strategies.catalogue.programs.actions import RETAINS
 from strategies.model.case import Array, Case, Read, Step, Tensor
-from strategies.model.program import PASSES, receiver
+from strategies.model.program import PASSES, Action, receiver
 
 
 def action_step(action: Action, operands: Mapping[str, Array], *results: str) -> Step:

@@ -1,24 +1,10 @@
-"""Steps that are no operator of the catalogue, because they mean nothing alone. Each is declared as an operator is."""
+"""The steps of programs that steer autograd, and the writes that copy a tensor whole."""
 
-from typing import Any
-
-from strategies.model.case import StepRole
-from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import FLAG, Args
-from strategies.model.parameters import arguments
+from strategies.model.program import Action
 from strategies.model.source import Source, source
 
 RETAINS = "retain_graph"
-
-
-class Action(Operator):
-    def __init__(
-        self, name: str, role: StepRole, operands: str, paddle: Spelling, torch: Spelling = "", **traits: Any
-    ) -> None:
-        """`operands` has the names of its tensors. Without `torch`, both libraries spell it alike."""
-        given = arguments(*operands.split())(lambda _: {})
-        super().__init__(name, "autograd", given, torch or paddle, paddle, public=False, method=False, **traits)
-        self.role = role
 
 
 def statement(*lines: str) -> Source:
