@@ -21,23 +21,18 @@ MOST_RESULTS = 4
 @np.errstate(all="ignore")
 def links_among(pair: Pair, calls: Sequence[Case]) -> list[Link]:
     """Those on which both sides agree. So a program steps around every bug that one of its calls has on such input."""
-    probes = {place: _probe(pair, call) for place, call in enumerate(calls)}
-    probes = {place: each for place, each in probes.items() if pair.can_run(step_operator(each.op), each)}
-    asking = {place: replace(each, modes=(PLACES,)) for place, each in probes.items()}
-    # The reference goes first, since a subject may be slow. A graph cannot tell where its tensors lie.
-    answers = zip(asking, pair.run_all(CHAINS, list(asking.values()), "reference"), strict=True)
-    references = {place: outcome for place, outcome in answers if _is_usable(calls[place], outcome)}
-    traces = bool(pair.backends[0].eager)
-    subjects = pair.run_all(CHAINS, [(probes if traces else asking)[place] for place in references], "subject")
-    found = (
-        _link(
-            calls[place],
-            replace(subject, outputs=(*subject.outputs, reference.outputs[-1])) if traces else subject,
-            reference,
-        )
-        for (place, reference), subject in zip(references.items(), subjects, strict=True)
-    )
-    return list(filter(None, found))
+    probes = [(call, probe) for call in calls if pair.can_run(step_operator(call.op), probe := _probe(pair, call))]
+    # The reference goes first, since a subject may be slow.
+    answers = pair.run_all(CHAINS, [replace(probe, modes=(PLACES,)) for _, probe in probes], "reference")
+    usable = [(*each, answer) for each, answer in zip(probes, answers, strict=True) if _is_usable(each[0], answer)]
+    modes = () if pair.backends[0].eager else (PLACES,)
+    subjects = pair.run_all(CHAINS, [replace(probe, modes=modes) for _, probe, _ in usable], "subject")
+    links = []
+    for (call, _, reference), subject in zip(usable, subjects, strict=True):
+        if not modes:  # a graph cannot tell where its tensors lie, so it borrows the reference's answers
+            subject = replace(subject, outputs=(*subject.outputs, reference.outputs[-1]))
+        links.append(_link(call, subject, reference))
+    return list(filter(None, links))
 
 
 def takes_gradients(pair: Pair) -> bool:

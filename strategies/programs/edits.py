@@ -6,8 +6,9 @@ from itertools import count
 from msgspec.structs import replace
 
 from strategies.catalogue.programs.actions import RETAINS
+from strategies.catalogue.programs.blocks import looks_at_a_tensor
 from strategies.model.case import Array, Case, Read, Step, Tensor
-from strategies.model.program import PASSES, Action, receiver
+from strategies.model.program import CONDITION, PASSES, Action, receiver
 
 
 def action_step(action: Action, operands: Mapping[str, Array], *results: str) -> Step:
@@ -34,6 +35,19 @@ def with_steps(program: Case, steps: Iterable[Step], more_inputs: Mapping[str, T
         steps=tuple(renamed(step, names) for step in kept),
         only=only,
     )
+
+
+def replacing(program: Case, place: int, *steps: Step, inputs: Mapping[str, Tensor] | None = None) -> Case:
+    """With these steps, or none, for the one at that place."""
+    return with_steps(program, (*program.steps[:place], *steps, *program.steps[place + 1 :]), inputs)
+
+
+def in_block(step: Step, block: str, condition: str) -> Step:
+    """`condition` is the variable to look at, if the block needs one and the step has none."""
+    operands = {name: variable for name, variable in step.operands.items() if name != CONDITION}
+    if looks_at_a_tensor(block):
+        operands[CONDITION] = step.operands.get(CONDITION, condition)
+    return replace(step, within=block, operands=operands)
 
 
 def renamed(step: Step, names: Mapping[str, str]) -> Step:

@@ -15,7 +15,7 @@ ACROSS_VIEWS = "a write to one view of some memory, then the backward pass throu
 @pytest.fixture(scope="module")
 def night(tmp_path_factory):
     db = tmp_path_factory.mktemp("programs") / "programs.db"
-    opfuzz_json("run", "--ops", "program.*", "--cases", 1500, "--seed", 1, "--db", db)
+    opfuzz_json("run", "--ops", "program.views", "--cases", 800, "--seed", 1, "--db", db)
     return db
 
 

@@ -17,11 +17,11 @@ from fuzzer.triggers.facts import facts
 from fuzzer.triggers.roles import operator_name
 from strategies.catalogue import OPERATORS, step_operator
 from strategies.catalogue.programs.actions import ACTIONS, LAYERS
-from strategies.catalogue.programs.blocks import BLOCKS, looks_at_a_tensor
+from strategies.catalogue.programs.blocks import BLOCKS
 from strategies.model.case import Case, Step, Tensor
 from strategies.model.operator import Operator
 from strategies.model.program import CALLS, CONDITION
-from strategies.programs.edits import action_step, data_of, with_steps
+from strategies.programs.edits import action_step, data_of, in_block, replacing
 from strategies.programs.links import COMMON, Link, Purpose, draw_call, operators_for, signature
 
 PURPOSES: dict[str, Purpose] = {"call": "call", "view": "view", "write": "write"}
@@ -86,12 +86,9 @@ def _shows(op: Operator, failure: Failure, rivals: Collection[Finding], trial: T
 
 
 def _with_other_blocks(program: Case, place: int) -> Iterator[tuple[str, Case]]:
-    step = program.steps[place]
+    condition = {NEW_INPUT: Tensor.of([1, 2, -1], "float32")}
     for block in BLOCKS:
-        operands = {name: each for name, each in step.operands.items() if name != CONDITION}
-        operands |= {CONDITION: step.operands.get(CONDITION, NEW_INPUT)} if looks_at_a_tensor(block) else {}
-        other = replace(step, within=block, operands=operands)
-        yield block, _with(program, place, other, {NEW_INPUT: Tensor.of([1, 2, -1], "float32")})
+        yield block, replacing(program, place, in_block(program.steps[place], block, NEW_INPUT), inputs=condition)
 
 
 def _with_other_actions(program: Case, place: int) -> Iterator[tuple[str, Case]]:
@@ -101,7 +98,7 @@ def _with_other_actions(program: Case, place: int) -> Iterator[tuple[str, Case]]
         fits = LAYERS.get(action, 1) == max(len(step.results), 1) and len(action.arguments.positional) <= len(tensors)
         if action.role == step.role != "derivative" and fits:
             other = replace(action_step(action, tensors, *step.results), within=step.within)
-            yield operator_name(other), _with(program, place, other, {})
+            yield operator_name(other), replacing(program, place, other)
 
 
 def _with_other_operators(
@@ -114,7 +111,7 @@ def _with_other_operators(
         if link.role == step.role and not link.sharing_is_open and link.backward != "differs":
             other, inputs = _in_its_place(step, link, program.args)
             if data_of(other).keys() >= data_of(step).keys():  # one that takes fewer has another role
-                yield operator_name(other), _with(program, place, other, inputs)
+                yield operator_name(other), replacing(program, place, other, inputs=inputs)
 
 
 def _candidates(random: Random, purpose: Purpose, own: Operator) -> list[Operator]:
@@ -146,7 +143,3 @@ def _in_its_place(step: Step, link: Link, given: Collection[str]) -> tuple[Step,
     operands |= {name: each for name, each in step.operands.items() if name == CONDITION}
     results = (*step.results, *(f"more {number}" for number in range(len(link.results))))[: len(link.results)]
     return replace(step, call=link.call, operands=operands, results=results), inputs
-
-
-def _with(program: Case, place: int, step: Step, inputs: dict[str, Tensor]) -> Case:
-    return with_steps(program, (*program.steps[:place], step, *program.steps[place + 1 :]), inputs)

@@ -1,6 +1,6 @@
 """The reducer's passes over a program's steps. Those over shapes and values then work on its inputs."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
@@ -8,15 +8,11 @@ from fuzzer.minimize.call_passes import plainer_arguments
 from fuzzer.minimize.programs.plain_steps import NEW_INPUT, is_plain, plainer_steps
 from strategies.catalogue import OPERATORS
 from strategies.catalogue.programs.actions import TRACK
-from strategies.catalogue.programs.blocks import BLOCKS, looks_at_a_tensor
-from strategies.model.case import Case, Step, Tensor
+from strategies.catalogue.programs.blocks import BLOCKS
+from strategies.model.case import Case
 from strategies.model.operator import Operator
 from strategies.model.program import CONDITION, receiver, with_gradients
-from strategies.programs.edits import action_step, renamed, with_steps
-
-
-def _with(program: Case, place: int, steps: Iterable[Step], inputs: Mapping[str, Tensor] | None = None) -> Case:
-    return with_steps(program, (*program.steps[:place], *steps, *program.steps[place + 1 :]), inputs)
+from strategies.programs.edits import action_step, in_block, renamed, replacing, with_steps
 
 
 def fewer_steps(op: Operator, program: Case) -> Iterator[Case]:
@@ -31,14 +27,13 @@ def fewer_steps(op: Operator, program: Case) -> Iterator[Case]:
             if later.operands.get(name) in step.results
         }
         for operand in dict.fromkeys(step.operands.values()) if used else ():
-            yield with_steps(
-                program, (*before, *(renamed(each, dict.fromkeys(step.results, operand)) for each in after))
-            )
+            names = dict.fromkeys(step.results, operand)
+            yield with_steps(program, (*before, *(renamed(each, names) for each in after)))
         inputs = {name: tensor for name, (tensor, _) in used.items()}
         tracking = [action_step(TRACK, {name: tensor}) for name, (tensor, is_tracked) in used.items() if is_tracked]
-        yield _with(program, place, [], inputs)
+        yield replacing(program, place, inputs=inputs)
         if tracking:
-            yield _with(program, place, tracking, inputs)
+            yield replacing(program, place, *tracking, inputs=inputs)
 
 
 def fewer_ties(op: Operator, program: Case) -> Iterator[Case]:
@@ -48,30 +43,23 @@ def fewer_ties(op: Operator, program: Case) -> Iterator[Case]:
         for name, tensor in step.call.tensors if step.results or step.role == "write" else ():
             if (variable := step.operands.get(name)) in seen and (step.role, variable) != ("write", receiver(step)):
                 untied, inputs = replace(step, operands=step.operands | {name: NEW_INPUT}), {NEW_INPUT: tensor}
-                yield _with(program, place, [untied], inputs)
-                yield _with(program, place, [action_step(TRACK, inputs), untied], inputs)
+                yield replacing(program, place, untied, inputs=inputs)
+                yield replacing(program, place, action_step(TRACK, inputs), untied, inputs=inputs)
             seen |= {variable} - {None}
 
 
 def plainer_blocks(op: Operator, program: Case) -> Iterator[Case]:
-    if program.modes:
-        yield replace(program, modes=())
-    yield from (replace(program, modes=tuple(m for m in program.modes if m != mode)) for mode in program.modes)
+    yield replace(program, modes=())
+    blocks = ["", *BLOCKS]
     for place, step in enumerate(program.steps):
-        blocks = list(BLOCKS)
-        for block in (
-            ("", *(blocks[: blocks.index(step.within)] if step.within in BLOCKS else ())) if step.within else ()
-        ):
-            operands = {
-                name: each for name, each in step.operands.items() if name != CONDITION or looks_at_a_tensor(block)
-            }
-            yield _with(program, place, [replace(step, within=block, operands=operands)])
+        plainer = blocks[: blocks.index(step.within)] if step.within in blocks else [""]
+        yield from (replacing(program, place, in_block(step, block, receiver(step))) for block in plainer)
 
 
 def plainer_operators(op: Operator, program: Case) -> Iterator[Case]:
     """The later steps go first. Once those take any shape, an earlier one is free to give another."""
     for place, step in reversed(list(enumerate(program.steps))):
-        yield from (_with(program, place, [plain], inputs) for plain, inputs in plainer_steps(step))
+        yield from (replacing(program, place, plain, inputs=inputs) for plain, inputs in plainer_steps(step))
 
 
 def plainer_calls(op: Operator, program: Case) -> Iterator[Case]:
@@ -82,10 +70,9 @@ def plainer_calls(op: Operator, program: Case) -> Iterator[Case]:
         for call in (*usual, *plainer_arguments(own, step.call)):
             names = {CONDITION, *dict(call.tensors)}
             operands = {name: variable for name, variable in step.operands.items() if name in names}
-            for results in dict.fromkeys(
-                (step.results, step.results[:-1] or step.results)
-            ):  # a shorter list gives fewer
-                yield _with(program, place, [replace(step, call=call, operands=operands, results=results)])
+            yield replacing(program, place, plainer := replace(step, call=call, operands=operands))
+            if len(step.results) > 1:  # a shorter list of tensors gives fewer
+                yield replacing(program, place, replace(plainer, results=step.results[:-1]))
 
 
 STEP_PASSES = (fewer_steps, plainer_blocks, plainer_operators, fewer_ties, plainer_calls)

@@ -62,9 +62,8 @@ def _plain_steps(step: Step) -> Iterator[tuple[Step, dict[str, Tensor]]]:
         results = () if action.role == "backward" else step.results[:1]
         yield action_step(action, own | like_the_first if has_upstream else own, *results), like_the_first
     for op, form, given in PLAIN_CALLS.get(step.role, ()):
-        yield from (
-            (calling(op, form, {"x": each}, given), {}) for each in (tensors if step.role == "call" else [first])
-        )
+        for operand in tensors if step.role == "call" else [first]:
+            yield calling(op, form, {"x": operand}, given), {}
     others = [each for name, each in step.operands.items() if each in tensors and name != step.call.receiver[0]]
     inputs = {} if others else like_the_first
     tensors |= inputs

@@ -9,7 +9,7 @@ from fuzzer.findings.symptoms import same_failure
 from fuzzer.minimize.programs.filling import Filling, fillings
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
-from fuzzer.triggers.fact import Fact, worth_saying
+from fuzzer.triggers.fact import Fact, Facts, worth_saying
 from fuzzer.triggers.facts import facts
 from fuzzer.triggers.trigger import Clause, Trigger
 from strategies.model.dtypes import DTYPES
@@ -27,22 +27,31 @@ def program_trigger(replayer: Replayer, failure: Failure, rivals: Collection[Fin
     found = {key: fact for key, fact in facts(replayer.op, failure.case).items() if fact.kind != "calls"}
     roles = list(fillings(replayer, failure, rivals))
     bound = [each for each in roles if not each.is_free and each.role not in OWN_ACTIONS]
-    # An earlier call mostly serves to give a later one its strides or values, and other arguments would let others.
+    # An earlier call mostly serves to give a later one its strides or values, as others could with other arguments.
     needed = [each for each in bound if each is bound[-1] or each.role not in ("call", "view")]
     one_of = tuple(tuple(Fact("calls", value=name).key for name in each.failing) for each in needed)
     failing, passing = _dtypes(replayer, failure)
-    particular = [each for each in roles if each.role in ("hook", "layer") and len(each.failing) == 1]
-    implied = {each.role for each in (*bound, *particular)}
-    implied |= {"backward"} if failure.verdict.kind == "gradient" else set()
-    said = [fact for fact in worth_saying(found).values() if not (fact.kind == "role" and fact.value in implied)]
-    needs = [WORDINGS.get(each.role, f"{{}} as the {each.role}").format(_listed(each.failing)) for each in bound]
-    needs += (each.failing[0] for each in particular)
-    needs += (fact.phrase for fact in sorted(said, key=lambda fact: fact.kind != "relation"))
+    needs, any_of = _needs(failure, found, roles, bound), [_free(each) for each in roles if each.is_free]
     if passing:
         needs.append(f"dtype {' or '.join(failing)}")
-    any_of = [_free(each) for each in roles if each.is_free] + (["dtype"] if len(failing) > 1 and not passing else [])
+    elif len(failing) > 1:
+        any_of.append("dtype")
     clause = Clause(tuple(sorted(found)), tuple(each for each in DTYPES if each not in passing), one_of)
     return Trigger((clause,), tuple(dict.fromkeys(needs)), tuple(dict.fromkeys(any_of)), failing)
+
+
+def _needs(failure: Failure, found: Facts, roles: list[Filling], bound: list[Filling]) -> list[str]:
+    """The operators come first, then how the steps bear on each other, and then the roles that those leave unsaid."""
+    particular = [each for each in roles if each.role in ("hook", "layer") and len(each.failing) == 1]
+    implied = {each.role for each in (*bound, *particular)}
+    if failure.verdict.kind == "gradient":
+        implied.add("backward")
+    said = (fact for fact in worth_saying(found).values() if not (fact.kind == "role" and fact.value in implied))
+    return [
+        *(WORDINGS.get(each.role, f"{{}} as the {each.role}").format(_listed(each.failing)) for each in bound),
+        *(each.failing[0] for each in particular),
+        *(fact.phrase for fact in sorted(said, key=lambda fact: fact.kind != "relation")),
+    ]
 
 
 def _dtypes(replayer: Replayer, failure: Failure) -> tuple[tuple[str, ...], tuple[str, ...]]:

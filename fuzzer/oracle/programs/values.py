@@ -29,7 +29,9 @@ def settling(program: Case) -> Inquiry[Case]:
         [outcome] = yield "reference", [whole]
         values = values_before_each_step(whole, outcome)
         was_right = all(map(fits, whole.steps, values))
-        whole = _holding(whole.with_args(_following_inputs(whole, values)), values)
+        whole = whole.with_args(_following_inputs(whole, values))
+        steps = zip(whole.steps, values_before_each_step(whole, outcome), strict=False)
+        whole = replace(whole, steps=tuple(replace(step, call=holding(step, known)) for step, known in steps))
         if was_right:
             break
     return replace(program, args=whole.args, steps=whole.steps)
@@ -45,14 +47,6 @@ def _following_inputs(program: Case, values: list[dict[str, Array]]) -> dict[str
             if now and given and signature(now) != signature(given) == signature(stand_in) == signature(before):
                 changed[variable] = plain_values(given.holding(0, now.dtype), now.shape)
     return changed
-
-
-def _holding(program: Case, values: list[dict[str, Array]]) -> Case:
-    inputs = {name: tensor for name, tensor in program.tensors if values[0][name] != tensor}
-    steps = (
-        replace(step, call=holding(step, known | inputs)) for step, known in zip(program.steps, values, strict=False)
-    )
-    return replace(program, steps=tuple(steps))
 
 
 def fits(step: Step, values: dict[str, Array]) -> bool:

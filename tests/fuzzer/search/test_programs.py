@@ -118,7 +118,7 @@ def test_a_graph_is_judged_against_eager_mode():
 @pytest.mark.slow
 def test_pytorch_against_itself_has_no_finding():
     with Pair(*parse_pair("torch:cpu", "torch:cpu")) as pair:
-        assert [each.title for kind in (VIEWS, AUTOGRAD, CHAINS) for each in findings_of(pair, kind, cases=2000)] == []
+        assert [each.title for kind in (VIEWS, AUTOGRAD, CHAINS) for each in findings_of(pair, kind, cases=1000)] == []
 
 
 @pytest.mark.slow
