@@ -19,6 +19,7 @@ class Results:
     only_moves: bool = False  # never looks at a value, so its cases vary more in shape and less in values
     # Whether the result is a view of the first operand. "either" is for a call that need not copy, and may.
     sharing: Literal["never", "always", "either"] = "never"
+    reads_strides: bool = False  # its values, or whether it runs at all, depend on how its operand lies in memory
     accumulates: bool = False  # rounding errors add up over the input's elements
     normwise: bool = False  # rounding errors scale with the largest element of the result, as in an FFT
     answers_in_python: bool = False  # it returns a Python value, so no kernel runs and a graph would hold a constant

@@ -80,7 +80,9 @@ def explain_gradient(program: Case, places: Sequence[int], sides: tuple[Values, 
         if not gradients_agree(call, subject, reference):
             return Explained((yield from first_failing([call, *likes])))
         op = OPERATORS[call.op]
-        if not (is_specified(op, call) and is_differentiable(op, call, subject, reference)):
+        # Whether an infinite slope times a later 0 gives 0 or NaN depends on how each backward pass is written.
+        is_finite = all(np.isfinite(each.values).all() for each in reference.gradients or () if each)
+        if not (is_finite and is_specified(op, call) and is_differentiable(op, call, subject, reference)):
             return Explained()
     failing = yield from first_failing([each for _, *likes in ours for each in likes])
     return Explained(failing) if failing else None

@@ -182,11 +182,21 @@ class Inquest:
         )
         if is_its_result and step.call.op in OPERATORS and step.within not in BLOCKS:
             return (yield from self._of_a_call(reading, position))
+        if step.role == "write" and self._reads_rounded_bits(reading):
+            return Explained()
         suspects = places if reading.after == len(program.steps) else [reading.after]
         alone = calls_alone(program, suspects, self._values("subject"), backward=False)
         if failing := (yield from first_failing([call for likes in alone for call in likes])):
             return Explained(failing)
         return (yield from self._arbitrated(places, verdict))
+
+    def _reads_rounded_bits(self, reading: Reading) -> bool:
+        """A view in another dtype shows the last bits of what was written as large differences."""
+        if reading.after == len(self._program.steps):
+            return False
+        ours, theirs = (self._values(side)[reading.after + 1] for side in SIDES)
+        target = receiver(self._program.steps[reading.after])
+        return ours[target] != theirs[target] and ours[target].dtype != ours[reading.read.variable].dtype
 
     def _of_a_call(self, reading: Reading, position: int) -> Inquiry[Conclusion]:
         """What the subject gave inside the program is judged as that call's result on the subject's own values.

@@ -259,9 +259,10 @@ OPERATORS = [
         shape_or_dtype,
         view,
         unspecified=lambda args: isinstance(args.shape_or_dtype, str) and has_nan(args.x),
+        reads_strides=True,
         cpp=cpp_calls.VIEW,
     ),
-    viewing("view_as", same_count, "{x}.view_as({other})", **ONLY_ITS_SHAPE),
+    viewing("view_as", same_count, "{x}.view_as({other})", reads_strides=True, **ONLY_ITS_SHAPE),
     maybe_viewing("expand_as", narrow_then_full, "{x}.expand_as({y})", cpp=cpp_calls.EXPAND_AS, **ONLY_ITS_SHAPE),
     moving("broadcast_tensors", to_broadcast, "{same}(*{x})", method=False),
     viewing(
@@ -270,6 +271,7 @@ OPERATORS = [
         "{x}.as_strided({shape}, {stride}, {offset})",
         paddle=offset_in_bytes,
         options={"offset": (0,)},
+        reads_strides=True,
         unspecified=lambda args: args.x.layout != "contiguous",  # it reads the memory behind x
     ),
     viewing("unfold", sliding, "{x}.unfold({axis}, {size}, {step})"),

@@ -65,15 +65,19 @@ CLEAR = Action("clear_grad", "clear", "x", "{x}.clear_grad()", statement("{x}.gr
 BACKWARD_OF_SUM = backward("backward", "y", "{y}.sum()")
 BACKWARD = backward("backward with a gradient", "y upstream", "{y}", "{upstream}")
 GRAD, GRAD_WITH_GRAPH = grad("grad", RETAINS), grad("grad with create_graph", "create_graph")
-# Both take an `x` of rank 1.
+# Both take an `x` of rank 1. Paddle keeps the graph of their results, and the mappings do not.
 JACOBIAN = Action(
-    "jacobian", "derivative", "y x", "paddle.autograd.jacobian({y}.reshape([-1]), {x})[:]", rows("{y}.reshape([-1])")
+    "jacobian",
+    "derivative",
+    "y x",
+    "paddle.autograd.jacobian({y}.reshape([-1]), {x})[:].detach()",
+    rows("{y}.reshape([-1])"),
 )
 HESSIAN = Action(
     "hessian",
     "derivative",
     "y x",
-    "paddle.autograd.hessian({y}.sum(), {x})[:]",
+    "paddle.autograd.hessian({y}.sum(), {x})[:].detach()",
     rows("torch.autograd.grad({y}.sum(), {x}, create_graph=True)[0]"),
 )
 SECOND_ORDER = (GRAD_WITH_GRAPH.name, HESSIAN.name)

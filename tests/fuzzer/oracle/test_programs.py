@@ -102,6 +102,22 @@ def test_a_variable_that_is_switched_off_and_on_again_is_no_finding(pair):
     assert trial.verdicts == ()
 
 
+@pytest.mark.parametrize(
+    ("steps", "values"),
+    [
+        ((track("x1"), step("floor", "y1", x="x1"), step("pow", "y2", x="x2", y="y1"), backward("y2")), [1]),
+        ((step("view", "y1", role="view", x="x1", shape_or_dtype="int32"), write("erf", "x1")), [1]),
+        ((view("x1", "y1", "::-1"), step("as_strided", "y2", role="view", x="y1", shape=(1,), stride=(1,))), [1, 2]),
+        ((track("x1"), step(list(actions.LAYERS)[-1], "y1", x="x1", y="x2"), backward("y1")), [1]),
+    ],
+    ids=["a slope that is not finite", "the bits of a rounded value", "a result's memory", "a layer's constant"],
+)
+def test_what_no_library_promises_is_no_finding(pair, steps, values):
+    trial = tried(pair, program(*steps, x1=t(values), x2=t([-1])))
+    assert trial.subject.outputs != trial.reference.outputs
+    assert trial.verdicts == ()
+
+
 def test_a_crash_that_needs_the_program_is_its_own(pair):
     steps = (track("x1"), step("unstack", "y1", "y2", x="x1"), backward("y2"))
     assert failure_of(pair, program(*steps, x1=t([1, 2]))).verdict.symptom == ("crash", "subject")
