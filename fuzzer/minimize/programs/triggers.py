@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.findings.finding import Finding
@@ -22,6 +23,7 @@ OWN_ACTIONS = ("hook", "layer", "detach", "derivative")
 WORDINGS = {"alias": "{} sharing its operand's memory", "copy": "{} giving a copy"}
 
 
+@np.errstate(all="ignore")
 def program_trigger(replayer: Replayer, failure: Failure, rivals: Collection[Finding]) -> Trigger:
     failure = replace(failure, trial=replace(failure.trial, case=replace(failure.case, only=None)))
     found = {key: fact for key, fact in facts(replayer.op, failure.case).items() if fact.kind != "calls"}

@@ -14,6 +14,8 @@ def is_left_to_convention(program: Case) -> bool:
     observes_a_write = "write" in roles and not roles.isdisjoint(("hook", "retain"))
     if len(set(switched)) < len(switched) or (observes_a_write and any(s.call.op in SECOND_ORDER for s in steps)):
         return True
+    if {"retain", "derivative"} <= roles:  # PyTorch adds to a retained gradient even where it only returns one
+        return True
     return any(_is_open(program, *each) for each in zip(steps, with_gradients(steps), strict=True))
 
 

@@ -81,9 +81,10 @@ HESSIAN = Action(
     rows("torch.autograd.grad({y}.sum(), {x}, create_graph=True)[0]"),
 )
 SECOND_ORDER = (GRAD_WITH_GRAPH.name, HESSIAN.name)
+# Each leaves a gradient of zeros alone, since a library may give none in its place, and then runs no hook.
 HOOKS = (
     Action("a hook that doubles", "hook", "x", "{x}.register_hook(lambda grad: grad * 2)"),
-    Action("a hook that adds", "hook", "x", "{x}.register_hook(lambda grad: grad * 2 + 1)"),
+    Action("a hook that squares", "hook", "x", "{x}.register_hook(lambda grad: grad * grad)"),
     Action("a hook that only looks", "hook", "x", "{x}.register_hook(lambda grad: None)"),
     Action("a removed hook", "hook", "x", "{x}.register_hook(lambda grad: grad * 2).remove()"),
 )

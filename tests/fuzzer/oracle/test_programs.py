@@ -109,8 +109,21 @@ def test_a_variable_that_is_switched_off_and_on_again_is_no_finding(pair):
         ((step("view", "y1", role="view", x="x1", shape_or_dtype="int32"), write("erf", "x1")), [1]),
         ((view("x1", "y1", "::-1"), step("as_strided", "y2", role="view", x="y1", shape=(1,), stride=(1,))), [1, 2]),
         ((track("x1"), step(list(actions.LAYERS)[-1], "y1", x="x1", y="x2"), backward("y1")), [1]),
+        (
+            (
+                *(track("x1"), track("x2"), copy_of("x1", "y1"), step(actions.RETAIN, x="y1")),
+                step(actions.GRAD, "y2", y="y1", x="x2", upstream="x1"),
+            ),
+            [1],
+        ),
     ],
-    ids=["a slope that is not finite", "the bits of a rounded value", "a result's memory", "a layer's constant"],
+    ids=[
+        "a slope that is not finite",
+        "the bits of a rounded value",
+        "a result's memory",
+        "a layer's constant",
+        "a retained gradient beside grad",
+    ],
 )
 def test_what_no_library_promises_is_no_finding(pair, steps, values):
     trial = tried(pair, program(*steps, x1=t(values), x2=t([-1])))
