@@ -23,7 +23,7 @@ MOST_SECONDS_PER_CASE = 0.002  # five times what most operators take
 # Each is worth this many more shares of the time than the one that every operator has.
 PER_FINDING, PER_ERROR, PER_COMBINATION = 1.0, 0.1, 0.002
 MOST_SHARES = 8
-# A kind of program draws on hundreds of operators. Three kinds then get about an eighth of a campaign.
+# A kind of program draws on hundreds of operators. Three kinds then get about a seventh of a campaign.
 OPERATORS_PER_KIND_OF_PROGRAM = 30
 # A gain halves while the time that the operator has had grows fourfold. That time counts only up to the limit, so
 # that old gains go on fading.
