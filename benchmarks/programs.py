@@ -78,7 +78,7 @@ def cpu_seconds() -> float:
 
 
 def speed(folder: Path, _: float, seed: int) -> Iterator[str]:
-    """Drawing, learning the links, both sandboxes and the oracle are timed. So is any minimizing that a known bug needs again."""
+    """All but the start is timed, even the minimizing that a known bug needs again."""
     tune_garbage_collector()
     for kind in KINDS:
         with on_cores(1):
