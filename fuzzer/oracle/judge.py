@@ -30,15 +30,20 @@ def plainly_agree(subject: Outcome, reference: Outcome) -> bool:
     return subject == reference if subject.status == "returned" else subject.status == reference.status == "raised"
 
 
+def first_death(subject: Outcome, reference: Outcome) -> Verdict | None:
+    for side, outcome in zip(SIDES, (subject, reference), strict=True):
+        if outcome.died:
+            return Verdict("crash" if outcome.status == "crashed" else "hang", side)
+    return None
+
+
 def judge(
     op: Operator, case: Case, subject: Outcome, reference: Outcome, arbiter: Arbiter, autocast: str | None = None
 ) -> Inquiry[list[Verdict]]:
     """`autocast` is the dtype in which a side may choose to compute."""
-    sides: tuple[tuple[Side, Outcome], ...] = (("subject", subject), ("reference", reference))
-    for side, outcome in sides:
-        if outcome.died:
-            return [Verdict("crash" if outcome.status == "crashed" else "hang", side)]
-    if any(outcome.status == "unprepared" or outcome.lacks_api for _, outcome in sides):
+    if death := first_death(subject, reference):
+        return [death]
+    if any(outcome.status == "unprepared" or outcome.lacks_api for outcome in (subject, reference)):
         return []
     if case.broken:
         accepts = subject.status == "returned" and _refuses_what_is_broken(case, reference)

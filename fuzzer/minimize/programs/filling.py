@@ -134,9 +134,8 @@ def _in_its_place(step: Step, link: Link, given: Collection[str]) -> tuple[Step,
         if tensor.role == "data" and spare and (broadcasts or signature(spare[0][1]) == signature(tensor)):
             operands[name], like = spare.pop(0)
             if operands[name] in given and signature(like) == signature(tensor):
-                inputs[operands[name]] = (
-                    tensor  # the minimal values, such as 1 for a factor, may leave it nothing to do
-                )
+                # The minimal values, such as 1 for a factor, may leave it nothing to do.
+                inputs[operands[name]] = tensor
         else:
             operands[name] = f"new {name}"
             inputs[operands[name]] = tensor

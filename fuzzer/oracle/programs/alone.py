@@ -56,9 +56,8 @@ def calls_alone(program: Case, places: Sequence[int], values: Values, *, backwar
         yield [call, *(each for each in likes if each != call and op.can_spell(each))]
 
 
-def first_failing(calls: Sequence[Case], subjects: Sequence[Outcome] = ()) -> Inquiry[Case | None]:
-    """`subjects` has their outcomes on that side, if those are known."""
-    subjects = subjects or (yield "subject", list(calls))
+def first_failing(calls: Sequence[Case]) -> Inquiry[Case | None]:
+    subjects = yield "subject", list(calls)
     references = yield "reference", list(calls)
     for call, subject, reference in zip(calls, subjects, references, strict=True):
         op = OPERATORS[call.op]

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.oracle.arbitration import BIG_ERROR, Dispute, Presumption, arbitrate
-from fuzzer.oracle.judge import is_excused, judge
+from fuzzer.oracle.judge import first_death, is_excused, judge
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.programs.alone import Explained, calls_alone, explain_gradient, first_failing, is_close
 from fuzzer.oracle.programs.conventions import is_left_to_convention
@@ -15,7 +15,7 @@ from fuzzer.oracle.verdict import SIDES, Inquiry, Side, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
 from strategies.catalogue import OPERATORS
 from strategies.catalogue.programs.blocks import BLOCKS
-from strategies.model.case import Array
+from strategies.model.case import Array, Case
 from strategies.model.operator import Operator
 from strategies.model.program import KEEPS_COPIES, PASSES, Reading, readings, receiver
 from strategies.programs.edits import holding
@@ -45,9 +45,8 @@ def judge_program(op: Operator, trial: Trial, is_known: Presumption) -> Inquiry[
 def _judge_one_reading(op: Operator, trial: Trial, is_known: Presumption) -> Inquiry[Trial]:
     """One value says too little, so the same steps are judged with all their values."""
     program, subject, reference = trial.case, trial.subject, trial.reference
-    for side in SIDES:
-        if (outcome := trial.outcome(side)).died:
-            return replace(trial, verdicts=(_death(outcome, side),))
+    if death := first_death(subject, reference):
+        return replace(trial, verdicts=(death,))
     if trial.compared and is_close(subject.outputs[0], reference.outputs[0]):
         return trial
     whole = replace(program, only=None)
@@ -67,16 +66,18 @@ def _judge_one_reading(op: Operator, trial: Trial, is_known: Presumption) -> Inq
     return replace(trial, verdicts=(replace(verdict, position=0),))
 
 
-def _death(outcome: Outcome, side: Side) -> Verdict:
-    return Verdict("crash" if outcome.status == "crashed" else "hang", side)
-
-
 def _plain_verdict(reading: Reading, actual: Array, expected: Array, kind: Kind, position: int = 0) -> Verdict:
     if actual.shape != expected.shape or actual.dtype != expected.dtype:
         return Verdict("shape" if actual.shape != expected.shape else "dtype", position=position)
     tolerance = Array.of(rounding_tolerance(expected.values, coarsest(expected.dtype)), "float64")
     is_gradient = reading.read.gradient or kind == "gradient"
     return Verdict("gradient" if is_gradient else "value", "subject", position, expected, tolerance)
+
+
+def _precision(program: Case, result: Array) -> str | None:
+    """The coarsest dtype on the way to the result."""
+    met = (each.dtype for step in program.steps for each in step.call.operands if each.layout != "scalar")
+    return coarsest(result.dtype, *met)
 
 
 class Inquest:
@@ -88,10 +89,8 @@ class Inquest:
 
     def conclusion(self) -> Inquiry[Conclusion | None]:
         subject, reference = self._trial.subject, self._trial.reference
-        for side in SIDES:
-            if (outcome := self._trial.outcome(side)).died:
-                every = list(range(len(self._program.steps)))
-                return (yield from self._stops_alone(side, every)) or _death(outcome, side)
+        if death := first_death(subject, reference):
+            return (yield from self._stops_alone(death.side, list(range(len(self._program.steps))))) or death
         for position, (actual, expected) in enumerate(zip(subject.outputs, reference.outputs, strict=False)):
             if actual != expected and (verdict := self._difference(position, actual, expected)):
                 return (yield from self._of_a_difference(verdict))
@@ -116,8 +115,7 @@ class Inquest:
         return replace(verdict, tolerance=Array.of(tolerance, "float64")) if is_wrong else None
 
     def _magnified_rounding(self, expected: Array) -> float:
-        met = (each.dtype for step in self._program.steps for each in step.call.operands if each.layout != "scalar")
-        precision = coarsest(expected.dtype, *met)
+        precision = _precision(self._program, expected)
         return GROSS_SHARE[precision] * float(magnitude(expected.values).max(initial=1)) if precision else 0
 
     def _values(self, side: Side) -> list[dict[str, Array]]:
@@ -234,14 +232,13 @@ class Inquest:
         if not (verdict.expected and verdict.tolerance) or reading.after == len(self._program.steps):
             return verdict
         actual, calls = self._trial.subject.outputs[position], part(replace(self._program, only=reading.read), places)
-        met = (tensor.dtype for step in calls.steps for tensor in step.call.operands if tensor.layout != "scalar")
         dispute = Dispute(
             verdict.kind,
             position,
             actual,
             verdict.expected,
             verdict.tolerance.values,
-            coarsest(actual.dtype, *met),
+            _precision(calls, actual),
             lambda outcome, _: outcome.outputs[0] if outcome.status == "returned" else None,
         )
         weighed = yield from arbitrate(self._op, calls, dispute)
