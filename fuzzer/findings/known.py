@@ -33,6 +33,13 @@ class KnownFindings:
             return max(covering, key=lambda finding: (go_wrong_alike(failure, finding.failure), finding.passed_in))
         return next(iter(covering), None)
 
+    def expecting(self, minimal: Failure) -> Finding | None:
+        """As `covering`, but a crash's frame is not enough: a search must know a crash by its facts to step around it."""
+        old, program = self.covering(minimal), minimal.case
+        if old and minimal.at_fault.died and not old.trigger.met_by(facts(self.op, program), program.dtype):
+            return None
+        return old
+
     def explains(self, new: Finding) -> bool:
         """Whether `new` will merge into a finding whose conditions already predict its case."""
         merged = absorb(self.by_signature.values(), new.judged_by(self.users_rules))

@@ -90,12 +90,12 @@ def investigate(
 
 
 def minimal_program(replayer: Replayer, failure: Failure, known: KnownFindings | None = None) -> Failure | None:
-    """It reads one value where that is enough, unless a `known` finding covers it."""
+    """It reads one value where that is enough, unless a `known` finding expects it."""
     whole = [replace(case, only=None) for case in (failing_part(failure), failure.case)]
     if (start := replayer.first_failing(failure, whole)) is None:
         return None
     minimal = _in_its_own_frame(replayer, start, reduce(replayer.op, start, replayer.first_failing))
-    if known and known.covering(minimal):
+    if known and known.expecting(minimal):
         return minimal
     named = replace(minimal.case, op=kind_of(minimal.case).name)
     shown = replace(named, only=failing_read(minimal))
@@ -105,7 +105,7 @@ def minimal_program(replayer: Replayer, failure: Failure, known: KnownFindings |
 def _investigate_program(replayer: Replayer, failure: Failure, known: KnownFindings) -> Finding | None:
     confirmed = minimal_program(replayer, failure, known)
     replayer.pair.refuse_if_reinstalled(failure.verdict.side)
-    if confirmed and (old := known.covering(confirmed)):
+    if confirmed and (old := known.expecting(confirmed)):
         return old
     if confirmed is None or (replayer.pair.shares_kernels and _is_eager_modes_own(replayer, confirmed)):
         return None
