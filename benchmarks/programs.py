@@ -26,7 +26,7 @@ from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.recheck import replay
 from fuzzer.search.fuzzing import fuzz
 from fuzzer.search.loop import Loop
-from fuzzer.search.programs import PROGRAMS_PER_BATCH
+from fuzzer.search.programs import PROGRAMS_PER_REPERTOIRE
 from fuzzer.targets.target import parse_pair
 from strategies.model.program import count_calls
 from strategies.model.program_kinds import AUTOGRAD, CHAINS, VIEWS
@@ -50,7 +50,7 @@ def first_finding(subject: str, seconds: float, seed: int) -> tuple[Finding | No
         for turn, kind in enumerate(itertools.cycle(KINDS)):
             loop = Loop(pair, KnownFindings(kind))
             found = loop.known.by_signature
-            fuzz(loop, seed * 10**6 + turn, PROGRAMS_PER_BATCH, found.__len__)
+            fuzz(loop, seed * 10**6 + turn, PROGRAMS_PER_REPERTOIRE, found.__len__)
             if found or time.monotonic() - started > seconds:
                 break
     return next(iter(found.values()), None), time.monotonic() - started

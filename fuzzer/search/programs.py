@@ -1,7 +1,8 @@
-"""Where a search gets programs from. Each batch is chained from a small repertoire of its own, in one dtype."""
+"""Where a search gets programs from. A few batches are chained from each small repertoire, in one dtype."""
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 from random import Random
 
 from fuzzer.execution.pair import Pair
@@ -13,12 +14,13 @@ from strategies.programs.links import Purpose, Repertoire, Signature, draw_call,
 from strategies.programs.recipes import RECIPES, draw_program
 
 DTYPES = (*["float32"] * 8, *["float64"] * 5, "complex64", "complex128", "int64", "int32", "float16", "bfloat16")
-PROGRAMS_PER_BATCH = 240
-CALLS_PER_PROGRAM = 0.5  # that are probed for a batch. Each link then serves about ten steps.
+PROGRAMS_PER_REPERTOIRE = 240
+PROGRAMS_PER_BATCH = 60  # a death on one side wastes what the other has run after it
+CALLS_PER_PROGRAM = 0.5  # that are probed for a repertoire. Each link then serves about ten steps.
 FEWEST_CALLS = 45
 WAVES = 3
 SIGNATURES_PER_WAVE = 3
-EMPTY_SHARE = 0.04  # of the batches start from a tensor without elements
+EMPTY_SHARE = 0.04  # of the repertoires start from a tensor without elements
 
 
 def learn_repertoire(pair: Pair, kind: Operator, random: Random, calls: int, dtype: str) -> Repertoire:
@@ -47,9 +49,10 @@ def learn_repertoire(pair: Pair, kind: Operator, random: Random, calls: int, dty
 
 def program_batches(pair: Pair, kind: Operator, seed: int) -> Iterator[list[Case]]:
     random, subject = Random(f"{seed} {kind.name}"), pair.backends[0]
-    programs, gradients = int(min(PROGRAMS_PER_BATCH, subject.cases_per_batch)), takes_gradients(pair)
+    programs, gradients = int(min(PROGRAMS_PER_REPERTOIRE, subject.cases_per_batch)), takes_gradients(pair)
     while True:
         dtype = subject.usual_dtype or random.choice(DTYPES)
         repertoire = learn_repertoire(pair, kind, random, max(int(programs * CALLS_PER_PROGRAM), FEWEST_CALLS), dtype)
         drawn = (draw_program(Tiny(random), kind, repertoire, gradients=gradients) for _ in range(programs))
-        yield list(filter(None, drawn))
+        while batch := list(islice(filter(None, drawn), PROGRAMS_PER_BATCH)):
+            yield batch

@@ -26,7 +26,7 @@ from tests.programs import LOST_WRITE, copy_of, failure_of, program, step, track
 
 @pytest.fixture(scope="module")
 def drawn(pair):
-    return {kind: [each for batch in islice(program_batches(pair, kind, 1), 3) for each in batch] for kind in PROGRAMS}
+    return {kind: [each for batch in islice(program_batches(pair, kind, 1), 12) for each in batch] for kind in PROGRAMS}
 
 
 @pytest.mark.parametrize("kind", PROGRAMS, ids=lambda kind: kind.name)
