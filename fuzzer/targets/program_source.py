@@ -48,10 +48,19 @@ def placed(step: Step) -> tuple[Sequence[str], Sequence[str]]:
     return (list(step.operands.values()), step.results) if step.role in CALLS else ((), ())
 
 
+def accumulating_inputs(program: Case) -> list[str]:
+    """The places of their gradients are read last. A later backward pass adds to those in place."""
+    tracked = {receiver(step) for step in program.steps if step.role == "track"}
+    return sorted(tracked & set(program.args)) if sum(step.role == "backward" for step in program.steps) > 1 else []
+
+
 def _with_places(program: Case, steps: list[str], library: Library) -> Iterator[str]:
     for step, source in zip(program.steps, steps, strict=True):
         before, after = (f"seen += [{', '.join(map(library.place_of, each))}]" for each in placed(step))
         yield from (before, source, after)
+    for name in accumulating_inputs(program):
+        yield f"{name}_grad = {_read(Read(name, gradient=True), library)}"
+        yield f"seen += [{library.place_of(f'{name}_grad')}]"
 
 
 def _with_readings(program: Case, steps: list[str], found: list[Reading], library: Library) -> list[str]:

@@ -8,8 +8,15 @@ from fuzzer.oracle.judge import first_death, is_excused, judge
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.programs.alone import Explained, calls_alone, explain_gradient, first_failing, is_close
 from fuzzer.oracle.programs.conventions import is_left_to_convention
-from fuzzer.oracle.programs.memory import writes_are_defined
-from fuzzer.oracle.programs.values import fits, part, places_behind, places_behind_a_refusal, values_before_each_step
+from fuzzer.oracle.programs.memory import gradients_lie_apart, writes_are_defined
+from fuzzer.oracle.programs.values import (
+    fits,
+    part,
+    places_behind,
+    places_behind_a_refusal,
+    values_before_each_step,
+    values_until_a_death,
+)
 from fuzzer.oracle.tolerance import coarsest, differing, magnitude, rounding_tolerance
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
@@ -153,6 +160,8 @@ class Inquest:
     def _stops_alone(self, side: Side, places: list[int]) -> Inquiry[Explained | None]:
         """Whether one call also dies or raises by itself, as the program did."""
         values, died = self._values(side), self._trial.outcome(side).died
+        if self._trial.subject.died and self._trial.reference.died:
+            values = yield from values_until_a_death(self._program, side)
         passes = (False, True) if any(self._program.steps[place].role in PASSES for place in places) else (False,)
         calls = [
             call
@@ -224,6 +233,8 @@ class Inquest:
             return Explained()
         if explained := (yield from explain_gradient(self._program, places, sides)):
             return explained
+        if not (yield from gradients_lie_apart(part(self._program, places))):
+            return Explained()
         return (yield from self._arbitrated(places, verdict))
 
     def _arbitrated(self, places: list[int], verdict: Verdict) -> Inquiry[Conclusion]:

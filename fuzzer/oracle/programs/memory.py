@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from fuzzer.oracle.verdict import SIDES, Inquiry
 from fuzzer.targets.outcome import Outcome
-from fuzzer.targets.program_source import placed
+from fuzzer.targets.program_source import accumulating_inputs, placed
 from strategies.catalogue import step_operator
 from strategies.model.case import Array, Case, Step
 from strategies.model.program import PLACES, receiver
@@ -21,10 +21,9 @@ def writes_are_defined(program: Case) -> Inquiry[bool]:
     """Not if a write overlaps what it reads, nor if one side has made a view and the other a copy, both by right."""
     if all(step.role != "write" for step in program.steps):
         return True
-    asking = replace(program, modes=(*program.modes, PLACES), only=None)
     sides = []
     for side in SIDES:
-        [outcome] = yield side, [asking]
+        [outcome] = yield side, [_asking_for_places(program)]
         sides.append(list(_addresses(program, outcome)))
     for step, subject, reference in zip(program.steps, *sides, strict=False):
         if step.role == "write" and (_overlaps(step, subject) or _overlaps(step, reference)):
@@ -32,6 +31,20 @@ def writes_are_defined(program: Case) -> Inquiry[bool]:
         if step.results and _is_left_open(step, _shares(step, subject), _shares(step, reference)):
             return False
     return True
+
+
+def gradients_lie_apart(program: Case) -> Inquiry[bool]:
+    """On the reference. PyTorch can give two inputs one gradient's memory, and then adds each later pass to both."""
+    if len(inputs := accumulating_inputs(program)) < 2:
+        return True
+    [outcome] = yield "reference", [_asking_for_places(program)]
+    places = outcome.outputs[-len(inputs) :] if outcome.status == "returned" else ()
+    addresses = [address for place in places for address in set(_of_elements(place)) if address]
+    return len(set(addresses)) == len(addresses)
+
+
+def _asking_for_places(program: Case) -> Case:
+    return replace(program, modes=(*program.modes, PLACES), only=None)
 
 
 def _addresses(program: Case, outcome: Outcome) -> Iterator[Addresses]:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from fuzzer.oracle.verdict import Failure, Inquiry
+from fuzzer.oracle.verdict import Failure, Inquiry, Side
 from fuzzer.targets.outcome import Outcome
 from strategies.model.case import Array, Case, Read, Step, Tensor
 from strategies.model.edits import plain_values
@@ -20,6 +20,19 @@ def values_before_each_step(program: Case, outcome: Outcome) -> list[dict[str, A
         known = known | {read.variable: array for (after, read), array in seen if after == place and not read.gradient}
         found.append(known)
     return found
+
+
+def values_until_a_death(program: Case, side: Side) -> Inquiry[list[dict[str, Array]]]:
+    """A dead process leaves no values. They come from the longest start of the program that the side survives."""
+    inputs: dict[str, Array] = dict(program.tensors)
+    found = [inputs]
+    for end in range(1, len(program.steps)):
+        start = part(program, list(range(end)))
+        [outcome] = yield side, [start]
+        if outcome.died:
+            break
+        found.append(inputs | values_before_each_step(start, outcome)[-1])
+    return found + found[-1:] * (len(program.steps) + 1 - len(found))
 
 
 def settling(program: Case) -> Inquiry[Case]:

@@ -131,6 +131,15 @@ def test_what_no_library_promises_is_no_finding(pair, steps, values):
     assert trial.verdicts == ()
 
 
+def test_the_subject_is_not_blamed_where_the_reference_keeps_two_gradients_in_one_place(pair):
+    stacked = step("stack", "y1", x=(t(1), t(2)))
+    stacked = replace(stacked, operands=dict(zip(dict(stacked.call.tensors), ("x1", "x2"), strict=True)))
+    steps = (track("x1"), track("x2"), stacked, backward("y1", retain_graph=True), backward("y1"))
+    trial = tried(pair, program(*steps, x1=t(1), x2=t(2)))
+    assert [each.outputs[-3].values.tolist() for each in (trial.subject, trial.reference)] == [2, 3]
+    assert trial.verdicts == ()
+
+
 def test_a_crash_that_needs_the_program_is_its_own(pair):
     steps = (track("x1"), step("unstack", "y1", "y2", x="x1"), backward("y2"))
     assert failure_of(pair, program(*steps, x1=t([1, 2]))).verdict.symptom == ("crash", "subject")
