@@ -34,7 +34,7 @@ class KnownFindings:
         return next(iter(covering), None)
 
     def expecting(self, minimal: Failure) -> Finding | None:
-        """As `covering`, but a crash's frame is not enough: a search must know a crash by its facts to step around it."""
+        """As `covering`, but a crash's frame is not enough. A search steps around a crash by its facts."""
         old, program = self.covering(minimal), minimal.case
         if old and minimal.at_fault.died and not old.trigger.met_by(facts(self.op, program), program.dtype):
             return None
