@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
 from strategies.catalogue import step_operator
@@ -17,7 +19,8 @@ def step(op, *results, role="call", within="", on=None, **args):
     own = step_operator(getattr(op, "name", op))
     role = getattr(own, "role", role)
     operands = {name: each for name, each in args.items() if isinstance(each, str) and re.fullmatch(r"[xy]\d+", each)}
-    call = Case(own.name, args | dict.fromkeys(operands, t([1])), "inplace" if role == "write" else own.forms[0])
+    stand_ins = {name: replace(t([1]), role="index" if name == "label" else "data") for name in operands}
+    call = Case(own.name, args | stand_ins, "inplace" if role == "write" else own.forms[0])
     return Step(call, role, operands | ({CONDITION: on} if on else {}), results, within)
 
 

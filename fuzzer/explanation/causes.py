@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 import numpy as np
 
@@ -37,16 +38,18 @@ def causes(finding: Finding) -> list[str]:
 
 
 def _in_a_program(finding: Finding) -> Iterator[str]:
-    """The one operator that it needs, or else its roles. Which of two aliases is written does not matter."""
+    """The operator that it needs and its main kernel, or else its roles. It does not matter which alias is written."""
     found = {key: fact for key, fact in finding.facts_by_key.items() if fact.kind != "calls"}
+    roles = {key: fact for key, fact in found.items() if fact.kind == "role" and fact.value not in SHARING}
     needed = [[key.partition(":")[2] for key in keys] for keys in finding.trigger.clauses[0].one_of]
     if finding.kind == "gradient" and "role:view" in found and not found.keys().isdisjoint(ACROSS_VIEWS):
         yield "a write to one view of some memory, then the backward pass through another"
     elif finding.side == "reference":  # its mappings hide which of its own operators a step reaches
-        roles = {key: fact for key, fact in found.items() if fact.kind == "role" and fact.value not in SHARING}
         yield f"the reference: {finding.kind}{circumstances(roles)}"
     elif own := [name for names in needed if len(names) <= 2 for name in names if "item__" not in name]:
         yield from (f"{re.sub(r'm(in|ax)$', 'max/min', name)} in a program" for name in own)
+        for kernel in get_close_matches(own[0].rpartition(".")[2], finding.kernels, n=1, cutoff=0):
+            yield f"{kernel}: {finding.kind}{circumstances(roles)}"
     else:  # subscripts take too many paths to be one cause
         operators = " and ".join(names[0] for names in needed if "role:layer" not in found) or "a program"
         yield f"{operators}: {finding.kind}{circumstances(worth_saying(found))}"

@@ -82,6 +82,17 @@ def test_a_write_to_the_base_has_the_same_cause(pair, lost_write):
     assert (other.signature != lost_write.signature, causes(other)) == (True, causes(lost_write))
 
 
+def test_two_operators_on_one_kernel_have_a_cause_in_common(pair):
+    inputs = {"x1": t([[1, 2]]), "x2": replace(t([[0]], "int64"), role="index")}
+    losses = (
+        step("nn.functional.softmax_with_cross_entropy", "y1", input="x1", label="x2"),
+        step("nn.functional.cross_entropy", "y1", input="x1", label="x2", reduction="none"),
+    )
+    twice = (backward("y1", retain_graph=True), backward("y1"))
+    first, second = (causes(finding_of(pair, program(track("x1"), loss, *twice, **inputs))) for loss in losses)
+    assert first[-1] == second[-1] == "cross_entropy_with_softmax: gradient, with the backward pass"
+
+
 def test_the_trigger_names_an_operator_that_no_other_can_replace(pair):
     found = finding_of(pair, program(step("abs", "y1", x="x1"), write("hypot", "y1", y="y1"), x1=t([-3, 2])))
     assert found.trigger.needs == ("hypot_ as the write", "one tensor given twice")
