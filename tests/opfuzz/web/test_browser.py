@@ -63,6 +63,16 @@ def test_the_alignment_page_leads_to_its_findings(page, tmp_path):
         expect(page.locator("main")).to_contain_text("is right, but more than 0 ulps from torch")
 
 
+def test_a_programs_page_shows_its_steps_and_its_roles(page, tmp_path):
+    db = tmp_path / "programs.db"
+    opfuzz_json("run", "--ops", "program.views", "--cases", 100, "--seed", 1, "--db", db)
+    with serving(db) as client:
+        page.goto(f"{client.base_url}/findings?kind=gradient")
+        page.get_by_role("link", name=re.compile("a write to a (view|base), then")).first.click()
+        expect(page.locator("main")).to_contain_text(re.compile(r"stop_gradient = False.*\.backward\(\)", re.DOTALL))
+        expect(page.locator("main")).to_contain_text("that were tried")
+
+
 def test_from_the_overview_to_a_triaged_finding_and_a_script_that_reproduces(page, db, tmp_path):
     with serving(db, OPFUZZ_TOKEN=TOKEN) as client:
         page.goto(str(client.base_url))

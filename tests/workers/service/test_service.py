@@ -172,6 +172,13 @@ def test_a_gpu_worker_has_a_slot_for_each_gpu_and_needs_no_paddle(service, tmp_p
     assert "2 slots on gpu" in worker.log()
 
 
+def test_a_worker_runs_programs_and_stores_their_findings(service):
+    service.start_worker("--jobs", 1)
+    status = service.json("campaign", "start", "--ops", "program.views", "--cases", 100, "--seed", 1, "--wait")
+    assert (status["state"], status["cases"]) == ("finished", 100)
+    assert any("a write to a" in each["title"] for each in service.json("findings", "--family", "program"))
+
+
 def test_another_device_has_its_own_queue_and_a_campaign_keeps_its_options_on_the_way(service, tmp_path):
     worker = service.start_worker("--device", "toy", "--python", f"paddle={python_with_toy_device(tmp_path / 'toy')}")
     options = ["--ops", "tanh", "--only", "float64", "--ulps", 0, "--cases", 300, "--wait"]
