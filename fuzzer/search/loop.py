@@ -16,6 +16,7 @@ from fuzzer.minimize.replay import UNHURRIED, Replayer
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.alignment import Alignment
+from fuzzer.search.fatal_calls import FatalCalls
 from fuzzer.search.support import Support, dtype_label
 from fuzzer.search.tally import Tally
 from fuzzer.triggers.facts import facts
@@ -51,6 +52,7 @@ class Loop:
         self._of_calls: dict[str, Loop] = {}
         self._unconfirmed: Counter[tuple[str, str]] = Counter()
         self._costly_refusals: Counter[str] = Counter()  # by broken precondition: how often refusing it cost a child
+        self._fatal_calls = FatalCalls()
         self._history: list[Case] = []
 
     def worth_running(self) -> Callable[[Case], bool]:
@@ -62,6 +64,8 @@ class Loop:
             if (unsupported and dtype_label(self.op, case) in unsupported) or not self.pair.can_run(self.op, case):
                 return False
             if case.broken and self._costly_refusals[case.broken] >= DEATHS_PER_FINDING:
+                return False
+            if case.steps and self._fatal_calls.are_in(case):
                 return False
             if not (fatal and _meets_any(fatal, self.op, case)):
                 return True
@@ -89,6 +93,7 @@ class Loop:
         for place, (trial, findings) in enumerate(results):
             self.support.note(self.op, trial)
             if trial.alone:
+                self._fatal_calls.note(trial)
                 self._hand_over(trial.alone)
             for verdict in trial.verdicts:
                 history = (earlier + self._history[:place])[-SUSPECTS:] if trial is last else []

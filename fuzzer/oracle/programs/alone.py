@@ -10,7 +10,7 @@ from fuzzer.oracle.arbitration import arbitrate
 from fuzzer.oracle.gradients import is_differentiable
 from fuzzer.oracle.judge import is_specified, judge, plainly_agree
 from fuzzer.oracle.tolerance import coarsest, differing, rounding_tolerance
-from fuzzer.oracle.verdict import Inquiry
+from fuzzer.oracle.verdict import Inquiry, Side
 from fuzzer.targets.outcome import Outcome
 from strategies.catalogue import OPERATORS, step_operator
 from strategies.catalogue.programs.actions import SECOND_ORDER
@@ -63,6 +63,15 @@ def first_failing(calls: Sequence[Case]) -> Inquiry[Case | None]:
         op = OPERATORS[call.op]
         if not plainly_agree(subject, reference) and (yield from judge(op, call, subject, reference, arbitrate)):
             return call
+    return None
+
+
+def first_fatal(calls: Sequence[Case], side: Side) -> Inquiry[Explained | None]:
+    """One at a time, since each death costs a process."""
+    for call in calls:
+        [outcome] = yield side, [call]
+        if outcome.died:
+            return Explained(call)
     return None
 
 

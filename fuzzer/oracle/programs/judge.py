@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from fuzzer.oracle.arbitration import BIG_ERROR, Dispute, Presumption, arbitrate
 from fuzzer.oracle.judge import first_death, is_excused, judge
 from fuzzer.oracle.kinds import Kind
-from fuzzer.oracle.programs.alone import Explained, calls_alone, explain_gradient, first_failing, is_close
+from fuzzer.oracle.programs.alone import Explained, calls_alone, explain_gradient, first_failing, first_fatal, is_close
 from fuzzer.oracle.programs.conventions import is_left_to_convention
 from fuzzer.oracle.programs.memory import gradients_lie_apart, writes_are_defined
 from fuzzer.oracle.programs.values import (
@@ -169,8 +169,10 @@ class Inquest:
             for likes in calls_alone(self._program, places, values, backward=backward)
             for call in likes
         ]
+        if died:
+            return (yield from first_fatal(calls, side))
         outcomes = yield side, calls
-        stopped = [call for call, each in zip(calls, outcomes, strict=True) if (each.died if died else each.error)]
+        stopped = [call for call, each in zip(calls, outcomes, strict=True) if each.error]
         return Explained((yield from first_failing(stopped))) if stopped else None
 
     def _of_a_difference(self, verdict: Verdict) -> Inquiry[Conclusion]:

@@ -154,3 +154,12 @@ def test_a_program_that_reads_one_value_gets_the_same_verdict(pair):
 def test_a_python_number_stays_in_its_call(pair):
     trial = tried(pair, program(step("pow", "y1", x="x1", y=number(2)), copy_of("y1", "y2"), x1=t([3])))
     assert [each.values.tolist() for each in trial.subject.outputs] == [[9], [9], [3]]
+
+
+def test_a_call_that_kills_both_sides_is_found_on_the_values_that_it_met(pair):
+    smallest = step("multiply", "y1", x="x1", y="x2")
+    steps = (smallest, step("divide", "y2", x="y1", y="x3", rounding_mode="trunc"))
+    inputs = {"x1": t([2**30], "int32"), "x2": t([-2], "int32"), "x3": t([-1], "int32")}
+    trial = tried(pair, program(*steps, **inputs))
+    assert (trial.subject.died, trial.reference.died, trial.verdicts) == (True, True, ())
+    assert trial.alone.args["x"].values.tolist() == [-(2**31)]

@@ -21,7 +21,7 @@ from strategies.model.program import count_calls
 from strategies.model.program_kinds import AUTOGRAD, CHAINS, CONTROL_FLOW, PROGRAMS, VIEWS
 from tests.cases import t
 from tests.engine import findings_of
-from tests.programs import LOST_WRITE, copy_of, failure_of, program, step, track, tried
+from tests.programs import LOST_WRITE, backward, copy_of, failure_of, program, step, track, tried
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +63,19 @@ def test_a_call_that_fails_alone_becomes_a_finding_of_its_operator(pair):
     loop.try_batch(Replayer(pair, CHAINS).settled([chain, chain]), None)
     assert [(each.op, each.kind, each.case.steps) for each in stored] == [("logsumexp", "value", ())]
     assert (loop.known.by_signature, loop.tally.hits) == ({}, {stored[0].signature: 2})
+
+
+def test_programs_step_around_a_call_that_has_killed_one(pair):
+    steps = (step("cross", "y1", x="x1", y="x2", axis=0), backward("y1"))
+    inputs = {"x1": t([1, 2, 3]), "x2": t([3, 1, 2])}
+    fatal, other = Replayer(pair, CHAINS).settled(
+        [program(track("x1"), *steps, **inputs), program(track("x1"), track("x2"), *steps, **inputs)]
+    )
+    loop = Loop(pair, KnownFindings(CHAINS))
+    assert loop.worth_running()(fatal)
+    [(trial, _)] = loop.try_batch([fatal], None)
+    assert (trial.subject.died, trial.alone.frozen) == (True, ("y",))
+    assert list(map(loop.worth_running(), (fatal, other))) == [False, True]
 
 
 def changed_step(place, **changes):
