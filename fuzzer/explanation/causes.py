@@ -12,12 +12,13 @@ from fuzzer.findings.symptoms import stable_detail, wrong_values
 from fuzzer.triggers.fact import ACROSS_VIEWS, worth_saying
 from fuzzer.triggers.facts import LARGE
 from strategies.model.dtypes import CATEGORY, COMPLEX, INEXACT
-from strategies.model.program import SHARING
+from strategies.model.program import KEEPS_COPIES, SHARING
 
 # One template serves each number of axes, both directions, and the forms with indices or in place.
 KERNEL_VARIANT = re.compile(
     r"^(max_|avg_|lp_|adaptive_)+(?=pool)|[123]d|_with_index|(?<=equal)_all|^not_|^(is|all)(?=close)"
 )
+LIKE_ITS_NAME = 0.4  # an operator's main kernel is at least this similar, as `matmul` is to `mm`
 # Facts of these kinds lead into code that stands before any kernel.
 CALLING_KINDS = {"form", "scalar", "mixed_scalar", "reflected"}
 SHAPE_KINDS = {"empty", "empty_shape", "0-d", "broadcast"}
@@ -42,13 +43,15 @@ def _in_a_program(finding: Finding) -> Iterator[str]:
     found = {key: fact for key, fact in finding.facts_by_key.items() if fact.kind != "calls"}
     roles = {key: fact for key, fact in found.items() if fact.kind == "role" and fact.value not in SHARING}
     needed = [[key.partition(":")[2] for key in keys] for keys in finding.trigger.clauses[0].one_of]
-    if finding.kind == "gradient" and "role:view" in found and not found.keys().isdisjoint(ACROSS_VIEWS):
+    if finding.kind == "gradient" and {"role:layer", KEEPS_COPIES.key} <= found.keys():
+        yield "a write to a tensor that a custom layer has saved"
+    elif finding.kind == "gradient" and "role:view" in found and not found.keys().isdisjoint(ACROSS_VIEWS):
         yield "a write to one view of some memory, then the backward pass through another"
     elif finding.side == "reference":  # its mappings hide which of its own operators a step reaches
         yield f"the reference: {finding.kind}{circumstances(roles)}"
     elif own := [name for names in needed if len(names) <= 2 for name in names if "item__" not in name]:
         yield from (f"{re.sub(r'm(in|ax)$', 'max/min', name)} in a program" for name in own)
-        for kernel in get_close_matches(own[0].rpartition(".")[2], finding.kernels, n=1, cutoff=0):
+        for kernel in get_close_matches(own[0].rpartition(".")[2], finding.kernels, n=1, cutoff=LIKE_ITS_NAME):
             yield f"{kernel}: {finding.kind}{circumstances(roles)}"
     else:  # subscripts take too many paths to be one cause
         operators = " and ".join(names[0] for names in needed if "role:layer" not in found) or "a program"

@@ -112,6 +112,7 @@ def test_noticing_a_write_is_a_fix(pair, tmp_path):
     steps = (track("x1"), copy_of("x1", "y1"), layer, write("add", "y1", y="x2"), backward("y2"))
     found = finding_of(pair, program(*steps, modes=(KEEPS_COPIES,), x1=t([1]), x2=t([5])))
     assert "a write to a tensor that the backward pass needs" in found.trigger.needs
+    assert causes(found) == ["a write to a tensor that a custom layer has saved"]
     fixed = python_with_own_paddle(tmp_path / "fixed", {"autograd/py_layer.py": CHECKS_VERSIONS})
     assert [exit_code(tmp_path, VIEWS, found), exit_code(tmp_path, VIEWS, found, fixed)] == [1, 0]
     with Pair(*parse_pair(f"paddle:cpu@{fixed}", None)) as later:
