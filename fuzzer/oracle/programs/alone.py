@@ -16,7 +16,7 @@ from strategies.catalogue import OPERATORS, step_operator
 from strategies.catalogue.programs.actions import SECOND_ORDER
 from strategies.model.case import VIEWS, Array, Case
 from strategies.model.edits import relaid
-from strategies.model.program import NO_GRAD, SHARING, owners, with_gradients
+from strategies.model.program import NO_GRAD, SHARING, owners, receiver, with_gradients
 from strategies.programs.edits import holding
 
 Values = Sequence[dict[str, Array]]  # before each step
@@ -32,6 +32,7 @@ def calls_alone(program: Case, places: Sequence[int], values: Values, *, backwar
     """For each step that calls an operator: that call, and then its likes with the strides that it may have met."""
     owner, tracked = owners(program), list(with_gradients(program.steps))
     viewed = {each for step in program.steps if step.role in SHARING for each in step.operands.values()}
+    leaves = {receiver(step) for step in program.steps if step.role == "track"}
     twice = any(program.steps[place].call.op in SECOND_ORDER for place in places)
     picks_inputs = any(program.steps[place].role == "derivative" for place in places)
     for place in places:
@@ -48,9 +49,10 @@ def calls_alone(program: Case, places: Sequence[int], values: Values, *, backwar
         likes = [replace(call, order=1)] if call.order > 1 else []
         if any(owner[variable] != variable for variable in step.operands.values()):
             likes += (relaid(call, layout) for layout in VIEWS)
-        if backward and picks_inputs:
-            wanted = op.differentiated(call)
-            likes += (replace(call, frozen=(*frozen, name)) for name in wanted if len(wanted) > 1)
+        if backward and len(wanted := op.differentiated(call)) > 1:
+            # An earlier step may have lost a gradient, and `grad` asks for some inputs alone.
+            doubtful = (name for name in wanted if picks_inputs or step.operands.get(name) not in leaves)
+            likes += (replace(call, frozen=(*frozen, name)) for name in doubtful)
         if backward and not viewed.isdisjoint(step.results):
             likes += (replace(call, upstream=layout) for layout in VIEWS)
         yield [call, *(each for each in likes if each != call and op.can_spell(each))]

@@ -16,6 +16,9 @@ def is_left_to_convention(program: Case) -> bool:
         return True
     if {"retain", "derivative"} <= roles:  # PyTorch adds to a retained gradient even where it only returns one
         return True
+    # After a write to a detached alias, PyTorch drops the hooks of a result that it has made as a view.
+    if {"hook", "detach", "write"} <= roles:
+        return True
     return any(_is_open(program, *each) for each in zip(steps, with_gradients(steps), strict=True))
 
 

@@ -257,5 +257,8 @@ class Inquest:
         weighed = yield from arbitrate(self._op, calls, dispute)
         if not (weighed and weighed.tolerance and weighed.side == "subject"):
             return Explained()
+        truth = (weighed.expected or verdict.expected).values
+        if verdict.kind == "gradient" and differing(verdict.expected.values, truth, verdict.tolerance.values).any():
+            return Explained()  # rounding has grown until the reference is as grossly off
         wider = Array.of(np.maximum(weighed.tolerance.values, verdict.tolerance.values), "float64")
         return replace(weighed, tolerance=wider)

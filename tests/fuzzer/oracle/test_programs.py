@@ -11,6 +11,7 @@ from tests.cases import number, t
 from tests.programs import LOST_WRITE, backward, copy_of, failure_of, program, step, track, tried, view, write
 
 SAVES_ITS_INPUT = next(iter(actions.LAYERS))
+DOUBLES = next(iter(actions.HOOKS))
 
 
 def test_a_wrong_gradient_is_named_with_its_right_value(pair):
@@ -95,6 +96,22 @@ def test_a_gradient_at_a_kink_is_no_finding(pair):
     assert trial.verdicts == ()
 
 
+def test_a_gradient_that_the_reference_cannot_get_right_either_is_no_finding(pair):
+    """The slope of the saturated tanh is one rounding error, and the loss multiplies it by 1e11."""
+    loss = step("nn.functional.binary_cross_entropy", "y1", input="x1", label="x2")
+    steps = (track("x1"), loss, step("tanh", "y2", x="y1"), backward("y2"))
+    trial = tried(pair, program(*steps, x1=t([0] + [0.5] * 11), x2=t([1] + [0.5] * 11)))
+    ours, theirs = (min(each.outputs[2].values) for each in (trial.subject, trial.reference))
+    assert (ours, theirs < -1000, trial.verdicts) == (0, True, ())
+
+
+def test_a_call_is_also_tried_alone_without_a_gradient_that_an_earlier_step_may_have_lost(pair):
+    steps = (track("x1"), track("x2"), step(actions.COPIES[0], x="x3", y="x1"))
+    steps += (step("cross", "y1", x="x2", y="x3", axis=0), backward("y1"))
+    trial = tried(pair, program(*steps, **dict.fromkeys(("x1", "x2", "x3"), t([1, 2, 3]))))
+    assert (trial.subject.died, trial.verdicts, trial.alone.frozen) == (True, (), ("y",))
+
+
 def test_a_variable_that_is_switched_off_and_on_again_is_no_finding(pair):
     steps = (track("x1"), copy_of("x1", "y1"), step(actions.FREEZE, x="y1"), track("y1"), backward("y1"))
     trial = tried(pair, program(*steps, x1=t([1])))
@@ -116,6 +133,13 @@ def test_a_variable_that_is_switched_off_and_on_again_is_no_finding(pair):
             ),
             [1],
         ),
+        (
+            (
+                *(track("x1"), step("repeat_interleave", "y1", x="x1", repeats=1), step(DOUBLES, x="y1")),
+                *(step(actions.DETACH, "y2", x="y1"), write("Tensor.zero_", "y2"), backward("y1")),
+            ),
+            [1],
+        ),
     ],
     ids=[
         "a slope that is not finite",
@@ -123,6 +147,7 @@ def test_a_variable_that_is_switched_off_and_on_again_is_no_finding(pair):
         "a result's memory",
         "a layer's constant",
         "a retained gradient beside grad",
+        "a hook behind a detached write",
     ],
 )
 def test_what_no_library_promises_is_no_finding(pair, steps, values):
