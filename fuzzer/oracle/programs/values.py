@@ -24,14 +24,13 @@ def values_before_each_step(program: Case, outcome: Outcome) -> list[dict[str, A
 
 def values_until_a_death(program: Case, side: Side) -> Inquiry[list[dict[str, Array]]]:
     """A dead process leaves no values. They come from the longest start of the program that the side survives."""
-    inputs: dict[str, Array] = dict(program.tensors)
-    found = [inputs]
+    found: list[dict[str, Array]] = [dict(program.tensors)]
     for end in range(1, len(program.steps)):
-        start = part(program, list(range(end)))
+        start = replace(program, steps=program.steps[:end])
         [outcome] = yield side, [start]
         if outcome.died:
             break
-        found.append(inputs | values_before_each_step(start, outcome)[-1])
+        found.append(values_before_each_step(start, outcome)[-1])
     return found + found[-1:] * (len(program.steps) + 1 - len(found))
 
 

@@ -183,8 +183,8 @@ def test_a_python_number_stays_in_its_call(pair):
 
 def test_a_call_that_kills_both_sides_is_found_on_the_values_that_it_met(pair):
     smallest = step("multiply", "y1", x="x1", y="x2")
-    steps = (smallest, step("divide", "y2", x="y1", y="x3", rounding_mode="trunc"))
+    steps = (track("x4"), smallest, step("divide", "y2", x="y1", y="x3", rounding_mode="trunc"))
     inputs = {"x1": t([2**30], "int32"), "x2": t([-2], "int32"), "x3": t([-1], "int32")}
-    trial = tried(pair, program(*steps, **inputs))
+    trial = tried(pair, program(*steps, **inputs, x4=t([1])))
     assert (trial.subject.died, trial.reference.died, trial.verdicts) == (True, True, ())
     assert trial.alone.args["x"].values.tolist() == [-(2**31)]
