@@ -40,6 +40,18 @@ def shows(bug: dict[str, Any], finding: opfuzz.FindingSummary) -> bool:
     return finding.kind in bug["kinds"] and bool(has) and not lacks
 
 
+def findings_of(op: str, subject: str, big: str | None, seconds: float, seed: int) -> list[opfuzz.FindingSummary]:
+    """An operator or a target that opfuzz lacks has none."""
+    with tempfile.TemporaryDirectory() as folder:
+        db = Path(folder) / "campaign.db"
+        try:
+            opfuzz.run(op, time=seconds, seed=seed, subject=subject, big=big, db=db)
+        except opfuzz.InputError as error:
+            print(f"Cannot run {op} on {subject}: {error}")
+            return []
+        return opfuzz.findings(db=db)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("list", type=argparse.FileType(encoding="utf-8-sig"))
@@ -54,10 +66,7 @@ def main() -> None:
     for bug, subject in zip(bugs, subjects, strict=True):
         op, _, big = key = bug["op"], subject, BIG if "big-tensor" in bug["note"] else None
         if key not in campaigns:
-            with tempfile.TemporaryDirectory() as folder:
-                db = Path(folder) / "campaign.db"
-                opfuzz.run(op, time=options.seconds, seed=options.seed, subject=subject, big=big, db=db)
-                campaigns[key] = opfuzz.findings(db=db)
+            campaigns[key] = findings_of(op, subject, big, options.seconds, options.seed)
         matches = [finding for finding in campaigns[key] if shows(bug, finding)]
         found += bool(matches)
         print(f"{'found ' if matches else 'MISSED'} {bug['release']} {op}: {bug['note']}", flush=True)
