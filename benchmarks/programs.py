@@ -26,7 +26,7 @@ from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.recheck import replay
 from fuzzer.search.fuzzing import fuzz
 from fuzzer.search.loop import Loop
-from fuzzer.search.programs import PROGRAMS_PER_REPERTOIRE
+from fuzzer.search.programs.batches import PROGRAMS_PER_REPERTOIRE
 from fuzzer.targets.target import parse_pair
 from strategies.model.program import count_calls
 from strategies.model.program_kinds import AUTOGRAD, CHAINS, VIEWS

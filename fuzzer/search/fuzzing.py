@@ -12,7 +12,7 @@ from fuzzer.minimize.investigate import Origin
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.loop import Loop
-from fuzzer.search.programs import program_batches
+from fuzzer.search.programs.batches import program_batches
 from fuzzer.search.sampling import cases_for, with_long_axes
 from fuzzer.triggers.facts import facts
 from strategies.draw.drawing import draw_sketches, shrink_sketch

@@ -16,7 +16,7 @@ from fuzzer.minimize.replay import UNHURRIED, Replayer
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.alignment import Alignment
-from fuzzer.search.fatal_calls import FatalCalls
+from fuzzer.search.programs.fatal_calls import FatalCalls
 from fuzzer.search.support import Support, dtype_label
 from fuzzer.search.tally import Tally
 from fuzzer.triggers.facts import facts

@@ -19,7 +19,7 @@ from fuzzer.minimize.investigate import minimal_program
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Trial
-from fuzzer.search.programs import FEWEST_CALLS, learn_repertoire
+from fuzzer.search.programs.batches import FEWEST_CALLS, learn_repertoire
 from fuzzer.search.reasons import ABSENT, untested, why_not_compared
 from fuzzer.targets.comparable import can_compare
 from fuzzer.targets.target import DEFAULT_SUBJECT, Target, parse_pair

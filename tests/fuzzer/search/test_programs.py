@@ -11,7 +11,7 @@ from fuzzer.execution.pair import Pair
 from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.replay import Replayer
 from fuzzer.search.loop import Loop
-from fuzzer.search.programs import program_batches
+from fuzzer.search.programs.batches import program_batches
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue.programs.actions import ACTIONS
 from strategies.catalogue.programs.blocks import BLOCKS, looks_at_a_tensor

@@ -1,0 +1,1 @@
+"""What a search for programs needs beyond one for single calls."""
