@@ -6,7 +6,7 @@ import pytest
 
 from fuzzer.execution import room
 from fuzzer.execution.pair import Pair
-from fuzzer.execution.sandbox import PATIENT
+from fuzzer.execution.sandbox import PATIENT, Conditions
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from strategies.errors import UnavailableError
@@ -73,7 +73,9 @@ def test_a_device_that_stays_full_is_named_and_is_no_finding(toy, switch, monkey
 
 
 def test_a_case_that_asks_a_free_device_for_too_much_is_to_blame(toy):
-    [outcome] = toy.run_one_side(respelled(HEALTHY, paddle="paddle.zeros([1 << 31])[:1]"), [ONE], "subject")
+    """Paddle is slow to give up, and on a busy machine the usual time caps would end it first."""
+    unlimited = Conditions(cpu_seconds=60, stall_seconds=120)
+    [outcome] = toy.run_one_side(respelled(HEALTHY, paddle="paddle.zeros([1 << 31])[:1]"), [ONE], "subject", unlimited)
     assert (outcome.status, outcome.error) == ("crashed", "CustomDevice error, the error code is : 2")
 
 
