@@ -13,11 +13,13 @@ from fuzzer.execution.sandbox import PATIENT, ROUTINE, Conditions, Sandbox, phys
 from fuzzer.execution.selftest import unusable_layouts
 from fuzzer.oracle.arbitration import Presumption, presume_nothing, presuming
 from fuzzer.oracle.effects import is_suspect, lost_beside_the_reference, outcomes_differ
+from fuzzer.oracle.graphs import beside_the_plain_graph, is_open_to_opinion, with_a_second_opinion
 from fuzzer.oracle.judge import judge, plainly_agree
 from fuzzer.oracle.precision import with_precision
 from fuzzer.oracle.programs.judge import judge_program
 from fuzzer.oracle.tolerance import coarsest
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, T, Trial
+from fuzzer.targets.graphs.modes import as_plain
 from fuzzer.targets.location import Watched
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.render import as_laid_out, render
@@ -76,6 +78,9 @@ class Pair:
     ) -> None:
         self.backends = subject.backend, reference.backend
         self.sandboxes: dict[Side, Sandbox] = {}
+        self._other_library: Sandbox | None = None
+        # A comparison of two builds reports all that has changed, wherever it lies.
+        self._finds_whose_fault = self.shares_kernels and not started
         try:
             for side, target in zip(SIDES, (subject, reference), strict=True):
                 check_heap = side == "subject" or self.shares_kernels or subject.framework == reference.framework
@@ -102,6 +107,9 @@ class Pair:
     def close(self) -> None:
         while self.sandboxes:
             self.sandboxes.popitem()[1].close()
+        if self._other_library:
+            self._other_library.close()
+            self._other_library = None
 
     @property
     def shares_kernels(self) -> bool:
@@ -158,6 +166,15 @@ class Pair:
         operand = case.receiver[0] if case.operands else op.parameters.dtype
         return backend.library.read_watched(sandbox.log_tail(WATCHED_LOG_BYTES), outcome.error, operand)
 
+    def passes(self, op: Operator, case: Case) -> list[str]:
+        """Those that the subject runs on the case."""
+
+        def log() -> str:
+            self.run_one_side(op, [case], "subject", PATIENT)
+            return self.sandboxes["subject"].log_tail()
+
+        return self.backends[0].passes(log)
+
     def try_batch(
         self,
         op: Operator,
@@ -172,6 +189,8 @@ class Pair:
         """
         runs = self._run_both(op, cases, conditions, side)
         trials = self._judged(op, runs, is_known)
+        if self._finds_whose_fault:
+            trials = self._with_second_opinions(op, self._without_inherited_faults(op, trials))
         if self._succeeds_the_reference:
             trials = [_with_lost_support(op, trial) for trial in trials]
         # The reference runs a program's writes in a safer way. What that alone changes is no difference of two builds.
@@ -188,6 +207,24 @@ class Pair:
         arbiter = presuming(is_known)
         verdicts = self.answer_all(op, {i: judge(op, *run, arbiter, self.autocast) for i, run in disputed.items()})
         return [Trial(*run, tuple(verdicts.get(place, ()))) for place, run in enumerate(runs)]
+
+    def _without_inherited_faults(self, op: Operator, trials: list[Trial]) -> list[Trial]:
+        for place, trial in enumerate(trials if self.backends[0].plain_graph else ()):
+            if any(verdict.side == "subject" for verdict in trial.verdicts):
+                [outcome] = self.run_one_side(op, [replace(trial.case, modes=as_plain(trial.case))], "subject")
+                [plain] = self._judged(op, [(trial.case, outcome, trial.reference)], presume_nothing)
+                trials[place] = beside_the_plain_graph(trial, plain)
+        return trials
+
+    def _with_second_opinions(self, op: Operator, trials: list[Trial]) -> list[Trial]:
+        other = Target(self.backends[1].default_reference, "cpu")
+        for place, trial in enumerate(trials if other.library is not self.backends[1].library else ()):
+            if is_open_to_opinion(trial):
+                interrupted = self.sandboxes["subject"].interrupted
+                self._other_library = self._other_library or Sandbox(other, interrupted, check_heap=False)
+                [opinion] = self._other_library.run([render(op, trial.case, other, as_subject=False)])
+                trials[place] = with_a_second_opinion(trial, opinion)
+        return trials
 
     def _without_shared_faults(self, op: Operator, trials: list[Trial]) -> list[Trial]:
         """A wrong in-place call, say, that the reference gets wrong in the same way is no fault of the settings.

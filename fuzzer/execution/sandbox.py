@@ -97,7 +97,7 @@ class Sandbox:
         command = [target.python or sys.executable, *files, target.device]
         environment = sandbox_environment(target, self._shell_flags, check_heap=check_heap)
         if self._backend.writes_files:
-            folder = tempfile.TemporaryDirectory(prefix="opfuzz-", dir=MEMORY_FOLDER, ignore_cleanup_errors=True)
+            folder = tempfile.TemporaryDirectory(prefix="opfuzz-", ignore_cleanup_errors=True)
             environment["TMPDIR"] = self._files.enter_context(folder)
         in_child = target.library.import_starts_devices and not target.on_cpu
         os.write(self._request, msgspec.json.encode({"greeting": self._backend.greeting(), "in_child": in_child}))
@@ -222,9 +222,10 @@ class Sandbox:
             )
             self._run_in_child = 0
             if not lines and len(self._submitted) > 1 and not self._conditions.one_by_one:
-                # It died while it made the inputs of all cases. If it now lives, an earlier batch damaged its heap.
+                # It died while it made the inputs of all cases, or their joint graph. If it now lives without having
+                # had one, an earlier batch damaged its heap.
                 again = self.run(self._submitted, replace(self._conditions, one_by_one=True))
-                return again if again[-1].died else outcomes
+                return again if again[-1].died or self._backend.calls_per_graph > 1 else outcomes
         return outcomes
 
     def run(self, renderings: Sequence[Rendering], conditions: Conditions = ROUTINE) -> list[Outcome]:

@@ -10,6 +10,7 @@ from fuzzer.execution.pair import Pair
 from fuzzer.execution.sifted import Sifted
 from fuzzer.explanation.evidence import shows
 from fuzzer.explanation.observing import observe
+from fuzzer.explanation.passes import needed_passes
 from fuzzer.explanation.titles import title
 from fuzzer.findings.essential_facts import without_accidents
 from fuzzer.findings.finding import Finding
@@ -69,8 +70,10 @@ def with_its_facts(finding: Finding) -> Finding:
 
 
 def _rounds(pair: Pair) -> int:
-    """A change can break dozens of operators, and a gate must list them all within minutes."""
-    if isinstance(pair, Sifted):
+    """A change can break dozens of operators, and a gate must list them all within minutes. A round of graphs would
+    take as long as it does to search several operators.
+    """
+    if isinstance(pair, Sifted) or pair.backends[0].values_per_graph > 1:
         return 0
     return SLOW_ROUNDS if any(each.cases_per_sketch for each in pair.backends) else ROUNDS
 
@@ -84,9 +87,11 @@ def _for_a_title(finding: Finding, conditions: Sequence[Condition]) -> list[str]
 
 @np.errstate(all="ignore")
 def with_observations(pair: Pair, op: Operator, finding: Finding) -> Finding:
-    seen = observe(pair, op, finding.failure)
+    seen = replace(observe(pair, op, finding.failure), passes=needed_passes(pair, op, finding.failure))
+    needs = tuple(dict.fromkeys((*finding.trigger.needs, *seen.passes)))
     return replace(
         finding,
+        trigger=replace(finding.trigger, needs=needs),
         observations=seen,
         kernels=tuple(each.name for each in seen.locations if each.kind == "kernel"),
         call="\n".join(finding.source(op, "subject")),

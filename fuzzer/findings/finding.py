@@ -35,6 +35,7 @@ class Observations(Struct, frozen=True, omit_defaults=True):
     right_in_float64: bool = False  # the side at fault is
     no_derivative: bool = False  # the disputed gradient is at a kink, or where the function is not finite
     plain_crash: bool = False  # it dies whatever fresh memory holds
+    passes: tuple[str, ...] = ()  # of a graph's, those that it needs
 
 
 class Finding(Struct, frozen=True):

@@ -13,12 +13,16 @@ from strategies.model.parameter_types import AXIS_TYPES
 from strategies.model.subscripts import is_slice, parse_slice, slice_text
 
 
+def fewer_modes(case: Case) -> Iterator[Case]:
+    yield replace(case, modes=())
+    yield from (replace(case, modes=tuple(m for m in case.modes if m != mode)) for mode in case.modes)
+
+
 def plainer_call(op: Operator, case: Case) -> Iterator[Case]:
     def as_tensor(_: str, tensor: Tensor) -> Tensor:
         return replace(tensor, layout="contiguous", shape=(1,)) if tensor.layout == "scalar" else tensor
 
-    yield replace(case, modes=())
-    yield from (replace(case, modes=tuple(m for m in case.modes if m != mode)) for mode in case.modes)
+    yield from fewer_modes(case)
     yield case.map_tensors(as_tensor).in_form(op.forms[0])
     yield case.in_form(op.forms[0])
     yield case.in_form(case.form)

@@ -48,11 +48,17 @@ def investigate(
 ) -> Finding | None:
     """None if the failure cannot be had again in a new process."""
     original, known = failure, known or KnownFindings(replayer.op)
+    if replayer.pair.shares_kernels and failure.trial.reference.died:  # for a campaign on eager mode to find
+        return None
     if failure.at_fault.died:
         confirmed = replayer.confirm_death(failure, origin.history if origin else ())
         if confirmed is None:
             return None
         failure, origin = confirmed, origin if confirmed.case == failure.case else None
+    elif replayer.pair.backends[0].values_per_graph > 1:
+        if (confirmed := replayer.in_a_graph_of_its_own(failure)) is None:
+            return None
+        failure = confirmed
 
     if failure.case.steps:
         return _investigate_program(replayer, failure, known)

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from msgspec import msgpack
 from msgspec.structs import replace
 
 from fuzzer.execution.pair import BATCH_ELEMENTS, Pair
@@ -13,6 +14,7 @@ from fuzzer.findings.symptoms import same_failure
 from fuzzer.findings.witnesses import can_testify
 from fuzzer.oracle.programs.values import settling
 from fuzzer.oracle.verdict import Failure, Side, Trial
+from fuzzer.targets.graphs.modes import after_other_values
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 from strategies.model.program import ProgramKind
@@ -37,6 +39,11 @@ class Replayer:
         self.pair, self.op = pair, op
         self.near_misses: list[Trial] = []  # the variants that passed
         self.recent: deque[Trial] = deque(maxlen=RECENT_TRIALS)
+        subject = pair.backends[0]
+        self._remembered: dict[bytes, Trial] | None = {} if subject.eager else None  # where each try takes a graph
+        self._chunks = (FIRST_CHUNK, LAST_CHUNK)
+        if subject.eager:
+            self._chunks = (max(subject.calls_per_graph // 3, 1), subject.calls_per_graph)
 
     def can_run(self, case: Case) -> bool:
         return self.pair.can_run(self.op, case)
@@ -47,13 +54,23 @@ class Replayer:
         return same_failure(failure, trial)
 
     def try_all(self, failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:
-        conditions = HASTY if failure.verdict.kind == "hang" else ROUTINE
-        for trial in self.pair.try_all(self.op, self.settled(cases), conditions, failure.verdict.side):
+        for trial in self._trials(failure, self.settled(cases)):
             if can_testify(trial):
                 self.near_misses.append(trial)
             if trial.case.elements <= RECENT_ELEMENTS:
                 self.recent.append(trial)
             yield trial
+
+    def _trials(self, failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:
+        conditions, known = HASTY if failure.verdict.kind == "hang" else ROUTINE, self._remembered
+        if known is None:
+            yield from self.pair.try_all(self.op, cases, conditions, failure.verdict.side)
+            return
+        keys = list(map(msgpack.encode, cases))
+        new = {key: case for key, case in zip(keys, cases, strict=True) if key not in known}
+        trials = self.pair.try_all(self.op, list(new.values()), conditions, failure.verdict.side)
+        for key in keys:
+            yield known[key] if key in known else known.setdefault(key, next(trials))
 
     def settled(self, cases: Sequence[Case]) -> Sequence[Case]:
         """An edit of a program changes what its later steps are given, so the reference is asked what that now is."""
@@ -63,7 +80,7 @@ class Replayer:
         return [answers[place] for place in range(len(cases))]
 
     def first_failing(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
-        cases, size = filter(self.can_run, candidates), FIRST_CHUNK
+        cases, (size, last) = filter(self.can_run, candidates), self._chunks
         while chunk := list(islice(cases, size if failure.case.elements < BATCH_ELEMENTS // LAST_CHUNK else 1)):
             for trial in self.try_all(failure, chunk):
                 found = same_failure(failure, trial)
@@ -71,7 +88,7 @@ class Replayer:
                     found = self.alone(failure, trial.case)
                 if found:
                     return found
-            size = min(2 * size, LAST_CHUNK)
+            size = min(2 * size, last)
         return None
 
     def confirm_death(self, failure: Failure, history: Sequence[Case]) -> Failure | None:
@@ -91,6 +108,11 @@ class Replayer:
             suspects = earlier if dies(earlier) else later
         [trial] = self.pair.try_batch(self.op, suspects, PATIENT, failure.verdict.side)
         return Failure(trial, failure.verdict) if failure.verdict in trial.verdicts else None
+
+    def in_a_graph_of_its_own(self, failure: Failure) -> Failure | None:
+        """Its graph may have served other cases. If the failure needs that, an earlier call stands in for them."""
+        again = replace(failure.case, modes=after_other_values(failure.case))
+        return self.alone(failure, failure.case) or self.alone(failure, again)
 
     def with_stack(self, failure: Failure) -> Failure:
         # Where the allocator notices corruption has little to do with who caused it.

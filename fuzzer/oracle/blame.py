@@ -3,12 +3,13 @@
 import numpy as np
 from msgspec import Struct
 
-from fuzzer.oracle.verdict import IN_ULPS, SIDES, Failure, Side
+from fuzzer.oracle.verdict import IN_ULPS, SECOND_OPINION, SIDES, Failure, Side
 
 BASES = {
     "float64": "the reference's result in float64",
     "exact": "the reference's result, which involves no rounding",
     "layout": "the subject's result, which the reference also gives in another layout, form or dtype",
+    SECOND_OPINION: "another library's result, which the subject also gives",
     "slope": "finite differences in float64",
     IN_ULPS: "the reference's result, bit for bit",
     "range": "the middle of the documented range",

@@ -14,6 +14,7 @@ from strategies.model.dtypes import COMPLEX, Values
 
 Side = Literal["subject", "reference"]
 SIDES: tuple[Side, Side] = ("subject", "reference")
+SECOND_OPINION = "second opinion"  # the basis of a verdict against a graph's own eager mode
 IN_ULPS = "ulps"  # the basis of a verdict on precision
 
 T = TypeVar("T")
@@ -55,10 +56,11 @@ class Trial(Struct, frozen=True, omit_defaults=True):
     verdicts: tuple[Verdict, ...] = ()
     alone: Case | None = None  # of a program: a call of it that fails alone, which is then that operator's failure
     cut_short: bool = False  # of a program: past a difference that is no fault, nothing could be compared
+    inherited: bool = False  # the plain graph that the subject starts from fails in the same way
 
     @property
     def compared(self) -> bool:
-        return self.subject.status == self.reference.status == "returned" and not self.cut_short
+        return self.subject.status == self.reference.status == "returned" and not (self.cut_short or self.inherited)
 
     def outcome(self, side: Side) -> Outcome:
         return self.subject if side == "subject" else self.reference

@@ -11,7 +11,7 @@ import re
 import signal
 import time
 import traceback
-from functools import lru_cache
+from functools import lru_cache, partial
 from types import CodeType
 from typing import Any
 
@@ -72,6 +72,7 @@ class Executor:
         self.on_cpu = device == "cpu"
         self.modules = {"np": np, **adapter.SCOPE}
         self.before_call = getattr(adapter, "before_call", None)
+        self.before_batch = getattr(adapter, "before_batch", None)
         self.libc = ctypes.CDLL(None)
         self.mallopt = find_mallopt(self.libc)
 
@@ -102,6 +103,8 @@ class Executor:
         # On a GPU that would let one case's inputs fail in another's turn.
         at_once = self.on_cpu and not request["one_by_one"]
         prepared = [self.prepare(*rendering[:2]) for rendering in renderings][::-1] if at_once else []
+        if self.before_batch and len(renderings) > 1 and not request["one_by_one"]:
+            self.before_batch((each[2], partial(self.rehearse, *each[:3])) for each in renderings)
         written = os.write(outcomes, b"\n")  # from here on, a death belongs to the case whose turn it is
         for data, setup, *rendering, repeat in renderings:
             if time.monotonic() - self.armed > REARM_SECONDS:
@@ -130,6 +133,10 @@ class Executor:
         except Exception as error:
             return b'"status":"unprepared","error":%b' % describe(error)
         return scope, before
+
+    def rehearse(self, data: dict[str, Any], setup: list[str], call: str) -> None:
+        if not isinstance(inputs := self.prepare(data, setup), bytes):
+            exec(compiled(call), inputs[0])
 
     def run(
         self,

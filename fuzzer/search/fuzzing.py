@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import islice
+from random import Random
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.loop import Loop
 from fuzzer.search.programs.batches import program_batches
-from fuzzer.search.sampling import cases_for, with_long_axes
+from fuzzer.search.sampling import cases_for, on_other_values, with_axes_of, with_long_axes
 from fuzzer.triggers.facts import facts
 from strategies.draw.drawing import draw_sketches, shrink_sketch
 from strategies.draw.fanout import Filler, Variant
@@ -33,6 +34,7 @@ FILLS_PER_SKETCH = 4  # a smaller sketch gets new values, and the failure may ne
 class DrawnCase(NamedTuple):
     case: Case
     shrink: Callable[[Replayer, Failure], Failure] | None = None  # where Hypothesis has drawn its sketch
+    on_other_values: Callable[[], list[Case]] = list  # where its graph can run on more
 
 
 def fuzz(
@@ -67,31 +69,45 @@ def tried_batches(
         batches = _fanned_out(loop, seed, cases, seeds, focus)
     idle = 0
     while tally.cases < cases and idle < IDLE_BATCHES and not (loop.support.lacks_operator() or should_stop()):
-        before, pending = tally.cases, next(batches)
-        while (pending := worth_running([loop, *followers], pending)[: cases - tally.cases]) and not should_stop():
+        before, pending, more = tally.cases, next(batches), list[DrawnCase]()
+        # More values cost little beside their graphs, so they run even if the time is up.
+        while (pending := worth_running([loop, *followers], pending)[: cases - tally.cases]) and (
+            more or not should_stop()
+        ):
             tried = try_drawn(loop, pending)
             yield tried
-            pending = pending[len(tried) :]
+            passed = (drawn for drawn, trial in tried if trial.compared and not trial.verdicts)
+            more = [DrawnCase(case, drawn.shrink) for drawn in passed for case in drawn.on_other_values()]
+            pending = more + pending[len(tried) :]
         idle = idle + 1 if tally.cases == before else 0
 
 
 def _fanned_out(loop: Loop, seed: int, cases: int, seeds: Sequence[str], focus: Focus) -> Iterator[list[DrawnCase]]:
-    op, most = loop.op, loop.pair.backends[0].cases_per_batch
+    op, pair, subject, random = loop.op, loop.pair, loop.pair.backends[0], Random(f"{seed} {loop.op.name}")
     mutated = ((sketch, b"") for sketch in seeded_sketches(list(seeds), seed))
     sketches = focus.sketches(mutated if seeds else draw_sketches(op, seed, favoured=focus.words))
     if loop.alignment and op.results.accumulates:
-        sketches = with_long_axes(loop.pair, op, sketches)
+        sketches = with_long_axes(pair, op, sketches)
+    elif subject.vector_sizes:
+        sketches = with_axes_of(subject.vector_sizes, sketches)
+
+    def drawn(sketch: Sketch, entropy: bytes, variant: Variant, case: Case) -> DrawnCase:
+        can_shrink = entropy and subject.calls_per_graph == 1  # each of its steps would take a graph
+        shrink = partial(_shrink_sketch, entropy, variant, focus.words) if can_shrink else None
+        if subject.values_per_graph == 1:
+            return DrawnCase(case, shrink)
+        return DrawnCase(
+            case, shrink, lambda: list(filter(focus.admits, on_other_values(pair, op, sketch, variant, case)))
+        )
+
     while True:
+        gradients = "gradient" in focus.words or random.random() < subject.gradient_share
         unsupported = loop.support.unsupported() | focus.other_dtypes
         batch: list[DrawnCase] = []
         for sketch, entropy in islice(sketches, SKETCHES_PER_BATCH):
-            drawn = cases_for(loop.pair, op, sketch, unsupported)
-            batch += (
-                DrawnCase(case, partial(_shrink_sketch, entropy, variant, focus.words) if entropy else None)
-                for variant, case in drawn
-                if focus.admits(case)
-            )
-            if len(batch) >= min(cases - loop.tally.cases + SPARE_CASES, most):
+            suited = cases_for(pair, op, sketch, unsupported, gradients=gradients)
+            batch += (drawn(sketch, entropy, variant, case) for variant, case in suited if focus.admits(case))
+            if len(batch) >= min(cases - loop.tally.cases + SPARE_CASES, subject.cases_per_batch):
                 break
         yield batch
 

@@ -42,6 +42,8 @@ def _reason(trial: "Trial") -> tuple[str, str]:
     subject, reference = trial.subject, trial.reference
     if trial.verdicts:
         return FAILURE, trial.outcome(trial.verdicts[0].side).headline
+    if trial.inherited:
+        return "the plain static graph fails in the same way", subject.headline
     if trial.alone:
         return "one of the program's calls fails alone", trial.alone.op
     if trial.cut_short:

@@ -1,18 +1,24 @@
 """The cases of a sketch that suit a pair. Eager targets take them all, and others a sample, in their own modes."""
 
 import dataclasses
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import cycle, islice
 from random import Random
 
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.trio import Trio
+from fuzzer.targets.graphs.modes import is_weight
 from strategies.draw.fanout import Filler, Variant, fan_out, scatter
 from strategies.draw.lengthening import LONG_SIZES, lengthened
 from strategies.draw.sketch import Sketch
-from strategies.model.case import Case
+from strategies.draw.values import VALUE_CLASSES
+from strategies.model.case import Case, Tensor
+from strategies.model.edits import without_gradients
 from strategies.model.operator import Operator
+from strategies.programs.links import signature
 
 LONG_SHARE = 0.5  # of the sketches, where they have an axis that can grow
+FEWER_VALUES = 3  # times, for an operator that only moves them
 TRIAL_SIZE = 19  # a length that no other axis has
 
 
@@ -30,7 +36,16 @@ def with_long_axes(pair: Pair, op: Operator, drawn: Iterable[tuple[Sketch, bytes
         yield sketch, entropy
 
 
-def cases_for(pair: Pair, op: Operator, sketch: Sketch, unsupported: Collection[str]) -> list[tuple[Variant, Case]]:
+def with_axes_of(sizes: Sequence[int], drawn: Iterable[tuple[Sketch, bytes]]) -> Iterator[tuple[Sketch, bytes]]:
+    """Some of the sketches get an axis of one of these sizes. The reference will refuse those that it spoils."""
+    for sketch, entropy in drawn:
+        random = Random(sketch.seed + 1)
+        yield (random.random() < LONG_SHARE and lengthened(sketch, random.choice(sizes))) or sketch, entropy
+
+
+def cases_for(
+    pair: Pair, op: Operator, sketch: Sketch, unsupported: Collection[str], *, gradients: bool = True
+) -> list[tuple[Variant, Case]]:
     subject, reference = pair.backends
     if (most := subject.cases_per_sketch or reference.cases_per_sketch) is None:
         return (scatter if isinstance(pair, Trio) else fan_out)(op, sketch, unsupported)
@@ -39,7 +54,7 @@ def cases_for(pair: Pair, op: Operator, sketch: Sketch, unsupported: Collection[
     random = Random(sketch.seed)
     drawn = fan_out(op, sketch, unsupported)
     random.shuffle(drawn)
-    narrowed = [(variant, pair.narrowed(op, case)) for variant, case in drawn]
+    narrowed = [(variant, pair.narrowed(op, case if gradients else without_gradients(case))) for variant, case in drawn]
     drawn = [(variant, case) for variant, case in narrowed if pair.can_run(op, case)][:most]
     if not subject.eager:
         return [(variant, each) for variant, case in drawn for each in subject.in_modes(op, case, random, 0)]
@@ -51,3 +66,24 @@ def cases_for(pair: Pair, op: Operator, sketch: Sketch, unsupported: Collection[
         if outcome.status == ("raised" if case.broken else "returned")
         for each in subject.in_modes(op, case, random, len(outcome.outputs))
     ]
+
+
+def on_other_values(pair: Pair, op: Operator, sketch: Sketch, variant: Variant, case: Case) -> list[Case]:
+    """Cases that can share its graph: they have its shapes, strides, weights and Python numbers."""
+    filler, random = Filler(op, dataclasses.replace(sketch, seed=sketch.seed + 1)), Random(sketch.seed)
+    count = (pair.backends[0].values_per_graph - 1) // (FEWER_VALUES if op.results.only_moves else 1)
+    classes = islice(cycle(random.sample(VALUE_CLASSES, len(VALUE_CLASSES))), count)
+
+    def refilled(value_class: str) -> Case:
+        fresh = dict(filler.case(variant._replace(value_class=value_class, layout="contiguous")).tensors)
+
+        def tensor(name: str, old: Tensor) -> Tensor:
+            new = fresh.get(name)
+            is_fixed = old.layout == "scalar" or is_weight(case, name)
+            return new.laid_out(old.layout) if new and not is_fixed and signature(new) == signature(old) else old
+
+        return pair.narrowed(op, op.conform(case.map_tensors(tensor)))
+
+    drawn = {tuple(each.tensors): each for each in map(refilled, classes) if each != case}
+    outcomes = pair.run_all(op, list(drawn.values()), "reference")
+    return [each for each, outcome in zip(drawn.values(), outcomes, strict=True) if outcome.status == "returned"]

@@ -1,13 +1,14 @@
 """A back end runs a library's source: eagerly, as a graph, in a predictor. The defaults here are the eager one's."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
 from fuzzer.targets.library import Library, PublicApi
 from fuzzer.targets.outcome import Outcome
+from fuzzer.targets.settings import Settings
 from strategies.model.case import Case, Layout, Shape
 from strategies.model.operator import Operator
 from strategies.model.program import NO_GRAD, receiver
@@ -29,6 +30,9 @@ class Backend:
     public_api: PublicApi | None = None  # where the catalogue has its names
     can_be_watched: bool = False  # its adapter has a `watch`, whose log the library reads
 
+    own_settings: tuple[str, ...] = ()  # each makes another back end of it, `with_settings`
+    plain_graph: bool = False  # it starts from a graph that is a target too, and whose faults are that one's
+
     # Its sandbox
     takes_autocast: bool = False
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -43,6 +47,11 @@ class Backend:
     cases_per_sketch: int | None = None  # where a case costs far more than its draw; None takes the whole fan-out
     cases_per_batch: float = math.inf  # between batches a campaign looks at the clock and the support table
     usual_dtype: str | None = None  # gets half of those
+    values_per_graph: int = 1  # each of those cases runs on so many sets of values, which do not count as cases here
+    calls_per_graph: int = 1  # where a graph costs so much that the sandbox joins the calls of a batch
+    gradient_share: float = 1  # of the batches have gradients
+    vector_sizes: tuple[int, ...] = ()  # it generates its loops, so some axes get a size that fills a vector register
+    fuses: bool = False  # so its programs often follow the patterns of models
 
     # Of the kinds of program, those that it runs. With `eager` it takes only what one function can hold.
     programs: tuple[Operator, ...] = ()
@@ -60,7 +69,11 @@ class Backend:
     @property
     def settings(self) -> tuple[str, ...]:
         """The names of those that a target of it may have."""
-        return (*self.library.settings, "amp") if self.takes_autocast else self.library.settings
+        return *self.library.settings, *self.own_settings, *(["amp"] if self.takes_autocast else [])
+
+    def with_settings(self, settings: Settings) -> "Backend":
+        """They are among its `own_settings`, and there is at least one."""
+        raise NotImplementedError
 
     @property
     def adapter_file(self) -> str:
@@ -102,6 +115,9 @@ class Backend:
         """The ways to run a case. With `eager`, `outputs` is how many the reference returns."""
         return [case]
 
+    def program_in_modes(self, program: Case, random: Random) -> Case:
+        return program
+
     # Their source
 
     def tensor(self, values: str, dtype: str, layout: Layout, shape: Shape, device: str) -> str:
@@ -139,6 +155,10 @@ class Backend:
     def interpret(self, outcome: Outcome, log: str) -> Outcome:
         """For an outcome that ended the child. Some back ends refuse a call that way."""
         return outcome
+
+    def passes(self, log: Callable[[], str]) -> list[str]:
+        """Those that can be switched off. `log` runs a case, and gives what it printed."""
+        return []
 
     def wrapper(self, op: Operator, case: Case) -> str:
         """The few lines of its own that the call passes through, if it has such. Their findings form a group."""

@@ -21,6 +21,7 @@ from strategies.model.program import (
     owners,
     readings,
     receiver,
+    tracked_variables,
 )
 from strategies.model.source import Source
 
@@ -50,8 +51,8 @@ def placed(step: Step) -> tuple[Sequence[str], Sequence[str]]:
 
 def accumulating_inputs(program: Case) -> list[str]:
     """The places of their gradients are read last. A later backward pass adds to those in place."""
-    tracked = {receiver(step) for step in program.steps if step.role == "track"}
-    return sorted(tracked & set(program.args)) if sum(step.role == "backward" for step in program.steps) > 1 else []
+    passes = sum(step.role == "backward" for step in program.steps)
+    return sorted(tracked_variables(program) & set(program.args)) if passes > 1 else []
 
 
 def _with_places(program: Case, steps: list[str], library: Library) -> Iterator[str]:

@@ -8,6 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fuzzer.targets.settings import Settings
+
 if TYPE_CHECKING:
     from fuzzer.targets.backend import Backend
 
@@ -24,6 +26,15 @@ def backend_named(framework: str) -> "Backend":
     """Imported on first use, so that a command that only queries does not load the engine."""
     found: Backend = import_module(_MODULES[framework]).BACKEND
     return found
+
+
+@cache
+def backend_with(framework: str, settings: Settings) -> "Backend":
+    backend = backend_named(framework)
+    own = tuple(each for each in settings if each[0] in backend.own_settings)
+    if own and own != settings:  # so that targets that differ in their other settings have the very same back end
+        return backend_with(framework, own)
+    return backend.with_settings(own) if own else backend
 
 
 @cache

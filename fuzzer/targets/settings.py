@@ -1,4 +1,4 @@
-"""Settings change how a target runs: `+FLAGS_use_stride_kernel=0`, `+amp=bfloat16`, `+threads=4`.
+"""Settings change how a target runs: `+FLAGS_use_stride_kernel=0`, `+amp=bfloat16`, `+threads=4`, `+onednn`.
 
 They also come from the database, so none can name a path or a program. A plain word or a number could be the name of a
 file in the working folder, so a flag that takes a path is refused whatever its value.
@@ -15,6 +15,8 @@ Settings = tuple[tuple[str, str], ...]  # names and values, each in its one spel
 FLAG = "FLAGS_"  # among a back end's settings, this stands for all flags
 MOST_SETTINGS, MOST_THREADS = 32, 64
 AUTOCAST_DTYPES = {"bfloat16": "bfloat16", "bf16": "bfloat16", "float16": "float16", "fp16": "float16"}
+SWITCHES = ("onednn", "prim", "sot", "cinn")  # they take no value
+COMPILER_BACKENDS = ("inductor", "aot_eager", "eager")
 TRUTHS = dict.fromkeys(("true", "on", "yes"), "1") | dict.fromkeys(("false", "off", "no"), "0")
 
 _FLAG_NAME = re.compile(rf"{FLAG}[a-z][a-z0-9_]{{0,99}}")
@@ -45,7 +47,7 @@ def parse_settings(typed: Collection[str], offered: Collection[str], framework: 
 
 
 def written(settings: Settings) -> str:
-    return "".join(f"+{name}={value}" for name, value in settings)
+    return "".join(f"+{name}={value}" if value else f"+{name}" for name, value in settings)
 
 
 def flags_among(settings: Settings) -> dict[str, str]:
@@ -81,13 +83,18 @@ def _setting(text: str, offered: Collection[str], framework: str) -> tuple[str, 
     name = FLAG + name[len(FLAG) :].lower() if is_flag else name.lower()
     if (FLAG if is_flag else name) not in offered:
         takes = ", ".join(f"{each}NAME" if each == FLAG else each for each in offered) or "none"
-        if is_flag or name in _PARSERS:
+        if is_flag or name in (*_PARSERS, *SWITCHES):
             raise InputError(f"{framework} does not take the setting {name[:100]!r}. It takes {takes}.")
         raise unknown("setting", name, set(offered) - {FLAG}, f"{framework} takes {takes}.")
     if is_flag and not _FLAG_NAME.fullmatch(name):
         raise InputError(f"{name[:100]!r} is no name of a flag.")
+    if name in SWITCHES:
+        if equals:
+            raise InputError(f"the setting {name} takes no value. Write +{name}, or leave it out.")
+        return name, ""
     if not (equals and value):
-        raise InputError(f"the setting {name} needs a value, as in +{name}={'bfloat16' if name == 'amp' else 1}.")
+        example = {"amp": "bfloat16", "backend": "aot_eager"}.get(name, 1)
+        raise InputError(f"the setting {name} needs a value, as in +{name}={example}.")
     return name, _flag_value(name, value) if is_flag else _PARSERS[name](value)
 
 
@@ -115,4 +122,10 @@ def _threads(value: str) -> str:
     return str(int(value))
 
 
-_PARSERS: dict[str, Callable[[str], str]] = {"amp": _autocast_dtype, "threads": _threads}
+def _compiler_backend(value: str) -> str:
+    if value.lower() not in COMPILER_BACKENDS:
+        raise unknown("backend", value, COMPILER_BACKENDS)
+    return value.lower()
+
+
+_PARSERS: dict[str, Callable[[str], str]] = {"amp": _autocast_dtype, "threads": _threads, "backend": _compiler_backend}

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fuzzer.targets.registry import FRAMEWORKS, backend_named
+from fuzzer.targets.registry import FRAMEWORKS, backend_named, backend_with
 from fuzzer.targets.settings import Settings, parse_settings, written
 from fuzzer.targets.versions import age
 from strategies.errors import InputError, UnavailableError, unknown
@@ -35,7 +35,7 @@ class Target(Struct, frozen=True):
 
     @property
     def backend(self) -> "Backend":
-        return backend_named(self.framework)
+        return backend_with(self.framework, self.settings)
 
     @property
     def library(self) -> "Library":
@@ -118,7 +118,8 @@ def parse_target(text: str) -> Target:
 def default_reference(subject: Target) -> Target:
     """The subject's own eager mode or its own CPU, in the same environment, or else the counterpart that it names."""
     if subject.backend.eager:
-        return replace(subject, framework=subject.backend.eager)
+        shared = tuple(each for each in subject.settings if each[0] not in subject.backend.own_settings)
+        return replace(subject, framework=subject.backend.eager, settings=shared)
     if subject.device_kind not in DEVICES:
         return replace(subject, device="cpu")
     return Target(
@@ -142,9 +143,12 @@ def parse_place(text: str) -> Target:
     backend, (kind, colon, number) = backend_named(framework), (device or "cpu").partition(":")
     if colon and (kind == "cpu" or not re.fullmatch("[0-9]{1,3}", number)):
         raise InputError(f"unknown device {device[:100]!r}. Write it like cpu, cuda or cuda:1.")
-    if parse_device_kind(kind) not in (backend.devices or [kind]):
-        raise InputError(f"{framework} runs only on {' and '.join(backend.devices or ())}.")
-    return Target(framework, device or "cpu", None, parse_settings(settings, backend.settings, framework))
+    kind = parse_device_kind(kind)
+    target = Target(framework, device or "cpu", None, parse_settings(settings, backend.settings, framework))
+    if kind not in ((devices := target.backend.devices) or [kind]):
+        name = framework + (written(target.settings) if kind in (backend.devices or [kind]) else "")
+        raise InputError(f"{name} runs only on {' and '.join(devices or ())}.")
+    return target
 
 
 def parse_device_kind(typed: str) -> str:

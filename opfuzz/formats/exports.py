@@ -8,6 +8,7 @@ import msgspec
 from fuzzer.export.gtest import gtest
 from fuzzer.export.script import script
 from fuzzer.export.unit_test import Exported, unit_test, unit_tests
+from fuzzer.targets.settings import written
 from fuzzer.triggers.fact import VALUE_KINDS
 from fuzzer.triggers.facts import facts
 from opfuzz.actions.details import Details
@@ -58,7 +59,7 @@ def lost_in_a_line(details: Details) -> list[str]:
     """What the finding needs, and the format `config` cannot say."""
     finding = details.finding
     lost = [fact.phrase for key, fact in facts(details.op, finding.case).items() if key in NOT_IN_A_LINE]
-    return lost + [f"{name}={value}" for name, value in finding.target(finding.side).settings]
+    return lost + written(finding.target(finding.side).settings).split("+")[1:]
 
 
 def _config_line(details: Details) -> str:

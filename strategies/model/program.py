@@ -119,6 +119,11 @@ def leading_to(program: Case, last: int, variables: Iterable[str], *, gradient: 
         needed.update(variable for place in more for variable in steps[place].operands.values())
 
 
+def tracked_variables(program: Case) -> set[str]:
+    """Those whose gradients it asks for."""
+    return {receiver(step) for step in program.steps if step.role == "track"}
+
+
 def with_gradients(steps: Sequence[Step]) -> Iterator[frozenset[str]]:
     """Before each step, the variables that can have a gradient."""
     found, owner = set[str](), dict[str, str]()

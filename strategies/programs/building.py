@@ -44,7 +44,7 @@ class Value:
 class Builder:
     def __init__(self, draw: Draw, repertoire: Repertoire, *, tracks: bool) -> None:
         """`tracks` says whether inputs may ask for gradients."""
-        self.draw, self._repertoire, self._tracks = draw, repertoire, tracks
+        self.draw, self.repertoire, self._tracks = draw, repertoire, tracks
         self.values: list[Value] = []
         self._inputs: dict[str, Tensor] = {}
         self._tracking: list[Step] = []
@@ -64,7 +64,7 @@ class Builder:
 
     def leads_on(self, link: Link) -> bool:
         """Whether some call takes its result."""
-        return any(self._repertoire.taking("call", signature(each)) for each in link.results[:1])
+        return any(self.repertoire.taking("call", signature(each)) for each in link.results[:1])
 
     def new_input(self, tensor: Tensor, *, tracked: bool = False) -> Value:
         tracked = tracked and self._tracks and tensor.dtype in INEXACT
@@ -90,7 +90,7 @@ class Builder:
         self, purpose: Purpose, value: Value, within: str = "", suits: Callable[[Link], object] = lambda _: True
     ) -> list[Value] | None:
         """A link on the value. None if there is none, and otherwise its results."""
-        options = self._repertoire.taking(purpose, signature(value.like))
+        options = self.repertoire.taking(purpose, signature(value.like))
         for _ in range(TRIES if options else 0):
             link, name = options[number(self.draw, 0, len(options) - 1)]
             has_gradient = value.tracked and within != NO_GRAD

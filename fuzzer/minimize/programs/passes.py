@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from fuzzer.minimize.call_passes import plainer_arguments
+from fuzzer.minimize.call_passes import fewer_modes, plainer_arguments
 from fuzzer.minimize.programs.plain_steps import NEW_INPUT, is_plain, plainer_steps
 from strategies.catalogue import OPERATORS
 from strategies.catalogue.programs.actions import TRACK
@@ -49,7 +49,7 @@ def fewer_ties(op: Operator, program: Case) -> Iterator[Case]:
 
 
 def plainer_blocks(op: Operator, program: Case) -> Iterator[Case]:
-    yield replace(program, modes=())
+    yield from fewer_modes(program)
     blocks = ["", *BLOCKS]
     for place, step in enumerate(program.steps):
         plainer = blocks[: blocks.index(step.within)] if step.within in blocks else [""]

@@ -11,12 +11,13 @@ from fuzzer.oracle.gradients import is_differentiable
 from fuzzer.oracle.judge import is_specified, judge, plainly_agree
 from fuzzer.oracle.tolerance import coarsest, differing, rounding_tolerance
 from fuzzer.oracle.verdict import Inquiry, Side
+from fuzzer.targets.graphs.modes import modes_inside
 from fuzzer.targets.outcome import Outcome
 from strategies.catalogue import OPERATORS, step_operator
 from strategies.catalogue.programs.actions import SECOND_ORDER
 from strategies.model.case import VIEWS, Array, Case
 from strategies.model.edits import relaid
-from strategies.model.program import NO_GRAD, SHARING, owners, receiver, with_gradients
+from strategies.model.program import NO_GRAD, SHARING, owners, tracked_variables, with_gradients
 from strategies.programs.edits import holding
 
 Values = Sequence[dict[str, Array]]  # before each step
@@ -29,10 +30,10 @@ class Explained(NamedTuple):
 
 
 def calls_alone(program: Case, places: Sequence[int], values: Values, *, backward: bool) -> Iterator[list[Case]]:
-    """For each step that calls an operator: that call, and then its likes with the strides that it may have met."""
+    """For each step that calls an operator: that call, and then its likes with strides or modes it may have met."""
     owner, tracked = owners(program), list(with_gradients(program.steps))
     viewed = {each for step in program.steps if step.role in SHARING for each in step.operands.values()}
-    leaves = {receiver(step) for step in program.steps if step.role == "track"}
+    leaves = tracked_variables(program)
     twice = any(program.steps[place].call.op in SECOND_ORDER for place in places)
     picks_inputs = any(program.steps[place].role == "derivative" for place in places)
     for place in places:
@@ -53,6 +54,7 @@ def calls_alone(program: Case, places: Sequence[int], values: Values, *, backwar
             # An earlier step may have lost a gradient, and `grad` asks for some inputs alone.
             doubtful = (name for name in wanted if picks_inputs or step.operands.get(name) not in leaves)
             likes += (replace(call, frozen=(*frozen, name)) for name in doubtful)
+        likes += (replace(call, modes=modes) for modes in modes_inside(program, step))
         if backward and not viewed.isdisjoint(step.results):
             likes += (replace(call, upstream=layout) for layout in VIEWS)
         yield [call, *(each for each in likes if each != call and op.can_spell(each))]

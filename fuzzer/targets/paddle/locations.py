@@ -13,13 +13,14 @@ PYTHON = r'{} "[^"]*/paddle/(?!runner/)([^"]+\.py)", line (\d+), in (\w+)'
 SHARED_PYTHON = ("base/", "utils/", "jit/", "framework/")
 # Eager mode logs the API's key and then the kernel that it chose. A graph logs both as it builds an instruction.
 KERNEL = re.compile(r"API kernel key: \[(\w+), [^,]+, (\w+)\]\n.*?\] (\w+) kernel: ")
-GRAPH_KERNEL = re.compile(r"Begin run op pd_op\.(\w+)")
+GRAPH_KERNEL = re.compile(r"Begin run op (?:pd|onednn)_op\.(\w+)")
 CHECK = re.compile(r"\(at [^()]*?(paddle/(?:phi|fluid|common|pir|utils|cinn)/[^():]+):(\d+)\)")
 # Wrappers call these on the way to the kernel that does their work.
 PLUMBING = re.compile(
     r"(reshape|(un)?squeeze|transpose|flatten|expand|tile|slice|concat|stack|split(_with_num)?|flip|assign|cast|shape\d*"
     r"|full(_like|_int_array)?|arange|numel|imag|real|abs|scale|add|subtract|multiply|divide|sum|mean|any|all|where"
-    r"|logical_\w+|(less|greater)_\w+|view_\w+|as_strided|strided_slice|data|feed|fetch|shadow_\w+|empty(_like)?)(_grad)?_?"
+    r"|logical_\w+|(less|greater)_\w+|view_\w+|as_strided|strided_slice"
+    r"|data|feed|fetch|shadow_\w+|onednn_to_\w+|empty(_like)?)(_grad)?_?"
 )
 MOST_KERNELS = 4  # of each pass
 OTHER_DTYPE_NAMES = {"uint16": "bfloat16", "double": "float64", "boolean": "bool"}

@@ -1,71 +1,51 @@
-"""The call as a static graph, from `paddle.jit.to_static`, with known and with unknown dimensions."""
+"""The call as a graph from `paddle.jit.to_static`: plain, in primitives, from the bytecode tracer, or through CINN."""
 
-from random import Random
+import dataclasses
+from typing import Any
 
-from msgspec.structs import replace
-
-from fuzzer.codegen.inlining import function_source
-from fuzzer.targets.backend import Backend, as_forward
-from fuzzer.targets.paddle.library import PADDLE
-from strategies.model.call_forms import WRITING_FORMS
-from strategies.model.case import Case, Mode
-from strategies.model.edits import relaid
-from strategies.model.operator import Operator
+from fuzzer.targets.backend import Backend
+from fuzzer.targets.graphs import modes
+from fuzzer.targets.paddle.graphs import STATIC_GRAPH, TRACED, PaddleGraph
+from fuzzer.targets.settings import Settings
+from strategies.errors import InputError
 from strategies.model.program_kinds import CHAINS, CONTROL_FLOW
-from strategies.model.source import Source, source
 
-FIRST, LATER = "an unknown first dimension", "unknown later dimensions"
+ADAPTER = "targets/paddle/runner/paddle_static_adapter.py"
+VARIANTS: dict[str, dict[str, Any]] = {
+    "prim": {"compiler": (ADAPTER, "primitive_graph"), "copied": (STATIC_GRAPH,)},
+    "sot": {
+        "compiler": (ADAPTER, "bytecode_graph"),
+        "earlier_calls": (modes.OTHER_VALUES, modes.OTHER_ARGUMENT, modes.OTHER_SIZES, modes.OTHER_SIZES),
+        "takes_shapes": False,
+        "earlier_share": 0.7,
+    },
+    "cinn": {
+        "options": (("backend", "CINN"),),
+        "extra_seconds": 10.0,
+        "install": "Install a build for which paddle.is_compiled_with_cinn() is true.",
+    },
+}
 
 
-class Static(Backend):
-    def has(self, op: Operator) -> bool:
-        """A graph's values are never overwritten."""
-        return op.forms[0] not in WRITING_FORMS
+class Static(PaddleGraph):
+    def with_settings(self, settings: Settings) -> Backend:
+        chosen = [name for name, _ in settings if name in VARIANTS]
+        if len(chosen) > 1:
+            raise InputError(f"{self.name} takes only one of {', '.join(VARIANTS)}.")
+        return dataclasses.replace(self, plain_graph=True, takes_invalid_calls=False, **VARIANTS[chosen[0]])
 
-    def takes(self, op: Operator, case: Case) -> bool:
-        return case.form not in WRITING_FORMS and case.order == 1 and relaid(case, "contiguous") == case
-
-    def narrowed(self, op: Operator, case: Case) -> Case:
-        plain = case.in_form(op.forms[0]) if case.form in WRITING_FORMS else case
-        return replace(relaid(plain if op.can_spell(plain) else case, "contiguous"), order=1)
-
-    def in_modes(self, op: Operator, case: Case, random: Random, outputs: int) -> list[Case]:
-        """Known, a batch of unknown size, all unknown, or any mix. What is unknown cannot be checked in advance."""
-        every = [
-            Mode(key, name)
-            for name, tensor in case.tensors
-            for key in (FIRST, LATER)[: tensor.rank]
-            if tensor.layout != "scalar"
-        ]
-        batch, some = [mode for mode in every if mode.key == FIRST], [mode for mode in every if random.random() < 0.5]
-        return [replace(case, modes=tuple(random.choice(([], [], batch, every, some))))]
-
-    def traced(self, call: Source, case: Case) -> Source:
-        shapes = [
-            [None if Mode(LATER if axis else FIRST, name) in case.modes else size for axis, size in enumerate(t.shape)]
-            for name, t in case.tensors
-            if t.layout != "scalar"
-        ]
-        function, inputs = as_forward(call, case)
-        return source(function, f"run_static(forward, {inputs}, {shapes})")
-
-    def helpers(self, op: Operator, case: Case) -> list[str]:
-        return [function_source(self.adapter_file, "run_static")]
+    def greeting(self) -> dict[str, Any]:
+        return {"needs_cinn": ("backend", "CINN") in self.options}
 
 
 BACKEND = Static(
     "paddle-static",
-    PADDLE,
+    **TRACED,
+    own_settings=tuple(VARIANTS),
     cpu_only=True,
-    eager="paddle",
-    takes_big_tensors=False,
+    compiler=STATIC_GRAPH,
+    takes_invalid_calls=True,
     can_be_watched=True,
     test_formats=("unittest",),
-    environment={"TRANSLATOR_DISABLE_NEW_ERROR": "1"},  # or each error starts with pages of traceback
-    writes_files=True,
-    extra_seconds=1.0,
-    cases_per_child=200,
-    cases_per_sketch=3,
-    cases_per_batch=24,
     programs=(CHAINS, CONTROL_FLOW),
 )

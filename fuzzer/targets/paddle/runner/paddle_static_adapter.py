@@ -1,55 +1,44 @@
-"""Paddle's static graph. Exported scripts carry a copy of `run_static`."""
+"""Paddle's static graph: plain, in primitives, or from the bytecode tracer. Scripts carry a copy of their compiler."""
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 import paddle
+from graphs import Graph
 from paddle_adapter import build, fetch, gradients, use_device, watch
-from tracing import before_call
+from tracing import PaddleGraphs, static_graph
 
-__all__ = ["before_call", "build", "fetch", "gradients", "use_device", "watch"]
-
-# How Paddle says that an API is for eager mode alone.
-EAGER_ONLY = (
-    "Value' object has no attribute",
-    "Variable' object has no attribute",
-    "only support dygraph",
-    "in dynamic graph mode",
-)
-# An error of the executor starts with the Python stack at which the graph was built.
-PYTHON_STACK = re.compile(r"In user code:.*\n +(\w+)Error: ", re.DOTALL)
+__all__ = ["build", "fetch", "gradients", "use_device", "watch"]
 
 
-def run_static(forward: Any, inputs: list[Any], shapes: list[list[Any]]) -> Any:
-    """Runs `forward` as a graph. What that infers of each result must hold."""
-    paddle.base.core.clear_executor_cache()  # each keeps ten threads, whose stacks would fill the cap on memory
-    specs = [
-        paddle.static.InputSpec(shape, each.dtype, stop_gradient=each.stop_gradient)
-        for shape, each in zip(shapes, inputs)
-    ]
-    graph = paddle.jit.to_static(forward, input_spec=specs, full_graph=True)
-    out = graph(*inputs)
-    announced = graph.get_concrete_program(*inputs)[0].outputs
-    for inferred, result in zip(paddle.utils.flatten(announced), paddle.utils.flatten(out)):
-        if paddle.is_tensor(result):
-            wanted, given = list(inferred.shape), list(result.shape)
-            fits = len(wanted) == len(given) and all(a in (-1, b) for a, b in zip(wanted, given))
-            assert fits, f"infers shape {wanted} and returns {given}"
-            wanted, given = (paddle.base.data_feeder.convert_dtype(each.dtype) for each in (inferred, result))
-            assert wanted == given, f"infers dtype {wanted} and returns {given}"
-    return out
+def greet(needs_cinn: bool) -> None:
+    if needs_cinn and not paddle.is_compiled_with_cinn():
+        raise RuntimeError("this Paddle is built without CINN")
 
 
-def run_or_decline(*arguments: Any) -> Any:
-    try:
-        return run_static(*arguments)
-    except Exception as error:
-        if any(words in str(error) for words in EAGER_ONLY):
-            raise NotImplementedError(f"absent: {error}") from None
-        error.args = (PYTHON_STACK.sub(r"(\1) ", str(error)),)
-        raise
+def primitive_graph(forward: Any, inputs: list[Any], shapes: list[Any]) -> Graph:
+    """Paddle decomposes a graph, and builds its backward pass, when it is first called."""
+
+    def in_primitives(function: Any, *arguments: Any) -> Any:
+        paddle.base.core._set_prim_all_enabled(True)
+        try:
+            return function(*arguments)
+        finally:
+            paddle.base.core._set_prim_all_enabled(False)
+
+    graph = in_primitives(static_graph, forward, inputs, shapes)
+    return lambda *arguments: in_primitives(graph, *arguments)
 
 
-SCOPE = {"paddle": paddle, "run_static": run_or_decline}
+def bytecode_graph(forward: Any, inputs: list[Any], shapes: list[Any]) -> Graph:
+    """The tracer takes no shapes. A dimension becomes unknown once it has had two sizes."""
+    from paddle.jit.sot.utils import ENV_MIN_GRAPH_SIZE
+
+    ENV_MIN_GRAPH_SIZE.set(0)  # or it leaves a function of few calls to eager mode
+    graph: Graph = paddle.jit.to_static(forward, full_graph=False, backend=None)
+    return graph
+
+
+GRAPHS = PaddleGraphs(primitive_graph, bytecode_graph)
+SCOPE, before_call = GRAPHS.scope, GRAPHS.before_call

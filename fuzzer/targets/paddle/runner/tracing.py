@@ -1,18 +1,99 @@
-"""What Paddle's tracers need of a sandbox."""
+"""What the back ends share that start from Paddle's tracers. Exported scripts carry copies of the functions."""
 
 from __future__ import annotations
 
-import linecache
 import os
+import re
+from collections.abc import Hashable
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+import paddle
+from graphs import Graph, Graphs, Request
 
 FOLDER = Path(os.environ["TMPDIR"])
+# How Paddle says that an API is for eager mode alone.
+EAGER_ONLY = (
+    "Value' object has no attribute",
+    "Variable' object has no attribute",
+    "only support dygraph",
+    "in dynamic graph mode",
+)
+# An error of the executor starts with the Python stack at which the graph was built.
+PYTHON_STACK = re.compile(r"In user code:.*\n +(\w+)Error: ", re.DOTALL)
 
 
-def before_call(source: str) -> None:
-    """A tracer reads its function's source, and leaves a file for each under the home folder."""
-    linecache.cache["<case>"] = (len(source), None, source.splitlines(keepends=True), "<case>")
-    os.environ["HOME"] = str(FOLDER)
-    for path in FOLDER.rglob("*"):
-        if path.is_file():
-            path.unlink()
+def static_graph(forward: Any, inputs: list[Any], shapes: list[Any], backend: str | None = None) -> Graph:
+    """`forward` as a graph. What that infers of each result must hold."""
+    specs = [
+        paddle.static.InputSpec(shape, each.dtype, stop_gradient=each.stop_gradient)
+        for shape, each in zip(shapes, inputs)
+    ]
+    graph = paddle.jit.to_static(forward, input_spec=specs, full_graph=True, backend=backend)
+    announced = paddle.utils.flatten(graph.get_concrete_program(*inputs)[0].outputs)
+
+    def run(*arguments: Any) -> Any:
+        out = graph(*arguments)
+        for inferred, result in zip(announced, paddle.utils.flatten(out)):
+            if paddle.is_tensor(result):
+                wanted, given = list(inferred.shape), list(result.shape)
+                fits = len(wanted) == len(given) and all(a in (-1, b) for a, b in zip(wanted, given))
+                assert fits, f"infers shape {wanted} and returns {given}"
+                wanted, given = (paddle.base.data_feeder.convert_dtype(each.dtype) for each in (inferred, result))
+                assert wanted == given, f"infers dtype {wanted} and returns {given}"
+        return out
+
+    return run
+
+
+def save_model(forward: Any, inputs: list[Any], shapes: list[Any], path: str) -> Any:
+    """Saves `forward` with its weights as parameters. Gives its results in the graph."""
+
+    class Model(paddle.nn.Layer):  # type: ignore[misc]
+        def forward(self, fed: list[Any]) -> Any:
+            rest, weights = list(fed), list(self.weights)
+            return converted(*[weights.pop(0) if shape == "weight" else rest.pop(0) for shape in shapes])
+
+    converted = paddle.jit.dy2static.Call(forward)
+    paddle.jit.not_to_static(Model.forward)  # it has nothing to convert, and that would take longer than all the rest
+    model, parameter = Model(), paddle.base.framework.EagerParamBase.from_tensor
+    model.weights = paddle.nn.ParameterList([parameter(x.clone()) for x, s in zip(inputs, shapes) if s == "weight"])
+    specs = [
+        paddle.static.InputSpec(shape, each.dtype, f"input{place}")
+        for place, (each, shape) in enumerate(zip(inputs, shapes))
+        if shape != "weight"
+    ]
+    traced = paddle.jit.to_static(model, input_spec=[specs], full_graph=True, backend=None)
+    paddle.jit.save(traced, path)
+    return traced.forward.concrete_program.outputs
+
+
+def earlier_input(tensor: Any, repeats: list[int]) -> Any:
+    values = np.tile(np.flip(tensor.numpy()), repeats)
+    return paddle.to_tensor(np.array(values), stop_gradient=tensor.stop_gradient)
+
+
+class PaddleGraphs(Graphs):  # type: ignore[misc]
+    def __init__(self, *compilers: Any) -> None:
+        super().__init__(static_graph, *compilers)
+        self.scope |= {"paddle": paddle, "earlier_input": earlier_input}
+
+    def describe(self, tensor: Any, is_weight: bool) -> Hashable:
+        return tensor.dtype, tuple(tensor.shape), tensor.stop_gradient, is_weight and tensor.numpy().tobytes()
+
+    def compile(self, request: Request) -> Graph:
+        """A tracer leaves a file for each function under the home folder."""
+        os.environ["HOME"] = str(FOLDER)
+        for path in FOLDER.rglob("*"):
+            if path.is_file():
+                path.unlink()
+        if self.compiled % self.most_kept == 0:  # each keeps ten threads, whose stacks would fill the cap on memory
+            paddle.base.core.clear_executor_cache()
+        return super().compile(request)
+
+    def explained(self, error: Exception) -> Exception:
+        if any(words in str(error) for words in EAGER_ONLY):
+            return NotImplementedError(f"absent: {error}")
+        error.args = (PYTHON_STACK.sub(r"(\1) ", str(error)),)
+        return error

@@ -1,0 +1,33 @@
+"""Names the passes that a failure needs, by switching them off."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from fuzzer.execution.pair import Pair
+from fuzzer.findings.symptoms import same_failure
+from fuzzer.oracle.verdict import Failure
+from fuzzer.targets.graphs.modes import WITHOUT
+from strategies.model.case import Mode
+from strategies.model.operator import Operator
+
+
+def needed_passes(pair: Pair, op: Operator, failure: Failure) -> tuple[str, ...]:
+    """A set with which it fails while all others are off, and from which none can be spared. In their order."""
+    if failure.verdict.side != "subject":
+        return ()
+    every = pair.passes(op, failure.case)
+
+    def fails_without(passes: Sequence[str]) -> bool:
+        case = replace(failure.case, modes=(*failure.case.modes, *(Mode(WITHOUT, name) for name in passes)))
+        return same_failure(failure, pair.try_batch(op, [case])[0]) is not None
+
+    def spare(candidates: list[str], off: list[str]) -> list[str]:
+        """`off`, and those of the candidates that can join it."""
+        if not candidates or fails_without([*off, *candidates]):
+            return [*off, *candidates]
+        half = len(candidates) // 2
+        return spare(candidates[half:], spare(candidates[:half], off)) if half else off
+
+    spared = spare(every, [])
+    return tuple(name for name in every if name not in spared)

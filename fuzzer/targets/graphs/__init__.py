@@ -1,0 +1,1 @@
+"""What the back ends have in common that make a graph of a function, and then call it."""

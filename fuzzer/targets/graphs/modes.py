@@ -1,0 +1,63 @@
+"""The modes in which a case can become a graph. One that is about no tensor holds for all that it can."""
+
+from typing import Literal
+
+from strategies.model.case import Case, Mode, Step, Tensor
+
+FIRST, LATER = "an unknown first dimension", "unknown later dimensions"
+WEIGHT = "a saved parameter in place"  # a program's first input never is one
+WEIGHTS = Mode("inputs that are saved parameters")
+WITHOUT = "a pass that is switched off"  # it is about that pass
+# The graph has been called before. Where its sizes were other, each unknown dimension was twice as long.
+OTHER_VALUES, OTHER_SIZES = Mode("an earlier call with other values"), Mode("an earlier call with other sizes")
+OTHER_ARGUMENT = Mode("an earlier call with another Python argument")
+EARLIER_CALLS = (OTHER_VALUES, OTHER_SIZES, OTHER_ARGUMENT)
+# In place of the back end, the plain graph that it starts from.
+PLAIN = Mode("the plain graph")
+
+Declared = list[int | None] | Literal["weight"]
+
+
+def inputs_of(case: Case) -> list[tuple[str, Tensor]]:
+    return [(name, tensor) for name, tensor in case.tensors if tensor.layout != "scalar"]
+
+
+def is_weight(case: Case, name: str) -> bool:
+    return Mode(WEIGHT, name) in case.modes or (WEIGHTS in case.modes and name != case.tensors[0][0])
+
+
+def declared(case: Case, name: str, tensor: Tensor) -> Declared:
+    """What the graph is told of an input: its shape, with None for an unknown dimension, or that it is a weight."""
+    if is_weight(case, name):
+        return list(tensor.shape) if PLAIN in case.modes else "weight"
+    unknown = {mode.key for mode in case.modes if mode.about in (name, "")}
+    return [None if (LATER if axis else FIRST) in unknown else size for axis, size in enumerate(tensor.shape)]
+
+
+def as_plain(case: Case) -> tuple[Mode, ...]:
+    return *(mode for mode in case.modes if mode != OTHER_ARGUMENT), PLAIN
+
+
+def after_other_values(case: Case) -> tuple[Mode, ...]:
+    return *(mode for mode in case.modes if mode not in EARLIER_CALLS), OTHER_VALUES
+
+
+def switched_off(case: Case) -> list[str]:
+    return [mode.about for mode in case.modes if mode.key == WITHOUT]
+
+
+def modes_inside(program: Case, step: Step) -> list[tuple[Mode, ...]]:
+    """Those that the step's call may have met in the program's graph. What was known of a result is not told."""
+    if not any(mode.key in (FIRST, LATER) or mode in (WEIGHTS, *EARLIER_CALLS) for mode in program.modes):
+        return []
+    constant = {name for name in program.args if is_weight(program, name)}
+    for each in program.steps:
+        constant.update(each.results if constant.issuperset(each.operands.values()) else ())
+    operands = {name: step.operands[name] for name, _ in inputs_of(step.call)}
+    weights = [Mode(WEIGHT, name) for name, variable in operands.items() if variable in constant]
+    common = (*weights, *(mode for mode in program.modes if mode in EARLIER_CALLS))
+    unknown = [mode.key for mode in program.modes if mode.key in (FIRST, LATER)]
+    fed = [name for name, variable in operands.items() if variable not in constant]
+    groups = [fed, *([name] for name in fed)]
+    choices = ((keys, names) for keys in (unknown, *([[FIRST, LATER]] if unknown else [])) for names in groups)
+    return list(dict.fromkeys((*common, *(Mode(k, n) for n in names for k in keys)) for keys, names in choices))

@@ -1,0 +1,41 @@
+"""The call as a saved model, exported by Paddle2ONNX and run by ONNX Runtime."""
+
+import re
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from fuzzer.targets.error_texts import ABSENT, LIMIT, NO_KERNEL
+from fuzzer.targets.outcome import Outcome, without_particulars
+from fuzzer.targets.paddle.graphs import SAVED, SavedModel
+
+# The exporter's one way to complain is to log some lines and abort.
+COMPLAINT = re.compile(r"^\[ERROR\](?:\[Paddle2ONNX\])? *(.+)", re.MULTILINE)
+NO_SUCH_OP = "Due to the unsupported operators"
+NO_SUCH_DTYPE = re.compile(r"support.*\b(d|data )type|\b(d|data )type.*support|support.*\b(int|float)32", re.IGNORECASE)
+NO_SUCH_CALL = re.compile(r"(un|not |only |cannot )support", re.IGNORECASE)
+
+
+class Onnx(SavedModel):
+    def interpret(self, outcome: Outcome, log: str) -> Outcome:
+        if outcome.error != "SIGABRT" or not (complaints := COMPLAINT.findall(log.rpartition("Start parsing")[2])):
+            return super().interpret(outcome, log)
+        said = " ".join(complaints)[:300]
+        if NO_SUCH_OP in said or NO_SUCH_CALL.search(said):
+            start = ABSENT if NO_SUCH_OP in said else NO_KERNEL if NO_SUCH_DTYPE.search(said) else LIMIT
+            return Outcome("raised", error=start + said, sticky=True)
+        return replace(outcome, stack=(without_particulars(complaints[0]), *outcome.stack))
+
+    def passes(self, log: Callable[[], str]) -> list[str]:
+        return ["ONNX Runtime's optimizations"]
+
+
+BACKEND = Onnx(
+    "paddle-onnx",
+    **SAVED,
+    cpu_only=True,
+    compiler=("targets/paddle/runner/paddle_onnx_adapter.py", "onnx_graph"),
+    install="Run: pip install 'opfuzz[onnx]'",
+    needs="Paddle, Paddle2ONNX and ONNX Runtime",
+    modules=("onnxruntime", "paddle2onnx", "tempfile"),
+)
