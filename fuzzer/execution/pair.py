@@ -3,23 +3,23 @@
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
+from functools import partial
 from typing import Self
 
 import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.codegen.rendering import Rendering
+from fuzzer.execution.attribution import Attribution, Run
 from fuzzer.execution.sandbox import PATIENT, ROUTINE, Conditions, Sandbox, physical_memory
 from fuzzer.execution.selftest import unusable_layouts
 from fuzzer.oracle.arbitration import Presumption, presume_nothing, presuming
 from fuzzer.oracle.effects import is_suspect, lost_beside_the_reference, outcomes_differ
-from fuzzer.oracle.graphs import beside_the_plain_graph, is_open_to_opinion, with_a_second_opinion
 from fuzzer.oracle.judge import judge, plainly_agree
 from fuzzer.oracle.precision import with_precision
 from fuzzer.oracle.programs.judge import judge_program
 from fuzzer.oracle.tolerance import coarsest
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, T, Trial
-from fuzzer.targets.graphs.modes import as_plain
 from fuzzer.targets.location import Watched
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.render import as_laid_out, render
@@ -78,9 +78,7 @@ class Pair:
     ) -> None:
         self.backends = subject.backend, reference.backend
         self.sandboxes: dict[Side, Sandbox] = {}
-        self._other_library: Sandbox | None = None
-        # A comparison of two builds reports all that has changed, wherever it lies.
-        self._finds_whose_fault = self.shares_kernels and not started
+        self._attribution: Attribution | None = None
         try:
             for side, target in zip(SIDES, (subject, reference), strict=True):
                 check_heap = side == "subject" or self.shares_kernels or subject.framework == reference.framework
@@ -93,6 +91,8 @@ class Pair:
             self._has_views = all(target.has_views for target in self.targets.values())
             self._are_twins = self.builds["subject"].is_twin_of(self.builds["reference"])
             self._succeeds_the_reference = self.builds["subject"].may_succeed(self.builds["reference"])
+            if self.shares_kernels and not started:  # a comparison of builds reports what has changed, wherever it lies
+                self._attribution = Attribution(self.sandboxes)
             self._unusable = set.union(*map(unusable_layouts, self.sandboxes.values()))
         except BaseException:
             self.close()
@@ -107,9 +107,8 @@ class Pair:
     def close(self) -> None:
         while self.sandboxes:
             self.sandboxes.popitem()[1].close()
-        if self._other_library:
-            self._other_library.close()
-            self._other_library = None
+        if self._attribution:
+            self._attribution.close()
 
     @property
     def shares_kernels(self) -> bool:
@@ -155,6 +154,8 @@ class Pair:
 
     def watch(self, op: Operator, case: Case, side: Side) -> Watched:
         """Runs the case once more, to see where it goes. A big one goes where its small one does."""
+        if self.shares_kernels and self.targets[side].backend.watched_in_eager_mode:
+            side = "reference"
         backend, sandbox = self.targets[side].backend, self.sandboxes[side]
         if not backend.can_be_watched:
             return Watched()
@@ -188,9 +189,8 @@ class Pair:
         The cases after those have yet to run. `conditions` apply to `side`.
         """
         runs = self._run_both(op, cases, conditions, side)
-        trials = self._judged(op, runs, is_known)
-        if self._finds_whose_fault:
-            trials = self._with_second_opinions(op, self._without_inherited_faults(op, trials))
+        judged = partial(self._judged, op, is_known=is_known)
+        trials = self._attribution.trials(op, runs, judged) if self._attribution else judged(runs)
         if self._succeeds_the_reference:
             trials = [_with_lost_support(op, trial) for trial in trials]
         # The reference runs a program's writes in a safer way. What that alone changes is no difference of two builds.
@@ -199,7 +199,7 @@ class Pair:
         return [trial if trial.case.ulps is None else with_precision(op, trial) for trial in trials]
 
     @np.errstate(all="ignore")
-    def _judged(self, op: Operator, runs: list[tuple[Case, Outcome, Outcome]], is_known: Presumption) -> list[Trial]:
+    def _judged(self, op: Operator, runs: list[Run], is_known: Presumption) -> list[Trial]:
         disputed = {place: run for place, run in enumerate(runs) if not plainly_agree(*run[1:])}
         if isinstance(op, ProgramKind):
             judged = self.answer_all(op, {i: judge_program(op, Trial(*run), is_known) for i, run in disputed.items()})
@@ -207,24 +207,6 @@ class Pair:
         arbiter = presuming(is_known)
         verdicts = self.answer_all(op, {i: judge(op, *run, arbiter, self.autocast) for i, run in disputed.items()})
         return [Trial(*run, tuple(verdicts.get(place, ()))) for place, run in enumerate(runs)]
-
-    def _without_inherited_faults(self, op: Operator, trials: list[Trial]) -> list[Trial]:
-        for place, trial in enumerate(trials if self.backends[0].plain_graph else ()):
-            if any(verdict.side == "subject" for verdict in trial.verdicts):
-                [outcome] = self.run_one_side(op, [replace(trial.case, modes=as_plain(trial.case))], "subject")
-                [plain] = self._judged(op, [(trial.case, outcome, trial.reference)], presume_nothing)
-                trials[place] = beside_the_plain_graph(trial, plain)
-        return trials
-
-    def _with_second_opinions(self, op: Operator, trials: list[Trial]) -> list[Trial]:
-        other = Target(self.backends[1].default_reference, "cpu")
-        for place, trial in enumerate(trials if other.library is not self.backends[1].library else ()):
-            if is_open_to_opinion(trial):
-                interrupted = self.sandboxes["subject"].interrupted
-                self._other_library = self._other_library or Sandbox(other, interrupted, check_heap=False)
-                [opinion] = self._other_library.run([render(op, trial.case, other, as_subject=False)])
-                trials[place] = with_a_second_opinion(trial, opinion)
-        return trials
 
     def _without_shared_faults(self, op: Operator, trials: list[Trial]) -> list[Trial]:
         """A wrong in-place call, say, that the reference gets wrong in the same way is no fault of the settings.
@@ -247,9 +229,7 @@ class Pair:
             yield from (trials := self.try_batch(op, cases, conditions, side))
             cases = cases[len(trials) :]
 
-    def _run_both(
-        self, op: Operator, cases: Sequence[Case], conditions: Conditions, side: Side
-    ) -> list[tuple[Case, Outcome, Outcome]]:
+    def _run_both(self, op: Operator, cases: Sequence[Case], conditions: Conditions, side: Side) -> list[Run]:
         cases = _one_batch(cases)
         # Both are rendered first, since a batch that is submitted must be collected.
         renderings = {each: [self.rendering(op, case, each) for case in cases] for each in self.sandboxes}

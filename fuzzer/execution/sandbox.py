@@ -158,7 +158,8 @@ class Sandbox:
         for descriptor in (self._request, self._outcomes, self._log):
             os.ftruncate(descriptor, 0)
         cpu_seconds = conditions.cpu_seconds * self.target.threads + self._backend.extra_seconds
-        stall_seconds = conditions.stall_seconds + STALL_PER_CPU_SECOND * self._backend.extra_seconds
+        patience = min(conditions.stall_seconds / ROUTINE.stall_seconds, 1)
+        stall_seconds = conditions.stall_seconds + patience * STALL_PER_CPU_SECOND * self._backend.extra_seconds
         if not self.target.on_cpu:
             cpu_seconds += DEVICE_EXTRA_CPU_SECONDS
             stall_seconds += DEVICE_EXTRA_STALL_SECONDS

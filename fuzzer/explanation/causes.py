@@ -32,10 +32,16 @@ def causes(finding: Finding) -> list[str]:
             f"{kernel}: the last bits of its {'gradient' if finding.failure.verdict.kind == 'gradient' else 'result'}"
         ]
     if finding.case.steps:
-        return list(dict.fromkeys([*_where_it_stops(finding), *_in_a_program(finding)]))
+        return list(dict.fromkeys([*_in_a_pass(finding), *_where_it_stops(finding), *_in_a_program(finding)]))
     if finding.wrapper:
         return [finding.wrapper]
-    return list(dict.fromkeys([*_where_it_stops(finding), *_in_shared_code(finding), *_in_a_kernel(finding)]))
+    found = (*_in_a_pass(finding), *_where_it_stops(finding), *_in_shared_code(finding), *_in_a_kernel(finding))
+    return list(dict.fromkeys(found))
+
+
+def _in_a_pass(finding: Finding) -> Iterator[str]:
+    """One that rewrites a pattern. The others touch every operator."""
+    yield from (f"{name}: {finding.kind}" for name in finding.observed.passes if "fuse" in name or "detect" in name)
 
 
 def _in_a_program(finding: Finding) -> Iterator[str]:
@@ -85,6 +91,9 @@ def _in_shared_code(finding: Finding) -> Iterator[str]:
     shapes = [[array.shape for array in each.outputs] for each in (failure.at_fault, failure.other)]
     if finding.target(finding.side).backend.pads_rank_0 and shapes == [[(1,)], [()]]:
         yield "a 0-d result has shape [1]"
+    is_of_a_graph = finding.target(finding.side).backend.plain_graph
+    if is_of_a_graph and finding.kind == "gradient" and set(finding.trigger.dtypes) <= set(COMPLEX):
+        yield "derivatives that are written for real numbers"
     if LOST_DIGITS.key in found and set(finding.trigger.dtypes) == {COMPLEX[-1]}:  # one header has its arithmetic
         yield f"{LOST_DIGITS.phrase} of {COMPLEX[-1]} alone"
 

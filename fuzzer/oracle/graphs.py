@@ -1,18 +1,37 @@
 """Whose fault it is where a graph differs from its own eager mode."""
 
+from itertools import starmap
+
 from msgspec.structs import replace
 
-from fuzzer.oracle.programs.alone import is_close
+from fuzzer.oracle.programs.alone import gradients_agree, is_close
 from fuzzer.oracle.verdict import SECOND_OPINION, Failure, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
+from strategies.model.operator import Operator
+from strategies.programs.links import signature
 
 
-def beside_the_plain_graph(trial: Trial, plain: Trial) -> Trial:
-    """Without the verdicts that the graph has earned before the back end got it."""
-    shared = {verdict.symptom for verdict in plain.verdicts}
-    both_stop = bool(trial.subject.error and plain.subject.error)
-    own = () if both_stop or plain.alone else tuple(each for each in trial.verdicts if each.symptom not in shared)
-    return replace(trial, verdicts=own, inherited=not own)
+def without_its_excuse(subject: Outcome, reference: Outcome) -> Outcome:
+    """For a compiler that promises every dtype that eager mode has."""
+    is_excused = subject.refuses_dtype and reference.status == "returned"
+    return replace(subject, reading=replace(subject.reading, excuse=None)) if is_excused else subject
+
+
+def fails_too(op: Operator, trial: Trial, base: Outcome) -> bool:
+    """`base` is the outcome of what the back end starts from. It has the reference's kernels, so it should agree."""
+    subject, reference = trial.subject, trial.reference
+    if subject.died:
+        return base.died
+    if base.error or base.status != reference.status:
+        is_refused = base.reading.excuse or base.status == reference.status
+        return bool(subject.error) or not is_refused
+    if base.changed or len(base.outputs) != len(reference.outputs):
+        return True
+    pairs = zip(base.outputs, reference.outputs, strict=True)
+    if op.results.random:
+        return any(signature(one) != signature(other) for one, other in pairs)
+    has_gradients = base.gradients and reference.gradients
+    return not all(starmap(is_close, pairs)) or bool(has_gradients and not gradients_agree(trial.case, base, reference))
 
 
 def is_open_to_opinion(trial: Trial) -> bool:

@@ -76,6 +76,9 @@ class Graphs:
         """The error to raise in place of one of the compiler's or of the graph's."""
         return error
 
+    def screen(self, request: Request) -> None:
+        """Raises for most calls that would spoil a joint graph, and costs far less than one."""
+
     def exercise(self, outputs: list[Any]) -> None:
         """Does with a joint graph's outputs whatever else its cases may."""
 
@@ -134,7 +137,7 @@ class Graphs:
         if len(self._kept) > self.most_kept:
             del self._kept[next(iter(self._kept))]
 
-    def _join(self, parts: list[Part]) -> None:
+    def _join(self, parts: list[Part], screened: bool = False) -> None:
         """A graph that fails is split. What is left alone compiles in its own turn, and shows its own error."""
         if len(parts) < 2:
             return
@@ -144,11 +147,20 @@ class Graphs:
             graph = self.compile(parts[0].request._replace(forward=_joint_forward(parts), inputs=inputs, shapes=shapes))
             self.exercise(graph(*inputs))
         except Exception:
-            self._join(parts[: len(parts) // 2])
-            self._join(parts[len(parts) // 2 :])
+            sound = parts if screened else list(filter(self._passes_screening, parts))
+            half = len(parts) // 2
+            for fewer in [sound] if len(sound) < len(parts) else [parts[:half], parts[half:]]:
+                self._join(fewer, screened=True)
             return
         for place, part in enumerate(parts):
             self._keep(part.key, partial(_run_part, graph, parts, place))
+
+    def _passes_screening(self, part: Part) -> bool:
+        try:
+            self.screen(part.request)
+        except Exception:
+            return False
+        return True
 
 
 def _call_earlier_aloud(graph: Graph, forward: Graph, arguments: list[Any]) -> None:

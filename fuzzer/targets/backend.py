@@ -30,6 +30,8 @@ class Backend:
     public_api: PublicApi | None = None  # where the catalogue has its names
     can_be_watched: bool = False  # its adapter has a `watch`, whose log the library reads
 
+    watched_in_eager_mode: bool = False  # it runs none of the library's kernels, but is written kernel by kernel
+    has_every_kernel: bool = False  # that its eager mode has
     own_settings: tuple[str, ...] = ()  # each makes another back end of it, `with_settings`
     plain_graph: bool = False  # it starts from a graph that is a target too, and whose faults are that one's
 

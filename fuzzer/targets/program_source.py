@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from textwrap import indent
 
+from fuzzer.targets.graphs.modes import HIDDEN
 from fuzzer.targets.library import Library
 from fuzzer.targets.target import Target
 from strategies.catalogue import step_operator
@@ -98,10 +99,14 @@ def _traced(program: Case, steps: list[str], found: list[Reading], target: Targe
     used = {read.variable for _, read in found}
     used.update(each for step in program.steps[inside[-1] + 1 :] for each in step.operands.values())
     made = [result for place in inside for result in program.steps[place].results]
+    eagerly = []
+    if HIDDEN in program.modes and not program.only:
+        used -= {each for place in inside for each in program.steps[place].operands.values()}
+        eagerly = [steps[place] for place in inside]
     results = f"[{', '.join([each for each in made if each in used] or made)}]"
     graph = target.backend.traced(Source(tuple(steps[place] for place in inside), results), program)
     steps = ["" if place in inside else source for place, source in enumerate(steps)]
-    steps[inside[-1]] = "\n".join(graph.assigned_to(results))
+    steps[inside[-1]] = "\n".join(graph.after(*eagerly).assigned_to(results))
     return steps, [Reading(max(place, inside[-1]), read) for place, read in found]
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.oracle.arbitration import BIG_ERROR, Dispute, Presumption, arbitrate
-from fuzzer.oracle.judge import first_death, is_excused, judge
+from fuzzer.oracle.judge import first_death, is_excused, is_specified, judge
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.programs.alone import Explained, calls_alone, explain_gradient, first_failing, first_fatal, is_close
 from fuzzer.oracle.programs.conventions import is_left_to_convention
@@ -19,6 +19,7 @@ from fuzzer.oracle.programs.values import (
 )
 from fuzzer.oracle.tolerance import coarsest, differing, magnitude, rounding_tolerance
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, Trial, Verdict
+from fuzzer.targets.graphs.modes import HIDDEN
 from fuzzer.targets.outcome import Outcome
 from strategies.catalogue import OPERATORS
 from strategies.catalogue.programs.blocks import BLOCKS
@@ -159,9 +160,8 @@ class Inquest:
 
     def _stops_alone(self, side: Side, places: list[int]) -> Inquiry[Explained | None]:
         """Whether one call also dies or raises by itself, as the program did."""
-        values, died = self._values(side), self._trial.outcome(side).died
-        if self._trial.subject.died and self._trial.reference.died:
-            values = yield from values_until_a_death(self._program, side)
+        both_died = self._trial.subject.died and self._trial.reference.died
+        values = (yield from values_until_a_death(self._program, side)) if both_died else self._values(side)
         passes = (False, True) if any(self._program.steps[place].role in PASSES for place in places) else (False,)
         calls = [
             call
@@ -169,7 +169,7 @@ class Inquest:
             for likes in calls_alone(self._program, places, values, backward=backward)
             for call in likes
         ]
-        if died:
+        if self._trial.outcome(side).died:
             return (yield from first_fatal(calls, side))
         outcomes = yield side, calls
         stopped = [call for call, each in zip(calls, outcomes, strict=True) if each.error]
@@ -186,6 +186,8 @@ class Inquest:
             return Explained()
         if has_pass:
             return (yield from self._of_a_gradient(places, verdict))
+        if HIDDEN in program.modes:
+            return (yield from self._of_a_chain(places, verdict))
         is_its_result = reading.read.variable in (step.results or [receiver(step)]) and reading.after < len(
             program.steps
         )
@@ -198,6 +200,22 @@ class Inquest:
         if failing := (yield from first_failing([call for likes in alone for call in likes])):
             return Explained(failing)
         return (yield from self._arbitrated(places, verdict))
+
+    def _of_a_chain(self, places: list[int], verdict: Verdict) -> Inquiry[Conclusion]:
+        """Where the subject's values between its calls are not known, any of those calls may be the one that is off."""
+        program, values = self._program, self._values("reference")
+        alone = list(calls_alone(program, places, values, backward=False))
+        met = (values[place][each] for place in places for each in program.steps[place].operands.values())
+        is_finite = all(np.isfinite(array.values).all() for array in met)
+        if not (is_finite and all(is_specified(OPERATORS[call.op], call) for call, *_ in alone)):
+            return Explained()
+        if any(OPERATORS[call.op].results.invariant or OPERATORS[call.op].results.equivalent for call, *_ in alone):
+            return Explained()  # it has several right answers
+        concluded = yield from self._arbitrated(places, verdict)
+        if isinstance(concluded, Explained):
+            return concluded
+        failing = yield from first_failing([call for likes in alone for call in likes])
+        return Explained(failing) if failing else concluded
 
     def _reads_rounded_bits(self, reading: Reading) -> bool:
         """A view in another dtype shows the last bits of what was written as large differences."""

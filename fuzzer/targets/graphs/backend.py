@@ -25,7 +25,8 @@ from strategies.model.source import Source, source
 
 Place = tuple[str, str]  # of a function of the runner: its file and its name
 
-WEIGHT_SHARE, PROGRAM_WEIGHT_SHARE = 0.6, 0.8  # of the inputs after the first; of the programs
+WEIGHT_SHARE = 0.6  # of the inputs after the first
+MODEL_SHARE = 0.8  # of the programs have weights, as a model has, and as many give only their last results
 CONSTANT_SHARE = 0.1  # of the calls have nothing but weights, and are computed as the model is loaded
 
 
@@ -69,7 +70,7 @@ class GraphBackend(Backend):
         return [replace(case, modes=(*saved, *self._with_an_earlier_call(random, [], [], batch, every, some)))]
 
     def program_in_modes(self, program: Case, random: Random) -> Case:
-        saved = [modes.WEIGHTS] if self.has_weights and random.random() < PROGRAM_WEIGHT_SHARE else []
+        saved = [each for each in (modes.WEIGHTS, modes.HIDDEN) if self.has_weights and random.random() < MODEL_SHARE]
         batch, every = [Mode(modes.FIRST)], [Mode(modes.FIRST), Mode(modes.LATER)]
         return replace(program, modes=(*saved, *self._with_an_earlier_call(random, [], [], batch, every)))
 

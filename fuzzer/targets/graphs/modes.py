@@ -5,8 +5,10 @@ from typing import Literal
 from strategies.model.case import Case, Mode, Step, Tensor
 
 FIRST, LATER = "an unknown first dimension", "unknown later dimensions"
-WEIGHT = "a saved parameter in place"  # a program's first input never is one
-WEIGHTS = Mode("inputs that are saved parameters")
+WEIGHT = "a saved parameter in place"
+WEIGHTS = Mode("inputs that are saved parameters")  # all of a program's but the first
+# A pass fuses two calls only if the value between them stays in the graph. Eager mode then gives that one.
+HIDDEN = Mode("values between calls that are no outputs")
 WITHOUT = "a pass that is switched off"  # it is about that pass
 # The graph has been called before. Where its sizes were other, each unknown dimension was twice as long.
 OTHER_VALUES, OTHER_SIZES = Mode("an earlier call with other values"), Mode("an earlier call with other sizes")

@@ -18,6 +18,7 @@ ERRORS = ErrorTexts(
     no_call=(r"^TypeError: \w+\(\) received an invalid combination of arguments - got \([^)]*\bout=",),
     no_derivative=("derivative for .* is not implemented|not support automatic differentiation|Autograd not support",),
     out_of_memory=("can't allocate memory", "CUDA (error: )?out of memory", "_ALLOC(ATION)?_FAILED"),
+    afterword=r"Set TORCHDYNAMO_VERBOSE|Hint: |Developer debug context|from user code:|While executing %",
     overwritten="needed for gradient computation has been modified by an inplace operation",
     # From ATen/cuda/Exceptions.h and CuFFTUtils.h. cuBLAS and cuSPARSE fail as "CUDA error", and cuRAND has no check.
     device_errors=r"(CUDA( driver| NVRTC)?|cuDNN( Frontend)?|cuFFT|cusolver|cudss|HIP|hipsolver) error: ",

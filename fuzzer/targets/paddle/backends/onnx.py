@@ -34,6 +34,8 @@ BACKEND = Onnx(
     "paddle-onnx",
     **SAVED,
     cpu_only=True,
+    pads_rank_0=True,
+    watched_in_eager_mode=True,
     compiler=("targets/paddle/runner/paddle_onnx_adapter.py", "onnx_graph"),
     install="Run: pip install 'opfuzz[onnx]'",
     needs="Paddle, Paddle2ONNX and ONNX Runtime",

@@ -10,14 +10,16 @@ from typing import Any
 import onnxruntime
 import paddle
 import paddle2onnx
-from graphs import Graph
+from graphs import Graph, Request
 from paddle_adapter import fetch, flag_types, use_device
 from tracing import PaddleGraphs, save_model
 
 __all__ = ["fetch", "use_device"]
 
-# ONNX Runtime has no kernel for the dtype, or ONNX does not define the operator for it.
-NO_SUCH_DTYPE = re.compile(r"Could not find an implementation for|Type 'tensor\(\w+\)' of input parameter \(input")
+NO_KERNEL = "Could not find an implementation for"
+# ONNX does not define an operator for it. That is the exporter's fault only if it has chosen the dtype itself.
+UNDEFINED_DTYPE = re.compile(r"Type 'tensor\((\w+)\)' of input parameter")
+ONNX_DTYPES = {"float32": "float", "float64": "double"}
 
 
 def build() -> dict[str, Any]:
@@ -33,9 +35,10 @@ def onnx_graph(forward: Any, inputs: list[Any], shapes: list[Any], opset: int = 
     """The exporter raises the `opset` where an operator needs that. Only if verbose does it say what it lacks."""
     with tempfile.TemporaryDirectory() as folder:
         results = save_model(forward, inputs, shapes, f"{folder}/model")
-        model = paddle2onnx.export(
-            f"{folder}/model.json", f"{folder}/model.pdiparams", opset_version=opset, verbose=True
-        )
+        try:
+            model = paddle2onnx.export(f"{folder}/model.json", f"{folder}/model.pdiparams", None, opset, verbose=True)
+        except SystemExit as end:  # its answer to any exception
+            raise RuntimeError(f"the export fails: {end.__context__}") from None
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     if without:
@@ -51,11 +54,16 @@ def onnx_graph(forward: Any, inputs: list[Any], shapes: list[Any], opset: int = 
     return run
 
 
-class OnnxGraphs(PaddleGraphs):
-    def explained(self, error: Exception) -> Exception:
-        if NO_SUCH_DTYPE.search(str(error)):
-            return NotImplementedError(f"no kernel: {error}")
-        return super().explained(error)
+class OnnxGraphs(PaddleGraphs):  # type: ignore[misc]
+    def compile(self, request: Request) -> Graph:
+        try:
+            return super().compile(request)
+        except Exception as error:
+            given = {ONNX_DTYPES.get(name := str(each.dtype).removeprefix("paddle."), name) for each in request.inputs}
+            undefined = UNDEFINED_DTYPE.search(str(error))
+            if NO_KERNEL in str(error) or (undefined and undefined[1] in given):
+                raise NotImplementedError(f"no kernel: {error}") from None
+            raise
 
 
 GRAPHS = OnnxGraphs(onnx_graph)

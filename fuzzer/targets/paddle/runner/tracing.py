@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import paddle
+from execute import root_cause
 from graphs import Graph, Graphs, Request
 
 FOLDER = Path(os.environ["TMPDIR"])
@@ -20,6 +21,7 @@ EAGER_ONLY = (
     "only support dygraph",
     "in dynamic graph mode",
 )
+UNUSED_INPUT = "is not involved in the target_vars calculation"
 # An error of the executor starts with the Python stack at which the graph was built.
 PYTHON_STACK = re.compile(r"In user code:.*\n +(\w+)Error: ", re.DOTALL)
 
@@ -52,15 +54,17 @@ def save_model(forward: Any, inputs: list[Any], shapes: list[Any], path: str) ->
 
     class Model(paddle.nn.Layer):  # type: ignore[misc]
         def forward(self, fed: list[Any]) -> Any:
-            rest, weights = list(fed), list(self.weights)
-            return converted(*[weights.pop(0) if shape == "weight" else rest.pop(0) for shape in shapes])
+            rest = iter(fed)
+            given = [getattr(self, f"weight{i}") if s == "weight" else next(rest) for i, s in enumerate(shapes)]
+            return paddle.jit.dy2static.program_translator.convert_to_static(forward)(*given)
 
-    converted = paddle.jit.dy2static.Call(forward)
     paddle.jit.not_to_static(Model.forward)  # it has nothing to convert, and that would take longer than all the rest
     model, parameter = Model(), paddle.base.framework.EagerParamBase.from_tensor
-    model.weights = paddle.nn.ParameterList([parameter(x.clone()) for x, s in zip(inputs, shapes) if s == "weight"])
+    for place, (each, shape) in enumerate(zip(inputs, shapes)):
+        if shape == "weight":
+            model.add_parameter(f"weight{place}", parameter(each.clone(), trainable=False))
     specs = [
-        paddle.static.InputSpec(shape, each.dtype, f"input{place}")
+        paddle.static.InputSpec(shape, each.dtype, f"input{place}", stop_gradient=True)
         for place, (each, shape) in enumerate(zip(inputs, shapes))
         if shape != "weight"
     ]
@@ -95,5 +99,9 @@ class PaddleGraphs(Graphs):  # type: ignore[misc]
     def explained(self, error: Exception) -> Exception:
         if any(words in str(error) for words in EAGER_ONLY):
             return NotImplementedError(f"absent: {error}")
+        if UNUSED_INPUT in str(error):
+            return NotImplementedError("limit: a saved model must use each of its inputs")
+        if type(error).__name__ == "InnerError":  # the bytecode tracer's wrapper starts with the line of source
+            return RuntimeError(f"in the tracer: {type(root_cause(error)).__name__}: {root_cause(error)}")
         error.args = (PYTHON_STACK.sub(r"(\1) ", str(error)),)
         return error

@@ -46,6 +46,7 @@ BACKEND = Compile(
     earlier_input=(ADAPTER, "earlier_input"),
     earlier_calls=(modes.OTHER_VALUES, modes.OTHER_ARGUMENT, modes.OTHER_SIZES, modes.OTHER_SIZES),
     earlier_share=0.02,  # each such case takes a graph of its own
+    has_every_kernel=True,
     takes_views=True,
     takes_big_tensors=False,
     fuses=True,

@@ -14,12 +14,14 @@ FOLDER = Path(os.environ.pop("TMPDIR"))
 import torch
 import torch._dynamo
 import torch._inductor.config
+from execute import root_cause
 from graphs import Graph, Graphs, Request
 from torch_adapter import build, device_count, fetch, gradients, synchronize, use_device
 
 __all__ = ["build", "device_count", "fetch", "gradients", "synchronize", "use_device"]
 
 KERNELS, MOST_KERNEL_FILES = FOLDER / "kernels", 2000
+FAKE_CALL_FAILS = "Dynamo failed to run FX node with fake tensors"
 # With `fullgraph`, how Dynamo says that it would leave a call to eager mode.
 DECLINED = (torch._dynamo.exc.Unsupported, torch._dynamo.exc.UserError)
 
@@ -52,13 +54,18 @@ class TorchGraphs(Graphs):  # type: ignore[misc]
             shutil.rmtree(KERNELS)
         return super().compile(request)
 
+    def screen(self, request: Request) -> None:
+        self.compile(request._replace(options={"backend": "aot_eager"}))(*request.inputs)
+
     def exercise(self, outputs: list[Any]) -> None:
         tensors = torch.utils._pytree.tree_leaves(outputs)
         if ends := [each for each in tensors if each.requires_grad]:
             torch.autograd.backward(ends, [torch.ones_like(each) for each in ends])
 
     def explained(self, error: Exception) -> Exception:
-        if isinstance(error, DECLINED) and "RuntimeError when making fake tensor call" not in str(error):
+        if FAKE_CALL_FAILS in str(error):  # its text starts with the call's arguments
+            return RuntimeError(f"on fake tensors: {type(root_cause(error)).__name__}: {root_cause(error)}")
+        if isinstance(error, DECLINED):
             return NotImplementedError(f"limit: Dynamo makes no graph of it: {error}")
         return error
 

@@ -1,0 +1,60 @@
+"""Makes the further runs that tell whose fault it is where a graph differs from its own eager mode."""
+
+from collections.abc import Callable, Mapping
+
+from msgspec.structs import replace
+
+from fuzzer.execution.sandbox import Sandbox
+from fuzzer.oracle.graphs import fails_too, is_open_to_opinion, with_a_second_opinion, without_its_excuse
+from fuzzer.oracle.verdict import Side, Trial
+from fuzzer.targets.graphs.modes import as_plain
+from fuzzer.targets.outcome import Outcome
+from fuzzer.targets.render import render
+from fuzzer.targets.target import Target
+from strategies.model.case import Case
+from strategies.model.operator import Operator
+
+Run = tuple[Case, Outcome, Outcome]
+
+
+class Attribution:
+    def __init__(self, sandboxes: Mapping[Side, Sandbox]) -> None:
+        self._subject, self._eager = sandboxes["subject"], sandboxes["reference"]
+        self._backend = self._subject.target.backend
+        self._other_library: Sandbox | None = None
+
+    def close(self) -> None:
+        if self._other_library:
+            self._other_library.close()
+            self._other_library = None
+
+    def trials(self, op: Operator, runs: list[Run], judged: Callable[[list[Run]], list[Trial]]) -> list[Trial]:
+        if self._backend.has_every_kernel:
+            runs = [(case, without_its_excuse(subject, reference), reference) for case, subject, reference in runs]
+        # To judge a program that stops takes a graph for each of its calls, so its base is asked first.
+        spared = [bool(run[0].steps and run[1].error) and self._is_inherited(op, Trial(*run)) for run in runs]
+        own = iter(judged([run for run, is_spared in zip(runs, spared, strict=True) if not is_spared]))
+        return [
+            Trial(*run, inherited=True) if is_spared else self._attributed(op, next(own))
+            for run, is_spared in zip(runs, spared, strict=True)
+        ]
+
+    def _attributed(self, op: Operator, trial: Trial) -> Trial:
+        if not any(verdict.side == "subject" for verdict in trial.verdicts):
+            return trial
+        if self._is_inherited(op, trial):
+            return replace(trial, verdicts=(), inherited=True)
+        other = Target(self._eager.target.backend.default_reference, "cpu")
+        if other.library is self._backend.library or not is_open_to_opinion(trial):
+            return trial
+        self._other_library = self._other_library or Sandbox(other, self._subject.interrupted, check_heap=False)
+        [opinion] = self._other_library.run([render(op, trial.case, other, as_subject=False)])
+        return with_a_second_opinion(trial, opinion)
+
+    def _is_inherited(self, op: Operator, trial: Trial) -> bool:
+        """Eager mode runs the case as a subject would, so in its in-place form too. Then the plain graph runs it."""
+        bases = [(self._eager, trial.case)]
+        if self._backend.plain_graph:
+            bases.append((self._subject, replace(trial.case, modes=as_plain(trial.case))))
+        outcomes = (sandbox.run([render(op, case, sandbox.target)])[0] for sandbox, case in bases)
+        return not trial.reference.died and any(fails_too(op, trial, outcome) for outcome in outcomes)
