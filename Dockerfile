@@ -1,7 +1,8 @@
 FROM python:3.11-slim-bookworm AS cpu
 
+# Inductor compiles its kernels with g++.
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends libgomp1 \
+    && apt-get install -y --no-install-recommends libgomp1 g++ \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 10001 opfuzz
 ENV PIP_NO_CACHE_DIR=1 PIP_CONSTRAINT=/src/constraints.txt PYTHONUNBUFFERED=1
@@ -11,7 +12,7 @@ COPY constraints.txt /src/
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 RUN pip install --no-deps --index-url "$TORCH_INDEX" torch && pip install torch paddlepaddle
 COPY . /src
-RUN pip install /src
+RUN pip install "/src[onnx]"
 
 USER opfuzz
 WORKDIR /home/opfuzz

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from fuzzer.findings.essential_facts import LOST_DIGITS, circumstances, promotion_rule
+from fuzzer.findings.essential_facts import LOST_DIGITS, NOT_FINITE, circumstances, promotion_rule
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.symptoms import stable_detail, wrong_values
 from fuzzer.triggers.fact import ACROSS_VIEWS, worth_saying
@@ -18,6 +18,7 @@ from strategies.model.program import KEEPS_COPIES, SHARING
 KERNEL_VARIANT = re.compile(
     r"^(max_|avg_|lp_|adaptive_)+(?=pool)|[123]d|_with_index|(?<=equal)_all|^not_|^(is|all)(?=close)"
 )
+PATTERN_PASS = re.compile("fuse|detect|elimination")
 LIKE_ITS_NAME = 0.4  # an operator's main kernel is at least this similar, as `matmul` is to `mm`
 # Facts of these kinds lead into code that stands before any kernel.
 CALLING_KINDS = {"form", "scalar", "mixed_scalar", "reflected"}
@@ -40,8 +41,16 @@ def causes(finding: Finding) -> list[str]:
 
 
 def _in_a_pass(finding: Finding) -> Iterator[str]:
-    """One that rewrites a pattern. The others touch every operator."""
-    yield from (f"{name}: {finding.kind}" for name in finding.observed.passes if "fuse" in name or "detect" in name)
+    """One that rewrites a pattern is a cause. One that touches every operator is, together with input of one sort."""
+    calls = [step.call for step in finding.case.steps] or [finding.case]
+    sorts = [fact.in_general for key, fact in finding.essential_facts.items() if key in ("empty", NOT_FINITE.key)]
+    if any(str(call.args.get("data_format")).endswith("C") for call in calls):
+        sorts.append("the channels last")
+    for name in finding.observed.passes:
+        if PATTERN_PASS.search(name):
+            yield f"{name}: {finding.kind}"
+        elif name.endswith("_pass"):
+            yield from (f"{name}, with {sort}" for sort in sorts[:1])
 
 
 def _in_a_program(finding: Finding) -> Iterator[str]:

@@ -2,13 +2,17 @@ import pytest
 from msgspec.structs import replace
 
 from fuzzer.execution.pair import Pair
-from fuzzer.targets.paddle.backends.static import FIRST
+from fuzzer.findings.known import KnownFindings
+from fuzzer.search.fuzzing import tried_batches
+from fuzzer.search.loop import Loop
+from fuzzer.targets.graphs.modes import FIRST, OTHER_ARGUMENT
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from strategies.catalogue.math.elementwise import one_tensor
+from strategies.errors import UnavailableError
 from strategies.model.case import Mode
 from strategies.model.operator import Operator
-from tests.cases import case, t
+from tests.cases import case, index, t
 from tests.commands import opfuzz, opfuzz_json, run_script
 from tests.engine import exit_code, findings_of, investigated, unittest_passes
 
@@ -68,11 +72,44 @@ def test_a_crash_that_eager_mode_has_too_is_not_the_graphs(static):
 
 
 def test_one_child_runs_many_graphs(static):
-    call = replace(case("cos", x=t([1, 2]), grad=True), modes=(Mode(FIRST, "x"),))
-    assert [each.status for each in static.run_one_side(lookup("cos"), [call] * 60, "subject")] == ["returned"] * 60
+    calls = [replace(case("cos", x=t([1] * size), grad=True), modes=(Mode(FIRST, "x"),)) for size in range(1, 61)]
+    assert [each.status for each in static.run_one_side(lookup("cos"), calls, "subject")] == ["returned"] * 60
 
 
 def test_an_error_of_the_executor_is_told_without_the_python_stack(static):
     op = planted("paddle.gather(x, paddle.full([1], 9, 'int64'))")
     [outcome] = static.run_one_side(op, [case("planted", x=t([1, 2]))], "subject")
     assert (outcome.status, "File " in outcome.error, "index" in outcome.error) == ("raised", False, True)
+
+
+def test_each_graph_that_is_right_runs_on_more_values(static):
+    loop = Loop(static, KnownFindings(lookup("cos")))
+    trials = [trial for batch in tried_batches(loop, 1, 100, lambda: False) for _, trial in batch]
+    graphs = {(trial.case.dtype, trial.case.receiver[1].shape, trial.case.modes) for trial in trials}
+    assert (len(trials), len(graphs) < 25) == (100, True)
+
+
+@pytest.mark.slow
+def test_a_fault_of_the_primitives_is_theirs_alone(static, tmp_path):
+    """Paddle 3.3.1 decomposes `any` without its cast to bool."""
+    op, call = lookup("any"), case("any", x=t([1]))
+    with Pair(*parse_pair("paddle-static:cpu+prim", None)) as primitives:
+        found = investigated(primitives, op, call)
+    assert (found.kind, found.reference, static.try_batch(op, [call])[0].verdicts) == ("dtype", "paddle:cpu", ())
+    assert exit_code(tmp_path, op, found) == 1
+
+
+@pytest.mark.slow
+def test_the_bytecode_tracer_gets_an_earlier_call_with_another_argument(tmp_path):
+    """Paddle 3.3.1 then takes the number for a tensor."""
+    op = lookup("nn.functional.max_unpool2d")
+    call = case(op.name, x=t([[[[1]]]]), indices=index([[[[0]]]]), kernel_size=3, output_size=(1, 1))
+    with Pair(*parse_pair("paddle-static:cpu+sot", None)) as tracer:
+        found = investigated(tracer, op, replace(call, modes=(OTHER_ARGUMENT,)))
+    assert (found.case.modes, exit_code(tmp_path, op, found)) == ((OTHER_ARGUMENT,), 1)
+
+
+@pytest.mark.slow
+def test_a_build_without_cinn_says_so():
+    with pytest.raises(UnavailableError, match=r"built without CINN\. Install a build"):
+        Pair(*parse_pair("paddle-static:cpu+cinn", None))

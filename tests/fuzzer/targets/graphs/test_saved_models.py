@@ -1,0 +1,115 @@
+"""The predictor and ONNX. The faults are real ones of Paddle 3.3.1 and Paddle2ONNX 2.1."""
+
+from random import Random
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from fuzzer.execution.pair import Pair
+from fuzzer.explanation.causes import causes
+from fuzzer.minimize.investigate import investigate
+from fuzzer.minimize.replay import Replayer
+from fuzzer.oracle.verdict import Failure
+from fuzzer.search.programs.batches import learn_pattern
+from fuzzer.search.reasons import why_not_compared
+from fuzzer.targets.graphs import modes
+from fuzzer.targets.target import parse_pair
+from strategies.catalogue import lookup
+from strategies.draw.shapes import Tiny
+from strategies.model.case import Mode
+from strategies.model.program import count_calls
+from strategies.programs.patterns import draw_pattern
+from tests.cases import case, respelled, t
+from tests.engine import exit_code, finding_in, unittest_passes
+from tests.programs import program, step, tried
+
+pytestmark = pytest.mark.slow
+
+F = "nn.functional."
+
+
+@pytest.fixture(scope="module")
+def onednn():
+    with Pair(*parse_pair("paddle-inference:cpu+onednn", None)) as pair:
+        yield pair
+
+
+@pytest.fixture(scope="module")
+def onnx():
+    with Pair(*parse_pair("paddle-onnx:cpu", None)) as pair:
+        yield pair
+
+
+def trial_of(pair, call, *chosen):
+    return pair.try_batch(lookup(call.op), [replace(call, modes=chosen)])[0]
+
+
+def test_a_finding_names_its_pass_and_its_exports_reproduce(onednn, tmp_path):
+    found = finding_in(onednn, case("hypot", x=t([3], "float64"), y=t([4], "float64")))
+    assert found.observed.passes == found.trigger.needs[-1:] == ("elementwise_act_onednn_fuse_pass",)
+    assert causes(found)[0] == "elementwise_act_onednn_fuse_pass: value"
+    mended = respelled("hypot", paddle="(x * x + y * y) ** 0.5")
+    assert (exit_code(tmp_path, lookup("hypot"), found), exit_code(tmp_path, mended, found)) == (1, 0)
+    assert not unittest_passes(tmp_path, lookup("hypot"), found)
+
+
+@pytest.mark.parametrize("weights", [("y",), ("x", "y")])
+def test_weights_are_parameters_that_python_operators_take(onednn, weights):
+    call = case("subtract", form="operator", x=t([5]), y=t([1, 2]))
+    trial = trial_of(onednn, call, *(Mode(modes.WEIGHT, name) for name in weights))
+    assert trial.subject.outputs[0].values.tolist() == [4, 3]
+
+
+def test_a_fault_of_a_predictors_second_run_needs_an_earlier_call(onednn):
+    call = case(f"{F}conv2d", x=t([[[[1]], [[2]]]]), weight=t([[[[1]]], [[[2]]]]), groups=2)
+    op, other = lookup(call.op), call.with_args({"weight": t([[[[3]]], [[[5]]]])})
+    first, second = onednn.try_batch(op, [other, call])
+    found = investigate(Replayer(onednn, op), Failure(second, *second.verdicts))
+    assert (first.verdicts, found.case.modes) == ((), (modes.OTHER_VALUES,))
+
+
+def test_a_pass_fuses_only_calls_whose_values_stay_in_the_graph(onednn):
+    one = t(np.ones((1, 1, 1, 1)))
+    steps = step(f"{F}conv2d", "y1", x="x1", weight="x2"), step(f"{F}leaky_relu", "y2", x="y1")
+    shown, hidden = (tried(onednn, program(*steps, modes=each, x1=one, x2=one)) for each in ((), (modes.HIDDEN,)))
+    assert (shown.compared, [each.kind for each in hidden.verdicts]) == (True, ["crash"])
+
+
+def test_a_pattern_chains_the_links_of_its_stages(onednn):
+    random = Random(1)
+    stages = learn_pattern(onednn, random, "float32")
+    drawn = list(filter(None, (draw_pattern(Tiny(random), stages, gradients=False) for _ in range(20))))
+    assert (len(drawn) > 10, max(map(count_calls, drawn)) > 3) == (True, True)
+
+
+def test_what_the_plain_graph_gets_wrong_is_not_the_predictors(onednn):
+    call = case(f"{F}channel_shuffle", x=t(np.ones((1, 2, 1, 1))), groups=2)
+    trial = trial_of(onednn, call, Mode(modes.LATER, "x"))
+    assert (trial.verdicts, "plain static graph fails on it too" in why_not_compared(trial)[0]) == ((), True)
+
+
+def test_eager_mode_is_blamed_where_pytorch_sides_with_the_graph(onednn):
+    [verdict] = trial_of(onednn, case(f"{F}softmax", x=t(np.nan))).verdicts
+    assert (verdict.side, bool(np.isnan(verdict.expected.values))) == ("reference", True)
+
+
+@pytest.mark.parametrize(
+    ("call", "excuse"),
+    [
+        (case("digamma", x=t([1])), "no function"),
+        (case(f"{F}softplus", x=t([1]), beta=2), "no call"),
+        (case("abs", x=t([1], "int16")), "no kernel"),
+        (case(f"{F}conv1d", x=t([[[1]]], "float64"), weight=t([[[1]]], "float64")), "no kernel"),
+    ],
+)
+def test_what_the_exporter_or_the_runtime_lacks_is_no_finding(onnx, call, excuse):
+    trial = trial_of(onnx, call)
+    assert (trial.verdicts, trial.subject.reading.excuse) == ((), excuse)
+
+
+def test_a_wrong_export_is_a_finding_whose_script_reproduces(onnx, tmp_path):
+    op = lookup(f"{F}gelu")
+    found = finding_in(onnx, case(op.name, x=t([1]), approximate=True))
+    assert (found.side, "approximate=True" in found.trigger.needs) == ("subject", True)
+    assert exit_code(tmp_path, op, found) == 1
