@@ -16,8 +16,8 @@ def function_source(path: str, name: str) -> str:
     found = next(node for node in module.body if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name)
     for function in (node for node in ast.walk(found) if isinstance(node, ast.FunctionDef)):
         function.returns, function.decorator_list = None, []
-        for argument in function.args.args:
-            argument.annotation = None
+    for argument in (node for node in ast.walk(found) if isinstance(node, ast.arg)):
+        argument.annotation = None
     return ast.unparse(found)
 
 

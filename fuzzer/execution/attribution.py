@@ -30,7 +30,7 @@ class Attribution:
 
     def trials(self, op: Operator, runs: list[Run], judged: Callable[[list[Run]], list[Trial]]) -> list[Trial]:
         if self._backend.has_every_kernel:
-            runs = [(case, without_its_excuse(subject, reference), reference) for case, subject, reference in runs]
+            runs = [(case, without_its_excuse(case, ours, theirs), theirs) for case, ours, theirs in runs]
         # To judge a program that stops takes a graph for each of its calls, so its base is asked first.
         spared = [bool(run[0].steps and run[1].error) and self._is_inherited(op, Trial(*run)) for run in runs]
         own = iter(judged([run for run, is_spared in zip(runs, spared, strict=True) if not is_spared]))

@@ -33,6 +33,7 @@ def unit_tests(findings: Sequence[Exported]) -> str:
     tests = [_test(*each) for each in findings]
     return template("unittest.py.jinja").render(
         library=backend.library,
+        modules=backend.modules,
         devices='["cpu"]' if backend.cpu_only else backend.library.every_device(),
         helpers=dict.fromkeys(helper for each in findings for helper in backend.helpers(each.op, each.finding.case)),
         tests=tests,

@@ -7,13 +7,14 @@ from msgspec.structs import replace
 from fuzzer.oracle.programs.alone import gradients_agree, is_close
 from fuzzer.oracle.verdict import SECOND_OPINION, Failure, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
+from strategies.model.case import Case
 from strategies.model.operator import Operator
 from strategies.programs.links import signature
 
 
-def without_its_excuse(subject: Outcome, reference: Outcome) -> Outcome:
-    """For a compiler that promises every dtype that eager mode has."""
-    is_excused = subject.refuses_dtype and reference.status == "returned"
+def without_its_excuse(case: Case, subject: Outcome, reference: Outcome) -> Outcome:
+    """For a compiler that promises every dtype that eager mode has. An empty tensor often bypasses the kernel."""
+    is_excused = subject.refuses_dtype and reference.status == "returned" and all(each.size for each in case.operands)
     return replace(subject, reading=replace(subject.reading, excuse=None)) if is_excused else subject
 
 

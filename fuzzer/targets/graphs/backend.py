@@ -38,7 +38,7 @@ class GraphBackend(Backend):
     earlier_input: Place = ("", "")
     takes_views: bool = False  # and the forms that write to a tensor
     takes_invalid_calls: bool = False
-    takes_shapes: bool = True  # or else a dimension is unknown only once it has had two sizes
+    unknown_share: float = 0.6  # of the graphs have unknown dimensions, beside those that are called with two sizes
     has_weights: bool = False
     earlier_calls: tuple[Mode, ...] = (modes.OTHER_VALUES, modes.OTHER_SIZES, modes.OTHER_SIZES)
     earlier_share: float = 0.3  # of the graphs
@@ -67,19 +67,19 @@ class GraphBackend(Backend):
         every = [Mode(key, name) for name, tensor in fed for key in (modes.FIRST, modes.LATER)[: tensor.rank]]
         batch, some = [each for each in every if each.key == modes.FIRST], [e for e in every if random.random() < 0.5]
         saved = (Mode(modes.WEIGHT, name) for name in weights)
-        return [replace(case, modes=(*saved, *self._with_an_earlier_call(random, [], [], batch, every, some)))]
+        return [replace(case, modes=(*saved, *self._with_an_earlier_call(random, batch, every, some)))]
 
     def program_in_modes(self, program: Case, random: Random) -> Case:
         saved = [each for each in (modes.WEIGHTS, modes.HIDDEN) if self.has_weights and random.random() < MODEL_SHARE]
         batch, every = [Mode(modes.FIRST)], [Mode(modes.FIRST), Mode(modes.LATER)]
-        return replace(program, modes=(*saved, *self._with_an_earlier_call(random, [], [], batch, every)))
+        return replace(program, modes=(*saved, *self._with_an_earlier_call(random, batch, every)))
 
     def _with_an_earlier_call(self, random: Random, *choices: list[Mode]) -> list[Mode]:
-        """One of the choices of unknown dimensions, and perhaps an earlier call."""
+        """Perhaps one of the choices of unknown dimensions, and perhaps an earlier call."""
         earlier = random.choice(self.earlier_calls) if random.random() < self.earlier_share else None
         if earlier == modes.OTHER_SIZES and any(choices):
             return [*random.choice(list(filter(None, choices))), earlier]
-        unknown = random.choice(choices) if self.takes_shapes else []
+        unknown = random.choice(choices) if random.random() < self.unknown_share else []
         return [*unknown, earlier] if earlier and earlier != modes.OTHER_SIZES else unknown
 
     def writing_call(self, op: Operator, case: Case) -> Source | None:

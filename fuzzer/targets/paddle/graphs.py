@@ -22,7 +22,7 @@ TRACED: dict[str, Any] = {
     "cases_per_child": 3000,
     "cases_per_sketch": 2,
     "cases_per_batch": 3,
-    "values_per_graph": 20,
+    "values_per_graph": 27,
 }
 SAVED: dict[str, Any] = TRACED | {
     "copied": ((TRACING, "save_model"),),

@@ -16,7 +16,7 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "sot": {
         "compiler": (ADAPTER, "bytecode_graph"),
         "earlier_calls": (modes.OTHER_VALUES, modes.OTHER_ARGUMENT, modes.OTHER_SIZES, modes.OTHER_SIZES),
-        "takes_shapes": False,
+        "unknown_share": 0,  # it knows a dimension until that has had two sizes
         "earlier_share": 0.7,
     },
     "cinn": {

@@ -35,6 +35,7 @@ def bytecode_graph(forward: Any, inputs: list[Any], shapes: list[Any]) -> Graph:
     """The tracer takes no shapes. A dimension becomes unknown once it has had two sizes."""
     from paddle.jit.sot.utils import ENV_MIN_GRAPH_SIZE
 
+    paddle.base.core.clear_executor_cache()  # each keeps ten threads
     ENV_MIN_GRAPH_SIZE.set(0)  # or it leaves a function of few calls to eager mode
     graph: Graph = paddle.jit.to_static(forward, full_graph=False, backend=None)
     return graph

@@ -28,6 +28,7 @@ PYTHON_STACK = re.compile(r"In user code:.*\n +(\w+)Error: ", re.DOTALL)
 
 def static_graph(forward: Any, inputs: list[Any], shapes: list[Any], backend: str | None = None) -> Graph:
     """`forward` as a graph. What that infers of each result must hold."""
+    paddle.base.core.clear_executor_cache()  # each keeps ten threads, whose stacks would fill the cap on memory
     specs = [
         paddle.static.InputSpec(shape, each.dtype, stop_gradient=each.stop_gradient)
         for shape, each in zip(shapes, inputs)
@@ -92,8 +93,6 @@ class PaddleGraphs(Graphs):  # type: ignore[misc]
         for path in FOLDER.rglob("*"):
             if path.is_file():
                 path.unlink()
-        if self.compiled % self.most_kept == 0:  # each keeps ten threads, whose stacks would fill the cap on memory
-            paddle.base.core.clear_executor_cache()
         return super().compile(request)
 
     def explained(self, error: Exception) -> Exception:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 from collections.abc import Hashable
 from pathlib import Path
@@ -14,14 +15,13 @@ FOLDER = Path(os.environ.pop("TMPDIR"))
 import torch
 import torch._dynamo
 import torch._inductor.config
-from execute import root_cause
 from graphs import Graph, Graphs, Request
 from torch_adapter import build, device_count, fetch, gradients, synchronize, use_device
 
 __all__ = ["build", "device_count", "fetch", "gradients", "synchronize", "use_device"]
 
 KERNELS, MOST_KERNEL_FILES = FOLDER / "kernels", 2000
-FAKE_CALL_FAILS = "Dynamo failed to run FX node with fake tensors"
+FAKE_CALL_FAILS = re.compile(r"failed to run FX node with fake tensors: .*: got (.*)")  # after the call's arguments
 # With `fullgraph`, how Dynamo says that it would leave a call to eager mode.
 DECLINED = (torch._dynamo.exc.Unsupported, torch._dynamo.exc.UserError)
 
@@ -63,8 +63,8 @@ class TorchGraphs(Graphs):  # type: ignore[misc]
             torch.autograd.backward(ends, [torch.ones_like(each) for each in ends])
 
     def explained(self, error: Exception) -> Exception:
-        if FAKE_CALL_FAILS in str(error):  # its text starts with the call's arguments
-            return RuntimeError(f"on fake tensors: {type(root_cause(error)).__name__}: {root_cause(error)}")
+        if fake := FAKE_CALL_FAILS.search(str(error)):
+            return RuntimeError(f"on fake tensors: {fake[1]}")
         if isinstance(error, DECLINED):
             return NotImplementedError(f"limit: Dynamo makes no graph of it: {error}")
         return error

@@ -32,9 +32,9 @@ def static():
 
 @pytest.mark.slow
 def test_a_campaign_compares_with_eager_paddle_and_its_exports_reproduce(tmp_path):
-    options = ("--subject", "paddle-static:cpu", "--ops", "tanh,sum", "--cases", 120, "--seed", 1, "--jobs", 1)
+    options = ("--subject", "paddle-static:cpu", "--ops", "sum", "--cases", 400, "--seed", 1, "--jobs", 1)
     summary = opfuzz_json("run", *options, cwd=tmp_path)
-    assert (summary["cases"], summary["compared"] > 80) == (120, True)
+    assert (summary["cases"], summary["compared"] > 300) == (400, True)
     first, *_ = found = opfuzz_json("findings", cwd=tmp_path)
     assert {(each["op"], each["reference"]) for each in found} == {("sum", "paddle:cpu")}
     for format in ("script", "unittest"):
@@ -91,11 +91,11 @@ def test_each_graph_that_is_right_runs_on_more_values(static):
 
 @pytest.mark.slow
 def test_a_fault_of_the_primitives_is_theirs_alone(static, tmp_path):
-    """Paddle 3.3.1 decomposes `any` without its cast to bool."""
-    op, call = lookup("any"), case("any", x=t([1]))
+    """Paddle 3.3.1 does not conjugate the derivative there."""
+    op, call = lookup("log"), case("log", x=t([1j], "complex64"), grad=True)
     with Pair(*parse_pair("paddle-static:cpu+prim", None)) as primitives:
         found = investigated(primitives, op, call)
-    assert (found.kind, found.reference, static.try_batch(op, [call])[0].verdicts) == ("dtype", "paddle:cpu", ())
+    assert (found.kind, found.reference, static.try_batch(op, [call])[0].verdicts) == ("gradient", "paddle:cpu", ())
     assert exit_code(tmp_path, op, found) == 1
 
 
