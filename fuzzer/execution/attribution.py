@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.execution.sandbox import Sandbox
@@ -28,21 +29,25 @@ class Attribution:
             self._other_library.close()
             self._other_library = None
 
-    def trials(self, op: Operator, runs: list[Run], judged: Callable[[list[Run]], list[Trial]]) -> list[Trial]:
+    @np.errstate(all="ignore")
+    def trials(
+        self, op: Operator, runs: list[Run], judged: Callable[[list[Run]], list[Trial]], *, in_full: bool
+    ) -> list[Trial]:
+        """Unless `in_full`, the plain graph is not asked, which would double the cost of minimizing."""
         if self._backend.has_every_kernel:
             runs = [(case, without_its_excuse(case, ours, theirs), theirs) for case, ours, theirs in runs]
         # To judge a program that stops takes a graph for each of its calls, so its base is asked first.
-        spared = [bool(run[0].steps and run[1].error) and self._is_inherited(op, Trial(*run)) for run in runs]
+        spared = [bool(run[0].steps and run[1].error) and self._is_inherited(op, Trial(*run), in_full) for run in runs]
         own = iter(judged([run for run, is_spared in zip(runs, spared, strict=True) if not is_spared]))
         return [
-            Trial(*run, inherited=True) if is_spared else self._attributed(op, next(own))
+            Trial(*run, inherited=True) if is_spared else self._attributed(op, next(own), in_full)
             for run, is_spared in zip(runs, spared, strict=True)
         ]
 
-    def _attributed(self, op: Operator, trial: Trial) -> Trial:
+    def _attributed(self, op: Operator, trial: Trial, in_full: bool) -> Trial:
         if not any(verdict.side == "subject" for verdict in trial.verdicts):
             return trial
-        if self._is_inherited(op, trial):
+        if self._is_inherited(op, trial, in_full):
             return replace(trial, verdicts=(), inherited=True)
         other = Target(self._eager.target.backend.default_reference, "cpu")
         if other.library is self._backend.library or not is_open_to_opinion(trial):
@@ -51,10 +56,10 @@ class Attribution:
         [opinion] = self._other_library.run([render(op, trial.case, other, as_subject=False)])
         return with_a_second_opinion(trial, opinion)
 
-    def _is_inherited(self, op: Operator, trial: Trial) -> bool:
+    def _is_inherited(self, op: Operator, trial: Trial, in_full: bool) -> bool:
         """Eager mode runs the case as a subject would, so in its in-place form too. Then the plain graph runs it."""
         bases = [(self._eager, trial.case)]
-        if self._backend.plain_graph:
+        if self._backend.plain_graph and in_full:
             bases.append((self._subject, replace(trial.case, modes=as_plain(trial.case))))
         outcomes = (sandbox.run([render(op, case, sandbox.target)])[0] for sandbox, case in bases)
         return not trial.reference.died and any(fails_too(op, trial, outcome) for outcome in outcomes)

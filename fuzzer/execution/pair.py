@@ -190,7 +190,8 @@ class Pair:
         """
         runs = self._run_both(op, cases, conditions, side)
         judged = partial(self._judged, op, is_known=is_known)
-        trials = self._attribution.trials(op, runs, judged) if self._attribution else judged(runs)
+        in_full = not conditions.of_one_failure
+        trials = self._attribution.trials(op, runs, judged, in_full=in_full) if self._attribution else judged(runs)
         if self._succeeds_the_reference:
             trials = [_with_lost_support(op, trial) for trial in trials]
         # The reference runs a program's writes in a safer way. What that alone changes is no difference of two builds.

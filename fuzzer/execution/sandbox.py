@@ -65,6 +65,7 @@ class Conditions:
     poison: int = POISON  # the byte that fills uninitialised memory
     memory: int = 0  # bytes, in place of the usual cap, for a child that runs this batch alone
     watched: str = ""  # a public function. The child logs where it lives, each kernel and each traceback.
+    of_one_failure: bool = False  # the cases are its variants, so what is known of whose fault it is still holds
 
 
 ROUTINE = Conditions()

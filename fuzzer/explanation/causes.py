@@ -18,7 +18,7 @@ from strategies.model.program import KEEPS_COPIES, SHARING
 KERNEL_VARIANT = re.compile(
     r"^(max_|avg_|lp_|adaptive_)+(?=pool)|[123]d|_with_index|(?<=equal)_all|^not_|^(is|all)(?=close)"
 )
-PATTERN_PASS = re.compile("fuse|detect|elimination")
+PATTERN_PASS = re.compile("fuse|detect|subexpression")
 LIKE_ITS_NAME = 0.4  # an operator's main kernel is at least this similar, as `matmul` is to `mm`
 # Facts of these kinds lead into code that stands before any kernel.
 CALLING_KINDS = {"form", "scalar", "mixed_scalar", "reflected"}
@@ -51,6 +51,7 @@ def _in_a_pass(finding: Finding) -> Iterator[str]:
             yield f"{name}: {finding.kind}"
         elif name.endswith("_pass"):
             yield from (f"{name}, with {sort}" for sort in sorts[:1])
+            yield from [f"{name}: {finding.detail}"] if finding.kind == "rejects" else ()
 
 
 def _in_a_program(finding: Finding) -> Iterator[str]:

@@ -29,5 +29,7 @@ def needed_passes(pair: Pair, op: Operator, failure: Failure) -> tuple[str, ...]
         half = len(candidates) // 2
         return spare(candidates[half:], spare(candidates[:half], off)) if half else off
 
-    spared = spare(every, [])
+    usual = [name for name in every if name in pair.backends[0].usual_passes]
+    unusual = [name for name in every if name not in usual]
+    spared = spare(usual, spare(unusual, []))
     return tuple(name for name in every if name not in spared)

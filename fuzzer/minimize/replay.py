@@ -66,6 +66,7 @@ class Replayer:
         if known is None:
             yield from self.pair.try_all(self.op, cases, conditions, failure.verdict.side)
             return
+        conditions = dataclasses.replace(conditions, of_one_failure=True)
         keys = list(map(msgpack.encode, cases))
         new = {key: case for key, case in zip(keys, cases, strict=True) if key not in known}
         trials = self.pair.try_all(self.op, list(new.values()), conditions, failure.verdict.side)

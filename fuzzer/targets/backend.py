@@ -32,6 +32,7 @@ class Backend:
 
     watched_in_eager_mode: bool = False  # it runs none of the library's kernels, but is written kernel by kernel
     has_every_kernel: bool = False  # that its eager mode has
+    usual_passes: tuple[str, ...] = ()  # most of its faults need these, and no other
     own_settings: tuple[str, ...] = ()  # each makes another back end of it, `with_settings`
     plain_graph: bool = False  # it starts from a graph that is a target too, and whose faults are that one's
 

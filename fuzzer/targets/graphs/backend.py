@@ -78,9 +78,11 @@ class GraphBackend(Backend):
         """Perhaps one of the choices of unknown dimensions, and perhaps an earlier call."""
         earlier = random.choice(self.earlier_calls) if random.random() < self.earlier_share else None
         if earlier == modes.OTHER_SIZES and any(choices):
-            return [*random.choice(list(filter(None, choices))), earlier]
+            return [*random.choice(list(filter(None, choices))), earlier, modes.OTHER_VALUES]
         unknown = random.choice(choices) if random.random() < self.unknown_share else []
-        return [*unknown, earlier] if earlier and earlier != modes.OTHER_SIZES else unknown
+        # Every earlier call has other values. Saying so lets the reducer try whether those are enough.
+        calls = [modes.OTHER_ARGUMENT] if earlier == modes.OTHER_ARGUMENT else []
+        return [*unknown, *calls, modes.OTHER_VALUES] if earlier else unknown
 
     def writing_call(self, op: Operator, case: Case) -> Source | None:
         call = self.library.writing_call(op, case)

@@ -44,3 +44,7 @@ class SavedModel(PaddleGraph):
     def has(self, op: Operator) -> bool:
         """A model's random numbers follow no seed of Paddle's."""
         return super().has(op) and not (op.results.answers_in_python or op.results.random)
+
+    def takes(self, op: Operator, case: Case) -> bool:
+        """A model is saved for inference, whatever its calls say."""
+        return super().takes(op, case) and not case.args.get("training")

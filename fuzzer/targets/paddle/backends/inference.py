@@ -49,6 +49,7 @@ def _without_subnormals(_: str, tensor: Tensor) -> Tensor:
 BACKEND = Inference(
     "paddle-inference",
     **SAVED,
+    usual_passes=("onednn_placement_pass",),
     own_settings=("onednn",),
     compiler=("targets/paddle/runner/paddle_inference_adapter.py", "predictor_graph"),
     can_be_watched=True,
