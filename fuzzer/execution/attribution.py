@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fuzzer.execution.sandbox import Sandbox
 from fuzzer.oracle.graphs import fails_too, is_open_to_opinion, with_a_second_opinion, without_its_excuse
 from fuzzer.oracle.verdict import Side, Trial
-from fuzzer.targets.graphs.modes import as_plain
+from fuzzer.targets.graphs.modes import up_to
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.render import render
 from fuzzer.targets.target import Target
@@ -33,7 +33,7 @@ class Attribution:
     def trials(
         self, op: Operator, runs: list[Run], judged: Callable[[list[Run]], list[Trial]], *, in_full: bool
     ) -> list[Trial]:
-        """Unless `in_full`, the plain graph is not asked, which would double the cost of minimizing."""
+        """Unless `in_full`, no earlier stage is asked, which would double the cost of minimizing."""
         if self._backend.has_every_kernel:
             runs = [(case, without_its_excuse(case, ours, theirs), theirs) for case, ours, theirs in runs]
         # To judge a program that stops takes a graph for each of its calls, so its base is asked first.
@@ -57,9 +57,8 @@ class Attribution:
         return with_a_second_opinion(trial, opinion)
 
     def _is_inherited(self, op: Operator, trial: Trial, in_full: bool) -> bool:
-        """Eager mode runs the case as a subject would, so in its in-place form too. Then the plain graph runs it."""
+        """Eager mode runs the case as a subject would, so in its in-place form too. Then the earlier stages do."""
         bases = [(self._eager, trial.case)]
-        if self._backend.plain_graph and in_full:
-            bases.append((self._subject, replace(trial.case, modes=as_plain(trial.case))))
+        bases += ((self._subject, up_to(stage, trial.case)) for stage in self._backend.inherits if in_full)
         outcomes = (sandbox.run([render(op, case, sandbox.target)])[0] for sandbox, case in bases)
         return not trial.reference.died and any(fails_too(op, trial, outcome) for outcome in outcomes)

@@ -9,6 +9,7 @@ import numpy as np
 from fuzzer.findings.essential_facts import LOST_DIGITS, NOT_FINITE, circumstances, promotion_rule
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.symptoms import stable_detail, wrong_values
+from fuzzer.targets.graphs.modes import RELOADED
 from fuzzer.triggers.fact import ACROSS_VIEWS, worth_saying
 from fuzzer.triggers.facts import LARGE
 from strategies.model.dtypes import CATEGORY, COMPLEX, INEXACT
@@ -49,6 +50,8 @@ def _in_a_pass(finding: Finding) -> Iterator[str]:
     for name in finding.observed.passes:
         if PATTERN_PASS.search(name):
             yield f"{name}: {finding.kind}"
+        elif name == RELOADED.key:
+            yield f"{name}: {finding.kind} {finding.detail if finding.kind == 'rejects' else ''}".strip()
         elif name.endswith("_pass"):
             yield from (f"{name}, with {sort}" for sort in sorts[:1])
             yield from [f"{name}: {finding.detail}"] if finding.kind == "rejects" else ()
@@ -98,11 +101,15 @@ def _in_shared_code(finding: Finding) -> Iterator[str]:
         yield f"{finding.kind} on {category} input{_circumstances(finding)}"
     if limit := _limit(finding):
         yield f"a result that stops at {limit:g}"
-    shapes = [[array.shape for array in each.outputs] for each in (failure.at_fault, failure.other)]
-    if finding.target(finding.side).backend.pads_rank_0 and shapes == [[(1,)], [()]]:
+    backend, results = (
+        finding.target(finding.side).backend,
+        zip(failure.at_fault.outputs, failure.other.outputs, strict=False),
+    )
+    if backend.pads_rank_0 and any((ours.shape, theirs.shape) == ((1,), ()) for ours, theirs in results):
         yield "a 0-d result has shape [1]"
-    is_of_a_graph = finding.target(finding.side).backend.plain_graph
-    if is_of_a_graph and finding.kind == "gradient" and set(finding.trigger.dtypes) <= set(COMPLEX):
+    if backend.watched_in_eager_mode and "empty" in found:
+        yield "an exported model, with empty input"
+    if backend.inherits and finding.kind == "gradient" and set(finding.trigger.dtypes) <= set(COMPLEX):
         yield "derivatives that are written for real numbers"
     if LOST_DIGITS.key in found and set(finding.trigger.dtypes) == {COMPLEX[-1]}:  # one header has its arithmetic
         yield f"{LOST_DIGITS.phrase} of {COMPLEX[-1]} alone"

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from fuzzer.execution.pair import Pair
+from fuzzer.execution.sandbox import Conditions
 from fuzzer.findings.symptoms import same_failure
 from fuzzer.oracle.verdict import Failure
-from fuzzer.targets.graphs.modes import WITHOUT
-from strategies.model.case import Mode
+from fuzzer.targets.graphs.modes import WITHOUT, up_to
+from strategies.model.case import Case, Mode
 from strategies.model.operator import Operator
 
 
@@ -16,11 +17,12 @@ def needed_passes(pair: Pair, op: Operator, failure: Failure) -> tuple[str, ...]
     """A set with which it fails while all others are off, and from which none can be spared. In their order."""
     if failure.verdict.side != "subject":
         return ()
-    every = pair.passes(op, failure.case)
+
+    def fails(case: Case) -> bool:
+        return same_failure(failure, pair.try_batch(op, [case], Conditions(of_one_failure=True))[0]) is not None
 
     def fails_without(passes: Sequence[str]) -> bool:
-        case = replace(failure.case, modes=(*failure.case.modes, *(Mode(WITHOUT, name) for name in passes)))
-        return same_failure(failure, pair.try_batch(op, [case])[0]) is not None
+        return fails(replace(failure.case, modes=(*failure.case.modes, *(Mode(WITHOUT, name) for name in passes))))
 
     def spare(candidates: list[str], off: list[str]) -> list[str]:
         """`off`, and those of the candidates that can join it."""
@@ -29,6 +31,9 @@ def needed_passes(pair: Pair, op: Operator, failure: Failure) -> tuple[str, ...]
         half = len(candidates) // 2
         return spare(candidates[half:], spare(candidates[:half], off)) if half else off
 
+    if (stage := pair.backends[0].first_stage) and fails(up_to(stage, failure.case)):
+        return (stage.key,)
+    every = pair.passes(op, failure.case)
     usual = [name for name in every if name in pair.backends[0].usual_passes]
     unusual = [name for name in every if name not in usual]
     spared = spare(usual, spare(unusual, []))

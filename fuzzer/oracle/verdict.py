@@ -56,7 +56,7 @@ class Trial(Struct, frozen=True, omit_defaults=True):
     verdicts: tuple[Verdict, ...] = ()
     alone: Case | None = None  # of a program: a call of it that fails alone, which is then that operator's failure
     cut_short: bool = False  # of a program: past a difference that is no fault, nothing could be compared
-    inherited: bool = False  # eager mode or the plain graph, from which the subject starts, fails on it too
+    inherited: bool = False  # eager mode, or a stage that comes before the subject, fails on it too
 
     @property
     def compared(self) -> bool:

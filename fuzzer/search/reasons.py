@@ -43,7 +43,7 @@ def _reason(trial: "Trial") -> tuple[str, str]:
     if trial.verdicts:
         return FAILURE, trial.outcome(trial.verdicts[0].side).headline
     if trial.inherited:
-        return "eager mode or the plain static graph fails on it too", subject.headline
+        return "eager mode or an earlier stage of the graph fails on it too", subject.headline
     if trial.alone:
         return "one of the program's calls fails alone", trial.alone.op
     if trial.cut_short:

@@ -9,7 +9,7 @@ from typing import Any
 from fuzzer.targets.library import Library, PublicApi
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.settings import Settings
-from strategies.model.case import Case, Layout, Shape
+from strategies.model.case import Case, Layout, Mode, Shape
 from strategies.model.operator import Operator
 from strategies.model.program import NO_GRAD, receiver
 from strategies.model.source import Source
@@ -34,7 +34,8 @@ class Backend:
     has_every_kernel: bool = False  # that its eager mode has
     usual_passes: tuple[str, ...] = ()  # most of its faults need these, and no other
     own_settings: tuple[str, ...] = ()  # each makes another back end of it, `with_settings`
-    plain_graph: bool = False  # it starts from a graph that is a target too, and whose faults are that one's
+    inherits: tuple[Mode, ...] = ()  # stages before its own, whose faults another target reports
+    first_stage: Mode | None = None  # of its own. A fault that is there already is named after it.
 
     # Its sandbox
     takes_autocast: bool = False

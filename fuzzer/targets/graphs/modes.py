@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec.structs import replace
+
 from strategies.model.case import Case, Mode, Step, Tensor
 
 FIRST, LATER = "an unknown first dimension", "unknown later dimensions"
@@ -14,8 +16,8 @@ WITHOUT = "a pass that is switched off"  # it is about that pass
 OTHER_VALUES, OTHER_SIZES = Mode("an earlier call with other values"), Mode("an earlier call with other sizes")
 OTHER_ARGUMENT = Mode("an earlier call with another Python argument")
 EARLIER_CALLS = (OTHER_VALUES, OTHER_SIZES, OTHER_ARGUMENT)
-# In place of the back end, the plain graph that it starts from.
-PLAIN = Mode("the plain graph")
+# In place of the back end, a stage that comes before it: the plain graph, or that graph saved and loaded again.
+PLAIN, RELOADED = Mode("the plain graph"), Mode("the saving of the model")
 
 Declared = list[int | None] | Literal["weight"]
 
@@ -36,8 +38,8 @@ def declared(case: Case, name: str, tensor: Tensor) -> Declared:
     return [None if (LATER if axis else FIRST) in unknown else size for axis, size in enumerate(tensor.shape)]
 
 
-def as_plain(case: Case) -> tuple[Mode, ...]:
-    return *(mode for mode in case.modes if mode != OTHER_ARGUMENT), PLAIN
+def up_to(stage: Mode, case: Case) -> Case:
+    return replace(case, modes=(*(mode for mode in case.modes if mode != OTHER_ARGUMENT), stage))
 
 
 def after_other_values(case: Case) -> tuple[Mode, ...]:

@@ -11,6 +11,7 @@ from strategies.model.program_kinds import CHAINS, CONTROL_FLOW
 
 TRACING = PADDLE.runner_file("tracing")
 STATIC_GRAPH = TRACING, "static_graph"
+STAGES = {modes.PLAIN: "static_graph", modes.RELOADED: "reloaded_graph"}
 TRACED: dict[str, Any] = {
     "library": PADDLE,
     "eager": "paddle",
@@ -26,7 +27,6 @@ TRACED: dict[str, Any] = {
 }
 SAVED: dict[str, Any] = TRACED | {
     "copied": ((TRACING, "save_model"),),
-    "plain_graph": True,
     "has_weights": True,
     "fuses": True,
     "takes_gradients": False,
@@ -37,7 +37,8 @@ SAVED: dict[str, Any] = TRACED | {
 
 class PaddleGraph(GraphBackend):
     def compilation(self, case: Case) -> tuple[str, dict[str, Any]]:
-        return (STATIC_GRAPH[1], {}) if modes.PLAIN in case.modes else super().compilation(case)
+        stage = next((STAGES[mode] for mode in case.modes if mode in STAGES), None)
+        return (stage, {}) if stage else super().compilation(case)
 
 
 class SavedModel(PaddleGraph):

@@ -9,6 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.targets.backend import Backend
+from fuzzer.targets.graphs import modes
 from fuzzer.targets.paddle.graphs import SAVED, SavedModel
 from fuzzer.targets.settings import Settings
 from strategies.model.case import Case, Tensor
@@ -49,6 +50,8 @@ def _without_subnormals(_: str, tensor: Tensor) -> Tensor:
 BACKEND = Inference(
     "paddle-inference",
     **SAVED,
+    inherits=(modes.PLAIN,),
+    first_stage=modes.RELOADED,
     usual_passes=("onednn_placement_pass",),
     own_settings=("onednn",),
     compiler=("targets/paddle/runner/paddle_inference_adapter.py", "predictor_graph"),

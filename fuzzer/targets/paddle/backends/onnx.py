@@ -6,6 +6,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from fuzzer.targets.error_texts import ABSENT, LIMIT, NO_KERNEL
+from fuzzer.targets.graphs import modes
 from fuzzer.targets.outcome import Outcome, without_particulars
 from fuzzer.targets.paddle.graphs import SAVED, SavedModel
 
@@ -33,6 +34,7 @@ class Onnx(SavedModel):
 BACKEND = Onnx(
     "paddle-onnx",
     **SAVED,
+    inherits=(modes.PLAIN, modes.RELOADED),
     cpu_only=True,
     pads_rank_0=True,
     watched_in_eager_mode=True,

@@ -32,7 +32,7 @@ class Static(PaddleGraph):
         chosen = [name for name, _ in settings if name in VARIANTS]
         if len(chosen) > 1:
             raise InputError(f"{self.name} takes only one of {', '.join(VARIANTS)}.")
-        return dataclasses.replace(self, plain_graph=True, takes_invalid_calls=False, **VARIANTS[chosen[0]])
+        return dataclasses.replace(self, inherits=(modes.PLAIN,), takes_invalid_calls=False, **VARIANTS[chosen[0]])
 
     def greeting(self) -> dict[str, Any]:
         return {"needs_cinn": ("backend", "CINN") in self.options}

@@ -74,6 +74,18 @@ def save_model(forward: Any, inputs: list[Any], shapes: list[Any], path: str) ->
     return traced.forward.concrete_program.outputs
 
 
+def reloaded_graph(forward: Any, inputs: list[Any], shapes: list[Any]) -> Graph:
+    """The saved model, without a predictor."""
+    paddle.base.core.clear_executor_cache()
+    results, model = save_model(forward, inputs, shapes, f"{FOLDER}/model"), paddle.jit.load(f"{FOLDER}/model")
+
+    def run(*arguments: Any) -> Any:
+        outputs = paddle.utils.flatten(model(*(each for each, s in zip(arguments, shapes) if s != "weight")))
+        return outputs if isinstance(results, (tuple, list)) else outputs[0]
+
+    return run
+
+
 def earlier_input(tensor: Any, repeats: list[int]) -> Any:
     values = np.tile(np.flip(tensor.numpy()), repeats)
     return paddle.to_tensor(np.array(values), stop_gradient=tensor.stop_gradient)
@@ -81,7 +93,7 @@ def earlier_input(tensor: Any, repeats: list[int]) -> Any:
 
 class PaddleGraphs(Graphs):  # type: ignore[misc]
     def __init__(self, *compilers: Any) -> None:
-        super().__init__(static_graph, *compilers)
+        super().__init__(static_graph, reloaded_graph, *compilers)
         self.scope |= {"paddle": paddle, "earlier_input": earlier_input}
 
     def describe(self, tensor: Any, is_weight: bool) -> Hashable:

@@ -20,7 +20,7 @@ from strategies.draw.shapes import Tiny
 from strategies.model.case import Mode
 from strategies.model.program import count_calls
 from strategies.programs.patterns import draw_pattern
-from tests.cases import case, respelled, t
+from tests.cases import case, number, respelled, t
 from tests.engine import exit_code, finding_in, unittest_passes
 from tests.programs import program, step, tried
 
@@ -86,7 +86,12 @@ def test_a_pattern_chains_the_links_of_its_stages(onednn):
 def test_what_the_plain_graph_gets_wrong_is_not_the_predictors(onednn):
     call = case(f"{F}channel_shuffle", x=t(np.ones((1, 2, 1, 1))), groups=2)
     trial = trial_of(onednn, call, Mode(modes.LATER, "x"))
-    assert (trial.verdicts, "plain static graph fails on it too" in why_not_compared(trial)[0]) == ((), True)
+    assert (trial.verdicts, "an earlier stage of the graph" in why_not_compared(trial)[0]) == ((), True)
+
+
+def test_a_fault_of_saving_is_named_for_the_predictor_and_is_not_the_exporters(onednn, onnx):
+    call = case("add", form="operator", x=t([1]), y=number(1, "float32"))  # the last addition is dropped
+    assert (finding_in(onednn, call).observed.passes, trial_of(onnx, call).inherited) == ((modes.RELOADED.key,), True)
 
 
 def test_eager_mode_is_blamed_where_pytorch_sides_with_the_graph(onednn):
