@@ -9,7 +9,7 @@ BIN := .venv/bin
 PACKAGES := strategies fuzzer storage workers opfuzz
 PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile
 
-.PHONY: run test test-slow test-all lint benchmark lite
+.PHONY: run test test-slow test-all lint benchmark lite releases
 
 run: .venv/installed
 	$(BIN)/opfuzz run $(ARGS)
@@ -17,10 +17,10 @@ run: .venv/installed
 test: .venv/installed
 	$(PYTEST) -m "not slow" $(ARGS)
 
-test-slow: .venv/installed $(RELEASES:%=.venv-paddle-%/installed)
+test-slow: .venv/installed releases
 	$(PYTEST) -m slow $(ARGS)
 
-test-all: .venv/installed $(RELEASES:%=.venv-paddle-%/installed)
+test-all: .venv/installed releases
 	$(PYTEST) $(ARGS)
 
 lint: .venv/installed
@@ -33,6 +33,8 @@ benchmark: .venv/installed
 	$(foreach name,$(BENCHMARKS),$(BIN)/python -m benchmarks.$(name) $(ARGS) &&) true
 
 lite: .venv-lite/installed
+
+releases: $(RELEASES:%=.venv-paddle-%/installed)
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

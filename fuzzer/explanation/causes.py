@@ -55,6 +55,8 @@ def _in_a_pass(finding: Finding) -> Iterator[str]:
         elif name.endswith("_pass"):
             yield from (f"{name}, with {sort}" for sort in sorts[:1])
             yield from [f"{name}: {finding.detail}"] if finding.kind == "rejects" else ()
+        else:  # a whole compiler, which has one way to write each operator
+            yield f"{name} on {calls[-1].op}: {finding.kind}"
 
 
 def _in_a_program(finding: Finding) -> Iterator[str]:

@@ -280,6 +280,7 @@ OPERATORS = [
         pairs_of_reals,
         "torch.view_as_complex({x})",
         aliases=("view_as_complex", "Tensor.view_as_complex"),
+        reads_strides=True,
     ),
     viewing("as_real", one_tensor, "torch.view_as_real({x})", aliases=("view_as_real", "Tensor.view_as_real")),
     maybe_viewing("vsplit", parts_along(0, 2)),
