@@ -10,7 +10,7 @@ from tests.cases import case, index, t, z
 from tests.commands import opfuzz, opfuzz_json, run_script
 from tests.conftest import missing
 from tests.engine import exit_code, finding_in, findings_of
-from tests.fuzzer.targets.test_static import planted
+from tests.fuzzer.targets.graphs.test_static import planted
 from tests.servers import ROOT
 
 pytestmark = pytest.mark.slow

@@ -136,5 +136,5 @@ def test_targets_on_the_command_line_replace_their_side_of_the_files_pairs(subje
 
 
 def test_each_night_has_its_own_seed():
-    [entry] = read_config(str(ROOT / "deploy" / "campaigns.toml"))
+    entry, *_ = read_config(str(ROOT / "deploy" / "campaigns.toml"))
     assert len({entry.schedule.make_plan().seed for _ in range(3)}) == 3
