@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.execution.sandbox import Sandbox
-from fuzzer.oracle.graphs import fails_too, is_open_to_opinion, with_a_second_opinion, without_its_excuse
+from fuzzer.oracle.graphs import both_are_off, fails_too, is_open_to_opinion, with_a_second_opinion, without_its_excuse
 from fuzzer.oracle.verdict import Side, Trial
 from fuzzer.targets.graphs.modes import up_to
 from fuzzer.targets.outcome import Outcome
@@ -47,7 +47,7 @@ class Attribution:
     def _attributed(self, op: Operator, trial: Trial, in_full: bool) -> Trial:
         if not any(verdict.side == "subject" for verdict in trial.verdicts):
             return trial
-        if self._is_inherited(op, trial, in_full):
+        if both_are_off(trial) or self._is_inherited(op, trial, in_full):
             return replace(trial, verdicts=(), inherited=True)
         other = Target(self._eager.target.backend.default_reference, "cpu")
         if other.library is self._backend.library or not is_open_to_opinion(trial):

@@ -33,12 +33,15 @@ def causes(finding: Finding) -> list[str]:
         return [
             f"{kernel}: the last bits of its {'gradient' if finding.failure.verdict.kind == 'gradient' else 'result'}"
         ]
+    own = finding.target(finding.side).backend.own_causes(
+        finding.case, finding.failure.at_fault, finding.essential_facts
+    )
     if finding.case.steps:
-        return list(dict.fromkeys([*_in_a_pass(finding), *_where_it_stops(finding), *_in_a_program(finding)]))
+        return list(dict.fromkeys([*own, *_in_a_pass(finding), *_where_it_stops(finding), *_in_a_program(finding)]))
     if finding.wrapper:
         return [finding.wrapper]
     found = (*_in_a_pass(finding), *_where_it_stops(finding), *_in_shared_code(finding), *_in_a_kernel(finding))
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys((*own, *found)))
 
 
 def _in_a_pass(finding: Finding) -> Iterator[str]:
@@ -109,8 +112,6 @@ def _in_shared_code(finding: Finding) -> Iterator[str]:
     )
     if backend.pads_rank_0 and any((ours.shape, theirs.shape) == ((1,), ()) for ours, theirs in results):
         yield "a 0-d result has shape [1]"
-    if backend.watched_in_eager_mode and "empty" in found:
-        yield "an exported model, with empty input"
     if backend.inherits and finding.kind == "gradient" and set(finding.trigger.dtypes) <= set(COMPLEX):
         yield "derivatives that are written for real numbers"
     if LOST_DIGITS.key in found and set(finding.trigger.dtypes) == {COMPLEX[-1]}:  # one header has its arithmetic

@@ -35,6 +35,16 @@ def fails_too(op: Operator, trial: Trial, base: Outcome) -> bool:
     return not all(starmap(is_close, pairs)) or bool(has_gradients and not gradients_agree(trial.case, base, reference))
 
 
+def both_are_off(trial: Trial) -> bool:
+    """Whether eager mode misses the float64 result wherever the graph does. They then share a formula that fails."""
+
+    def is_shared(verdict: Verdict) -> bool:
+        ours, eager = Failure(trial, verdict), Failure(replace(trial, subject=trial.reference), verdict)
+        return bool(ours.wrong_places.size) and set(ours.wrong_places) <= set(eager.wrong_places)
+
+    return all(verdict.basis == "float64" and is_shared(verdict) for verdict in trial.verdicts)
+
+
 def is_open_to_opinion(trial: Trial) -> bool:
     kinds = {verdict.fault for verdict in trial.verdicts if verdict.side == "subject" and not verdict.random}
     return trial.compared and not trial.case.steps and not kinds.isdisjoint({"shape", "value", "gradient"})

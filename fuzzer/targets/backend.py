@@ -1,7 +1,7 @@
 """A back end runs a library's source: eagerly, as a graph, in a predictor. The defaults here are the eager one's."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any
@@ -162,6 +162,10 @@ class Backend:
 
     def passes(self, log: Callable[[], str]) -> list[str]:
         """Those that can be switched off. `log` runs a case, and gives what it printed."""
+        return []
+
+    def own_causes(self, case: Case, outcome: Outcome, found: Collection[str]) -> list[str]:
+        """What a finding may share with others of this back end. `found` has the keys of its essential facts."""
         return []
 
     def wrapper(self, op: Operator, case: Case) -> str:

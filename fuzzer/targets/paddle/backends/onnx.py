@@ -1,7 +1,7 @@
 """The call as a saved model, exported by Paddle2ONNX and run by ONNX Runtime."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
@@ -9,12 +9,14 @@ from fuzzer.targets.error_texts import ABSENT, LIMIT, NO_KERNEL
 from fuzzer.targets.graphs import modes
 from fuzzer.targets.outcome import Outcome, without_particulars
 from fuzzer.targets.paddle.graphs import SAVED, SavedModel
+from strategies.model.case import Case
 
 # The exporter's one way to complain is to log some lines and abort.
 COMPLAINT = re.compile(r"^\[ERROR\](?:\[Paddle2ONNX\])? *(.+)", re.MULTILINE)
 NO_SUCH_OP = "Due to the unsupported operators"
 NO_SUCH_DTYPE = re.compile(r"support.*\b(d|data )type|\b(d|data )type.*support|support.*\b(int|float)32", re.IGNORECASE)
-NO_SUCH_CALL = re.compile(r"(un|not |only |cannot )support", re.IGNORECASE)
+NO_SUCH_CALL = re.compile(r"(un|not |only )support|cannot (convert|be exported)", re.IGNORECASE)
+REFUSED_NODE = re.compile(r"Op(?:type)? \((\w+)\)")
 
 
 class Onnx(SavedModel):
@@ -26,6 +28,12 @@ class Onnx(SavedModel):
             start = ABSENT if NO_SUCH_OP in said else NO_KERNEL if NO_SUCH_DTYPE.search(said) else LIMIT
             return Outcome("raised", error=start + said, sticky=True)
         return replace(outcome, stack=(without_particulars(complaints[0]), *outcome.stack))
+
+    def own_causes(self, case: Case, outcome: Outcome, found: Collection[str]) -> list[str]:
+        causes = [f"the node {name}" for name in REFUSED_NODE.findall(outcome.error)[:1]]
+        if "lost digits" in found and case.dtype == "float64":
+            causes.append("float64 is exported as float32")
+        return [*causes, "an exported model, with empty input"] if "empty" in found and not outcome.died else causes
 
     def passes(self, log: Callable[[], str]) -> list[str]:
         return ["ONNX Runtime's optimizations"]

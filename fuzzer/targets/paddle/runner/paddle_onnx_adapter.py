@@ -16,7 +16,7 @@ from tracing import PaddleGraphs, save_model
 
 __all__ = ["fetch", "use_device"]
 
-NO_KERNEL = "Could not find an implementation for"
+NO_KERNEL = re.compile("Could not find an implementation for|MLDataType for: |No corresponding Numpy type")
 # ONNX does not define an operator for it. That is the exporter's fault only if it has chosen the dtype itself.
 UNDEFINED_DTYPE = re.compile(r"Type 'tensor\((\w+)\)' of input parameter")
 ONNX_DTYPES = {"float32": "float", "float64": "double"}
@@ -56,14 +56,15 @@ def onnx_graph(forward: Any, inputs: list[Any], shapes: list[Any], opset: int = 
 
 class OnnxGraphs(PaddleGraphs):  # type: ignore[misc]
     def compile(self, request: Request) -> Graph:
-        try:
-            return super().compile(request)
-        except Exception as error:
-            given = {ONNX_DTYPES.get(name := str(each.dtype).removeprefix("paddle."), name) for each in request.inputs}
-            undefined = UNDEFINED_DTYPE.search(str(error))
-            if NO_KERNEL in str(error) or (undefined and undefined[1] in given):
-                raise NotImplementedError(f"no kernel: {error}") from None
-            raise
+        names = (str(each.dtype).removeprefix("paddle.") for each in request.inputs)
+        self._given = {ONNX_DTYPES.get(name, name) for name in names}
+        return super().compile(request)
+
+    def explained(self, error: Exception) -> Any:
+        undefined = UNDEFINED_DTYPE.search(str(error))
+        if NO_KERNEL.search(str(error)) or (undefined and undefined[1] in self._given):
+            return NotImplementedError(f"no kernel: {error}")
+        return super().explained(error)
 
 
 GRAPHS = OnnxGraphs(onnx_graph)

@@ -105,12 +105,18 @@ def test_eager_mode_is_blamed_where_pytorch_sides_with_the_graph(onednn):
         (case("digamma", x=t([1])), "no function"),
         (case(f"{F}softplus", x=t([1]), beta=2), "no call"),
         (case("abs", x=t([1], "int16")), "no kernel"),
+        (case("cast", x=t([1]), dtype="bfloat16"), "no kernel"),
         (case(f"{F}conv1d", x=t([[[1]]], "float64"), weight=t([[[1]]], "float64")), "no kernel"),
     ],
 )
 def test_what_the_exporter_or_the_runtime_lacks_is_no_finding(onnx, call, excuse):
     trial = trial_of(onnx, call)
     assert (trial.verdicts, trial.subject.reading.excuse) == ((), excuse)
+
+
+def test_an_overflow_of_eager_modes_own_formula_is_not_the_exporters(onnx):
+    large = t([1e20] * 16)  # the squares overflow, of which eager mode makes NaN and ONNX an infinity
+    assert trial_of(onnx, case("hypot", x=large, y=large)).inherited
 
 
 def test_a_wrong_export_is_a_finding_whose_script_reproduces(onnx, tmp_path):
