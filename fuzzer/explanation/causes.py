@@ -136,6 +136,8 @@ def _in_a_kernel(finding: Finding) -> Iterator[str]:
         kernel = re.sub("m(in|ax)", "max/min", KERNEL_VARIANT.sub("", name.partition("_grad")[0].strip("_")))
         if outcome.changed and not outcome.died:
             yield f"{kernel}: changes its input"
+        if outcome.damages_the_heap and finding.observed.passes:  # what the call needs only leads it to that kernel
+            yield f"{kernel}: damages the heap"
         if detail == "float32's limit":
             yield f"{kernel}: {detail}"
         if LOST_DIGITS.key in finding.essential_facts:

@@ -66,7 +66,8 @@ class Replayer:
         if known is None:
             yield from self.pair.try_all(self.op, cases, conditions, failure.verdict.side)
             return
-        conditions = dataclasses.replace(conditions, of_one_failure=True)
+        stall_seconds = (HASTY_AND_FRESH if failure.at_fault.died else conditions).stall_seconds
+        conditions = dataclasses.replace(conditions, stall_seconds=stall_seconds, of_one_failure=True)
         keys = list(map(msgpack.encode, cases))
         new = {key: case for key, case in zip(keys, cases, strict=True) if key not in known}
         trials = self.pair.try_all(self.op, list(new.values()), conditions, failure.verdict.side)

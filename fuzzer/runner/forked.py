@@ -19,6 +19,8 @@ FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGFPE, signal.SIGABRT, signal.SIGILL, s
 IMPORT_SECONDS = 60  # a plugin may compile its kernel as it is imported
 DONE = b"\0"
 
+_TRIED: set[str] = set()  # by the server. A child that looks for a missing one again gets no more time for that.
+
 
 class ImportWatch:
     """An import inside a call is no hang. PyTorch's first second derivative imports for seconds, and so may a plugin.
@@ -28,7 +30,7 @@ class ImportWatch:
 
     def __init__(self, executor: Any, replies: int) -> None:
         self.executor, self.replies = executor, replies
-        self.seen: set[str] = set()
+        self.seen = set(_TRIED)
 
     def find_spec(self, name: str, *_: Any, **__: Any) -> None:
         if name not in self.seen:  # a missing module is looked for again by each call
@@ -39,6 +41,7 @@ class ImportWatch:
 
 def import_all(modules: Iterable[str]) -> None:
     for module in modules:
+        _TRIED.add(module)
         with contextlib.suppress(Exception):
             importlib.import_module(module)
 

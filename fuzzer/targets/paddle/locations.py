@@ -13,7 +13,7 @@ PYTHON = r'{} "[^"]*/paddle/(?!runner/)([^"]+\.py)", line (\d+), in (\w+)'
 SHARED_PYTHON = ("base/", "utils/", "jit/", "framework/")
 # Eager mode logs the API's key and then the kernel that it chose. A graph logs both as it builds an instruction.
 KERNEL = re.compile(r"API kernel key: \[(\w+), [^,]+, (\w+)\]\n.*?\] (\w+) kernel: ")
-GRAPH_KERNEL = re.compile(r"Begin run op (?:pd|onednn)_op\.(\w+)")
+GRAPH_KERNEL = re.compile(r"(?:Begin run op pd|Run op onednn)_op\.(\w+)")
 CHECK = re.compile(r"\(at [^()]*?(paddle/(?:phi|fluid|common|pir|utils|cinn)/[^():]+):(\d+)\)")
 # Wrappers call these on the way to the kernel that does their work.
 PLUMBING = re.compile(

@@ -6,7 +6,7 @@ import tempfile
 from typing import Any
 
 import paddle
-from graphs import Graph
+from graphs import Graph, Request
 from paddle_adapter import build, device_count, fetch, synchronize, use_device, watch
 from tracing import PaddleGraphs, save_model
 
@@ -14,10 +14,16 @@ __all__ = ["build", "device_count", "fetch", "synchronize", "use_device", "watch
 
 
 def greet(onednn: bool) -> None:
-    if not paddle.base.framework.use_pir_api() and paddle.__version__.startswith("2."):
+    """Paddle sets much up for its first predictor. One that never runs spares each child that, and starts no thread."""
+    if paddle.__version__.startswith("2."):
         raise ImportError(f"the predictor of Paddle {paddle.__version__} reads another format. Install Paddle 3")
     if onednn and not hasattr(paddle.inference.Config, "enable_mkldnn"):
         raise RuntimeError("this Paddle is built without oneDNN")
+
+    def forward(x: Any) -> Any:
+        return x * x
+
+    GRAPHS.compile(Request(predictor_graph, forward, [paddle.ones([1])], [[1]], {"onednn": onednn}))
 
 
 def predictor_graph(

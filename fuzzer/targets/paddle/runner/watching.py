@@ -12,7 +12,7 @@ import sys
 import paddle
 
 # The source files that log each kernel as it is chosen: of the forward pass, the backward pass, and a graph.
-LOGGING_FILES = (b"api", b"dygraph_api", b"backward_api*", b"phi_kernel_instruction")
+LOGGING_FILES = (b"api", b"dygraph_api", b"backward_api*", b"phi_kernel_instruction", b"onednn_*instruction")
 LOGGING_LEVEL = 6
 
 
