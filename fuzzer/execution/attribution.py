@@ -6,13 +6,21 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.execution.sandbox import Sandbox
-from fuzzer.oracle.graphs import both_are_off, fails_too, is_open_to_opinion, with_a_second_opinion, without_its_excuse
+from fuzzer.oracle.graphs import (
+    both_are_off,
+    fails_too,
+    is_open_to_opinion,
+    overflows_in_promotion,
+    with_a_second_opinion,
+    without_its_excuse,
+)
 from fuzzer.oracle.verdict import Side, Trial
 from fuzzer.targets.graphs.modes import up_to
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.render import render
 from fuzzer.targets.target import Target
 from strategies.model.case import Case
+from strategies.model.edits import filled
 from strategies.model.operator import Operator
 
 Run = tuple[Case, Outcome, Outcome]
@@ -35,7 +43,7 @@ class Attribution:
     ) -> list[Trial]:
         """Unless `in_full`, no earlier stage is asked, which would double the cost of minimizing."""
         if self._backend.has_every_kernel:
-            runs = [(case, without_its_excuse(case, ours, theirs), theirs) for case, ours, theirs in runs]
+            runs = [(case, without_its_excuse(ours, theirs), theirs) for case, ours, theirs in runs]
         # To judge a program that stops takes a graph for each of its calls, so its base is asked first.
         spared = [bool(run[0].steps and run[1].error) and self._is_inherited(op, Trial(*run), in_full) for run in runs]
         own = iter(judged([run for run, is_spared in zip(runs, spared, strict=True) if not is_spared]))
@@ -46,8 +54,8 @@ class Attribution:
 
     def _attributed(self, op: Operator, trial: Trial, in_full: bool) -> Trial:
         if not any(verdict.side == "subject" for verdict in trial.verdicts):
-            return trial
-        if both_are_off(trial) or self._is_inherited(op, trial, in_full):
+            return replace(trial, verdicts=()) if trial.verdicts and overflows_in_promotion(trial) else trial
+        if both_are_off(trial) or self._only_runs_empty(op, trial) or self._is_inherited(op, trial, in_full):
             return replace(trial, verdicts=(), inherited=True)
         other = Target(self._eager.target.backend.default_reference, "cpu")
         if other.library is self._backend.library or not is_open_to_opinion(trial):
@@ -55,6 +63,14 @@ class Attribution:
         self._other_library = self._other_library or Sandbox(other, self._subject.interrupted, check_heap=False)
         [opinion] = self._other_library.run([render(op, trial.case, other, as_subject=False)])
         return with_a_second_opinion(trial, opinion)
+
+    def _only_runs_empty(self, op: Operator, trial: Trial) -> bool:
+        """In eager mode an empty tensor often bypasses the kernel, and with it the refusal of its dtype."""
+        case = trial.case
+        if trial.subject.status != "raised" or case.steps or all(each.size for each in case.operands):
+            return False
+        [outcome] = self._eager.run([render(op, replace(filled(case), grad=False), self._eager.target)])
+        return outcome.refuses_dtype
 
     def _is_inherited(self, op: Operator, trial: Trial, in_full: bool) -> bool:
         """Eager mode runs the case as a subject would, so in its in-place form too. Then the earlier stages do."""

@@ -2,19 +2,20 @@
 
 from itertools import starmap
 
+import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.oracle.programs.alone import gradients_agree, is_close
 from fuzzer.oracle.verdict import SECOND_OPINION, Failure, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
-from strategies.model.case import Case
+from strategies.model.dtypes import INEXACT, within_range
 from strategies.model.operator import Operator
 from strategies.programs.links import signature
 
 
-def without_its_excuse(case: Case, subject: Outcome, reference: Outcome) -> Outcome:
-    """For a compiler that promises every dtype that eager mode has. An empty tensor often bypasses the kernel."""
-    is_excused = subject.refuses_dtype and reference.status == "returned" and all(each.size for each in case.operands)
+def without_its_excuse(subject: Outcome, reference: Outcome) -> Outcome:
+    """For a compiler that promises every dtype that eager mode has."""
+    is_excused = subject.refuses_dtype and reference.status == "returned"
     return replace(subject, reading=replace(subject.reading, excuse=None)) if is_excused else subject
 
 
@@ -43,6 +44,15 @@ def both_are_off(trial: Trial) -> bool:
         return bool(ours.wrong_places.size) and set(ours.wrong_places) <= set(eager.wrong_places)
 
     return all(verdict.basis == "float64" and is_shared(verdict) for verdict in trial.verdicts)
+
+
+def overflows_in_promotion(trial: Trial) -> bool:
+    """Eager mode casts each operand to the result's dtype, as is documented. A compiler may keep a wider one."""
+    if not (trial.compared and all(verdict.side == "reference" for verdict in trial.verdicts)):
+        return False
+    dtype = trial.reference.outputs[0].dtype
+    others = (each.values.real for each in trial.case.operands if each.dtype != dtype in INEXACT)
+    return any((np.isfinite(values) & ~within_range(values, dtype)).any() for values in others)
 
 
 def is_open_to_opinion(trial: Trial) -> bool:
