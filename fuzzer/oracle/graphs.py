@@ -23,7 +23,7 @@ def fails_too(op: Operator, trial: Trial, base: Outcome) -> bool:
     """`base` is the outcome of what the back end starts from. It has the reference's kernels, so it should agree."""
     subject, reference = trial.subject, trial.reference
     if subject.died:
-        return bool(base.error and not base.reading.excuse)
+        return base.died or bool(base.error and not (base.reading.excuse or reference.error))
     if base.error or base.status != reference.status:
         is_refused = base.reading.excuse or base.status == reference.status
         return bool(subject.error) or not is_refused

@@ -29,13 +29,14 @@ class Backend:
     pads_rank_0: bool = False  # gives shape [1] for [] throughout, so those findings form a group
     public_api: PublicApi | None = None  # where the catalogue has its names
     can_be_watched: bool = False  # its adapter has a `watch`, whose log the library reads
-
-    watched_in_eager_mode: bool = False  # it runs none of the library's kernels, but is written kernel by kernel
-    has_every_kernel: bool = False  # that its eager mode has
-    usual_passes: tuple[str, ...] = ()  # most of its faults need these, and no other
     own_settings: tuple[str, ...] = ()  # each makes another back end of it, `with_settings`
+
+    # Its faults, where it has `eager`
+    has_every_kernel: bool = False  # that eager mode has, so a missing one is no excuse
     inherits: tuple[Mode, ...] = ()  # stages before its own, whose faults another target reports
     first_stage: Mode | None = None  # of its own. A fault that is there already is named after it.
+    usual_passes: tuple[str, ...] = ()  # most of its faults need these, and no other
+    watched_in_eager_mode: bool = False  # it runs none of the library's kernels, but is written kernel by kernel
 
     # Its sandbox
     takes_autocast: bool = False
@@ -51,7 +52,7 @@ class Backend:
     cases_per_sketch: int | None = None  # where a case costs far more than its draw; None takes the whole fan-out
     cases_per_batch: float = math.inf  # between batches a campaign looks at the clock and the support table
     usual_dtype: str | None = None  # gets half of those
-    values_per_graph: int = 1  # each of those cases runs on so many sets of values, which do not count as cases here
+    values_per_graph: int = 1  # a case that passes is followed by others that share its graph
     calls_per_graph: int = 1  # where a graph costs so much that the sandbox joins the calls of a batch
     gradient_share: float = 1  # of the batches have gradients
     vector_sizes: tuple[int, ...] = ()  # it generates its loops, so some axes get a size that fills a vector register

@@ -71,6 +71,12 @@ def test_a_crash_that_eager_mode_has_too_is_not_the_graphs(static):
     assert investigated(static, planted("import ctypes\nctypes.string_at(0)"), case("planted", x=t([1]))) is None
 
 
+def test_a_crash_on_a_call_that_eager_mode_refuses_is_the_graphs(static):
+    op = planted("import ctypes\nx.reshape([7]) if paddle.in_dynamic_mode() else ctypes.string_at(0)")
+    [trial] = static.try_batch(op, [case("planted", x=t([1]), broken="shape")])
+    assert (trial.reference.status, [each.kind for each in trial.verdicts]) == ("raised", ["crash"])
+
+
 def test_one_child_runs_many_graphs(static):
     calls = [replace(case("cos", x=t([1] * size), grad=True), modes=(Mode(FIRST, "x"),)) for size in range(1, 61)]
     assert [each.status for each in static.run_one_side(lookup("cos"), calls, "subject")] == ["returned"] * 60
