@@ -1,13 +1,16 @@
 """The call as a graph from `paddle.jit.to_static`: plain, in primitives, from the bytecode tracer, or through CINN."""
 
 import dataclasses
+from collections.abc import Collection
 from typing import Any
 
 from fuzzer.targets.backend import Backend
 from fuzzer.targets.graphs import modes
+from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.paddle.graphs import STATIC_GRAPH, TRACED, PaddleGraph
 from fuzzer.targets.settings import Settings
 from strategies.errors import InputError
+from strategies.model.case import Case
 from strategies.model.program_kinds import CHAINS, CONTROL_FLOW
 
 ADAPTER = "targets/paddle/runner/paddle_static_adapter.py"
@@ -33,6 +36,10 @@ class Static(PaddleGraph):
         if len(chosen) > 1:
             raise InputError(f"{self.name} takes only one of {', '.join(VARIANTS)}.")
         return dataclasses.replace(self, inherits=(modes.PLAIN,), takes_invalid_calls=False, **VARIANTS[chosen[0]])
+
+    def own_causes(self, case: Case, outcome: Outcome, found: Collection[str]) -> list[str]:
+        """The bytecode tracer makes a tensor of a number that has changed, which many functions then refuse."""
+        return ["a number that has become a tensor"] if modes.OTHER_ARGUMENT in case.modes and outcome.error else []
 
     def greeting(self) -> dict[str, Any]:
         return {"needs_cinn": ("backend", "CINN") in self.options}

@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from fuzzer.execution.pair import Pair
+from fuzzer.explanation.causes import causes
 from fuzzer.findings.known import KnownFindings
 from fuzzer.search.fuzzing import tried_batches
 from fuzzer.search.loop import Loop
@@ -113,6 +114,7 @@ def test_the_bytecode_tracer_gets_an_earlier_call_with_another_argument(tmp_path
     with Pair(*parse_pair("paddle-static:cpu+sot", None)) as tracer:
         found = investigated(tracer, op, replace(call, modes=(OTHER_ARGUMENT,)))
     assert (found.case.modes, exit_code(tmp_path, op, found)) == ((OTHER_ARGUMENT,), 1)
+    assert causes(found)[0] == "a number that has become a tensor"
 
 
 @pytest.mark.slow
