@@ -52,7 +52,7 @@ def _validate_program(op: Operator, program: Case) -> None:
     known = set(program.args)
     for number, step in enumerate(program.steps, 1):
         validate(step_operator(step.call.op), step.call)
-        tensors = [name for name, tensor in step.call.tensors if tensor.layout != "scalar"]
+        tensors = [name for name, _ in step.call.inputs]
         has_operands = list(step.operands) == tensors + ([CONDITION] if looks_at_a_tensor(step.within) else [])
         fits_its_block = len(step.results) == 1 if step.within in BLOCKS else step.within in ("", NO_GRAD)
         writes = step.call.form == "inplace"

@@ -113,8 +113,7 @@ class Replayer:
 
     def in_a_graph_of_its_own(self, failure: Failure) -> Failure | None:
         """Its graph may have served other cases. If the failure needs that, an earlier call stands in for them."""
-        again = replace(failure.case, modes=after_other_values(failure.case))
-        return self.alone(failure, failure.case) or self.alone(failure, again)
+        return self.alone(failure, failure.case) or self.alone(failure, after_other_values(failure.case))
 
     def with_stack(self, failure: Failure) -> Failure:
         # Where the allocator notices corruption has little to do with who caused it.

@@ -176,5 +176,5 @@ class Backend:
 
 def as_forward(call: Source, case: Case) -> tuple[str, str]:
     """For a tracer: the call as a function `forward` of the case's tensors, and the list to call that with."""
-    names = [name for name, tensor in case.tensors if tensor.layout != "scalar"]
+    names = [name for name, _ in case.inputs]
     return call.as_function("forward", names), f"[{', '.join(names)}]"

@@ -187,6 +187,11 @@ class Case(Struct, frozen=True, dict=True):
                 found += [(f"{name}{i}", item) for i, item in enumerate(value) if isinstance(item, Tensor)]
         return found
 
+    @property
+    def inputs(self) -> list[tuple[str, Tensor]]:
+        """The `tensors` that get a variable. A Python number is written into the call instead."""
+        return [(name, tensor) for name, tensor in self.tensors if tensor.layout != "scalar"]
+
     @cached_property
     def operands(self) -> list[Tensor]:
         """The tensors and scalars that hold data, as opposed to indices and masks."""

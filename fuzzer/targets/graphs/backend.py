@@ -58,7 +58,7 @@ class GraphBackend(Backend):
 
     def in_modes(self, op: Operator, case: Case, random: Random, outputs: int) -> list[Case]:
         """Known, a batch of unknown size, all unknown, or any mix. What is unknown cannot be checked in advance."""
-        inputs, weights = modes.inputs_of(case), []
+        inputs, weights = case.inputs, []
         if self.has_weights and random.random() < CONSTANT_SHARE:
             weights = [name for name, _ in inputs]
         elif self.has_weights:
@@ -89,7 +89,7 @@ class GraphBackend(Backend):
         return call and self.traced(call, case)
 
     def traced(self, call: Source, case: Case) -> Source:
-        inputs = modes.inputs_of(case)
+        inputs = case.inputs
         names, shapes = [name for name, _ in inputs], [modes.declared(case, *each) for each in inputs]
         earlier = [_earlier_input(case, name, shape) for name, shape in zip(names, shapes, strict=True)]
         parameters, arguments = names, names

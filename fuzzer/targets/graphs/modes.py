@@ -22,10 +22,6 @@ PLAIN, RELOADED = Mode("the plain graph"), Mode("the saving of the model")
 Declared = list[int | None] | Literal["weight"]
 
 
-def inputs_of(case: Case) -> list[tuple[str, Tensor]]:
-    return [(name, tensor) for name, tensor in case.tensors if tensor.layout != "scalar"]
-
-
 def is_weight(case: Case, name: str) -> bool:
     return Mode(WEIGHT, name) in case.modes or (WEIGHTS in case.modes and name != case.tensors[0][0])
 
@@ -42,8 +38,8 @@ def up_to(stage: Mode, case: Case) -> Case:
     return replace(case, modes=(*(mode for mode in case.modes if mode != OTHER_ARGUMENT), stage))
 
 
-def after_other_values(case: Case) -> tuple[Mode, ...]:
-    return *(mode for mode in case.modes if mode not in EARLIER_CALLS), OTHER_VALUES
+def after_other_values(case: Case) -> Case:
+    return replace(case, modes=(*(mode for mode in case.modes if mode not in EARLIER_CALLS), OTHER_VALUES))
 
 
 def switched_off(case: Case) -> list[str]:
@@ -57,7 +53,7 @@ def modes_inside(program: Case, step: Step) -> list[tuple[Mode, ...]]:
     constant = {name for name in program.args if is_weight(program, name)}
     for each in program.steps:
         constant.update(each.results if constant.issuperset(each.operands.values()) else ())
-    operands = {name: step.operands[name] for name, _ in inputs_of(step.call)}
+    operands = {name: step.operands[name] for name, _ in step.call.inputs}
     weights = [Mode(WEIGHT, name) for name, variable in operands.items() if variable in constant]
     common = (*weights, *(mode for mode in program.modes if mode in EARLIER_CALLS))
     unknown = [mode.key for mode in program.modes if mode.key in (FIRST, LATER)]
