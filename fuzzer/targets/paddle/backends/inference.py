@@ -18,6 +18,7 @@ from strategies.model.operator import Operator
 
 RUNNING = re.compile(r"Running PIR pass \[(\w+)\]")
 FOR_EVERY_MODEL = re.compile("shadow|params_sync")  # without these passes it gets no input, or gives no output
+NEARLY = 16  # within this factor of a subnormal number, the first step inside a call is likely to make one
 
 
 class Inference(SavedModel):
@@ -43,7 +44,7 @@ def _without_subnormals(_: str, tensor: Tensor) -> Tensor:
     if tensor.dtype not in INEXACT:
         return tensor
     parts = tensor.values.ravel().view(tensor.values.real.dtype)
-    is_subnormal = (parts != 0) & (abs(parts) < np.finfo(parts.dtype).smallest_normal)
+    is_subnormal = (parts != 0) & (abs(parts) < np.finfo(parts.dtype).smallest_normal * NEARLY)
     return replace(tensor, data=np.where(is_subnormal, 0, parts).tobytes()) if is_subnormal.any() else tensor
 
 
