@@ -30,6 +30,8 @@ ROUNDED_STEPS = 4
 UPSTREAM_SCALE = 8
 # All up, all down, operands against each other both ways, then element by element.
 NUDGES = 6
+# Terms that cancel exactly still do so after one nudge in three. So a wrong 0 is believed only after this many.
+NUDGES_OF_A_ZERO = 20
 LONGEST_PLAIN_SUM = 4096  # past this many terms, a kernel is expected to add in blocks
 # The reference sets the allowance for rounding, so it is blamed only for an error of another order.
 GROSS_ERROR = 100
@@ -153,11 +155,11 @@ def _unless_overflow(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verd
 
 
 def _against_the_truth(
-    op: Operator, case: Case, dispute: Dispute, precision: str, without_truth: Verdict | None
+    op: Operator, case: Case, dispute: Dispute, precision: str, without_truth: Verdict | None, nudges: int = NUDGES
 ) -> Inquiry[Verdict | None]:
     gradient = dispute.kind == "gradient"
     wide = widened(op, case, integers=dispute.reference.dtype in INEXACT)
-    neighbours = [wide.map_tensors(partial(_nudge, op, wide, precision, gradient, number)) for number in range(NUDGES)]
+    neighbours = [wide.map_tensors(partial(_nudge, op, wide, precision, gradient, number)) for number in range(nudges)]
     as_given = [case.map_tensors(partial(_rounded_from, neighbour)) for neighbour in neighbours]
     truth, *nearby = yield from dispute.ask([wide, *neighbours, *as_given])
     if truth is None:
@@ -165,7 +167,7 @@ def _against_the_truth(
 
     spread, noise = np.zeros(truth.shape), np.zeros(truth.shape)
     # `magnitude` drops what is not finite: a nudge out of the domain says nothing about rounding.
-    for exact, rounded in zip(nearby[:NUDGES], nearby[NUDGES:], strict=True):
+    for exact, rounded in zip(nearby[:nudges], nearby[nudges:], strict=True):
         if exact is not None:
             spread = np.maximum(spread, magnitude(exact.astype(complex) - truth))
             noise = noise if rounded is None else np.maximum(noise, magnitude(exact.astype(complex) - rounded))
@@ -198,7 +200,9 @@ def _against_the_truth(
     )
     for side, result, allowed in suspects:
         expected = saturated(truth, result.dtype)
-        if differing(result.values, expected, allowed).any():
+        if (wrong := differing(result.values, expected, allowed)).any():
+            if nudges == NUDGES and case.elements > 2 and not truth[wrong].any():
+                return (yield from _against_the_truth(op, case, dispute, precision, without_truth, NUDGES_OF_A_ZERO))
             return dispute.verdict(side, Array.of(expected, dtype), allowed, "float64")
     return None
 
@@ -222,7 +226,7 @@ def _nudge(
     if number < 4:
         signs = np.full(parts.shape, (-1.0) ** (number + place * (number // 2)))
     else:
-        signs = np.random.default_rng(number + NUDGES * place).choice((-1.0, 1.0), parts.shape)
+        signs = np.random.default_rng([number, place]).choice((-1.0, 1.0), parts.shape)
     moved = np.where(parts != 0, parts + signs * step * magnitude(parts), signs * step**2 if across_zero else parts)
     return Tensor(tensor.dtype, tensor.shape, moved.tobytes(), tensor.layout)
 

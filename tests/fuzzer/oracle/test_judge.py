@@ -1,5 +1,5 @@
 import dataclasses
-from itertools import islice
+from itertools import islice, permutations
 
 import numpy as np
 import pytest
@@ -161,6 +161,11 @@ def test_noise_is_no_finding(pair, call, paddle):
 )
 def test_a_subtle_lie_is_caught(pair, call, paddle, kinds):
     assert symptoms(pair, call, respelled(call.op, paddle=paddle)) == kinds
+
+
+def test_terms_that_cancel_exactly_may_leave_their_rounding(pair):
+    for values in permutations([3, 1e10, 1]):
+        assert symptoms(pair, case("cross", x=t(values), y=t(values))) == []
 
 
 def test_without_a_kernel_the_reference_runs_in_a_wider_dtype(pair):
