@@ -16,7 +16,7 @@ COMPLAINT = re.compile(r"^\[ERROR\](?:\[Paddle2ONNX\])? *(.+)", re.MULTILINE)
 NO_SUCH_OP = "Due to the unsupported operators"
 NO_SUCH_DTYPE = re.compile(r"support.*\b(d|data )type|\b(d|data )type.*support|support.*\b(int|float)32", re.IGNORECASE)
 NO_SUCH_CALL = re.compile(r"(un|not |only )support|cannot (convert|be exported)", re.IGNORECASE)
-REFUSED_NODE = re.compile(r"Op(?:type)? \((\w+)\)")
+REFUSED_NODE = re.compile(r"(?:Op(?:type)?|of node) \((\w+)[.)]")
 
 
 class Onnx(SavedModel):
