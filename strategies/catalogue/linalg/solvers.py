@@ -122,7 +122,7 @@ def solve(args: Args) -> str:
 
 
 def triangular_solve(args: Args) -> str:
-    x, upper = ("{x}.mT", not args.upper) if args.transpose else ("{x}", args.upper)
+    x, upper = ("{x}.mT", not args.upper) if args.transpose else ("{x}", bool(args.upper))
     return f"torch.linalg.solve_triangular({x}, {{y}}, upper={upper}, unitriangular={{unitriangular}})"
 
 

@@ -87,7 +87,7 @@ def batch_norm_on_copies(args: Args) -> Source:
 
 def batch_norm(args: Args) -> Source:
     """Paddle's momentum weighs the old statistics, and it keeps the biased variance."""
-    learns = args.training if args.use_global_stats is None else not args.use_global_stats
+    learns = bool(args.training) if args.use_global_stats is None else not args.use_global_stats
     running = "None, None" if learns else "{running_mean}, {running_var}"
     result = channels_first(args, f"{{same}}({{x}}, {running}, {{weight}}, {{bias}}, {learns}, eps={{epsilon}})").result
     if not learns or not args.x.size:  # an empty batch teaches nothing

@@ -1,4 +1,6 @@
 import ast
+import re
+from itertools import islice
 
 import pytest
 from hypothesis import given
@@ -8,7 +10,8 @@ from msgspec.structs import replace
 from fuzzer.targets.render import listing, render
 from fuzzer.targets.target import Target
 from strategies.catalogue import OPERATORS, lookup
-from strategies.draw.fanout import single_cases
+from strategies.draw.drawing import draw_sketches
+from strategies.draw.fanout import Filler, Variant, single_cases
 from tests.cases import case, number, t
 
 
@@ -35,6 +38,25 @@ def test_a_listing_is_python_that_ends_in_the_call_that_ran(call, framework):
 )
 def test_each_form_is_spelled_as_a_user_would(call, line):
     assert render(lookup(call.op), call, Target("paddle", "cpu")).call == line
+
+
+def test_no_argument_of_any_operator_becomes_code():
+    def code_words(op, call):
+        sources = (render(op, call, Target(framework, "cpu")).call for framework in ("paddle", "torch"))
+        return re.sub("'[^']*'", "", " ".join(sources))
+
+    def planted(op, call):
+        for name in (name for name, each in op.parameters.types.items() if not each.roles):
+            text = ("PLANTED",) * len(given) if isinstance(given := call.args.get(name), tuple) else "PLANTED"
+            if name != op.parameters.dtype:  # `validate` knows the dtypes
+                yield name, call.with_args({name: text})
+
+    leaks = set()
+    for op in OPERATORS.values():
+        for sketch, _ in islice(draw_sketches(op, 0, breaking=()), 3):
+            call = Filler(op, sketch).case(Variant("float32", "unit", "float32", op.forms[0]))
+            leaks |= {(op.name, name) for name, each in planted(op, call) if "PLANTED" in code_words(op, each)}
+    assert leaks == set()
 
 
 def test_a_string_argument_stays_a_string():
