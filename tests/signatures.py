@@ -37,7 +37,7 @@ def files(inventory):
     }
     return {
         STRATEGIES / name: f"# {header}\n# `python -m tests.signatures` writes this file.\n"
-        + "".join(f"{line}\n" for op in OPERATORS.values() if (line := describe(op, inventory)))
+        + "".join(f"{line}\n" for op in OPERATORS.values() if not op.calls.builds and (line := describe(op, inventory)))
         for name, (header, describe) in described.items()
     }
 

@@ -37,7 +37,8 @@ def spelled(op: Operator, case: Case, spelling: Spelling, notation: Notation, **
         return (
             NO_CALL if case.broken else source(f'raise RuntimeError("{MAPPING_FAILS}: {type(error).__name__}")', "None")
         )
-    fields = {name: _written(op, case, name, value, notation) for name, value in vars(args).items()}
+    own = op.parameters.types
+    fields = {name: _written(op, case, name, value, notation) for name, value in vars(args).items() if name in own}
     return template.filled({**fields, "same": f"{notation.module}.{op.name}", **more_fields})
 
 

@@ -15,6 +15,7 @@ from fuzzer.execution.sandbox import PATIENT, ROUTINE, Conditions, Sandbox, phys
 from fuzzer.execution.selftest import unusable_layouts
 from fuzzer.oracle.arbitration import Presumption, presume_nothing, presuming
 from fuzzer.oracle.effects import is_suspect, lost_beside_the_reference, outcomes_differ
+from fuzzer.oracle.inner import unless_inner
 from fuzzer.oracle.judge import judge, plainly_agree
 from fuzzer.oracle.precision import with_precision
 from fuzzer.oracle.programs.judge import judge_program
@@ -54,7 +55,9 @@ def _for(batch: Sequence[Case], conditions: Conditions) -> Conditions:
 
 
 def operator_of(op: Operator, case: Case) -> Operator:
-    """Judging a program takes runs of its calls alone, in the same batches."""
+    """Judging a program or a layer takes runs of its calls alone, in the same batches."""
+    if op.inner and case.op == op.inner.op.name:
+        return op.inner.op
     return step_operator(case.op) if isinstance(op, ProgramKind) and not case.steps else op
 
 
@@ -91,7 +94,8 @@ class Pair:
             self._has_views = all(target.has_views for target in self.targets.values())
             self._are_twins = self.builds["subject"].is_twin_of(self.builds["reference"])
             self._succeeds_the_reference = self.builds["subject"].may_succeed(self.builds["reference"])
-            if self.shares_kernels and not started:  # a comparison of builds reports what has changed, wherever it lies
+            self._is_alone = not started  # a comparison of builds reports what has changed, wherever it lies
+            if self.shares_kernels and self._is_alone:
                 self._attribution = Attribution(self.sandboxes)
             self._unusable = set.union(*map(unusable_layouts, self.sandboxes.values()))
         except BaseException:
@@ -123,7 +127,9 @@ class Pair:
         subject, reference = self.backends
         if case.steps:
             return subject.takes_program(case) and reference.takes_program(case) and self.can_build(case)
-        return subject.takes(op, case) and reference.takes(op, case) and self.can_build(case)
+        return (
+            op.takes_dtypes_of(case) and subject.takes(op, case) and reference.takes(op, case) and self.can_build(case)
+        )
 
     def can_build(self, case: Case) -> bool:
         if case.recipe and bytes_needed(case) > physical_memory():
@@ -207,7 +213,12 @@ class Pair:
             return [judged.get(place) or Trial(*run) for place, run in enumerate(runs)]
         arbiter = presuming(is_known)
         verdicts = self.answer_all(op, {i: judge(op, *run, arbiter, self.autocast) for i, run in disputed.items()})
-        return [Trial(*run, tuple(verdicts.get(place, ()))) for place, run in enumerate(runs)]
+        trials = [Trial(*run, tuple(verdicts.get(place, ()))) for place, run in enumerate(runs)]
+        if op.inner and self._is_alone:
+            asked = {i: unless_inner(op, each, self.autocast) for i, each in enumerate(trials) if each.verdicts}
+            answers = self.answer_all(op, asked)
+            return [answers.get(place, trial) for place, trial in enumerate(trials)]
+        return trials
 
     def _without_shared_faults(self, op: Operator, trials: list[Trial]) -> list[Trial]:
         """A wrong in-place call, say, that the reference gets wrong in the same way is no fault of the settings.

@@ -54,7 +54,7 @@ class Trial(Struct, frozen=True, omit_defaults=True):
     subject: Outcome
     reference: Outcome
     verdicts: tuple[Verdict, ...] = ()
-    alone: Case | None = None  # of a program: a call of it that fails alone, which is then that operator's failure
+    alone: Case | None = None  # of a program or a layer: a call of it that fails alone, and so is that operator's
     cut_short: bool = False  # of a program: past a difference that is no fault, nothing could be compared
     inherited: bool = False  # eager mode, or a stage that comes before the subject, fails on it too
 

@@ -48,7 +48,7 @@ class Loop:
         self.support = support or Support()
         self.tally = Tally()
         self.witnesses: Witnesses | None = None  # where a later campaign will want them
-        self.known_of: Callable[[Operator], KnownFindings] | None = None  # for the calls of programs
+        self.known_of: Callable[[Operator], KnownFindings] | None = None  # for the calls of programs and layers
         self._of_calls: dict[str, Loop] = {}
         self._unconfirmed: Counter[tuple[str, str]] = Counter()
         self._costly_refusals: Counter[str] = Counter()  # by broken precondition: how often refusing it cost a child
@@ -58,7 +58,8 @@ class Loop:
     def worth_running(self) -> Callable[[Case], bool]:
         """By what is known so far. A case is not if its dtypes have no kernel, or if it is sure to end the child."""
         fatal, proven = (self._fatal_triggers(hits) for hits in (DEATHS_PER_FINDING, UNPREDICTED_DEATHS))
-        unsupported = self.support.unsupported()
+        unsupported, inner = self.support.unsupported(), self.op.inner
+        is_worth_inside = inner and (loop := self._of_calls.get(inner.op.name)) and loop.worth_running()
 
         def is_worth(case: Case) -> bool:
             if (unsupported and dtype_label(self.op, case) in unsupported) or not self.pair.can_run(self.op, case):
@@ -66,6 +67,8 @@ class Loop:
             if case.broken and self._costly_refusals[case.broken] >= DEATHS_PER_FINDING:
                 return False
             if case.steps and self._fatal_calls.are_in(case):
+                return False
+            if is_worth_inside and not all(map(is_worth_inside, self.op.inner_calls(case))):
                 return False
             if not (fatal and _meets_any(fatal, self.op, case)):
                 return True
@@ -143,7 +146,7 @@ class Loop:
         return bool(proven) and _meets_any(proven, self.op, case)
 
     def _hand_over(self, call: Case) -> None:
-        """A call of a program that fails alone is one more case of its own operator."""
+        """A call of a program or a layer that fails alone is one more case of its own operator."""
         if (loop := self._of_calls.get(call.op)) is None and self.known_of:
             loop = self._of_calls[call.op] = Loop(self.pair, self.known_of(step_operator(call.op)))
         if loop and loop.worth_running()(call):

@@ -45,7 +45,8 @@ def _reason(trial: "Trial") -> tuple[str, str]:
     if trial.inherited:
         return "eager mode or an earlier stage of the graph fails on it too", subject.headline
     if trial.alone:
-        return "one of the program's calls fails alone", trial.alone.op
+        whose = "one of the program's calls" if trial.case.steps else "a function that it calls"
+        return f"{whose} fails alone", trial.alone.op
     if trial.cut_short:
         return "the program's values part for a reason that is no fault", ""
     if trial.case.steps and subject.reading.overwritten:

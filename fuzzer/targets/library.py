@@ -1,6 +1,7 @@
 """A library spells: it knows how to make a tensor, write a call, take a gradient, and read its own errors."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,11 +15,13 @@ from strategies.model.source import Source
 
 
 class PublicApi(NamedTuple):
-    """Where `opfuzz ops --missing` looks."""
+    """Where `opfuzz ops --missing` and `--kernels` look."""
 
     script: str  # in the library's `runner` folder. It prints the functions of the modules that it is given.
     modules: tuple[str, ...]
     not_on_tensors: str  # a regular expression for the public names that compute nothing from a tensor
+    kernels_in: Callable[[str, Collection[str]], Iterable[tuple[str, str]]]  # given a log, and all kernels' names
+    why_out_of_reach: Callable[[str, str], str]  # given a kernel and a kind of device. Empty if a call can reach it.
 
 
 @dataclass(frozen=True, eq=False)

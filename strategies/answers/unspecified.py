@@ -10,6 +10,7 @@ from strategies.model.placeholders import members
 from strategies.model.results import Equivalence
 
 SHORTEST_VECTOR = 0.1  # beside the square of this, a constant of 1e-11 is lost even in float64's tolerance
+MODERATE = 100  # times as large as 1, or as small
 ANY_VALUE = (-np.inf, np.inf)  # the range of a random result about which nothing is known
 
 
@@ -78,6 +79,12 @@ def powers_leave_range(args: Args, power: float) -> bool:
 def is_out_of_scale(args: Args, power: float = 2) -> bool:
     """In a formula of many steps, which one meets an infinity or leaves the dtype's range is the kernel's choice."""
     return is_not_finite(args) or powers_leave_range(args, power)
+
+
+def is_immoderate(args: Args) -> bool:
+    """For a formula of exponentials and logarithms, whose equivalent forms part at large and at tiny values."""
+    sizes = np.abs(np.concatenate([operand.values.ravel() for operand in operands_of(args)]))
+    return not ((sizes == 0) | ((sizes >= 1 / MODERATE) & (sizes <= MODERATE))).all()
 
 
 def has_no_direction(args: Args) -> bool:

@@ -17,7 +17,11 @@ MODULES = (
     *("manipulation.subscripting", "manipulation.scatter", "creation.filling", "creation.sampling"),
     *("linalg.products", "linalg.solvers", "linalg.decompositions", "linalg.norms", "spectral", "compat"),
     *("nn.activations", "nn.layers", "nn.convolution", "nn.pooling", "nn.resampling", "nn.normalization"),
-    *("nn.losses", "nn.classification"),
+    *("nn.losses", "nn.classification", "layers.thin", "layers.weighted", "layers.recurrent", "layers.attention"),
+    *("training.optimizers", "training.schedules", "distributions.families", "distributions.transforms"),
+    *("training.initializers", "training.parameters", "sparse.tensors", "sparse.networks", "nn.special"),
+    *("fields.geometric", "fields.regions", "fields.boxes", "fields.audio", "fields.metrics", "conversions"),
+    *("fields.detection_loss", "fields.incubate", "layers.classifiers", "training.wrappers"),
 )
 _SEE_ALL = "`opfuzz ops` lists them."
 
@@ -55,7 +59,15 @@ def lookup(name: str, hint: str = _SEE_ALL) -> Operator:
     if typed.removeprefix("paddle.") in OPERATORS:  # letter case alone tells `Tensor.T` from `Tensor.t`
         return OPERATORS[typed.removeprefix("paddle.")]
     known = _by_any_name()
-    for prefix in ("", "paddle.", "paddle.tensor.", "paddle.nn.functional.", "paddle.linalg.", "paddle.fft."):
+    for prefix in (
+        "",
+        "paddle.",
+        "paddle.tensor.",
+        "paddle.nn.functional.",
+        "paddle.linalg.",
+        "paddle.fft.",
+        "paddle.nn.",
+    ):
         if prefix + typed.lower() in known:
             return known[prefix + typed.lower()]
     raise unknown("operator", typed.removeprefix("paddle."), [op.name for op in select(None)], hint)

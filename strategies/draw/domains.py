@@ -29,6 +29,20 @@ def probability(values: Values, _: Args) -> Values:
     return np.asarray(np.where(size > 1, 1 / np.maximum(size, 1), size))
 
 
+def negative(values: Values, args: Args) -> Values:
+    return -positive(values, args)
+
+
+def between_0_and_1(values: Values, args: Args) -> Values:
+    """Without the ends."""
+    shares = probability(values, args)
+    return np.where((shares > 0) & (shares < 1), shares, 0.5)
+
+
+def count(values: Values, _: Args) -> Values:
+    return np.asarray(np.floor(np.abs(np.nan_to_num(values.real, posinf=1, neginf=1))))
+
+
 def sign(values: Values, _: Args) -> Values:
     return np.where(values.real < 0, -1, 1)
 

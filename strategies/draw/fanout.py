@@ -53,7 +53,7 @@ def fan_out(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> 
     """Other dtypes take the place of the `unsupported` ones, while there are any."""
     spare = [dtype for dtype in DTYPES if dtype not in sketch.dtypes]
     Random(sketch.seed).shuffle(spare)
-    dtypes = [dtype for dtype in (*sketch.dtypes, *spare) if dtype not in unsupported][: len(sketch.dtypes)]
+    dtypes = _usable(op, (*sketch.dtypes, *spare), unsupported)[: len(sketch.dtypes)]
     filler = Filler(op, sketch)
     cases = [(variant, filler.case(variant)) for variant in variants(op, sketch, dtypes)]
     if op.arguments.has_operands:
@@ -68,7 +68,7 @@ def scatter(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> 
     operator, and must meet each pair of those in them.
     """
     random, filler = Random(sketch.seed), Filler(op, sketch)
-    dtypes = [dtype for dtype in (*DTYPES, *USUAL_DTYPES) if dtype not in unsupported]
+    dtypes = _usable(op, (*DTYPES, *USUAL_DTYPES), unsupported)
     chosen = []
     for value_class in random.sample(VALUE_CLASSES, 2 if sketch.broken else SCATTERED) if dtypes else ():
         own = replace(sketch, value_classes=(value_class,), seed=random.getrandbits(32))
@@ -77,11 +77,15 @@ def scatter(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> 
     return [(variant, filler.case(variant)) for variant in chosen]
 
 
+def _usable(op: Operator, dtypes: Sequence[str], unsupported: Collection[str] = ()) -> list[str]:
+    return [dtype for dtype in dtypes if dtype in op.parameters.dtypes and dtype not in unsupported]
+
+
 @composite
 def single_cases(draw: DrawFn, op: Operator, dtypes: Sequence[str] = DTYPES) -> Case:
     """A sketch narrowed to one case."""
-    sketch = draw(sketches(op))
-    return Filler(op, sketch).case(choice(draw, list(variants(op, sketch, [choice(draw, dtypes)]))))
+    sketch, dtype = draw(sketches(op)), choice(draw, _usable(op, dtypes) or op.parameters.dtypes)
+    return Filler(op, sketch).case(choice(draw, list(variants(op, sketch, [dtype]))))
 
 
 def variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Variant]:

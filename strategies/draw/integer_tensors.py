@@ -19,7 +19,7 @@ def _documented() -> dict[str, list[str]]:
 
 def integers_as_tensors(op: Operator, sketch: Sketch) -> Iterator[Mode]:
     """Most kernels take a tensor as an axis, documented or not. In `compat.max(x, dim)` it would mean another call."""
-    axes = () if op.name.startswith("compat.") else op.parameters.axes
+    axes = () if op.name.startswith("compat.") or op.calls.builds else op.parameters.axes
     for name in () if sketch.broken else dict.fromkeys((*axes, *_documented().get(op.name, ()))):
         if is_list_of_integers(value := sketch.args.get(name)):
             yield from (Mode(AS_TENSOR, name), Mode(MEMBER_AS_TENSOR, name))

@@ -21,6 +21,9 @@ def form_of(name: str) -> Form:
 class CallForms:
     name: str
     public: bool = True  # False for a user's own kernel, which has no name in Paddle
+    builds: bool = False  # a case builds an object and uses it, so it is more than a traced line can say
+    eager_only: bool = False  # no graph or program holds it. That goes for all that `builds` too.
+    uses: tuple[str, ...] = ()  # other public names, without `paddle.`, that its cases test on the way
     method: bool | None = None  # by default only a top-level function is a method too
     aliases: tuple[str, ...] = ()  # more names of the same call, without `paddle.`
     out: bool = False  # the function takes `out=`
@@ -42,6 +45,8 @@ class CallForms:
     @cached_property
     def names(self) -> dict[Form, tuple[str, ...]]:
         """The names of each form, without `paddle.`, the usual one first. Some forms have none."""
+        if self.builds:
+            return dict.fromkeys(get_args(Form), ()) | {"function": (self.name, *self.aliases)}
         usual = (
             (f"Tensor.{self.last_name}", self.name == self.last_name if self.method is None else self.method),
             (f"Tensor.{self.last_name}_", self.inplace),
@@ -57,13 +62,17 @@ class CallForms:
         nameless = {"operator": self.symbol, "inplace": self.inplace_source}
         return tuple(form for form, names in self.names.items() if names or nameless.get(form))
 
+    @property
+    def fits_a_graph(self) -> bool:
+        return not (self.builds or self.eager_only)
+
     @cached_property
     def apis(self) -> tuple[str, ...]:
         """The public Paddle names that the operator's cases call."""
         if not self.public:
             return ()
         names = [name for names in self.names.values() for name in names] + [f"Tensor.__{d}__" for d in self.dunders]
-        return tuple(f"paddle.{name}" for name in dict.fromkeys(names))
+        return tuple(f"paddle.{name}" for name in dict.fromkeys([*names, *self.uses]))
 
     def can_spell(self, case: Case, positional: int) -> bool:
         """Whether Paddle has the case's form for its arguments. The operator has so many `positional` parameters."""

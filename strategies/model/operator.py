@@ -1,15 +1,16 @@
 """An operator is one declaration. It says all that opfuzz knows of the operator."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from strategies.model.call_forms import CallForms
-from strategies.model.case import Case, Tensor
+from strategies.model.case import Argument, Case, Tensor
 from strategies.model.cpp_call import CppCall
-from strategies.model.dtypes import INEXACT, INTEGERS
+from strategies.model.dtypes import DTYPES, INEXACT, INTEGERS
 from strategies.model.parameter_types import Args
 from strategies.model.parameters import Arguments, Parameters
 from strategies.model.results import Gradients, Results
@@ -23,11 +24,20 @@ _PARTS = (Parameters, CallForms, Results, Gradients)
 _PART_OF = {field.name: part for part in _PARTS for field in fields(part)}
 
 
+class Inner(NamedTuple):
+    """The operator that another one calls, as a layer calls its function. What fails there too is its finding."""
+
+    op: "Operator"
+    fixed: Mapping[str, Argument] = {}  # its arguments that the outer one decides. The others have the same names.
+    each: tuple[str, ...] = ()  # where it is called on each of these operands in turn
+
+
 class Operator:
     """A declaration is flat: each of its `traits` is a field of one of the four parts, and is filed there.
 
     `torch` is the reference, by default PyTorch's function of the same name on the same arguments. `numpy` is a
     reference without gradients, in place of that. `paddle` is needed only where the usual call will not do.
+    With `inner`, that one's reference is the default.
     """
 
     def __init__(
@@ -40,6 +50,7 @@ class Operator:
         *,
         numpy: Spelling = "",
         cpp: Sequence[CppCall] = (),
+        inner: Inner | None = None,
         **traits: Any,
     ) -> None:
         if strange := traits.keys() - _PART_OF.keys():
@@ -49,8 +60,10 @@ class Operator:
             return {trait: value for trait, value in traits.items() if _PART_OF[trait] is part}
 
         self.name, self.family, self.arguments, self.cpp = name, family, arguments, tuple(cpp)
+        self.inner = inner
+        self._unsaid = {**inner.op.parameters.defaults, **inner.fixed} if inner else {}
         self.spellings = {"paddle": paddle, "torch": torch, "numpy": numpy}
-        self.parameters = Parameters(arguments, **traits_of(Parameters))
+        self.parameters: Parameters = Parameters(arguments, **traits_of(Parameters))
         self.calls = CallForms(name, **traits_of(CallForms))
         self.results = Results(**traits_of(Results))
         self.gradients = Gradients(**traits_of(Gradients))
@@ -60,7 +73,19 @@ class Operator:
         return f"<Operator {self.name}>"
 
     def bind(self, case: Case) -> Args:
-        return Args(**{**self.parameters.defaults, **case.args})
+        return Args(**{**self._unsaid, **self.parameters.defaults, **case.args})
+
+    def inner_calls(self, case: Case) -> list[Case]:
+        if not self.inner:
+            return []
+        op, given = self.inner.op, vars(self.bind(case))
+        own = {name: given[name] for name in op.parameters.types if name in given}
+        own = {name: value for name, value in own.items() if value != op.parameters.defaults.get(name, ...)}
+        firsts = [
+            {op.arguments.positional[0]: given[name]} for name in self.inner.each if isinstance(given[name], Tensor)
+        ] or [{}]
+        plain = replace(case.in_form(op.forms[0]), op=op.name, frozen=() if self.inner.each else case.frozen)
+        return [replace(plain, args=own | first) for first in firsts]
 
     def conform(self, case: Case) -> Case:
         """The case with each operand inside its domain."""
@@ -72,6 +97,10 @@ class Operator:
 
     def can_spell(self, case: Case) -> bool:
         return self.calls.can_spell(case, len(self.arguments.positional))
+
+    def takes_dtypes_of(self, case: Case) -> bool:
+        allowed = self.parameters.dtypes
+        return allowed is DTYPES or all(operand.dtype in allowed for operand in case.operands)
 
     def has_gradient_in(self, dtype: str) -> bool:
         return dtype in INEXACT or (self.gradients.integer_gradients and dtype in INTEGERS)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from strategies.model.case import Precondition
-from strategies.model.dtypes import Values
+from strategies.model.dtypes import DTYPES, Values
 from strategies.model.parameter_types import AXIS_TYPES, INDEX_DTYPES, TENSOR, Args, Type, type_of
 from strategies.model.placeholders import Drawn
 
@@ -63,6 +63,8 @@ class Parameters:
     # Whether this value of an excused parameter changes nothing, so that a traced call that gives it can still run.
     is_idle: Callable[[Any], bool] = lambda value: value in (None, False)
     domains: Mapping[str, Domain] = field(default_factory=dict)
+    # Those that its operands may have. Only for Python code, such as a layer's, which has no one kernel to ask.
+    dtypes: tuple[str, ...] = DTYPES
     converts_input: bool = True  # False where the dtype parameter is only that of new values
 
     @cached_property

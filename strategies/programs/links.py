@@ -80,7 +80,7 @@ def operators_for(purpose: Purpose) -> list[Operator]:
 
     usable = (op for op in OPERATORS.values() if op.arguments.has_operands and not op.results.answers_in_python)
     # Detaching is one of autograd's actions, and has a role of its own.
-    return [op for op in usable if suits(op) and op.name != "Tensor.detach"]
+    return [op for op in usable if op.calls.fits_a_graph and suits(op) and op.name != "Tensor.detach"]
 
 
 def pick_operator(random: Random, purpose: Purpose) -> Operator:

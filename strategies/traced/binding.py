@@ -54,7 +54,8 @@ def signatures() -> dict[str, dict[str, str]]:
 
 @cache
 def _operators_by_api() -> dict[str, Operator]:
-    return {api: op for op in OPERATORS.values() for api in op.apis}
+    functions = (op for op in OPERATORS.values() if not op.calls.builds)
+    return {api: op for op in functions for api in op.apis if api.removeprefix("paddle.") not in op.calls.uses}
 
 
 def bind(call: Call) -> Traced:
@@ -83,9 +84,17 @@ def _typed_by_hand(api: str) -> Operator:
         op = lookup(api.replace("F.", "nn.functional.", 1) if api.startswith("F.") else api, hint="")
     except InputError as error:
         raise UnknownCallError(str(error)) from None
-    if op.name not in signatures():
-        raise UnknownCallError(f"{op.name} is a plugin's, and has no signature in Paddle")
+    _refuse_without_a_line(op)
+    if (name := api.removeprefix("paddle.")) in op.calls.uses:
+        raise UnknownCallError(f"the catalogue calls {name} only as a part of {op.name}")
     return op
+
+
+def _refuse_without_a_line(op: Operator) -> None:
+    if op.calls.builds:
+        raise UnknownCallError(f"a case of {op.name} builds an object and uses it, and a line holds one call")
+    if op.name not in signatures():
+        raise UnknownCallError(f"{op.name} is a plugin's, and has no name in Paddle")
 
 
 def _by_our_names(op: Operator, call: Call) -> dict[str, Any]:
@@ -174,8 +183,7 @@ def _subscript(op: Operator, member: Any) -> Any:
 
 def as_call(op: Operator, case: Case, result: Any = None) -> Call:
     """A line holds neither values nor layouts. `result` is what a call with `out=` writes to."""
-    if op.name not in signatures():
-        raise UnknownCallError(f"{op.name} is a plugin's, and has no name in Paddle")
+    _refuse_without_a_line(op)
     case = case.map_tensors(lambda name, tensor: replace(tensor, shape=case.tiled_shape(name, tensor)))
     types = op.parameters.types
     positional = [_as_value(types[name], case.args[name]) for name in op.arguments.positional]

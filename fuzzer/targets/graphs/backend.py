@@ -44,7 +44,7 @@ class GraphBackend(Backend):
     earlier_share: float = 0.3  # of the graphs
 
     def has(self, op: Operator) -> bool:
-        return self.takes_views or op.forms[0] not in WRITING_FORMS
+        return op.calls.fits_a_graph and (self.takes_views or op.forms[0] not in WRITING_FORMS)
 
     def takes(self, op: Operator, case: Case) -> bool:
         is_allowed = self.has(op) and (self.takes_invalid_calls or not case.broken)

@@ -32,6 +32,8 @@ class Paddle(Library):
             return with_symbol(op, case, NOTATION)
         if case.form == "inplace" and op.calls.inplace_source:
             return spelled(op, case, op.calls.inplace_source, NOTATION)
+        if op.calls.builds:
+            return spelled(op, case, op.spellings[self.name], NOTATION, same=f"paddle.{case.alias or op.name}")
         usual = _usual_call(op, case)
         if spelling := op.spellings.get(self.name):
             return spelled(op, case, spelling, NOTATION, call=usual.result).after(*usual.steps)

@@ -32,6 +32,8 @@ class Torch(Library):
             return spelled(op, case, spelling, NOTATION)
         if spelling := op.spellings.get("numpy"):  # so that the default reference serves every operator
             return Source(spelled(op, case, spelling, THROUGH_NUMPY).assigned_to("result"), FROM_NUMPY)
+        if op.inner:
+            return self.call(op.inner.op, op.inner_calls(case)[0])
         return Source((), called_by_name(op, case, op.name, NOTATION))
 
     def writing_call(self, op: Operator, case: Case) -> Source | None:

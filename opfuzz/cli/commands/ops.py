@@ -5,6 +5,7 @@ from typer import Option
 
 from opfuzz.cli import options
 from opfuzz.cli.alignment import list_alignment
+from opfuzz.cli.kernels import list_kernels
 from opfuzz.cli.output import print_json, say, suggest
 from opfuzz.inputs.parsing import database_url, parse_id
 from strategies.errors import InputError
@@ -27,7 +28,8 @@ def ops(
     ] = False,
     campaign: Annotated[str | None, Option(metavar="C", help="With --coverage or --ulps: only this campaign.")] = None,
     missing: Annotated[bool, Option("--missing", help="Paddle's tensor APIs that the catalogue lacks.")] = False,
-    subject: Annotated[str | None, Option(metavar="T", help="With --missing: another Paddle.")] = None,
+    kernels: Annotated[bool, Option("--kernels", help="Paddle's kernels, and which of them cases reach.")] = False,
+    subject: Annotated[str | None, Option(metavar="T", help="With --missing or --kernels: another Paddle.")] = None,
     db: options.Db = None,
     json: options.Json = False,
 ) -> None:
@@ -38,11 +40,15 @@ def ops(
         raise InputError("--missing is about the whole catalogue, and takes neither --coverage nor --op or --family.")
     if ulps and (coverage or missing):
         raise InputError("--ulps is a table of its own, and takes neither --coverage nor --missing.")
-    if (campaign is not None and not (coverage or ulps)) or (subject is not None and not missing):
-        raise InputError("--campaign goes with --coverage or --ulps, and --subject with --missing.")
+    if kernels and (coverage or missing or ulps):
+        raise InputError("--kernels is a table of its own, and takes neither --coverage nor --missing or --ulps.")
+    if (campaign is not None and not (coverage or ulps)) or (subject is not None and not (missing or kernels)):
+        raise InputError("--campaign goes with --coverage or --ulps, and --subject with --missing or --kernels.")
     operators, number = select(op, family), None if campaign is None else parse_id(campaign, "campaign")
     if missing:
         _list_missing(operators, subject, json)
+    elif kernels:
+        list_kernels(operators, subject, json)
     elif coverage:
         _list_coverage(operators, number, db, json)
     elif ulps:

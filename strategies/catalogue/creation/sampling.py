@@ -297,6 +297,14 @@ OPERATORS = [
         unspecified=is_complex,
         aliases=("log_normal_",),
     ),
+    refilling(
+        "random_",
+        "{from_}, {to}",
+        lambda args: (args.from_, args.to - 1),
+        options={"from_": (0, 1), "to": (2, 9)},
+        required=("to",),
+        excused={"generator": "Paddle documents it as not implemented"},
+    ),
     refilling("exponential_", "{lam}", lambda args: (0, TAIL / args.lam), options={"lam": (1.0, 0.25, 8.0)}),
     refilling("bernoulli_", "{p}", chances, options={"p": (0.5, 0.0, 1.0)}, aliases=("bernoulli_",)),
     refilling(

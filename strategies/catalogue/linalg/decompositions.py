@@ -1,5 +1,8 @@
 """Factorizations of a matrix. Most have many right answers, so each names the invariant that they all obey."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from strategies.answers.factorizations import ill_conditioned, is_eig, is_eigh, is_lu, is_qr, is_svd
 from strategies.answers.unspecified import is_complex, is_out_of_scale
 from strategies.catalogue.linalg.solvers import UPPER, linalg, rectangular, square
@@ -7,9 +10,11 @@ from strategies.draw.domains import hermitian_part, positive_definite
 from strategies.draw.matrices import batch, matrix, side
 from strategies.draw.shapes import chance, number
 from strategies.model.index_bounds import pivots_of
+from strategies.model.operator import Operator
 from strategies.model.parameter_types import FLAG, Args, index_within
 from strategies.model.parameters import Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
+from strategies.model.source import Source, source
 
 
 @arguments("x", breaks=("mode",), rank=2)
@@ -39,6 +44,27 @@ def reflectors_and_matrix(draw: Draw) -> Drawn:
     columns = columns if chance(draw, 30) else rows
     drawn = {"x": matrix(draw, (*batches, rows, columns)), "tau": Operand((*batches, columns))}
     return drawn | {"y": Operand((*batches, *((rows, side(draw)) if left else (side(draw), rows)))), "left": left}
+
+
+def low_rank(name: str, matrix: str, excused: Mapping[str, str] = {}, **options: tuple[Any, ...]) -> Operator:
+    """At full rank its random projection loses nothing, so the singular values are exact, and the factors give x."""
+
+    def torch(args: Args) -> Source:
+        if min(args.x.shape[-2:]) > 6:
+            raise ValueError("by default it keeps only six singular values")
+        return source(f"matrix = {matrix}", "torch.linalg.svdvals(matrix), matrix")
+
+    return linalg(
+        name,
+        rectangular,
+        torch,
+        paddle=source("u, s, v = {call}", "s, (u * s.unsqueeze(-2)) @ v.conj().mT"),
+        options={"niter": (2, 0), **options},
+        excused={"q": "with less than the full rank the result is random", **excused},
+        constants=("x",),
+        method=True,
+        eager_only=True,
+    )
 
 
 def lu(args: Args) -> str:
@@ -124,4 +150,6 @@ OPERATORS = [
         unspecified=reflections_overflow,
         method=True,
     ),
+    low_rank("svd_lowrank", "{x}", excused={"M": "it is only subtracted from the input"}),
+    low_rank("pca_lowrank", "{x} - {x}.mean(-2, True) * {center}", center=(True, False)),
 ]

@@ -211,7 +211,7 @@ def reduce_as(args: Args) -> str:
 def crop(args: Args) -> str:
     spans = zip(args.offsets or [0] * args.x.rank, args.shape or args.x.shape, args.x.shape, strict=True)
     return "{x}" + "".join(
-        f".narrow({i}, {at}, {full - at if n == -1 else n})" for i, (at, n, full) in enumerate(spans)
+        f".narrow({i}, {at:d}, {full - at if n == -1 else n:d})" for i, (at, n, full) in enumerate(spans)
     )
 
 
@@ -223,6 +223,7 @@ def cast(name: str, dtype: str) -> Operator:
         f"{{x}}.to(torch.{dtype})",
         exact=True,
         unspecified=lambda args: overflows_in(args.x, dtype),
+        aliases=(f"Tensor.{dtype}",),
     )
 
 
@@ -323,6 +324,8 @@ OPERATORS = [
         asking(name, f"torch.tensor({{x}}.{name}())", answers_in_python=True)
         for name in ("is_complex", "is_floating_point")
     ),
+    asking("is_integer", "torch.tensor('int' in str({x}.dtype))", answers_in_python=True),
+    asking("Tensor.dim", "torch.tensor({x}.ndim)", answers_in_python=True, aliases=("Tensor.ndimension",)),
     *(cast(name, dtype) for name, dtype in CASTS.items()),
     Operator(
         "Tensor.type_as",

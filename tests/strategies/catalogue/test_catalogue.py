@@ -1,3 +1,4 @@
+import re
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
@@ -7,18 +8,19 @@ import pytest
 
 from fuzzer.codegen.validate import validate
 from fuzzer.execution.inventory import take_inventory
+from fuzzer.targets.paddle.library import PADDLE
 from fuzzer.targets.target import parse_target
 from strategies import catalogue
 from strategies.catalogue import OPERATORS, by_name, lookup, select
 from strategies.draw.drawing import draw_sketches
-from strategies.draw.fanout import fan_out
+from strategies.draw.fanout import Filler, Variant, fan_out
 from strategies.errors import InputError
 from strategies.model.dtypes import DTYPES
 from strategies.model.operator import Operator
 from tests import signatures
 
 # Parameters that many operators have, and that no case gives.
-EXCUSED_EVERYWHERE = {"name": "it only labels a node of a static graph"}
+EXCUSED_EVERYWHERE = {"name": "it only labels a node of a static graph", "self": "it is the tensor of a method"}
 # Paddle makes methods of these functions, though their first parameter is a list or a shape, or is changed.
 NO_REAL_METHODS = {"add_n", "block_diag", "broadcast_tensors", "concat", "increment", "multi_dot", "multiplex", "stack"}
 
@@ -33,7 +35,7 @@ def test_every_declared_operator_is_in_the_catalogue_under_names_of_its_own():
     declared = [op for module in modules for op in getattr(module, "OPERATORS", ())]
     assert sorted(op.name for op in declared) == sorted(OPERATORS)
     names = [api for op in declared for api in op.apis]
-    assert len(names) == len(set(names)) >= 1094
+    assert len(names) == len(set(names)) >= 1500
 
 
 def test_two_operators_of_one_name_are_refused():
@@ -66,15 +68,25 @@ def test_a_wrong_name_is_refused(typed, message):
 
 
 def test_each_method_and_in_place_form_that_paddle_has_is_declared(inventory):
-    declared = {op.name.rpartition(".")[2] for op in OPERATORS.values()}
-    missing = {name.rpartition(".")[2] for name in inventory.missing_from(OPERATORS.values())}
+    declared = {op.name.rpartition(".")[2] for op in OPERATORS.values() if op.calls.fits_a_graph}
+    names = inventory.missing_from(OPERATORS.values())
+    missing = {name.rpartition(".")[2] for name in names if name.startswith("paddle.Tensor.") or name.endswith("_")}
     assert {name for name in missing if name.removesuffix("_") in declared} == NO_REAL_METHODS
+
+
+def keywords_in_its_source(op):
+    """A constructor's sizes follow from the weights, so no argument of the case has their names."""
+    fillers = (Filler(op, sketch) for sketch, _ in islice(draw_sketches(op, 0), 30))
+    sources = (PADDLE.call(op, filler.case(Variant("float32", "unit", "float32"))) for filler in fillers)
+    return {name for source in sources for name in re.findall(r"(\w+)=", " ".join(source.assigned_to("out")))}
 
 
 def untouched_parameters(op, inventory):
     """Positional arguments are matched by place, since Paddle's names for them differ between forms."""
-    parameters = (inventory.apis.get(f"paddle.{op.name}") or [])[len(op.arguments.positional) :]
+    parameters = inventory.apis.get(f"paddle.{op.name}") or []
+    parameters = parameters if op.calls.builds else parameters[len(op.arguments.positional) :]
     known = {
+        *(keywords_in_its_source(op) if op.calls.builds else ()),
         *op.arguments.positional,
         *op.parameters.options,
         *op.parameters.excused,

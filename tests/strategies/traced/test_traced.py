@@ -131,7 +131,7 @@ def test_every_operators_cases_are_written_as_lines_that_read_back():
         return call.api, repr(call.positional), repr(sorted(call.named.items()))
 
     failed = {}
-    for op in OPERATORS.values():
+    for op in (each for each in OPERATORS.values() if not each.calls.builds):
         sketches = (sketch for sketch, _ in islice(draw_sketches(op, 0), 3) if not sketch.broken)
         for case in (case for sketch in sketches for _, case in islice(fan_out(op, sketch, ()), 0, None, 3)):
             out = TensorSpec((), case.dtype)

@@ -31,7 +31,7 @@ NO_SUCH_DTYPE = re.compile(
 
 class Lite(Backend):
     def has(self, op: Operator) -> bool:
-        in_model = op.arguments.has_operands and not op.results.answers_in_python
+        in_model = op.calls.fits_a_graph and op.arguments.has_operands and not op.results.answers_in_python
         return in_model and not op.results.random and op.forms[0] not in WRITING_FORMS
 
     def takes(self, op: Operator, case: Case) -> bool:

@@ -1,4 +1,6 @@
-"""Prints the installed Paddle's public functions and tensor methods, each with its parameters, as a line of JSON."""
+"""Prints the installed Paddle's public functions, classes and tensor methods, each with its parameters, and its
+kernels, as a line of JSON.
+"""
 
 from __future__ import annotations
 
@@ -24,6 +26,11 @@ def documented_as_tensors(function: Any) -> list[str]:
     return re.findall(r"^ *(\w+) ?\([^)\n]*Tensor", function.__doc__ or "", re.MULTILINE)
 
 
+def computes(name: str, member: Any) -> bool:
+    """Whether it is a class such as a layer. Those at the top are types, places and settings."""
+    return inspect.isclass(member) and name.count(".") > 1 and not name.startswith("paddle.Tensor.")
+
+
 def public_apis(modules: list[str]) -> dict[str, Any]:
     paddle = importlib.import_module("paddle")
     owners = {"paddle.Tensor": paddle.Tensor}
@@ -38,7 +45,19 @@ def public_apis(modules: list[str]) -> dict[str, Any]:
         for name in getattr(owner, "__all__", None) or dir(owner)
         if not name.startswith("_")
     )
-    return {name: member for name, member in members if inspect.isroutine(member)}
+    return {name: member for name, member in members if inspect.isroutine(member) or computes(name, member)}
+
+
+def forward_kernels() -> dict[str, dict[str, list[str]]]:
+    """Those for oneDNN alone are left out, since eager mode never picks them."""
+    found: dict[str, dict[str, list[str]]] = {}
+    for name, keys in sys.modules["paddle"].base.core._get_registered_phi_kernels("function").items():
+        for key in () if "_grad" in name else keys:
+            backend, *_, dtype = key.strip("()").split(", ")
+            device = "cuda" if backend.startswith("GPU") else backend.lower()
+            own = found.setdefault(device, {}).setdefault(name, [])
+            own += [] if dtype in own else [dtype]
+    return found
 
 
 if __name__ == "__main__":
@@ -46,4 +65,5 @@ if __name__ == "__main__":
     apis, tensors = (
         {name: read(each) for name, each in functions.items()} for read in (parameters, documented_as_tensors)
     )
-    print(json.dumps({"version": sys.modules["paddle"].__version__, "apis": apis, "tensors": tensors}))
+    version = sys.modules["paddle"].__version__
+    print(json.dumps({"version": version, "apis": apis, "tensors": tensors, "kernels": forward_kernels()}))

@@ -12,7 +12,10 @@ import sys
 import paddle
 
 # The source files that log each kernel as it is chosen: of the forward pass, the backward pass, and a graph.
-LOGGING_FILES = (b"api", b"dygraph_api", b"backward_api*", b"phi_kernel_instruction", b"onednn_*instruction")
+LOGGING_FILES = (
+    *(b"api", b"dygraph_api", b"api_custom_impl", b"fused_api", b"sparse_api", b"prepared_operator"),
+    *(b"backward_api*", b"phi_kernel_instruction", b"onednn_*instruction"),
+)
 LOGGING_LEVEL = 6
 
 
@@ -21,6 +24,7 @@ def watch(name: str) -> None:
     with contextlib.suppress(AttributeError):  # an operator of the user's own has no name in Paddle
         function = operator.attrgetter(name)(paddle)
         print(f"Docstring {json.dumps(function.__doc__ or '')}", file=sys.stderr, flush=True)
+        function = function.__init__ if inspect.isclass(function) else function
         code = inspect.unwrap(function).__code__  # one that is written in C++ has none
         print(
             f'Function "{code.co_filename}", line {code.co_firstlineno}, in {code.co_name}', file=sys.stderr, flush=True

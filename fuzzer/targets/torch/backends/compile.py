@@ -25,7 +25,7 @@ class Compile(GraphBackend):
 
     def has(self, op: Operator) -> bool:
         """Some mappings go through NumPy, and would test nothing of the compiler."""
-        return bool(op.spellings["torch"] or not op.spellings["numpy"])
+        return super().has(op) and bool(op.spellings["torch"] or not op.spellings["numpy"])
 
     def greeting(self) -> dict[str, Any]:
         return {"backend": dict(self.options).get("backend", "inductor"), "calls_per_graph": self.calls_per_graph}

@@ -1,0 +1,36 @@
+"""The table of `opfuzz ops --kernels`."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from opfuzz.cli.output import print_json, say
+
+if TYPE_CHECKING:
+    from strategies.model.operator import Operator
+
+
+def list_kernels(operators: Sequence["Operator"], subject: str | None, json: bool) -> None:
+    from fuzzer.search.kernels import survey_kernels
+    from fuzzer.targets.target import DEFAULT_SUBJECT, parse_target
+
+    target = parse_target(DEFAULT_SUBJECT if subject is None else subject)
+    if len(operators) > 100:
+        say("Running some cases of each operator. For the whole catalogue that takes a few minutes.", err=True)
+    kernels = survey_kernels(target, operators)
+    if json:
+        print_json(kernels)
+        return
+    width = max((len(each.name) for each in kernels), default=0)
+    say(f"{'kernel':{width}}  reached in", bold=True)
+    for each in kernels:
+        missed = f"  (not in {', '.join(each.not_reached)})" if each.not_reached else ""
+        unreached = f"out of reach: {each.out_of_reach}" if each.out_of_reach else "NOT REACHED"
+        say(f"{each.name:{width}}  {', '.join(each.reached) + missed if each.reached else unreached}")
+    within, reached = [each for each in kernels if not each.out_of_reach], [each for each in kernels if each.reached]
+    pairs = sum(len(each.reached) + len(each.not_reached) for each in within)
+    say()
+    say(f"Reached: {len(reached)} of the {len(within)} forward kernels that a public call can reach on {target}.")
+    say(f"With their dtypes: {sum(len(each.reached) for each in within):,} of {pairs:,}.")
+    for reason, count in Counter(each.out_of_reach for each in kernels if each.out_of_reach).most_common():
+        say(f"Out of reach: {count}, {reason}.")

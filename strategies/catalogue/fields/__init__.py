@@ -1,0 +1,1 @@
+"""Operators for one field each: images, graphs and sound, and the metrics of models."""

@@ -1,0 +1,261 @@
+"""Functions for one kind of model each: trees of classes, transducers, beams, and fractional pooling."""
+
+import math
+
+import numpy as np
+
+from strategies.answers.unspecified import ANY_VALUE, is_immoderate, is_out_of_scale
+from strategies.catalogue.nn.losses import UNREDUCED, loss, reduced
+from strategies.catalogue.nn.pooling import MAXIMA, with_mask
+from strategies.draw.shapes import chance, choice, number, shape
+from strategies.draw.spatial import batch_size, channel_count
+from strategies.model.dtypes import Values
+from strategies.model.index_bounds import below
+from strategies.model.operator import Operator
+from strategies.model.parameter_types import FLAG, INDEX, LENGTH, NUMBER, SHAPE, TENSOR, WINDOW, Args, index_within
+from strategies.model.parameters import Arguments, Draw, arguments
+from strategies.model.placeholders import Drawn, Index, Operand
+from strategies.model.results import Bounds
+from strategies.model.source import Source, source
+
+
+@arguments(
+    "input", "label", "num_classes", "weight",
+    label=index_within(lambda a: below(a.num_classes)), num_classes=LENGTH, bias=TENSOR, rank=2, breaks=("index",),
+)  # fmt: skip
+def rows_and_tree(draw: Draw) -> Drawn:
+    rows, width, classes = batch_size(draw), number(draw, 1, 3), choice(draw, (4, 4, 8, 3, 5))
+    return {
+        "input": Operand((rows, width)),
+        "label": Index((rows, 1), classes, dtype="int64"),
+        "num_classes": classes,
+        "weight": Operand((classes - 1, width)),
+        "bias": Operand((classes - 1, 1)) if chance(draw, 50) else None,
+    }
+
+
+def along_the_tree(args: Args) -> Source:
+    """The classes are the leaves of a heap. Each inner node on the way to one is a choice between two children."""
+    labels = args.label.values
+    if args.weight.shape[0] != args.num_classes - 1 or not ((labels >= 0) & (labels < args.num_classes)).all():
+        raise ValueError("there is no such tree")
+    return source(
+        f"scores = input @ weight.T{' + bias.T' if args.bias else ''}",
+        f"children = (label + {{num_classes}}) >> torch.arange({int(args.num_classes).bit_length()})",
+        "logits = scores.gather(1, (children // 2 - 1).clamp(min=0))",
+        "((torch.logaddexp(logits, logits.new_zeros(())) - children % 2 * logits) * (children > 1)).sum(1, True)",
+    )
+
+
+@arguments("anchor", "positive", "labels", labels=index_within(lambda _: below(3)), rank=2)
+def pairs_and_labels(draw: Draw) -> Drawn:
+    rows = shape(draw, 2, 2, wide=False)
+    return {
+        "anchor": Operand(rows),
+        "positive": Operand(rows),
+        "labels": Index(rows[:1], 3, dtype="int64", bounded=False),
+    }
+
+
+NPAIR = source(
+    "alike = (labels[:, None] == labels).to(anchor)",
+    "entropy = torch.nn.functional.cross_entropy(anchor @ positive.T, alike / alike.sum(1, True))",
+    "entropy + (anchor.square() + positive.square()).sum(1).mean() * {l2_reg} / 4",
+)
+
+
+@arguments(
+    "input", "label", "input_lengths", "label_lengths",
+    label=index_within(lambda a: below(a.input.shape[3], low=1)), input_lengths=INDEX, label_lengths=INDEX,
+    rank=4, breaks=("mode",),
+)  # fmt: skip
+def lattices(draw: Draw) -> Drawn:
+    batch, steps, longest, classes = (number(draw, low, 3) for low in (1, 1, 1, 2))
+    blank = choice(draw, (0, classes - 1))
+    return {
+        "input": Operand((batch, steps, longest + 1, classes)),
+        "label": Index((batch, longest), classes - bool(blank), low=int(not blank), dtype="int32"),
+        "input_lengths": Index((batch,), steps + 1, low=1, dtype="int32"),
+        "label_lengths": Index((batch,), longest + 1, low=1, dtype="int32"),
+        "blank": blank,
+    }
+
+
+def up_to(values: Values, longest: int) -> Values:
+    """The longest fills its axis."""
+    return np.where(values == values.max(), longest, values.clip(1, longest))
+
+
+TRANSDUCER = source(
+    """\
+def likelihood(logs, labels, steps, length):
+    reached = dict()
+    for t in range(steps):
+        for u in range(length + 1):
+            ways = [reached[t - 1, u] + logs[t - 1, u, {blank}]] if t else []
+            ways += [reached[t, u - 1] + logs[t, u - 1, labels[u - 1]]] if u else []
+            reached[t, u] = torch.stack(ways or [logs.new_zeros(())]).logsumexp(0)
+    return reached[steps - 1, length] + logs[steps - 1, length, {blank}]""",
+    "given = zip(input.log_softmax(-1), label.tolist(), input_lengths.tolist(), label_lengths.tolist(), strict=True)",
+    "-torch.stack([likelihood(*each) for each in given])",
+)
+
+
+def is_no_lattice(args: Args) -> bool:
+    labels = args.label.values
+    return is_immoderate(args) or bool(((labels == args.blank) | (labels < 0) | (labels >= args.input.shape[-1])).any())
+
+
+def fractions(axes: int) -> Arguments:
+    @arguments("x", "output_size", output_size=SHAPE, kernel_size=WINDOW, rank=axes + 2)
+    def drawn(draw: Draw) -> Drawn:
+        kernel, wanted = choice(draw, (None, 1, 2, 2)), tuple(number(draw, 2, 3) for _ in range(axes))
+        sizes = tuple(each + (kernel or 1) + number(draw, 0, 6 - 2 * axes + 1) for each in wanted)
+        return {
+            "x": Operand((batch_size(draw), channel_count(draw), *sizes)),
+            "output_size": wanted,
+            "kernel_size": kernel,
+        }
+
+    return drawn
+
+
+def fractional_pooling(axes: int) -> Operator:
+    def torch(args: Args) -> Source:
+        if not args.kernel_size:
+            wanted = f"torch.nn.functional.adaptive_max_pool{axes}d", "{x}, {output_size}"
+        else:
+            draws = f"_random_samples=x.new_full([*x.shape[:2], {axes}], {{random_u}} or 0.5)"
+            wanted = "{same}", f"{{x}}, {{kernel_size}}, {{output_size}}, {draws}"
+        return with_mask(*wanted) if args.return_mask else source("{}({})".format(*wanted))
+
+    def bounds(args: Args) -> Bounds | None:
+        """Only with a kernel does `random_u` say where each window lies."""
+        if args.kernel_size and args.random_u:
+            return None
+        return (args.x.values.real.min(), args.x.values.real.max()) if args.x.size else ANY_VALUE
+
+    return Operator(
+        f"nn.functional.fractional_max_pool{axes}d",
+        "pooling",
+        fractions(axes),
+        torch,
+        options={"kernel_size": (None,), "random_u": (None, 0.25, 0.25, 0.75), "return_mask": FLAG},
+        random=bounds,
+        unspecified=is_out_of_scale,
+        eager_only=True,
+        **MAXIMA,
+    )
+
+
+@arguments(
+    "ids",
+    "parents",
+    ids=INDEX,
+    parents=index_within(lambda a: below(a.ids.shape[2])),
+    has_operands=False,
+    rank=3,
+    breaks=("index", "shape"),
+)
+def beams(draw: Draw) -> Drawn:
+    sizes = shape(draw, 3, 3, wide=False)
+    return {"ids": Index(sizes, 9, bounded=False), "parents": Index(sizes, sizes[2])}
+
+
+TRACED_BACK = source(
+    "beam, steps = torch.arange(ids.size(2)).expand(ids.shape[1:]), []",
+    "for chosen, before in zip(ids.flip(0), parents.flip(0), strict=True):\n"
+    "    steps.insert(0, chosen.gather(1, beam))\n    beam = before.gather(1, beam).long()",
+    "torch.stack(steps) if steps else ids",
+)
+
+
+@arguments(
+    "x", "index_num", "nshards", "shard_id",
+    x=index_within(lambda a: below(a.index_num)), index_num=NUMBER, nshards=NUMBER, shard_id=NUMBER,
+    has_operands=False, rank=2, breaks=("index",),
+)  # fmt: skip
+def indices_and_shard(draw: Draw) -> Drawn:
+    count, shards = number(draw, 1, 9), number(draw, 1, 3)
+    x = Index((*shape(draw, 1, 2), 1), count)
+    return {"x": x, "index_num": count, "nshards": shards, "shard_id": number(draw, 0, shards - 1)}
+
+
+def sharded(args: Args) -> str:
+    if not ((args.x.values >= 0) & (args.x.values < args.index_num)).all() or args.x.shape[-1] != 1:
+        raise ValueError("these are no indices below that number")
+    size = math.ceil(args.index_num / args.nshards)
+    return f"torch.where(x // {size} == {{shard_id}}, x % {size}, {{ignore_value}})"
+
+
+@arguments(
+    "label", "num_classes", "num_samples",
+    label=index_within(lambda a: below(a.num_classes)), num_classes=NUMBER, num_samples=NUMBER, has_operands=False,
+)  # fmt: skip
+def labels_and_counts(draw: Draw) -> Drawn:
+    classes = number(draw, 1, 6)
+    return {
+        "label": Index((number(draw, 1, 5),), classes),
+        "num_classes": classes,
+        "num_samples": number(draw, 1, classes),
+    }
+
+
+CENTRES_IN_PADDLE = source(
+    "places, centres = {same}({label}, {num_classes}, {num_samples}, group=False)",
+    "centres[places], paddle.unique(centres).numel()",
+)
+CENTRES = "label, torch.tensor(max({num_samples}, len(label.unique())))"
+
+OPERATORS = [
+    loss(
+        "hsigmoid_loss",
+        rows_and_tree,
+        along_the_tree,
+        options={**UNREDUCED, "bias": (None,)},
+        excused={
+            **dict.fromkeys(("path_table", "path_code"), "a tree of the user's own has no definition to check against"),
+            "is_sparse": "it makes the gradient a set of rows, which has no dense values to compare",
+        },
+        constants=(),
+        eager_only=True,
+    ),
+    loss("npair_loss", pairs_and_labels, NPAIR, options={**UNREDUCED, "l2_reg": (0.002, 0.5)}, eager_only=True),
+    loss(
+        "rnnt_loss",
+        lattices,
+        lambda args: reduced(args, TRANSDUCER),
+        paddle=source(
+            "input_ = paddle.nn.functional.log_softmax(input)",
+            "{same}(input_, label, input_lengths, label_lengths, {blank}, {fastemit_lambda}, {reduction})",
+        ),
+        options={"blank": (0,), "fastemit_lambda": (0.001, 0.0, 0.0, 0.0)},
+        domains={
+            "input_lengths": lambda values, args: up_to(values, args.input.shape[1]),
+            "label_lengths": lambda values, args: up_to(values, args.label.shape[1]),
+        },
+        no_derivative=lambda args: bool(args.fastemit_lambda),  # it bends the gradient on purpose
+        unspecified=is_no_lattice,
+        eager_only=True,
+    ),
+    *(fractional_pooling(axes) for axes in (2, 3)),
+    Operator("nn.functional.gather_tree", "indexing", beams, TRACED_BACK, exact=True, eager_only=True),
+    Operator(
+        "shard_index",
+        "indexing",
+        indices_and_shard,
+        sharded,
+        options={"ignore_value": (-1, 7)},
+        exact=True,
+        eager_only=True,
+    ),
+    Operator(
+        "nn.functional.class_center_sample",
+        "random",
+        labels_and_counts,
+        CENTRES,
+        CENTRES_IN_PADDLE,
+        excused={"group": "it only applies to distributed training"},
+        eager_only=True,
+    ),
+]

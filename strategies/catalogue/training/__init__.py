@@ -1,0 +1,1 @@
+"""What changes a model's weights: initializers, optimizers and their schedules."""
