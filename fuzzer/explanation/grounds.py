@@ -14,6 +14,7 @@ from strategies.text import counted
 FORMULA_FAMILIES = (
     *("elementwise", "binary", "bitwise", "comparison", "activation"),
     *("reduction", "scan", "product", "convolution", "fft"),
+    *("recurrent", "attention", "optimizer", "schedule", "distribution", "sparse", "geometric", "conversion"),
 )
 
 

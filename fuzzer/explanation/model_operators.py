@@ -1,6 +1,6 @@
 """The operators of common networks, their losses and their training loops. The list is a judgement, not a count."""
 
-FAMILIES = ("convolution", "normalization")
+FAMILIES = ("convolution", "normalization", "recurrent", "attention", "optimizer", "schedule")
 # Without their modules.
 NAMES = """
     add subtract multiply divide pow neg abs sqrt rsqrt square exp log sin cos clip scale floor maximum minimum
@@ -13,7 +13,8 @@ NAMES = """
     relu relu6 leaky_relu prelu gelu silu sigmoid tanh hardswish hardsigmoid softmax log_softmax
     max_pool1d max_pool2d avg_pool1d avg_pool2d adaptive_avg_pool2d interpolate grid_sample pixel_shuffle
     cross_entropy nll_loss mse_loss l1_loss smooth_l1_loss binary_cross_entropy binary_cross_entropy_with_logits
-    kl_div ctc_loss
+    kl_div ctc_loss to_tensor
+    Linear Embedding Conv1D Conv2D Conv2DTranspose BatchNorm1D BatchNorm2D LayerNorm GroupNorm
 """.split()  # noqa: SIM905
 
 

@@ -22,8 +22,11 @@ MOST_LANES = 6  # elements for each one along the long axis, so that that one is
 
 
 def can_tile(op: Operator) -> bool:
-    """Repeated values are all ties, so an operator with several right answers cannot be judged on them."""
-    return op.arguments.has_operands and not (op.results.random or op.results.equivalent or op.results.invariant)
+    """Repeated values are all ties, so an operator with several right answers cannot be judged on them. The source
+    of one that fits no graph may hold its tensors' sizes.
+    """
+    has_one_answer = not (op.results.random or op.results.equivalent or op.results.invariant)
+    return op.arguments.has_operands and has_one_answer and op.calls.fits_a_graph
 
 
 def bytes_needed(case: Case) -> int:

@@ -104,9 +104,12 @@ def distribution(
     asked = (*queries.split(), "sample", *(["support"] if inside else []), *(["fit"] if share else []))
     given = ", ".join(f"{key}={{{key}}}" for key in names)
     compared = "{value}[..., 0]" if by_class else "{value}"
-    sampled = {"support": f"(lambda s: {inside})(d.sample([{SAMPLES}])).all()"}
-    ours = sampled | {"fit": f"(d.sample([{SAMPLES}]) <= {compared}).astype('float32').mean(0)"}
-    theirs = {"support": "torch.tensor(True)", "fit": f"(d.sample([1]) <= {compared}).float().mean(0)"}
+    below = f"(d.sample([{SAMPLES}]) <= {compared})"
+    ours = {
+        "support": f"(lambda s: {inside})(d.sample([{SAMPLES}])).all()",
+        "fit": f"{below}.astype('float32').mean(0)",
+    }
+    theirs = {"support": "torch.tensor(True)", "fit": f"{below}.float().mean(0)"}
 
     def bounds(args: Args) -> Bounds | None:
         if args.query != "fit" or not share:

@@ -62,8 +62,11 @@ def drawing(name: str, law: Law, **own: tuple[Any, ...]) -> Operator:
         below = f"weight.astype('float32').reshape([-1, 1]) < paddle.to_tensor({cuts_and_shares(args)[0]})"
         return filled(args, own, f"({below}).astype('float32').mean(0)")
 
+    def torch(args: Args) -> str:
+        return f"torch.tensor({cuts_and_shares(args)[1].round(3).tolist()})"
+
     large = of_shapes(lambda draw: choice(draw, LARGE_SHAPES))
-    return initializer(name, large, f"torch.zeros({len(CUTS)})", own, paddle=paddle, random=bounds)
+    return initializer(name, large, torch, own, paddle=paddle, random=bounds)
 
 
 def fans(sizes: Shape) -> tuple[int, int]:

@@ -76,7 +76,7 @@ def in_paddle(args: Args, options: dict[str, tuple[Any, ...]]) -> Source:
 
 
 def is_a_table(args: Args) -> bool:
-    """The gradient of an embedding's table is a set of rows, here of all. Weight decay is documented not to take that."""
+    """The gradient of an embedding's table is a set of rows, here of all. Paddle refuses weight decay on that."""
     return bool(getattr(args, "by_rows", False) and args.x.rank == 2 and not getattr(args, "decay", None))
 
 
