@@ -12,6 +12,7 @@ from fuzzer.findings.symptoms import stable_detail, wrong_values
 from fuzzer.targets.graphs.modes import RELOADED
 from fuzzer.triggers.fact import ACROSS_VIEWS, worth_saying
 from fuzzer.triggers.facts import LARGE
+from strategies.catalogue import OPERATORS
 from strategies.model.dtypes import CATEGORY, COMPLEX, INEXACT
 from strategies.model.program import KEEPS_COPIES, SHARING
 
@@ -21,6 +22,7 @@ KERNEL_VARIANT = re.compile(
 )
 PATTERN_PASS = re.compile("fuse|detect|subexpression")
 LIKE_ITS_NAME = 0.4  # an operator's main kernel is at least this similar, as `matmul` is to `mm`
+LIKE_ITS_OWN_NAME = 0.7  # among the many kernels of a layer's or an optimizer's case
 # Facts of these kinds lead into code that stands before any kernel.
 CALLING_KINDS = {"form", "scalar", "mixed_scalar", "reflected"}
 SHAPE_KINDS = {"empty", "empty_shape", "0-d", "broadcast"}
@@ -95,6 +97,8 @@ def _where_it_stops(finding: Finding) -> Iterator[str]:
         yield f"the check at {outcome.reading.check}"
     elif {fact.kind for fact in finding.essential_facts.values()} - SHAPE_KINDS:
         yield f"the check at {outcome.reading.check}{when}"
+    if outcome.reading.check_is_shared and _runs_many_calls(finding):  # a family's classes share much of their code
+        yield f"the check at {outcome.reading.check}, from the family {finding.family}"
 
 
 def _in_shared_code(finding: Finding) -> Iterator[str]:
@@ -132,7 +136,10 @@ def _in_a_kernel(finding: Finding) -> Iterator[str]:
     category, outcome = CATEGORY[finding.case.dtype], finding.failure.at_fault
     # Digits can be lost in any kernel of a call. A gross error that several share would join unrelated operators.
     kernels = finding.kernels[::-1] if LOST_DIGITS.key in finding.essential_facts else finding.kernels[-1:]
-    for name in (*kernels, finding.op.rpartition(".")[2]):
+    own = finding.op.rpartition(".")[2]
+    if _runs_many_calls(finding):  # most of its kernels only set the scene
+        kernels, own = tuple(get_close_matches(own.lower(), finding.kernels, n=1, cutoff=LIKE_ITS_OWN_NAME)), finding.op
+    for name in (*kernels, own):
         kernel = re.sub("m(in|ax)", "max/min", KERNEL_VARIANT.sub("", name.partition("_grad")[0].strip("_")))
         if outcome.changed and not outcome.died:
             yield f"{kernel}: changes its input"
@@ -146,6 +153,10 @@ def _in_a_kernel(finding: Finding) -> Iterator[str]:
             yield f"{kernel}{when}"
         else:
             yield f"{kernel}: {finding.kind} on {category} input" + (f", {detail}" if detail else "")
+
+
+def _runs_many_calls(finding: Finding) -> bool:
+    return finding.op in OPERATORS and not OPERATORS[finding.op].calls.fits_a_graph
 
 
 def _circumstances(finding: Finding) -> str:

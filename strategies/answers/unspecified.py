@@ -14,6 +14,10 @@ MODERATE = 100  # times as large as 1, or as small
 ANY_VALUE = (-np.inf, np.inf)  # the range of a random result about which nothing is known
 
 
+def seeded(_: Args) -> None:
+    """As `random`, for a call that draws on the way to a result that is fixed. Its case then sets the seed."""
+
+
 def operands_of(args: Args) -> list[Tensor]:
     given = (member for value in vars(args).values() for member in members(value))
     return [member for member in given if isinstance(member, Tensor) and member.role == "data"]

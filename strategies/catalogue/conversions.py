@@ -6,7 +6,7 @@ from strategies.answers.unspecified import is_not_finite
 from strategies.catalogue.math.elementwise import one_tensor
 from strategies.draw.shapes import broadcastable_to, chance, choice, number, shape
 from strategies.model.dtypes import CATEGORY, DTYPES, FLOATS
-from strategies.model.operator import Operator, Spelling
+from strategies.model.operator import Inner, Operator, Spelling
 from strategies.model.parameter_types import MODE, POSITION, SHAPE, Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
@@ -152,10 +152,12 @@ def in_python(library: str, value: str) -> str:
     return f"{library}(np.array({value}))"
 
 
+TO_TENSOR = from_data("to_tensor", "place", "stop_gradient")
+
 OPERATORS = [
-    from_data("to_tensor", "place", "stop_gradient"),
-    from_data("as_tensor", "device", "requires_grad", "pin_memory"),
-    from_data("asarray", "device", "copy", "requires_grad"),
+    TO_TENSOR,
+    from_data("as_tensor", "device", "requires_grad", "pin_memory", inner=Inner(TO_TENSOR)),
+    from_data("asarray", "device", "copy", "requires_grad", inner=Inner(TO_TENSOR)),
     from_an_array("from_numpy"),
     from_an_array("from_dlpack", "device", "copy"),
     converting("to_dlpack", one_tensor, "paddle.from_dlpack({call})", "x.clone()"),

@@ -18,7 +18,7 @@ from strategies.catalogue.layers.building import (
 from strategies.catalogue.nn.activations import slopes
 from strategies.catalogue.nn.convolution import filters
 from strategies.catalogue.nn.normalization import BATCH_NORM, affine
-from strategies.draw.shapes import chance, choice, number
+from strategies.draw.shapes import chance, choice
 from strategies.draw.spatial import (
     CHANNELS_LAST,
     FORMATS,
@@ -201,7 +201,9 @@ def batches(axes: int) -> Arguments:
         )
         statistics = {name: Operand((count,)) for name in ("running_mean", "running_var")}
         args = {"x": x, **statistics, **affine(draw, count), "data_format": data_format}
-        return args | {"next_batch": later if number(draw, 0, 1) else None}
+        # A failure is tried on the function with the first batch alone, so its paths for a single weight get only that.
+        has_both_or_neither = bool(args["weight"]) == bool(args["bias"])
+        return args | {"next_batch": later if has_both_or_neither and chance(draw, 70) else None}
 
     return drawn
 
@@ -255,6 +257,7 @@ def batch_norm(axes: int) -> Operator:
         weights=tuple(AFFINE_ATTRIBUTES),
         options=options | {"next_batch": (None,), "next_training": FLAG},
         required=("data_format",),
+        dtypes=STATISTICS_DTYPES,
     )
 
 
@@ -269,6 +272,7 @@ def older_batch_norm(args: Args) -> Source:
 
 AFFINE_ATTRIBUTES = {"weight": "weight_attr", "bias": "bias_attr"}
 STATISTICS = ("running_mean", "running_var")
+STATISTICS_DTYPES = ("float32", "float64")  # for 16-bit input, a batch norm keeps its parameters in float32
 WEIGHT_ATTR, DEVICE = {"weight_attr": STARTING_VALUES}, {"device": TARGETS_DEVICE}
 TORCH_STYLE: dict[str, tuple[Any, ...]] = {"torch_style": (False, False, True)}
 
@@ -322,6 +326,7 @@ OPERATORS = [
         strategy=batches(2),
         paddle=older_batch_norm,
         torch=batch_norm_steps,
+        dtypes=STATISTICS_DTYPES,
         weights=tuple(AFFINE_ATTRIBUTES),
         options={"use_global_stats": (None, None, True), "next_batch": (None,), "next_training": FLAG},
         excused=dict.fromkeys(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from strategies.answers.factorizations import ill_conditioned, is_eig, is_eigh, is_lu, is_qr, is_svd
-from strategies.answers.unspecified import is_complex, is_out_of_scale
+from strategies.answers.unspecified import is_complex, is_out_of_scale, seeded
 from strategies.catalogue.linalg.solvers import UPPER, linalg, rectangular, square
 from strategies.draw.domains import hermitian_part, positive_definite
 from strategies.draw.matrices import batch, matrix, side
@@ -62,6 +62,8 @@ def low_rank(name: str, matrix: str, excused: Mapping[str, str] = {}, **options:
         options={"niter": (2, 0), **options},
         excused={"q": "with less than the full rank the result is random", **excused},
         constants=("x",),
+        random=seeded,
+        dtypes=("float32", "float64"),
         method=True,
         eager_only=True,
     )

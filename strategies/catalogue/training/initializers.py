@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from strategies.answers.unspecified import seeded
 from strategies.catalogue.layers.building import calling, keywords
 from strategies.catalogue.math.elementwise import one_tensor
 from strategies.draw.shapes import choice, number, shape
@@ -48,8 +49,8 @@ def drawing(name: str, law: Law, **own: tuple[Any, ...]) -> Operator:
     def cuts_and_shares(args: Args) -> tuple[list[float], Any]:
         from scipy import stats  # it takes half a second, which a query does not have
 
-        if math.prod(args.shape) < ENOUGH or args.dtype == "bfloat16":
-            raise ValueError("there are too few values, or too few digits, to judge")
+        if not ENOUGH <= math.prod(args.shape) <= 2 * ENOUGH or args.dtype == "bfloat16":
+            raise ValueError("there is no judging so many values, or so few digits")
         wanted = law(stats, args)
         cuts = [float(f"{each:.3g}") for each in wanted.mean() + wanted.std() * CUTS]
         return cuts, wanted.cdf(cuts)
@@ -156,6 +157,7 @@ OPERATORS = [
         "torch.eye(min({shape}[0], np.prod({shape}[1:])), dtype={dtype}) * {gain} ** 2",
         {"gain": GAIN},
         paddle=orthogonal,
+        random=seeded,
         normwise=True,
     ),
     Operator(

@@ -62,7 +62,8 @@ def in_paddle(args: Args, options: dict[str, tuple[Any, ...]]) -> Source:
     one_step = "\n".join([*passes, "optimizer.step()", "optimizer.clear_grad(set_to_zero=False)"])
     made = f"optimizer = {calling('{same}', given)}"
     lines = [
-        f"ps = [paddle.create_parameter(each.shape, each.dtype) for each in [{', '.join(names)}]]",
+        "zeros = paddle.nn.initializer.Constant()",
+        f"ps = [paddle.create_parameter(p.shape, p.dtype, default_initializer=zeros) for p in [{', '.join(names)}]]",
         *(f"ps[{place}].set_value({name}.numpy())" for place, name in enumerate(names)),
     ]
     if args.resumes is None:

@@ -24,11 +24,12 @@ def watch(name: str) -> None:
     with contextlib.suppress(AttributeError):  # an operator of the user's own has no name in Paddle
         function = operator.attrgetter(name)(paddle)
         print(f"Docstring {json.dumps(function.__doc__ or '')}", file=sys.stderr, flush=True)
-        function = function.__init__ if inspect.isclass(function) else function
-        code = inspect.unwrap(function).__code__  # one that is written in C++ has none
-        print(
-            f'Function "{code.co_filename}", line {code.co_firstlineno}, in {code.co_name}', file=sys.stderr, flush=True
-        )
+        is_class = inspect.isclass(function)
+        code = inspect.unwrap(
+            function.__init__ if is_class else function
+        ).__code__  # one that is written in C++ has none
+        symbol = function.__name__ if is_class else code.co_name
+        print(f'Function "{code.co_filename}", line {code.co_firstlineno}, in {symbol}', file=sys.stderr, flush=True)
     # glog reads its environment once, at import, and logging from the start would slow every case.
     with contextlib.suppress(AttributeError, ValueError):  # a build need not export glog's symbols
         library = ctypes.CDLL(paddle.base.libpaddle.__file__)
