@@ -120,6 +120,8 @@ def _in_shared_code(finding: Finding) -> Iterator[str]:
         yield "derivatives that are written for real numbers"
     if LOST_DIGITS.key in found and set(finding.trigger.dtypes) == {COMPLEX[-1]}:  # one header has its arithmetic
         yield f"{LOST_DIGITS.phrase} of {COMPLEX[-1]} alone"
+    if LOST_DIGITS.key in found and set(finding.trigger.dtypes) == {"float64"} and _runs_many_calls(finding):
+        yield f"{LOST_DIGITS.phrase} of float64 alone, in the family {finding.family}"  # its numbers are float32
 
 
 def _limit(finding: Finding) -> float:

@@ -103,7 +103,8 @@ class Operator:
         return allowed is DTYPES or all(operand.dtype in allowed for operand in case.operands)
 
     def has_gradient_in(self, dtype: str) -> bool:
-        return dtype in INEXACT or (self.gradients.integer_gradients and dtype in INTEGERS)
+        on_integers = self.gradients.integer_gradients and dtype in INTEGERS
+        return self.gradients.differentiable and (dtype in INEXACT or on_integers)
 
     def differentiated(self, case: Case, *, integers: bool = False) -> dict[str, Tensor]:
         """The inputs whose gradients a case takes, in order. Only some libraries have gradients of `integers`."""

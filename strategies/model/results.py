@@ -34,7 +34,8 @@ class Results:
 
 @dataclass(frozen=True)
 class Gradients:
-    constants: tuple[str, ...] = ()  # operands that have no gradient, such as labels
+    differentiable: bool = True  # False where no case takes a gradient, as none does through an optimizer
+    constants: tuple[str, ...] = ()  # operands that have no gradient and are exact, such as labels
     # Where an operand must be symmetric, say: the part of a gradient that points along its domain.
     tangents: Mapping[str, Domain] = field(default_factory=dict)
     selects: bool = False  # picks among elements, so that ties leave the gradient open

@@ -65,7 +65,7 @@ def filled(traced: Traced, seed: int) -> Case:
         for name, t in case.tensors
         if t.role == "data" and t.layout != "scalar" and name not in op.gradients.constants
     )
-    if case.form not in WRITING_FORMS and any(each.dtype in INEXACT for each in varied):
+    if op.gradients.differentiable and case.form not in WRITING_FORMS and any(each.dtype in INEXACT for each in varied):
         case = replace(case, grad=True, seed=upstream_seed)
     return op.conform(case)
 

@@ -7,10 +7,10 @@ from fuzzer.targets.error_texts import ErrorTexts
 ERRORS = ErrorTexts(
     module="paddle",
     no_kernel=(
-        r"kernel with key .* is not registered|The kernel `\w+` is not registered",
+        r"kernel with key .* is not registered|The kernel `\w+` is not registered|no kernels which are registered",
         r"Type promotion only support",
         r"(data ?type|dtype)s? .*(must|should) be(?!.*\b(list|tuple)\b)|must have type|holds the wrong type",
-        r"only supports? .*\b(float|u?int\d|bool)|assert \w+\.dtype",
+        r"only supports? .*\b(float|fp\d|u?int\d|bool)|assert \w+\.dtype",
         r"(unsupported|not support(ed)?|invalid|same) (?!when casting)(\w+ ){0,2}(data ?type|dtype)",
         r"(data ?type|dtype) .*not (be )?support(?!ed when casting)",  # that cast is Paddle's own step
         r"does not have 'paddle.\w+' op registered|data type .* not inexact|not implemented (for|on the CPU)",

@@ -85,7 +85,13 @@ def audio(name: str, strategy: Arguments, numpy: Spelling = "", **traits: Any) -
 
 
 def of_a_spectrum(name: str, strategy: Arguments, numpy: Spelling = "", **traits: Any) -> Operator:
-    traits = {"dtypes": FLOAT_DTYPES, "constants": ("x",), "unspecified": is_not_finite, "normwise": False, **traits}
+    traits = {
+        "dtypes": FLOAT_DTYPES,
+        "differentiable": False,
+        "unspecified": is_not_finite,
+        "normwise": False,
+        **traits,
+    }
     return audio(name, strategy, numpy, domains={"x": non_negative}, **traits)
 
 

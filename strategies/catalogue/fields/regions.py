@@ -9,7 +9,7 @@ from strategies.catalogue.fields.geometric import adding_up_to
 from strategies.catalogue.layers.building import STARTING_VALUES, layer
 from strategies.draw.shapes import chance, choice, number, size
 from strategies.draw.spatial import channel_count, extents, per_axis, spread
-from strategies.model.dtypes import Values
+from strategies.model.dtypes import INEXACT, Values
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import INDEX, NUMBER, SHAPE, TENSOR, WINDOW, Args
 from strategies.model.parameters import Arguments, Draw, arguments
@@ -167,10 +167,16 @@ def vision(name: str, strategy: Arguments, torch: Any = "", **traits: Any) -> Op
     return Operator(f"vision.ops.{name}", "vision", strategy, torch, **traits)
 
 
+def is_rounded(args: Args) -> bool:
+    """How integers are interpolated is not documented."""
+    return args.x.dtype not in INEXACT or is_out_of_scale(args)
+
+
 def pooling(name: str, torch: Any, strategy: Arguments, **traits: Any) -> Operator:
     options = {"spatial_scale": (1.0, 0.5, 2.0)} | traits.pop("options", {})
     domains = {"boxes": corners, "boxes_num": adding_up_to(lambda args: args.boxes.shape[0])}
-    return vision(name, strategy, torch, options=options, domains=domains, constants=("boxes",), **traits)
+    traits |= {"options": options, "domains": domains, "constants": ("boxes",), "unspecified": is_rounded}
+    return vision(name, strategy, torch, **traits)
 
 
 def deformable_sizes(args: Args) -> dict[str, object]:

@@ -236,8 +236,6 @@ def is_open(args: Args) -> bool:
 
 def attention(name: str, strategy: Arguments, paddle: Spelling, torch: Spelling, **traits: Any) -> Operator:
     traits = {**MANY_STEPS, "unspecified": is_open, "random": if_dropping, "constants": MASKS, **traits}
-    # Through so many calls float32's rounding adds up past any one call's. Their own operators judge that.
-    traits["no_derivative"] = lambda args: args.weights[0].dtype == "float32"
     traits["options"] |= {"training": (True, False, False)}
     return Operator(f"nn.{name}", "attention", strategy, torch, paddle, builds=True, **traits)
 

@@ -257,7 +257,7 @@ def batch_norm(axes: int) -> Operator:
         weights=tuple(AFFINE_ATTRIBUTES),
         options=options | {"next_batch": (None,), "next_training": FLAG},
         required=("data_format",),
-        dtypes=STATISTICS_DTYPES,
+        **WITH_STATISTICS,
     )
 
 
@@ -272,7 +272,11 @@ def older_batch_norm(args: Args) -> Source:
 
 AFFINE_ATTRIBUTES = {"weight": "weight_attr", "bias": "bias_attr"}
 STATISTICS = ("running_mean", "running_var")
-STATISTICS_DTYPES = ("float32", "float64")  # for 16-bit input, a batch norm keeps its parameters in float32
+WITH_STATISTICS: dict[str, Any] = {
+    "dtypes": ("float32", "float64"),  # for 16-bit input, a batch norm keeps its parameters in float32
+    # Both libraries keep the running statistics for an evaluation's backward pass, and training overwrites them.
+    "no_derivative": lambda args: bool(args.next_batch and args.next_training and not args.training),
+}
 WEIGHT_ATTR, DEVICE = {"weight_attr": STARTING_VALUES}, {"device": TARGETS_DEVICE}
 TORCH_STYLE: dict[str, tuple[Any, ...]] = {"torch_style": (False, False, True)}
 
@@ -326,7 +330,7 @@ OPERATORS = [
         strategy=batches(2),
         paddle=older_batch_norm,
         torch=batch_norm_steps,
-        dtypes=STATISTICS_DTYPES,
+        **WITH_STATISTICS,
         weights=tuple(AFFINE_ATTRIBUTES),
         options={"use_global_stats": (None, None, True), "next_batch": (None,), "next_training": FLAG},
         excused=dict.fromkeys(

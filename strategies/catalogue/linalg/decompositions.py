@@ -61,7 +61,7 @@ def low_rank(name: str, matrix: str, excused: Mapping[str, str] = {}, **options:
         paddle=source("u, s, v = {call}", "s, (u * s.unsqueeze(-2)) @ v.conj().mT"),
         options={"niter": (2, 0), **options},
         excused={"q": "with less than the full rank the result is random", **excused},
-        constants=("x",),
+        differentiable=False,
         random=seeded,
         dtypes=("float32", "float64"),
         method=True,

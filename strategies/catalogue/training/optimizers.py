@@ -146,7 +146,7 @@ def optimizer(
         excused=excused,
         uses=tuple(f"nn.{each}" for each in CLIPS.values()) if name == "SGD" else (),
         dtypes=FLOATS,
-        constants=("x", "x_gradients", "y", "y_gradients"),
+        differentiable=False,
         accumulates=True,
         unspecified=lambda args: is_out_of_scale(args, power=4),
     )

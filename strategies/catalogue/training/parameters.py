@@ -88,13 +88,14 @@ JOINED = "torch.cat([x.flatten(), y.flatten()])"
 
 
 def utility(name: str, strategy: Arguments, paddle: Spelling, torch: Spelling, **traits: Any) -> Operator:
-    traits = {"dtypes": ("float32", "float64"), "constants": ("x", "y"), "unspecified": is_out_of_scale, **traits}
+    traits = {"dtypes": ("float32", "float64"), "differentiable": False, "unspecified": is_out_of_scale, **traits}
     return Operator(name if "." in name else f"nn.utils.{name}", "nn", strategy, torch, paddle, builds=True, **traits)
 
 
 HOOK, LAYER = {"n_power_iterations": (1, 3)}, {"power_iters": (1, 3)}
 NORMED: dict[str, Any] = {"accumulates": True, "normwise": True, "unspecified": has_a_zero, "required": ("dim",)}
 SPECTRAL: dict[str, Any] = NORMED | {
+    "differentiable": True,
     "constants": ("u",),
     "surrogate_gradient": True,
     "excused": {"eps": "it only keeps a vector of zeros from being divided by 0"},
@@ -138,7 +139,7 @@ OPERATORS = [
             partial(weight_norm, removes=removes),
             partial(normed_weight, removes=removes),
             options={"dim": (0,)},
-            **NORMED | {"constants": ("weight",)},
+            **NORMED | {"differentiable": True, "constants": ("weight",)},
         )
         for name, removes in (("weight_norm", False), ("remove_weight_norm", True))
     ),

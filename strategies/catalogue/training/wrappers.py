@@ -44,7 +44,7 @@ def bowl(args: Args) -> Source:
 
 def wrapper(name: str, strategy: Arguments, paddle: Spelling, torch: Spelling, **traits: Any) -> Operator:
     traits = {"dtypes": ("float32", "float64"), "accumulates": True, "unspecified": is_immoderate, **traits}
-    return Operator(name, "optimizer", strategy, torch, paddle, builds=True, constants=strategy.positional, **traits)
+    return Operator(name, "optimizer", strategy, torch, paddle, builds=True, differentiable=False, **traits)
 
 
 LOOKING_AHEAD: dict[str, tuple[Any, ...]] = {"alpha": (0.5, 0.25, 1.0), "k": (5, 1, 2)}
