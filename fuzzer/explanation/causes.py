@@ -22,7 +22,7 @@ KERNEL_VARIANT = re.compile(
 )
 PATTERN_PASS = re.compile("fuse|detect|subexpression")
 LIKE_ITS_NAME = 0.4  # an operator's main kernel is at least this similar, as `matmul` is to `mm`
-LIKE_ITS_OWN_NAME = 0.7  # among the many kernels of a layer's or an optimizer's case
+LIKE_ITS_OWN_NAME = 0.65  # among the many kernels of a layer's or an optimizer's case
 # Facts of these kinds lead into code that stands before any kernel.
 CALLING_KINDS = {"form", "scalar", "mixed_scalar", "reflected"}
 SHAPE_KINDS = {"empty", "empty_shape", "0-d", "broadcast"}
@@ -43,7 +43,16 @@ def causes(finding: Finding) -> list[str]:
     if finding.wrapper:
         return [finding.wrapper]
     found = (*_in_a_pass(finding), *_where_it_stops(finding), *_in_shared_code(finding), *_in_a_kernel(finding))
-    return list(dict.fromkeys((*own, *found)))
+    return list(dict.fromkeys((*own, *found, *_behind_an_option(finding))))
+
+
+def _behind_an_option(finding: Finding) -> Iterator[str]:
+    """An option of a class leads into code of its own, where one mistake shows in many ways."""
+    if _runs_many_calls(finding):
+        options, name = OPERATORS[finding.op].parameters.options, KERNEL_VARIANT.sub("", finding.op)
+        for fact in finding.facts_by_key.values():
+            if fact.kind in ("given", "equals") and fact.about in options and fact.type != "tensor":
+                yield f"{name}, with {fact.in_general}"
 
 
 def _in_a_pass(finding: Finding) -> Iterator[str]:
@@ -98,7 +107,7 @@ def _where_it_stops(finding: Finding) -> Iterator[str]:
     elif {fact.kind for fact in finding.essential_facts.values()} - SHAPE_KINDS:
         yield f"the check at {outcome.reading.check}{when}"
     if outcome.reading.check_is_shared and _runs_many_calls(finding):  # a family's classes share much of their code
-        yield f"the check at {outcome.reading.check}, from the family {finding.family}"
+        yield f"a check in {outcome.reading.check.partition(':')[0]}, from the family {finding.family}"
 
 
 def _in_shared_code(finding: Finding) -> Iterator[str]:
@@ -140,7 +149,7 @@ def _in_a_kernel(finding: Finding) -> Iterator[str]:
     kernels = finding.kernels[::-1] if LOST_DIGITS.key in finding.essential_facts else finding.kernels[-1:]
     own = finding.op.rpartition(".")[2]
     if _runs_many_calls(finding):  # most of its kernels only set the scene
-        kernels, own = tuple(get_close_matches(own.lower(), finding.kernels, n=1, cutoff=LIKE_ITS_OWN_NAME)), finding.op
+        kernels = tuple(get_close_matches(own.lower(), finding.kernels, n=1, cutoff=LIKE_ITS_OWN_NAME))
     for name in (*kernels, own):
         kernel = re.sub("m(in|ax)", "max/min", KERNEL_VARIANT.sub("", name.partition("_grad")[0].strip("_")))
         if outcome.changed and not outcome.died:

@@ -94,6 +94,11 @@ def from_an_array(name: str, *excused: str) -> Operator:
     )
 
 
+@arguments("x")
+def of_low_rank(draw: Draw) -> Drawn:
+    return {"x": Operand(shape(draw, max_rank=3))}
+
+
 @arguments("x", "place", place=POSITION)
 def tensor_and_place(draw: Draw) -> Drawn:
     x = tuple(max(size, 1) for size in shape(draw, max_rank=3, wide=False))
@@ -225,7 +230,7 @@ OPERATORS = [
     ),
     converting(
         "float8",
-        one_tensor,
+        of_low_rank,
         through_float8,
         "x.to(getattr(torch, {kind})).to(x.dtype)",
         options={"kind": FLOAT8, "through": tuple(IN_FLOAT8)},

@@ -84,7 +84,8 @@ class Operator:
         firsts = [
             {op.arguments.positional[0]: given[name]} for name in self.inner.each if isinstance(given[name], Tensor)
         ] or [{}]
-        plain = replace(case.in_form(op.forms[0]), op=op.name, frozen=() if self.inner.each else case.frozen)
+        frozen = tuple(name for name in case.frozen if name not in self.inner.each)
+        plain = replace(case.in_form(op.forms[0]), op=op.name, frozen=frozen)
         return [replace(plain, args=own | first) for first in firsts]
 
     def conform(self, case: Case) -> Case:

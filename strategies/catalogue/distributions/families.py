@@ -68,6 +68,7 @@ OPERATORS = [
         f"{MOMENTS} log_prob probs kl_divergence rsample",
         share=lambda stats, a: stats.norm.cdf(np.log(a.value), a.loc, a.scale),
         inside=NOT_NEGATIVE,
+        unspecified=lambda args: is_immoderate(args) or bool((args.scale.values > 5).any()),  # exp(scale**2) overflows
     ),
     distribution(
         "Laplace",

@@ -209,6 +209,8 @@ LEVELS = source(
 
 
 def levels(args: Args) -> Source:
+    if args.fpn_rois.shape[1:] != (4,):
+        raise ValueError("these are no boxes")
     if not args.rois_num:
         return LEVELS
     counts = (
@@ -245,6 +247,7 @@ def proposals(scores, moves, whole):
         return np.zeros((1, 5), scores.dtype)
     kept = suppress(large, overlaps(boxes, pixel) > {nms_thresh})[: {post_nms_top_n}]
     return np.concatenate([boxes[kept], scores[order][kept, None]], 1).astype(scores.dtype)""",
+    "assert {anchors}.shape == {variances}.shape == (*{scores}.shape[2:], {scores}.shape[1], 4)",
     "images = [proposals(*each) for each in zip({scores}, {bbox_deltas}, {img_size}, strict=True)]",
     "counts = np.array([len(each) for each in images], 'int32')",
     "*np.split(np.concatenate(images), [4], 1), *[counts][: {return_rois_num}]",

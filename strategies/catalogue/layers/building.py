@@ -110,6 +110,7 @@ def layer(
     lacks: Sequence[str] = (),
     renamed: Mapping[str, str] = {},
     with_the_input: Sequence[str] = (),
+    batches: tuple[str, ...] = (),
     weights: Sequence[str] = (),
     sizes: Sizes = lambda _: {},
     options: Mapping[str, tuple[Any, ...]] = {},
@@ -120,6 +121,7 @@ def layer(
 
     The function's first `inputs` arguments go to the call, as do the options `with_the_input`. The others go to the
     constructor, perhaps `renamed`, apart from those that the layer has `fixed`, or `lacks`. `options` are its own.
+    `batches` names the inputs of a layer that is called more than once.
     """
     inner = function_of(function) if isinstance(function, str) else function
     own = {key: each for key, each in inner.parameters.options.items() if key not in (*fixed, *lacks)} | dict(options)
@@ -146,7 +148,7 @@ def layer(
         inner.family if "." in name else "nn",
         strategy,
         paddle=paddle or spelling,
-        inner=Inner(inner, fixed),
+        inner=Inner(inner, fixed, batches),
         builds=True,
         options=own,
         **inherited | traits,

@@ -201,7 +201,7 @@ def batches(axes: int) -> Arguments:
         )
         statistics = {name: Operand((count,)) for name in ("running_mean", "running_var")}
         args = {"x": x, **statistics, **affine(draw, count), "data_format": data_format}
-        # A failure is tried on the function with the first batch alone, so its paths for a single weight get only that.
+        # The function has paths of its own for a single weight, and a failure is tried on it in the first mode alone.
         has_both_or_neither = bool(args["weight"]) == bool(args["bias"])
         return args | {"next_batch": later if has_both_or_neither and chance(draw, 70) else None}
 
@@ -273,6 +273,7 @@ def older_batch_norm(args: Args) -> Source:
 AFFINE_ATTRIBUTES = {"weight": "weight_attr", "bias": "bias_attr"}
 STATISTICS = ("running_mean", "running_var")
 WITH_STATISTICS: dict[str, Any] = {
+    "batches": ("x", "next_batch"),
     "dtypes": ("float32", "float64"),  # for 16-bit input, a batch norm keeps its parameters in float32
     # Both libraries keep the running statistics for an evaluation's backward pass, and training overwrites them.
     "no_derivative": lambda args: bool(args.next_batch and args.next_training and not args.training),
