@@ -37,8 +37,7 @@ def spelled(op: Operator, case: Case, spelling: Spelling, notation: Notation, **
         return (
             NO_CALL if case.broken else source(f'raise RuntimeError("{MAPPING_FAILS}: {type(error).__name__}")', "None")
         )
-    own = op.parameters.types
-    fields = {name: _written(op, case, name, value, notation) for name, value in vars(args).items() if name in own}
+    fields = {name: _written(op, case, name, value, notation) for name, value in vars(args).items()}
     return template.filled({**fields, "same": f"{notation.module}.{op.name}", **more_fields})
 
 

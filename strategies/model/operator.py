@@ -61,7 +61,10 @@ class Operator:
 
         self.name, self.family, self.arguments, self.cpp = name, family, arguments, tuple(cpp)
         self.inner = inner
-        self._unsaid = {**inner.op.parameters.defaults, **inner.fixed} if inner else {}
+        # The traits that it shares with `inner` can read that one's other arguments, though `vars` does not list them.
+        self._args: type[Args] = (
+            type("Args", (Args,), {**inner.op.parameters.defaults, **inner.fixed}) if inner else Args
+        )
         self.spellings = {"paddle": paddle, "torch": torch, "numpy": numpy}
         self.parameters: Parameters = Parameters(arguments, **traits_of(Parameters))
         self.calls = CallForms(name, **traits_of(CallForms))
@@ -73,12 +76,12 @@ class Operator:
         return f"<Operator {self.name}>"
 
     def bind(self, case: Case) -> Args:
-        return Args(**{**self._unsaid, **self.parameters.defaults, **case.args})
+        return self._args(**{**self.parameters.defaults, **case.args})
 
     def inner_calls(self, case: Case) -> list[Case]:
         if not self.inner:
             return []
-        op, given = self.inner.op, vars(self.bind(case))
+        op, given = self.inner.op, {**self.inner.fixed, **vars(self.bind(case))}
         own = {name: given[name] for name in op.parameters.types if name in given}
         own = {name: value for name, value in own.items() if value != op.parameters.defaults.get(name, ...)}
         firsts = [

@@ -9,7 +9,7 @@ from strategies.draw.domains import positive, probability
 from strategies.draw.shapes import chance, choice, number, size
 from strategies.model.dtypes import Values
 from strategies.model.index_bounds import below
-from strategies.model.parameter_types import FLAG, INDEX, MODE, NUMBER, TENSOR, Args, index_within
+from strategies.model.parameter_types import FLAG, INDEX, MODE, NUMBER, TENSOR, Args, Type, index_within
 from strategies.model.parameters import Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
 from strategies.model.source import Source, source
@@ -92,7 +92,16 @@ def detections(boxes, scores, first):
 )
 
 
-@arguments("prior_box", "prior_box_var", "target_box", code_type=MODE, axis=MODE, rank=3, breaks=("mode",))
+@arguments(
+    "prior_box",
+    "prior_box_var",
+    "target_box",
+    prior_box_var=Type("number", ("data",)),
+    code_type=MODE,
+    axis=MODE,
+    rank=3,
+    breaks=("mode",),
+)
 def boxes_to_code(draw: Draw) -> Drawn:
     targets, priors, decodes, along = size(draw), size(draw), chance(draw, 50), number(draw, 0, 1)
     given = (targets if decodes and along else priors, 4)

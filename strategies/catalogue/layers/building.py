@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from strategies.answers.unspecified import operands_of
 from strategies.catalogue.creation import sampling
 from strategies.catalogue.manipulation import shape, views
 from strategies.catalogue.math import elementwise
@@ -22,7 +23,7 @@ from strategies.model.dtypes import DTYPES, FLOATS
 from strategies.model.operator import Inner, Operator, Spelling
 from strategies.model.parameter_types import Args
 from strategies.model.parameters import Arguments, Draw
-from strategies.model.placeholders import Drawn, members
+from strategies.model.placeholders import Drawn
 from strategies.model.source import Source, source
 
 # The constructor's arguments that follow from the weights, such as `in_features`.
@@ -87,8 +88,7 @@ def loading(weights: Sequence[str], parameters: str = "layer.parameters()") -> l
 
 def built(args: Args, constructor: str, *weights: str) -> list[str]:
     """Statements that leave the layer in `layer`. `weights` are arguments, in the order of its parameters."""
-    tensors = (each for value in vars(args).values() for each in members(value))
-    dtype = next(each.dtype for each in tensors if getattr(each, "role", "") == "data")
+    dtype = operands_of(args)[0].dtype
     lines = [*in_dtype(dtype, f"layer = {constructor}"), *loading(variables(args, *weights))]
     return lines if getattr(args, "training", True) else [*lines, "layer.eval()"]
 

@@ -9,6 +9,7 @@ from strategies.catalogue.nn.losses import UNREDUCED, loss, reduced
 from strategies.catalogue.nn.pooling import MAXIMA, with_mask
 from strategies.draw.shapes import chance, choice, number, shape
 from strategies.draw.spatial import batch_size, channel_count
+from strategies.model.case import Tensor
 from strategies.model.dtypes import Values
 from strategies.model.index_bounds import below
 from strategies.model.operator import Operator
@@ -81,8 +82,9 @@ def lattices(draw: Draw) -> Drawn:
     }
 
 
-def up_to(values: Values, longest: int) -> Values:
+def up_to(values: Values, sequences: Tensor) -> Values:
     """The longest fills its axis."""
+    longest = sequences.shape[1] if sequences.rank > 1 else 1
     return np.where(values == values.max(), longest, values.clip(1, longest))
 
 
@@ -231,8 +233,8 @@ OPERATORS = [
         ),
         options={"blank": (0,), "fastemit_lambda": (0.001, 0.0, 0.0, 0.0)},
         domains={
-            "input_lengths": lambda values, args: up_to(values, args.input.shape[1]),
-            "label_lengths": lambda values, args: up_to(values, args.label.shape[1]),
+            "input_lengths": lambda values, args: up_to(values, args.input),
+            "label_lengths": lambda values, args: up_to(values, args.label),
         },
         no_derivative=lambda args: bool(args.fastemit_lambda),  # it bends the gradient on purpose
         unspecified=is_no_lattice,

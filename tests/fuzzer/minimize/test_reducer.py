@@ -22,7 +22,14 @@ def failing(case):
     return Failure(Trial(case, Outcome("crashed"), Outcome("raised")), Verdict("crash"))
 
 
-@pytest.mark.parametrize("op", OPERATORS.values(), ids=OPERATORS)
+# Which passes apply depends on the strategy, the options and the forms, so one operator stands for all that share those.
+KINDS = {
+    (op.arguments.draw.__code__, op.inner is None, *op.parameters.options, *op.parameters.domains, *op.forms): op
+    for op in OPERATORS.values()
+}
+
+
+@pytest.mark.parametrize("op", KINDS.values(), ids=lambda op: op.name)
 def test_whatever_a_failure_needs_its_trigger_is_met_by_the_case_that_it_came_from(op):
     random = Random(op.name)
 

@@ -21,7 +21,7 @@ LINES = [
     (CRASHES, "finding"),
     ('paddle.square(Tensor([2],"float16"), )', "unsupported"),
     ('paddle.abs(Tensor([2],"float8_e5m2"), )', "unsupported"),
-    ('paddle.sparse.abs(Tensor([2],"float32"), )', "unknown_op"),
+    ('paddle.incubate.nn.functional.fused_bias_act(Tensor([2],"float32"), )', "unknown_op"),
     ('paddle.abs(Tensor([1000000000, 1000000000],"float32"), )', "too_large"),
     ("paddle.zeros(list[1000000000,1000000000,], )", "too_large"),
     ("paddle.arange(1000000000000000000, )", "too_large"),

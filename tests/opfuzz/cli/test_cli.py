@@ -139,7 +139,7 @@ def test_coverage_has_the_share_compared_and_both_sides_dtypes(campaign_db):
 
 def test_missing_lists_what_paddle_has_and_the_catalogue_lacks():
     missing = set(opfuzz_json("ops", "--missing"))
-    assert "paddle.nn.functional.rnnt_loss" in missing
+    assert {"paddle.nn.functional.flashmask_attention", "paddle.nn.BeamSearchDecoder"} <= missing
     assert not missing & {"paddle.cumsum", "paddle.Tensor.add_", "paddle.set_device"}
 
 

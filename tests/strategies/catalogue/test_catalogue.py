@@ -78,7 +78,7 @@ def keywords_in_its_source(op):
     """A constructor's sizes follow from the weights, so no argument of the case has their names."""
     fillers = (Filler(op, sketch) for sketch, _ in islice(draw_sketches(op, 0), 30))
     sources = (PADDLE.call(op, filler.case(Variant("float32", "unit", "float32"))) for filler in fillers)
-    return {name for source in sources for name in re.findall(r"(\w+)=", " ".join(source.assigned_to("out")))}
+    return (re.findall(r"(\w+)=", " ".join(source.assigned_to("out"))) for source in sources)
 
 
 def untouched_parameters(op, inventory):
@@ -86,14 +86,17 @@ def untouched_parameters(op, inventory):
     parameters = inventory.apis.get(f"paddle.{op.name}") or []
     parameters = parameters if op.calls.builds else parameters[len(op.arguments.positional) :]
     known = {
-        *(keywords_in_its_source(op) if op.calls.builds else ()),
         *op.arguments.positional,
         *op.parameters.options,
         *op.parameters.excused,
         *EXCUSED_EVERYWHERE,
         *(["out"] if op.calls.out else []),
     }
-    return [name for name in parameters if name not in known]
+    left = [name for name in parameters if name not in known]
+    for keywords in keywords_in_its_source(op) if op.calls.builds else ():
+        if not (left := [name for name in left if name not in keywords]):
+            break
+    return left
 
 
 def test_each_parameter_is_generated_or_excused(inventory):
@@ -101,7 +104,8 @@ def test_each_parameter_is_generated_or_excused(inventory):
     topk = Operator("topk", "test", lookup("topk").arguments, options={"axis": (-1,)}, out=True)
     assert untouched_parameters(topk, inventory) == ["largest", "sorted"]
     unseen = {op.name for op in OPERATORS.values() if inventory.apis.get(f"paddle.{op.name}") is None}
-    assert unseen == {"Tensor.T", "Tensor.mT", "Tensor.__getitem__", "Tensor.__setitem__"}
+    in_cpp = {"Tensor.T", "Tensor.mT", "Tensor.__getitem__", "Tensor.__setitem__", "Tensor.copy_"}
+    assert unseen == in_cpp | {"float8", "incubate.nn.functional.swiglu"}  # no `__all__` has those
 
 
 def test_an_excuse_names_a_real_parameter_and_gives_a_reason(inventory):

@@ -23,6 +23,14 @@ PADDLE_BUGS = {
     "mishandles one option": "linalg.ormqr linalg.vector_norm linalg.norm upsample conv1d conv3d",
     "ceil_mode adds a window that starts in the padding": "avg_pool1d avg_pool2d avg_pool3d max_pool2d max_pool3d "
     "lp_pool2d",
+    "ignores `rescale_grad`, a group's rate, or the first weights": "optimizer.Momentum optimizer.Rprop incubate.LookAhead",
+    "restarts at another rate": "optimizer.lr.CosineAnnealingDecay optimizer.lr.CosineAnnealingWarmRestarts "
+    "optimizer.lr.LinearLR",
+    "has a wrong formula": "distribution.Geometric distribution.Categorical nn.initializer.Bilinear hsigmoid_loss "
+    "audio.functional.fft_frequencies",
+    "does not broadcast a moment, or overflows in a tail": "distribution.Normal distribution.Gumbel",
+    "mishandles unsorted or repeated elements": "Tensor.to_dense sparse.add sparse.subtract Tensor.to_sparse_csr",
+    "pads for a kernel without its dilation": "sparse.nn.functional.subm_conv2d sparse.nn.functional.subm_conv3d",
 }
 MAY_DIFFER = {lookup(name) for names in PADDLE_BUGS.values() for name in names.split()}
 
