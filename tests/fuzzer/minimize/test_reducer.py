@@ -22,7 +22,7 @@ def failing(case):
     return Failure(Trial(case, Outcome("crashed"), Outcome("raised")), Verdict("crash"))
 
 
-# Which passes apply depends on the strategy, the options and the forms, so one operator stands for all that share those.
+# The passes see an operator's strategy, options and forms, so one stands for all that share those.
 KINDS = {
     (op.arguments.draw.__code__, op.inner is None, *op.parameters.options, *op.parameters.domains, *op.forms): op
     for op in OPERATORS.values()

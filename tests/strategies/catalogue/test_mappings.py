@@ -23,7 +23,7 @@ PADDLE_BUGS = {
     "mishandles one option": "linalg.ormqr linalg.vector_norm linalg.norm upsample conv1d conv3d",
     "ceil_mode adds a window that starts in the padding": "avg_pool1d avg_pool2d avg_pool3d max_pool2d max_pool3d "
     "lp_pool2d",
-    "ignores `rescale_grad`, a group's rate, or the first weights": "optimizer.Momentum optimizer.Rprop incubate.LookAhead",
+    "ignores a factor, or the first weights": "optimizer.Momentum optimizer.Rprop incubate.LookAhead",
     "restarts at another rate": "optimizer.lr.CosineAnnealingDecay optimizer.lr.CosineAnnealingWarmRestarts "
     "optimizer.lr.LinearLR",
     "has a wrong formula": "distribution.Geometric distribution.Categorical nn.initializer.Bilinear hsigmoid_loss "
