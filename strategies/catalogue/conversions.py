@@ -34,8 +34,12 @@ def data_in_any_form(draw: Draw) -> Drawn:
 
 
 def data_of(args: Args) -> str:
-    """NumPy's carrier of bfloat16 is Paddle's own convention, which only a whole array keeps."""
-    if args.x.dtype == "bfloat16" and args.given_as not in ("tensor", "list of tensors", *ARRAYS):
+    """NumPy's carrier of bfloat16 is Paddle's own convention, which holds for a whole array that is not converted."""
+    if args.x.dtype == "bfloat16" and args.given_as not in (
+        "tensor",
+        "list of tensors",
+        *(() if args.dtype else ARRAYS),
+    ):
         raise ValueError("there is no such bfloat16")
     if args.given_as in (*IN_PYTHON, *ROWS) and not (args.x.size and (args.x.rank or args.given_as == "list")):
         raise ValueError("a list holds the shape only through its members")

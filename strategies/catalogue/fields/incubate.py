@@ -83,7 +83,13 @@ def fused_norm(name: str, centres: bool, **options: tuple[Any, ...]) -> Operator
 
 def dropped_and_added(args: Args) -> str:
     scales = {"upscale_in_train": False, "downscale_in_infer": not args.training}[args.mode]
-    return "{x} * 0 + {y}" if args.training and args.p == 1 else "{x} * (1 - {p}) + {y}" if scales else "{x} + {y}"
+    return (
+        "{x} * 0 + {y}"
+        if args.training and args.p == 1
+        else "({x} * (1 - {p})).to(x.dtype) + {y}"
+        if scales
+        else "{x} + {y}"
+    )
 
 
 @arguments("x", "y", bias=TENSOR, rank=2)

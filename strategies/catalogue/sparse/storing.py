@@ -73,10 +73,10 @@ def in_paddle(args: Args, names: tuple[str, ...], call: Source, dense: bool = Fa
 
 
 def in_torch(args: Args, names: tuple[str, ...], call: Source) -> Source:
-    """Only a stored element has a gradient."""
+    """Only a stored element has a gradient, and no zero has a sign."""
     for name in tensors_among(args, names):
         made_sparse(name, getattr(args, name), args.layout)
-        call = call.passing(name, f"{name}.where({stored(name, args.layout)}, {name}.detach())")
+        call = call.passing(name, f"{name}.where({stored(name, args.layout)}, torch.zeros_like({name}))")
     return call
 
 

@@ -156,12 +156,15 @@ def on_both(name: str, strategy: Arguments, **traits: Any) -> Operator:
 
 
 def total(args: Args) -> str:
-    """The total of all is documented to have one element, and not rank 0."""
+    """A sparse result has at least one axis, and in CSR two. `dtype` is documented as the result's, not the terms'."""
     if args.layout == "csr" and args.axis not in (None, -1):
         raise ValueError("CSR is summed along its rows alone")
+    least = 2 if args.layout == "csr" else 1
     if args.axis is None:
-        return "{x}.sum(dtype={dtype}).reshape([1] * (x.ndim if {keepdim} else 1))"
-    return "torch.atleast_1d({x}.sum({axis}, {keepdim}, dtype={dtype}))"
+        summed = f"{{x}}.sum().reshape({[1] * (args.x.rank if args.keepdim else least)})"
+    else:
+        summed = f"{{x}}.sum({{axis}}, {bool(args.keepdim) or args.x.rank == least})"
+    return f"{summed}.to({{dtype}})" if args.dtype else summed
 
 
 def reshaped(args: Args) -> str:
