@@ -18,6 +18,7 @@ from strategies.errors import InputError
 from strategies.model.dtypes import DTYPES
 from strategies.model.operator import Operator
 from tests import signatures
+from tests.strategies.catalogue.operators import on_each_operator
 
 # Parameters that many operators have, and that no case gives.
 EXCUSED_EVERYWHERE = {"name": "it only labels a node of a static graph", "self": "it is the tensor of a method"}
@@ -134,7 +135,7 @@ def test_each_option_leaves_its_default():
     assert {op.name: idle for op in OPERATORS.values() if op.parameters.options and (idle := idle_options(op))} == {}
 
 
-@pytest.mark.parametrize("op", OPERATORS.values(), ids=OPERATORS)
+@on_each_operator
 def test_each_name_exists_and_valid_cases_are_compared(pair, op):
     """Holds the declaration to the installed frameworks: its names, its mapping, and its arguments' validity."""
     unseen = {(form, alias) for form in op.forms for alias in ("", *op.calls.names[form][1:])}

@@ -4,10 +4,11 @@ from itertools import islice
 
 import pytest
 
-from strategies.catalogue import OPERATORS, lookup
+from strategies.catalogue import lookup
 from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import Filler, Variant
 from tests.cases import case, index, number, respelled, t
+from tests.strategies.catalogue.operators import on_each_operator
 
 SKETCHES = 24
 DTYPES = (("float32", "int64"), ("int64", "int64"), ("complex64", "int64"), ("float32", "int32"))  # data, indices
@@ -53,7 +54,7 @@ def is_mapped_right(pair, op):
     return any(agree) and (op in MAY_DIFFER or all(agree))
 
 
-@pytest.mark.parametrize("op", OPERATORS.values(), ids=OPERATORS)
+@on_each_operator
 def test_each_mapping_agrees_with_paddle_on_plain_input(pair, op):
     assert is_mapped_right(pair, op)
 

@@ -1,0 +1,10 @@
+"""A mark that runs a test on each operator. Layers, optimizers and their kin take longer, so theirs are slow tests."""
+
+import pytest
+
+from strategies.catalogue import OPERATORS
+
+on_each_operator = pytest.mark.parametrize(
+    "op",
+    [pytest.param(op, id=op.name, marks=() if op.calls.fits_a_graph else pytest.mark.slow) for op in OPERATORS.values()],
+)
