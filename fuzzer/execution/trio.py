@@ -36,9 +36,9 @@ class Trio(Pair):
                 else reference
             )
             super().__init__(head, base, started={"subject": new, "reference": old})
-            of_head, of_base = (
+            of_head, of_base = self._of_builds = [
                 Pair(each.target, judge.target, started={"subject": each, "reference": judge}) for each in (new, old)
-            )
+            ]
             self.by_effect: dict[Effect, Pair] = {
                 "broke": Sifted(of_head.sandboxes, [of_base], effects.broken),
                 "fixed": Sifted(of_base.sandboxes, [of_head], effects.fixed),
@@ -63,6 +63,9 @@ class Trio(Pair):
                 again = Trio(self.targets["subject"], self.targets["reference"], self._judge, self._interrupted)
                 self._restarts.append(self._closing.enter_context(again))
             yield self._restarts[number]
+
+    def both_builds_fail(self, op: Operator, case: Case) -> bool:
+        return all(pair.try_batch(op, [case])[0].verdicts for pair in self._of_builds)
 
     def rendering(self, op: Operator, case: Case, side: Side) -> Rendering:
         return render(operator_of(op, case), case, self.targets[side])

@@ -38,13 +38,15 @@ def diff(
 
 
 def is_the_changes_doing(trio: Trio, effect: Effect, op: Operator, finding: Finding) -> bool:
-    """A bug of memory that both builds have can kill one and spare the other, or hand them different garbage.
+    """A bug of memory that both builds have can kill one and spare the other, or hand them different garbage,
+    of which an element may be right by chance.
 
     That depends on how a fork server's memory is laid out, so such a finding must show again in new servers.
     """
     if (effect, finding.kind) == ("changed", "unstable") or not shows(trio.by_effect[effect], op, finding):
         return False
-    if effect != "changed" and finding.kind not in ("crash", "hang", "unstable"):
+    may_be_of_memory = effect == "changed" or finding.kind in ("crash", "hang", "unstable")
+    if not may_be_of_memory and not trio.both_builds_fail(op, finding.case):
         return True
     for again in trio.restarts(RESTARTS):
         pair = again.by_effect[effect]

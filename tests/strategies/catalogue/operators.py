@@ -6,5 +6,8 @@ from strategies.catalogue import OPERATORS
 
 on_each_operator = pytest.mark.parametrize(
     "op",
-    [pytest.param(op, id=op.name, marks=() if op.calls.fits_a_graph else pytest.mark.slow) for op in OPERATORS.values()],
+    [
+        pytest.param(op, id=op.name, marks=() if op.calls.fits_a_graph else pytest.mark.slow)
+        for op in OPERATORS.values()
+    ],
 )
