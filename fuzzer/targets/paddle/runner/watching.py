@@ -25,9 +25,8 @@ def watch(name: str) -> None:
         function = operator.attrgetter(name)(paddle)
         print(f"Docstring {json.dumps(function.__doc__ or '')}", file=sys.stderr, flush=True)
         is_class = inspect.isclass(function)
-        code = inspect.unwrap(
-            function.__init__ if is_class else function
-        ).__code__  # one that is written in C++ has none
+        body = function.__init__ if is_class else function
+        code = inspect.unwrap(body).__code__  # one that is written in C++ has none
         symbol = function.__name__ if is_class else code.co_name
         print(f'Function "{code.co_filename}", line {code.co_firstlineno}, in {symbol}', file=sys.stderr, flush=True)
     # glog reads its environment once, at import, and logging from the start would slow every case.
