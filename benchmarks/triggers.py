@@ -108,7 +108,7 @@ def main() -> None:
     parser.add_argument("--sample", type=int)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
-    with Database(database_url(options.database), create=False) as database, database.reading() as session:
+    with Database(database_url(options.database), read_only=True) as database, database.reading() as session:
         stored = {row.id: evidence.load(row) for row in session.scalars(select(FindingRow))}
     ids = sorted(Random(options.seed).sample(sorted(stored), options.sample or len(stored)), key=lambda n: stored[n].op)
     others = ([each for m, each in stored.items() if each.op == stored[n].op and m != n] for n in ids)

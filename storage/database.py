@@ -1,30 +1,34 @@
-"""Opens a database, and brings it to the current schema."""
+"""An open database with the current schema, and its transactions."""
 
 import logging
+import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Concatenate, ParamSpec, Self, TypeVar
 
-from sqlalchemy import URL, Connection, StaticPool, create_engine, event, inspect, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from sqlalchemy import Engine, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlalchemy.orm import Session
 
-from strategies.errors import InputError, UnavailableError
-
-# The newest migration. Knowing it here spares each query the third of a second that importing Alembic takes.
-HEAD = "0009"
-VERSION_TABLE = "opfuzz_version"
-BUSY_SECONDS = 30
-WRITE_LOCK = 0x6F70667A  # any number that no other program uses for an advisory lock
-# A writer that freezes, or whose machine is cut off, must not keep the lock from all others.
-POSTGRESQL_LOCK = text(
-    "SELECT extract(epoch FROM clock_timestamp()), set_config('idle_in_transaction_session_timeout', '60s', true)"
-    f" FROM pg_advisory_xact_lock({WRITE_LOCK})"
+from storage.connections import (
+    ConflictError,
+    OutageError,
+    engine_in_memory,
+    explained,
+    file_of,
+    is_read_only,
+    make_engine,
+    parse_url,
 )
-POSTGRESQL_OPTIONS = {"connect_timeout": 5, "keepalives_idle": 15, "tcp_user_timeout": 30_000}
-OUTAGE_SECONDS, RETRY_SECONDS = 600, 0.5
+from storage.schema import HEAD, schema_of, upgrade
+from storage.tables.base import is_sqlite
+from storage.tables.locks import BEGIN_WRITING, FROZEN_SECONDS
+from strategies.errors import UnavailableError
+
+OUTAGE_SECONDS, CONFLICT_SECONDS = 600, 2 * FROZEN_SECONDS
+QUIET_SECONDS = 5  # of conflicts, before the log says so
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -32,59 +36,41 @@ T = TypeVar("T")
 log = logging.getLogger("opfuzz")
 
 
-class OutageError(UnavailableError):
-    """The database's server does not answer, and may come back."""
-
-
-def parse_url(given: str) -> URL:
-    """A SQLAlchemy URL, or the path of a SQLite file. A path becomes absolute, so that it means the same everywhere."""
-    try:
-        url = make_url(given) if "://" in given else URL.create("sqlite", database=given)
-    except (ArgumentError, ValueError):
-        raise InputError("the database is not a URL such as sqlite:///opfuzz.db, nor a path.") from None
-    if url.get_backend_name() in ("postgres", "postgresql"):
-        if "@" in f"{url.host}{url.database}":  # the rest of a password, which an error would print as the host
-            raise InputError("the database's URL has two '@'. Write one in a password as %40.")
-        return url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() != "sqlite":
-        raise InputError(f"unknown kind of database {url.get_backend_name()!r}. Choose from sqlite, postgresql.")
-    if url.database in (None, "", ":memory:"):
-        raise InputError("the database needs a file, as in sqlite:///opfuzz.db: several processes share it.")
-    return url.set(database=str(Path(str(url.database)).expanduser().absolute()))
-
-
 class Database:
-    """Without `create`, a SQLite file that does not exist reads as empty, and is not made.
+    """Without `create`, a database that has no tables or no file reads as empty, and stays as it is.
 
-    `read` and `write` sit out an outage of the server for as long as `keep_waiting` says so, up to ten minutes.
+    One that is `read_only` is never changed. If its schema is older, a temporary copy is migrated and read instead.
+    Without `migrate` it is taken as it is.
+
+    `read` and `write` try again after a conflict with another writer. They sit out a longer one, and an outage of the
+    server, for as long as `keep_waiting` says so, up to ten minutes.
     """
 
-    def __init__(self, url: str, *, create: bool = True, migrate: bool = True, connections: int = 5) -> None:
-        self.url = parse_url(url)
+    def __init__(
+        self, url: str, *, create: bool = True, read_only: bool = False, migrate: bool = True, connections: int = 5
+    ) -> None:
+        self.url, self.read_only, self._create = parse_url(url), read_only, create and not read_only
         self.keep_waiting: Callable[[], bool] = lambda: False
-        self._sqlite = self.url.get_backend_name() == "sqlite"
-        self.name = str(self.url.database) if self._sqlite else str(self.url.set("postgresql", query={}))
-        if self._sqlite and not Path(self.name).parent.is_dir():
+        self._file = file_of(self.url)
+        self.name = str(self._file or self.url.set("postgresql", query={}))
+        if self._file and not self._file.parent.is_dir():
             raise UnavailableError(f"database {self.name}: its folder does not exist.")
-        self.exists = create or not self._sqlite or Path(self.name).exists()
+        if self._file and not read_only and is_read_only(self._file):
+            raise UnavailableError(f"database {self.name}: it or its folder is read-only, and this command writes.")
         try:
-            if not self.exists:
-                self._engine = create_engine("sqlite://", poolclass=StaticPool)
-            else:
-                defaults = {"timeout": BUSY_SECONDS} if self._sqlite else POSTGRESQL_OPTIONS
-                self._engine = create_engine(
-                    self.url,
-                    connect_args={name: value for name, value in defaults.items() if name not in self.url.query},
-                    pool_size=connections,
-                    max_overflow=0,
-                    pool_timeout=None,
-                )
+            self._engine = make_engine(self.url, connections, read_only=read_only)
         except (ImportError, ArgumentError) as error:
             raise UnavailableError(f"database {self.name}: its driver is missing ({error}).") from None
-        if self._sqlite:
-            event.listen(self._engine, "connect", _configure_sqlite)
+        self._closing, self._opening = ExitStack(), threading.Lock()
+        self._closing.callback(self._engine.dispose)
+        self._stand_in: Engine | None = None  # in place of one that is empty or older
+        self.schema: str | None = HEAD
         if migrate:
-            self._migrate()
+            try:
+                self._open(self.stored_schema())
+            except BaseException:
+                self.close()
+                raise
 
     def __enter__(self) -> Self:
         return self
@@ -93,26 +79,34 @@ class Database:
         self.close()
 
     def close(self) -> None:
-        self._engine.dispose()
+        self._closing.close()
+
+    @property
+    def exists(self) -> bool:
+        return self.schema is not None
+
+    @property
+    def url_with_password(self) -> str:
+        return self.url.render_as_string(hide_password=False)
+
+    def stored_schema(self) -> str | None:
+        if self._file and not self._file.exists():
+            return None
+        return self._outlast(lambda: self._session(self._engine), lambda session: schema_of(session, self.name))
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        try:
-            with Session(self._engine, expire_on_commit=False) as session:
-                yield session
-        except DBAPIError as error:
-            outage = not self._sqlite and (isinstance(error, OperationalError) or error.connection_invalidated)
-            cause = f"database {self.name}: {' '.join(str(error.orig).split())}"
-            raise (OutageError if outage else UnavailableError)(cause) from error
+        if self._stand_in:  # a server outlives the first run or the migration
+            with self._opening:
+                if (schema := self.stored_schema()) != self.schema:
+                    self._open(schema)
+        with self._session(self._stand_in or self._engine) as session:
+            yield session
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        """One transaction, and one writer at a time, so that what it has read still holds when it writes."""
-        with self.reading() as session, session.begin():
-            if self._sqlite:
-                session.execute(text("BEGIN IMMEDIATE"))
-            else:
-                session.info["epoch"] = session.scalar(POSTGRESQL_LOCK)
+        """One transaction. What it has read still holds when it writes only if it uses `storage.tables.locks`."""
+        with self.reading() as session, _transaction(session):
             yield session
 
     def read(self, query: Callable[Concatenate[Session, P], T], *args: P.args, **options: P.kwargs) -> T:
@@ -122,51 +116,68 @@ class Database:
         """`change` must be safe to repeat: an outage can hide that its transaction went through."""
         return self._outlast(self.writing, lambda session: change(session, *args, **options))
 
+    @contextmanager
+    def _session(self, engine: Engine) -> Iterator[Session]:
+        try:
+            with Session(engine, expire_on_commit=False) as session:
+                yield session
+        except DBAPIError as error:
+            raise explained(error, self.name) from error
+
     def _outlast(self, begin: Callable[[], AbstractContextManager[Session]], work: Callable[[Session], T]) -> T:
-        since = None
+        since, has_warned = time.monotonic(), False
         while True:
             try:
                 with begin() as session:
                     return work(session)
-            except OutageError as error:
-                if not self.keep_waiting() or (since and time.monotonic() - since > OUTAGE_SECONDS):
+            except (OutageError, ConflictError) as error:
+                waited, is_outage = time.monotonic() - since, isinstance(error, OutageError)
+                if waited >= (OUTAGE_SECONDS if self.keep_waiting() else 0 if is_outage else CONFLICT_SECONDS):
                     raise
-                if since is None:
-                    since = time.monotonic()
+                if not has_warned and self.keep_waiting() and (is_outage or waited > QUIET_SECONDS):
+                    has_warned = True
                     log.warning("Waiting for the %s", error)
-                time.sleep(RETRY_SECONDS)
+                time.sleep(0.5 if is_outage else 0.05)
 
-    def _migrate(self) -> None:
-        with self.reading() as session:
-            if (revision := _revision(session.connection())) == HEAD:
-                return
-            if self._sqlite:  # readers then never wait for a writer; the file remembers it
+    def _open(self, schema: str | None) -> None:
+        if schema is None and not self._create:
+            self._stand_in = self._upgraded(engine_in_memory())
+        elif schema and schema != HEAD and self.read_only:
+            log.warning("Reading a copy of %s, whose schema is older. `opfuzz migrate` spares that.", self.name)
+            self._stand_in = self._upgraded(self._copy(schema))
+        else:
+            if schema != HEAD:
+                self._upgraded(self._engine)
+            self._stand_in, schema = None, HEAD
+        self.schema = schema
+
+    def _upgraded(self, engine: Engine, to: str = HEAD) -> Engine:
+        def migrate(session: Session) -> None:
+            if is_sqlite(session):  # readers then never wait for a writer; the file remembers it
                 session.execute(text("PRAGMA journal_mode = WAL"))
-        from alembic import command
-        from alembic.config import Config
-        from alembic.util import CommandError
+                session.rollback()
+            with _transaction(session):
+                upgrade(session, self.name, to)
 
-        config = Config()
-        config.set_main_option("script_location", "storage:migrations")
-        with self.writing() as session:
-            config.attributes["connection"] = session.connection()
-            try:
-                command.upgrade(config, "head")
-            except CommandError:
-                raise UnavailableError(f"database {self.name} was written by a newer opfuzz. Upgrade opfuzz.") from None
-            if revision:
-                from storage.findings.evidence import derive_all
+        self._outlast(lambda: self._session(engine), migrate)
+        return engine
 
-                derive_all(session)
+    def _copy(self, schema: str) -> Engine:
+        from storage.copying import copy_rows
 
-
-def _revision(connection: Connection) -> str | None:
-    if not inspect(connection).has_table(VERSION_TABLE):
-        return None
-    return str(connection.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}")))
+        folder = self._closing.enter_context(tempfile.TemporaryDirectory(prefix="opfuzz-"))
+        copy = self._upgraded(make_engine(parse_url(f"{folder}/copy.db"), connections=5), schema)
+        self._closing.callback(copy.dispose)
+        with self._session(self._engine) as source, self._session(copy) as target, _transaction(target):
+            copy_rows(source.connection(), target.connection())
+        return copy
 
 
-def _configure_sqlite(connection: Any, _: Any) -> None:
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA mmap_size = 268435456")  # spares a system call for each page that a query scans
-    connection.execute("PRAGMA synchronous = NORMAL")  # with WAL, a killed process loses nothing
+@contextmanager
+def _transaction(session: Session) -> Iterator[None]:
+    with session.begin():
+        if is_sqlite(session):
+            session.execute(text("BEGIN IMMEDIATE"))
+        else:
+            session.info["epoch"] = session.scalar(BEGIN_WRITING)
+        yield

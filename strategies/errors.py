@@ -1,6 +1,8 @@
 """The errors that reach a user as one line."""
 
 import difflib
+import errno
+import os
 from collections.abc import Iterable
 
 
@@ -19,9 +21,23 @@ class NotFoundError(InputError):
 
 
 class UnavailableError(OpfuzzError):
-    """A target, the database or the broker cannot be used."""
+    """A target, the database or the broker cannot be used, or the machine has no room."""
 
     exit_code = 3
+
+
+def is_of_the_machine(error: Exception) -> bool:
+    """Whether it is a full disk or the like, which a traceback would not explain."""
+    return isinstance(error, OSError | MemoryError)
+
+
+def unexpected(error: Exception) -> str:
+    """The cause of an error that is no `OpfuzzError`."""
+    if not isinstance(error, OSError):
+        return "the machine is out of memory." if isinstance(error, MemoryError) else f"a fault in opfuzz: {error!r}"
+    if error.errno == errno.ENOSPC and not error.filename:  # such a file has no name
+        return f"{error.strerror}: free some in {os.environ.get('TMPDIR', '/tmp')}, or set TMPDIR to another folder."
+    return ": ".join(str(part) for part in (error.filename, error.strerror or error) if part) + "."
 
 
 def unknown(what: str, typed: str, known: Iterable[str], otherwise: str | None = None) -> InputError:

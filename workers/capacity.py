@@ -7,12 +7,19 @@ from contextlib import closing
 from fuzzer.execution.sandbox import Sandbox, physical_memory
 from fuzzer.targets.target import Target
 
-JOB_BYTES = 1 << 30  # a job with its two sandboxes
+JOB_BYTES = 1 << 30  # a job with its two sandboxes, or one more pair of them
+FEWEST_WARM_PAIRS = 4
 
 
-def default_jobs(big_bytes: int | None = None, threads: int = 1) -> int:
+def default_jobs(big_bytes: int | None = None, threads: int = 1, pairs: int = 1) -> int:
     """As many as the cores that this process may use can run at once, as far as memory allows."""
-    return max(1, min(len(os.sched_getaffinity(0)) // threads, physical_memory() // (JOB_BYTES + (big_bytes or 0))))
+    job_bytes = pairs * JOB_BYTES + (big_bytes or 0)
+    return max(1, min(len(os.sched_getaffinity(0)) // threads, physical_memory() // job_bytes))
+
+
+def warm_pairs(slots: int) -> int:
+    """How many each of a worker's slots may keep."""
+    return max(physical_memory() // (slots * JOB_BYTES), FEWEST_WARM_PAIRS)
 
 
 def devices_for(targets: Sequence[Target]) -> int:

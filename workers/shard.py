@@ -8,6 +8,7 @@ from functools import partial
 
 from msgspec import Struct
 
+from fuzzer.execution.changes import code_of
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
 from fuzzer.execution.trio import Trio
@@ -23,16 +24,17 @@ from fuzzer.search.fuzzing import fuzz
 from fuzzer.search.loop import Loop
 from fuzzer.search.regressions import replay_witnesses
 from fuzzer.search.schedule import seconds_allowed
+from fuzzer.search.styles import FANNED_OUT, styles_after
 from fuzzer.search.tally import Tally
 from storage.campaigns.shards import Shard
 from storage.database import Database
 from storage.findings import evidence
 from storage.recording.checks import ChunkRecorder
 from storage.recording.diffs import DiffRecorder, EffectRecorder
-from storage.recording.shards import ShardRecorder
+from storage.recording.shards import Briefing, ShardRecorder
 from storage.tables.campaigns import CampaignRow, ShardKind
 from strategies.catalogue import lookup
-from strategies.draw.focus import Focus
+from strategies.draw.focus import EVERYTHING, Focus
 from strategies.model.operator import Operator
 
 
@@ -58,22 +60,23 @@ def run_shard(
     if isinstance(pair, Trio):
         return _diff(shard, pair, database, should_stop)
     started, recorder = time.monotonic(), ShardRecorder(database, shard, pair.builds)
-    before, rules, campaign = recorder.support(), recorder.rules(), recorder.campaign()
+    if (briefing := recorder.briefing()).unsurveyed:
+        recorder.note_code(code_of(pair.sandboxes["subject"], briefing.unsurveyed))
 
     def known_of(op: Operator) -> KnownFindings:
-        return KnownFindings(op, recorder.known(op.name), recorder.record, rules)
+        return KnownFindings(op, recorder.known(op.name), recorder.record, briefing.rules)
 
-    loop = Loop(pair, known_of(lookup(shard.op)), before.copy(), campaign.ulps)
+    loop = Loop(pair, known_of(lookup(shard.op)), briefing.support.copy(), briefing.campaign.ulps)
     loop.known_of = known_of
 
     def finish() -> None:
-        recorder.finish(loop.tally, loop.support.since(before), time.monotonic() - started)
+        recorder.finish(loop.tally, loop.support.since(briefing.support), time.monotonic() - started)
 
     try:
         if shard.kind == ShardKind.RECHECK:
             _recheck(pair, recorder, loop.tally, should_stop)
         else:
-            _fuzz(shard, campaign, loop, recorder, should_stop)
+            _fuzz(shard, briefing, loop, recorder, should_stop)
     except Interrupted:
         finish()
         raise
@@ -82,22 +85,37 @@ def run_shard(
 
 
 def _fuzz(
-    shard: Shard, campaign: CampaignRow, loop: Loop, recorder: ShardRecorder, should_stop: Callable[[], bool]
+    shard: Shard, briefing: Briefing, loop: Loop, recorder: ShardRecorder, should_stop: Callable[[], bool]
 ) -> None:
+    campaign, seeds = briefing.campaign, briefing.seeds
     if campaign.big_bytes:
         BigFuzzer(loop, campaign.big_bytes).run(shard.seed, shard.cases, should_stop)
         return
     if campaign.focus or campaign.ulps is not None:  # its cases could not stand for a whole campaign's as witnesses
         enough = _has_had_enough(shard, campaign, loop.tally, should_stop)
-        fuzz(loop, shard.seed, shard.cases, enough, recorder.seeds(), Focus(tuple(campaign.focus)))
+        fuzz(loop, shard.seed, shard.cases, enough, seeds, Focus(tuple(campaign.focus)))
         return
-    before = recorder.testimony()
-    kept = before.witnesses if before.campaign == shard.campaign else replay_witnesses(loop, before, should_stop)
+    before, files = recorder.testimony(), loop.pair.builds["subject"].files
+    # On a new build the witnesses are a shard of their own, so those of all operators have run before much is drawn.
+    alone = before.files != files and not campaign.cases_budget
+    is_due = before.campaign != shard.campaign
+    kept = replay_witnesses(loop, before, should_stop, as_cases=alone) if is_due else before.witnesses
     if kept is None:
         return
     loop.witnesses = Witnesses(loop.op, kept)
-    fuzz(loop, shard.seed, shard.cases, _has_had_enough(shard, campaign, loop.tally, should_stop), recorder.seeds())
-    if (after := Testimony(shard.campaign, frozenset(loop.known.by_signature), tuple(loop.witnesses.kept))) != before:
+    if not loop.tally.cases:
+        enough = _has_had_enough(shard, campaign, loop.tally, should_stop)
+        fuzz(
+            loop,
+            shard.seed,
+            shard.cases,
+            enough,
+            seeds,
+            EVERYTHING,
+            FANNED_OUT if seeds else styles_after(briefing.cases),
+        )
+    after = Testimony(shard.campaign, frozenset(loop.known.by_signature), tuple(loop.witnesses.kept), files)
+    if after != before:
         recorder.keep(after)
 
 
@@ -111,8 +129,9 @@ def _has_had_enough(
 def _diff(shard: Shard, trio: Trio, database: Database, should_stop: Callable[[], bool]) -> ShardDone:
     started, op, recorder = time.monotonic(), lookup(shard.op), DiffRecorder(database, shard, trio.builds)
     recorder.store_builds()
-    before, rules, recorders, loops = recorder.support(), recorder.rules(), [], {}
-    campaign = recorder.campaign()
+    (campaign, cases, before, rules, _, unsurveyed), recorders, loops = recorder.briefing(), [], {}
+    if unsurveyed:
+        recorder.note_code(*(code_of(sandbox, unsurveyed) for sandbox in trio.sandboxes.values()))
     screen = Loop(trio, KnownFindings(op), before.copy(), campaign.ulps)
     for effect, pair in trio.by_effect.items():
         own = EffectRecorder(database, shard, effect, pair.builds, trio.builds["reference"], trio.builds["subject"])
@@ -126,7 +145,8 @@ def _diff(shard: Shard, trio: Trio, database: Database, should_stop: Callable[[]
 
     try:
         enough = _has_had_enough(shard, campaign, screen.tally, should_stop)
-        diff(screen, loops, shard.seed, shard.cases, enough, Focus(tuple(campaign.focus)))
+        corpus = [] if cases or campaign.cases_budget else recorder.corpus(trio.judge)
+        diff(screen, loops, shard.seed, shard.cases, enough, Focus(tuple(campaign.focus)), corpus)
     except Interrupted:
         finish()
         raise

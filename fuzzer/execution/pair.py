@@ -120,6 +120,14 @@ class Pair:
         """Whether the reference is the subject's eager mode. A fault that both have is then none of the subject's."""
         return self.backends[0].eager == self.backends[1].name
 
+    def allowance(self, effort: int) -> Callable[[], bool]:
+        """Says whether any of so much `Sandbox.effort`, counted from now, is left."""
+        limit = self._effort() + effort
+        return lambda: self._effort() < limit
+
+    def _effort(self) -> int:
+        return sum(sandbox.effort for sandbox in self.sandboxes.values())
+
     def narrowed(self, op: Operator, case: Case) -> Case:
         subject, reference = self.backends
         return reference.narrowed(op, subject.narrowed(op, case))

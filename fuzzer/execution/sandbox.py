@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import os
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -30,7 +31,7 @@ FUZZER = Path(__file__).parent.parent
 POISON, OTHER_POISON = 165, 60
 # The first use of each of a device's libraries loads its kernels.
 DEVICE_EXTRA_CPU_SECONDS, DEVICE_EXTRA_STALL_SECONDS = 2.0, 15.0
-MEMORY_FOLDER = "/dev/shm" if os.access("/dev/shm", os.W_OK) else None
+LEAST_FREE_BYTES = 8 << 20  # in TMPDIR. With less, a model that cannot be saved says nothing about the library.
 # A campaign's cases are smaller than this. A traced call may be a product of large matrices, and gets time for it.
 SMALL_BYTES, SECONDS_PER_BYTE = 1 << 17, 1e-6
 OUTPUT_BYTES = 32 << 20  # thousands of times what the inputs of a small case can account for
@@ -46,6 +47,13 @@ _CARRIER_NAMES = {dtype: carrier.name for dtype, carrier in CARRIER.items()}
 
 def physical_memory() -> int:
     return os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+
+
+def _kill_on_close(pipe: int, group: int) -> None:
+    """The kernel kills the group once the pipe's other end closes. That works in the middle of an import too."""
+    fcntl.fcntl(pipe, fcntl.F_SETOWN, -group)
+    fcntl.fcntl(pipe, fcntl.F_SETSIG, signal.SIGKILL)
+    fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)
 
 
 class Interrupted(BaseException):
@@ -89,6 +97,7 @@ class Sandbox:
         self.target, self._backend = target, target.backend
         self._shell_flags = {} if exactly else flags_of_the_shell(os.environ)
         self._run_in_child = 0  # cases
+        self.effort = 0  # the calls and tensors of all cases so far. Unlike their time, it is the same in every run.
         self._conditions = ROUTINE  # of the last batch
         self.interrupted = interrupted
         self._build: Build | None = None
@@ -100,6 +109,9 @@ class Sandbox:
         if self._backend.writes_files:
             folder = tempfile.TemporaryDirectory(prefix="opfuzz-", ignore_cleanup_errors=True)
             environment["TMPDIR"] = self._files.enter_context(folder)
+        lifeline, held = os.pipe()
+        for end in (lifeline, held):
+            self._files.callback(os.close, end)
         in_child = target.library.import_starts_devices and not target.on_cpu
         os.write(self._request, msgspec.json.encode({"greeting": self._backend.greeting(), "in_child": in_child}))
         try:
@@ -109,18 +121,21 @@ class Sandbox:
                 stdout=subprocess.PIPE,
                 stderr=self._log,
                 bufsize=0,
-                pass_fds=(self._request, self._outcomes),
+                pass_fds=(self._request, self._outcomes, lifeline),
                 env=environment,
                 start_new_session=True,  # Ctrl-C in the terminal must not look like a crash
             )
         except OSError as error:
             self._files.close()
             raise UnavailableError(f"target {target} cannot start: {error.strerror}.") from error
+        _kill_on_close(lifeline, self._server.pid)
 
     def ready(self) -> Build:
         """Waits until the framework is imported, and the device has started."""
         if self._build is None:
             reply = self._reply(self._backend.start_seconds)
+            if self._backend.writes_files:
+                self._refuse_a_full_disk()
             if "failed" in reply:
                 raise self._cannot(reply)
             self.flag_types: dict[str, str] = reply.get("flags", {})
@@ -186,12 +201,19 @@ class Sandbox:
     def collect(self) -> list[Outcome]:
         """The outcomes up to and including the first that ends the child or fills the batch. The rest have not run."""
         outcomes = self._collect()
+        self.effort += sum(1 + len(each.data) for each in self._submitted[: len(outcomes)])
+        if self._backend.writes_files and any(each.error for each in outcomes):
+            self._refuse_a_full_disk()
         if self._conditions.watched or not may_lack_room(self.target, outcomes[-1].error):
             return outcomes
         last, conditions = self._submitted[len(outcomes) - 1], self._conditions
         if wait_for_room(self.target, self._run_once) or outcomes[-1].status == "unprepared":
             outcomes[-1] = self._run_once(last, conditions)
         return outcomes
+
+    def _refuse_a_full_disk(self) -> None:
+        if shutil.disk_usage(folder := tempfile.gettempdir()).free < LEAST_FREE_BYTES:
+            raise UnavailableError(f"target {self.target} has no space left in {folder}. Free some, or set TMPDIR.")
 
     def _run_once(self, rendering: Rendering, conditions: Conditions = PATIENT) -> Outcome:
         self.submit([rendering], conditions)
@@ -243,8 +265,9 @@ class Sandbox:
         self._files.close()
 
     def _shared_file(self) -> int:
-        """A nameless file that is emptied for each batch. Appending makes every writer start over with it."""
-        descriptor = self._files.enter_context(tempfile.TemporaryFile(dir=MEMORY_FOLDER)).fileno()  # noqa: SIM115
+        """A file in memory that is emptied for each batch. Appending makes every writer start over with it."""
+        descriptor = os.memfd_create("opfuzz")  # needs no room in /dev/shm, of which a container has 64 MB
+        self._files.callback(os.close, descriptor)
         fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_APPEND)
         return descriptor
 

@@ -15,7 +15,7 @@ from fuzzer.oracle.arbitration import Presumption, presume_nothing
 from fuzzer.oracle.kinds import Effect
 from fuzzer.oracle.verdict import Side, Trial
 from fuzzer.targets.render import render
-from fuzzer.targets.target import Target
+from fuzzer.targets.target import Build, Target
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 
@@ -55,6 +55,10 @@ class Trio(Pair):
 
     def close(self) -> None:
         self._closing.close()
+
+    @property
+    def judge(self) -> Build:
+        return self._judge.ready()
 
     def restarts(self, count: int) -> Iterator["Trio"]:
         """The same builds in other fork servers, whose memory is laid out in other ways. They are kept for reuse."""

@@ -26,14 +26,24 @@ TryAll = Callable[[Failure, Sequence[Case]], Iterator[Trial]]
 ROUNDS, SLOW_ROUNDS = 8, 1  # of experiments; the second where a case takes as long as a hundred eager ones
 FAILURES = {"crash": 60, "hang": 10}  # each of these costs a process
 FAILURES_ON_A_DEVICE = 6  # where a process takes seconds to start
+MOST_EFFORT = 6000  # for the experiments on one finding, which is about two seconds
+TENSORS_AT_ONCE = 120
 
 
 def experiment_on(
     pair: Pair, op: Operator, failure: Failure, try_all: TryAll, rivals: Collection[Finding] = ()
 ) -> Experiment:
+    """Once its effort is spent, no further case shows anything."""
+    can_afford_more, at_once = pair.allowance(MOST_EFFORT), max(TENSORS_AT_ONCE // (len(failure.case.tensors) + 1), 1)
+
     def experiment(cases: Sequence[Case]) -> list[bool | None]:
-        trials = try_all(failure, [case for case in cases if pair.can_run(op, case)])
-        return [shows(op, failure, rivals, next(trials)) if pair.can_run(op, case) else None for case in cases]
+        places = [place for place, case in enumerate(cases) if pair.can_run(op, case)]
+        results: list[bool | None] = [None] * len(cases)
+        while places and can_afford_more():
+            chunk, places = places[:at_once], places[at_once:]
+            for place, trial in zip(chunk, try_all(failure, [cases[place] for place in chunk]), strict=True):
+                results[place] = shows(op, failure, rivals, trial)
+        return results
 
     return experiment
 
@@ -49,9 +59,10 @@ def with_conditions(
     if (failure.at_fault.died or failure.at_fault.sticky) and not finding.target(finding.side).on_cpu:
         failures = FAILURES_ON_A_DEVICE
     experiments = Experiments(op, finding.case, experiment, failures)
+    can_afford_more = pair.allowance(MOST_EFFORT)
     for trial in list(tried):
         experiments.note(trial.case, shows(op, failure, rivals, trial))
-    conditions = experiments.conditions(_rounds(pair))
+    conditions = experiments.conditions(_rounds(pair), can_afford_more)
     trigger = replace(
         finding.trigger,
         needs=tuple(phrases(conditions)),

@@ -33,6 +33,7 @@ class Testimony(Struct, frozen=True):
     campaign: int = 0
     open_findings: frozenset[str] = frozenset()  # the signatures of those that it knew
     witnesses: tuple[Witness, ...] = ()
+    files: str = ""  # the hash of the build on which they passed
 
     def including(self, others: Iterable[Witness]) -> "Testimony":
         """With those of another shard that add a mark."""
@@ -89,6 +90,8 @@ def _marks(op: Operator, trial: Trial, findings: Collection[Finding], *, only_in
     backward = bool(trial.subject.gradients) and "empty" not in keys
     if not only_in_triggers:
         yield from (f"{setting} {key}" for key in keys)
+        if trial.subject.status == "raised":
+            yield trial.subject.stable_error
         if backward:
             yield f"{dtype} backward"
             yield from (f"{category} backward {key}" for key in keys)

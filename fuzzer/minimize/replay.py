@@ -32,6 +32,8 @@ TRACED = Conditions(cpu_seconds=1.5, stall_seconds=1.0, fresh=True, trace=True)
 FIRST_CHUNK, LAST_CHUNK = 3, 24
 RECENT_TRIALS, RECENT_ELEMENTS = 80, 1024  # what minimizing has tried is evidence for the trigger too
 HEAP_REPEATS = 50  # calls of one case, by which its damage to the heap has nearly always killed the process
+# For minimizing one failure. Most take a twentieth of it, and a layer with dozens of weights would take minutes.
+MOST_EFFORT = 30_000
 
 
 class Replayer:
@@ -39,6 +41,7 @@ class Replayer:
         self.pair, self.op = pair, op
         self.near_misses: list[Trial] = []  # the variants that passed
         self.recent: deque[Trial] = deque(maxlen=RECENT_TRIALS)
+        self._can_afford_more = pair.allowance(MOST_EFFORT)
         subject = pair.backends[0]
         self._remembered: dict[bytes, Trial] | None = {} if subject.eager else None  # where each try takes a graph
         self._chunks = (FIRST_CHUNK, LAST_CHUNK)
@@ -83,7 +86,8 @@ class Replayer:
 
     def first_failing(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
         cases, (size, last) = filter(self.can_run, candidates), self._chunks
-        while chunk := list(islice(cases, size if failure.case.elements < BATCH_ELEMENTS // LAST_CHUNK else 1)):
+        is_large = failure.case.elements >= BATCH_ELEMENTS // LAST_CHUNK
+        while self._can_afford_more() and (chunk := list(islice(cases, 1 if is_large else size))):
             for trial in self.try_all(failure, chunk):
                 found = same_failure(failure, trial)
                 if found and trial.case.repeat > 1:  # the candidate before it may have done the damage

@@ -1,7 +1,8 @@
 """The search of a diff: both builds run every case, and those on which they differ go to a loop for each effect."""
 
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -13,9 +14,11 @@ from fuzzer.findings.finding import Finding
 from fuzzer.minimize.replay import HEAP_REPEATS, Replayer
 from fuzzer.oracle.effects import outcomes_differ
 from fuzzer.oracle.kinds import Effect
-from fuzzer.search.fuzzing import tried_batches, try_drawn, worth_running
+from fuzzer.oracle.verdict import Trial
+from fuzzer.search.fuzzing import DrawnCase, tried_batches, try_drawn, worth_running
 from fuzzer.search.loop import Loop
 from strategies.draw.focus import Focus
+from strategies.model.case import Case
 from strategies.model.operator import Operator
 
 # A read of stray memory can kill every second fork server. It then passes three restarts of both builds once in 64.
@@ -23,10 +26,17 @@ RESTARTS = 3
 
 
 def diff(
-    screen: Loop, loops: Mapping[Effect, Loop], seed: int, cases: int, should_stop: Callable[[], bool], focus: Focus
+    screen: Loop,
+    loops: Mapping[Effect, Loop],
+    seed: int,
+    cases: int,
+    should_stop: Callable[[], bool],
+    focus: Focus,
+    corpus: Sequence[Case] = (),
 ) -> None:
-    """`screen` is the loop of the trio itself, and counts the cases."""
-    for tried in tried_batches(screen, seed, cases, should_stop, focus=focus, followers=list(loops.values())):
+    """`screen` is the loop of the trio itself, and counts the cases. Those of the `corpus` go first."""
+    drawn_anew = tried_batches(screen, seed, cases, should_stop, focus=focus, followers=list(loops.values()))
+    for tried in chain(_replayed(screen, [case for case in corpus if focus.admits(case)]), drawn_anew):
         differing = [drawn for drawn, trial in tried if outcomes_differ(trial.subject, trial.reference)]
         for effect, loop in loops.items():
             # A regression also changes the cases that an older bug makes wrong, and would be listed twice.
@@ -35,6 +45,13 @@ def diff(
                 pending = pending[len(try_drawn(loop, pending)) :]
             screen.tally.minimizing += loop.tally.minimizing
             loop.tally.minimizing = 0
+
+
+def _replayed(screen: Loop, corpus: Sequence[Case]) -> Iterator[list[tuple[DrawnCase, Trial]]]:
+    pending = [DrawnCase(case) for case in corpus if is_valid(screen.op, case) and not case.recipe]
+    while pending := worth_running([screen], pending):
+        yield (tried := try_drawn(screen, pending))
+        pending = pending[len(tried) :]
 
 
 def is_the_changes_doing(trio: Trio, effect: Effect, op: Operator, finding: Finding) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
+from itertools import cycle, islice
 from random import Random
 from typing import NamedTuple
 
@@ -15,10 +15,12 @@ from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.loop import Loop
 from fuzzer.search.programs.batches import program_batches
 from fuzzer.search.sampling import cases_for, on_other_values, with_axes_of, with_long_axes
+from fuzzer.search.styles import FANNED_OUT, Style
 from fuzzer.triggers.facts import facts
 from strategies.draw.drawing import draw_sketches, shrink_sketch
 from strategies.draw.fanout import Filler, Variant
 from strategies.draw.focus import EVERYTHING, Focus
+from strategies.draw.shapes import LARGE
 from strategies.draw.sketch import Sketch
 from strategies.model.case import Case
 from strategies.model.program import ProgramKind
@@ -44,9 +46,10 @@ def fuzz(
     should_stop: Callable[[], bool] = lambda: False,
     seeds: Sequence[str] = (),
     focus: Focus = EVERYTHING,
+    styles: Sequence[Style] = FANNED_OUT,
 ) -> None:
     """Runs until the tally has `cases` cases. With `seeds`, lines of traced calls, the sketches come from those."""
-    for _ in tried_batches(loop, seed, cases, should_stop, seeds, focus):
+    for _ in tried_batches(loop, seed, cases, should_stop, seeds, focus, styles):
         pass
 
 
@@ -57,16 +60,18 @@ def tried_batches(
     should_stop: Callable[[], bool],
     seeds: Sequence[str] = (),
     focus: Focus = EVERYTHING,
+    styles: Sequence[Style] = FANNED_OUT,
     followers: Sequence[Loop] = (),
 ) -> Iterator[list[tuple[DrawnCase, Trial]]]:
     """Fuzzes, and gives each batch once it has run. It also skips the cases that one of the `followers` would."""
     op, tally = loop.op, loop.tally
     if isinstance(op, ProgramKind):
         batches: Iterator[list[DrawnCase]] = (
-            list(map(DrawnCase, each)) for each in program_batches(loop.pair, op, seed)
+            list(map(DrawnCase, each))
+            for each in program_batches(loop.pair, op, seed, longer=any(LARGE in each.favoured for each in styles))
         )
     else:
-        batches = _fanned_out(loop, seed, cases, seeds, focus)
+        batches = _fanned_out(loop, seed, cases, seeds, focus, styles)
     idle = 0
     while tally.cases < cases and idle < IDLE_BATCHES and not (loop.support.lacks_operator() or should_stop()):
         before, pending, more = tally.cases, next(batches), list[DrawnCase]()
@@ -82,31 +87,40 @@ def tried_batches(
         idle = idle + 1 if tally.cases == before else 0
 
 
-def _fanned_out(loop: Loop, seed: int, cases: int, seeds: Sequence[str], focus: Focus) -> Iterator[list[DrawnCase]]:
-    op, pair, subject, random = loop.op, loop.pair, loop.pair.backends[0], Random(f"{seed} {loop.op.name}")
+def _sketches(
+    loop: Loop, seed: int, seeds: Sequence[str], focus: Focus, favoured: tuple[str, ...]
+) -> Iterator[tuple[Sketch, bytes]]:
+    op, subject = loop.op, loop.pair.backends[0]
     mutated = ((sketch, b"") for sketch in seeded_sketches(list(seeds), seed))
-    sketches = focus.sketches(mutated if seeds else draw_sketches(op, seed, favoured=focus.words))
+    sketches = focus.sketches(mutated if seeds else draw_sketches(op, seed, favoured=favoured))
     if loop.alignment and op.results.accumulates:
-        sketches = with_long_axes(pair, op, sketches)
-    elif subject.vector_sizes:
-        sketches = with_axes_of(subject.vector_sizes, sketches)
+        return with_long_axes(loop.pair, op, sketches)
+    return with_axes_of(subject.vector_sizes, sketches) if subject.vector_sizes else sketches
 
-    def drawn(sketch: Sketch, entropy: bytes, variant: Variant, case: Case) -> DrawnCase:
+
+def _fanned_out(
+    loop: Loop, seed: int, cases: int, seeds: Sequence[str], focus: Focus, styles: Sequence[Style]
+) -> Iterator[list[DrawnCase]]:
+    op, pair, subject, random = loop.op, loop.pair, loop.pair.backends[0], Random(f"{seed} {loop.op.name}")
+    streams = [_sketches(loop, seed + n, seeds, focus, focus.words + each.favoured) for n, each in enumerate(styles)]
+
+    def drawn(style: Style, sketch: Sketch, entropy: bytes, variant: Variant, case: Case) -> DrawnCase:
         can_shrink = entropy and subject.calls_per_graph == 1  # each of its steps would take a graph
-        shrink = partial(_shrink_sketch, entropy, variant, focus.words) if can_shrink else None
+        shrink = partial(_shrink_sketch, entropy, variant, focus.words + style.favoured) if can_shrink else None
         if subject.values_per_graph == 1:
             return DrawnCase(case, shrink)
         return DrawnCase(
             case, shrink, lambda: list(filter(focus.admits, on_other_values(pair, op, sketch, variant, case)))
         )
 
-    while True:
+    turns = islice(cycle(zip(styles, streams, strict=True)), seed % len(styles), None)
+    for style, sketches in turns:
         gradients = "gradient" in focus.words or random.random() < subject.gradient_share
         unsupported = loop.support.unsupported() | focus.other_dtypes
         batch: list[DrawnCase] = []
         for sketch, entropy in islice(sketches, SKETCHES_PER_BATCH):
-            suited = cases_for(pair, op, sketch, unsupported, gradients=gradients)
-            batch += (drawn(sketch, entropy, variant, case) for variant, case in suited if focus.admits(case))
+            suited = cases_for(pair, op, sketch, unsupported, gradients=gradients, scattered=style.scattered)
+            batch += (drawn(style, sketch, entropy, variant, case) for variant, case in suited if focus.admits(case))
             if len(batch) >= min(cases - loop.tally.cases + SPARE_CASES, subject.cases_per_batch):
                 break
         yield batch

@@ -25,14 +25,21 @@ from strategies.model.operator import Operator
 RESTARTS = 6  # a read of stray memory can kill every second fork server
 
 
-def replay_witnesses(loop: Loop, testimony: Testimony, should_stop: Callable[[], bool]) -> list[Witness] | None:
-    """The witnesses to keep. None if it was stopped, which leaves them all to the next campaign."""
+def replay_witnesses(
+    loop: Loop, testimony: Testimony, should_stop: Callable[[], bool], *, as_cases: bool = False
+) -> list[Witness] | None:
+    """The witnesses to keep. None if it was stopped, which leaves them all to the next campaign.
+
+    With `as_cases`, the tally counts them.
+    """
     op, pair = loop.op, loop.pair
     due = [each for each in testimony.witnesses if is_valid(op, each.trial.case) and pair.can_run(op, each.trial.case)]
     kept, broken = [], []
     for witness, trial in zip(due, pair.try_all(op, [each.trial.case for each in due]), strict=True):
         if should_stop():
             return None
+        if as_cases:
+            loop.tally.note([trial])
         if verdicts := _regressed(op, trial, witness.trial):
             broken += [(witness, Failure(replace(trial, verdicts=verdicts), verdict)) for verdict in verdicts]
         elif can_testify(trial):

@@ -45,13 +45,19 @@ def with_axes_of(sizes: Sequence[int], drawn: Iterable[tuple[Sketch, bytes]]) ->
 
 
 def cases_for(
-    pair: Pair, op: Operator, sketch: Sketch, unsupported: Collection[str], *, gradients: bool = True
+    pair: Pair,
+    op: Operator,
+    sketch: Sketch,
+    unsupported: Collection[str],
+    *,
+    gradients: bool = True,
+    scattered: bool = False,
 ) -> list[tuple[Variant, Case]]:
     subject, reference = pair.backends
     if (most := subject.cases_per_sketch or reference.cases_per_sketch) is None:
         if isinstance(pair, Trio):
             return scatter(op, sketch, unsupported)
-        return [*fan_out(op, sketch, unsupported), *float8_cases(op, sketch, unsupported)]
+        return [*(scatter if scattered else fan_out)(op, sketch, unsupported), *float8_cases(op, sketch, unsupported)]
     if subject.usual_dtype:
         sketch = dataclasses.replace(sketch, dtypes=(subject.usual_dtype, *sketch.dtypes[:1]))
     random = Random(sketch.seed)

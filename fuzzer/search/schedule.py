@@ -8,7 +8,7 @@ what the one before it learned, so the findings depend neither on timing nor on 
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -28,6 +28,9 @@ OPERATORS_PER_KIND_OF_PROGRAM = 30
 # A gain halves while the time that the operator has had grows fourfold. That time counts only up to the limit, so
 # that old gains go on fading.
 FADING, REMEMBERED_SECONDS = 0.5, 600.0
+PAIR_SHARES = 20  # that a pair has before it yields anything
+HEAD_STARTS = (2.0, 0.5, 0.1)  # seconds
+MOST_FOR_HEAD_STARTS = 0.5  # of a campaign's time
 
 
 class Yield(NamedTuple):
@@ -51,15 +54,6 @@ def weight(op: str) -> int:
     return OPERATORS_PER_KIND_OF_PROGRAM if op.startswith(f"{FAMILY}.") else 1
 
 
-class Standing(NamedTuple):
-    """An operator that could get the next shard."""
-
-    op: str
-    recheck_due: bool
-    has_had: float  # rounds in a campaign with a number of cases, and otherwise seconds for each share
-    place: int  # in the first round
-
-
 def first_round(operators: Sequence[str], seed: int, gains: Mapping[str, float]) -> list[str]:
     """The most promising come first, and before them those that have never run. The seed orders equals."""
     return sorted(Random(seed).sample(operators, len(operators)), key=lambda op: -gains.get(op, math.inf))
@@ -71,13 +65,21 @@ def divided(cases: int, operators: int) -> list[int]:
     return [each + 1 if place < left_over else each for place in range(operators)]
 
 
-def neediest(candidates: Iterable[Standing], running: Mapping[str, int]) -> Standing:
-    """`running` counts each operator's unfinished shards, whose time is not known yet. Rechecks go before fuzzing."""
+def head_starts(depths: Mapping[str, int], campaign_seconds: float) -> dict[str, float]:
+    """Seconds for each operator whose code has changed, so many calls away from it."""
+    wanted = {op: HEAD_STARTS[depth] for op, depth in depths.items()}
+    scale = min(MOST_FOR_HEAD_STARTS * campaign_seconds / max(sum(wanted.values()), 1), 1)
+    return {op: seconds * scale for op, seconds in wanted.items()}
 
-    def urgency(each: Standing) -> tuple[int, bool, float, int]:
-        return running.get(each.op, 0), not each.recheck_due, each.has_had, each.place
 
-    return min(candidates, key=urgency)
+def has_had(spent: float, head_start: float, shares: float) -> float:
+    """An operator's seconds for each of its shares. They are below 0 until its head start is used up."""
+    return spent - head_start if spent < head_start else (spent - head_start) / shares
+
+
+def pair_has_had(spent: float, gain: float, shards: int) -> float:
+    """The same for a pair, from the sums over its operators. Each of its unfinished `shards` counts as a second."""
+    return (spent + shards) / (PAIR_SHARES + gain)
 
 
 def shard_seed(campaign_seed: int, rounds: int) -> int:

@@ -45,14 +45,14 @@ class Experiments:
             self._failing.append(case)
 
     @np.errstate(all="ignore")
-    def conditions(self, rounds: int) -> list[Condition]:
+    def conditions(self, rounds: int, can_afford_more: Callable[[], bool] = lambda: True) -> list[Condition]:
         self._bisect()
         retyped = (in_dtype(self._op, self._minimal, dtype) for dtype in dtypes_beside(self._minimal.dtype))
         self._run([*filter(self._op.can_spell, retyped), *neighbours(self._op, self._minimal)])
         conditions, offers, confirmed = learn(self._examples), self._offers(), 0
         waiting: list[tuple[Case, Measured]] = []
         for _ in range(rounds):
-            if confirmed >= CONFIRMING or self._failures <= 0:
+            if confirmed >= CONFIRMING or self._failures <= 0 or not can_afford_more():
                 break
             small = (
                 case for case in islice(offers, OFFERED) if case.elements <= MOST_ELEMENTS + 4 * self._minimal.elements

@@ -1,5 +1,6 @@
 """All that is known of one finding, for `show` and `export`."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -30,11 +31,20 @@ class Details:
     summary: FindingSummary
     finding: Finding
     history: list[Sighting]
-    op: Operator
+    installed_op: Operator | None  # None once the plugin that declared it is removed
     changes: list[Change]
     replays: list[Replayed]
     kin: list[FindingSummary]  # the rest of its group
     duplicates: list[FindingSummary]  # those that repeat it
+
+    @property
+    def op(self) -> Operator:
+        return self.require_its_operator()
+
+    def require_its_operator(self) -> Operator:
+        if self.installed_op is None:
+            raise InputError(f"finding {self.summary.id} is of {self.finding.op}, whose plugin is not installed.")
+        return self.installed_op
 
     @property
     def triaged_kin(self) -> list[FindingSummary]:
@@ -42,7 +52,10 @@ class Details:
         return [each for each in self.kin if each.status != "new"] if self.summary.status == "new" else []
 
     def source(self, side: Side) -> list[str]:
-        return self.finding.source(self.op, side)
+        if self.installed_op:
+            return self.finding.source(self.op, side)
+        stored = self.finding.call.splitlines() if side == "subject" else []
+        return stored or [f"# The plugin with {self.finding.op} is not installed, so this call cannot be shown."]
 
     def result(self, side: Side) -> str:
         return describe_outcome(self.finding.failure.trial.outcome(side))
@@ -109,9 +122,12 @@ def load_details(database: Database, finding_id: int) -> Details:
     arrays = [verdict.expected, verdict.tolerance]
     for outcome in (trial.subject, trial.reference):
         arrays += [*outcome.outputs, *outcome.afterwards, *(outcome.gradients or ())]
-    try:
+    op = None
+    with contextlib.suppress(InputError):
         op = lookup(finding.op)
-        validate(op, finding.case)
+    try:
+        if op:
+            validate(op, finding.case)
         for place in (finding.subject, finding.reference):
             parse_place(place)
         for array in filter(None, arrays):

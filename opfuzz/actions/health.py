@@ -10,7 +10,7 @@ from fuzzer.targets.registry import libraries_under_test
 from fuzzer.targets.target import Target
 from storage.campaigns.heartbeats import alive
 from storage.campaigns.status import campaign_statuses, latest_campaigns
-from storage.database import HEAD, Database
+from storage.database import Database
 from strategies.errors import InputError, OpfuzzError
 from strategies.text import counted, without_passwords
 from workers.service.interpreters import Interpreters
@@ -26,9 +26,11 @@ class Check(Struct, frozen=True):
 
 
 def check_database(url: str) -> Iterator[Check]:
-    with Database(url, create=False) as database:
+    with Database(url, read_only=True) as database:
         yield Check(
-            "database", True, f"{database.name}, " + (f"schema {HEAD}" if database.exists else "not created yet")
+            "database",
+            True,
+            f"{database.name}, " + (f"schema {database.schema}" if database.exists else "not created yet"),
         )
 
 
@@ -52,7 +54,7 @@ def check_a_webhook(url: str | None) -> Iterator[Check]:
 def check_processes(url: str, role: str, *, here: bool, required: bool) -> Iterator[Check]:
     """`role` is worker or beat. With `here`, only those on this host count."""
     check = "workers" if role == "worker" else role
-    with Database(url, create=False) as database, database.reading() as session:
+    with Database(url, read_only=True) as database, database.reading() as session:
         living = [
             each for each in alive(session) if each.role == role and (not here or each.host == socket.gethostname())
         ]

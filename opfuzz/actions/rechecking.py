@@ -21,7 +21,6 @@ from storage.findings import evidence, life
 from storage.findings.builds import stored_build
 from storage.findings.queries import FindingSummary
 from storage.recording.shards import record_replay
-from storage.tables.findings import FindingRow
 from strategies.errors import InputError, OpfuzzError
 
 
@@ -94,14 +93,20 @@ def _places(finding: FindingSummary) -> tuple[str, str]:
 
 def _recheck_one(database: Database, pair: Pair, found: FindingSummary) -> Rechecked:
     try:
-        finding = load_details(database, found.id).finding
+        finding = _replayable(database, found.id)
     except InputError as error:
         return _unproven(found, str(error))
-    others = database.read(evidence.of_the_same_operator, finding)
+    others = database.read(evidence.readable, finding.op, finding.subject, finding.reference)
     replayed = replaying.recheck(pair, finding, others)
     status, reason = database.write(record_replay, found.id, replayed, pair.builds)
     build = str(pair.builds[finding.side])
     return Rechecked(found.id, found.op, found.kind, found.title, replayed.result, found.status, status, build, reason)
+
+
+def _replayable(database: Database, number: int) -> Finding:
+    details = load_details(database, number)
+    details.require_its_operator()
+    return details.finding
 
 
 def _unproven(found: FindingSummary, reason: str) -> Rechecked:
@@ -112,7 +117,7 @@ def bisect(
     database: Database, ids: Sequence[int], subjects: Sequence[Target], references: Sequence[Target]
 ) -> list[Bisection]:
     """Tries every build of the side at fault, since a bug can come and go more than once. It changes no status."""
-    findings = {each: load_details(database, each).finding for each in ids}
+    findings = {each: _replayable(database, each) for each in ids}
     to_replay: dict[tuple[Target, Target], list[int]] = defaultdict(list)  # so that each pair starts once
     for number, finding in findings.items():
         for targets in _pairs_to_try(number, finding, {"subject": subjects, "reference": references}):
@@ -157,4 +162,4 @@ def _bisection(number: int, tried: list[Release]) -> Bisection:
 
 
 def _note(session: Session, finding: int, build: Build, stands: bool) -> None:
-    life.note_replay(session, session.get_one(FindingRow, finding), stored_build(session, build), stands)
+    life.note_replay(session, evidence.locked_finding(session, finding), stored_build(session, build), stands)

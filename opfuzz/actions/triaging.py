@@ -13,6 +13,7 @@ from storage.findings.queries import Filters, FindingSummary, checked_conditions
 from storage.findings.ranking import SETTLED
 from storage.tables.base import MAX_ID
 from storage.tables.findings import STATUSES, FindingRow
+from storage.tables.locks import lock
 from storage.tables.lookup import existing
 from strategies.errors import InputError
 
@@ -73,6 +74,7 @@ class Triage(NamedTuple):
 
     def apply(self, session: Session, choice: Choice, key: str | None = None) -> Triaged:
         """If one finding cannot be changed, none is."""
+        lock(session, "decisions", "")
         if earlier := decided_already(session, key):
             return Triaged(earlier, [])
         ruling, rows = self.ruling, choice.rows(session)

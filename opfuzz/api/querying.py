@@ -27,5 +27,5 @@ def findings(
 ) -> list[FindingSummary]:
     """The stored findings that pass every filter, oldest first, as `opfuzz findings --json` lists them."""
     filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group, side, family, assignee)
-    with Database(database_url(db), create=False) as database:
+    with Database(database_url(db), read_only=True) as database:
         return database.read(find, filters)

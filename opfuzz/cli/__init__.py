@@ -1,13 +1,15 @@
 """The command line. Each command imports what it needs when it runs, so that `--help` and queries answer quickly."""
 
+import contextlib
 import gc
 import os
 import sys
+import traceback
 from typing import Annotated
 
 import typer
 
-from opfuzz.cli.commands import campaign
+from opfuzz.cli.commands import campaign, db
 from opfuzz.cli.commands.check import check
 from opfuzz.cli.commands.diff import diff
 from opfuzz.cli.commands.doctor import doctor
@@ -24,7 +26,8 @@ from opfuzz.cli.commands.service import beat, migrate, worker
 from opfuzz.cli.commands.show import show
 from opfuzz.cli.commands.trace import trace
 from opfuzz.cli.commands.web import report, serve
-from strategies.errors import InputError, OpfuzzError
+from opfuzz.cli.streams import ClosedPipeError, guard_streams
+from strategies.errors import InputError, OpfuzzError, UnavailableError, is_of_the_machine, unexpected
 from strategies.text import printable, without_passwords
 
 app = typer.Typer(
@@ -56,6 +59,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(campaign.app, name="campaign")
+app.add_typer(db.app, name="db")
 
 
 @app.callback(invoke_without_command=True)
@@ -73,13 +77,23 @@ def overview(
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # starting its thread pool is a third of NumPy's import
     gc.set_threshold(200_000)  # imports make that many objects and no garbage; collecting them is a fifth of a query
+    guard_streams()
     try:
         code = app(prog_name="opfuzz", standalone_mode=False)
+        sys.stdout.flush()
         gc.freeze()
         sys.exit(code)
+    except ClosedPipeError as error:
+        sys.exit(error.exit_code)
     except OpfuzzError as error:
         cause, code = str(error), error.exit_code
     except typer.TyperException as error:
         cause, code = error.format_message(), InputError.exit_code
+    except Exception as error:
+        if not is_of_the_machine(error):
+            traceback.print_exc()
+        cause, code = unexpected(error), UnavailableError.exit_code
+    with contextlib.suppress(UnavailableError):
+        sys.stdout.flush()
     print(f"opfuzz: {printable(without_passwords(' '.join(cause.split())))}", file=sys.stderr)
     sys.exit(code)

@@ -16,7 +16,7 @@ def list_alignment(ops: list[str] | None, campaign: int | None, db: str | None, 
     from storage.database import Database
     from storage.reports.alignment import load_alignment
 
-    with Database(database_url(db), create=False) as database:
+    with Database(database_url(db), read_only=True) as database:
         tables = [table for table in database.read(load_alignment, campaign, ops) if table.lines]
     if json:
         print_json(

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from opfuzz.cli.ending import stop_on_signals
-from opfuzz.cli.output import write_file
+from opfuzz.formats.whole_files import write_file
 
 if TYPE_CHECKING:
     from opfuzz.formats.check_results import LineResult

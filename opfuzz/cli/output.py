@@ -4,7 +4,7 @@ import os
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -71,11 +71,3 @@ def refuse_unwritable(*paths: str | None, inputs: Sequence[str] = ()) -> None:
         is_input = os.path.realpath(path) in map(os.path.realpath, inputs)
         if not Path(path).absolute().parent.is_dir() or Path(path).is_dir() or is_input:
             raise InputError(f"cannot write {path}: it is a folder or an input, or its folder does not exist.")
-
-
-def write_file(path: str, parts: Iterable[bytes], advice: str = "") -> None:
-    try:
-        with Path(path).open("wb") as file:
-            file.writelines(parts)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}. {advice}") from None

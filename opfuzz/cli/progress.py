@@ -24,7 +24,8 @@ class ProgressDisplay:
         self._named_one = False
 
     def __enter__(self) -> Self:
-        self._print(f"Loading {' and '.join(map(str, self._plan.pairs[0]))} ...")
+        *others, last = dict.fromkeys(str(target) for pair in self._plan.pairs for target in pair)
+        self._print(f"Loading {', '.join(others) or last} and {last} ...")
         if self._console.is_terminal:
             self._live.start()
         return self
@@ -38,9 +39,9 @@ class ProgressDisplay:
             return
         if not self._announced:
             self._announced = True
-            what, builds = counted(len(plan.operators), "operator"), " against ".join(progress.builds)
+            what, builds = counted(len(plan.operators), "operator"), "; ".join(map(" against ".join, progress.builds))
             if plan.diff_reference:
-                head, base = progress.builds
+                [(head, base)] = progress.builds
                 self._print(f"Comparing the head, {head}, with the base, {base}: {what}, seed {plan.seed}.")
             elif plan.operators:
                 self._print(f"Fuzzing {builds}: {what}, seed {plan.seed}. Ctrl-C stops it.")

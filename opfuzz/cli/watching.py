@@ -39,9 +39,17 @@ def current_statuses(database: "Database", campaigns: list[int]) -> list["Campai
 
 def settle_now(database: "Database") -> None:
     """Ends the campaigns that are over, for when no worker or beat is left to do it."""
+    from storage.database import Database
+    from storage.schema import HEAD
     from workers.planning.dispatch import reclaim, settle
 
-    with contextlib.suppress(UnavailableError), database.writing() as session:  # the user may only have leave to read
+    if database.schema != HEAD:
+        return
+    with (
+        contextlib.suppress(UnavailableError),  # the user may only have leave to read
+        Database(database.url_with_password, migrate=False) as writable,
+        writable.writing() as session,
+    ):
         reclaim(session)
         settle(session)
 

@@ -42,7 +42,7 @@ def bug_report(details: Details) -> str:
 
 def prefilled_report(details: Details) -> tuple[str, str] | None:
     """The project at fault, and the address of a new report there. One that is too long loses its last sections."""
-    if not (repository := details.blamed.repository or details.blamed.library.repository):
+    if not (details.installed_op and (repository := details.blamed.repository or details.blamed.library.repository)):
         return None
     sections = bug_report(details).split("\n\n## ")[1:]
     while True:

@@ -25,6 +25,8 @@ KINDS_OF_FORM = ("dtype", "shape", "rejects", "accepts", "crash", "hang")  # as 
 
 
 def formats_of(details: Details) -> list[str]:
+    if not details.installed_op:
+        return ["json"]
     lacking = TEST_WRITERS.keys() - details.blamed.test_formats
     if details.op.name not in signatures():
         lacking.add("config")
@@ -32,13 +34,16 @@ def formats_of(details: Details) -> list[str]:
 
 
 def file_name(details: Details, format: str) -> str:
-    name = re.sub(r"\W", "_", f"finding_{details.summary.id}_{details.op.name}_{details.finding.kind}", flags=re.ASCII)
+    name = re.sub(
+        r"\W", "_", f"finding_{details.summary.id}_{details.finding.op}_{details.finding.kind}", flags=re.ASCII
+    )
     return ("test_" if format == "unittest" else "") + name + SUFFIXES[format]
 
 
 def exported(details: Details, format: str) -> str:
     if format == "json":
         return msgspec.json.format(msgspec.json.encode(details.as_json())).decode() + "\n"
+    op = details.require_its_operator()
     if format == "config" and details.finding.case.steps:
         raise InputError(f"finding {details.summary.id} is a program, and a line holds one call. Export a script.")
     if format == "config":
@@ -48,7 +53,7 @@ def exported(details: Details, format: str) -> str:
     if format in TEST_WRITERS and format not in formats_of(details):
         blamed = details.blamed.title or details.blamed.name
         raise InputError(f"finding {details.summary.id} blames {blamed}, which has no {format}. Export a script.")
-    return TEST_WRITERS.get(format, script)(details.op, details.finding, details.summary.id, details.last_build)
+    return TEST_WRITERS.get(format, script)(op, details.finding, details.summary.id, details.last_build)
 
 
 def group_as_one_test(members: Sequence[Details]) -> tuple[str, str]:

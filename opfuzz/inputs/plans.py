@@ -3,11 +3,13 @@
 import dataclasses
 import re
 import secrets
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from fuzzer.codegen.validate import MAX_ELEMENTS
 from fuzzer.targets.comparable import can_compare
-from fuzzer.targets.target import DEFAULT_SUBJECT, Target, parse_pair
+from fuzzer.targets.target import DEFAULT_SUBJECT, Target, parse_pair, parse_target
 from opfuzz.inputs.parsing import Names, parse_bytes, parse_choices, parse_duration, split_names, within
 from storage.campaigns.lifecycle import Plan
 from strategies.catalogue import select
@@ -70,6 +72,31 @@ def make_plan(
         focus=focus.words,
         ulps=parse_ulps(ulps),
     )
+
+
+def local_pairs(
+    subjects: str | Sequence[str] | None, references: str | Sequence[str] | None
+) -> list[tuple[Target, Target]]:
+    left, right = ([given] if isinstance(given, str) else given for given in (subjects, references))
+    return _parsed(_paired(left or [None], right or [None]), parse_target)
+
+
+def _paired(subjects: Sequence[str | None], references: Sequence[str | None]) -> list[tuple[str | None, str | None]]:
+    if len(set(subjects)) == 1 or len(set(references)) == 1:
+        return list(product(dict.fromkeys(subjects), dict.fromkeys(references)))
+    if len(subjects) != len(references):
+        raise InputError("give one --reference for all subjects, or one for each.")
+    return list(zip(subjects, references, strict=True))
+
+
+def _parsed(
+    given: Sequence[tuple[str | None, str | None]], parse: Callable[[str], Target]
+) -> list[tuple[Target, Target]]:
+    within(len(given), 1, MAX_PAIRS, "the number of pairs")
+    pairs = (
+        parse_pair(DEFAULT_SUBJECT if subject is None else subject, reference, parse) for subject, reference in given
+    )
+    return list(dict.fromkeys(pairs))
 
 
 def _why_none(operators: list[Operator], subject: Target, reference: Target) -> str:
@@ -136,11 +163,7 @@ class CampaignOptions:
         pairs = self.pairs or [(None, None)]
         left: list[str | None] = [*subjects] or [subject for subject, _ in pairs]
         right: list[str | None] = [*references] or [reference for _, reference in pairs]
-        if len(set(left)) == 1 or len(set(right)) == 1:
-            return [(subject, reference) for subject in dict.fromkeys(left) for reference in dict.fromkeys(right)]
-        if len(left) != len(right):
-            raise InputError("give one --reference for all subjects, or one for each.")
-        return list(zip(left, right, strict=True))
+        return _paired(left, right)
 
     def plan(self) -> Plan:
         from workers.digests.webhook import check_webhook
@@ -148,14 +171,9 @@ class CampaignOptions:
         if self.name is not None and not NAME.fullmatch(self.name):
             raise InputError(f"a campaign's name has 1 to 64 characters and is no number, unlike {self.name[:100]!r}.")
         given = [(None, None)] if self.pairs is None else self.pairs
-        within(len(given), 1, MAX_PAIRS, "the number of pairs")
-        pairs = [
-            parse_pair(subject or DEFAULT_SUBJECT, reference or None, parse_remote_target)
-            for subject, reference in given
-        ]
         plan = dataclasses.replace(
             make_plan(
-                list(dict.fromkeys(pairs)),
+                _parsed([(subject or None, reference or None) for subject, reference in given], parse_remote_target),
                 self.ops,
                 self.time,
                 self.cases,

@@ -1,5 +1,6 @@
 """Users' TOML files, as they really write them."""
 
+import re
 import tomllib
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
@@ -12,9 +13,17 @@ from strategies.errors import InputError, unknown
 T = TypeVar("T")
 Keys = Mapping[str, tuple[Any, str]]  # each with its type, and that type in words
 
+MOST_KEY_PARTS = 16  # tomllib's memory grows with their square
+_STRING_OR_COMMENT = re.compile(
+    r"""\"{3}(?:[^"\\]|\\[\s\S]?|"(?!""))*+"{0,5}|'{3}(?:[^']|'(?!''))*+'{0,5}|"(?:[^"\\\n]|\\.?)*+"?|'[^'\n]*+'?|#.*"""
+)
+_LONG_KEY = re.compile(rf"(?:\.[^.,=\n]*+){{{MOST_KEY_PARTS}}}")
+
 
 def read_toml(path: str, interpret: Callable[[dict[str, Any]], T]) -> T:
     def parsed(text: str) -> T:
+        if _LONG_KEY.search(_STRING_OR_COMMENT.sub("", text)):
+            raise InputError(f"it has a key of more than {MOST_KEY_PARTS} parts.")
         try:
             return interpret(tomllib.loads(text))
         except RecursionError:

@@ -46,7 +46,7 @@ def compare(details: Details) -> Comparison | None:
         read = failing_read(failure)
         what = f"Gradient of {read.variable}" if read.gradient else read.variable
     elif verdict.kind == "gradient":
-        inputs = list(details.op.differentiated(failure.case, integers=True))
+        inputs = list(details.op.differentiated(failure.case, integers=True)) if details.installed_op else []
         what = f"Gradient of {inputs[verdict.position]}" if 0 <= verdict.position < len(inputs) else "Gradient"
     return Comparison(what, [row(place) for place in shown], expected.size, len(wrong))
 

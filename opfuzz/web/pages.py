@@ -108,7 +108,8 @@ class Site:
     def finding(self, id: int, problem: str = "", typed: dict[str, str] | None = None) -> str:
         details = load_details(self.database, id)
         exports = [(each, file_name(details, each), exported(details, each)) for each in formats_of(details)]
-        about: dict[str, Any] = {"comparison": compare(details), "exports": exports, "lost": lost_in_a_line(details)}
+        about: dict[str, Any] = {"comparison": compare(details), "exports": exports}
+        about["lost"] = lost_in_a_line(details) if details.installed_op else []
         last = details.changes[-1].decision if details.changes else None
         about |= {"tracker": prefilled_report(details), "decision": last and self.database.read(load_decision, last)}
         return self.render("finding", details=details, problem=problem, typed=typed or {}, **about)

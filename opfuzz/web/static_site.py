@@ -7,6 +7,7 @@ from typing import Any
 
 from opfuzz.actions.details import load_details
 from opfuzz.formats.exports import SUFFIXES, exported
+from opfuzz.formats.whole_files import write_file
 from opfuzz.web.pages import Site
 from storage.database import Database
 from strategies.errors import InputError
@@ -31,7 +32,7 @@ def write_site(database: Database, folder: Path) -> int:
         folder.mkdir(parents=True, exist_ok=True)
         while waiting:
             name, target, arguments = waiting.pop()
-            (folder / name).write_text(_content(site, target, arguments), encoding="utf-8")
+            write_file(folder / name, [_content(site, target, arguments).encode()])
     except OSError as error:
         raise InputError(f"cannot write {error.filename or folder}: {error.strerror}.") from None
     return len(known)

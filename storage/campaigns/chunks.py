@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import msgspec
-from sqlalchemy import delete, insert, select, update
+from sqlalchemy import Select, delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from fuzzer.search.checks.lines import LINE_OUTCOMES, CheckedLine
@@ -43,9 +43,9 @@ def store_chunks(session: Session, campaign: int, chunks: Iterable[Chunk]) -> No
         session.execute(insert(ChunkRow).values(**row, **msgspec.structs.asdict(chunk)))
 
 
-def next_chunk(session: Session, campaign: int) -> ChunkRow | None:
-    unplanned = select(ChunkRow).filter_by(campaign_id=campaign, planned=False)
-    return session.scalar(unplanned.order_by(ChunkRow.number).limit(1))
+def unplanned_chunks(campaign: int) -> Select[ChunkRow]:
+    """The first of them."""
+    return select(ChunkRow).filter_by(campaign_id=campaign, planned=False).order_by(ChunkRow.number).limit(1)
 
 
 def seed_lines(session: Session, campaign: int, op: str) -> list[str]:

@@ -16,6 +16,7 @@ from storage.findings.life import RECHECKED
 from storage.tables.base import clock
 from storage.tables.campaigns import CampaignRow, PairRow, ShardRow, ShareRow
 from storage.tables.findings import FindingRow
+from storage.tables.locks import lock, locked_row
 from storage.tables.lookup import existing
 from strategies.errors import InputError
 
@@ -54,6 +55,7 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
     if plan.resumes is not None:
         reopen_check(session, plan.resumes, str(plan.pairs[0][0]), str(plan.pairs[0][1]), queues[0])
         return plan.resumes
+    lock(session, "campaign", *filter(None, [plan.name]))
     if plan.name and (other := session.scalar(select(CampaignRow.id).filter_by(name=plan.name, ended=None))):
         raise InputError(f"campaign {other} is named {plan.name!r} too, and has not ended.")
     now = clock(session)
@@ -89,7 +91,7 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
         order = schedule.first_round(plan.operators, plan.seed, remembered)
         budgets = schedule.divided(plan.cases, len(order)) if plan.cases else [None] * len(order)
         shares = [
-            {"op": op, "place": place, "recheck_due": op in due, "cases_left": cases}
+            {"op": op, "place": place, "recheck_due": op in due, "cases_left": cases, "gain": remembered.get(op, 0)}
             for place, (op, cases) in enumerate(zip(order, budgets, strict=True))
         ]
         if shares:
@@ -105,15 +107,13 @@ def has_had_turn(session: Session, name: str, turn: datetime) -> bool:
 
 def stop_campaign(session: Session, campaign: int) -> None:
     """Its running shards learn of it with their next heartbeat. It is closed when they are in."""
-    row = existing(session, CampaignRow, campaign)
-    if row.state == "running":
+    if row := locked_row(session, CampaignRow, id=existing(session, CampaignRow, campaign).id, state="running"):
         row.state, row.deadline = "stopped", clock(session)
 
 
 def close_campaign(session: Session, campaign: int, state: str) -> None:
     """A campaign that was stopped stays so, whatever `state` says."""
-    row = session.get_one(CampaignRow, campaign)
-    if row.ended is None:
+    if row := locked_row(session, CampaignRow, id=campaign, ended=None):
         session.execute(delete(ShardRow).filter_by(campaign_id=campaign).where(ShardRow.state != "aside"))
         row.state, row.ended = state if row.state == "running" else row.state, clock(session)
         row.webhook_due = row.ended if row.webhook else None

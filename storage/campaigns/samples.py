@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 from storage.campaigns.status import CampaignSummary, campaign_summary
 from storage.tables.base import clock
 from storage.tables.campaigns import CampaignRow, SampleRow
+from storage.tables.locks import try_lock
 
 # Samples thin out as a campaign ages: a night has some 300.
 SHORTEST_GAP, GAP_PER_AGE = 2.0, 0.02
@@ -23,7 +24,7 @@ def sample_if_due(session: Session, campaign: int) -> None:
     last = session.scalar(select(func.max(SampleRow.seconds)).filter_by(campaign_id=campaign)) or 0.0
     row = session.get_one(CampaignRow, campaign)
     age = ((row.ended or clock(session)) - row.started).total_seconds()
-    if age - last >= max(SHORTEST_GAP, last * GAP_PER_AGE):
+    if age - last >= max(SHORTEST_GAP, last * GAP_PER_AGE) and try_lock(session, "sample", campaign):
         now = campaign_summary(session, campaign)
         counts = {"cases": now.cases, "findings": now.findings, "new_findings": now.new_findings}
         session.add(SampleRow(campaign_id=campaign, seconds=now.seconds, **counts))

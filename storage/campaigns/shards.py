@@ -4,23 +4,28 @@ A message only names a shard. Whoever claims it here runs it, so a message that 
 """
 
 from msgspec import Struct
-from sqlalchemy import and_, bindparam, delete, select
+from sqlalchemy import and_, bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
 from storage.campaigns.heartbeats import Heartbeat, alive
-from storage.tables.base import clock
-from storage.tables.campaigns import CampaignRow, PairRow, ShardKind, ShardRow, ShareRow
+from storage.tables.base import clock, is_sqlite
+from storage.tables.campaigns import SHARD_NUMBERS, CampaignRow, PairRow, ShardKind, ShardRow, ShareRow
+from storage.tables.locks import locked_row, locking
 from strategies.text import printable
 
 TRIES = 3
 MAX_CAUSE = 500
 
+IS_PENDING = ShardRow.state != "aside"
+_IS_THE_ONE = and_(ShardRow.campaign_id == bindparam("campaign"), ShardRow.number == bindparam("shard"))
 _WITH_ITS_PLAN = (
-    select(ShardRow, PairRow, CampaignRow)
+    locking(select(ShardRow, PairRow, CampaignRow), ShardRow, skip_locked=True)
     .join(CampaignRow, CampaignRow.id == ShardRow.campaign_id)
     .join(PairRow, and_(PairRow.campaign_id == ShardRow.campaign_id, PairRow.number == ShardRow.pair))
-    .where(ShardRow.campaign_id == bindparam("campaign"), ShardRow.number == bindparam("number"))
+    .where(_IS_THE_ONE, CampaignRow.ended.is_(None))
 )
+_RENEW = update(ShardRow).where(_IS_THE_ONE, ShardRow.holder == bindparam("own"))
+_STATE_OF_ITS_CAMPAIGN = select(CampaignRow.state).join(ShardRow).where(_IS_THE_ONE)
 
 
 class Shard(Struct, frozen=True, tag=True):
@@ -51,8 +56,15 @@ class Claim(Struct, frozen=True):
     declined_by: list[str]
 
 
+def next_number(session: Session, campaign: CampaignRow) -> int:
+    if not is_sqlite(session):
+        return session.scalars(select(SHARD_NUMBERS.next_value())).one()
+    campaign.planned += 1
+    return campaign.planned
+
+
 def claim(session: Session, campaign: int, number: int, holder: Heartbeat) -> Claim | None:
-    found = session.execute(_WITH_ITS_PLAN, {"campaign": campaign, "number": number}).first()
+    found = session.execute(_WITH_ITS_PLAN, {"campaign": campaign, "shard": number}).first()
     if found is None:
         return None
     (row, pair, plan), now = found, clock(session)
@@ -68,10 +80,9 @@ def claim(session: Session, campaign: int, number: int, holder: Heartbeat) -> Cl
 
 def renew(session: Session, shard: Shard, holder: Heartbeat) -> bool:
     """Whether the shard is still wanted. One that was given up for lost may still be the first to finish."""
-    row = session.get(ShardRow, (shard.campaign, shard.number))
-    if row and row.holder == holder.id:
-        row.lease_until = clock(session) + holder.lease
-    return row is not None and session.get_one(CampaignRow, shard.campaign).state == "running"
+    key, connection = {"campaign": shard.campaign, "shard": shard.number}, session.connection()
+    connection.execute(_RENEW, key | {"own": holder.id, "lease_until": clock(session) + holder.lease})
+    return bool(connection.scalar(_STATE_OF_ITS_CAMPAIGN, key) == "running")
 
 
 def hand_back(session: Session, shard: Shard, holder: Heartbeat) -> None:
@@ -103,7 +114,7 @@ def decline(session: Session, shard: Shard, holder: Heartbeat, cause: str) -> No
     """This worker cannot start the targets. Once no worker on the queue can, the pair is abandoned."""
     if row := _held(session, shard, holder):
         _release(row)
-        pair = session.get_one(PairRow, (shard.campaign, shard.pair))
+        pair = _locked_pair(session, shard)
         pair.declined = pair.declined | {holder.name: pair.declined.get(holder.name, 0) + 1}
         pair.problem = printable(f"{holder.name}: {cause}")[:MAX_CAUSE]
         workers = {holder.name} | {each.name for each in alive(session) if pair.queue in each.queues}
@@ -112,15 +123,20 @@ def decline(session: Session, shard: Shard, holder: Heartbeat, cause: str) -> No
 
 def accept(session: Session, shard: Shard, holder: Heartbeat) -> None:
     """This worker has started the targets, so what it declined before no longer counts."""
-    pair = session.get_one(PairRow, (shard.campaign, shard.pair))
+    pair = _locked_pair(session, shard)
     pair.declined = {name: count for name, count in pair.declined.items() if name != holder.name}
     if not pair.declined:
         pair.problem = None
 
 
 def _held(session: Session, shard: Shard, holder: Heartbeat) -> ShardRow | None:
-    row = session.get(ShardRow, (shard.campaign, shard.number))
-    return row if row and row.holder == holder.id else None
+    return locked_row(session, ShardRow, campaign_id=shard.campaign, number=shard.number, holder=holder.id)
+
+
+def _locked_pair(session: Session, shard: Shard) -> PairRow:
+    return session.scalars(
+        locking(select(PairRow).filter_by(campaign_id=shard.campaign, number=shard.pair), PairRow)
+    ).one()
 
 
 def _release(row: ShardRow) -> None:

@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from fuzzer.findings.witnesses import Testimony
 from storage.findings.builds import is_older, newest
 from storage.tables.campaigns import BuildRow, WitnessesRow
+from storage.tables.locks import lock
 
 _decode = msgspec.msgpack.Decoder(Testimony).decode
 
@@ -24,6 +25,7 @@ def load_testimony(session: Session, key: Mapping[str, str], build: BuildRow) ->
 
 
 def store_testimony(session: Session, key: Mapping[str, str], build: BuildRow, testimony: Testimony) -> None:
+    lock(session, "witnesses", key["op"])
     if (stored := load_testimony(session, key, build)).campaign == testimony.campaign:  # by a shard beside this one
         testimony = testimony.including(stored.witnesses)
     row = _row(session, key, build) or WitnessesRow(**key)

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session, undefer
 
 from fuzzer.search.schedule import Yield
 from storage.tables.campaigns import YieldRow
+from storage.tables.locks import locking
 
 MOST_MARKS = 8192
 
@@ -16,7 +17,8 @@ def credit(
     session: Session, key: Mapping[str, str], seconds: float, findings: int, errors: set[int], combinations: set[int]
 ) -> Yield:
     """Adds a shard that made so many new `findings`, and met these marks. `key` has the two places and the operator."""
-    row = session.get(YieldRow, key, options=[undefer("*")]) or YieldRow(**key, gain=0.0, seconds=0.0, seen=b"")
+    stored = locking(select(YieldRow).filter_by(**key).options(undefer("*")), YieldRow)
+    row = session.scalar(stored) or YieldRow(**key, gain=0.0, seconds=0.0, seen=b"")
     session.add(row)
     seen = set(struct.unpack_from(f"<{len(row.seen) // 4}I", row.seen))
     errors, combinations = (marks - seen if len(seen) < MOST_MARKS else set() for marks in (errors, combinations))

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session, aliased, lazyload
 
 from storage.findings import life
 from storage.tables.findings import ChangeRow, DecisionRow, FindingRow
+from storage.tables.locks import lock, locking
 from storage.tables.lookup import existing
 from strategies.errors import InputError, NotFoundError
 
@@ -41,7 +42,7 @@ class Decision(Struct, frozen=True):
 
 def chosen_rows(session: Session, *conditions: ColumnElement[bool]) -> Sequence[FindingRow]:
     query = select(FindingRow).options(lazyload(FindingRow.evidence)).where(*conditions).order_by(FindingRow.id)
-    if len(rows := session.scalars(query.limit(MOST_AT_ONCE + 1)).all()) > MOST_AT_ONCE:
+    if len(rows := session.scalars(locking(query.limit(MOST_AT_ONCE + 1), FindingRow)).all()) > MOST_AT_ONCE:
         raise InputError(f"at most {MOST_AT_ONCE:,} findings can be triaged at once. Narrow the choice.")
     return rows
 
@@ -62,6 +63,7 @@ def decided_already(session: Session, key: str | None) -> Decision | None:
 
 def undo(session: Session, number: int | None) -> Decision:
     """By default the latest that stands. It leaves a finding that has changed since, and forgets its own changes."""
+    lock(session, "decisions", "")
     standing = select(func.max(DecisionRow.id)).where(DecisionRow.undone.is_(None), DecisionRow.findings > 0)
     if number is None and (number := session.scalar(standing)) is None:
         raise NotFoundError("there is no decision to undo.")
@@ -70,7 +72,7 @@ def undo(session: Session, number: int | None) -> Decision:
     later = aliased(ChangeRow)
     has_later = select(later.id).where(later.finding_id == ChangeRow.finding_id, later.id > ChangeRow.id).exists()
     last_changes = select(ChangeRow, FindingRow).join(FindingRow).where(ChangeRow.decision_id == number, ~has_later)
-    found = session.execute(last_changes.options(lazyload(FindingRow.evidence))).all()
+    found = session.execute(locking(last_changes.options(lazyload(FindingRow.evidence)), FindingRow)).all()
     if decision.findings and not found:
         raise InputError(f"each finding of decision {number} has changed since. Undo the later decision first.")
     for change, row in found:

@@ -14,6 +14,7 @@ from fuzzer.findings.finding import Finding
 from storage.findings.groups import join_group
 from storage.findings.owners import assign_by_default
 from storage.tables.findings import EvidenceRow, FindingRow
+from storage.tables.locks import lock, locking
 from strategies.catalogue import OPERATORS, lookup
 from strategies.errors import InputError
 from strategies.model.program import PROGRAMS
@@ -30,14 +31,29 @@ def load(row: FindingRow) -> Finding:
 
 def of_operator(op: str) -> Select[FindingRow]:
     """Those that a failure of the operator may repeat. All kinds of program count as one operator here."""
+    return select(FindingRow).where(FindingRow.op.in_(_counted_as_one(op)))
+
+
+def _counted_as_one(op: str) -> list[str]:
     kinds = [kind.name for kind in PROGRAMS]
-    return select(FindingRow).where(FindingRow.op.in_(kinds if op in kinds else [op]))
+    return kinds if op in kinds else [op]
 
 
-def of_the_same_operator(session: Session, finding: Finding) -> list[Finding]:
-    """On the same targets, and without those that are damaged."""
+def lock_operators(session: Session, *ops: str) -> None:
+    """Whoever adds to their findings, or changes the evidence of one, does this before reading any."""
+    lock(session, "findings", *(_counted_as_one(op)[0] for op in ops))
+
+
+def locked_finding(session: Session, number: int) -> FindingRow:
+    """With its evidence."""
+    lock_operators(session, *session.scalars(select(FindingRow.op).filter_by(id=number)))
+    return session.scalars(locking(select(FindingRow).filter_by(id=number), FindingRow)).one()
+
+
+def readable(session: Session, op: str, subject: str, reference: str) -> list[Finding]:
+    """The operator's findings on these places, without those that are damaged."""
     found = []
-    for row in session.scalars(of_operator(finding.op).filter_by(subject=finding.subject, reference=finding.reference)):
+    for row in session.scalars(of_operator(op).filter_by(subject=subject, reference=reference).order_by(FindingRow.id)):
         with contextlib.suppress(InputError):
             found.append(load(row))
     return found

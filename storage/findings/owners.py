@@ -10,6 +10,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
 from storage.tables.findings import FindingRow, OwnerRow
+from storage.tables.locks import lock
 
 
 class Owner(NamedTuple):
@@ -23,6 +24,7 @@ def owners(session: Session) -> list[Owner]:
 
 def replace_owners(session: Session, given: Sequence[Owner]) -> int:
     """Gives the number of findings whose assignee has changed."""
+    lock(session, "decisions", "")  # one may be assigning a finding by hand
     session.execute(delete(OwnerRow))
     session.add_all(OwnerRow(number=number, **owner._asdict()) for number, owner in enumerate(given))
     changed = [

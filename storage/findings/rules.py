@@ -11,6 +11,7 @@ from fuzzer.findings.intended import Rule, rules
 from storage.findings import evidence, life
 from storage.tables.campaigns import ShareRow
 from storage.tables.findings import FindingRow, RuleRow
+from storage.tables.locks import lock
 from strategies.errors import InputError
 
 
@@ -31,12 +32,14 @@ def users_rules(session: Session) -> list[Rule]:
 
 def replace_rules(session: Session, given: Sequence[Rule]) -> list[FindingRow]:
     """Applies them, and ours, to the stored findings, and gives those whose status has changed."""
+    lock(session, "rules", "")
     session.execute(delete(RuleRow))
     session.add_all(RuleRow(number=n, json=msgspec.json.encode(rule).decode()) for n, rule in enumerate(given))
     changed = []
     for row, finding in _candidates(session, [*given, *rules()]):
-        if (judged := finding.judged_by(given)) != finding:
-            evidence.store(session, row, judged)
+        if finding.judged_by(given) != finding:
+            finding = evidence.load(evidence.locked_finding(session, row.id))
+            evidence.store(session, row, judged := finding.judged_by(given))
             if life.follow_rule(session, row, finding.intended, judged.intended):
                 changed.append(row)
     return changed

@@ -1,8 +1,8 @@
-"""Alembic runs this, on the connection that `storage.database` hands it."""
+"""Alembic runs this, on the connection that `storage.schema` hands it."""
 
 from alembic import context
 
-from storage.database import VERSION_TABLE
+from storage.schema import VERSION_TABLE
 
 context.configure(connection=context.config.attributes["connection"], version_table=VERSION_TABLE, render_as_batch=True)
 context.run_migrations()

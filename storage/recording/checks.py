@@ -15,8 +15,9 @@ from fuzzer.search.tally import Tally
 from storage.campaigns.chunks import unpacked
 from storage.campaigns.samples import sample_if_due
 from storage.recording.shards import ShardRecorder, add_counts
-from storage.tables.campaigns import CampaignRow, ChunkRow, PairRow, ShareRow
+from storage.tables.campaigns import CampaignRow, ChunkRow, ShareRow
 from storage.tables.findings import FindingRow
+from storage.tables.locks import locking
 
 
 class Assignment(NamedTuple):
@@ -48,8 +49,7 @@ class ChunkRecorder(ShardRecorder):
         if (shard := self._shard_row(session)) is None:
             return
         session.delete(shard)
-        key, builds = {"campaign_id": shard.campaign_id, "pair": shard.pair}, self._build_ids(session)
-        session.execute(update(PairRow).filter_by(campaign_id=shard.campaign_id, number=shard.pair).values(builds))
+        key, builds = {"campaign_id": shard.campaign_id, "pair": shard.pair}, self._note_builds(session)
         results = {
             "results": zlib.compress(msgspec.json.encode(lines), 1),
             "outcomes": Counter(x.outcome for x in lines),
@@ -59,8 +59,8 @@ class ChunkRecorder(ShardRecorder):
         )
         stored = select(ShareRow).filter_by(**key).where(ShareRow.op.in_(counts)).options(undefer("*"))
         if new := counts.keys() - set(session.scalars(select(ShareRow.op).filter_by(**key))):
-            session.add_all(ShareRow(**key, op=op, place=0, recheck_due=False, cases_left=0) for op in new)
-        for share in session.scalars(stored):
+            session.add_all(ShareRow(**key, op=op, place=0, recheck_due=False, cases_left=0) for op in sorted(new))
+        for share in session.scalars(locking(stored.order_by(ShareRow.op), ShareRow)):
             add_counts(session, share, *counts[share.op])
         hits = sum((tally.hits for tally, _ in counts.values() if tally.hits), Counter[str]())
         self._add_hits(session, builds, hits - Counter(shard.counted))

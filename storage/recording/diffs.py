@@ -14,11 +14,13 @@ from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from fuzzer.targets.target import Build
 from storage.campaigns.shards import Shard
+from storage.campaigns.witnesses import load_testimony
 from storage.database import Database
 from storage.findings import evidence, life
-from storage.findings.builds import stored_build
+from storage.findings.builds import find_build, stored_build
 from storage.recording.shards import ShardRecorder, record_replay
 from storage.tables.findings import FindingRow, SightingRow
+from strategies.model.case import Case
 
 
 class EffectRecorder(ShardRecorder):
@@ -53,7 +55,7 @@ class EffectRecorder(ShardRecorder):
         return {signature: evidence.load(row) for signature, row in rows.items() if signature in self.signatures}
 
     def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
-        rows = self._rows(session, finding.op)
+        rows = self._locked_rows(session, finding.op)
         covering = self._covering(session, rows)
         while (signature := absorb(covering.values(), finding).signature) in rows and signature not in covering:
             finding = finding.signed_anew()
@@ -83,6 +85,18 @@ class DiffRecorder(ShardRecorder):
                 self._finish(session, tally, support, seconds)
 
         self._database.write(finish)
+
+    def corpus(self, reference: Build) -> list[Case]:
+        """The cases that nights on the base have kept: the minimal ones of their findings, and their witnesses."""
+        base = self._builds["reference"]
+        key = {"op": self._shard.op, "subject": base.place, "reference": reference.place}
+
+        def load(session: Session) -> list[Case]:
+            findings = evidence.readable(session, self._shard.op, base.place, reference.place)
+            witnesses = load_testimony(session, key, find_build(session, self._builds["subject"])).witnesses
+            return [*(each.case for each in findings), *(each.trial.case for each in witnesses)]
+
+        return self._database.read(load)
 
     def store_builds(self) -> None:
         """The base goes first, so that of two new builds with one version it counts as the older."""

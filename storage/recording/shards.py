@@ -1,21 +1,24 @@
 """What a shard writes. Findings go in as soon as they are named, and counts when it ends."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from sqlalchemy import and_, select, update
+from sqlalchemy import and_, bindparam, or_, select
 from sqlalchemy.orm import Session, lazyload, undefer
 
+from fuzzer.execution.changes import Code
 from fuzzer.findings.finding import Finding, absorb
 from fuzzer.findings.intended import Rule
 from fuzzer.findings.witnesses import Testimony
 from fuzzer.minimize.recheck import Replay
 from fuzzer.oracle.verdict import Side
-from fuzzer.search.schedule import weight
+from fuzzer.search.schedule import Yield, has_had, weight
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from fuzzer.targets.target import Build
 from storage.campaigns.chunks import seed_lines
+from storage.campaigns.head_starts import give_head_starts, last_code
 from storage.campaigns.lifecycle import rechecked_statuses
 from storage.campaigns.samples import sample_if_due
 from storage.campaigns.shards import Shard
@@ -27,15 +30,34 @@ from storage.findings.builds import find_build, stored_build
 from storage.findings.groups import leave_group
 from storage.findings.rules import users_rules
 from storage.tables.base import now
-from storage.tables.campaigns import CampaignRow, DistancesRow, PairRow, ShardKind, ShardRow, ShareRow
+from storage.tables.campaigns import BuildRow, CampaignRow, DistancesRow, PairRow, ShardKind, ShardRow, ShareRow
 from storage.tables.findings import FindingRow, SightingRow
+from storage.tables.locks import locked_row, locking, update_unless_locked
+
+_BRIEFING = (
+    select(
+        CampaignRow, PairRow.subject_build_id, ShareRow.cases, *(getattr(ShareRow, name) for name in vars(Support()))
+    )
+    .join(PairRow)
+    .join(ShareRow, and_(ShareRow.campaign_id == CampaignRow.id, ShareRow.pair == PairRow.number))
+    .where(CampaignRow.id == bindparam("campaign"), PairRow.number == bindparam("pair"), ShareRow.op == bindparam("op"))
+)
+
+
+class Briefing(NamedTuple):
+    campaign: CampaignRow
+    cases: int  # that the operator has had in it
+    support: Support  # what this campaign has learned of the operator's dtypes
+    rules: list[Rule]
+    seeds: list[str]
+    unsurveyed: Sequence[str]  # for a pair's first shard in a timed campaign: the operators whose code to look at
 
 
 def record_replay(
     session: Session, finding_id: int, replay: Replay, builds: Mapping[Side, Build], campaign: int | None = None
 ) -> tuple[str, str]:
     """Gives the finding's status afterwards and, if the replay proved nothing, the reason."""
-    row = session.get_one(FindingRow, finding_id)
+    row = evidence.locked_finding(session, finding_id)
     if replay.result == "unknown":
         return row.status, replay.reason
     stored = evidence.load(row)
@@ -88,10 +110,12 @@ class ShardRecorder:
         op = op or self._shard.op
         return self._database.read(lambda session: list(self._covering(session, self._rows(session, op)).values()))
 
-    def support(self) -> Support:
-        """What this campaign has learned of the operator's dtypes."""
-        query = select(*(getattr(ShareRow, name) for name in vars(Support()))).filter_by(**self._share)
-        return Support(*map(Counter, self._database.read(lambda session: session.execute(query).one())))
+    def briefing(self) -> Briefing:
+        return self._database.read(self._briefing)
+
+    def note_code(self, code: Code, base: Code | None = None) -> None:
+        """That of the subject, which is compared with that of the `base` or else of earlier builds."""
+        self._database.write(self._note_code, code, base)
 
     def testimony(self) -> Testimony:
         return self._database.read(
@@ -104,12 +128,6 @@ class ShardRecorder:
                 session, self._key, stored_build(session, self._builds["subject"]), testimony
             )
         )
-
-    def seeds(self) -> list[str]:
-        return self._database.read(seed_lines, self._shard.campaign, self._shard.op)
-
-    def campaign(self) -> CampaignRow:
-        return self._database.read(lambda session: session.get_one(CampaignRow, self._shard.campaign))
 
     def rules(self) -> list[Rule]:
         return self._database.read(users_rules)
@@ -130,8 +148,28 @@ class ShardRecorder:
         """Adds the counts, unless another run of this shard has."""
         self._database.write(self._finish, tally, support, seconds)
 
+    def _briefing(self, session: Session) -> Briefing:
+        key = {"campaign": self._shard.campaign, "pair": self._shard.pair, "op": self._shard.op}
+        campaign, build, cases, *counts = session.execute(_BRIEFING, key).one()
+        unsurveyed: Sequence[str] = ()
+        if build is None and not (campaign.cases_budget or campaign.big_bytes):
+            unsurveyed = session.scalars(select(ShareRow.op).filter_by(campaign_id=campaign.id, pair=key["pair"])).all()
+        seeds = seed_lines(session, campaign.id, self._shard.op)
+        return Briefing(campaign, cases, Support(*map(Counter, counts)), users_rules(session), seeds, unsurveyed)
+
+    def _note_code(self, session: Session, code: Code, base: Code | None) -> None:
+        pair = {"campaign_id": self._shard.campaign, "number": self._shard.pair}
+        if locked_row(session, PairRow, skip_locked=True, subject_build_id=None, **pair):  # or another slot does this
+            build = session.get_one(BuildRow, self._note_builds(session)["subject_build_id"])
+            before = last_code(session, build) if base is None else base
+            give_head_starts(
+                session, session.get_one(CampaignRow, self._shard.campaign), self._shard.pair, before, code
+            )
+            if base is None:  # what a diff has tried is still new to the next night
+                build.code = build.code | {op: list(digests) for op, digests in code.items()}
+
     def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
-        rows = self._rows(session, finding.op)
+        rows = self._locked_rows(session, finding.op)
         covering = self._covering(session, rows)
         finding = absorb(covering.values(), finding)
         row, earlier = rows.get(finding.signature), covering.get(finding.signature)
@@ -161,27 +199,33 @@ class ShardRecorder:
         if (shard := self._shard_row(session)) is None:
             return
         session.delete(shard)
-        builds = self._build_ids(session)
-        session.execute(update(PairRow).filter_by(campaign_id=shard.campaign_id, number=shard.pair).values(builds))
-        share = session.get_one(ShareRow, self._share, options=[undefer("*")])
+        builds = self._note_builds(session)
+        share = session.scalars(
+            locking(select(ShareRow).filter_by(**self._share).options(undefer("*")), ShareRow)
+        ).one()
         add_counts(session, share, tally, support)
         if self._shard.kind == ShardKind.FUZZ:
             spent = max(seconds - tally.minimizing, 0)
-            share.spent += spent
-            share.seconds = share.spent / self._shares_earned(session, tally, len(shard.counted), spent)
+            earned = self._earned(session, tally, len(shard.counted), spent)
+            share.spent, share.gain = share.spent + spent, earned.gain
+            share.seconds = has_had(share.spent, share.head_start, earned.shares * weight(share.op))
             if not tally.cases:  # the subject lacks the operator
                 share.cases_left = 0
         self._add_hits(session, builds, tally.hits - Counter(shard.counted))
         sample_if_due(session, shard.campaign_id)
 
-    def _shares_earned(self, session: Session, tally: Tally, findings: int, seconds: float) -> float:
+    def _earned(self, session: Session, tally: Tally, findings: int, seconds: float) -> Yield:
         if session.get_one(CampaignRow, self._shard.campaign).big_bytes:  # its yield says nothing of small cases
-            return 1
-        earned = credit(session, self._key, seconds, findings, tally.novelty.errors(), tally.novelty.combinations())
-        return earned.shares * weight(self._shard.op)
+            return Yield()
+        return credit(session, self._key, seconds, findings, tally.novelty.errors(), tally.novelty.combinations())
 
     def _shard_row(self, session: Session) -> ShardRow | None:
-        return session.get(ShardRow, (self._shard.campaign, self._shard.number))
+        return locked_row(session, ShardRow, campaign_id=self._shard.campaign, number=self._shard.number)
+
+    def _locked_rows(self, session: Session, op: str) -> dict[str, FindingRow]:
+        evidence.lock_operators(session, op)
+        rows = evidence.of_operator(op).filter_by(**self._places).order_by(FindingRow.id)
+        return {row.signature: row for row in session.scalars(locking(rows, FindingRow))}
 
     def _rows(self, session: Session, op: str) -> dict[str, FindingRow]:
         rows = session.scalars(evidence.of_operator(op).filter_by(**self._places).order_by(FindingRow.id))
@@ -199,15 +243,27 @@ class ShardRecorder:
     def _build_ids(self, session: Session) -> dict[str, int]:
         return {f"{side}_build_id": stored_build(session, build).id for side, build in self._builds.items()}
 
+    def _note_builds(self, session: Session) -> dict[str, int]:
+        """As those of the shard's pair. Gives their ids."""
+        builds = self._build_ids(session)
+        differ = or_(*(getattr(PairRow, name).is_distinct_from(number) for name, number in builds.items()))
+        own = PairRow.campaign_id == self._shard.campaign, PairRow.number == self._shard.pair
+        update_unless_locked(session, PairRow, builds, *own, differ)
+        return builds
+
     def _add_hits(self, session: Session, builds: Mapping[str, int], hits: Mapping[str, int], effect: str = "") -> None:
         """`hits` is by signature."""
         if not hits:
             return
         key = {"campaign_id": self._shard.campaign, **builds}
-        same = and_(SightingRow.finding_id == FindingRow.id, *(getattr(SightingRow, k) == v for k, v in key.items()))
-        query = select(FindingRow, SightingRow).outerjoin(SightingRow, same).where(FindingRow.signature.in_(hits))
-        for row, sighting in session.execute(query.options(lazyload(FindingRow.evidence))).all():
-            sighting = sighting or SightingRow(finding_id=row.id, **key, hits=0, effect=effect or self._effect)
+        met = select(FindingRow).where(FindingRow.signature.in_(hits)).options(lazyload(FindingRow.evidence))
+        rows = {row.id: row for row in session.scalars(locking(met.order_by(FindingRow.id), FindingRow))}
+        seen = session.scalars(select(SightingRow).filter_by(**key).where(SightingRow.finding_id.in_(rows)))
+        sightings = {each.finding_id: each for each in seen}
+        for row in rows.values():
+            sighting = sightings.get(row.id) or SightingRow(
+                finding_id=row.id, **key, hits=0, effect=effect or self._effect
+            )
             session.add(sighting)
             sighting.subject_environment = self._builds["subject"].environment
             sighting.reference_environment = self._builds["reference"].environment

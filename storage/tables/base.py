@@ -13,9 +13,13 @@ def now() -> datetime:
     return datetime.now(UTC)
 
 
+def is_sqlite(session: Session) -> bool:
+    return session.get_bind().dialect.name == "sqlite"
+
+
 def clock(session: Session) -> datetime:
     """The server's time. Leases and deadlines go by it, because the workers' clocks may differ."""
-    if session.get_bind().dialect.name == "sqlite":
+    if is_sqlite(session):
         return datetime.now(UTC)
     epoch = session.info.get("epoch") or session.scalars(select(func.extract("epoch", func.clock_timestamp()))).one()
     return datetime.fromtimestamp(float(epoch), UTC)

@@ -3,10 +3,12 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import BigInteger, Double, ForeignKey, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Sequence, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from storage.tables.base import Base, counter
+
+SHARD_NUMBERS = Sequence("shard_numbers")  # on PostgreSQL, where all slots would otherwise lock their campaign's row
 
 
 class ShardKind(StrEnum):
@@ -26,6 +28,8 @@ class BuildRow(Base):
     commit: Mapped[str]
     files: Mapped[str] = mapped_column(server_default="")  # their hash. Empty for a build last met before schema 0007.
     settings: Mapped[str] = mapped_column(server_default="")  # as they are written after the device
+    # By operator, of those that a campaign has run on it: see `fuzzer.execution.changes`.
+    code: Mapped[dict[str, list[int]]] = mapped_column(JSON, default=dict, server_default="{}", deferred=True)
 
     @property
     def place(self) -> str:
@@ -57,7 +61,7 @@ class CampaignRow(Base):
     ulps: Mapped[int | None] = mapped_column(BigInteger)  # the allowed distance, if it compares bit for bit
     jobs: Mapped[int | None]  # the most shards at once
     recheck: Mapped[bool]  # whether it replays the open findings; it always replays the fixed ones
-    planned: Mapped[int] = counter()  # shards so far
+    planned: Mapped[int] = counter()  # on SQLite, the number of its last shard
     scheduled: Mapped[datetime | None]  # the turn of its schedule
     started: Mapped[datetime]
     deadline: Mapped[datetime | None]
@@ -105,6 +109,8 @@ class ShareRow(Base):
     rounds: Mapped[int] = counter()
     spent: Mapped[float] = mapped_column(default=0.0, server_default="0")  # seconds, without minimizing what was new
     seconds: Mapped[float] = mapped_column(default=0.0)  # those, for each share of the time that it has earned
+    head_start: Mapped[float] = mapped_column(default=0.0, server_default="0")  # seconds that do not count there
+    gain: Mapped[float] = mapped_column(default=0.0, server_default="0")  # as in its row of `yields`
     cases: Mapped[int] = counter()
     compared: Mapped[int] = counter()
     valid: Mapped[int] = counter()

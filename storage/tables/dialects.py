@@ -7,21 +7,21 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Session
 from sqlalchemy.sql.compiler import SQLCompiler
 
-from storage.tables.base import SafeText
+from storage.tables.base import SafeText, is_sqlite
 
 JULIAN_EPOCH = 2440587.5  # the day of 1970-01-01
 
 
 def epoch_of(session: Session, moment: Any) -> ColumnElement[int]:
     """In whole seconds. SQL's own EXTRACT takes several times as long on either database."""
-    if session.get_bind().dialect.name == "sqlite":
+    if is_sqlite(session):
         return cast((func.julianday(moment) - JULIAN_EPOCH) * 86400, BigInteger)
     return cast(func.date_part("epoch", moment), BigInteger)
 
 
 def prepare_for_all_rows(session: Session) -> None:
     """For this transaction. PostgreSQL would otherwise sort them on disk, and take long to compile the query."""
-    if session.get_bind().dialect.name != "sqlite":
+    if not is_sqlite(session):
         session.execute(select(func.set_config("work_mem", "32MB", True), func.set_config("jit", "off", True)))
 
 

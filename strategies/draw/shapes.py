@@ -22,6 +22,9 @@ SIZES = (1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 4, 5)
 WIDE_SIZES = (17, 33, 257, 1025)
 # Most shapes stay within the first bound, since a bug rarely needs more. One with a wide axis gets the second.
 SMALL_ELEMENTS, WIDE_ELEMENTS = 96, 2100
+# What a search favours once it has exhausted the small and usual cases.
+LARGE, RARE = "large", "rare"
+LARGER_SIZES = (1, 2, 3, 4, 6, 7, 8, 9, 12, 16, 17, 24, 32, 33, 64, 65)
 TINY_RANKS, TINY_SIZES = (1, 1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 0), (1, 2, 2, 2, 3, 3, 3, 4)
 
 
@@ -34,7 +37,7 @@ def _integers(low: int, high: int) -> "SearchStrategy[int]":
 
 @dataclass(frozen=True)
 class Favouring:
-    """A `Draw` under which most shapes have these `traits` of a focus. Few sketches are then drawn in vain."""
+    """A `Draw` under which most sketches have these `traits`: those of a focus, `LARGE` or `RARE`."""
 
     draw: Draw
     traits: Collection[str]
@@ -75,11 +78,15 @@ def number(draw: Draw, low: int, high: int) -> int:
 
 
 def choice(draw: Draw, choices: Sequence[T]) -> T:
+    if favours(draw, RARE):  # a usual choice is listed several times
+        choices = [each for place, each in enumerate(choices) if each not in choices[:place]]
     return choices[number(draw, 0, len(choices) - 1)]
 
 
 def chance(draw: Draw, percent: int) -> bool:
     """True about `percent` times in 100. It shrinks to False."""
+    if favours(draw, RARE) and 0 < percent < 100:
+        percent = (percent + 50) // 2
     return number(draw, 0, 99) >= 100 - percent
 
 
@@ -90,7 +97,9 @@ def sample(draw: Draw, choices: Sequence[T], count: int) -> tuple[T, ...]:
 
 def size(draw: Draw) -> int:
     """One more dimension, such as the length of an index."""
-    return 0 if chance(draw, 25 if favours(draw, "empty") else 10) else choice(draw, SIZES)
+    if chance(draw, 25 if favours(draw, "empty") else 10):
+        return 0
+    return choice(draw, LARGER_SIZES if favours(draw, LARGE) else SIZES)
 
 
 def shape(draw: Draw, min_rank: int = 0, max_rank: int = MAX_RANK, wide: bool = True) -> Shape:
@@ -99,6 +108,11 @@ def shape(draw: Draw, min_rank: int = 0, max_rank: int = MAX_RANK, wide: bool = 
     if favours(draw, "0-d") and not min_rank and chance(draw, 60):
         return ()
     rank = choice(draw, [rank for rank in RANKS if min_rank <= rank <= max_rank])
+    if favours(draw, LARGE) and wide:
+        sizes = [choice(draw, LARGER_SIZES) for _ in range(rank)]
+        while math.prod(sizes) > WIDE_ELEMENTS:
+            sizes[sizes.index(max(sizes))] //= 2
+        return tuple(sizes)
     sizes = [choice(draw, SIZES) for _ in range(rank)]
     if rank:
         limit = SMALL_ELEMENTS

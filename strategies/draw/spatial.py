@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from strategies.draw.shapes import chance, choice, number
+from strategies.draw.shapes import LARGE, chance, choice, favours, number
 from strategies.model.case import Shape, Tensor
 from strategies.model.parameter_types import Args
 from strategies.model.parameters import Draw
@@ -27,12 +27,21 @@ def perhaps_a_batch(draw: Draw, percent: int) -> Shape:
 
 
 def channel_count(draw: Draw) -> int:
-    return 0 if chance(draw, 3) else 17 if chance(draw, 3) else choice(draw, (1, 1, 2, 2, 3, 4))
+    return (
+        0
+        if chance(draw, 3)
+        else 17
+        if chance(draw, 3)
+        else choice(draw, (1, 4, 6, 8, 16) if favours(draw, LARGE) else (1, 1, 2, 2, 3, 4))
+    )
 
 
 def extents(draw: Draw, least: Shape) -> Shape:
     """Spatial sizes of at least `least`, now and then with a wide last axis or an empty one."""
-    sizes = [max(each, 1) + number(draw, 0, (5, 4, 2)[len(least) - 1]) for each in least]
+    sizes = [
+        max(each, 1) + number(draw, 0, ((40, 14, 5) if favours(draw, LARGE) else (5, 4, 2))[len(least) - 1])
+        for each in least
+    ]
     if chance(draw, 4):
         sizes[-1] += 30
     if chance(draw, 3):

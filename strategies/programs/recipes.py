@@ -21,6 +21,7 @@ from strategies.programs.links import Link, Purpose, Repertoire, signature
 Move = Callable[[Builder], object]
 
 LENGTHS = (2, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 8, 9, 11)  # the last move may add one more call
+LONGER = (10, 12, 14, 17, 20)
 
 
 def call(builder: Builder, within: str = "") -> None:
@@ -193,11 +194,13 @@ RECIPES: dict[Operator, Recipe] = {
 }
 
 
-def draw_program(draw: Draw, kind: Operator, repertoire: Repertoire, *, gradients: bool = True) -> Case | None:
+def draw_program(
+    draw: Draw, kind: Operator, repertoire: Repertoire, lengths: tuple[int, ...] = LENGTHS, *, gradients: bool = True
+) -> Case | None:
     """None if the repertoire had too little for two calls."""
     recipe = RECIPES[kind]
     tracks = gradients and chance(draw, recipe.gradient_percent)
-    builder, length = Builder(draw, repertoire, tracks=tracks), choice(draw, LENGTHS)
+    builder, length = Builder(draw, repertoire, tracks=tracks), choice(draw, lengths)
     if (opening := _opening(builder, repertoire, tracks)) is None:
         return None
     builder.add(opening, {})

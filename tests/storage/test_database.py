@@ -9,8 +9,9 @@ from alembic.script import ScriptDirectory
 from msgspec.structs import replace
 from sqlalchemy import text
 
-from storage.database import HEAD, VERSION_TABLE, Database
+from storage.database import Database
 from storage.findings.queries import Filters, find
+from storage.schema import HEAD, VERSION_TABLE
 from storage.tables.base import Base
 from strategies.errors import UnavailableError
 from tests.commands import OPFUZZ

@@ -7,13 +7,14 @@ from typing import Any
 
 import httpx
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from storage.campaigns.digest import Digest, load_digest
 from storage.database import Database
 from storage.tables.base import clock
 from storage.tables.campaigns import CampaignRow
+from storage.tables.locks import locking
 from strategies.errors import InputError
 from strategies.text import printable
 from workers.digests.chats import Chat, chat_at
@@ -40,7 +41,7 @@ def check_webhook(url: str) -> str:
 
 
 def post_due_digests(database: Database) -> None:
-    while database.read(_next_due) and (taken := database.write(_take)):
+    while database.read(lambda session: session.scalar(_due(session))) and (taken := database.write(_take)):
         url, digest = taken
         error = post_digest(url, digest)
         if error:
@@ -48,13 +49,13 @@ def post_due_digests(database: Database) -> None:
         database.write(_note, digest.campaign, error)
 
 
-def _next_due(session: Session) -> CampaignRow | None:
-    return session.scalar(select(CampaignRow).where(CampaignRow.webhook_due <= clock(session)).limit(1))
+def _due(session: Session) -> Select[CampaignRow]:
+    return select(CampaignRow).where(CampaignRow.webhook_due <= clock(session)).limit(1)
 
 
 def _take(session: Session) -> tuple[str, Digest] | None:
     """Plans the next try before this one is made, in case this process dies in it."""
-    if (row := _next_due(session)) is None:
+    if (row := session.scalar(locking(_due(session), CampaignRow, skip_locked=True))) is None:
         return None
     url, last = row.webhook or "", row.webhook_tries >= len(PAUSES)
     row.webhook, row.webhook_due = (None, None) if last else (url, clock(session) + PAUSES[row.webhook_tries])

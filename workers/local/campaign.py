@@ -5,15 +5,19 @@ import os
 import select
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import msgspec
 from sqlalchemy.orm import Session
 
 from fuzzer.execution.sandbox import physical_memory
+from fuzzer.targets.settings import Settings
+from fuzzer.targets.target import Target
 from storage.campaigns import shards
 from storage.campaigns.heartbeats import LOCAL_QUEUE, Heartbeat
 from storage.campaigns.lifecycle import Plan, close_campaign, start_campaign
@@ -40,7 +44,7 @@ _decode_report = msgspec.json.Decoder(Report).decode
 @dataclass
 class Progress:
     campaign: int = 0
-    builds: tuple[str, ...] = ()  # empty while the frameworks load
+    builds: tuple[tuple[str, ...], ...] = ()  # of each pair; empty while the frameworks load
     seconds: float = 0.0
     cases: int = 0
     created: list[str] = field(default_factory=list)
@@ -48,7 +52,8 @@ class Progress:
 
 
 class Job:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Callable[[str], Setup]) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="opfuzz-", ignore_cleanup_errors=True)
         # -P keeps the working folder off the path, where a user's own `storage` or `workers` would shadow ours.
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "workers.local.job"],
@@ -63,7 +68,7 @@ class Job:
         self._orders, self._reports = self._process.stdin, self._process.stdout
         self.ready = False
         self.shard: Shard | None = None
-        self._send(setup)
+        self._send(setup(self._folder.name))
 
     def fileno(self) -> int:
         return self._reports.fileno()
@@ -86,6 +91,7 @@ class Job:
         self._process.kill()  # its sandboxes go when their pipes close
         self._process.wait()
         self._reports.close()
+        self._folder.cleanup()
 
     def _send(self, message: Setup | Shard) -> None:
         with contextlib.suppress(BrokenPipeError):  # `read` reports a job that has gone
@@ -93,27 +99,28 @@ class Job:
 
 
 class LocalCampaign:
-    """The campaign is stored, and its clock starts, when the first job has loaded both frameworks."""
+    """The campaign is stored, and its clock starts, when the first job has loaded all targets."""
 
     def __init__(self, plan: Plan, database: Database) -> None:
         self._plan, self._database = plan, database
-        targets = plan.targets_of(0)
+        pairs = list(map(plan.targets_of, range(len(plan.pairs))))
+        targets = [target for pair in pairs for target in pair]
         devices, threads = devices_for(targets), max(target.threads for target in targets)
-        jobs = plan.jobs or devices or default_jobs(plan.big_bytes, threads)
+        jobs = plan.jobs or devices or default_jobs(plan.big_bytes, threads, len(pairs))
         # With a number of cases, an operator's shards run one at a time.
-        jobs = min(jobs, len(plan.operators)) if plan.cases else jobs
+        jobs = min(jobs, len(plan.operators) * len(pairs)) if plan.cases else jobs
         if (plan.big_bytes or 0) * jobs > physical_memory():
             have = f"{physical_memory() / 2**30:.1f} GiB"
             raise InputError(f"--big is for each job, and this machine has {have} for {counted(jobs, 'job')}.")
         # With a job for each core, its three processes take turns there and keep their caches.
         cores = sorted(os.sched_getaffinity(0))
         pinned = len(cores) == jobs and not devices and threads == 1
-        url = database.url.render_as_string(hide_password=False)
         self._setups = [
-            Setup(
-                url,
-                tuple(each.on_device(number % max(devices, 1)) for each in targets),
-                cores[number] if pinned else None,
+            partial(
+                Setup,
+                database.url_with_password,
+                tuple(tuple(each.on_device(number % max(devices, 1)) for each in pair) for pair in pairs),
+                core=cores[number] if pinned else None,
             )
             for number in range(jobs)
         ]
@@ -201,17 +208,15 @@ class LocalCampaign:
     def _start(self, ready: Ready) -> None:
         plan = self._plan
         if plan.operators:  # a check is resumed with the targets as they were typed
-            subject, reference = (
-                msgspec.structs.replace(target, settings=settings)
-                for target, settings in zip(plan.pairs[0], ready.settings, strict=True)
-            )
-            plan = replace(plan, pairs=[(subject, reference)])
-        with self._database.writing() as session:
-            self._heartbeat.renew(session)
-            campaign = start_campaign(session, plan, list(self._heartbeat.queues))
+            plan = replace(plan, pairs=list(map(_with_settings, plan.pairs, ready.settings)))
+        campaign = self._database.write(self._store, plan)
         self._id, self._started, self.progress.builds = campaign, time.monotonic(), ready.builds
         self.progress.campaign = campaign
         self.progress.warnings += ready.warnings
+
+    def _store(self, session: Session, plan: Plan) -> int:
+        self._heartbeat.renew(session)
+        return start_campaign(session, plan, list(self._heartbeat.queues) * len(plan.pairs))
 
     def _replace(self, job: Job, cause: str) -> None:
         """One lost job must not end a night."""
@@ -227,3 +232,8 @@ class LocalCampaign:
     def _close(self, session: Session, state: str) -> None:
         close_campaign(session, self._id, state)
         self._heartbeat.end(session)
+
+
+def _with_settings(pair: tuple[Target, Target], settings: tuple[Settings, ...]) -> tuple[Target, Target]:
+    subject, reference = (msgspec.structs.replace(each, settings=own) for each, own in zip(pair, settings, strict=True))
+    return subject, reference

@@ -1,4 +1,4 @@
-"""A job: one process with a warm pair of sandboxes, which runs the shards that it reads from stdin.
+"""A job: one process with warm sandboxes for each pair, which runs the shards that it reads from stdin.
 
 The end of stdin is the order to stop. So a job ends when its campaign does, even if that was killed outright.
 """
@@ -6,6 +6,7 @@ The end of stdin is the order to stop. So a job ends when its campaign does, eve
 import contextlib
 import os
 import queue
+import shutil
 import sys
 import tempfile
 import threading
@@ -15,12 +16,13 @@ import traceback
 import msgspec
 from hypothesis.configuration import set_hypothesis_home_dir
 
+from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
 from fuzzer.execution.selftest import ignores_autocast
 from fuzzer.execution.trio import start_pair
 from storage.campaigns.shards import Shard
 from storage.database import Database
-from strategies.errors import InputError, OpfuzzError
+from strategies.errors import InputError, OpfuzzError, is_of_the_machine, unexpected
 from workers.local.messages import Failed, Ready, Report, Setup
 from workers.shard import run_shard, tune_garbage_collector
 
@@ -55,36 +57,46 @@ def report(message: Report) -> None:
         raise Interrupted from None
 
 
-def serve(orders: Orders) -> None:
-    if not (first := orders.lines.get()):
-        return
-    setup = msgspec.json.decode(first, type=Setup)
+def serve(setup: Setup, orders: Orders) -> None:
     if setup.core is not None:
         os.sched_setaffinity(0, {setup.core})
-    with (
-        Database(setup.database, connections=1) as database,
-        start_pair(setup.targets, orders.grace_is_over) as pair,
-    ):
+    with contextlib.ExitStack() as stack:
+        database = stack.enter_context(Database(setup.database, migrate=False, connections=1))
         database.keep_waiting = lambda: not orders.grace_is_over()
+        pairs = [stack.enter_context(start_pair(targets, orders.grace_is_over)) for targets in setup.pairs]
         tune_garbage_collector()
-        idle = (each.ready() for each in pair.sandboxes.values() if ignores_autocast(each))
-        warnings = tuple(f"autocast has no effect on {build}: a product of float32s stays float32." for build in idle)
-        settings = tuple(target.settings for target in pair.targets.values())
-        report(Ready(tuple(map(str, pair.builds.values())), settings, warnings))
+        report(_ready(pairs))
         for line in iter(orders.lines.get, b""):
-            report(run_shard(msgspec.json.decode(line, type=Shard), pair, database, orders.ended, is_local=True))
+            shard = msgspec.json.decode(line, type=Shard)
+            report(run_shard(shard, pairs[shard.pair], database, orders.ended, is_local=True))
+
+
+def _ready(pairs: list[Pair]) -> Ready:
+    idle = dict.fromkeys(str(box.ready()) for pair in pairs for box in pair.sandboxes.values() if ignores_autocast(box))
+    return Ready(
+        tuple(tuple(map(str, pair.builds.values())) for pair in pairs),
+        tuple(tuple(target.settings for target in pair.targets.values()) for pair in pairs),
+        tuple(f"autocast has no effect on {build}: a product of float32s stays float32." for build in idle),
+    )
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory(prefix="opfuzz-") as folder:
-        set_hypothesis_home_dir(folder)  # or it writes .hypothesis/ wherever the user happens to be
-        try:
-            serve(Orders())
-        except OpfuzzError as error:
-            report(Failed(str(error), isinstance(error, InputError)))
-        except Exception as error:
+    orders = Orders()
+    if not (first := orders.lines.get()):
+        return
+    setup = msgspec.json.decode(first, type=Setup)
+    tempfile.tempdir = setup.folder
+    set_hypothesis_home_dir(setup.folder)  # or it writes .hypothesis/ wherever the user happens to be
+    try:
+        serve(setup, orders)
+    except OpfuzzError as error:
+        report(Failed(str(error), isinstance(error, InputError)))
+    except Exception as error:
+        if not is_of_the_machine(error):
             traceback.print_exc()
-            report(Failed(f"a fault in opfuzz: {error!r}"))
+        report(Failed(unexpected(error)))
+    finally:
+        shutil.rmtree(setup.folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

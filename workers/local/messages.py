@@ -9,13 +9,16 @@ from workers.shard import ShardDone
 
 class Setup(Struct, frozen=True, tag=True):
     database: str
-    targets: tuple[Target, ...]  # see `Plan.targets_of`
+    pairs: tuple[tuple[Target, ...], ...]  # see `Plan.targets_of`
+    folder: str  # for its temporary files. Both processes remove it, since either may be killed.
     core: int | None = None  # to stay on, with its sandboxes
 
 
 class Ready(Struct, frozen=True, tag=True):
-    builds: tuple[str, ...]
-    settings: tuple[Settings, ...]  # of the pair's two targets, with the flags of the shell
+    """Each for all pairs, and for their two sides."""
+
+    builds: tuple[tuple[str, ...], ...]
+    settings: tuple[tuple[Settings, ...], ...]  # with the flags of the shell
     warnings: tuple[str, ...]
 
 

@@ -1,24 +1,26 @@
 """Moves all campaigns on: takes back lost shards, ends what is over, and plans a shard for each free slot.
 
-No process is in charge. Any worker or beat does this, in one transaction, from what the database holds. So a campaign
-needs nothing from the broker's memory, and goes on as long as any of them lives.
+No process is in charge. Any worker or beat does this, from what the database holds. So a campaign needs nothing from
+the broker's memory, and goes on as long as any of them lives. None of this waits for a row that another one has locked.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import and_, func, or_, select
 from sqlalchemy.orm import Session
 
-from storage.campaigns.chunks import next_chunk
-from storage.campaigns.heartbeats import LOCAL_QUEUE, alive
+from storage.campaigns.chunks import unplanned_chunks
+from storage.campaigns.heartbeats import LOCAL_QUEUE, count_slots, forget_the_silent, has_an_idle_slot
 from storage.campaigns.lifecycle import close_campaign
-from storage.campaigns.shards import count_failure
+from storage.campaigns.shards import IS_PENDING, count_failure
 from storage.tables.base import clock
-from storage.tables.campaigns import CampaignRow, HeartbeatRow, PairRow, ShardRow, ShareRow
-from workers.planning.planner import HAS_WORK, pending_shards, plan_shard
+from storage.tables.campaigns import CampaignRow, PairRow, ShardRow, ShareRow
+from storage.tables.locks import locked_row, locking, try_lock, update_unless_locked
+from workers.planning.planner import HAS_WORK, plan_shard
 
 RESEND_AFTER = timedelta(seconds=3)
 OVERTIME = timedelta(seconds=60)  # for which a campaign that is over waits for its running shards
@@ -30,6 +32,17 @@ _OPEN_PAIRS = (
     .order_by(CampaignRow.id, PairRow.number)
 )
 _IS_LOCAL = PairRow.queue.startswith(LOCAL_QUEUE)
+_OPEN_PAIRS_OF_WORKERS = _OPEN_PAIRS.where(~_IS_LOCAL)
+_PENDING_BY_PAIR = (
+    select(ShardRow.campaign_id, ShardRow.pair, func.count())
+    .where(IS_PENDING)
+    .group_by(ShardRow.campaign_id, ShardRow.pair)
+)
+_WAITING_OR_FAILED = (
+    select(ShardRow)
+    .where(IS_PENDING, or_(ShardRow.state == "waiting", ShardRow.failures > 0))
+    .order_by(ShardRow.campaign_id, ShardRow.number)
+)
 
 
 class Message(NamedTuple):
@@ -40,92 +53,132 @@ class Message(NamedTuple):
 
 @dataclass
 class Lane:
-    """A pair that is to get more shards."""
+    """The pairs of one campaign on one queue, which are to get more shards."""
 
     campaign: CampaignRow
-    pair: PairRow
-    pending: list[ShardRow]
+    queue: str
+    pairs: list[int]
+    pending: int  # shards
+    last_planned: datetime
+
+    def has(self, shard: ShardRow) -> bool:
+        return shard.campaign_id == self.campaign.id and shard.pair in self.pairs
 
 
-def dispatch(session: Session) -> list[Message]:
-    """Gives the messages to send once the transaction is through."""
-    lanes, now = settle(session), clock(session)
-    slots = [each for each in alive(session) if each.role == "worker"] if lanes else []
-    holders = {shard.holder for lane in lanes for shard in lane.pending}
-    messages = []
-    for queue in sorted({lane.pair.queue for lane in lanes}):
-        if not (serving := [slot for slot in slots if queue in slot.queues]):
-            continue
-        sharing = [lane for lane in lanes if lane.pair.queue == queue]
-        _fill(session, now, sharing, lanes, len(serving))
-        # A slot that stays idle while a shard waits shows that the message was lost.
-        lost_before = now - RESEND_AFTER if any(slot.id not in holders for slot in serving) else None
-        for shard in _admitted(sharing):
-            if shard.state == "waiting" and (shard.sent is None or (lost_before and shard.sent < lost_before)):
-                shard.sent = now
-                messages.append(Message(queue, shard.campaign_id, shard.number))
+def dispatch(session: Session, most: int | None = None) -> list[Message]:
+    """Gives the messages to send once the transaction is through.
+
+    A slot that has ended a shard plans at `most` one. Filling all free slots is left to one process at a time.
+    """
+    if most is None and not try_lock(session, "dispatch"):
+        return []
+    lanes, messages = settle(session), []
+    unsettled = session.scalars(_WAITING_OR_FAILED).all() if lanes else []
+    for queue in sorted({lane.queue for lane in lanes}):
+        if slots := count_slots(session, queue):
+            sharing = [lane for lane in lanes if lane.queue == queue]
+            own = [shard for shard in unsettled if any(lane.has(shard) for lane in sharing)]
+            admitted = _admitted(own)
+            free = slots - sum(lane.pending for lane in sharing) + len(own) - len(admitted)
+            sent = [*_take_due(session, queue, admitted), *_fill(session, sharing, min(free, most or free))]
+            messages += [Message(queue, shard.campaign_id, shard.number) for shard in sent]
     return messages
 
 
 def reclaim(session: Session) -> None:
     """Takes silence for death. Shards whose lease has run out wait again, and a local run that was killed is closed."""
-    now = clock(session)
-    session.execute(delete(HeartbeatRow).where(HeartbeatRow.alive_until <= now))
-    for shard in session.scalars(select(ShardRow).filter_by(state="running").where(ShardRow.lease_until <= now)).all():
+    forget_the_silent(session)
+    lost = select(ShardRow).filter_by(state="running").where(ShardRow.lease_until <= clock(session))
+    for shard in session.scalars(locking(lost, ShardRow, skip_locked=True)).all():
         count_failure(session, shard, "the worker that took it died or fell silent")
-    served = {queue for each in alive(session) for queue in each.queues}
     for campaign, pair in session.execute(_OPEN_PAIRS.where(_IS_LOCAL)).all():
-        if pair.queue not in served:
-            close_campaign(session, campaign.id, "stopped")
+        if not count_slots(session, pair.queue):
+            _close(session, campaign, "stopped")
 
 
 def settle(session: Session) -> list[Lane]:
     """Closes the workers' campaigns that are over, and gives the lanes of the others. A local run closes itself."""
-    pairs: dict[CampaignRow, list[PairRow]] = {}
-    for campaign, pair in session.execute(_OPEN_PAIRS.where(~_IS_LOCAL)):
-        pairs.setdefault(campaign, []).append(pair)
+    pairs: dict[CampaignRow, dict[str, list[PairRow]]] = {}
+    for campaign, pair in session.execute(_OPEN_PAIRS_OF_WORKERS):
+        by_queue = pairs.setdefault(campaign, defaultdict(list))
+        if not pair.abandoned:
+            by_queue[pair.queue].append(pair)
+    pending = {(campaign, pair): count for campaign, pair, count in session.execute(_PENDING_BY_PAIR)} if pairs else {}
+
+    def lane(campaign: CampaignRow, queue: str, own: Sequence[PairRow]) -> Lane:
+        shards = sum(pending.get((campaign.id, pair.number), 0) for pair in own)
+        return Lane(campaign, queue, [pair.number for pair in own], shards, max(pair.last_planned for pair in own))
+
+    lanes = {campaign: [lane(campaign, *each) for each in pairs[campaign].items()] for campaign in pairs}
+    return [each for campaign, own in lanes.items() if _goes_on(session, campaign, own) for each in own]
+
+
+def _goes_on(session: Session, campaign: CampaignRow, lanes: Sequence[Lane]) -> bool:
+    """If not, it is closed once its running shards are in."""
     now = clock(session)
-    return [lane for campaign in pairs for lane in _settle_campaign(session, now, campaign, pairs[campaign])]
+    is_due = campaign.deadline is not None and now >= campaign.deadline
+    if not is_due and any(lane.pending or _has_work(session, lane) for lane in lanes):
+        return True
+    running = select(ShardRow.number).filter_by(campaign_id=campaign.id, state="running").limit(1)
+    if (campaign.deadline and now >= campaign.deadline + OVERTIME) or session.scalar(running) is None:
+        _close(session, campaign, "finished" if lanes else "stopped")
+    return False
 
 
-def _settle_campaign(session: Session, now: datetime, campaign: CampaignRow, pairs: Sequence[PairRow]) -> list[Lane]:
-    pending = pending_shards(session, campaign.id)
-    running = any(shard.state == "running" for shard in pending)
-    lanes = [
-        Lane(campaign, pair, [shard for shard in pending if shard.pair == pair.number])
-        for pair in pairs
-        if not pair.abandoned
-    ]
-    if campaign.deadline and now >= campaign.deadline:
-        lanes, running = [], running and now < campaign.deadline + OVERTIME
-    if running or any(lane.pending or _has_work(session, lane.pair) for lane in lanes):
-        return lanes
-    close_campaign(session, campaign.id, "stopped" if all(pair.abandoned for pair in pairs) else "finished")
-    return []
+def _has_work(session: Session, lane: Lane) -> bool:
+    """In one query, since another slot may be turning the last of it into a shard."""
+    shares, shards = (
+        select(table.op).filter_by(campaign_id=lane.campaign.id).where(table.pair.in_(lane.pairs), is_left).exists()
+        for table, is_left in ((ShareRow, HAS_WORK), (ShardRow, IS_PENDING))
+    )
+    return bool(session.scalar(select(or_(shares, shards, unplanned_chunks(lane.campaign.id).exists()))))
 
 
-def _has_work(session: Session, pair: PairRow) -> bool:
-    shares = select(ShareRow.op).filter_by(campaign_id=pair.campaign_id, pair=pair.number)
-    return session.scalar(shares.where(HAS_WORK).limit(1)) is not None or bool(next_chunk(session, pair.campaign_id))
+def _close(session: Session, campaign: CampaignRow, state: str) -> None:
+    if locked_row(session, CampaignRow, skip_locked=True, id=campaign.id):
+        close_campaign(session, campaign.id, state)
 
 
-def _fill(session: Session, now: datetime, sharing: Sequence[Lane], everyone: Sequence[Lane], slots: int) -> None:
-    """Plans until each of a queue's slots has a shard. The lanes that share the queue take turns."""
-    hungry = list(sharing)
-    while hungry and len(_admitted(sharing)) < slots:
-        lane = min(hungry, key=lambda lane: (len(lane.pending), lane.pair.last_planned))
-        at_once = sum(len(other.pending) for other in everyone if other.campaign is lane.campaign)
-        capped = lane.campaign.jobs is not None and at_once >= lane.campaign.jobs
-        if not capped and (shard := plan_shard(session, lane.campaign, lane.pair.number, lane.pending)):
-            lane.pending.append(shard)
-            lane.pair.last_planned = now
-        else:
-            hungry.remove(lane)
-
-
-def _admitted(lanes: Sequence[Lane]) -> list[ShardRow]:
+def _admitted(shards: Sequence[ShardRow]) -> list[ShardRow]:
     """Shards that have failed try again one at a time, so that a deadly one cannot take another to its last try."""
-    pending = [shard for lane in lanes for shard in lane.pending]
-    failed = [shard for shard in pending if shard.failures]
+    failed = [shard for shard in shards if shard.failures]
     retried = [shard for shard in failed if shard.sent] or sorted(failed, key=lambda shard: shard.failures)[:1]
-    return [shard for shard in pending if not shard.failures] + retried
+    return [shard for shard in shards if not shard.failures] + retried
+
+
+def _take_due(session: Session, queue: str, shards: Sequence[ShardRow]) -> list[ShardRow]:
+    """Those that need a message. A slot that stays idle while a shard waits shows that its first one was lost."""
+    now, taken = clock(session), []
+    overdue = [each for each in shards if each.state == "waiting" and (not each.sent or each.sent < now - RESEND_AFTER)]
+    if any(each.sent for each in overdue) and not has_an_idle_slot(session, queue):
+        overdue = [each for each in overdue if not each.sent]
+    for each in overdue:
+        as_it_was = {"campaign_id": each.campaign_id, "number": each.number, "state": "waiting", "sent": each.sent}
+        if locked_row(session, ShardRow, skip_locked=True, **as_it_was):
+            each.sent = now
+            taken.append(each)
+    return taken
+
+
+def _fill(session: Session, sharing: Sequence[Lane], slots: int) -> list[ShardRow]:
+    """Plans a shard for each of so many slots. The campaigns that share the queue take turns."""
+    hungry, now, planned = list(sharing), clock(session), list[ShardRow]()
+    while hungry and len(planned) < slots:
+        lane = min(hungry, key=lambda lane: (lane.pending, lane.last_planned))
+        if _is_at_its_limit(session, lane.campaign) or not (shard := plan_shard(session, lane.campaign, lane.pairs)):
+            hungry.remove(lane)
+            continue
+        lane.pending += 1
+        lane.last_planned = shard.sent = now
+        planned.append(shard)
+        if len(sharing) > 1:
+            its_pair = and_(PairRow.campaign_id == shard.campaign_id, PairRow.number == shard.pair)
+            update_unless_locked(session, PairRow, {"last_planned": now}, its_pair)
+    return planned
+
+
+def _is_at_its_limit(session: Session, campaign: CampaignRow) -> bool:
+    if campaign.jobs is None:
+        return False
+    pending = select(func.count()).where(ShardRow.campaign_id == campaign.id, IS_PENDING)
+    return not try_lock(session, "jobs", campaign.id) or session.scalars(pending).one() >= campaign.jobs

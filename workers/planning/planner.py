@@ -1,37 +1,58 @@
-"""Cuts a campaign into shards, as `fuzzer.search.schedule` decides. A check has one for each chunk of its lines."""
+"""Cuts a campaign into shards, as `fuzzer.search.schedule` decides. A check has one for each chunk of its lines.
 
-from collections import Counter
+Many slots plan at once. Each locks the share or the chunk that it takes, and passes over those that others have locked.
+"""
+
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from sqlalchemy import or_, select
+from sqlalchemy import bindparam, func, or_, select
 from sqlalchemy.orm import Session
 
 from fuzzer.search import schedule
-from storage.campaigns.chunks import next_chunk
+from storage.campaigns.chunks import unplanned_chunks
 from storage.campaigns.heartbeats import Heartbeat
-from storage.campaigns.shards import Shard, claim
-from storage.tables.campaigns import CampaignRow, ShardKind, ShardRow, ShareRow
+from storage.campaigns.shards import IS_PENDING, Shard, claim, next_number
+from storage.tables.campaigns import CampaignRow, ChunkRow, PairRow, ShardKind, ShardRow, ShareRow
+from storage.tables.locks import locking
 
 CHECK_LABEL = "(calls)"
 HAS_WORK = or_(ShareRow.recheck_due, ShareRow.cases_left.is_(None), ShareRow.cases_left > 0)
 
+# An operator waits for its recheck, and for the next try of a shard that may be deadly.
+_BLOCKS = or_(ShardRow.kind == ShardKind.RECHECK, ShardRow.failures > 0)
+_UNDER_WAY = (
+    select(ShardRow.op, func.count().label("shards"), func.count().filter(_BLOCKS).label("blocking"))
+    .where(ShardRow.campaign_id == bindparam("campaign"), ShardRow.pair == bindparam("pair"), IS_PENDING)
+    .group_by(ShardRow.op)
+    .subquery()
+)
+_SHARDS, _BLOCKING = func.coalesce(_UNDER_WAY.c.shards, 0), func.coalesce(_UNDER_WAY.c.blocking, 0)
+_WITH_WORK = (
+    locking(select(ShareRow), ShareRow, skip_locked=True)
+    .outerjoin(_UNDER_WAY, _UNDER_WAY.c.op == ShareRow.op)
+    .where(ShareRow.campaign_id == bindparam("campaign"), ShareRow.pair == bindparam("pair"), HAS_WORK)
+    .limit(1)
+)
+_NEXT_IN_TURN = _WITH_WORK.where(_SHARDS == 0).order_by(ShareRow.recheck_due.desc(), ShareRow.rounds, ShareRow.place)
+# The time of a shard that is under way is not known yet, so idle operators go first. Then come those with a head start.
+_NEEDIEST = _WITH_WORK.where(_BLOCKING == 0).order_by(
+    _SHARDS, ShareRow.seconds >= 0, ShareRow.recheck_due.desc(), ShareRow.seconds, ShareRow.place
+)
+_OF_ONE_OPERATOR = select(_UNDER_WAY).where(_UNDER_WAY.c.op == bindparam("op"))
 
-def pending_shards(session: Session, campaign: int) -> list[ShardRow]:
-    query = select(ShardRow).filter_by(campaign_id=campaign).where(ShardRow.state != "aside")
-    return list(session.scalars(query.order_by(ShardRow.number)))
 
-
-def plan_shard(session: Session, campaign: CampaignRow, pair: int, pending: Sequence[ShardRow]) -> ShardRow | None:
-    """None if there is nothing to do until one of the pair's `pending` shards ends."""
-    new_shard = partial(_new_shard, session, campaign, pair)
+def plan_shard(session: Session, campaign: CampaignRow, pairs: Sequence[int]) -> ShardRow | None:
+    """For one of these pairs. None if there is nothing to do until one of their shards ends."""
     if campaign.is_check:
-        if (chunk := next_chunk(session, campaign.id)) is None:
+        if (chunk := session.scalar(locking(unplanned_chunks(campaign.id), ChunkRow, skip_locked=True))) is None:
             return None
         chunk.planned = True
-        return new_shard(ShardKind.CHECK, CHECK_LABEL, chunk.number, chunk.calls)
-    if (share := _next_share(session, campaign, pair, pending)) is None:
+        return _new_shard(session, campaign, pairs[0], ShardKind.CHECK, CHECK_LABEL, chunk.number, chunk.calls)
+    shares = (_next_share(session, campaign, pair) for pair in _neediest_first(session, campaign, pairs))
+    if (share := next(filter(None, shares), None)) is None:
         return None
+    new_shard = partial(_new_shard, session, campaign, share.pair)
     seed = schedule.shard_seed(campaign.seed, share.rounds)
     if share.recheck_due:
         share.recheck_due = False
@@ -45,26 +66,34 @@ def plan_shard(session: Session, campaign: CampaignRow, pair: int, pending: Sequ
     return new_shard(ShardKind.FUZZ, share.op, seed, cases)
 
 
-def _next_share(session: Session, campaign: CampaignRow, pair: int, pending: Sequence[ShardRow]) -> ShareRow | None:
-    running = Counter(shard.op for shard in pending)
-    # An operator also waits for its recheck, and for the next try of a shard that may be deadly.
-    blocked = {s.op for s in pending if campaign.cases_budget or s.kind == ShardKind.RECHECK or s.failures}
-    free = select(ShareRow).filter_by(campaign_id=campaign.id, pair=pair).where(HAS_WORK, ShareRow.op.not_in(blocked))
-    has_had = ShareRow.rounds if campaign.cases_budget else ShareRow.seconds
-    # One more than are running is sure to hold the schedule's choice, and spares loading all the others.
-    shortlist = free.add_columns(has_had).order_by(ShareRow.recheck_due.desc(), has_had, ShareRow.place)
-    shares = {
-        schedule.Standing(share.op, share.recheck_due, had, share.place): share
-        for share, had in session.execute(shortlist.limit(len(running) + 1))
+def _neediest_first(session: Session, campaign: CampaignRow, pairs: Sequence[int]) -> Sequence[int]:
+    if len(pairs) == 1:
+        return pairs
+    under_way = select(ShardRow.pair, func.count()).filter_by(campaign_id=campaign.id).where(IS_PENDING)
+    shards = dict(session.execute(under_way.group_by(ShardRow.pair)).all())
+    sums = select(ShareRow.pair, func.sum(ShareRow.spent), func.sum(ShareRow.gain)).filter_by(campaign_id=campaign.id)
+    has_had = {
+        pair: schedule.pair_has_had(spent, gain, shards.get(pair, 0))
+        for pair, spent, gain in session.execute(sums.group_by(ShareRow.pair))
     }
-    return shares[schedule.neediest(shares, running)] if shares else None
+    return sorted(pairs, key=has_had.__getitem__)
+
+
+def _next_share(session: Session, campaign: CampaignRow, pair: int) -> ShareRow | None:
+    key = {"campaign": campaign.id, "pair": pair}
+    while share := session.scalar(_NEXT_IN_TURN if campaign.cases_budget else _NEEDIEST, key):
+        # Another slot may have planned a shard of it between the start of that query and its lock.
+        others = session.execute(_OF_ONE_OPERATOR, key | {"op": share.op}).first()
+        if not (others and (campaign.cases_budget or others.blocking)):
+            return share
+    return None
 
 
 def _new_shard(
     session: Session, campaign: CampaignRow, pair: int, kind: ShardKind, op: str, seed: int, cases: int
 ) -> ShardRow:
-    campaign.planned += 1
-    row = ShardRow(campaign_id=campaign.id, number=campaign.planned, pair=pair, op=op, seed=seed, cases=cases)
+    number = next_number(session, campaign)
+    row = ShardRow(campaign_id=campaign.id, number=number, pair=pair, op=op, seed=seed, cases=cases)
     row.kind, row.state, row.failures = kind, "waiting", 0
     session.add(row)
     return row
@@ -72,9 +101,10 @@ def _new_shard(
 
 def take_shard(session: Session, campaign: int, holder: Heartbeat, assigned: Collection[int] = ()) -> Shard | None:
     """For a local campaign, which is its own only worker. `assigned` has the numbers of those its jobs are running."""
-    plan, pending = session.get_one(CampaignRow, campaign), pending_shards(session, campaign)
-    if plan.ended:
+    if (plan := session.get_one(CampaignRow, campaign)).ended:
         return None
-    row = next((each for each in pending if each.number not in assigned), None) or plan_shard(session, plan, 0, pending)
+    left = select(ShardRow).filter_by(campaign_id=campaign).where(IS_PENDING, ShardRow.number.not_in(assigned))
+    pairs = select(PairRow.number).filter_by(campaign_id=campaign).order_by(PairRow.number)
+    row = session.scalar(left.order_by(ShardRow.number)) or plan_shard(session, plan, session.scalars(pairs).all())
     claimed = row and claim(session, campaign, row.number, holder)
     return claimed.shard if claimed else None

@@ -22,7 +22,7 @@ from storage.database import Database
 from storage.tables.base import MAX_ID
 from strategies.errors import InputError, OpfuzzError, UnavailableError
 from strategies.text import counted, without_passwords
-from workers.capacity import default_jobs
+from workers.capacity import default_jobs, warm_pairs
 from workers.service.broker import TASK, Broker, make_app
 from workers.service.interpreters import GPU_QUEUE, Interpreters, device_kind_of
 from workers.service.slot import Slot
@@ -147,6 +147,7 @@ class Node:
             Heartbeat("worker", self._name, self._queues, lease_seconds=self._settings.lease_seconds),
             self._settings.interpreters,
             device=getattr(current_process(), "index", 0) % max(self._devices, 1),
+            warm_pairs=warm_pairs(self._slots),
         )
 
     def close_slot(self, **_: object) -> None:

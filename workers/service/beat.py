@@ -14,6 +14,7 @@ from storage.campaigns.lifecycle import Plan, has_had_turn, start_campaign
 from storage.campaigns.status import campaign_status
 from storage.database import Database
 from storage.tables.base import clock
+from storage.tables.locks import lock
 from strategies.errors import InputError
 from workers.service.interpreters import plan_queues
 
@@ -70,4 +71,5 @@ class Beat:
 
 
 def _start(session: Session, schedule: Schedule, turn: datetime) -> int | None:
+    lock(session, "campaign", schedule.name)
     return None if has_had_turn(session, schedule.name, turn) else start_on_workers(session, schedule.make_plan(), turn)

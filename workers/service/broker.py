@@ -5,16 +5,18 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Self
+from urllib.parse import parse_qsl, urlencode
 
 from celery import Celery
 from kombu.exceptions import KombuError
 from redis import RedisError
 
-from strategies.errors import InputError, UnavailableError
+from strategies.errors import InputError, UnavailableError, unknown
 from workers.planning.dispatch import Message
 
 TASK = "opfuzz.shard"
 TIMEOUT_SECONDS = 4
+CERTIFICATE_CHECKS = ("required", "optional", "none")
 # A slot that is stuck for this long is killed, and its shard tried again. Shards take seconds.
 SHARD_LIMIT_SECONDS = 1800
 
@@ -37,9 +39,20 @@ def broker_name(url: str) -> str:
     return match["scheme"] + match["place"]
 
 
+def _verifying(url: str) -> str:
+    """kombu takes any certificate, unless the URL asks it to check."""
+    if not broker_name(url).lower().startswith("rediss:"):
+        return url
+    place, _, query = url.partition("?")
+    options = {"ssl_cert_reqs": "required"} | dict(parse_qsl(query))
+    wanted = options["ssl_cert_reqs"] = options["ssl_cert_reqs"].lower().removeprefix("cert_")
+    if wanted not in CERTIFICATE_CHECKS:
+        raise unknown("ssl_cert_reqs", wanted, CERTIFICATE_CHECKS)
+    return f"{place}?{urlencode({'ssl_check_hostname': wanted != 'none'} | options)}"
+
+
 def make_app(url: str) -> Celery:
-    broker_name(url)
-    app = Celery("opfuzz", broker=url, set_as_current=False)
+    app = Celery("opfuzz", broker=_verifying(url), set_as_current=False)
     app.conf.update(
         accept_content=["json"],
         task_serializer="json",
@@ -64,7 +77,7 @@ class Broker:
     """Sends messages, from any thread."""
 
     def __init__(self, url: str) -> None:
-        self.name, self._url, self._app = broker_name(url), url, make_app(url)
+        self.name, self._url, self._app = broker_name(url), _verifying(url), make_app(url)
         self._lock = threading.Lock()
         self._connection: Any = None
 

@@ -9,7 +9,7 @@ from random import Random
 
 from sqlalchemy.orm import Session
 
-from storage.campaigns.heartbeats import Heartbeat, alive
+from storage.campaigns.heartbeats import Heartbeat, count_alive
 from storage.database import Database
 from strategies.errors import OpfuzzError
 from workers.digests.webhook import post_due_digests
@@ -55,8 +55,8 @@ class Keeper:
         with suppress(OpfuzzError):  # its heartbeat then runs out by itself
             self._database.write(self._heartbeat.end)
 
-    def dispatch(self) -> None:
-        self._send(self._database.write(dispatch))
+    def dispatch(self, most: int | None = None) -> None:
+        self._send(self._database.write(dispatch, most))
 
     def _repeat(self, duty: Callable[[], None], pause: Callable[[], float]) -> None:
         while not self._closing.is_set():
@@ -84,7 +84,7 @@ class Keeper:
 
     def _sweep(self) -> None:
         def sweep(session: Session) -> list[Message]:
-            self._keepers = max(len(alive(session)), 1)
+            self._keepers = max(count_alive(session), 1)
             # While the database is down no worker can renew its lease, so afterwards each gets one more lease period.
             if not self._was_cut_off() and time.monotonic() > self._trusts_silence_from:
                 reclaim(session)

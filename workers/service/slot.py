@@ -11,7 +11,7 @@ from storage.campaigns import shards
 from storage.campaigns.heartbeats import Heartbeat
 from storage.campaigns.shards import Claim, Shard
 from storage.database import Database
-from strategies.errors import OpfuzzError
+from strategies.errors import OpfuzzError, is_of_the_machine, unexpected
 from strategies.text import printable
 from workers.service.broker import Broker
 from workers.service.interpreters import Interpreters, parse_remote_target
@@ -28,12 +28,18 @@ log = logging.getLogger("opfuzz")
 
 class Slot:
     def __init__(
-        self, database: Database, broker: Broker, heartbeat: Heartbeat, interpreters: Interpreters, device: int
+        self,
+        database: Database,
+        broker: Broker,
+        heartbeat: Heartbeat,
+        interpreters: Interpreters,
+        device: int,
+        warm_pairs: int,
     ) -> None:
         self._database, self._heartbeat, self._interpreters, self._device = database, heartbeat, interpreters, device
         self._shard: Shard | None = None
         self._stop_at = math.inf
-        self._pairs = WarmPairs(lambda: time.monotonic() > self._stop_at + GRACE_SECONDS)
+        self._pairs = WarmPairs(warm_pairs, lambda: time.monotonic() > self._stop_at + GRACE_SECONDS)
         self._keeper = Keeper(database, broker, heartbeat, self._renew_lease, lambda: self._pairs.close(IDLE_SECONDS))
         self._keeper.start()
 
@@ -51,7 +57,7 @@ class Slot:
             able = self._attempt(claim)
         finally:
             self._shard = None
-        self._keeper.dispatch()
+        self._keeper.dispatch(most=1)
         if not able:
             time.sleep(REST_SECONDS)
 
@@ -71,8 +77,8 @@ class Slot:
         except Interrupted:
             write(shards.hand_back, shard, self._heartbeat)
         except Exception as error:
-            ours = not isinstance(error, OpfuzzError)
-            cause = f"a fault in opfuzz: {error!r}" if ours else str(error)
+            ours = not (isinstance(error, OpfuzzError) or is_of_the_machine(error))
+            cause = str(error) if isinstance(error, OpfuzzError) else unexpected(error)
             log.warning("Campaign %d, %s: %s", shard.campaign, printable(shard.op), printable(cause), exc_info=ours)
             if pair is None:
                 write(shards.decline, shard, self._heartbeat, cause)

@@ -9,13 +9,12 @@ from fuzzer.execution.pair import Pair
 from fuzzer.execution.trio import start_pair
 from fuzzer.targets.target import Target
 
-MOST_PAIRS = 4  # each holds about 0.6 GB
 IDLE_SECONDS = 300  # after which the memory, and the GPU, go back to the machine
 
 
 class WarmPairs:
-    def __init__(self, interrupted: Callable[[], bool]) -> None:
-        self._interrupted = interrupted
+    def __init__(self, most: int, interrupted: Callable[[], bool]) -> None:
+        self._most, self._interrupted = most, interrupted
         self._lock = threading.Lock()
         # Each with the times of its start and of its last use. The least recently used comes first.
         self._idle: dict[tuple[Target, ...], tuple[Pair, float, float]] = {}
@@ -25,7 +24,7 @@ class WarmPairs:
         """A pair that is older than `max_age` is replaced: the framework may have been upgraded since it loaded."""
         with self._lock:
             pair, started, _ = self._idle.pop(targets, (None, 0.0, 0.0))
-            while len(self._idle) >= MOST_PAIRS:
+            while len(self._idle) >= self._most:
                 self._idle.pop(next(iter(self._idle)))[0].close()
         if pair is None or time.monotonic() - started > max_age:
             if pair:

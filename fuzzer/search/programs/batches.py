@@ -13,7 +13,7 @@ from strategies.model.operator import Operator
 from strategies.model.program import CHAINS
 from strategies.programs.links import Purpose, Repertoire, Signature, draw_call, pick_operator, signature
 from strategies.programs.patterns import PATTERNS, draw_pattern, operators_named
-from strategies.programs.recipes import RECIPES, draw_program
+from strategies.programs.recipes import LENGTHS, LONGER, RECIPES, draw_program
 
 DTYPES = (*["float32"] * 8, *["float64"] * 5, "complex64", "complex128", "int64", "int32", "float16", "bfloat16")
 PROGRAMS_PER_REPERTOIRE, GRAPHS_PER_REPERTOIRE = 240, 48
@@ -24,6 +24,7 @@ WAVES = 3
 SIGNATURES_PER_WAVE = 3
 PATTERN_SHARE = 0.7  # of the chains of a back end that fuses
 DRAWS_PER_STAGE, CALLS_PER_STAGE, SIGNATURES_PER_STAGE = 200, 8, 3  # most draws take none of the wanted shapes
+LONGER_SHARE = 0.5  # of the repertoires, once the short programs are exhausted
 EMPTY_SHARE = 0.04  # of the repertoires start from a tensor without elements
 
 
@@ -67,7 +68,7 @@ def learn_pattern(pair: Pair, random: Random, dtype: str) -> list[Repertoire]:
     return stages
 
 
-def program_batches(pair: Pair, kind: Operator, seed: int) -> Iterator[list[Case]]:
+def program_batches(pair: Pair, kind: Operator, seed: int, *, longer: bool = False) -> Iterator[list[Case]]:
     random, subject, gradients = Random(f"{seed} {kind.name}"), pair.backends[0], takes_gradients(pair)
     programs = GRAPHS_PER_REPERTOIRE if subject.eager else PROGRAMS_PER_REPERTOIRE
     calls = max(int(programs * CALLS_PER_PROGRAM), FEWEST_CALLS)
@@ -78,6 +79,9 @@ def program_batches(pair: Pair, kind: Operator, seed: int) -> Iterator[list[Case
             drawn = (draw_pattern(Tiny(random), stages, gradients=gradients) for _ in range(programs))
         else:
             repertoire = learn_repertoire(pair, kind, random, calls, dtype)
-            drawn = (draw_program(Tiny(random), kind, repertoire, gradients=gradients) for _ in range(programs))
+            lengths = LONGER if longer and random.random() < LONGER_SHARE else LENGTHS
+            drawn = (
+                draw_program(Tiny(random), kind, repertoire, lengths, gradients=gradients) for _ in range(programs)
+            )
         while batch := list(islice(filter(None, drawn), PROGRAMS_PER_BATCH)):
             yield [subject.program_in_modes(program, random) for program in batch]

@@ -134,7 +134,7 @@ def stop(
     """Stop a campaign. What it has found and counted stays."""
     from storage.campaigns.lifecycle import stop_campaign
 
-    with _open(db) as database:
+    with _open(db, read_only=False) as database:
         number, by = _find(database, campaign), time.monotonic() + STOP_SECONDS
         database.write(stop_campaign, number)
         while not (current := current_status(database, number)).ended and time.monotonic() < by:
@@ -190,10 +190,10 @@ def digest(
         sys.stdout.buffer.write(digest_markdown(stored).encode())
 
 
-def _open(db: str | None) -> "Database":
+def _open(db: str | None, *, read_only: bool = True) -> "Database":
     from storage.database import Database
 
-    return Database(database_url(db), create=False)
+    return Database(database_url(db), create=False, read_only=read_only)
 
 
 def _find(database: "Database", given: str | None) -> int:

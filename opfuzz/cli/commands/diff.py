@@ -6,7 +6,8 @@ from fuzzer.targets.target import parse_pair, parse_target
 from opfuzz.cli import options
 from opfuzz.cli.ending import FOUND, stop_on_signals
 from opfuzz.cli.options import TARGET_HELP
-from opfuzz.cli.output import print_json, refuse_unwritable, say, suggest, write_file
+from opfuzz.cli.output import print_json, refuse_unwritable, say, suggest
+from opfuzz.formats.whole_files import write_file
 from opfuzz.inputs.parsing import database_url, parse_choice
 from strategies.errors import UnavailableError
 

@@ -7,6 +7,7 @@ import typer
 
 from opfuzz.cli import options
 from opfuzz.cli.output import print_json, say
+from opfuzz.formats.whole_files import write_file
 from opfuzz.inputs.parsing import database_url, parse_choice, parse_ids
 from strategies.errors import InputError
 from strategies.text import counted
@@ -55,10 +56,12 @@ def export(
     filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group, side, family, assignee)
     if bool(wanted) == bool(everything or filters.conditions()):
         raise InputError("name the findings to export either by id, or with --all or filters such as --op.")
-    with Database(database_url(db), create=False) as database:
+    with Database(database_url(db), read_only=True) as database:
         chosen = [
             load_details(database, each) for each in wanted or [found.id for found in database.read(find, filters)]
         ]
+    if format != "json" and not wanted:
+        chosen = _with_their_operators(chosen)
     if format in TEST_WRITERS and not wanted:
         chosen = _that_have(format, chosen)
     files = _files(chosen, format, is_a_group=group is not None)
@@ -75,6 +78,16 @@ def export(
     for path in paths:
         say(path)
     say(f"Exported {counted(len(written), 'finding')}.", err=True)
+
+
+def _with_their_operators(chosen: list["Details"]) -> list["Details"]:
+    left_out = defaultdict(list)
+    for details in chosen:
+        if not details.installed_op:
+            left_out[details.finding.op].append(f"#{details.summary.id}")
+    for op, ids in left_out.items():
+        say(f"Left out, because the plugin with {op} is not installed: {', '.join(ids)}.", err=True)
+    return [each for each in chosen if each.installed_op]
 
 
 def _that_have(format: str, chosen: list["Details"]) -> list["Details"]:
@@ -110,7 +123,7 @@ def _files(chosen: list["Details"], format: str, *, is_a_group: bool) -> list[Fi
 def _write(path: Path, text: str) -> str:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}.") from None
+    write_file(path, [text.encode()])
     return str(path)

@@ -45,7 +45,7 @@ def findings(
     if json and format != "json":
         raise InputError(f"give either --json or --format {format}.")
     filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group, side, family, assignee)
-    with Database(database_url(db), create=False) as database:
+    with Database(database_url(db), read_only=True) as database:
         matches = database.read(find, filters)
     if format == "json":
         print_json(matches)

@@ -67,7 +67,7 @@ def _list_catalogue(operators: Sequence["Operator"], db: str | None, json: bool)
     from storage.database import Database
     from storage.findings.queries import OperatorCounts, operator_counts
 
-    with Database(database_url(db), create=False) as database:
+    with Database(database_url(db), read_only=True) as database:
         counts = database.read(operator_counts)
     rows = [(op, counts.get(op.name, OperatorCounts())) for op in operators]
     if json:
@@ -86,7 +86,7 @@ def _list_coverage(operators: Sequence["Operator"], campaign: int | None, db: st
     from storage.database import Database
     from storage.reports.coverage import Coverage, load_coverage
 
-    with Database(database_url(db), create=False) as database:
+    with Database(database_url(db), read_only=True) as database:
         pairs = database.read(load_coverage, campaign)
     if json:
         print_json([_coverage_json(op, pair) for pair in pairs or [Coverage("", "", {})] for op in operators])

@@ -2,10 +2,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from fuzzer.targets.target import DEFAULT_SUBJECT, parse_pair
+from fuzzer.targets.target import DEFAULT_SUBJECT
 from opfuzz.cli import options
 from opfuzz.cli.commands.life.intended import describe
 from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on, stop_on_signals
+from opfuzz.cli.options import TARGET_HELP
 from opfuzz.cli.output import print_groups, print_json, say, suggest
 from opfuzz.cli.seeds import seeded
 from opfuzz.inputs.parsing import database_url
@@ -29,8 +30,14 @@ def run(
     jobs: Annotated[
         int | None, typer.Option(metavar="N", help="Processes. [default: one for each core or device]")
     ] = None,
-    subject: options.Subject = DEFAULT_SUBJECT,
-    reference: options.Reference = None,
+    subject: Annotated[
+        list[str] | None,
+        typer.Option(metavar="T", help=f"What is tested, once or more: {TARGET_HELP} [default: {DEFAULT_SUBJECT}]"),
+    ] = None,
+    reference: Annotated[
+        list[str] | None,
+        typer.Option(metavar="T", help="One for all subjects, or one for each. [default: torch:cpu, for eager Paddle]"),
+    ] = None,
     seeds: options.From = None,
     big: options.Big = None,
     fail_on: options.FailOn = None,
@@ -43,7 +50,7 @@ def run(
     """Fuzz on this machine, and store what is found."""
     from opfuzz.actions.silence import refuse_silent_plugins
     from opfuzz.cli.progress import ProgressDisplay
-    from opfuzz.inputs.plans import make_plan
+    from opfuzz.inputs.plans import local_pairs, make_plan
     from opfuzz.inputs.rules_file import read_rules
     from storage.database import Database
     from storage.findings.queries import Filters, find
@@ -52,7 +59,7 @@ def run(
 
     fail_on = parse_fail_on(fail_on)
     plan = make_plan(
-        [parse_pair(subject, reference)], ops, time, cases, seed, jobs, big, family=family, only=only, ulps=ulps
+        local_pairs(subject, reference), ops, time, cases, seed, jobs, big, family=family, only=only, ulps=ulps
     )
     plan = seeded(plan, seeds)
     rules = None if intended is None else read_rules(intended)

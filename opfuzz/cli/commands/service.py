@@ -72,8 +72,9 @@ def beat(
 
 
 def migrate(db: options.Db = None, json: options.Json = False) -> None:
-    """Create the database's tables, or bring them up to date. Any other command does that too."""
-    from storage.database import HEAD, Database
+    """Create the database's tables, or bring them up to date. Any command that writes does that too."""
+    from storage.database import Database
+    from storage.schema import HEAD
 
     with Database(database_url(db)) as database:
         if json:

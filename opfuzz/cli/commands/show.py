@@ -23,7 +23,7 @@ def show(
     from opfuzz.actions.details import load_details
     from storage.database import Database
 
-    with Database(database_url(db), create=False) as database:
+    with Database(database_url(db), read_only=True) as database:
         details = load_details(database, finding_id)
     if json:
         print_json(details.as_json())

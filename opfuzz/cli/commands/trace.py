@@ -11,7 +11,8 @@ from fuzzer.targets.target import DEFAULT_SUBJECT, parse_pair, parse_target
 from opfuzz.cli import options
 from opfuzz.cli.checking import check_here, result_as_json, write_results
 from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on
-from opfuzz.cli.output import print_json, refuse_unwritable, say, write_file
+from opfuzz.cli.output import print_json, refuse_unwritable, say
+from opfuzz.formats.whole_files import write_file
 from opfuzz.inputs.parsing import database_url
 from strategies.errors import InputError
 

@@ -28,12 +28,16 @@ def serve(
     from opfuzz.web.app import make_app
     from opfuzz.web.guard import Access
     from opfuzz.web.server import is_local, listen, run, url_of
+    from storage.connections import file_of, is_read_only, parse_url
     from storage.database import Database
 
     with listen(host, within(port, 0, 65535, "the port")) as listener:
         token = (token or os.environ.get("OPFUZZ_TOKEN", "")).strip()
         access = Access(is_local(listener), token, private, (host, *split_names(allow_host)))
-        with Database(database_url(db)) as database:
+        file = file_of(parse_url(url := database_url(db)))
+        with Database(
+            url, create=False, read_only=not access.can_write or bool(file and is_read_only(file))
+        ) as database:
             app = make_app(database, access)
             say(f"Serving {database.name} at {url_of(listener)}", err=True)
             if not access.can_write:
@@ -50,7 +54,7 @@ def report(
     from opfuzz.web.static_site import write_site
     from storage.database import Database
 
-    with Database(database_url(db), create=False) as database:
+    with Database(database_url(db), read_only=True) as database:
         files = write_site(database, Path(out))
     if json:
         print_json({"index": str(Path(out, "index.html")), "files": files})

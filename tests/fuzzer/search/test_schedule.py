@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzer.search.schedule import MOST_SHARES, Standing, Yield, divided, first_round, neediest, shard_cases
+from fuzzer.search.schedule import MOST_SHARES, Yield, divided, first_round, head_starts, shard_cases
 
 
 @given(st.integers(0, 10**15), st.integers(1, 600))
@@ -20,11 +20,9 @@ def test_a_gain_halves_while_the_time_grows_fourfold():
     assert Yield().after(1.0, findings=50, errors=0, combinations=0).shares == MOST_SHARES
 
 
-def test_an_idle_operator_goes_first_then_a_recheck_then_the_one_that_has_had_least():
-    starved, due = Standing("starved", False, 0.0, 0), Standing("due", True, 9.0, 1)
-    fed = Standing("fed", False, 5.0, 2)
-    assert neediest([fed, starved, due], running={}) == due
-    assert neediest([fed, starved, due], running={"due": 1}) == starved
+def test_a_nearer_change_gives_a_longer_head_start_and_all_fit_half_the_campaign():
+    assert head_starts({"own": 0, "far": 2}, 3600) == {"own": 2.0, "far": 0.1}
+    assert sum(head_starts(dict.fromkeys(range(800), 0), 60).values()) == pytest.approx(30)
 
 
 def test_shards_double_up_to_a_limit_and_the_last_takes_what_is_left():

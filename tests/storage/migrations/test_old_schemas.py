@@ -20,7 +20,8 @@ from opfuzz.actions.details import load_details
 from opfuzz.formats.check_results import line_results
 from storage.campaigns.digest import load_digest
 from storage.campaigns.status import campaign_status
-from storage.database import HEAD, Database
+from storage.database import Database
+from storage.schema import HEAD
 from strategies.catalogue import OPERATORS
 from strategies.draw.fanout import single_cases
 from tests.commands import opfuzz_json

@@ -35,7 +35,7 @@ def test_a_shard_that_runs_twice_counts_once(database, finding):
     summary = database.read(campaign_summary, 1)
     assert (summary.cases, summary.compared, summary.findings, summary.new_findings) == (100, 80, 1, 1)
     assert database.read(find, Filters())[0].hits == 7
-    assert shard.support().refused == {"bool": 4}
+    assert shard.briefing().support.refused == {"bool": 4}
 
 
 def test_a_later_build_adds_to_the_history(database, finding):

@@ -112,3 +112,17 @@ def test_a_new_finding_earns_time_and_minimizing_it_costs_none(database, finding
         minimizing = 100.0 * (shard.op == "cumprod")
         recording.finish(Tally(cases=1, minimizing=minimizing), Support(), 1.5 + minimizing * 1.01)
     assert take(database, campaign).op == "cumprod"
+
+
+def test_operators_whose_code_has_changed_go_first_and_get_several_shards(database):
+    for version, changed in (("3.0", {}), ("3.1", {"b": [1, 2, 3], "c": [0, 2, 3]})):
+        first = take(database, campaign := start(database, "adefbc", seconds=600))
+        recording = ShardRecorder(database, first, builds(version))
+        recording.note_code(dict.fromkeys(recording.briefing().unsurveyed, (0, 0, 0)) | changed)
+        assert not recording.briefing().unsurveyed
+    finish(database, first, 0.0)
+    ran = []
+    for _ in range(5):
+        finish(database, shard := take(database, campaign), 0.7)
+        ran.append(shard.op)
+    assert (ran[:4], ran[4] in "adef") == (["b", "b", "b", "c"], True)

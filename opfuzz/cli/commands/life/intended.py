@@ -28,7 +28,7 @@ def intended(
     from storage.findings.rules import replace_rules, rule_uses
 
     given = None if file is None else read_rules(file)
-    with Database(database_url(db), create=given is not None) as database:
+    with Database(database_url(db), read_only=given is None) as database:
         changed = [] if given is None else database.write(replace_rules, given)
         uses = database.read(rule_uses)
     for row in changed:

@@ -21,7 +21,7 @@ def owners(
     from storage.findings.owners import owned_counts, replace_owners
 
     given = None if file is None else read_owners(file)
-    with Database(database_url(db), create=given is not None) as database:
+    with Database(database_url(db), read_only=given is None) as database:
         if given is not None:
             say(f"{counted(database.write(replace_owners, given), 'finding')} changed hands.", err=True)
         counts = database.read(owned_counts)

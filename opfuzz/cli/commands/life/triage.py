@@ -58,8 +58,8 @@ def triage(
     if bool(wanted := parse_ids(ids, "finding")) == by_filters:
         raise InputError("name a finding by its id, or else choose some with --all or filters such as --group.")
     asked = parse_triage(status, note, url, of, assignee)
-    with Database(database_url(db), create=False) as database, database.writing() as session:
-        decision, findings = asked.apply(session, Choice(wanted, filters if by_filters else None))
+    with Database(database_url(db), create=False) as database:
+        decision, findings = database.write(asked.apply, Choice(wanted, filters if by_filters else None))
     if json:
         print_json(findings)
         return
@@ -75,8 +75,8 @@ def _undo(number: int | None, db: str | None, json: bool) -> None:
     from storage.database import Database
     from storage.findings.decisions import undo
 
-    with Database(database_url(db), create=False) as database, database.writing() as session:
-        decision = undo(session, number)
+    with Database(database_url(db), create=False) as database:
+        decision = database.write(undo, number)
     if json:
         print_json(decision)
         return
