@@ -15,9 +15,11 @@ def tables_of(connection: Connection) -> dict[str, Table]:
 
 
 def copy_rows(source: Connection, target: Connection) -> dict[str, int]:
-    """Gives the number of rows in each table. The source is read as of one moment, while others go on writing."""
+    """Gives the number of rows in each table. The source must be between transactions.
+
+    It is read as of one moment, while others go on writing.
+    """
     sqlite = source.dialect.name == "sqlite"
-    source.rollback()
     source.execute(text("BEGIN" if sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"))
     originals, tables = tables_of(source), tables_of(target)
     counts = {name: _copy_table(source, originals[name], target, table) for name, table in tables.items()}

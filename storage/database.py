@@ -102,6 +102,8 @@ class Database:
                     self._open(schema)
         with self._session(self._stand_in or self._engine) as session:
             yield session
+            session.expunge_all()
+            session.commit()  # a rollback would make psycopg drop its prepared statements
 
     @contextmanager
     def writing(self) -> Iterator[Session]:

@@ -29,9 +29,10 @@ from fuzzer.search.tally import Tally
 from storage.campaigns.shards import Shard
 from storage.database import Database
 from storage.findings import evidence
+from storage.recording.briefing import Briefing
 from storage.recording.checks import ChunkRecorder
 from storage.recording.diffs import DiffRecorder, EffectRecorder
-from storage.recording.shards import Briefing, ShardRecorder
+from storage.recording.shards import ShardRecorder
 from storage.tables.campaigns import CampaignRow, ShardKind
 from strategies.catalogue import lookup
 from strategies.draw.focus import EVERYTHING, Focus

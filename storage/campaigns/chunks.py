@@ -48,11 +48,6 @@ def unplanned_chunks(campaign: int) -> Select[ChunkRow]:
     return select(ChunkRow).filter_by(campaign_id=campaign, planned=False).order_by(ChunkRow.number).limit(1)
 
 
-def seed_lines(session: Session, campaign: int, op: str) -> list[str]:
-    text = session.scalar(select(ChunkRow.text).filter_by(campaign_id=campaign, op=op))
-    return unpacked(text) if text else []
-
-
 def reopen_check(session: Session, campaign: int, subject: str, reference: str, queue: str) -> None:
     """Whoever had its shards loses them, so a chunk still counts once."""
     row, pair = check_to_resume(session, campaign, subject, reference)

@@ -91,7 +91,7 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
         order = schedule.first_round(plan.operators, plan.seed, remembered)
         budgets = schedule.divided(plan.cases, len(order)) if plan.cases else [None] * len(order)
         shares = [
-            {"op": op, "place": place, "recheck_due": op in due, "cases_left": cases, "gain": remembered.get(op, 0)}
+            {"op": op, "place": place, "recheck_due": op in due, "cases_left": cases}
             for place, (op, cases) in enumerate(zip(order, budgets, strict=True))
         ]
         if shares:

@@ -1,7 +1,7 @@
 """A campaign's cases and findings over time."""
 
 from msgspec import Struct
-from sqlalchemy import func, select
+from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
 
 from storage.campaigns.status import CampaignSummary, campaign_summary
@@ -11,6 +11,8 @@ from storage.tables.locks import try_lock
 
 # Samples thin out as a campaign ages: a night has some 300.
 SHORTEST_GAP, GAP_PER_AGE = 2.0, 0.02
+_LAST = select(func.coalesce(func.max(SampleRow.seconds), 0.0)).where(SampleRow.campaign_id == CampaignRow.id)
+_WITH_ITS_LAST_SAMPLE = select(CampaignRow, _LAST.scalar_subquery()).where(CampaignRow.id == bindparam("campaign"))
 
 
 class Sample(Struct, frozen=True):
@@ -21,8 +23,7 @@ class Sample(Struct, frozen=True):
 
 
 def sample_if_due(session: Session, campaign: int) -> None:
-    last = session.scalar(select(func.max(SampleRow.seconds)).filter_by(campaign_id=campaign)) or 0.0
-    row = session.get_one(CampaignRow, campaign)
+    row, last = session.execute(_WITH_ITS_LAST_SAMPLE, {"campaign": campaign}).one()
     age = ((row.ended or clock(session)) - row.started).total_seconds()
     if age - last >= max(SHORTEST_GAP, last * GAP_PER_AGE) and try_lock(session, "sample", campaign):
         now = campaign_summary(session, campaign)

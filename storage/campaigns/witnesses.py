@@ -5,8 +5,8 @@ import zlib
 from collections.abc import Mapping
 
 import msgspec
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy import bindparam, select
+from sqlalchemy.orm import Session, undefer
 
 from fuzzer.findings.witnesses import Testimony
 from storage.findings.builds import is_older, newest
@@ -14,26 +14,37 @@ from storage.tables.campaigns import BuildRow, WitnessesRow
 from storage.tables.locks import lock
 
 _decode = msgspec.msgpack.Decoder(Testimony).decode
+_OF_ALL_BUILDS = (
+    select(BuildRow, WitnessesRow)
+    .select_from(WitnessesRow)
+    .filter_by(subject=bindparam("subject"), reference=bindparam("reference"), op=bindparam("op"))
+    .join(BuildRow)
+    .options(undefer(WitnessesRow.testimony))
+)
 
 
 def load_testimony(session: Session, key: Mapping[str, str], build: BuildRow) -> Testimony:
     """That of this build, or else of the newest older one. `key` has the two places and the operator."""
-    if row := _row(session, key, build):
-        with contextlib.suppress(zlib.error, msgspec.DecodeError):  # the shard then picks new ones
-            return _decode(zlib.decompress(row.testimony))
-    return Testimony()
+    return _testimony_in(_row(session, key, build))
 
 
 def store_testimony(session: Session, key: Mapping[str, str], build: BuildRow, testimony: Testimony) -> None:
     lock(session, "witnesses", key["op"])
-    if (stored := load_testimony(session, key, build)).campaign == testimony.campaign:  # by a shard beside this one
+    row = _row(session, key, build)
+    if (stored := _testimony_in(row)).campaign == testimony.campaign:  # by a shard beside this one
         testimony = testimony.including(stored.witnesses)
-    row = _row(session, key, build) or WitnessesRow(**key)
+    row = row or WitnessesRow(**key)
     row.build_id, row.testimony = build.id, zlib.compress(msgspec.msgpack.encode(testimony), 1)
     session.add(row)
 
 
 def _row(session: Session, key: Mapping[str, str], build: BuildRow) -> WitnessesRow | None:
-    rows = select(BuildRow, WitnessesRow).select_from(WitnessesRow).filter_by(**key).join(BuildRow)
-    usable = {each: row for each, row in session.execute(rows) if not is_older(build, each)}
+    usable = {each: row for each, row in session.execute(_OF_ALL_BUILDS, key) if not is_older(build, each)}
     return usable[newest(usable)] if usable else None
+
+
+def _testimony_in(row: WitnessesRow | None) -> Testimony:
+    with contextlib.suppress(zlib.error, msgspec.DecodeError):  # the shard then picks new ones
+        if row:
+            return _decode(zlib.decompress(row.testimony))
+    return Testimony()

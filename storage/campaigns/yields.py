@@ -4,11 +4,11 @@ import struct
 from collections.abc import Mapping
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, undefer
+from sqlalchemy.orm import Session
 
 from fuzzer.search.schedule import Yield
 from storage.tables.campaigns import YieldRow
-from storage.tables.locks import locking
+from storage.tables.locks import locked_row
 
 MOST_MARKS = 8192
 
@@ -17,8 +17,7 @@ def credit(
     session: Session, key: Mapping[str, str], seconds: float, findings: int, errors: set[int], combinations: set[int]
 ) -> Yield:
     """Adds a shard that made so many new `findings`, and met these marks. `key` has the two places and the operator."""
-    stored = locking(select(YieldRow).filter_by(**key).options(undefer("*")), YieldRow)
-    row = session.scalar(stored) or YieldRow(**key, gain=0.0, seconds=0.0, seen=b"")
+    row = locked_row(session, YieldRow, skip_locked=False, **key) or YieldRow(**key, gain=0.0, seconds=0.0, seen=b"")
     session.add(row)
     seen = set(struct.unpack_from(f"<{len(row.seen) // 4}I", row.seen))
     errors, combinations = (marks - seen if len(seen) < MOST_MARKS else set() for marks in (errors, combinations))

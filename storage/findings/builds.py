@@ -2,13 +2,20 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import select
+from sqlalchemy import bindparam, or_, select
 from sqlalchemy.orm import Session
 
 from fuzzer.targets.target import Build
 from fuzzer.targets.versions import age
 from storage.tables.base import MAX_ID
 from storage.tables.campaigns import BuildRow
+
+_NAMES = ("framework", "device", "settings", "version", "commit")
+_BY_ITS_NAMES = (
+    select(BuildRow)
+    .filter_by(**{name: bindparam(name) for name in _NAMES})
+    .where(or_(BuildRow.files == bindparam("files"), BuildRow.files == ""))
+)
 
 
 def is_older(one: BuildRow, other: BuildRow) -> bool:
@@ -27,9 +34,8 @@ def find_build(session: Session, build: Build) -> BuildRow:
 
     A stored build whose files were never hashed is taken to be this one.
     """
-    named = {name: getattr(build, name) for name in ("framework", "device", "settings", "version", "commit")}
-    stored = select(BuildRow).filter_by(**named).where(BuildRow.files.in_((build.files, "")))
-    return session.scalar(stored) or BuildRow(id=MAX_ID, **named, files=build.files)
+    named = {name: getattr(build, name) for name in (*_NAMES, "files")}
+    return session.scalar(_BY_ITS_NAMES, named) or BuildRow(id=MAX_ID, **named)
 
 
 def stored_build(session: Session, build: Build) -> BuildRow:

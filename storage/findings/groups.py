@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Select, delete, select, update
+from sqlalchemy import Select, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from storage.tables.findings import CauseRow, FindingRow
@@ -31,6 +31,11 @@ def join_group(session: Session, row: FindingRow, causes: Sequence[str]) -> None
     row.group = min(groups)
     if merged := groups - {row.group}:
         session.execute(update(FindingRow).where(FindingRow.group.in_(merged)).values(group=row.group))
+
+
+def groups_begun_by(session: Session, signatures: Sequence[str]) -> int:
+    heads = select(func.count()).where(FindingRow.signature.in_(signatures), FindingRow.group == FindingRow.id)
+    return session.scalars(heads).one() if signatures else 0
 
 
 def _locked_groups(session: Session, query: Select[int]) -> set[int]:

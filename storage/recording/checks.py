@@ -14,7 +14,8 @@ from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from storage.campaigns.chunks import unpacked
 from storage.campaigns.samples import sample_if_due
-from storage.recording.shards import ShardRecorder, add_counts
+from storage.recording.counts import add_counts
+from storage.recording.shards import ShardRecorder
 from storage.tables.campaigns import CampaignRow, ChunkRow, ShareRow
 from storage.tables.findings import FindingRow
 from storage.tables.locks import locking

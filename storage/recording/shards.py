@@ -1,11 +1,10 @@
 """What a shard writes. Findings go in as soon as they are named, and counts when it ends."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping
 
-from sqlalchemy import and_, bindparam, or_, select
-from sqlalchemy.orm import Session, lazyload, undefer
+from sqlalchemy import select
+from sqlalchemy.orm import Session, lazyload
 
 from fuzzer.execution.changes import Code
 from fuzzer.findings.finding import Finding, absorb
@@ -17,7 +16,6 @@ from fuzzer.search.schedule import Yield, has_had, weight
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from fuzzer.targets.target import Build
-from storage.campaigns.chunks import seed_lines
 from storage.campaigns.head_starts import give_head_starts, last_code
 from storage.campaigns.lifecycle import rechecked_statuses
 from storage.campaigns.samples import sample_if_due
@@ -27,30 +25,14 @@ from storage.campaigns.yields import credit
 from storage.database import Database
 from storage.findings import evidence, life
 from storage.findings.builds import find_build, stored_build
-from storage.findings.groups import leave_group
+from storage.findings.groups import groups_begun_by, leave_group
 from storage.findings.rules import users_rules
+from storage.recording.briefing import Briefing, load_briefing
+from storage.recording.counts import add_counts
 from storage.tables.base import now
-from storage.tables.campaigns import BuildRow, CampaignRow, DistancesRow, PairRow, ShardKind, ShardRow, ShareRow
+from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShardKind, ShardRow, ShareRow
 from storage.tables.findings import FindingRow, SightingRow
 from storage.tables.locks import locked_row, locking, update_unless_locked
-
-_BRIEFING = (
-    select(
-        CampaignRow, PairRow.subject_build_id, ShareRow.cases, *(getattr(ShareRow, name) for name in vars(Support()))
-    )
-    .join(PairRow)
-    .join(ShareRow, and_(ShareRow.campaign_id == CampaignRow.id, ShareRow.pair == PairRow.number))
-    .where(CampaignRow.id == bindparam("campaign"), PairRow.number == bindparam("pair"), ShareRow.op == bindparam("op"))
-)
-
-
-class Briefing(NamedTuple):
-    campaign: CampaignRow
-    cases: int  # that the operator has had in it
-    support: Support  # what this campaign has learned of the operator's dtypes
-    rules: list[Rule]
-    seeds: list[str]
-    unsurveyed: Sequence[str]  # for a pair's first shard in a timed campaign: the operators whose code to look at
 
 
 def record_replay(
@@ -70,36 +52,11 @@ def record_replay(
     return row.status, reason
 
 
-def add_counts(session: Session, share: ShareRow, tally: Tally, support: Support) -> None:
-    for name, counts in vars(support).items():
-        if counts:
-            setattr(share, name, dict(Counter(getattr(share, name)) + counts))
-    if tally.uncompared:
-        share.uncompared = dict(Counter(share.uncompared) + tally.uncompared)
-        share.examples = tally.examples | share.examples
-    for name in ("cases", "compared", "valid", "valid_compared", "skipped", "unconfirmed", "rechecked"):
-        setattr(share, name, getattr(share, name) + getattr(tally, name))
-    for (dtype, backward), measured in tally.distances.items():
-        key = {
-            "campaign_id": share.campaign_id,
-            "pair": share.pair,
-            "op": share.op,
-            "dtype": dtype,
-            "backward": backward,
-        }
-        if (row := session.get(DistancesRow, key)) is None:
-            session.add(DistancesRow(**key, **vars(measured)))
-            continue
-        for name, value in vars(measured).items():
-            setattr(row, name, max(row.worst, value) if name == "worst" else getattr(row, name) + value)
-
-
 class ShardRecorder:
     """One shard's view of the database. Each step is safe to repeat, after an outage or on another worker."""
 
     def __init__(self, database: Database, shard: Shard, builds: Mapping[Side, Build]) -> None:
         self._database, self._shard, self._builds = database, shard, builds
-        self._share = {"campaign_id": shard.campaign, "pair": shard.pair, "op": shard.op}
         self._places: dict[str, str] = {side: build.place for side, build in builds.items()}
         self._key = {"op": shard.op, **self._places}
         self._effect = ""  # of a diff, on the findings that it sights
@@ -111,7 +68,7 @@ class ShardRecorder:
         return self._database.read(lambda session: list(self._covering(session, self._rows(session, op)).values()))
 
     def briefing(self) -> Briefing:
-        return self._database.read(self._briefing)
+        return self._database.read(load_briefing, self._shard)
 
     def note_code(self, code: Code, base: Code | None = None) -> None:
         """That of the subject, which is compared with that of the `base` or else of earlier builds."""
@@ -147,15 +104,6 @@ class ShardRecorder:
     def finish(self, tally: Tally, support: Support, seconds: float) -> None:
         """Adds the counts, unless another run of this shard has."""
         self._database.write(self._finish, tally, support, seconds)
-
-    def _briefing(self, session: Session) -> Briefing:
-        key = {"campaign": self._shard.campaign, "pair": self._shard.pair, "op": self._shard.op}
-        campaign, build, cases, *counts = session.execute(_BRIEFING, key).one()
-        unsurveyed: Sequence[str] = ()
-        if build is None and not (campaign.cases_budget or campaign.big_bytes):
-            unsurveyed = session.scalars(select(ShareRow.op).filter_by(campaign_id=campaign.id, pair=key["pair"])).all()
-        seeds = seed_lines(session, campaign.id, self._shard.op)
-        return Briefing(campaign, cases, Support(*map(Counter, counts)), users_rules(session), seeds, unsurveyed)
 
     def _note_code(self, session: Session, code: Code, base: Code | None) -> None:
         pair = {"campaign_id": self._shard.campaign, "number": self._shard.pair}
@@ -200,17 +148,16 @@ class ShardRecorder:
             return
         session.delete(shard)
         builds = self._note_builds(session)
-        share = session.scalars(
-            locking(select(ShareRow).filter_by(**self._share).options(undefer("*")), ShareRow)
-        ).one()
-        add_counts(session, share, tally, support)
+        share = locked_row(session, ShareRow, campaign_id=shard.campaign_id, pair=shard.pair, op=shard.op)
+        assert share
         if self._shard.kind == ShardKind.FUZZ:
-            spent = max(seconds - tally.minimizing, 0)
+            spent, groups = max(seconds - tally.minimizing, 0), groups_begun_by(session, shard.counted)
             earned = self._earned(session, tally, len(shard.counted), spent)
-            share.spent, share.gain = share.spent + spent, earned.gain
+            share.spent, share.new_groups = share.spent + spent, share.new_groups + groups
             share.seconds = has_had(share.spent, share.head_start, earned.shares * weight(share.op))
             if not tally.cases:  # the subject lacks the operator
                 share.cases_left = 0
+        add_counts(session, share, tally, support)
         self._add_hits(session, builds, tally.hits - Counter(shard.counted))
         sample_if_due(session, shard.campaign_id)
 
@@ -246,9 +193,9 @@ class ShardRecorder:
     def _note_builds(self, session: Session) -> dict[str, int]:
         """As those of the shard's pair. Gives their ids."""
         builds = self._build_ids(session)
-        differ = or_(*(getattr(PairRow, name).is_distinct_from(number) for name, number in builds.items()))
-        own = PairRow.campaign_id == self._shard.campaign, PairRow.number == self._shard.pair
-        update_unless_locked(session, PairRow, builds, *own, differ)
+        pair = session.get_one(PairRow, (self._shard.campaign, self._shard.pair))
+        if any(getattr(pair, name) != number for name, number in builds.items()):
+            update_unless_locked(session, PairRow, builds, campaign_id=pair.campaign_id, number=pair.number)
         return builds
 
     def _add_hits(self, session: Session, builds: Mapping[str, int], hits: Mapping[str, int], effect: str = "") -> None:

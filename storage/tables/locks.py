@@ -6,10 +6,11 @@ transaction ends. One that waits for over a second starts its transaction again,
 
 import zlib
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import ColumnElement, Select, func, inspect, select, text, tuple_, update
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, bindparam, func, select, text
+from sqlalchemy.orm import Session, undefer
 
 from storage.tables.base import Base, is_sqlite
 
@@ -59,14 +60,20 @@ def locking(query: Query, table: type[Base], *, skip_locked: bool = False) -> Qu
 
 
 def locked_row(session: Session, table: type[Row], *, skip_locked: bool = False, **key: object) -> Row | None:
-    return session.scalar(locking(select(table).filter_by(**key), table, skip_locked=skip_locked))
+    """With all its columns. None in the `key` stands for NULL."""
+    given = {name: value for name, value in key.items() if value is not None}
+    row: Row | None = session.scalar(_locking_by(table, tuple(given), tuple(key.keys() - given), skip_locked), given)
+    return row
 
 
-def update_unless_locked(
-    session: Session, table: type[Base], values: Mapping[str, object], *conditions: ColumnElement[bool]
-) -> None:
+@cache  # building a query takes as long as running it
+def _locking_by(table: type[Base], given: tuple[str, ...], nulls: tuple[str, ...], skip_locked: bool) -> Select[Any]:
+    query = select(table).filter_by(**{name: bindparam(name) for name in given}, **dict.fromkeys(nulls))
+    return locking(query.options(undefer("*")), table, skip_locked=skip_locked)
+
+
+def update_unless_locked(session: Session, table: type[Base], values: Mapping[str, object], **key: object) -> None:
     """For a row that all slots write, where it does not matter whose values stay."""
-    key = inspect(table).primary_key
-    free = select(*key).where(*conditions).with_for_update(key_share=True, skip_locked=True).correlate(None)
-    changed = update(table).where(tuple_(*key).in_(free)).values(values)
-    session.execute(changed, execution_options={"synchronize_session": False})
+    if row := locked_row(session, table, skip_locked=True, **key):
+        for name, value in values.items():
+            setattr(row, name, value)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import and_, func, or_, select
+from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
 
 from storage.campaigns.chunks import unplanned_chunks
@@ -172,8 +172,9 @@ def _fill(session: Session, sharing: Sequence[Lane], slots: int) -> list[ShardRo
         lane.last_planned = shard.sent = now
         planned.append(shard)
         if len(sharing) > 1:
-            its_pair = and_(PairRow.campaign_id == shard.campaign_id, PairRow.number == shard.pair)
-            update_unless_locked(session, PairRow, {"last_planned": now}, its_pair)
+            update_unless_locked(
+                session, PairRow, {"last_planned": now}, campaign_id=shard.campaign_id, number=shard.pair
+            )
     return planned
 
 

@@ -19,27 +19,24 @@ from storage.tables.locks import locking
 CHECK_LABEL = "(calls)"
 HAS_WORK = or_(ShareRow.recheck_due, ShareRow.cases_left.is_(None), ShareRow.cases_left > 0)
 
+# No query joins shares and shards: PostgreSQL's statistics of a new campaign make it loop over both.
+_PENDING = select(ShardRow.op).filter_by(campaign_id=bindparam("campaign"), pair=bindparam("pair")).where(IS_PENDING)
 # An operator waits for its recheck, and for the next try of a shard that may be deadly.
-_BLOCKS = or_(ShardRow.kind == ShardKind.RECHECK, ShardRow.failures > 0)
-_UNDER_WAY = (
-    select(ShardRow.op, func.count().label("shards"), func.count().filter(_BLOCKS).label("blocking"))
-    .where(ShardRow.campaign_id == bindparam("campaign"), ShardRow.pair == bindparam("pair"), IS_PENDING)
-    .group_by(ShardRow.op)
-    .subquery()
-)
-_SHARDS, _BLOCKING = func.coalesce(_UNDER_WAY.c.shards, 0), func.coalesce(_UNDER_WAY.c.blocking, 0)
+_BLOCKING = func.count().filter(or_(ShardRow.kind == ShardKind.RECHECK, ShardRow.failures > 0))
+_UNDER_WAY = _PENDING.add_columns(func.count().label("shards"), _BLOCKING.label("blocking")).group_by(ShardRow.op)
+_OF_ONE_OPERATOR = _UNDER_WAY.where(ShardRow.op == bindparam("op"))
+
 _WITH_WORK = (
     locking(select(ShareRow), ShareRow, skip_locked=True)
-    .outerjoin(_UNDER_WAY, _UNDER_WAY.c.op == ShareRow.op)
-    .where(ShareRow.campaign_id == bindparam("campaign"), ShareRow.pair == bindparam("pair"), HAS_WORK)
+    .filter_by(campaign_id=bindparam("campaign"), pair=bindparam("pair"))
+    .where(HAS_WORK)
     .limit(1)
 )
-_NEXT_IN_TURN = _WITH_WORK.where(_SHARDS == 0).order_by(ShareRow.recheck_due.desc(), ShareRow.rounds, ShareRow.place)
-# The time of a shard that is under way is not known yet, so idle operators go first. Then come those with a head start.
-_NEEDIEST = _WITH_WORK.where(_BLOCKING == 0).order_by(
-    _SHARDS, ShareRow.seconds >= 0, ShareRow.recheck_due.desc(), ShareRow.seconds, ShareRow.place
-)
-_OF_ONE_OPERATOR = select(_UNDER_WAY).where(_UNDER_WAY.c.op == bindparam("op"))
+_IS_IDLE = ShareRow.op.not_in(_PENDING)
+_NEXT_IN_TURN = _WITH_WORK.where(_IS_IDLE).order_by(ShareRow.recheck_due.desc(), ShareRow.rounds, ShareRow.place)
+_HAS_HEAD_START = ShareRow.seconds < 0
+_NEEDIEST = _WITH_WORK.order_by(_HAS_HEAD_START.desc(), ShareRow.recheck_due.desc(), ShareRow.seconds, ShareRow.place)
+_NEEDIEST_IDLE = _NEEDIEST.where(_IS_IDLE)
 
 
 def plan_shard(session: Session, campaign: CampaignRow, pairs: Sequence[int]) -> ShardRow | None:
@@ -71,20 +68,27 @@ def _neediest_first(session: Session, campaign: CampaignRow, pairs: Sequence[int
         return pairs
     under_way = select(ShardRow.pair, func.count()).filter_by(campaign_id=campaign.id).where(IS_PENDING)
     shards = dict(session.execute(under_way.group_by(ShardRow.pair)).all())
-    sums = select(ShareRow.pair, func.sum(ShareRow.spent), func.sum(ShareRow.gain)).filter_by(campaign_id=campaign.id)
+    sums = select(ShareRow.pair, *map(func.sum, (ShareRow.spent, ShareRow.new_groups))).filter_by(
+        campaign_id=campaign.id
+    )
     has_had = {
-        pair: schedule.pair_has_had(spent, gain, shards.get(pair, 0))
-        for pair, spent, gain in session.execute(sums.group_by(ShareRow.pair))
+        pair: schedule.pair_has_had(spent, groups, shards.get(pair, 0))
+        for pair, spent, groups in session.execute(sums.group_by(ShareRow.pair))
     }
     return sorted(pairs, key=has_had.__getitem__)
 
 
 def _next_share(session: Session, campaign: CampaignRow, pair: int) -> ShareRow | None:
+    """The time of a shard that is under way is not known yet, so the operators with the fewest of those go first."""
     key = {"campaign": campaign.id, "pair": pair}
-    while share := session.scalar(_NEXT_IN_TURN if campaign.cases_budget else _NEEDIEST, key):
+    while share := session.scalar(_NEXT_IN_TURN if campaign.cases_budget else _NEEDIEST_IDLE, key):
         # Another slot may have planned a shard of it between the start of that query and its lock.
-        others = session.execute(_OF_ONE_OPERATOR, key | {"op": share.op}).first()
-        if not (others and (campaign.cases_budget or others.blocking)):
+        if not session.execute(_OF_ONE_OPERATOR, key | {"op": share.op}).first():
+            return share
+    busy = [] if campaign.cases_budget else [each for each in session.execute(_UNDER_WAY, key) if not each.blocking]
+    for shards in sorted({each.shards for each in busy}):
+        among = ShareRow.op.in_([each.op for each in busy if each.shards == shards])
+        if share := session.scalar(_NEEDIEST.where(among), key):
             return share
     return None
 
