@@ -29,6 +29,15 @@ plant({!r})
 """
 
 
+def planted_operators(name: str) -> list[str]:
+    return [each.op for group in SETS[name].values() for each in group]
+
+
+def planted_build(folder: Path, name: str) -> str:
+    """The target that has this set of regressions."""
+    return f"paddle:cpu@{python_with_own_paddle(folder / 'head', {'__init__.py': PLANTING.format(str(ROOT), name)})}"
+
+
 def run(db: Path, *arguments: Any) -> Any:
     done = opfuzz(*arguments, "--db", db, "--json", timeout=None)
     assert done.returncode == 0, done.stderr
@@ -50,9 +59,7 @@ def second_night(db: Path, head: str, first_night: str | None, seed: int, *optio
 
 def measure(options: argparse.Namespace, folder: Path) -> None:
     name = "second" if options.second_set else "first"
-    planted = [each.op for group in SETS[name].values() for each in group]
-    python = python_with_own_paddle(folder / "head", {"__init__.py": PLANTING.format(str(ROOT), name)})
-    db, head = folder / "planted.db", f"paddle:cpu@{python}"
+    db, head, planted = folder / "planted.db", planted_build(folder, name), planted_operators(name)
     budget = ("--time", options.time, *(() if options.whole_catalogue else ("--ops", ",".join(planted))))
     if options.what == "diff":
         found = diff(db, head, "--seed", options.seed, *budget)

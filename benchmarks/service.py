@@ -1,4 +1,4 @@
-"""What the soak and the Celery benchmark share: real servers and a worker, on this machine."""
+"""Real servers for a worker, on this machine."""
 
 import tempfile
 from collections.abc import Iterator

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from tests.commands import OPFUZZ
+from tests.servers import family
 
 
 class Timed(NamedTuple):
@@ -21,15 +22,22 @@ class Timed(NamedTuple):
     peak: int  # the most bytes of proportional set size
 
 
+def memory_of(pid: int) -> int:
+    """The bytes of a process and all below it. A page that they share counts once."""
+    total = 0
+    for process in family(pid):
+        with contextlib.suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total
+
+
 def timed(*args: object) -> Timed:
     before, peak = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), 0
     command = [*OPFUZZ, *map(str, args), "--json"]
     with tempfile.TemporaryFile() as out:
         with psutil.Popen(command, stdout=out, stderr=subprocess.DEVNULL) as process:
             while process.poll() is None:
-                with contextlib.suppress(psutil.NoSuchProcess):
-                    family = (process, *process.children(recursive=True))
-                    peak = max(peak, sum(each.memory_full_info().pss for each in family))
+                peak = max(peak, memory_of(process.pid))
                 time.sleep(1)
         out.seek(0)
         return Timed(json.load(out), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before, peak)
