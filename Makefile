@@ -9,7 +9,7 @@ BIN := .venv/bin
 PACKAGES := strategies fuzzer storage workers opfuzz
 PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test test-slow test-all lint benchmark lite releases
+.PHONY: run test test-slow test-all lint benchmark lite releases lowest
 
 run: .venv/installed
 	$(BIN)/opfuzz run $(ARGS)
@@ -17,10 +17,10 @@ run: .venv/installed
 test: .venv/installed
 	$(PYTEST) -m "not slow" $(ARGS)
 
-test-slow: .venv/installed releases
+test-slow: .venv/installed releases lowest
 	$(PYTEST) -m slow $(ARGS)
 
-test-all: .venv/installed releases
+test-all: .venv/installed releases lowest
 	$(PYTEST) $(ARGS)
 
 lint: .venv/installed
@@ -36,10 +36,19 @@ lite: .venv-lite/installed
 
 releases: $(RELEASES:%=.venv-paddle-%/installed)
 
+lowest: .venv-lowest/installed
+
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	$(BIN)/python -m compileall -q $(PACKAGES)
+	touch $@
+
+# Each dependency at the lowest version that pyproject.toml allows.
+.venv-lowest/installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(@D)
+	sed -nE 's/^    "([a-z0-9-]+)[^>]*>=([0-9.]+).*/\1==\2/p' pyproject.toml > $(@D)/lowest.txt
+	$(@D)/bin/pip install --quiet --no-compile --constraint $(@D)/lowest.txt --editable .
 	touch $@
 
 # Paddle 2 was built for NumPy 1.

@@ -113,7 +113,7 @@ def test_its_own_commands_and_environment_run_a_campaign(services, servers, tmp_
         running = [start("worker"), start("web")]
         wait_until(lambda: is_healthy("worker") and is_healthy("web"))
         options = ["--config", f"{mount['target']}/campaigns.toml", "--name", "nightly"]
-        options += ["--ops", "cumprod", "--cases", "1200", "--seed", "1"]
+        options += ["--subject", "paddle:cpu", "--ops", "cumprod", "--cases", "1200", "--seed", "1"]
         by_hand = start("beat", ["opfuzz", "campaign", "start", *options, "--fail-on", "new"])
         assert (by_hand.wait(), "(nightly) finished" in by_hand.log()) == (1, True), by_hand.log()
         running.append(start("beat"))  # only now, or at 22:00 it would take the name first
