@@ -1,21 +1,25 @@
 """How fast a campaign is, each figure beside its baseline. It takes 20 minutes and two idle cores.
 
-python -m benchmarks.speed [throughput] [jobs] [scheduler] [first] [minimizing]
+python -m benchmarks.speed [light] [catalogue] [jobs] [first] [minimizing] [--night DB]
 """
 
+import argparse
+import os
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from statistics import median
 
 from hypothesis.configuration import set_hypothesis_home_dir
+from sqlalchemy import delete
 
 from benchmarks.baselines.recording import TARGETS, RecordingPair, bare_rate, baseline_rate
-from benchmarks.timing import on_cores, timed
+from benchmarks.timing import Timed, on_cores, timed
 from fuzzer.execution.pair import Pair
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
@@ -23,10 +27,11 @@ from fuzzer.minimize.investigate import Origin
 from fuzzer.oracle.verdict import Failure
 from fuzzer.search.fuzzing import fuzz
 from fuzzer.search.loop import Loop
-from opfuzz.inputs.plans import MAX_CASES
+from opfuzz.actions.backups import copy_database
 from storage.campaigns.heartbeats import Heartbeat
 from storage.campaigns.lifecycle import Plan, start_campaign
 from storage.database import Database
+from storage.tables.campaigns import WitnessRow
 from strategies.catalogue import OPERATORS
 from tests.commands import OPFUZZ
 from workers.planning.planner import take_shard
@@ -38,27 +43,51 @@ LIGHT = {
     **dict.fromkeys(("sum", "mean", "amax", "argmax"), 1),
     **dict.fromkeys(("add", "subtract", "multiply", "divide", "maximum", "minimum", "greater_equal"), 2),
 }
-RUN_LIGHT = ("run", "--ops", ",".join(LIGHT), "--seed", 1)
-CASES, SEEDS = 400_000, (1, 2, 3)
+CASES, SEED, SEEDS = 400_000, 7, (1, 2, 3)
+RUN_LIGHT = ("run", "--ops", ",".join(LIGHT), "--seed", SEED)
+EVERY_NTH, CASES_OF_EACH = 10, 2800  # of the catalogue. Those are three shards, which have every style.
 
 
-def throughput(folder: Path) -> Iterator[str]:
+def record(db: Path, operators: list[str], cases: int) -> None:
+    """The seed and the number of cases fix a campaign, so running it again gives the cases that were timed."""
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    with Database(str(db)) as database, RecordingPair(db.with_suffix(".jsonl")) as pair:
+        campaign = database.write(start_campaign, Plan(operators, [TARGETS], SEED, None, cases), ["here"])
+        while shard := database.write(take_shard, campaign, Heartbeat("run", "benchmark", ("here",))):
+            run_shard(shard, pair, database)
+
+
+def beside_the_bare_loop(db: Path, operators: list[str], cases: int) -> tuple[Timed, str]:
     """The campaign is timed whole: its start, drawing, both sandboxes, the oracle, minimizing, and SQLite."""
+    Database(str(db)).close()
+    copy_database(str(db), str(recorded := db.with_stem(f"{db.stem}-recorded")))
+    (recording := get_context("fork").Process(target=record, args=(recorded, operators, cases))).start()
     with on_cores(1):
-        few, many = (timed(*RUN_LIGHT, "--cases", n, "--db", folder / f"{n}.db") for n in (CASES // 10, CASES))
-        # The seed and the number of cases fix a campaign, so running it again gives the cases that were timed.
-        with Database(str(folder / "recorded.db")) as database, RecordingPair(folder / "cases.jsonl") as pair:
-            operators = [name for name in OPERATORS if name in LIGHT]
-            campaign = database.write(start_campaign, Plan(operators, [TARGETS], 1, None, CASES), ["here"])
-            while shard := database.write(take_shard, campaign, Heartbeat("run", "benchmark", ("here",))):
-                run_shard(shard, pair, database)
-        bare = bare_rate(folder / "cases.jsonl")
+        run = timed("run", "--ops", ",".join(operators), "--seed", SEED, "--cases", cases, "--db", db)
+        recording.join()
+        bare, rate = bare_rate(recorded.with_suffix(".jsonl")), run.summary["cases"] / run.cpu
+    return run, f"{bare / rate:.2f}x the bare loop's CPU time ({rate:,.0f} and {bare:,.0f} cases per CPU second)"
+
+
+def light(folder: Path) -> Iterator[str]:
+    many, figures = beside_the_bare_loop(folder / "light.db", [name for name in OPERATORS if name in LIGHT], CASES)
+    yield f"light operators: {figures}"
+    with on_cores(1):
+        few = timed(*RUN_LIGHT, "--cases", CASES // 10, "--db", folder / "few.db")
         plain = baseline_rate("plain_given.py", *(f"{name}:{tensors}" for name, tensors in LIGHT.items()))
-    rate = many.summary["cases"] / many.cpu
-    yield f"CPU time against the bare loop: {bare / rate:.2f}x ({rate:,.0f} and {bare:,.0f} cases per CPU second)"
-    yield f"cases against a plain @given test: {rate / plain:.1f}x ({plain:,.0f} per CPU second)"
+    yield f"cases against a plain @given test: {many.summary['cases'] / many.cpu / plain:.1f}x ({plain:,.0f})"
     growth = f"{many.peak / few.peak - 1:+.1%} from {CASES // 10:,} to {CASES:,} cases"
     yield f"memory of a job, with its campaign's process: {many.peak / 1e9:.2f} GB, {growth}"
+
+
+def catalogue(folder: Path, night: str | None) -> Iterator[str]:
+    """A night's findings are known, so little is minimized. Its witnesses are dropped, since they count as no cases."""
+    db, operators = folder / "catalogue.db", list(OPERATORS)[::EVERY_NTH]
+    if night:
+        copy_database(night, str(db))
+        with Database(str(db)) as database:
+            database.write(lambda session: session.execute(delete(WitnessRow)))
+    yield f"{len(operators)} operators: {beside_the_bare_loop(db, operators, len(operators) * CASES_OF_EACH)[1]}"
 
 
 def jobs(folder: Path) -> Iterator[str]:
@@ -69,19 +98,6 @@ def jobs(folder: Path) -> Iterator[str]:
         rates[count].append(run["cases"] / run["seconds"])
     one, two = map(median, rates.values())
     yield f"two jobs against one: {two / one:.2f}x ({two:,.0f} and {one:,.0f} cases a second)"
-
-
-def scheduler(folder: Path) -> Iterator[str]:
-    """With a number of cases, the operators simply take turns. Each run starts from an empty database."""
-
-    def findings(seed: int, *options: object) -> int:
-        db = folder / f"scheduler{seed}-{len(options)}.db"
-        return int(timed("run", "--time", "2m", "--jobs", 2, "--seed", seed, "--db", db, *options).summary["findings"])
-
-    with on_cores(2):
-        pairs = [(findings(seed), findings(seed, "--cases", MAX_CASES)) for seed in SEEDS]
-    counts = "; ".join(f"{ours} and {turns}" for ours, turns in pairs)
-    yield f"findings in 2 minutes against round-robin: {median(a / b for a, b in pairs):.2f}x ({counts})"
 
 
 def first(folder: Path) -> Iterator[str]:
@@ -115,12 +131,17 @@ def minimizing(folder: Path) -> Iterator[str]:
 
 
 def main() -> None:
-    parts = {each.__name__: each for each in (throughput, jobs, first, minimizing, scheduler)}
-    if strange := set(sys.argv[1:]) - parts.keys():
-        sys.exit(f"There is no part {min(strange)!r}.\n{__doc__}")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--night", metavar="DB")
+    given = parser.parse_args()
+    parts = {each.__name__: each for each in (light, jobs, first, minimizing)}
+    parts["catalogue"] = partial(catalogue, night=given.night)
+    if strange := set(given.parts) - parts.keys():
+        parser.error(f"there is no part {min(strange)!r}")
     with tempfile.TemporaryDirectory() as folder:
         set_hypothesis_home_dir(folder)
-        for name in sys.argv[1:] or parts:
+        for name in given.parts or parts:
             for line in parts[name](Path(folder)):
                 print(line, flush=True)
 
