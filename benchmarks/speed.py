@@ -31,7 +31,7 @@ from opfuzz.actions.backups import copy_database
 from storage.campaigns.heartbeats import Heartbeat
 from storage.campaigns.lifecycle import Plan, start_campaign
 from storage.database import Database
-from storage.tables.campaigns import WitnessRow
+from storage.tables.campaigns import WitnessesRow
 from strategies.catalogue import OPERATORS
 from tests.commands import OPFUZZ
 from workers.planning.planner import take_shard
@@ -86,7 +86,7 @@ def catalogue(folder: Path, night: str | None) -> Iterator[str]:
     if night:
         copy_database(night, str(db))
         with Database(str(db)) as database:
-            database.write(lambda session: session.execute(delete(WitnessRow)))
+            database.write(lambda session: session.execute(delete(WitnessesRow)))
     yield f"{len(operators)} operators: {beside_the_bare_loop(db, operators, len(operators) * CASES_OF_EACH)[1]}"
 
 

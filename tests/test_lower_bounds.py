@@ -38,7 +38,9 @@ def test_a_campaign_runs_and_can_be_read(programs, service, tmp_path):
         return process.log()
 
     service.start_worker("--jobs", 1, command=(programs / "opfuzz", "worker"))
-    (tmp_path / "opfuzz.toml").write_text('name = "scans"\nschedule = "@daily"\nops = ["cumprod"]\ncases = 800\nseed = 1')
+    (tmp_path / "opfuzz.toml").write_text(
+        'name = "scans"\nschedule = "@daily"\nops = ["cumprod"]\ncases = 800\nseed = 1'
+    )
     call("campaign", "start", "--config", "opfuzz.toml", "--wait")
     call("db", "backup", "local.db")
     call("run", "--ops", "erf,sum", "--reference", "numpy:cpu", "--cases", 400, "--jobs", 1, "--db", "local.db")
