@@ -44,11 +44,13 @@ lowest: .venv-lowest/installed
 	$(BIN)/python -m compileall -q $(PACKAGES)
 	touch $@
 
-# Each dependency at the lowest version that pyproject.toml allows.
-.venv-lowest/installed: pyproject.toml
+# Each dependency at the lowest version that pyproject.toml allows. It borrows the frameworks from .venv, since the lowest
+# Paddle is among the RELEASES, and an old PyTorch brings gigabytes of CUDA.
+.venv-lowest/installed: .venv/installed
 	$(PYTHON) -m venv --clear $(@D)
-	sed -nE 's/^    "([a-z0-9-]+)[^>]*>=([0-9.]+).*/\1==\2/p' pyproject.toml > $(@D)/lowest.txt
-	$(@D)/bin/pip install --quiet --no-compile --constraint $(@D)/lowest.txt --editable .
+	sed -nE '/"(torch|paddlepaddle)>/d; s/^    "([^>"]+)>=([0-9.]+).*/\1==\2/p' pyproject.toml > $(@D)/lowest.txt
+	$(@D)/bin/pip install --quiet --no-compile --requirement $(@D)/lowest.txt
+	echo $(CURDIR) $(CURDIR)/.venv/lib/python*/site-packages | tr ' ' '\n' > $$(echo $(@D)/lib/python*/site-packages)/borrowed.pth
 	touch $@
 
 # Paddle 2 was built for NumPy 1.
