@@ -27,7 +27,8 @@ def against_itself(op: Operator, trial: Trial) -> Inquiry[Trial]:
     case = trial.case
     if trial.subject.status != "returned" or case.broken or case.recipe:
         return trial
-    is_open = not is_specified(op, case)
+    may_be_invalid = trial.reference.status != "returned" and not trial.reference.reading.excuse
+    is_open = not (may_be_invalid or is_specified(op, case))  # an operator's rules hold for valid calls alone
     if not (is_open or op.results.random or trial.reference.status != "returned"):
         return trial
     for basis, twin in _twins(op, case):

@@ -32,6 +32,11 @@ def test_a_lie_is_caught_without_the_reference(pair, basis):
     assert bases(pair, *LIES[basis]) == [basis]
 
 
+def test_an_operators_rules_are_not_asked_about_a_call_that_the_reference_refuses(pair):
+    op = respelled(planted("x", unspecified=lambda args: args.x.values[5]), torch=NO_REFERENCE)
+    assert bases(pair, op, case("planted", x=t([1]))) == []
+
+
 @pytest.mark.parametrize(
     ("op", "call"),
     [
