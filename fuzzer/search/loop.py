@@ -31,6 +31,8 @@ from strategies.model.operator import Operator
 DEATHS_PER_FINDING, UNPREDICTED_DEATHS = 2, 6
 # A failure that cannot be had again would otherwise be investigated on each of its cases.
 UNCONFIRMED_PER_SYMPTOM = 3
+# In elements. Once a longer case has passed the CPU cap, as under a cubic algorithm, the shard runs no more of those.
+LONG_CASE = 512
 HITS_TO_TRUST = 3  # in this run, so on this build
 SUSPECTS = 128  # the cases before a crash among which to look for one that damaged the heap
 
@@ -53,6 +55,7 @@ class Loop:
         self._unconfirmed: Counter[tuple[str, str]] = Counter()
         self._costly_refusals: Counter[str] = Counter()  # by broken precondition: how often refusing it cost a child
         self._fatal_calls = FatalCalls()
+        self._long_cases_are_slow = False
         self._history: list[Case] = []
 
     def worth_running(self) -> Callable[[Case], bool]:
@@ -65,6 +68,8 @@ class Loop:
             if (unsupported and dtype_label(self.op, case) in unsupported) or not self.pair.can_run(self.op, case):
                 return False
             if case.broken and self._costly_refusals[case.broken] >= DEATHS_PER_FINDING:
+                return False
+            if self._long_cases_are_slow and case.elements > LONG_CASE:
                 return False
             if case.steps and self._fatal_calls.are_in(case):
                 return False
@@ -134,7 +139,9 @@ class Loop:
         hang = next((verdict for verdict in trial.verdicts if verdict.kind == "hang"), None)
         if hang is None or self.known.covering(Failure(trial, hang)):
             return trial
-        return self.pair.try_batch(self.op, [trial.case], UNHURRIED, hang.side, self._is_known)[0]
+        [again] = self.pair.try_batch(self.op, [trial.case], UNHURRIED, hang.side, self._is_known)
+        self._long_cases_are_slow |= hang in again.verdicts and trial.case.elements > LONG_CASE
+        return again
 
     def _is_known(self, kind: Kind, case: Case) -> bool:
         """Whether it meets the trigger of a well-proven finding."""
