@@ -35,9 +35,10 @@ from tests.servers import PostgreSQL, Redis, wait_until
 from workers.service.broker import Broker
 from workers.service.interpreters import Interpreters
 from workers.service.slot import Slot
+from workers.shard import tune_garbage_collector
 
-PROCESSES = 8
-WARMING_SECONDS, MEASURED_SECONDS = 12, 25
+PROCESSES = 4
+WARMING_SECONDS, MEASURED_SECONDS = 20, 25
 GLOBAL_LOCK = text("SELECT extract(epoch FROM clock_timestamp()) FROM pg_advisory_xact_lock(1)")
 
 
@@ -51,8 +52,10 @@ def run_slots(count: int, database: str, broker: str, shard_seconds: float, one_
         loop.tally.hits.update(loop.known.by_signature.keys())
 
     def consume() -> None:
-        own = Database(database, migrate=False, connections=1)
-        slot = Slot(own, Broker(broker), Heartbeat("worker", "simulated", ("cpu",)), Interpreters({}), 0, 1)
+        with shared.reading() as session:  # so that the server has a connection for each slot
+            session.connection()
+            connected.wait()
+        slot = Slot(shared, Broker(broker), Heartbeat("worker", "simulated", ("cpu",)), Interpreters({}), 0, 1)
         with redis.Redis.from_url(broker, socket_timeout=None) as queue:
             while True:
                 slot.run(*json.loads(base64.b64decode(json.loads(queue.brpop("cpu")[1])["body"]))[0])
@@ -63,6 +66,9 @@ def run_slots(count: int, database: str, broker: str, shard_seconds: float, one_
     patch("workers.shard.fuzz", sleep).start()
     if one_lock:
         patch("storage.database.BEGIN_WRITING", GLOBAL_LOCK).start()
+    # A real slot compiles its statements once, on a core of its own. Here that would take all slots a minute.
+    shared, connected = Database(database, migrate=False, connections=count), threading.Barrier(count)
+    tune_garbage_collector()
     for _ in range(count):
         threading.Thread(target=consume, daemon=True).start()
     threading.Event().wait()

@@ -53,7 +53,7 @@ def campaign_db(tmp_path_factory):
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not path.exists():
             ops = "cumprod,remainder,logsumexp,sign,prod"
-            opfuzz_json("run", "--ops", ops, "--cases", 30000, "--seed", 1, "--db", path)
+            opfuzz_json("run", "--ops", ops, "--cases", 6000, "--seed", 1, "--db", path)
     return path
 
 

@@ -4,7 +4,7 @@ import contextlib
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import Select, select
+from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
 from fuzzer.explanation.causes import causes
@@ -20,6 +20,13 @@ from strategies.errors import InputError
 from strategies.model.program import PROGRAMS
 
 _decode = msgspec.json.Decoder(Finding).decode
+_OF_OPERATORS = (
+    select(FindingRow)
+    .where(FindingRow.op.in_(bindparam("ops", expanding=True)))
+    .filter_by(subject=bindparam("subject"), reference=bindparam("reference"))
+    .order_by(FindingRow.id)
+)
+_LOCKED_OF_OPERATORS = locking(_OF_OPERATORS, FindingRow)
 
 
 def load(row: FindingRow) -> Finding:
@@ -29,9 +36,12 @@ def load(row: FindingRow) -> Finding:
         raise InputError(f"finding {row.id} is damaged in the database: {error}") from None
 
 
-def of_operator(op: str) -> Select[FindingRow]:
-    """Those that a failure of the operator may repeat. All kinds of program count as one operator here."""
-    return select(FindingRow).where(FindingRow.op.in_(_counted_as_one(op)))
+def of_operator(session: Session, op: str, subject: str, reference: str, *, locked: bool = False) -> list[FindingRow]:
+    """Those on these places that a failure of the operator may repeat. All kinds of program count as one operator."""
+    if locked:
+        lock_operators(session, op)
+    key = {"ops": _counted_as_one(op), "subject": subject, "reference": reference}
+    return list(session.scalars(_LOCKED_OF_OPERATORS if locked else _OF_OPERATORS, key))
 
 
 def _counted_as_one(op: str) -> list[str]:
@@ -53,7 +63,7 @@ def locked_finding(session: Session, number: int) -> FindingRow:
 def readable(session: Session, op: str, subject: str, reference: str) -> list[Finding]:
     """The operator's findings on these places, without those that are damaged."""
     found = []
-    for row in session.scalars(of_operator(op).filter_by(subject=subject, reference=reference).order_by(FindingRow.id)):
+    for row in of_operator(session, op, subject, reference):
         with contextlib.suppress(InputError):
             found.append(load(row))
     return found

@@ -55,7 +55,7 @@ class EffectRecorder(ShardRecorder):
         return {signature: evidence.load(row) for signature, row in rows.items() if signature in self.signatures}
 
     def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
-        rows = self._locked_rows(session, finding.op)
+        rows = self._rows(session, finding.op, locked=True)
         covering = self._covering(session, rows)
         while (signature := absorb(covering.values(), finding).signature) in rows and signature not in covering:
             finding = finding.signed_anew()

@@ -117,7 +117,7 @@ class ShardRecorder:
                 build.code = build.code | {op: list(digests) for op, digests in code.items()}
 
     def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
-        rows = self._locked_rows(session, finding.op)
+        rows = self._rows(session, finding.op, locked=True)
         covering = self._covering(session, rows)
         finding = absorb(covering.values(), finding)
         row, earlier = rows.get(finding.signature), covering.get(finding.signature)
@@ -169,13 +169,8 @@ class ShardRecorder:
     def _shard_row(self, session: Session) -> ShardRow | None:
         return locked_row(session, ShardRow, campaign_id=self._shard.campaign, number=self._shard.number)
 
-    def _locked_rows(self, session: Session, op: str) -> dict[str, FindingRow]:
-        evidence.lock_operators(session, op)
-        rows = evidence.of_operator(op).filter_by(**self._places).order_by(FindingRow.id)
-        return {row.signature: row for row in session.scalars(locking(rows, FindingRow))}
-
-    def _rows(self, session: Session, op: str) -> dict[str, FindingRow]:
-        rows = session.scalars(evidence.of_operator(op).filter_by(**self._places).order_by(FindingRow.id))
+    def _rows(self, session: Session, op: str, *, locked: bool = False) -> dict[str, FindingRow]:
+        rows = evidence.of_operator(session, op, **self._places, locked=locked)
         return {row.signature: row for row in rows}
 
     def _covering(self, session: Session, rows: Mapping[str, FindingRow]) -> dict[str, Finding]:

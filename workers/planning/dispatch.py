@@ -68,7 +68,8 @@ class Lane:
 def dispatch(session: Session, most: int | None = None) -> list[Message]:
     """Gives the messages to send once the transaction is through.
 
-    A slot that has ended a shard plans at `most` one. Filling all free slots is left to one process at a time.
+    A slot that has ended a shard plans at `most` one. Filling all free slots, and sending again what may be lost,
+    is left to one process at a time.
     """
     if most is None and not try_lock(session, "dispatch"):
         return []
@@ -80,7 +81,8 @@ def dispatch(session: Session, most: int | None = None) -> list[Message]:
             own = [shard for shard in unsettled if any(lane.has(shard) for lane in sharing)]
             admitted = _admitted(own)
             free = slots - sum(lane.pending for lane in sharing) + len(own) - len(admitted)
-            sent = [*_take_due(session, queue, admitted), *_fill(session, sharing, min(free, most or free))]
+            due = admitted if most is None else [shard for shard in admitted if not shard.sent]
+            sent = [*_take_due(session, queue, due), *_fill(session, sharing, min(free, most or free))]
             messages += [Message(queue, shard.campaign_id, shard.number) for shard in sent]
     return messages
 

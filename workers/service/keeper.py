@@ -16,7 +16,7 @@ from workers.digests.webhook import post_due_digests
 from workers.planning.dispatch import Message, dispatch, reclaim
 from workers.service.broker import Broker
 
-PULSES_PER_LEASE = 8
+PULSES_PER_LEASE = 5
 
 log = logging.getLogger("opfuzz")
 

@@ -5,6 +5,8 @@ import dataclasses
 import pytest
 
 from fuzzer.execution.sandbox import OTHER_POISON, POISON, Conditions
+from fuzzer.findings.known import KnownFindings
+from fuzzer.search.loop import Loop
 from strategies.catalogue import lookup
 from tests.cases import FAULTS, HEALTHY, NEGATIVE, SEGFAULT, case, planted, t
 from tests.engine import findings_of, fuzz
@@ -73,3 +75,12 @@ def test_fresh_memory_is_poisoned_beside_the_heap_checks(pair, poison):
     unwritten = case("planted", x=t([0.0] * 6))
     [outcome] = pair.run_one_side(planted("paddle.empty_like(x)"), [unwritten], "subject", Conditions(poison=poison))
     assert set(outcome.outputs[0].data) == {poison ^ 0xFF}
+
+
+def test_long_cases_are_given_up_once_one_has_passed_the_cpu_cap(pair):
+    spin = "import time\nend = time.process_time() + 0.7\nwhile time.process_time() < end: sum(range(9999))\nx.clone()"
+    loop = Loop(pair, KnownFindings(dataclasses.replace(HEALTHY, paddle=spin)))
+    short, long = (case("planted", x=t([1] * size)) for size in (8, 1000))
+    for slow, worth in ((short, [True, True]), (long, [True, False])):
+        loop.try_batch([slow], lambda *_: None)
+        assert list(map(loop.worth_running(), (short, long))) == worth

@@ -5,6 +5,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from storage.campaigns.witnesses import load_testimony
+from storage.database import Database
+from storage.tables.campaigns import BuildRow
 from tests.commands import opfuzz, opfuzz_json, run_script
 from tests.interpreters import python_with_own_paddle
 
@@ -54,6 +57,22 @@ def test_it_lists_what_the_head_broke_and_fixed_and_nothing_that_both_have(head,
     again = json.loads(opfuzz(*diff, "--json", cwd=tmp_path).stdout)
     assert again["new_findings"] == 0
     assert {each["id"] for each in again["broke"]} == {each["id"] for each in found["broke"]}
+
+
+@pytest.mark.slow
+def test_a_timed_diff_starts_with_the_cases_that_a_night_has_kept(tmp_path):
+    opfuzz_json("run", "--ops", "atan", "--cases", 400, "--seed", 1, "--jobs", 1, cwd=tmp_path)
+    key = {"op": "atan", "subject": "paddle:cpu", "reference": "torch:cpu"}
+    with Database(str(tmp_path / "opfuzz.db")) as database:
+        kept = database.read(lambda session: load_testimony(session, key, session.get(BuildRow, 1))).witnesses
+    inputs = (each.trial.case.operands[0] for each in kept if each.trial.case.form == "function")
+    values = max((each.values for each in inputs if each.dtype == "float32"), key=lambda each: len(set(each.flat)))
+    refusal = (
+        f"_atan = atan\natan = lambda x, **o: 1 / 0 if x.numpy().tobytes() == {values.tobytes()} else _atan(x, **o)"
+    )
+    head = python_with_own_paddle(tmp_path / "head", {"__init__.py": refusal})
+    diff = "diff", "--base", "paddle:cpu", "--head", f"paddle:cpu@{head}", "--ops", "atan", "--seed", 2, "--jobs", 1
+    assert [each["kind"] for each in opfuzz_json(*diff, "--time", 2, cwd=tmp_path)["broke"]] == ["rejects"]
 
 
 def test_a_campaign_with_a_base_is_a_diff_on_the_workers(service, head, tmp_path):
