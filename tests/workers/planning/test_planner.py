@@ -118,7 +118,7 @@ def test_operators_whose_code_has_changed_go_first_and_get_several_shards(databa
     for version, changed in (("3.0", {}), ("3.1", {"b": [1, 2, 3], "c": [0, 2, 3]})):
         first = take(database, campaign := start(database, "adefbc", seconds=600))
         recording = ShardRecorder(database, first, builds(version))
-        recording.note_code(dict.fromkeys(recording.briefing().unsurveyed, [0, 0, 0]) | changed)
+        recording.note_code({op: [0, 0, 0] for op in recording.briefing().unsurveyed} | changed)
         assert not recording.briefing().unsurveyed
     finish(database, first, 0.0)
     ran = []
