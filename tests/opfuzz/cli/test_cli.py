@@ -124,7 +124,7 @@ def test_a_json_export_holds_the_case(campaign_db, cumprod):
 
 def test_ops_lists_the_catalogue_and_what_ran(campaign_db):
     ops = {op["name"]: op for op in opfuzz_json("ops", "--db", campaign_db)}
-    assert (ops["cumprod"]["family"], ops["cumprod"]["cases"], ops["sin"]["cases"]) == ("scan", 6000, 0)
+    assert (ops["cumprod"]["family"], ops["cumprod"]["cases"], ops["sin"]["cases"]) == ("scan", 1200, 0)
     assert "paddle.Tensor.__rtruediv__" in ops["divide"]["apis"]
 
 
