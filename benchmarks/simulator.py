@@ -3,7 +3,7 @@
     python -m benchmarks.simulator record FILE [--minutes 15] [--operators 150] [--seed 1]
     python -m benchmarks.simulator replay FILE...
 
-A recording gives a random sample of operators equal time, and notes what each shard took and met. A replay has only a
+A recording gives a random sample of operators equal time, and notes what each shard took and found. A replay has only a
 part of the recording's time, since no operator can have more shards than were recorded.
 """
 
@@ -40,8 +40,6 @@ ORDERS = 20  # of the first round
 class Recorded(NamedTuple):
     seconds: float
     findings: int
-    errors: int
-    combinations: int
 
 
 # From an operator's shards so far, a number. The operator with the lowest has the next shard.
@@ -56,24 +54,14 @@ def equal_time(shards: Sequence[Recorded]) -> float:
     return sum(each.seconds for each in shards)
 
 
-def by_yield(*counted: str) -> Schedule:
-    def has_had(shards: Sequence[Recorded]) -> float:
-        earned = Yield()
-        for each in shards:
-            met = {name: getattr(each, name) if name in counted else 0 for name in Recorded._fields[1:]}
-            earned = earned.after(each.seconds, **met)
-        return schedule.has_had(equal_time(shards), 0, earned.shares)
-
-    return has_had
+def by_findings(shards: Sequence[Recorded]) -> float:
+    earned = Yield()
+    for each in shards:
+        earned = earned.after(*each)
+    return schedule.has_had(equal_time(shards), 0, earned.shares)
 
 
-SCHEDULES = {
-    "round-robin": in_turns,
-    "equal time": equal_time,
-    "by findings": by_yield("findings"),
-    "by findings and errors": by_yield("findings", "errors"),
-    "by findings, errors and combinations": by_yield("findings", "errors", "combinations"),
-}
+SCHEDULES = {"round-robin": in_turns, "equal time": equal_time, "by findings": by_findings}
 
 
 def findings_under(has_had: Schedule, shards: Mapping[str, Sequence[Recorded]], seconds: float, seed: int) -> int:
@@ -98,12 +86,12 @@ def replay(file: Path) -> None:
     print(f"{file}: {findings} findings of {len(shards)} operators in {whole:.0f} s. In {PARTS} of that time:")
     for name, has_had in SCHEDULES.items():
         means = (mean(findings_under(has_had, shards, part * whole, seed) for seed in range(ORDERS)) for part in PARTS)
-        print(f"{name:>40}", *(f"{each:7.1f}" for each in means))
+        print(f"{name:>12}", *(f"{each:7.1f}" for each in means))
 
 
 def record(file: Path, minutes: float, operators: int, seed: int) -> None:
-    def note(_: Yield, seconds: float, **met: int) -> Yield:
-        print(json.dumps([shard.op, *Recorded(seconds, **met)]), file=lines, flush=True)
+    def note(_: Yield, seconds: float, findings: int) -> Yield:
+        print(json.dumps([shard.op, seconds, findings]), file=lines, flush=True)
         return Yield()
 
     plan = Plan(Random(seed).sample(list(OPERATORS), operators), [TARGETS], seed, minutes * 60, None)

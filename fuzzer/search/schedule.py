@@ -20,9 +20,7 @@ FIRST_CASES_OF_A_DIFF = 200  # it has minutes, and must reach every operator in 
 BIG_CASES = 3
 MOST_SECONDS_PER_CASE = 0.002  # five times what most operators take
 
-# Each is worth this many more shares of the time than the one that every operator has.
-PER_FINDING, PER_ERROR, PER_COMBINATION = 1.0, 0.1, 0.002
-MOST_SHARES = 8
+MOST_SHARES = 8  # of the time. Every operator has one, and earns another with each new finding.
 # A kind of program draws on hundreds of operators. Three kinds then get about a seventh of a campaign.
 OPERATORS_PER_KIND_OF_PROGRAM = 30
 # A gain halves while the time that the operator has had grows fourfold. That time counts only up to the limit, so
@@ -43,11 +41,10 @@ class Yield(NamedTuple):
     def shares(self) -> float:
         return min(1 + self.gain, MOST_SHARES)
 
-    def after(self, seconds: float, *, findings: int, errors: int, combinations: int) -> "Yield":
-        """After a shard that took so long, and met so many of each for the first time."""
+    def after(self, seconds: float, findings: int) -> "Yield":
+        """After a shard that took so long, and made so many new findings."""
         faded = self.gain * (self.seconds / max(self.seconds + seconds, 1e-9)) ** FADING
-        earned = PER_FINDING * findings + PER_ERROR * errors + PER_COMBINATION * combinations
-        return Yield(faded + earned, min(self.seconds + seconds, REMEMBERED_SECONDS))
+        return Yield(faded + findings, min(self.seconds + seconds, REMEMBERED_SECONDS))
 
 
 def weight(op: str) -> int:

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from fuzzer.oracle.verdict import Trial
-from fuzzer.search.novelty import Novelty
 from fuzzer.search.reasons import why_not_compared
 from fuzzer.search.support import is_meant_valid
 
@@ -35,7 +34,6 @@ class Tally:
     hits: Counter[str] = field(default_factory=Counter)  # by signature
     # By dtype, and by whether the results are gradients.
     distances: defaultdict[tuple[str, bool], Distances] = field(default_factory=lambda: defaultdict(Distances))
-    novelty: Novelty = field(default_factory=Novelty, compare=False)
     minimizing: float = field(default=0.0, compare=False)  # seconds
 
     def note(self, trials: Sequence[Trial]) -> None:
@@ -44,7 +42,6 @@ class Tally:
         self.compared += sum(trial.compared for trial in trials)
         self.valid += len(valid)
         self.valid_compared += sum(valid)
-        self.novelty.note(trials)
         for reason, error in (why_not_compared(trial) for trial in trials if not trial.compared):
             self.uncompared[reason] += 1
             self.examples.setdefault(reason, error)

@@ -152,7 +152,7 @@ class ShardRecorder:
         assert share
         if self._shard.kind == ShardKind.FUZZ:
             spent, groups = max(seconds - tally.minimizing, 0), groups_begun_by(session, shard.counted)
-            earned = self._earned(session, tally, len(shard.counted), spent)
+            earned = self._earned(session, len(shard.counted), spent)
             share.spent, share.new_groups = share.spent + spent, share.new_groups + groups
             share.seconds = has_had(share.spent, share.head_start, earned.shares * weight(share.op))
             if not tally.cases:  # the subject lacks the operator
@@ -161,10 +161,10 @@ class ShardRecorder:
         self._add_hits(session, builds, tally.hits - Counter(shard.counted))
         sample_if_due(session, shard.campaign_id)
 
-    def _earned(self, session: Session, tally: Tally, findings: int, seconds: float) -> Yield:
+    def _earned(self, session: Session, findings: int, seconds: float) -> Yield:
         if session.get_one(CampaignRow, self._shard.campaign).big_bytes:  # its yield says nothing of small cases
             return Yield()
-        return credit(session, self._key, seconds, findings, tally.novelty.errors(), tally.novelty.combinations())
+        return credit(session, self._key, seconds, findings)
 
     def _shard_row(self, session: Session) -> ShardRow | None:
         return locked_row(session, ShardRow, campaign_id=self._shard.campaign, number=self._shard.number)

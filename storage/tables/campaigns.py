@@ -157,7 +157,6 @@ class YieldRow(Base):
     op: Mapped[str] = mapped_column(primary_key=True)
     gain: Mapped[float]
     seconds: Mapped[float]
-    seen: Mapped[bytes] = mapped_column(deferred=True)  # the marks of `fuzzer.search.novelty`, four bytes each
 
 
 class WitnessesRow(Base):

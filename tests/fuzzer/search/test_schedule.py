@@ -16,8 +16,8 @@ def test_operators_that_never_ran_go_first_and_then_the_most_promising():
 
 
 def test_a_gain_halves_while_the_time_grows_fourfold():
-    assert Yield(4.0, 10.0).after(30.0, findings=0, errors=0, combinations=0) == (pytest.approx(2.0), 40.0)
-    assert Yield().after(1.0, findings=50, errors=0, combinations=0).shares == MOST_SHARES
+    assert Yield(4.0, 10.0).after(30.0, findings=0) == (pytest.approx(2.0), 40.0)
+    assert Yield().after(1.0, findings=50).shares == MOST_SHARES
 
 
 def test_a_nearer_change_gives_a_longer_head_start_and_all_fit_half_the_campaign():

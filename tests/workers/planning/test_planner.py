@@ -3,16 +3,14 @@ from collections import Counter
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
-from fuzzer.oracle.verdict import Trial
 from fuzzer.search.schedule import MOST_SHARES
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
-from fuzzer.targets.outcome import Outcome
 from storage.database import Database
 from storage.recording.shards import ShardRecorder
-from strategies.model.case import Case
-from tests.rows import TARGETS, builds, finish, recorder, start, take
+from tests.rows import builds, finish, recorder, start, take
 
 OPERATORS = ["a", "b", "c"]
 
@@ -77,30 +75,28 @@ def test_stored_findings_are_rechecked_before_anything_is_fuzzed(database, findi
     assert take(database, campaign, other).cases == 1
 
 
-def night(database, shards, errors_of=lambda op, number: ()):
+def night(database, shards, findings_of=lambda op, number: ()):
     """Each shard takes a second. Gives the operators in the order in which they ran."""
-    campaign, ran = start(database, OPERATORS), []
+    campaign, ran = start(database, ["a", "b", "cumprod"]), []
     for number in range(shards):
-        shard, tally = take(database, campaign), Tally(cases=1)
-        outcomes = [
-            TARGETS[0].library.errors.read(Outcome("raised", error=error)) for error in errors_of(shard.op, number)
-        ]
-        tally.novelty.note([Trial(Case(shard.op, {}), each, each) for each in outcomes])
-        ShardRecorder(database, shard, builds()).finish(tally, Support(), 1.0)
+        recording = ShardRecorder(database, shard := take(database, campaign), builds())
+        for finding in findings_of(shard.op, number):
+            recording.record(finding)
+        recording.finish(Tally(cases=1), Support(), 1.0)
         ran.append(shard.op)
     return ran
 
 
-def words(number):
-    return [f"error {'x' * number} {'y' * n}" for n in range(1, 21)]
+def test_time_goes_to_what_still_yields_with_a_floor_for_all_and_the_next_night_remembers(database, finding):
+    def another(op, number):
+        """Regressions since different campaigns are never one finding."""
+        return [replace(finding, passed_in=number + 1)] if op == finding.op else []
 
-
-def test_time_goes_to_what_still_yields_with_a_floor_for_all_and_the_next_night_remembers(database):
-    ran = Counter(night(database, 60, lambda op, number: words({"a": 0, "b": 0, "c": number}[op])))
-    assert ran["c"] > 3 * max(ran["a"], ran["b"])
+    ran = Counter(night(database, 60, another))
+    assert ran["cumprod"] > 3 * max(ran["a"], ran["b"])
     assert min(ran.values()) >= 60 // (MOST_SHARES + 2)
     again = night(database, 12)
-    assert (again[0], set(again[:3]), again.count("c") > 6) == ("c", set(OPERATORS), True)
+    assert (again[0], len(set(again[:3])), again.count("cumprod") > 6) == ("cumprod", 3, True)
 
 
 def test_a_new_finding_earns_time_and_minimizing_it_costs_none(database, finding):
