@@ -10,6 +10,7 @@ import argparse
 import base64
 import json
 import multiprocessing
+import sys
 import tempfile
 import threading
 import time
@@ -38,7 +39,7 @@ from workers.service.slot import Slot
 from workers.shard import tune_garbage_collector
 
 PROCESSES = 4
-WARMING_SECONDS, MEASURED_SECONDS = 20, 25
+MEASURED_SECONDS = 30
 GLOBAL_LOCK = text("SELECT extract(epoch FROM clock_timestamp()) FROM pg_advisory_xact_lock(1)")
 
 
@@ -69,6 +70,7 @@ def run_slots(count: int, database: str, broker: str, shard_seconds: float, one_
     # A real slot compiles its statements once, on a core of its own. Here that would take all slots a minute.
     shared, connected = Database(database, migrate=False, connections=count), threading.Barrier(count)
     tune_garbage_collector()
+    sys.setswitchinterval(1)  # or hundreds of threads spend the cores on asking for the interpreter's lock
     for _ in range(count):
         threading.Thread(target=consume, daemon=True).start()
     threading.Event().wait()
@@ -88,7 +90,8 @@ def measure(server: PostgreSQL, slots: int, options: argparse.Namespace, *, one_
         database = stack.enter_context(Database(url))
         wait_until(lambda: database.read(count_slots, "cpu") == slots)
         campaign = start(database, OPERATORS, seconds=3600)
-        time.sleep(WARMING_SECONDS)
+        while database.read(campaign_status, campaign).cases < len(OPERATORS):  # the first round writes more
+            time.sleep(2)
         before, _ = database.read(campaign_status, campaign), psutil.cpu_percent()
         time.sleep(MEASURED_SECONDS)
         after, busy = database.read(campaign_status, campaign), psutil.cpu_percent()

@@ -24,8 +24,9 @@ _WITH_ITS_PLAN = (
     .join(PairRow, and_(PairRow.campaign_id == ShardRow.campaign_id, PairRow.number == ShardRow.pair))
     .where(_IS_THE_ONE, CampaignRow.ended.is_(None))
 )
-_RENEW = update(ShardRow).where(_IS_THE_ONE, ShardRow.holder == bindparam("own"))
-_STATE_OF_ITS_CAMPAIGN = select(CampaignRow.state).join(ShardRow).where(_IS_THE_ONE)
+_STATE = select(CampaignRow.state).where(CampaignRow.id == bindparam("campaign")).scalar_subquery()
+_RENEW = update(ShardRow).where(_IS_THE_ONE, ShardRow.holder == bindparam("own")).returning(_STATE)
+_STATE_IF_UNFINISHED = select(_STATE).where(_IS_THE_ONE)
 
 
 class Shard(Struct, frozen=True, tag=True):
@@ -81,8 +82,8 @@ def claim(session: Session, campaign: int, number: int, holder: Heartbeat) -> Cl
 def renew(session: Session, shard: Shard, holder: Heartbeat) -> bool:
     """Whether the shard is still wanted. One that was given up for lost may still be the first to finish."""
     key, connection = {"campaign": shard.campaign, "shard": shard.number}, session.connection()
-    connection.execute(_RENEW, key | {"own": holder.id, "lease_until": clock(session) + holder.lease})
-    return bool(connection.scalar(_STATE_OF_ITS_CAMPAIGN, key) == "running")
+    state = connection.scalar(_RENEW, key | {"own": holder.id, "lease_until": clock(session) + holder.lease})
+    return bool((state or connection.scalar(_STATE_IF_UNFINISHED, key)) == "running")
 
 
 def hand_back(session: Session, shard: Shard, holder: Heartbeat) -> None:
