@@ -1,6 +1,6 @@
-"""How fast a campaign is, each figure beside its baseline. It takes 20 minutes and two idle cores.
+"""How fast a campaign is, each figure beside its baseline. It takes 25 minutes and two idle cores.
 
-python -m benchmarks.speed [light] [catalogue] [jobs] [first] [minimizing] [--night DB]
+python -m benchmarks.speed [light] [catalogue] [plain] [jobs] [first] [minimizing] [--night DB]
 """
 
 import argparse
@@ -9,17 +9,18 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from random import Random
-from statistics import median
+from statistics import mean, median
 
 from hypothesis.configuration import set_hypothesis_home_dir
 from sqlalchemy import delete
 
 from benchmarks.baselines.recording import TARGETS, RecordingPair, bare_rate, baseline_rate
-from benchmarks.timing import Timed, on_cores, timed
+from benchmarks.timing import on_cores, timed
 from fuzzer.execution.pair import Pair
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
@@ -43,7 +44,7 @@ LIGHT = {
     **dict.fromkeys(("sum", "mean", "amax", "argmax"), 1),
     **dict.fromkeys(("add", "subtract", "multiply", "divide", "maximum", "minimum", "greater_equal"), 2),
 }
-CASES, SEED, SEEDS = 400_000, 7, (1, 2, 3)
+CASES, SEED, SEEDS = 220_000, 7, (1, 2, 3)
 RUN_LIGHT = ("run", "--ops", ",".join(LIGHT), "--seed", SEED)
 EVERY_NTH, CASES_OF_EACH = 10, 2800  # of the catalogue. Those are three shards, which have every style.
 
@@ -57,37 +58,41 @@ def record(db: Path, operators: list[str], cases: int) -> None:
             run_shard(shard, pair, database)
 
 
-def beside_the_bare_loop(db: Path, operators: list[str], cases: int) -> tuple[Timed, str]:
-    """The campaign is timed whole: its start, drawing, both sandboxes, the oracle, minimizing, and SQLite."""
-    Database(str(db)).close()
+def beside_the_bare_loop(db: Path, night: str | None, operators: list[str], cases: int) -> str:
+    """The campaign is timed whole: its start, drawing, both sandboxes, the oracle, minimizing, and SQLite.
+
+    After a `night` little is left to minimize. Its witnesses are dropped, since they count as no cases.
+    """
+    if night:
+        copy_database(night, str(db))
+    with Database(str(db)) as database:
+        database.write(lambda session: session.execute(delete(WitnessesRow)))
     copy_database(str(db), str(recorded := db.with_stem(f"{db.stem}-recorded")))
     (recording := get_context("fork").Process(target=record, args=(recorded, operators, cases))).start()
     with on_cores(1):
         run = timed("run", "--ops", ",".join(operators), "--seed", SEED, "--cases", cases, "--db", db)
-        recording.join()
-        bare, rate = bare_rate(recorded.with_suffix(".jsonl")), run.summary["cases"] / run.cpu
-    return run, f"{bare / rate:.2f}x the bare loop's CPU time ({rate:,.0f} and {bare:,.0f} cases per CPU second)"
+    recording.join()
+    with ThreadPoolExecutor(2) as pool:  # a busy neighbour slows a core, and the campaign had one
+        bare = mean(pool.map(bare_rate, [recorded.with_suffix(".jsonl")] * 2))
+    rate, new = run.summary["cases"] / run.cpu, run.summary["new_findings"]
+    figures = f"{rate:,.0f} and {bare:,.0f} cases per CPU second; {new} new findings; {run.peak / 1e9:.2f} GB"
+    return f"{len(operators)} operators: {bare / rate:.2f}x the bare loop's CPU time ({figures})"
 
 
-def light(folder: Path) -> Iterator[str]:
-    many, figures = beside_the_bare_loop(folder / "light.db", [name for name in OPERATORS if name in LIGHT], CASES)
-    yield f"light operators: {figures}"
-    with on_cores(1):
-        few = timed(*RUN_LIGHT, "--cases", CASES // 10, "--db", folder / "few.db")
-        plain = baseline_rate("plain_given.py", *(f"{name}:{tensors}" for name, tensors in LIGHT.items()))
-    yield f"cases against a plain @given test: {many.summary['cases'] / many.cpu / plain:.1f}x ({plain:,.0f})"
-    growth = f"{many.peak / few.peak - 1:+.1%} from {CASES // 10:,} to {CASES:,} cases"
-    yield f"memory of a job, with its campaign's process: {many.peak / 1e9:.2f} GB, {growth}"
+def light(folder: Path, night: str | None) -> Iterator[str]:
+    yield beside_the_bare_loop(folder / "light.db", night, [name for name in OPERATORS if name in LIGHT], CASES)
 
 
 def catalogue(folder: Path, night: str | None) -> Iterator[str]:
-    """A night's findings are known, so little is minimized. Its witnesses are dropped, since they count as no cases."""
-    db, operators = folder / "catalogue.db", list(OPERATORS)[::EVERY_NTH]
-    if night:
-        copy_database(night, str(db))
-        with Database(str(db)) as database:
-            database.write(lambda session: session.execute(delete(WitnessesRow)))
-    yield f"{len(operators)} operators: {beside_the_bare_loop(db, operators, len(operators) * CASES_OF_EACH)[1]}"
+    operators = list(OPERATORS)[::EVERY_NTH]
+    yield beside_the_bare_loop(folder / "catalogue.db", night, operators, len(operators) * CASES_OF_EACH)
+
+
+def plain(folder: Path) -> Iterator[str]:
+    with on_cores(1):
+        run = timed(*RUN_LIGHT, "--cases", CASES, "--db", folder / "plain.db")
+        rate = baseline_rate("plain_given.py", *(f"{name}:{tensors}" for name, tensors in LIGHT.items()))
+    yield f"cases against a plain @given test: {run.summary['cases'] / run.cpu / rate:.1f}x ({rate:,.0f})"
 
 
 def jobs(folder: Path) -> Iterator[str]:
@@ -135,8 +140,8 @@ def main() -> None:
     parser.add_argument("parts", nargs="*")
     parser.add_argument("--night", metavar="DB")
     given = parser.parse_args()
-    parts = {each.__name__: each for each in (light, jobs, first, minimizing)}
-    parts["catalogue"] = partial(catalogue, night=given.night)
+    parts = {each.__name__: each for each in (plain, jobs, first, minimizing)}
+    parts |= {each.__name__: partial(each, night=given.night) for each in (light, catalogue)}
     if strange := set(given.parts) - parts.keys():
         parser.error(f"there is no part {min(strange)!r}")
     with tempfile.TemporaryDirectory() as folder:

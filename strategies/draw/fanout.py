@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from random import Random
 from typing import Any, NamedTuple
 
@@ -72,8 +73,8 @@ def scatter(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> 
     chosen = []
     for value_class in random.sample(VALUE_CLASSES, 2 if sketch.broken else SCATTERED) if dtypes else ():
         own = replace(sketch, value_classes=(value_class,), seed=random.getrandbits(32))
-        plain, *others = variants(op, own, [random.choice(dtypes)])
-        chosen.append(random.choice((plain, others[0])))
+        offered = variants(op, own, [random.choice(dtypes)])
+        chosen.append(next(islice(offered, random.randrange(2), None)))  # the plain call, or the one after it
     return [(variant, filler.case(variant)) for variant in chosen]
 
 
