@@ -15,6 +15,7 @@ from typing import Any
 
 PLAIN = (bool, int, float, complex, str, bytes, type(None))
 DEEPEST_WRAPPER = 6
+IMPLIED_METHODS = ("__init__", "__call__", "forward")  # which run although no caller names them
 
 
 def digests(library: ModuleType, operators: list[list[str]], depths: int) -> list[list[int]]:
@@ -22,28 +23,28 @@ def digests(library: ModuleType, operators: list[list[str]], depths: int) -> lis
     prefix = f"{library.__name__}."
 
     def is_ours(value: Any) -> bool:
-        name = value.__name__ if isinstance(value, ModuleType) else value.__module__
+        name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", "")
         return f"{name}.".startswith(prefix)
 
     @cache
     def read(value: Any) -> tuple[int, list[Any]]:
-        """The digest of its own code, and the functions and classes that this names."""
+        """The digest of its own code, and its base classes and the functions that it names."""
         parts, callees = list[Any](), list(value.__bases__) if isinstance(value, type) else []
         for function in _functions_in(value, DEEPEST_WRAPPER):
             codes = list(_nested(function.__code__))
-            parts += [(code.co_code, code.co_names, _plain(code.co_consts, function.__doc__)) for code in codes]
+            parts += [(code.co_code, code.co_names, _plain(_constants(code))) for code in codes]
             parts += [_plain(function.__defaults__), _plain(tuple((function.__kwdefaults__ or {}).items()))]
             callees += _named([name for code in codes for name in code.co_names], function.__globals__)
         return _digest(parts), [each for each in callees if isinstance(each, FunctionType) or is_ours(each)]
 
     def _named(names: list[str], scope: dict[str, Any]) -> Iterator[Any]:
-        """Bytecode lists `module.function` as two names."""
+        """Bytecode lists `module.function` as two names. A class counts in part, or all would call all of `Tensor`."""
         scopes, seen = [scope], set()
         for each in scopes:
-            for value in map(each.get, names):
-                if isinstance(value, (FunctionType, type)):
+            for value in map(each.get, [*names, *IMPLIED_METHODS]):
+                if isinstance(value, FunctionType):
                     yield value
-                elif isinstance(value, ModuleType) and value not in seen and is_ours(value):
+                elif isinstance(value, (ModuleType, type)) and value not in seen and is_ours(value):
                     seen.add(value)
                     scopes.append(vars(value))
 
@@ -90,10 +91,15 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
             yield from _nested(constant)
 
 
-def _plain(value: Any, docstring: str | None = None) -> Any:
+def _constants(code: CodeType) -> tuple[Any, ...]:
+    """A function's first is its docstring or None. Comprehensions, whose names are in brackets, have none."""
+    return code.co_consts if code.co_name.startswith("<") else code.co_consts[1:]
+
+
+def _plain(value: Any) -> Any:
     """Such that its `repr` is the same in every process."""
     if isinstance(value, (tuple, list)):
-        return [_plain(each) for each in value if not (isinstance(each, str) and each == docstring)]
+        return [_plain(each) for each in value]
     if isinstance(value, frozenset):
         return sorted(repr(_plain(each)) for each in value)
     return value if type(value) in PLAIN else type(value).__name__

@@ -136,7 +136,7 @@ def test_a_run_has_a_job_for_each_gpu(simulated, tmp_path, monkeypatch, device, 
     plan = make_plan([(subject, Target("torch", "cpu"))], None, "1s", None, 1, jobs)
     with Database(str(tmp_path / "new.db")) as database:
         setups = LocalCampaign(plan, database)._setups
-    assert [each.targets[0].device for each in setups] == [f"cuda:{number}" for number in used]
+    assert [each("").pairs[0][0].device for each in setups] == [f"cuda:{number}" for number in used]
 
 
 @pytest.mark.parametrize(

@@ -76,9 +76,9 @@ def test_a_seed_and_a_number_of_cases_fix_the_findings_and_a_second_run_adds_onl
 def test_one_run_covers_several_pairs(tmp_path):
     subjects = ("--subject", "paddle:cpu", "--subject", "torch:cpu", "--reference", "numpy:cpu")
     summary = opfuzz_json("run", *subjects, "--ops", "sign,exp", "--cases", 600, "--seed", 1, "--jobs", 1, cwd=tmp_path)
-    coverage = opfuzz_json("ops", "sign", "--coverage", cwd=tmp_path)
+    coverage = opfuzz_json("ops", "--op", "sign", "--coverage", cwd=tmp_path)
     assert summary["cases"] == 1200
-    assert {(each["subject"], each["cases"]) for each in coverage} == {("paddle:cpu", 300), ("torch:cpu", 300)}
+    assert {each["subject"].split()[0]: each["cases"] for each in coverage} == {"paddle": 300, "torch": 300}
 
 
 @pytest.mark.slow
