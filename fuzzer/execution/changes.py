@@ -18,11 +18,11 @@ log = logging.getLogger("opfuzz")
 
 
 def code_of(sandbox: Sandbox, operators: Sequence[str]) -> dict[str, list[int]]:
-    """Empty for a target whose library does not have the catalogue's names."""
+    """Empty for a target whose library does not have the catalogue's names, or that runs none of its Python."""
     library = sandbox.target.library
     apis = {op: sorted(OPERATORS[op].apis) for op in operators if op in OPERATORS}
     apis = {op: names for op, names in apis.items() if any(name.startswith(f"{library.name}.") for name in names)}
-    if not apis:
+    if not (apis and sandbox.target.backend.runs_python):
         return {}
     digests = f'__import__("code_digests").digests({library.name}, {list(apis.values())}, {DEPTHS})'
     source = library.from_array(f'np.array({digests}, "int64")')

@@ -44,6 +44,7 @@ class Backend:
     takes_autocast: bool = False
     environment: Mapping[str, str] = field(default_factory=dict)
     source_suffixes: tuple[str, ...] = (".py",)  # of the library's files that make up a build, beside native ones
+    runs_python: bool = True  # the library's, so a change in that code says what to try first
     writes_files: bool = False  # so it gets a folder of its own as TMPDIR
     install: str = ""  # what to do if it does not start
     start_seconds: float = 120  # importing takes two seconds, and far longer from a cold network disk

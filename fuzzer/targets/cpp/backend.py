@@ -32,6 +32,7 @@ class Cpp(Backend):
     cpu_only: bool = True
     default_reference: str = "torch-cpp"
     source_suffixes: tuple[str, ...] = (".py", ".h")
+    runs_python: bool = False
     language: str = "cpp"
     takes_big_tensors: bool = False
     test_formats: tuple[str, ...] = ("gtest",)
