@@ -16,6 +16,7 @@ from fuzzer.search.loop import Loop
 from fuzzer.search.programs.batches import program_batches
 from fuzzer.search.sampling import cases_for, on_other_values, with_axes_of, with_long_axes
 from fuzzer.search.styles import FANNED_OUT, Style
+from fuzzer.targets.comparable import can_compare
 from fuzzer.triggers.facts import facts
 from strategies.draw.drawing import draw_sketches, shrink_sketch
 from strategies.draw.fanout import Filler, Variant
@@ -65,6 +66,8 @@ def tried_batches(
 ) -> Iterator[list[tuple[DrawnCase, Trial]]]:
     """Fuzzes, and gives each batch once it has run. It also skips the cases that one of the `followers` would."""
     op, tally = loop.op, loop.tally
+    if not can_compare(op, *loop.pair.targets.values()):  # it is in the campaign for another pair
+        return
     if isinstance(op, ProgramKind):
         batches: Iterator[list[DrawnCase]] = (
             list(map(DrawnCase, each))

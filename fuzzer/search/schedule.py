@@ -26,7 +26,7 @@ OPERATORS_PER_KIND_OF_PROGRAM = 30
 # A gain halves while the time that the operator has had grows fourfold. That time counts only up to the limit, so
 # that old gains go on fading.
 FADING, REMEMBERED_SECONDS = 0.5, 600.0
-PAIR_SHARES = 5  # that a pair has in each campaign. Each new group of findings gives it one more.
+PAIR_SHARES = 5  # that a pair has in each campaign, whatever it finds
 HEAD_STARTS = (2.0, 0.5, 0.1)  # seconds
 MOST_FOR_HEAD_STARTS = 0.5  # of a campaign's time
 
@@ -74,9 +74,13 @@ def has_had(spent: float, head_start: float, shares: float) -> float:
     return spent - head_start if spent < head_start else (spent - head_start) / shares
 
 
-def pair_has_had(spent: float, groups: int, shards: int) -> float:
-    """The same for a pair, from the sums over its operators. Each of its unfinished `shards` counts as a second."""
-    return (spent + shards) / (PAIR_SHARES + groups)
+def pair_has_had(spent: float, last_spent: float, last_groups: int, *, shards: int) -> float:
+    """The same for a pair, from the sums over its operators. Each of its unfinished `shards` counts as a second.
+
+    It has a share for each group that it would have begun at the rate of its operators' last shards. The groups that it
+    did begin would keep the night with a pair that was rich in its first hour.
+    """
+    return (spent + shards) / (PAIR_SHARES + (last_groups * spent / last_spent if last_spent else 0))
 
 
 def shard_seed(campaign_seed: int, rounds: int) -> int:

@@ -153,7 +153,7 @@ class ShardRecorder:
         if self._shard.kind == ShardKind.FUZZ:
             spent, groups = max(seconds - tally.minimizing, 0), groups_begun_by(session, shard.counted)
             earned = self._earned(session, len(shard.counted), spent)
-            share.spent, share.new_groups = share.spent + spent, share.new_groups + groups
+            share.spent, share.last_spent, share.last_groups = share.spent + spent, spent, groups
             share.seconds = has_had(share.spent, share.head_start, earned.shares * weight(share.op))
             if not tally.cases:  # the subject lacks the operator
                 share.cases_left = 0

@@ -110,7 +110,8 @@ class ShareRow(Base):
     spent: Mapped[float] = mapped_column(default=0.0, server_default="0")  # seconds, without minimizing what was new
     seconds: Mapped[float] = mapped_column(default=0.0)  # those, for each share of the time that it has earned
     head_start: Mapped[float] = mapped_column(default=0.0, server_default="0")  # seconds that do not count there
-    new_groups: Mapped[int] = mapped_column(default=0, server_default="0")  # that its findings began
+    last_spent: Mapped[float] = mapped_column(default=0.0, server_default="0")  # by its last shard
+    last_groups: Mapped[int] = mapped_column(default=0, server_default="0")  # that the findings of that shard began
     cases: Mapped[int] = counter()
     compared: Mapped[int] = counter()
     valid: Mapped[int] = counter()

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzer.search.schedule import MOST_SHARES, Yield, divided, first_round, head_starts, shard_cases
+from fuzzer.search.schedule import MOST_SHARES, Yield, divided, first_round, head_starts, pair_has_had, shard_cases
 
 
 @given(st.integers(0, 10**15), st.integers(1, 600))
@@ -18,6 +18,11 @@ def test_operators_that_never_ran_go_first_and_then_the_most_promising():
 def test_a_gain_halves_while_the_time_grows_fourfold():
     assert Yield(4.0, 10.0).after(30.0, findings=0) == (pytest.approx(2.0), 40.0)
     assert Yield().after(1.0, findings=50).shares == MOST_SHARES
+
+
+def test_a_pair_that_still_finds_goes_before_one_that_has_dried_up():
+    dried_up, finding = pair_has_had(3000, 1500, 10, shards=0), pair_has_had(3000, 1500, 100, shards=0)
+    assert pair_has_had(0, 0, 0, shards=1) < finding < pair_has_had(100, 100, 0, shards=0) < dried_up
 
 
 def test_a_nearer_change_gives_a_longer_head_start_and_all_fit_half_the_campaign():
