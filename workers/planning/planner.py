@@ -68,10 +68,11 @@ def _neediest_first(session: Session, campaign: CampaignRow, pairs: Sequence[int
         return pairs
     under_way = select(ShardRow.pair, func.count()).filter_by(campaign_id=campaign.id).where(IS_PENDING)
     shards = dict(session.execute(under_way.group_by(ShardRow.pair)).all())
-    sums = select(ShareRow.pair, *map(func.sum, (ShareRow.spent, ShareRow.last_spent, ShareRow.last_groups)))
+    summed = map(func.sum, (ShareRow.spent, ShareRow.last_spent, ShareRow.last_groups))
+    sums = select(ShareRow.pair, *summed).group_by(ShareRow.pair)
     has_had = {
-        pair: schedule.pair_has_had(*own, shards=shards.get(pair, 0))
-        for pair, *own in session.execute(sums.filter_by(campaign_id=campaign.id).group_by(ShareRow.pair))
+        pair: schedule.pair_has_had(spent, last_spent, last_groups, shards=shards.get(pair, 0))
+        for pair, spent, last_spent, last_groups in session.execute(sums.filter_by(campaign_id=campaign.id))
     }
     return sorted(pairs, key=has_had.__getitem__)
 
