@@ -68,7 +68,7 @@ def _neediest_first(session: Session, campaign: CampaignRow, pairs: Sequence[int
         return pairs
     under_way = select(ShardRow.pair, func.count()).filter_by(campaign_id=campaign.id).where(IS_PENDING)
     shards = dict(session.execute(under_way.group_by(ShardRow.pair)).all())
-    summed = map(func.sum, (ShareRow.spent, ShareRow.last_spent, ShareRow.last_groups))
+    summed = func.sum(ShareRow.spent), func.sum(ShareRow.last_spent), func.sum(ShareRow.last_groups)
     sums = select(ShareRow.pair, *summed).group_by(ShareRow.pair)
     has_had = {
         pair: schedule.pair_has_had(spent, last_spent, last_groups, shards=shards.get(pair, 0))
