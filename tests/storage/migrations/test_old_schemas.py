@@ -10,6 +10,7 @@ import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sqlalchemy import inspect
 
 import opfuzz
 from fuzzer.explanation.rank import Rank
@@ -22,6 +23,7 @@ from storage.campaigns.digest import load_digest
 from storage.campaigns.status import campaign_status
 from storage.database import Database
 from storage.schema import HEAD
+from storage.tables.base import Base
 from strategies.catalogue import OPERATORS
 from strategies.draw.fanout import single_cases
 from tests.commands import opfuzz_json
@@ -40,6 +42,13 @@ def old_db(request, tmp_path):
 
 def test_the_current_schema_has_its_dump():
     assert (HERE / f"schema_{HEAD}.sql").exists()
+
+
+def test_each_old_database_ends_up_with_todays_columns(old_db):
+    with Database(str(old_db)) as database, database.reading() as session:
+        tables = inspect(session.connection())
+        columns = {name: {each["name"] for each in tables.get_columns(name)} for name in Base.metadata.tables}
+    assert columns == {name: set(table.columns.keys()) for name, table in Base.metadata.tables.items()}
 
 
 def test_each_old_finding_shows_and_exports(old_db):
