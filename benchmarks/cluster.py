@@ -1,6 +1,6 @@
 """How many shards a second one PostgreSQL serves to many slots, beside the ideal rate and beside one global lock.
 
-    python -m benchmarks.cluster [--slots 200 400] [--shard 5] [--night DB]
+    python -m benchmarks.cluster [--slots 200 400] [--shard 12] [--night DB]
 
 Each slot is a thread that runs the worker's own code against real servers, and sleeps where it would fuzz. With
 `--night` the database starts as a copy of that one, so each shard also loads real findings and witnesses.
@@ -103,7 +103,7 @@ def measure(server: PostgreSQL, slots: int, options: argparse.Namespace, *, one_
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--slots", type=int, nargs="+", default=[200, 400])
-    parser.add_argument("--shard", type=float, default=5.0, help="its mean length in seconds")
+    parser.add_argument("--shard", type=float, default=12.0, help="its mean length in seconds, as late in a night")
     parser.add_argument("--night", metavar="DB")
     parser.add_argument("--no-baseline", action="store_true")
     options = parser.parse_args()

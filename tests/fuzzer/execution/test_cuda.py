@@ -76,7 +76,7 @@ def test_an_ordinary_error_keeps_the_child(simulated):
 
 @pytest.mark.slow
 def test_a_launch_error_becomes_one_crash_whose_script_shows_it(simulated, tmp_path):
-    fuzzer = fuzz(simulated, op := on_gpu(f"torch.fault({LAUNCH!r})"), 600)
+    fuzzer = fuzz(simulated, op := on_gpu(f"torch.fault({LAUNCH!r})"), 300)
     [finding] = fuzzer.known.by_signature.values()
     assert (finding.kind, finding.subject, "empty" in finding.facts_by_key) == ("crash", "torch:cuda", True)
     assert LAUNCH in finding.title

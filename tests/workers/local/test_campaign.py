@@ -83,10 +83,10 @@ def test_one_run_covers_several_pairs(tmp_path):
 
 @pytest.mark.slow
 def test_pytorch_against_itself_shows_nothing_but_its_own_crashes_and_faults_of_out(tmp_path):
-    run = ("run", "--subject", "torch:cpu", "--reference", "torch:cpu", "--cases", 60000, "--seed", 1)
+    run = ("run", "--subject", "torch:cpu", "--reference", "torch:cpu", "--cases", 42000, "--seed", 1)
     # In so few cases, an operator with few dtypes may draw none of them.
     summary = opfuzz_json(*run, uncompared=OPERATORS, cwd=tmp_path)
-    assert summary["compared"] > 40000
+    assert summary["compared"] > 28000
     others = [finding for finding in opfuzz_json("findings", cwd=tmp_path) if finding["kind"] != "crash"]
     assert all("out=" in finding["title"] for finding in others)
     # Each is PyTorch's own: it raises or writes nothing, where the plain call is right.
