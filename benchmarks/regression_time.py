@@ -12,7 +12,8 @@ import os
 import subprocess
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -24,42 +25,69 @@ from benchmarks.regression_recall import planted_build, planted_operators
 from opfuzz.actions.backups import copy_database
 from opfuzz.inputs.plans import MAX_CASES
 from storage.database import Database
+from storage.tables.base import now
 from storage.tables.campaigns import BuildRow, CampaignRow
 from storage.tables.findings import FindingRow, SightingRow
 from tests.commands import OPFUZZ
 
 SHARES = (0.5, 0.75)  # of the regressions, for which the time is given
 MOST_SECONDS, POLL_SECONDS = 900, 3
+PATIENCE = 2.5  # round-robin is stopped after so many times the schedule's time
+
+Progress = Callable[[list[str]], tuple[list[float], float]]
 
 
-def seconds_to_each(session: Session, campaign: int, planted: list[str]) -> list[float]:
+def progress(session: Session, campaign: int, planted: list[str]) -> tuple[list[float], float]:
+    """The seconds to each regression that it has reported, and its seconds so far."""
+    if not (row := session.get(CampaignRow, campaign)) or not row.started:
+        return [], 0
     broke = (
-        select(func.min(FindingRow.first_seen), CampaignRow.started)
+        select(func.min(FindingRow.first_seen))
         .join_from(FindingRow, SightingRow)
-        .join(CampaignRow, CampaignRow.id == SightingRow.campaign_id)
-        .where(CampaignRow.id == campaign, SightingRow.effect == "broke", FindingRow.op.in_(planted))
+        .where(SightingRow.campaign_id == campaign, SightingRow.effect == "broke", FindingRow.op.in_(planted))
         .group_by(FindingRow.op)
     )
-    return sorted((seen - started).total_seconds() for seen, started in session.execute(broke))
+    *found, so_far = ((moment - row.started).total_seconds() for moment in (*session.scalars(broke), now()))
+    return sorted(found), so_far
 
 
-def race(given: argparse.Namespace, head: str, planted: list[str], seed: int, in_turns: bool) -> list[float]:
-    """The seconds to each of `SHARES`, infinite if it was not reached."""
-    wanted, core = [math.ceil(share * len(planted)) for share in SHARES], sorted(os.sched_getaffinity(0))[in_turns]
+def seconds_to(found: list[float], count: int) -> float:
+    return found[count - 1] if count <= len(found) else math.inf
+
+
+@contextmanager
+def campaign_on(given: argparse.Namespace, head: str, seed: int, *, in_turns: bool) -> Iterator[Progress]:
     with tempfile.TemporaryDirectory() as folder:
         copy_database(given.night, db := f"{folder}/night.db")
-        command = ["taskset", "-c", str(core), *OPFUZZ, "run", f"--db={db}", f"--subject={head}", f"--seed={seed}"]
-        command += [f"--time={MOST_SECONDS}", *([f"--cases={MAX_CASES}"] if in_turns else [])]
+        command = ["taskset", "-c", str(sorted(os.sched_getaffinity(0))[in_turns]), *OPFUZZ, "run", f"--db={db}"]
+        command += [f"--subject={head}", f"--seed={seed}", f"--time={MOST_SECONDS}"]
+        command += [f"--cases={MAX_CASES}"] if in_turns else []
         with Database(db) as database:
-            campaign, found = database.read(lambda session: session.scalar(select(func.max(CampaignRow.id)))) + 1, []
+            campaign = database.read(lambda session: session.scalar(select(func.max(CampaignRow.id)))) + 1
             if given.native:
                 database.write(lambda session: session.execute(update(BuildRow).values(code={})))
             with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-                while process.poll() is None and len(found) < wanted[-1]:
-                    time.sleep(POLL_SECONDS)
-                    found = database.read(seconds_to_each, campaign, planted)
-                process.terminate()
-    return [found[count - 1] if count <= len(found) else math.inf for count in wanted]
+                try:
+                    yield partial(database.read, progress, campaign)
+                finally:
+                    process.terminate()
+
+
+def race(given: argparse.Namespace, head: str, planted: list[str], seed: int) -> Iterator[float]:
+    """The ratio of times for each of `SHARES`. It is an upper bound where round-robin was stopped before that share."""
+    wanted = [math.ceil(share * len(planted)) for share in SHARES]
+    with campaign_on(given, head, seed, in_turns=False) as own, campaign_on(given, head, seed, in_turns=True) as other:
+        while True:
+            time.sleep(POLL_SECONDS)
+            (ours, _), (turns, seconds) = own(planted), other(planted)
+            last = seconds_to(ours, wanted[-1])
+            if seconds > min(PATIENCE * last, MOST_SECONDS - 2 * POLL_SECONDS):
+                break
+    print(f"Seed {seed}: in {seconds:.0f} s the schedule has {len(ours)} of {len(planted)}, round-robin {len(turns)}")
+    for count in wanted:
+        first, second = seconds_to(ours, count), seconds_to(turns, count)
+        print(f"  {count} of them: {first:.0f} s, and {second:.0f} s in turns", flush=True)
+        yield first / min(second, seconds)
 
 
 def main() -> None:
@@ -69,16 +97,12 @@ def main() -> None:
     parser.add_argument("--second-set", action="store_true")
     parser.add_argument("--native", action="store_true")
     given = parser.parse_args()
-    name, ratios = "second" if given.second_set else "first", []
-    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
+    name = "second" if given.second_set else "first"
+    with tempfile.TemporaryDirectory() as folder:
         head, planted = planted_build(Path(folder), name), planted_operators(name)
-        for seed in given.seeds:
-            times = list(zip(*pool.map(partial(race, given, head, planted, seed), (False, True)), strict=True))
-            ratios.append([ours / turns for ours, turns in times])
-            for share, (ours, turns) in zip(SHARES, times, strict=True):
-                print(f"Seed {seed}, {share:.0%} of them: {ours:.0f} s, and {turns:.0f} s in turns", flush=True)
+        ratios = [list(race(given, head, planted, seed)) for seed in given.seeds]
     for share, each in zip(SHARES, zip(*ratios, strict=True), strict=True):
-        print(f"{share:.0%} of them: {median(each):.2f} of round-robin's time, the median of {len(each)} seeds")
+        print(f"{share:.0%} of them: at most {median(each):.2f} of round-robin's time, the median of {len(each)} seeds")
 
 
 if __name__ == "__main__":
