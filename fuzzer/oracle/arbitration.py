@@ -148,7 +148,7 @@ def _unless_overflow(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verd
     if not (disputed := differing(dispute.actual.values, dispute.reference.values, tolerance)).any():
         return None
     held_exactly = all((abs(operand.values.astype(float)) < 2**53).all() for operand in case.operands)
-    is_true = truth is not None and (truth == dispute.actual.values)[disputed].all()
+    is_true = truth is not None and ((truth == dispute.actual.values) & (abs(truth) < 2**53))[disputed].all()
     if is_true and held_exactly and dispute.actual.dtype == dispute.reference.dtype:  # it has rounded on the way
         return dispute.verdict("reference", dispute.actual, tolerance, "float64")
     return dispute.verdict("subject", dispute.reference, tolerance, "exact")

@@ -23,6 +23,11 @@ def test_the_slope_in_a_triangle_that_is_never_read_does_not_turn_the_blame(pair
     assert [verdict.symptom for verdict in trial.verdicts] == [("gradient", "subject")]
 
 
+def test_float64_is_no_truth_for_an_integer_that_it_rounds(pair):
+    found = blame(finding_in(pair, case("pow", x=t([507], "int64"), y=t([7], "int64"))).failure)
+    assert (found.at_fault, found.subject.absolute) == ("subject", 507**7 - int(507.0**7))
+
+
 def test_an_integer_is_off_by_its_exact_distance(pair):
     found = blame(finding_in(pair, case("fmax", x=t([2**53 + 1], "int64"), y=t([1], "int64"))).failure)
     assert (found.subject.absolute, found.reference.absolute, "no rounding" in found.against) == (1, 0, True)
