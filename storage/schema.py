@@ -1,5 +1,7 @@
 """Which schema a database has, and bringing it to a later one."""
 
+import threading
+
 from sqlalchemy import inspect, text
 from sqlalchemy.orm import Session
 
@@ -11,6 +13,7 @@ from strategies.text import and_more
 HEAD = "0010"
 VERSION_TABLE = "opfuzz_version"
 SHOWN_TABLES = 3
+_ALEMBIC = threading.Lock()  # it keeps the running migration in module globals
 
 
 def schema_of(session: Session, name: str) -> str | None:
@@ -37,7 +40,8 @@ def upgrade(session: Session, name: str, to: str = HEAD) -> None:
         return
     config = Config(attributes={"connection": session.connection()})
     config.set_main_option("script_location", "storage:migrations")
-    command.upgrade(config, to)
+    with _ALEMBIC:
+        command.upgrade(config, to)
     if before:
         from storage.findings.evidence import derive_all
 

@@ -1,4 +1,5 @@
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
@@ -42,6 +43,15 @@ def test_a_nul_or_half_a_character_is_stored_and_searched_as_text(database, find
 def test_processes_that_open_a_new_database_at_once_migrate_it_once(database_url):
     command = [*OPFUZZ, "migrate", "--db", database_url]
     assert [each.wait() for each in [subprocess.Popen(command) for _ in range(3)]] == [0, 0, 0]
+
+
+def test_threads_can_each_create_a_database(tmp_path):
+    def findings_of(number):
+        with Database(str(tmp_path / f"{number}.db")) as database:
+            return database.read(find, Filters())
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(findings_of, range(4))) == [[]] * 4
 
 
 def test_moments_compare_across_time_zones(database, finding):
