@@ -57,12 +57,19 @@ class Attribution:
             return replace(trial, verdicts=()) if trial.verdicts and overflows_in_promotion(trial) else trial
         if both_are_off(trial) or self._only_runs_empty(op, trial) or self._is_inherited(op, trial, in_full):
             return replace(trial, verdicts=(), inherited=True)
+        opinion = self._opinion(op, trial.case) if is_open_to_opinion(trial) else None
+        return with_a_second_opinion(trial, opinion) if opinion else trial
+
+    def other_library_refuses(self, op: Operator, case: Case) -> bool:
+        opinion = None if case.steps else self._opinion(op, case)
+        return bool(opinion and opinion.status == "raised" and not opinion.reading.excuse)
+
+    def _opinion(self, op: Operator, case: Case) -> Outcome | None:
         other = Target(self._eager.target.backend.default_reference, "cpu")
-        if other.library is self._backend.library or not is_open_to_opinion(trial):
-            return trial
+        if other.library is self._backend.library:
+            return None
         self._other_library = self._other_library or Sandbox(other, self._subject.interrupted, check_heap=False)
-        [opinion] = self._other_library.run([render(op, trial.case, other, as_subject=False)])
-        return with_a_second_opinion(trial, opinion)
+        return self._other_library.run([render(op, case, other, as_subject=False)])[0]
 
     def _only_runs_empty(self, op: Operator, trial: Trial) -> bool:
         """In eager mode an empty tensor often bypasses the kernel, and with it the refusal of its dtype."""

@@ -154,6 +154,13 @@ class Pair:
         has_nan = any(np.isnan(each.values).any() for each in case.operands if each.dtype in case.float8)
         return not has_nan and self._unusable.isdisjoint((dtype, "contiguous") for dtype in case.float8)
 
+    def turns_invalid(self, op: Operator, before: Case, after: Case) -> bool:
+        """Eager Paddle takes much that is invalid. So where it is a graph's reference, another library is asked."""
+        if not self._attribution:
+            return False
+        refuses = partial(self._attribution.other_library_refuses, op)
+        return refuses(after) and not refuses(before)
+
     def refuse_if_reinstalled(self, side: Side) -> None:
         self.sandboxes[side].refuse_if_reinstalled()
 

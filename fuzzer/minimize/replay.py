@@ -92,7 +92,7 @@ class Replayer:
                 found = same_failure(failure, trial)
                 if found and trial.case.repeat > 1:  # the candidate before it may have done the damage
                     found = self.alone(failure, trial.case)
-                if found:
+                if found and not self.pair.turns_invalid(self.op, failure.case, found.case):
                     return found
             size = min(2 * size, last)
         return None

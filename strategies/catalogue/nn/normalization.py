@@ -103,7 +103,8 @@ def batch_norm(args: Args) -> Source:
         return source(f"{result}, {{running_mean}}, {{running_var}}")
     return source(
         f"variance, mean = torch.var_mean(x.detach().movedim({-1 if is_last(args) else 1}, 0).flatten(1), 1, False)",
-        f"{result}, mean.lerp({{running_mean}}, {{momentum}}), variance.lerp({{running_var}}, {{momentum}})",
+        "old_mean, old_variance = {running_mean}.view_as(mean), {running_var}.view_as(variance)",  # never broadcast
+        f"{result}, mean.lerp(old_mean, {{momentum}}), variance.lerp(old_variance, {{momentum}})",
     )
 
 

@@ -124,3 +124,11 @@ def test_a_wrong_export_is_a_finding_whose_script_reproduces(onnx, tmp_path):
     found = finding_in(onnx, case(op.name, x=t([1]), approximate=True))
     assert (found.side, "approximate=True" in found.trigger.needs) == ("subject", True)
     assert exit_code(tmp_path, op, found) == 1
+
+
+def test_minimizing_does_not_end_in_an_invalid_call_that_eager_mode_takes(onnx):
+    statistics = {"running_mean": t([1, 2]), "running_var": t([1, 2])}
+    call = case(f"{F}batch_norm", x=t(np.ones((2, 3, 2))), data_format="NHWC", use_global_stats=False, **statistics)
+    minimal = finding_in(onnx, call).case.args
+    assert minimal["data_format"] == "NHWC"
+    assert minimal["running_mean"].shape == minimal["running_var"].shape == minimal["x"].shape[-1:]
