@@ -1,7 +1,7 @@
-"""A baseline: calls both frameworks on recorded cases, in one capped process, and judges nothing.
+"""A baseline: calls both frameworks on recorded cases, in a capped process, and judges nothing.
 
 Only the calls are timed, and on request the compiling of their source: no two programs have the same. Importing and
-reading the cases are not.
+reading the cases are not. A batch in which the process dies is left out, and a new process goes on after it.
 """
 
 import base64
@@ -10,12 +10,29 @@ import importlib
 import json
 import os
 import resource
+import signal
 import sys
 import time
 import warnings
 from functools import cache
+from itertools import islice
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
+
+MOST_SECONDS_PER_BATCH = 60  # a damaged heap can block its process
+
+
+def run(calls: list[tuple[Any, ...]]) -> None:
+    for adapter, code, scope, differentiate, backward in calls:
+        with contextlib.suppress(Exception):
+            exec(code, scope)
+            results = list(scope["out"]) if isinstance(scope["out"], tuple | list) else [scope["out"]]
+            if differentiate:
+                results += adapter.gradients(results, [scope[name] for name in differentiate], *backward) or []
+            for result in results:
+                adapter.fetch(result)
+        scope.clear()
 
 
 def main(cases: str, with_compiling: str, *folders: str) -> None:
@@ -37,22 +54,27 @@ def main(cases: str, with_compiling: str, *folders: str) -> None:
         source = "\n".join([*setup, call])
         return adapter, (source if int(with_compiling) else compiled(source)), scope, differentiate, backward
 
-    count, cpu = 0, 0.0
-    with Path(cases).open() as lines:
-        for batch in map(json.loads, lines):
-            calls = [prepare(*side) for renderings in batch for side in zip(adapters, renderings, strict=True)]
-            start = time.process_time()
-            for adapter, code, scope, differentiate, backward in calls:
-                with contextlib.suppress(Exception):
-                    exec(code, scope)
-                    results = list(scope["out"]) if isinstance(scope["out"], tuple | list) else [scope["out"]]
-                    if differentiate:
-                        results += adapter.gradients(results, [scope[name] for name in differentiate], *backward) or []
-                    for result in results:
-                        adapter.fetch(result)
-                scope.clear()
-            count, cpu = count + len(batch), cpu + time.process_time() - start
-    print(json.dumps({"cases": count, "cpu": cpu}))
+    def run_batches() -> None:
+        with Path(cases).open() as lines:
+            for batch in map(json.loads, islice(lines, begun.value, None)):
+                begun.value += 1
+                signal.alarm(MOST_SECONDS_PER_BATCH)
+                calls = [prepare(*side) for renderings in batch for side in zip(adapters, renderings, strict=True)]
+                start = time.process_time()
+                run(calls)
+                cpu.value += time.process_time() - start
+                count.value += len(batch)
+        has_ended.value = True
+
+    context = get_context("fork")
+    begun, count, cpu, has_ended = map(context.RawValue, "qqdb")
+    while not has_ended.value:
+        before = begun.value
+        (child := context.Process(target=run_batches)).start()
+        child.join()
+        if begun.value == before and not has_ended.value:
+            sys.exit(f"{cases} cannot be read")
+    print(json.dumps({"cases": count.value, "cpu": cpu.value}))
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ class RecordingPair(Pair):
 def baseline_rate(script: str, *args: object) -> float:
     """Cases per CPU second of a script beside this file. It imports the frameworks, so it has a process of its own."""
     command = [sys.executable, str(Path(__file__).with_name(script)), *map(str, args)]
-    timed = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
+    timed = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()[-1])
     return timed["cases"] / timed["cpu"]
 
 
