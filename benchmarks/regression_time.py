@@ -14,7 +14,6 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -67,8 +66,14 @@ def campaign_on(given: argparse.Namespace, head: str, seed: int, *, in_turns: bo
             if given.native:
                 database.write(lambda session: session.execute(update(BuildRow).values(code={})))
             with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+
+                def so_far(planted: list[str]) -> tuple[list[float], float]:
+                    if process.poll():  # a dead campaign would simply lose the race
+                        raise subprocess.CalledProcessError(process.returncode, command)
+                    return database.read(progress, campaign, planted)
+
                 try:
-                    yield partial(database.read, progress, campaign)
+                    yield so_far
                 finally:
                     process.terminate()
 
