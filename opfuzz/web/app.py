@@ -1,7 +1,7 @@
 """The web application: pages, API, health and metrics, behind one guard."""
 
 import logging
-from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -13,8 +13,11 @@ from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from sqlalchemy import text
+from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from opfuzz.web.api import SCHEMAS, Problem, api_router, json_response
 from opfuzz.web.guard import HEADERS, Access
@@ -54,20 +57,23 @@ def make_app(database: Database, access: Access) -> FastAPI:
         app.add_exception_handler(kind, refuse)
     app.add_middleware(GZipMiddleware, compresslevel=3)
 
-    @app.middleware("http")
-    async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
-        try:
-            access.check(request)
-            response = await answer(request)
-        except HTTPException as error:
-            response = refuse(request, error)
-        response.headers.update(HEADERS)
-        if response.headers.get("content-type", "").startswith("text/html"):  # or Back shows it as it once was
-            response.headers["Cache-Control"] = "no-store"
-        if response.status_code == 307:  # a slash too many or too few. Starlette's address lacks a proxy's prefix.
-            path = "/" + urlsplit(response.headers["location"])._replace(scheme="", netloc="").geturl().lstrip("/")
-            response.headers["Location"] = seen_from(site, request).link("path", path=path)
-        return response
+    def guard(inner: ASGIApp) -> ASGIApp:
+        """Plain ASGI, because `app.middleware` raises where a browser leaves before its answer has begun."""
+
+        async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+            if scope["type"] != "http":
+                return await inner(scope, receive, send)
+            request, answer = Request(scope), inner
+            try:
+                access.check(request)
+            except HTTPException as error:
+                answer = refuse(request, error)
+            with suppress(ClientDisconnect):
+                await answer(scope, receive, partial(_send_with_headers, send, seen_from(site, request)))
+
+        return guarded
+
+    app.add_middleware(guard)
 
     @app.get("/healthz", summary="Answers 200 while the database does, and 503 otherwise.")
     def healthz() -> Response:
@@ -89,6 +95,18 @@ def make_app(database: Database, access: Access) -> FastAPI:
     schema: dict[str, Any] = app.openapi()
     schema.setdefault("components", {}).setdefault("schemas", {}).update(SCHEMAS)
     return app
+
+
+async def _send_with_headers(send: Send, site: Site, message: Message) -> None:
+    if message["type"] == "http.response.start":
+        headers = MutableHeaders(scope=message)
+        headers.update(HEADERS)
+        if headers.get("content-type", "").startswith("text/html"):  # or Back shows it as it once was
+            headers["Cache-Control"] = "no-store"
+        if message["status"] == 307:  # a slash too many or too few. Starlette's address lacks a proxy's prefix.
+            path = "/" + urlsplit(headers["location"])._replace(scheme="", netloc="").geturl().lstrip("/")
+            headers["Location"] = site.link("path", path=path)
+    await send(message)
 
 
 def _status_and_cause(error: Exception) -> tuple[int, str]:

@@ -1,5 +1,6 @@
 """The JSON API, health, metrics, and who may use them."""
 
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -127,6 +128,18 @@ def test_many_findings_are_triaged_by_a_filter_and_undone(db):
         assert client.post("/api/triage", json={"status": "fixed"}).status_code == 400
         assert client.post(f"/api/decisions/{decided['decision']['id']}/undo").json()["undone"] == len(theirs)
         assert client.get("/api/tasks").text == before
+
+
+@pytest.mark.parametrize(
+    "asked",
+    ["GET /static/style.css", "GET /findings", "POST /findings/1/triage", "POST /api/findings/1/triage"],
+)
+def test_a_browser_that_leaves_early_causes_no_traceback(db, asked):
+    with serving(db) as client:
+        for _ in range(30):
+            with socket.create_connection((client.base_url.host, client.base_url.port)) as browser:
+                browser.sendall(f"{asked} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n".encode())
+        assert client.get("/healthz").status_code == 200
 
 
 def test_a_server_that_cannot_start_says_why(client, tmp_path):
