@@ -10,4 +10,4 @@ def refuse_silent_plugins(database: Database, campaign: int) -> None:
     """A release may lack one of the catalogue's operators. A user's own that cannot run is a mistake in the set-up."""
     for silent in database.read(silent_operators, [campaign])[campaign]:
         if silent.op not in BUILT_IN:
-            raise untested(*silent)
+            raise untested(silent.op, silent.reason, silent.example)

@@ -8,7 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fuzzer.search.reasons import ABSENT, FAILURE, in_a_diff
-from storage.tables.campaigns import CampaignRow, ShareRow
+from storage.tables.campaigns import CampaignRow, PairRow, ShareRow
 from strategies.text import counted
 
 # Fewer can all be invalid, or in dtypes without a kernel, by chance. A missing function needs no more than one.
@@ -20,25 +20,34 @@ class Silent(NamedTuple):
     op: str
     reason: str  # the commonest
     example: str
+    subject: str | None  # if the campaign has several
 
     def __str__(self) -> str:
-        return f"no case of {self.op} was compared, because {self.reason}: {self.example}"
+        where = f" on {self.subject}" if self.subject else ""
+        return f"no case of {self.op} was compared{where}, because {self.reason}: {self.example}"
 
 
 def silent_operators(session: Session, campaigns: Sequence[int]) -> dict[int, list[Silent]]:
     """By campaign."""
     columns = ShareRow.campaign_id, ShareRow.op, ShareRow.uncompared, ShareRow.examples, CampaignRow.diff_reference
+    several = select(PairRow.campaign_id).where(PairRow.number > 0)
+    subject = select(PairRow.subject).where(
+        PairRow.campaign_id == ShareRow.campaign_id, PairRow.number == ShareRow.pair, ShareRow.campaign_id.in_(several)
+    )
     idle = (
-        select(*columns)
+        select(*columns, subject.scalar_subquery())
         .join_from(ShareRow, CampaignRow, ShareRow.campaign_id == CampaignRow.id)
         .where(ShareRow.campaign_id.in_(campaigns), ShareRow.cases > 0, ShareRow.compared == 0)
+        .order_by(ShareRow.op, ShareRow.pair)
     )
     found = defaultdict(list)
-    for campaign, op, uncompared, examples, is_diff in session.execute(idle.order_by(ShareRow.op, ShareRow.pair)):
+    for campaign, op, uncompared, examples, is_diff, one_of_several in session.execute(idle):
         absent = [reason for reason in ABSENT if reason in uncompared]
         if FAILURE not in uncompared and (absent or sum(uncompared.values()) >= ENOUGH_CASES):
             reason = max(absent or uncompared, key=uncompared.__getitem__)
-            found[campaign].append(Silent(op, in_a_diff(reason) if is_diff else reason, examples[reason]))
+            found[campaign].append(
+                Silent(op, in_a_diff(reason) if is_diff else reason, examples[reason], one_of_several)
+            )
     return found
 
 

@@ -1,6 +1,7 @@
 """Whole campaigns: how they end, and what they repeat."""
 
 import json
+import re
 import signal
 import subprocess
 
@@ -79,6 +80,14 @@ def test_one_run_covers_several_pairs(tmp_path):
     coverage = opfuzz_json("ops", "--op", "sign", "--coverage", cwd=tmp_path)
     assert summary["cases"] == 1200
     assert {each["subject"].split()[0]: each["cases"] for each in coverage} == {"paddle": 300, "torch": 300}
+
+
+@pytest.mark.slow
+def test_a_warning_names_the_one_of_several_subjects_that_lacks_an_operator(tmp_path):
+    subjects, db = ["paddle:cpu", "paddle-onnx:cpu"], tmp_path / "opfuzz.db"
+    command = ["run", *(f"--subject={each}" for each in subjects), "--ops=digamma", "--cases=20", "--jobs=1"]
+    printed = subprocess.run([*OPFUZZ, *command, "--db", db], capture_output=True, text=True).stderr
+    assert re.findall(r"no case of digamma was compared on (\S+),", printed) == subjects[1:], printed
 
 
 @pytest.mark.slow
