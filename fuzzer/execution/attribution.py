@@ -26,16 +26,28 @@ from strategies.model.operator import Operator
 Run = tuple[Case, Outcome, Outcome]
 
 
-class Attribution:
-    def __init__(self, sandboxes: Mapping[Side, Sandbox]) -> None:
-        self._subject, self._eager = sandboxes["subject"], sandboxes["reference"]
-        self._backend = self._subject.target.backend
-        self._other_library: Sandbox | None = None
+class OtherLibraries:
+    """The sandboxes that give second opinions. Each starts when first asked, and pairs that take turns may share it."""
+
+    def __init__(self, interrupted: Callable[[], bool]) -> None:
+        self._interrupted = interrupted
+        self._sandboxes: dict[Target, Sandbox] = {}
+
+    def run(self, target: Target, op: Operator, case: Case) -> Outcome:
+        if target not in self._sandboxes:
+            self._sandboxes[target] = Sandbox(target, self._interrupted, check_heap=False)
+        return self._sandboxes[target].run([render(op, case, target, as_subject=False)])[0]
 
     def close(self) -> None:
-        if self._other_library:
-            self._other_library.close()
-            self._other_library = None
+        while self._sandboxes:
+            self._sandboxes.popitem()[1].close()
+
+
+class Attribution:
+    def __init__(self, sandboxes: Mapping[Side, Sandbox], others: OtherLibraries) -> None:
+        self._subject, self._eager = sandboxes["subject"], sandboxes["reference"]
+        self._backend = self._subject.target.backend
+        self._others = others
 
     @np.errstate(all="ignore")
     def trials(
@@ -66,10 +78,7 @@ class Attribution:
 
     def _opinion(self, op: Operator, case: Case) -> Outcome | None:
         other = Target(self._eager.target.backend.default_reference, "cpu")
-        if other.library is self._backend.library:
-            return None
-        self._other_library = self._other_library or Sandbox(other, self._subject.interrupted, check_heap=False)
-        return self._other_library.run([render(op, case, other, as_subject=False)])[0]
+        return None if other.library is self._backend.library else self._others.run(other, op, case)
 
     def _only_runs_empty(self, op: Operator, trial: Trial) -> bool:
         """In eager mode an empty tensor often bypasses the kernel, and with it the refusal of its dtype."""

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.codegen.rendering import Rendering
-from fuzzer.execution.attribution import Attribution, Run
+from fuzzer.execution.attribution import Attribution, OtherLibraries, Run
 from fuzzer.execution.sandbox import PATIENT, ROUTINE, Conditions, Sandbox, physical_memory
 from fuzzer.execution.selftest import unusable_layouts
 from fuzzer.oracle.arbitration import Presumption, presume_nothing, presuming
@@ -79,9 +79,11 @@ class Pair:
         started: Mapping[Side, Sandbox] | None = None,
         *,
         exactly: bool = False,
+        others: OtherLibraries | None = None,
     ) -> None:
         self.backends = subject.backend, reference.backend
         self.sandboxes: dict[Side, Sandbox] = {}
+        self._other_libraries = others or OtherLibraries(interrupted)
         self._attribution: Attribution | None = None
         try:
             for side, target in zip(SIDES, (subject, reference), strict=True):
@@ -97,7 +99,7 @@ class Pair:
             self._succeeds_the_reference = self.builds["subject"].may_succeed(self.builds["reference"])
             self._is_alone = not started  # a comparison of builds reports what has changed, wherever it lies
             if self.shares_kernels and self._is_alone:
-                self._attribution = Attribution(self.sandboxes)
+                self._attribution = Attribution(self.sandboxes, self._other_libraries)
             self._unusable = set.union(*map(unusable_layouts, self.sandboxes.values()))
         except BaseException:
             self.close()
@@ -112,8 +114,7 @@ class Pair:
     def close(self) -> None:
         while self.sandboxes:
             self.sandboxes.popitem()[1].close()
-        if self._attribution:
-            self._attribution.close()
+        self._other_libraries.close()
 
     @property
     def shares_kernels(self) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 
 from fuzzer.codegen.rendering import Rendering
+from fuzzer.execution.attribution import OtherLibraries
 from fuzzer.execution.pair import Pair, operator_of
 from fuzzer.execution.sandbox import ROUTINE, Conditions, Sandbox
 from fuzzer.execution.sifted import Sifted
@@ -85,7 +86,9 @@ class Trio(Pair):
         return [Trial(*run) for run in self._run_both(op, cases, conditions, side)]
 
 
-def start_pair(targets: Sequence[Target], interrupted: Callable[[], bool]) -> Pair:
+def start_pair(
+    targets: Sequence[Target], interrupted: Callable[[], bool], others: OtherLibraries | None = None
+) -> Pair:
     """Of a subject and a reference, or of a head, a base and a reference."""
     first, second, *judge = targets
-    return Trio(first, second, judge[0], interrupted) if judge else Pair(first, second, interrupted)
+    return Trio(first, second, judge[0], interrupted) if judge else Pair(first, second, interrupted, others=others)

@@ -16,6 +16,7 @@ import traceback
 import msgspec
 from hypothesis.configuration import set_hypothesis_home_dir
 
+from fuzzer.execution.attribution import OtherLibraries
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
 from fuzzer.execution.selftest import ignores_autocast
@@ -63,7 +64,8 @@ def serve(setup: Setup, orders: Orders) -> None:
     with contextlib.ExitStack() as stack:
         database = stack.enter_context(Database(setup.database, migrate=False, connections=1))
         database.keep_waiting = lambda: not orders.grace_is_over()
-        pairs = [stack.enter_context(start_pair(targets, orders.grace_is_over)) for targets in setup.pairs]
+        others = OtherLibraries(orders.grace_is_over)
+        pairs = [stack.enter_context(start_pair(targets, orders.grace_is_over, others)) for targets in setup.pairs]
         tune_garbage_collector()
         report(_ready(pairs))
         for line in iter(orders.lines.get, b""):

@@ -3,9 +3,11 @@
 from random import Random
 
 import numpy as np
+import psutil
 import pytest
 from msgspec.structs import replace
 
+from fuzzer.execution.attribution import OtherLibraries
 from fuzzer.execution.pair import Pair
 from fuzzer.explanation.causes import causes
 from fuzzer.minimize.investigate import investigate
@@ -30,14 +32,19 @@ F = "nn.functional."
 
 
 @pytest.fixture(scope="module")
-def onednn():
-    with Pair(*parse_pair("paddle-inference:cpu+onednn", None)) as pair:
+def others():
+    return OtherLibraries(lambda: False)
+
+
+@pytest.fixture(scope="module")
+def onednn(others):
+    with Pair(*parse_pair("paddle-inference:cpu+onednn", None), others=others) as pair:
         yield pair
 
 
 @pytest.fixture(scope="module")
-def onnx():
-    with Pair(*parse_pair("paddle-onnx:cpu", None)) as pair:
+def onnx(others):
+    with Pair(*parse_pair("paddle-onnx:cpu", None), others=others) as pair:
         yield pair
 
 
@@ -97,6 +104,14 @@ def test_a_fault_of_saving_is_named_for_the_predictor_and_is_not_the_exporters(o
 def test_eager_mode_is_blamed_where_pytorch_sides_with_the_graph(onednn):
     [verdict] = trial_of(onednn, case(f"{F}softmax", x=t(np.nan))).verdicts
     assert (verdict.side, bool(np.isnan(verdict.expected.values))) == ("reference", True)
+
+
+def test_two_pairs_ask_one_pytorch(onednn, onnx):
+    valid, invalid = (case("add", x=t([1, 2]), y=t(y)) for y in ([1, 2], [1, 2, 3]))
+    assert onednn.turns_invalid(lookup("add"), valid, invalid)
+    sandboxes = psutil.Process().children()
+    assert onnx.turns_invalid(lookup("add"), valid, invalid)
+    assert psutil.Process().children() == sandboxes
 
 
 @pytest.mark.parametrize(
