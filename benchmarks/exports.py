@@ -1,6 +1,6 @@
 """Runs every script and test that a database exports, each in a process of its own, and lists those that pass.
 
-    python -m benchmarks.exports DATABASE [--python INTERPRETER] [--sample N]
+    python -m benchmarks.exports DATABASE [--subject paddle:cpu] [--python INTERPRETER] [--sample N]
 
 Each should fail, since the installed frameworks still have the bugs. A script must have printed its actual result,
 and a test must fail or crash, so that an export that is merely broken does not count.
@@ -51,14 +51,16 @@ def check(format: str, python: str, kinds: dict[int, str], entry: dict[str, str]
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("database")
+    parser.add_argument("--subject", help="only its findings, of a database that has several")
     parser.add_argument("--python", default=sys.executable, help="the subject's, if it has its own")
     parser.add_argument("--sample", type=int, help="run this many of each format, picked at random")
     db, python = (args := parser.parse_args()).database, find_python(args.python)
-    kinds = {f["id"]: symptom(f) for f in opfuzz_json("findings", "--db", db)}
+    kinds = {f["id"]: symptom(f) for f in opfuzz_json("findings", "--db", db) if args.subject in (None, f["subject"])}
     all_shown = True
     for format in ("script", "unittest", "gtest"):
         with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
             written = opfuzz_json("export", "--all", "--format", format, "--out", folder, "--db", db)
+            written = [entry for entry in written if entry["id"] in kinds]
             written = Random(1).sample(written, min(args.sample or len(written), len(written)))
             shown = list(pool.map(partial(check, format, python, kinds), written))
         if shown:

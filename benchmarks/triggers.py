@@ -1,6 +1,6 @@
 """Checks each trigger of a database by prediction, on cases that had no part in finding it.
 
-    python -m benchmarks.triggers DATABASE [--sample N] [--seed 1]
+    python -m benchmarks.triggers DATABASE [--subject paddle:cpu] [--sample N] [--seed 1]
 
 A trigger holds if 90% of the fresh cases that meet it fail, and 90% of those that miss it by one condition pass. The
 cases are a campaign's draws and then, since those meet few triggers, lookalikes of the minimal case from another seed.
@@ -105,11 +105,13 @@ def check(seed: int, number: int, finding: Finding, others: list[Finding]) -> tu
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("database")
+    parser.add_argument("--subject", default="paddle:cpu", help="whose findings are checked")
     parser.add_argument("--sample", type=int)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     with Database(database_url(options.database), read_only=True) as database, database.reading() as session:
-        stored = {row.id: evidence.load(row) for row in session.scalars(select(FindingRow))}
+        rows = session.scalars(select(FindingRow).where(FindingRow.subject == options.subject))
+        stored = {row.id: evidence.load(row) for row in rows}
     ids = sorted(Random(options.seed).sample(sorted(stored), options.sample or len(stored)), key=lambda n: stored[n].op)
     others = ([each for m, each in stored.items() if each.op == stored[n].op and m != n] for n in ids)
     with ProcessPoolExecutor(os.cpu_count()) as pool:
