@@ -130,13 +130,10 @@ def test_many_findings_are_triaged_by_a_filter_and_undone(db):
         assert client.get("/api/tasks").text == before
 
 
-@pytest.mark.parametrize(
-    "asked",
-    ["GET /static/style.css", "GET /findings", "POST /findings/1/triage", "POST /api/findings/1/triage"],
-)
-def test_a_browser_that_leaves_early_causes_no_traceback(db, asked):
+def test_a_browser_that_leaves_early_causes_no_traceback(db):
+    requests = ["GET /static/style.css", "GET /findings", "POST /findings/1/triage", "POST /api/findings/1/triage"]
     with serving(db) as client:
-        for _ in range(30):
+        for asked in requests * 20:
             with socket.create_connection((client.base_url.host, client.base_url.port)) as browser:
                 browser.sendall(f"{asked} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n".encode())
         assert client.get("/healthz").status_code == 200
