@@ -57,13 +57,13 @@ def make_app(database: Database, access: Access) -> FastAPI:
         app.add_exception_handler(kind, refuse)
     app.add_middleware(GZipMiddleware, compresslevel=3)
 
-    def guard(inner: ASGIApp) -> ASGIApp:
-        """Plain ASGI, because `app.middleware` raises where a browser leaves before its answer has begun."""
+    def guard(app: ASGIApp) -> ASGIApp:  # older Starlettes pass it by this name
+        """Plain ASGI, because FastAPI's `middleware` raises where a browser leaves before its answer has begun."""
 
         async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
             if scope["type"] != "http":
-                return await inner(scope, receive, send)
-            request, answer = Request(scope), inner
+                return await app(scope, receive, send)
+            request, answer = Request(scope), app
             try:
                 access.check(request)
             except HTTPException as error:
