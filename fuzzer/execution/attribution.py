@@ -20,7 +20,6 @@ from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.render import render
 from fuzzer.targets.target import Target
 from strategies.model.case import Case
-from strategies.model.edits import filled
 from strategies.model.operator import Operator
 
 Run = tuple[Case, Outcome, Outcome]
@@ -67,7 +66,7 @@ class Attribution:
     def _attributed(self, op: Operator, trial: Trial, in_full: bool) -> Trial:
         if not any(verdict.side == "subject" for verdict in trial.verdicts):
             return replace(trial, verdicts=()) if trial.verdicts and overflows_in_promotion(trial) else trial
-        if both_are_off(trial) or self._only_runs_empty(op, trial) or self._is_inherited(op, trial, in_full):
+        if both_are_off(trial) or self._is_inherited(op, trial, in_full):
             return replace(trial, verdicts=(), inherited=True)
         opinion = self._opinion(op, trial.case) if is_open_to_opinion(trial) else None
         return with_a_second_opinion(trial, opinion) if opinion else trial
@@ -79,14 +78,6 @@ class Attribution:
     def _opinion(self, op: Operator, case: Case) -> Outcome | None:
         other = Target(self._eager.target.backend.default_reference, "cpu")
         return None if other.library is self._backend.library else self._others.run(other, op, case)
-
-    def _only_runs_empty(self, op: Operator, trial: Trial) -> bool:
-        """In eager mode an empty tensor often bypasses the kernel, and with it the refusal of its dtype."""
-        case = trial.case
-        if trial.subject.status != "raised" or case.steps or all(each.size for each in case.operands):
-            return False
-        [outcome] = self._eager.run([render(op, replace(filled(case), grad=False), self._eager.target)])
-        return outcome.refuses_dtype
 
     def _is_inherited(self, op: Operator, trial: Trial, in_full: bool) -> bool:
         """Eager mode runs the case as a subject would, so in its in-place form too. Then the earlier stages do."""

@@ -4,6 +4,7 @@
 gather such requests from a whole batch into one.
 """
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -54,19 +55,26 @@ def judge(
     if subject.status == "raised":
         # Where a tensor may stand for integers, its rank and dtype are seldom documented, so any may be refused.
         rejects = reference.status == "returned" and not (is_excused(case, subject) or case.integers_as_tensors)
-        return [Verdict("rejects")] if rejects and fits_in_place(op, case, reference) and is_specified(op, case) else []
+        if not (rejects and fits_in_place(op, case, reference) and is_specified(op, case)):
+            return []
+        return [] if (yield from _only_runs_empty(case, ["reference"])) else [Verdict("rejects")]
 
     case, reference, same_dtypes = yield from ask_the_reference(case, reference)
     if reference.status != "returned" or not fits_in_place(op, case, reference, same_dtypes):
         return []
     verdicts = yield from _compare(op, case, subject, reference, same_dtypes, arbiter, autocast)
-    if verdicts and not all(operand.size for operand in case.operands):
-        # An empty tensor often bypasses the kernel, and with it the refusal of dtypes that a side does not claim.
-        for side in SIDES if same_dtypes else SIDES[:1]:
-            [when_filled] = yield side, [replace(filled(case), grad=False)]
-            if is_excused(case, when_filled):
-                return []
-    return verdicts
+    return [] if verdicts and (yield from _only_runs_empty(case, SIDES if same_dtypes else SIDES[:1])) else verdicts
+
+
+def _only_runs_empty(case: Case, sides: Sequence[Side]) -> Inquiry[bool]:
+    """An empty tensor often bypasses the kernel, and with it the refusal of dtypes that a side does not claim."""
+    if all(operand.size for operand in case.operands):
+        return False
+    for side in sides:
+        [when_filled] = yield side, [replace(filled(case), grad=False)]
+        if is_excused(case, when_filled):
+            return True
+    return False
 
 
 def _refuses_what_is_broken(case: Case, reference: Outcome) -> bool:

@@ -157,6 +157,8 @@ def window_padding(args: Args, axes: int, as_image: bool = False) -> tuple[Sides
         raise ValueError("padding or transposing beforehand would change the windows or their indices")
     if axes == 3 and not (args.ceil_mode or mask):  # padding beforehand makes x as large as the window
         even = even and all(size >= k for size, k in zip(sizes, kernel, strict=True))
+    if not even and (0 in sizes or any(max(pair) >= k for pair, k in zip(amounts, kernel, strict=True))):
+        raise ValueError("a window may hold nothing but padding, which PyTorch refuses unless x is padded beforehand")
     row = [1] if as_image and axes == 1 else []
     pads = [0] * len(row) + [before if even else 0 for before, _ in amounts]
     return [] if even else amounts, f"{[*row, *kernel]}, {[*row, *strides]}, {pads}, ceil_mode={{ceil_mode}}"

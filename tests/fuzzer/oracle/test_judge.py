@@ -57,6 +57,15 @@ def test_real_bugs_get_their_kind(pair, call, kinds):
         pytest.param(case("sum", x=t([1]), axis=3, broken="axis"), "", id="both refuse"),
         pytest.param(case("exp", x=t([1], "bool")), "", id="no kernel"),
         pytest.param(case("bitwise_and", x=z(0, dtype="int64"), y=z(0, dtype="int32")), "", id="no kernel, empty"),
+        pytest.param(
+            case(
+                "multi_label_margin_loss", input=z(0, 1, dtype="int32"), label=index(np.zeros((0, 1))), reduction="sum"
+            ),
+            "",
+            id="the reference takes the dtype only when empty",
+        ),
+        pytest.param(case("max_pool2d", x=z(1, 1, 0, 2), kernel_size=2, padding=(1, 1, 0, 1)), "", id="an empty side"),
+        pytest.param(case("max_pool3d", x=z(1, 1, 1, 1, 1), kernel_size=(2, 1, 1), padding=1), "", id="only padding"),
         pytest.param(case("sin", x=t([1])), "paddle.not_in_this_release(x)", id="absent"),
         pytest.param(case("unique", x=z(0, 3), axis=1), "", id="the reference's own limit"),
         pytest.param(case("cumsum", x=t([1], "int32"), axis=0, form="inplace"), "", id="in place, another dtype"),
