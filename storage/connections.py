@@ -1,13 +1,17 @@
 """Reaching SQLite and PostgreSQL, and what their errors mean."""
 
+import contextlib
 import os
+import re
 import sqlite3
+import stat
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Engine, NullPool, StaticPool, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
+from sqlalchemy.orm import Session
 
 from strategies.errors import InputError, UnavailableError
 
@@ -15,6 +19,10 @@ BUSY_SECONDS = 2  # for which SQLite itself waits for another writer, deaf to Ct
 POSTGRESQL_OPTIONS = {"connect_timeout": 5, "keepalives_idle": 15, "tcp_user_timeout": 30_000}
 LOCKED = ("55P03", "40P01", "SQLITE_BUSY")  # a lock was not free in time, or two writers waited for each other
 OVERTAKEN = ("23505", "25P03")  # another writer made the same row first, or this one was silent for too long
+# libpq's or ODBC's keywords, or a URL that lacks its slashes. As a path, either would put a password in a file's name.
+_ADDRESSES_A_SERVER = re.compile(
+    r"(^|[\s;?&])(host\w*|server|dbname|user|pass\w*|pwd|service)\s*=|:[^/]*@|^postgres\w*:", re.IGNORECASE
+)
 
 
 class OutageError(UnavailableError):
@@ -27,6 +35,8 @@ class ConflictError(UnavailableError):
 
 def parse_url(given: str) -> URL:
     """A SQLAlchemy URL, or the path of a SQLite file. A path becomes absolute, so that it means the same everywhere."""
+    if "://" not in given.partition("=")[0] and _ADDRESSES_A_SERVER.search(given):
+        raise InputError("write a database server as a URL, such as postgresql://USER:PASSWORD@HOST/NAME.")
     try:
         url = make_url(given) if "://" in given else URL.create("sqlite", database=given)
     except (ArgumentError, ValueError):
@@ -49,6 +59,18 @@ def file_of(url: URL) -> Path | None:
 def is_read_only(file: Path) -> bool:
     """SQLite also needs to write beside the file."""
     return file.exists() and not (os.access(file, os.W_OK) and os.access(file.resolve().parent, os.W_OK))
+
+
+def is_closed_to_others(file: Path) -> bool:
+    return file.exists() and not file.stat().st_mode & stat.S_IROTH
+
+
+def guard_secrets(session: Session) -> None:
+    """Before a secret goes into a SQLite file, other users lose their rights to it. Its owner and group keep theirs."""
+    file = file_of(session.get_bind().engine.url)
+    for path in [Path(f"{file.resolve()}{suffix}") for suffix in ("", "-wal", "-shm")] if file else []:
+        with contextlib.suppress(FileNotFoundError, PermissionError):  # only its owner can
+            path.chmod(stat.S_IMODE(path.stat().st_mode) & ~stat.S_IRWXO)
 
 
 def make_engine(url: URL, connections: int, *, read_only: bool = False) -> Engine:

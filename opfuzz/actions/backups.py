@@ -7,12 +7,14 @@ from msgspec import Struct
 from sqlalchemy import select, text
 from sqlalchemy.orm import Session
 
-from storage.connections import file_of, parse_url
+from storage.connections import file_of, guard_secrets, parse_url
 from storage.copying import copy_rows, tables_of
 from storage.database import Database
 from storage.schema import HEAD, upgrade
 from storage.tables.base import is_sqlite
 from strategies.errors import InputError
+
+OWNER_ONLY = 0o600  # it may hold the secret URL of a webhook
 
 
 class Copied(Struct, frozen=True):
@@ -47,6 +49,7 @@ def _copy_to_new_file(source: Database, schema: str | None, file: Path) -> Copie
     try:
         with tempfile.TemporaryDirectory(prefix=".opfuzz-", dir=file.parent) as folder:
             copied = _copy(source, schema, f"{folder}/{file.name}", str(file))
+            Path(folder, file.name).chmod(OWNER_ONLY)
             Path(folder, file.name).rename(file)
     except OSError as error:
         raise InputError(f"cannot write {file}: {error.strerror}.") from None
@@ -63,6 +66,7 @@ def _copy(source: Database, schema: str | None, to: str, name: str = "") -> Copi
         with target.writing() as session:
             upgrade(session, target.name, schema)
             _refuse_rows(session, target.name)
+            guard_secrets(session)
             counts = source.read(lambda original: copy_rows(original.connection(), session.connection()))
         with target.reading() as session:
             session.execute(text("PRAGMA journal_mode = WAL" if is_sqlite(session) else "ANALYZE"))

@@ -2,6 +2,7 @@
 
 import base64
 import hmac
+import os
 import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from opfuzz.web.local_users import user_of
 from strategies.errors import InputError
 
 SHORTEST_TOKEN = 16  # too long to guess, so tries need no limit
@@ -28,6 +30,7 @@ class Access:
     token: str = ""
     private: bool = False
     names: tuple[str, ...] = ()
+    owner_only: bool = False  # other users of this machine may not read the database's file
 
     def __post_init__(self) -> None:
         if self.private and not self.token:
@@ -47,7 +50,12 @@ class Access:
             _check_origin(request)
             if not self.can_write:
                 raise HTTPException(403, "this server only reads, because it has no token. Set OPFUZZ_TOKEN there.")
-        if (writes and self.token) or (self.private and request.scope["path"] != "/healthz"):
+        is_guarded = request.scope["path"] != "/healthz"
+        if (writes and self.token) or (self.private and is_guarded):
+            self._check_token(request)
+        elif (writes or (self.local and self.owner_only and is_guarded)) and not _is_the_servers_user(request):
+            if not self.token:
+                raise HTTPException(403, "only the user who started this server may do that. Others need OPFUZZ_TOKEN.")
             self._check_token(request)
         if writes:
             _check_size(request)
@@ -68,6 +76,11 @@ class Access:
         if not hmac.compare_digest(secret, self.token.encode()):
             cause = "this needs the server's token, as a bearer token or as the password of any user."
             raise HTTPException(401, cause, {"WWW-Authenticate": 'Basic realm="opfuzz"'})
+
+
+def _is_the_servers_user(request: Request) -> bool:
+    client, server = request.scope.get("client"), request.scope.get("server")
+    return bool(client and server) and user_of(request.scope["client"], request.scope["server"]) in (os.geteuid(), 0)
 
 
 def _check_origin(request: Request) -> None:

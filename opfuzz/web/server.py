@@ -34,7 +34,12 @@ def url_of(listener: socket.socket) -> str:
 def run(app: FastAPI, listener: socket.socket) -> None:
     gc.freeze()
     config = uvicorn.Config(
-        app, log_level="warning", limit_concurrency=MOST_CONNECTIONS, server_header=False, timeout_graceful_shutdown=5
+        app,
+        log_level="warning",
+        limit_concurrency=MOST_CONNECTIONS,
+        server_header=False,
+        proxy_headers=False,  # a header could otherwise name another user's connection as the client
+        timeout_graceful_shutdown=5,
     )
     server = uvicorn.Server(config)
     for number in (signal.SIGINT, signal.SIGTERM):  # uvicorn raises the signal again once it has stopped

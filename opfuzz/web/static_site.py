@@ -7,7 +7,7 @@ from typing import Any
 
 from opfuzz.actions.details import load_details
 from opfuzz.formats.exports import SUFFIXES, exported
-from opfuzz.formats.whole_files import write_file
+from opfuzz.formats.whole_files import KeptError, write_own_file
 from opfuzz.web.pages import Site
 from storage.database import Database
 from strategies.errors import InputError
@@ -15,8 +15,8 @@ from strategies.errors import InputError
 LISTS = ("op", "kind", "status", "dtype", "device")
 
 
-def write_site(database: Database, folder: Path) -> int:
-    """Gives the number of files. Those of the same name are overwritten, and no other is touched."""
+def write_site(database: Database, folder: Path, *, force: bool = False) -> int:
+    """Gives the number of files. It stops at the first file of the user's that is in the way."""
     known: set[str] = set()
     waiting: list[tuple[str, str, dict[str, Any]]] = []
 
@@ -32,7 +32,8 @@ def write_site(database: Database, folder: Path) -> int:
         folder.mkdir(parents=True, exist_ok=True)
         while waiting:
             name, target, arguments = waiting.pop()
-            write_file(folder / name, [_content(site, target, arguments).encode()])
+            if not write_own_file(folder / name, _content(site, target, arguments).encode(), force=force):
+                raise KeptError([folder / name])
     except OSError as error:
         raise InputError(f"cannot write {error.filename or folder}: {error.strerror}.") from None
     return len(known)

@@ -12,6 +12,7 @@ from fuzzer.targets.target import Target
 from storage.campaigns.chunks import Chunk, reopen_check, store_chunks
 from storage.campaigns.digest import store_digest
 from storage.campaigns.yields import gains
+from storage.connections import guard_secrets
 from storage.findings.life import RECHECKED
 from storage.tables.base import clock
 from storage.tables.campaigns import CampaignRow, PairRow, ShardRow, ShareRow
@@ -58,6 +59,8 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
     lock(session, "campaign", *filter(None, [plan.name]))
     if plan.name and (other := session.scalar(select(CampaignRow.id).filter_by(name=plan.name, ended=None))):
         raise InputError(f"campaign {other} is named {plan.name!r} too, and has not ended.")
+    if plan.webhook:
+        guard_secrets(session)
     now = clock(session)
     row = CampaignRow(
         name=plan.name,

@@ -7,7 +7,7 @@ import typer
 
 from opfuzz.cli import options
 from opfuzz.cli.output import print_json, say
-from opfuzz.formats.whole_files import write_file
+from opfuzz.formats.whole_files import KeptError, write_own_file
 from opfuzz.inputs.parsing import database_url, parse_choice, parse_ids
 from strategies.errors import InputError
 from strategies.text import counted
@@ -41,6 +41,7 @@ def export(
         str, typer.Option("--format", metavar="F", help="script, unittest, gtest, markdown, config or json.")
     ] = "script",
     out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write to, or - for stdout.")] = "reproducers",
+    force: options.Force = False,
     db: options.Db = None,
     json: Annotated[bool, typer.Option("--json", help="List the files written as JSON.")] = False,
 ) -> None:
@@ -70,14 +71,17 @@ def export(
             raise InputError(f"--out - takes one finding, and {len(chosen)} are chosen.")
         sys.stdout.buffer.write(files[0].text.encode())
         return
-    paths = [_write(Path(out) / file.name, file.text) for file in files]
-    written = [{"id": number, "path": path} for file, path in zip(files, paths, strict=True) for number in file.ids]
+    paths = {Path(out) / file.name: file for file in files}
+    kept = [path for path, file in paths.items() if not _write(path, file.text, force)]
+    written = [{"id": number, "path": str(path)} for path in paths if path not in kept for number in paths[path].ids]
     if json:
         print_json(written)
-        return
-    for path in paths:
-        say(path)
-    say(f"Exported {counted(len(written), 'finding')}.", err=True)
+    else:
+        for path in dict.fromkeys(str(each["path"]) for each in written):
+            say(path)
+        say(f"Exported {counted(len(written), 'finding')}.", err=True)
+    if kept:
+        raise KeptError(kept)
 
 
 def _with_their_operators(chosen: list["Details"]) -> list["Details"]:
@@ -120,10 +124,9 @@ def _files(chosen: list["Details"], format: str, *, is_a_group: bool) -> list[Fi
     return [File([each.summary.id], file_name(each, format), _render(each, format)) for each in chosen]
 
 
-def _write(path: Path, text: str) -> str:
+def _write(path: Path, text: str, force: bool) -> bool:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}.") from None
-    write_file(path, [text.encode()])
-    return str(path)
+    return write_own_file(path, text.encode(), force=force)

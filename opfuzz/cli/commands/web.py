@@ -28,13 +28,15 @@ def serve(
     from opfuzz.web.app import make_app
     from opfuzz.web.guard import Access
     from opfuzz.web.server import is_local, listen, run, url_of
-    from storage.connections import file_of, is_read_only, parse_url
+    from storage.connections import file_of, is_closed_to_others, is_read_only, parse_url
     from storage.database import Database
 
     with listen(host, within(port, 0, 65535, "the port")) as listener:
         token = (token or os.environ.get("OPFUZZ_TOKEN", "")).strip()
-        access = Access(is_local(listener), token, private, (host, *split_names(allow_host)))
-        file = file_of(parse_url(url := database_url(db)))
+        file, names = file_of(parse_url(url := database_url(db))), (host, *split_names(allow_host))
+        # A proxy runs as another user, and whoever names one means the pages to be read through it.
+        owner_only = bool(file and not allow_host and is_closed_to_others(file))
+        access = Access(is_local(listener), token, private, names, owner_only)
         with Database(
             url, create=False, read_only=not access.can_write or bool(file and is_read_only(file))
         ) as database:
@@ -47,6 +49,7 @@ def serve(
 
 def report(
     out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write to.")] = "report",
+    force: options.Force = False,
     db: options.Db = None,
     json: options.Json = False,
 ) -> None:
@@ -55,7 +58,7 @@ def report(
     from storage.database import Database
 
     with Database(database_url(db), read_only=True) as database:
-        files = write_site(database, Path(out))
+        files = write_site(database, Path(out), force=force)
     if json:
         print_json({"index": str(Path(out, "index.html")), "files": files})
     else:

@@ -48,7 +48,7 @@ BACKEND = Onnx(
     pads_rank_0=True,
     watched_in_eager_mode=True,
     compiler=("targets/paddle/runner/paddle_onnx_adapter.py", "onnx_graph"),
-    install="Run: pip install 'opfuzz[onnx]'",
+    install="It needs Python 3.12 or older. There, run: pip install 'opfuzz[onnx]'",
     needs="Paddle, Paddle2ONNX and ONNX Runtime",
     modules=("onnxruntime", "paddle2onnx", "tempfile"),
 )
