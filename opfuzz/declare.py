@@ -100,7 +100,11 @@ class Operator(operator.Operator):
         strategy, options = self.declared["arguments"], self.declared.get("options", {})
         untyped = (*strategy.positional, *(each for each in options if not isinstance(options[each], Choices)))
         usual = {each: _USUAL_TYPES[each] for each in untyped if each in _USUAL_TYPES}
+        # What the strategy draws beside its positional parameters needs no entry in `options`.
+        drawn = {each: (None,) for each in strategy.types if each not in (*strategy.positional, *options)}
         completed = {
+            "options": {**drawn, **options},
+            "required": (*self.declared.get("required", ()), *drawn),
             "arguments": replace(strategy, types={**usual, **strategy.types}),
             "method": None if self.declared.get("method", True) else False,
         }

@@ -15,7 +15,7 @@ from fuzzer.execution.trio import Trio
 from fuzzer.findings.finding import Finding, absorb
 from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.witnesses import Testimony, Witnesses
-from fuzzer.minimize.recheck import recheck
+from fuzzer.minimize.recheck import recheck, replay
 from fuzzer.oracle.kinds import Effect
 from fuzzer.search.big import BigFuzzer
 from fuzzer.search.checks.checker import check_lines
@@ -34,6 +34,7 @@ from storage.recording.checks import ChunkRecorder
 from storage.recording.diffs import DiffRecorder, EffectRecorder
 from storage.recording.shards import ShardRecorder
 from storage.tables.campaigns import CampaignRow, ShardKind
+from storage.tables.findings import OPEN
 from strategies.catalogue import lookup
 from strategies.draw.focus import EVERYTHING, Focus
 from strategies.model.operator import Operator
@@ -78,6 +79,7 @@ def run_shard(
             _recheck(pair, recorder, loop.tally, should_stop)
         else:
             _fuzz(shard, briefing, loop, recorder, should_stop)
+            loop.tally.has_no_case = not (loop.tally.cases or should_stop())
     except Interrupted:
         finish()
         raise
@@ -148,6 +150,7 @@ def _diff(shard: Shard, trio: Trio, database: Database, should_stop: Callable[[]
         enough = _has_had_enough(shard, campaign, screen.tally, should_stop)
         corpus = [] if cases or campaign.cases_budget else recorder.corpus(trio.judge)
         diff(screen, loops, shard.seed, shard.cases, enough, Focus(tuple(campaign.focus)), corpus)
+        screen.tally.has_no_case = not (screen.tally.cases or should_stop())
     except Interrupted:
         finish()
         raise
@@ -165,6 +168,8 @@ def _record_effect(
             return finding
         twins = (each for each in recorder.unexamined() if absorb([each], finding).signature == each.signature)
         recorder.signatures |= {each.signature for each in twins if shows(trio.by_effect[effect], op, each)}
+        if effect == "fixed":
+            recorder.on_the_head[finding.signature] = replay(trio.of_head, finding, recorder.unexamined())
     return recorder.record(finding)
 
 
@@ -172,10 +177,14 @@ def _check(shard: Shard, pair: Pair, database: Database, should_stop: Callable[[
     recorder, loops = ChunkRecorder(database, shard, pair.builds), {}
     task, rules = recorder.assignment(), recorder.rules()
 
-    def loop_for(op: Operator) -> Loop:
+    def known_of(op: Operator) -> KnownFindings:
         known = recorder.known(op.name) if op.name in task.ops_with_findings else []
-        loops[op.name] = Loop(pair, KnownFindings(op, known, recorder.record, rules), ulps=task.ulps)
-        return loops[op.name]
+        return KnownFindings(op, known, recorder.record, rules)
+
+    def loop_for(op: Operator) -> Loop:
+        loop = loops[op.name] = Loop(pair, known_of(op), ulps=task.ulps)
+        loop.known_of = known_of
+        return loop
 
     lines = check_lines(task.lines, task.max_elements, task.seed, loop_for, should_stop, reads_files=is_local)
     recorder.finish_chunk(lines, {op: (loop.tally, loop.support) for op, loop in loops.items()})
@@ -187,11 +196,12 @@ def _done(cases: int, *recorders: ShardRecorder) -> ShardDone:
 
 
 def _recheck(pair: Pair, recorder: ShardRecorder, tally: Tally, should_stop: Callable[[], bool]) -> None:
-    due = {row.id: evidence.load(row) for row in recorder.due_for_recheck()}
-    for number, finding in due.items():
+    for row in recorder.due_for_recheck():
         if should_stop():
             return
-        recorder.record_replay(number, recheck(pair, finding, due.values()))
+        # That one which is closed has come back in another case is for the fuzzing to find.
+        others = recorder.known(row.op)
+        recorder.record_replay(row.id, recheck(pair, evidence.load(row), others, in_full=row.status in OPEN))
         tally.rechecked += 1
 
 

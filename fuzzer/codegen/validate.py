@@ -14,6 +14,7 @@ from strategies.model.dtypes import ALL_DTYPES, CARRIER
 from strategies.model.operator import Operator
 from strategies.model.program import CONDITION, NO_GRAD, PLACES, ProgramKind
 from strategies.model.subscripts import is_subscript
+from strategies.traced.as_written import read_written
 
 MAX_RANK, MAX_ELEMENTS, MAX_REPEAT, MAX_STEPS = 9, 1 << 24, 1000, 100
 VARIABLE = re.compile("[xy][0-9]{1,3}")
@@ -29,6 +30,8 @@ def validate(op: Operator, case: Case) -> None:
         _validate_program(op, case)
         return
     validate_arguments(op, case)
+    if written := case.as_written:
+        read_written(op, written)
     if recipe := case.recipe:
         plain = not case.grad and all(tensor.layout in ("contiguous", "scalar") for _, tensor in case.tensors)
         in_range = (

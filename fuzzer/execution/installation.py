@@ -5,8 +5,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-# A native library is hundreds of megabytes. Its start holds the linker's build id and the places of its sections.
-NATIVE_HEAD_BYTES = 1 << 16
+import xxhash
 
 Stamp = tuple[int, int]  # a file's size and the time of its last change
 
@@ -16,14 +15,14 @@ class Installation:
 
     def __init__(self, folder: str, suffixes: tuple[str, ...]) -> None:
         self._stamps: dict[str, Stamp | None] = {}
-        digest = hashlib.sha256()
+        digest = xxhash.xxh3_64()  # the native libraries have a gigabyte, and are read whole at each start
         for path in sorted(_files_in(folder)):
             if _is_native(path) or path.endswith(suffixes):
                 self._stamps[path] = stamp = _stamp(path)
                 digest.update(f"{path.removeprefix(folder)} {stamp and stamp[0]}\n".encode(errors="replace"))
-                digest.update(_contents(path))
+                digest.update(_digest_of(path))
         # It has no times and no absolute path, so one wheel gives the same on every machine.
-        self.fingerprint = digest.hexdigest()[:16]
+        self.fingerprint = digest.hexdigest()
 
     def changed_file(self) -> str | None:
         """One that has since been edited, replaced or removed."""
@@ -48,9 +47,9 @@ def _stamp(path: str) -> Stamp | None:
     return status.st_size, status.st_mtime_ns
 
 
-def _contents(path: str) -> bytes:
+def _digest_of(path: str) -> bytes:
     try:
         with Path(path).open("rb") as file:
-            return file.read(NATIVE_HEAD_BYTES if _is_native(path) else -1)
+            return hashlib.file_digest(file, xxhash.xxh3_64).digest()
     except OSError:  # a dead link, or a reinstall that is under way
         return b""

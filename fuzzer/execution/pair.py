@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
 from functools import partial
 from typing import Self
 
@@ -18,10 +17,12 @@ from fuzzer.oracle.effects import is_suspect, lost_beside_the_reference, outcome
 from fuzzer.oracle.inner import unless_inner
 from fuzzer.oracle.itself import against_itself
 from fuzzer.oracle.judge import judge, plainly_agree
+from fuzzer.oracle.mirror import judge_in_a_mirror, judge_program_in_a_mirror
 from fuzzer.oracle.precision import with_precision
 from fuzzer.oracle.programs.judge import judge_program
 from fuzzer.oracle.tolerance import coarsest
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, T, Trial
+from fuzzer.oracle.written import unless_misread
 from fuzzer.targets.location import Watched
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.render import as_laid_out, render
@@ -121,6 +122,16 @@ class Pair:
         """Whether the reference is the subject's eager mode. A fault that both have is then none of the subject's."""
         return self.backends[0].eager == self.backends[1].name
 
+    @property
+    def suspect(self) -> Side:
+        """The side that is blamed for a difference unless an experiment clears it."""
+        subject, reference = (backend.library.authority for backend in self.backends)
+        return "reference" if subject > reference else "subject"
+
+    @property
+    def _sides_that_run_lines(self) -> list[Side]:
+        return [side for side, target in self.targets.items() if target.library.runs_lines]
+
     def allowance(self, effort: int) -> Callable[[], bool]:
         """Says whether any of so much `Sandbox.effort`, counted from now, is left."""
         limit = self._effort() + effort
@@ -175,13 +186,6 @@ class Pair:
         cases = _one_batch(cases)
         return self.sandboxes[side].run([self.rendering(op, case, side) for case in cases], _for(cases, conditions))
 
-    def run_in_new_server(self, op: Operator, case: Case) -> Outcome:
-        """On the subject. It takes seconds, and gets memory that is laid out in another way."""
-        with closing(
-            Sandbox(self.targets["subject"], self.sandboxes["subject"].interrupted, check_heap=True, exactly=True)
-        ) as sandbox:
-            return sandbox.run([self.rendering(op, case, "subject")], PATIENT)[0]
-
     def watch(self, op: Operator, case: Case, side: Side) -> Watched:
         """Runs the case once more, to see where it goes. A big one goes where its small one does."""
         if self.shares_kernels and self.targets[side].backend.watched_in_eager_mode:
@@ -232,19 +236,27 @@ class Pair:
     @np.errstate(all="ignore")
     def _judged(self, op: Operator, runs: list[Run], is_known: Presumption) -> list[Trial]:
         disputed = {place: run for place, run in enumerate(runs) if not plainly_agree(*run[1:])}
+        is_mirrored = self.suspect == "reference"
         if isinstance(op, ProgramKind):
-            judged = self.answer_all(op, {i: judge_program(op, Trial(*run), is_known) for i, run in disputed.items()})
+            of_program = judge_program_in_a_mirror if is_mirrored else partial(judge_program, is_known=is_known)
+            judged = self.answer_all(op, {i: of_program(op, Trial(*run)) for i, run in disputed.items()})
             return [judged.get(place) or Trial(*run) for place, run in enumerate(runs)]
-        arbiter = presuming(is_known)
-        verdicts = self.answer_all(op, {i: judge(op, *run, arbiter, self.autocast) for i, run in disputed.items()})
+        arbiter, of_call = presuming(is_known), judge_in_a_mirror if is_mirrored else judge
+        verdicts = self.answer_all(op, {i: of_call(op, *run, arbiter, self.autocast) for i, run in disputed.items()})
         trials = [Trial(*run, tuple(verdicts.get(place, ()))) for place, run in enumerate(runs)]
         if not self._is_alone:
             return trials
         answers = self.answer_all(op, {place: self._looked_into(op, trials[place]) for place in disputed})
         return [answers.get(place, trial) for place, trial in enumerate(trials)]
 
+    def judged_again(self, op: Operator, trial: Trial) -> Trial:
+        """By today's oracle, for outcomes that were stored."""
+        return self._judged(op, [(trial.case, trial.subject, trial.reference)], presume_nothing)[0]
+
     def _looked_into(self, op: Operator, trial: Trial) -> Inquiry[Trial]:
-        if not trial.verdicts and self.backends[0].must_agree_with_itself and not self.autocast:
+        for side in self._sides_that_run_lines if trial.case.written else ():
+            trial = yield from unless_misread(trial, side)
+        if not (trial.verdicts or trial.misread) and self.backends[0].must_agree_with_itself and not self.autocast:
             trial = yield from against_itself(op, trial)
         return (yield from unless_inner(op, trial, self.autocast)) if op.inner and trial.verdicts else trial
 
@@ -259,7 +271,8 @@ class Pair:
                 as_it_ran = as_laid_out(trial.case, self.targets["subject"])
                 [outcome] = self.sandboxes["reference"].run([render(op, as_it_ran, self.targets["reference"])])
                 if (outcome.status, outcome.stable_error) == (trial.subject.status, trial.subject.stable_error):
-                    trials[place] = trial if outcomes_differ(trial.subject, outcome) else replace(trial, verdicts=())
+                    is_shared = not outcomes_differ(trial.subject, outcome)
+                    trials[place] = replace(trial, verdicts=(), inherited=True) if is_shared else trial
         return trials
 
     def try_all(

@@ -24,7 +24,6 @@ class Sample(Struct, frozen=True):
     file: str
     line: int
     order: int  # how many calls the script had made by then
-    has_values: bool
 
 
 class Ending(Struct, frozen=True):
@@ -53,7 +52,7 @@ def record(target: Target, command: Sequence[str], folder: Path, max_elements: i
     """The values stay in `folder`. With `quiet`, what the script prints goes to stderr."""
     if not target.library.recorder:
         raise InputError(f"a trace records calls of Paddle, so the subject must be Paddle, not {target}.")
-    request = {"apis": apis_with_a_line(), "max_elements": max_elements}
+    request = {"apis": apis_with_a_line(), "max_elements": max_elements, "autocast": bool(target.autocast)}
     (folder / "request.json").write_bytes(msgspec.json.encode(request))
     recorder, started = FUZZER / target.library.runner_file(target.library.recorder), time.monotonic()
     try:

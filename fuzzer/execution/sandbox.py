@@ -101,11 +101,15 @@ class Sandbox:
         self._conditions = ROUTINE  # of the last batch
         self.interrupted = interrupted
         self._build: Build | None = None
+        self._environment = sandbox_environment(target, self._shell_flags, check_heap=check_heap)
+        self._start()
+
+    def _start(self) -> None:
+        target, environment = self.target, dict(self._environment)
         self._files = contextlib.ExitStack()
         self._request, self._outcomes, self._log = (self._shared_file() for _ in range(3))
         files = (str(FUZZER / each) for each in ("runner/server.py", self._backend.adapter_file))
         command = [target.python or sys.executable, *files, target.device]
-        environment = sandbox_environment(target, self._shell_flags, check_heap=check_heap)
         if self._backend.writes_files:
             folder = tempfile.TemporaryDirectory(prefix="opfuzz-", ignore_cleanup_errors=True)
             environment["TMPDIR"] = self._files.enter_context(folder)
@@ -147,6 +151,14 @@ class Sandbox:
                 self.target.framework, self.target.device_kind, *identity, written(self.target.settings)
             )
         return self._build
+
+    def restart(self) -> None:
+        """It takes seconds. A new server lays out its memory in another way, which no new child does."""
+        self.refuse_if_reinstalled()
+        self.close()
+        self._start()
+        if "failed" in (reply := self._reply(self._backend.start_seconds)):
+            raise self._cannot(reply)
 
     def _settle_flags(self, build: str) -> None:
         """A flag in the shell may be another program's, so one that the build ignores is no error."""

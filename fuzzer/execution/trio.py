@@ -40,6 +40,7 @@ class Trio(Pair):
             of_head, of_base = self._of_builds = [
                 Pair(each.target, judge.target, started={"subject": each, "reference": judge}) for each in (new, old)
             ]
+            self.of_head = of_head
             self.by_effect: dict[Effect, Pair] = {
                 "broke": Sifted(of_head.sandboxes, [of_base], effects.broken),
                 "fixed": Sifted(of_base.sandboxes, [of_head], effects.fixed),

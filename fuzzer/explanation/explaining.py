@@ -14,6 +14,7 @@ from fuzzer.explanation.passes import needed_passes
 from fuzzer.explanation.titles import title
 from fuzzer.findings.essential_facts import without_accidents
 from fuzzer.findings.finding import Finding
+from fuzzer.findings.variants import variants_among
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.triggers.conditions import Condition, phrases
 from fuzzer.triggers.experiments import Experiment, Experiments
@@ -28,6 +29,7 @@ FAILURES = {"crash": 60, "hang": 10}  # each of these costs a process
 FAILURES_ON_A_DEVICE = 6  # where a process takes seconds to start
 MOST_EFFORT = 6000  # for the experiments on one finding, which is about two seconds
 TENSORS_AT_ONCE = 120
+FAILURES_KEPT = 60  # from which to pick a finding's variants. The first experiments change one thing each.
 
 
 def experiment_on(
@@ -53,8 +55,14 @@ def with_conditions(
     pair: Pair, op: Operator, finding: Finding, try_all: TryAll, rivals: Collection[Finding], tried: Iterable[Trial]
 ) -> Finding:
     """`rivals` are the operator's other findings, and `tried` the variants that have run already."""
-    failure = finding.failure
-    experiment = experiment_on(pair, op, failure, try_all, rivals)
+    failure, failing = finding.failure, list[Trial]()
+
+    def keeping_failures(failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:
+        for trial in try_all(failure, cases):
+            failing.extend([trial] if trial.verdicts and len(failing) < FAILURES_KEPT else [])
+            yield trial
+
+    experiment = experiment_on(pair, op, failure, keeping_failures, rivals)
     failures = FAILURES.get(failure.verdict.kind, math.inf)
     if (failure.at_fault.died or failure.at_fault.sticky) and not finding.target(finding.side).on_cpu:
         failures = FAILURES_ON_A_DEVICE
@@ -70,7 +78,8 @@ def with_conditions(
         alternatives=(),
         conditions=(tuple(conditions),),
     )
-    return replace(finding, trigger=trigger, title=title(finding, _for_a_title(finding, conditions)))
+    finding = replace(finding, trigger=trigger, title=title(finding, _for_a_title(finding, conditions)))
+    return replace(finding, variants=variants_among(op, finding, failing))
 
 
 def with_its_facts(finding: Finding) -> Finding:

@@ -9,6 +9,7 @@ from fuzzer.findings.symptoms import is_numerical, wrong_values
 from fuzzer.oracle.judge import is_excused
 from fuzzer.oracle.kinds import Basis
 from fuzzer.oracle.verdict import OWN_RESULTS
+from strategies.draw.integer_tensors import documented_as_tensors
 from strategies.text import counted
 
 # One formula defines each result of these families, so no library has a convention to choose.
@@ -38,9 +39,9 @@ def grounds(finding: Finding) -> Grounds:
 
 
 def _has_valid_input(finding: Finding) -> bool:
-    """Where a tensor may stand for integers is seldom documented, and the reference is given the integers."""
+    """A tensor may stand for integers only where Paddle documents that."""
     case, other = finding.case, finding.failure.other
-    if case.broken or case.integers_as_tensors:
+    if case.broken or not set(case.integers_as_tensors) <= set(documented_as_tensors(case.op)):
         return False
     return other.status != "raised" or is_excused(case, other) or not finding.failure.at_fault.died
 

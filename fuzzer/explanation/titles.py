@@ -81,7 +81,7 @@ def summary(failure: Failure) -> str:
             return f"backward raises {_short(actual)}"
         case "gradient":
             return f"gradient {_first_difference(failure)}"
-    receiver = failure.case.receiver[0]
+    receiver = failure.case.receiver[0] if failure.case.operands else ""
     if failure.case.form == "inplace" and receiver in actual.changed:
         return f"does not leave its result in {receiver}"
     if BASE.format(receiver) in actual.changed:

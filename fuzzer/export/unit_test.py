@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from fuzzer.codegen.inlining import template
 from fuzzer.codegen.validate import validate
 from fuzzer.execution.environment import variables_for
@@ -31,35 +33,27 @@ def unit_tests(findings: Sequence[Exported]) -> str:
     """One file with a class for each. They all blame one back end."""
     backend = findings[0].finding.target(findings[0].finding.side).backend
     tests = [_test(*each) for each in findings]
+    cases = [(each.op, one.case) for each in findings for one in _with_each_case(each.finding)]
     return template("unittest.py.jinja").render(
         library=backend.library,
         modules=backend.modules,
         devices='["cpu"]' if backend.cpu_only else backend.library.every_device(),
-        helpers=dict.fromkeys(helper for each in findings for helper in backend.helpers(each.op, each.finding.case)),
+        helpers=dict.fromkeys(helper for op, case in cases for helper in backend.helpers(op, case)),
         tests=tests,
     )
 
 
 def _test(op: Operator, finding: Finding, finding_id: int, found_on: str) -> dict[str, Any]:
-    validate(op, finding.case)
-    failure, case, target = finding.failure, finding.case, finding.target(finding.side)
+    target = finding.target(finding.side)
     needs_known_memory = finding.kind in ("crash", "hang", "unstable") and not finding.observed.plain_crash
     isolated = needs_known_memory or bool(variables_for(target))  # a library reads those as it is imported
-    has_no_graph = isolated or case.recipe or op.results.random or target.autocast
-    graph = None if has_no_graph else target.backend.as_a_graph(op, case)
-    steps, checks = finding.listing(op, finding.side), Checks(op, finding)
-    if graph:
-        function, inputs = as_forward(target.backend.call(op, case), case)
-        inputs_made = steps[: -len(finding.rendering(op, finding.side).call.splitlines())]
-        steps = [*inputs_made, "", *function.splitlines(), "", f"out = run(forward, {inputs})"]
-    runs_backward = failure.verdict.kind in ("gradient", "crash", "hang")
-    backward = backward_pass(op, failure.trial, finding.side, target) if runs_backward else []
+    has_no_graph = isolated or finding.case.recipe or op.results.random or target.autocast
+    graph = None if has_no_graph else target.backend.as_a_graph(op, finding.case)
     return {
         "id": finding_id,
         "heading": heading(finding, found_on),
         "name": name_of_test(op, finding),
-        "steps": steps + backward,
-        "checks": [*checks.of_outputs(), *(checks.of_gradients() if backward else ())],
+        "cases": [_case(op, each, bool(graph)) for each in _with_each_case(finding)],
         "refusal": _refusal(finding),
         "may_refuse": refusal_that_is_right(finding),
         "graph": graph,
@@ -69,6 +63,25 @@ def _test(op: Operator, finding: Finding, finding_id: int, found_on: str) -> dic
         "fatal_errors": fatal_errors(finding),
         **limits(finding),
     }
+
+
+def _with_each_case(finding: Finding) -> list[Finding]:
+    """The minimal one first."""
+    variants = (replace(finding, failure=each) for each in finding.variants or ())
+    return [finding, *(each for each in variants if _refusal(each) == _refusal(finding))]
+
+
+def _case(op: Operator, finding: Finding, has_a_graph: bool) -> dict[str, list[str]]:
+    failure, case, target = finding.failure, finding.case, finding.target(finding.side)
+    validate(op, case)
+    steps, checks = finding.listing(op, finding.side), Checks(op, finding)
+    if has_a_graph and target.backend.as_a_graph(op, case):
+        function, inputs = as_forward(target.backend.call(op, case), case)
+        inputs_made = steps[: -len(finding.rendering(op, finding.side).call.splitlines())]
+        steps = [*inputs_made, "", *function.splitlines(), "", f"out = run(forward, {inputs})"]
+    runs_backward = failure.verdict.kind in ("gradient", "crash", "hang")
+    backward = backward_pass(op, failure.trial, finding.side, target) if runs_backward else []
+    return {"steps": steps + backward, "checks": [*checks.of_outputs(), *(checks.of_gradients() if backward else ())]}
 
 
 def _refusal(finding: Finding) -> str:

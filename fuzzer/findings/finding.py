@@ -55,6 +55,7 @@ class Finding(Struct, frozen=True):
     passed_in: int = 0  # of a regression: the campaign in which a case of it still passed
     family: str = ""  # its operator's
     observations: Observations | None = None
+    variants: tuple[Failure, ...] | None = None  # see `fuzzer.findings.variants`. None until some have been looked for.
 
     @property
     def observed(self) -> Observations:

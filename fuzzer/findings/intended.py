@@ -9,7 +9,7 @@ import msgspec
 from fuzzer.findings.essential_facts import without_accidents
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.precision import distance_of
-from fuzzer.oracle.verdict import Failure, Side
+from fuzzer.oracle.verdict import OTHER, Failure, Side
 from fuzzer.targets.target import parse_place
 from fuzzer.triggers.fact import Facts
 
@@ -33,8 +33,9 @@ class Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
 
     def matches(self, failure: Failure, found: Facts, subject: str, reference: str) -> bool:
         verdict = failure.verdict
-        symptom = "precision" if verdict.is_of_precision else verdict.kind, verdict.side
-        if symptom != (self.kind, self.at_fault) or not self.is_about(failure.case.op, subject, reference):
+        views = [(verdict.side, subject, reference), (OTHER[verdict.side], reference, subject)][: 1 + verdict.mirrored]
+        is_about_it = (side == self.at_fault and self.is_about(failure.case.op, *places) for side, *places in views)
+        if self.kind != ("precision" if verdict.is_of_precision else verdict.kind) or not any(is_about_it):
             return False
         if (self.dtypes and failure.case.dtype not in self.dtypes) or not set(self.facts) <= set(found):
             return False

@@ -22,6 +22,7 @@ def plainer_call(op: Operator, case: Case) -> Iterator[Case]:
     def as_tensor(_: str, tensor: Tensor) -> Tensor:
         return replace(tensor, layout="contiguous", shape=(1,)) if tensor.layout == "scalar" else tensor
 
+    yield replace(case, written=None)
     yield from fewer_modes(case)
     yield case.map_tensors(as_tensor).in_form(op.forms[0])
     yield case.in_form(op.forms[0])

@@ -38,6 +38,7 @@ class Origin:
     # each other, which the reducer cannot.
     shrink: Callable[[Replayer, Failure], Failure] | None = None
     history: Sequence[Case] = ()  # what ran just before it
+    asked_for: bool = False  # a user wants to know what this very case does, so no failure is left to another campaign
 
 
 def investigate(
@@ -48,7 +49,8 @@ def investigate(
 ) -> Finding | None:
     """None if the failure cannot be had again in a new process."""
     original, known = failure, known or KnownFindings(replayer.op)
-    if replayer.pair.shares_kernels and failure.trial.reference.died:  # for a campaign on eager mode to find
+    leaves_eager_modes = replayer.pair.shares_kernels and not (origin and origin.asked_for)  # to a campaign on that
+    if leaves_eager_modes and failure.trial.reference.died:
         return None
     if failure.at_fault.died:
         confirmed = replayer.confirm_death(failure, origin.history if origin else ())
@@ -83,7 +85,7 @@ def investigate(
     if old := known.covering(minimal):
         return replace(old, trigger=old.trigger.including(seen_in))
     confirmed = replayer.alone(minimal, minimal.case, PATIENT) or _reduced_in_new_processes(replayer, failure)
-    if confirmed is None or (replayer.pair.shares_kernels and _is_eager_modes_own(replayer, confirmed)):
+    if confirmed is None or (leaves_eager_modes and _is_eager_modes_own(replayer, confirmed)):
         return None
     confirmed = replayer.with_stack(confirmed)
     varies = confirmed.verdict.kind in ("shape", "value", "gradient") and replayer.varies(
@@ -93,6 +95,13 @@ def investigate(
     finding = name_finding(replayer, confirmed, find_clauses(replayer.op, confirmed.case, experiment), varies)
     finding = replace(finding, trigger=finding.trigger.including(seen_in))
     return finding if known.explains(finding) else explained(replayer, finding, known.rivals(finding))
+
+
+def fails_again(replayer: Replayer, failure: Failure) -> bool:
+    """In a new process, and by a fault of the subject's own. This costs far less than to `investigate`."""
+    shares_kernels = replayer.pair.shares_kernels
+    again = None if shares_kernels and failure.trial.reference.died else replayer.alone(failure, failure.case, PATIENT)
+    return again is not None and not (shares_kernels and _is_eager_modes_own(replayer, again))
 
 
 def minimal_program(replayer: Replayer, failure: Failure, known: KnownFindings | None = None) -> Failure | None:
@@ -153,7 +162,7 @@ def _reduced_in_new_processes(replayer: Replayer, failure: Failure) -> Failure |
 
     start = None if failure.verdict.kind == "hang" else replayer.alone(failure, failure.case)
     minimal = start and reduce(replayer.op, start, first_failing_alone)
-    return minimal and replayer.alone(minimal, minimal.case, PATIENT)
+    return (minimal and replayer.alone(minimal, minimal.case, PATIENT)) or start
 
 
 def _wrong_value_behind(replayer: Replayer, failure: Failure) -> Failure | None:

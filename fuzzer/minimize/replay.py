@@ -32,6 +32,7 @@ TRACED = Conditions(cpu_seconds=1.5, stall_seconds=1.0, fresh=True, trace=True)
 FIRST_CHUNK, LAST_CHUNK = 3, 24
 RECENT_TRIALS, RECENT_ELEMENTS = 80, 1024  # what minimizing has tried is evidence for the trigger too
 HEAP_REPEATS = 50  # calls of one case, by which its damage to the heap has nearly always killed the process
+RESTARTS = 6  # of a fork server. A read of stray memory can kill every second one.
 # For minimizing one failure. Most take a twentieth of it, and a layer with dozens of weights would take minutes.
 MOST_EFFORT = 30_000
 

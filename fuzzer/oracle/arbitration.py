@@ -49,12 +49,13 @@ class Dispute:
     tolerance: Values
     precision: str | None  # the coarsest float dtype involved
     pick: Callable[[Outcome, Case], Array | None]  # finds the same result in the outcome of a variant of the case
+    terms: float = 0  # of a gradient: how large the terms may be that add up to it
 
     def verdict(self, side: Side, expected: Array, tolerance: Values, basis: str = "") -> Verdict:
         return Verdict(self.kind, side, self.position, expected, Array.of(tolerance, "float64"), basis=basis)
 
-    def ask(self, cases: list[Case]) -> Inquiry[list[Values | None]]:
-        outcomes = yield "reference", cases
+    def ask(self, cases: list[Case], side: Side = "reference") -> Inquiry[list[Values | None]]:
+        outcomes = yield side, cases
         arrays = map(self.pick, outcomes, cases)
         return [array.values if array and array.shape == self.actual.shape else None for array in arrays]
 
@@ -203,8 +204,33 @@ def _against_the_truth(
         if (wrong := differing(result.values, expected, allowed)).any():
             if nudges == NUDGES and case.elements > 2 and not truth[wrong].any():
                 return (yield from _against_the_truth(op, case, dispute, precision, without_truth, NUDGES_OF_A_ZERO))
-            return dispute.verdict(side, Array.of(expected, dtype), allowed, "float64")
+            verdict = dispute.verdict(side, Array.of(expected, dtype), allowed, "float64")
+            if not (gradient and (yield from _terms_cancel(wide, dispute, precision, verdict))):
+                return verdict
     return None
+
+
+def _terms_cancel(wide: Case, dispute: Dispute, precision: str, verdict: Verdict) -> Inquiry[bool]:
+    """Whether a gradient is off only by the rounding of terms that are far larger than their sum.
+
+    No nudge of an input shows those where they cancel for every input. The side's formula must be right, though:
+    in float64, which rounds far less, it has to give the truth.
+    """
+    assert verdict.expected
+    assert verdict.tolerance
+    truth, allowed = verdict.expected.values, verdict.tolerance.values
+    result, other = (dispute.actual, dispute.reference)[:: 1 if verdict.side == "subject" else -1]
+    is_wide = EPSILON[precision] == EPSILON["float64"]
+    # Half precision is expected to compute in float32.
+    rounding = ROUNDED_STEPS * min(EPSILON[precision], EPSILON["float32"]) * dispute.terms
+    others_error = 0 if is_wide else magnitude(other.values - truth)
+    if differing(result.values, truth, allowed + rounding + ROUNDED_STEPS * others_error).any():
+        return False
+    [in_float64] = [None] if is_wide else (yield from dispute.ask([wide], verdict.side))
+    if in_float64 is None:
+        return not differing(result.values, truth, allowed + rounding).any()
+    close = rounding_tolerance(truth, "float64") + ROUNDED_STEPS * EPSILON["float64"] * dispute.terms
+    return not differing(in_float64, truth, np.where(np.isfinite(allowed), close, np.inf)).any()
 
 
 def _accumulated_units(terms: int, precision: str) -> float:

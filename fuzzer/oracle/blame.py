@@ -1,9 +1,11 @@
 """Which side is off, by how much, and against what."""
 
+import re
+
 import numpy as np
 from msgspec import Struct
 
-from fuzzer.oracle.verdict import IN_ULPS, OWN_RESULTS, SECOND_OPINION, SIDES, Failure, Side
+from fuzzer.oracle.verdict import IN_ULPS, OTHER, OWN_RESULTS, SECOND_OPINION, SIDES, Failure, Side
 
 BASES = {
     "float64": "the reference's result in float64",
@@ -43,9 +45,8 @@ class Blame(Struct, frozen=True):
             relative = f" (relative {error.relative:.2g})" if 0 < error.relative < np.inf else ""
             return f"{names[side]} is off by {error.absolute:.3g}{relative}"
 
-        other: Side = "reference" if self.at_fault == "subject" else "subject"
         where = f"in {self.wrong_elements:,} of {self.elements:,} elements"
-        return f"{off(self.at_fault)}, {where}; {off(other)}. Against {self.against}."
+        return f"{off(self.at_fault)}, {where}; {off(OTHER[self.at_fault])}. Against {self.against}."
 
 
 def blame(failure: Failure) -> Blame | None:
@@ -72,4 +73,6 @@ def blame(failure: Failure) -> Blame | None:
         worst = max(places, key=lambda place: (error(verdict.side, place) or Error(0, 0)).absolute, default=None)
         subject, reference = (None if worst is None else error(side, worst) for side in SIDES)
     against = BASES.get("range" if verdict.random else verdict.basis, BASES[""])
+    if verdict.mirrored:
+        against = re.sub("subject|reference", lambda side: OTHER[side[0]], against)  # type: ignore[index]
     return Blame(verdict.side, against, len(places), len(expected), subject, reference)

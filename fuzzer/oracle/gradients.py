@@ -1,11 +1,13 @@
 """The oracle's judgement of the backward pass, once the forward results agree."""
 
+import dataclasses
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
 
-from fuzzer.oracle.arbitration import Arbiter, Dispute
+from fuzzer.oracle.arbitration import UPSTREAM_SCALE, Arbiter, Dispute
 from fuzzer.oracle.autocast import allowing_overflow, precision_of
 from fuzzer.oracle.tolerance import differing, magnitude, rounding_tolerance
 from fuzzer.oracle.verdict import Inquiry, Verdict
@@ -60,9 +62,21 @@ def judge_gradients(
             continue
         if not differing(actual.values, expected.values, tolerance).any():
             continue
+        dispute = dataclasses.replace(dispute, terms=_largest_term(case, name, reference))
         if verdict := (yield from arbiter(op, case, dispute)):
             return verdict if as_given is expected else _in_the_references_terms(verdict, dispute, as_given)
     return None
+
+
+def _largest_term(case: Case, name: str, reference: Outcome) -> float:
+    """In that input's gradient: the upstream gradient times another operand, or times a result over that input."""
+
+    def largest(arrays: Iterable[Array]) -> np.float64:
+        return np.float64(max((magnitude(each.values).max(initial=1) for each in arrays), default=1))
+
+    others = largest(tensor for other, tensor in case.tensors if other != name and tensor.role == "data")
+    share = largest(reference.outputs) / largest([dict(case.tensors)[name]])
+    return float(UPSTREAM_SCALE**case.order * max(others**case.order, share))
 
 
 def _gradient_of(op: Operator, name: str, actual: Array, outcome: Outcome, case: Case) -> Array | None:

@@ -80,7 +80,10 @@ def _spoilt_row(op: Operator, trial: Trial) -> Inquiry[Verdict | None]:
         return None
     tolerance = _tolerance(case, reference)
     disputed = np.flatnonzero(differing(actual.values, reference.values, tolerance).reshape(rows, -1).any(1))
-    if not disputed.size or not (yield from _has_independent_rows(case, reference)):
+    # Where each row alone is specified, it is their combination that the API leaves open, as with repeated values.
+    if not disputed.size or all(is_specified(op, _one_row(case, row, rows)) for row in range(rows)):
+        return None
+    if not (yield from _has_independent_rows(case, reference)):
         return None
     for row in disputed[:1].tolist() + disputed[1:][-1:].tolist():
         alone, span = _one_row(case, row, rows), slice(row, row + 1)

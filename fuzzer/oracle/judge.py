@@ -18,7 +18,8 @@ from fuzzer.oracle.tolerance import coarsest, differing, rounding_tolerance
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
 from strategies.answers.unspecified import converts_badly, is_not_finite
-from strategies.model.case import Array, Case, Tensor
+from strategies.draw.integer_tensors import documented_as_tensors
+from strategies.model.case import Array, Case
 from strategies.model.dtypes import CATEGORY, COMPLEX, INEXACT, INTEGERS, Values, within_range
 from strategies.model.edits import filled, mended, relaid
 from strategies.model.operator import Operator
@@ -53,8 +54,7 @@ def judge(
             accepts = any(outcome.status == "returned" for outcome in when_valid)
         return [Verdict("accepts")] if accepts else []
     if subject.status == "raised":
-        # Where a tensor may stand for integers, its rank and dtype are seldom documented, so any may be refused.
-        rejects = reference.status == "returned" and not (is_excused(case, subject) or case.integers_as_tensors)
+        rejects = reference.status == "returned" and not (is_excused(case, subject) or _may_refuse_a_tensor(case, subject))
         if not (rejects and fits_in_place(op, case, reference) and is_specified(op, case)):
             return []
         return [] if (yield from _only_runs_empty(case, ["reference"])) else [Verdict("rejects")]
@@ -64,6 +64,12 @@ def judge(
         return []
     verdicts = yield from _compare(op, case, subject, reference, same_dtypes, arbiter, autocast)
     return [] if verdicts and (yield from _only_runs_empty(case, SIDES if same_dtypes else SIDES[:1])) else verdicts
+
+
+def _may_refuse_a_tensor(case: Case, outcome: Outcome) -> bool:
+    """In place of integers. Its rank and dtype are seldom documented, but an internal error refuses neither."""
+    is_documented = set(case.integers_as_tensors) <= set(documented_as_tensors(case.op))
+    return bool(case.integers_as_tensors) and not (is_documented and outcome.error.startswith("SystemError"))
 
 
 def _only_runs_empty(case: Case, sides: Sequence[Side]) -> Inquiry[bool]:
@@ -90,7 +96,7 @@ def ask_the_reference(case: Case, reference: Outcome) -> Inquiry[tuple[Case, Out
     if reference.status == "raised" and case.grad:  # PyTorch may refuse only to record it for the backward pass
         [reference] = yield "reference", [case := replace(case, grad=False)]
     same_dtypes = reference.status == "returned"
-    if not same_dtypes and reference.refuses_dtype and (wider := case.map_tensors(_widest)) != case:
+    if not same_dtypes and reference.refuses_dtype and (wider := in_widest_dtypes(case)) != case:
         [reference] = yield "reference", [wider]
     return case, reference, same_dtypes
 
@@ -229,14 +235,23 @@ def is_specified(op: Operator, case: Case) -> bool:
     return not (in_complex and is_not_finite(args))
 
 
-def differ_where_unspecified(op: Operator, trial: Trial) -> bool:
-    """Such a trial has no verdict, yet its sides do not agree."""
+def differ_without_a_verdict(op: Operator, trial: Trial, same_dtypes: bool, autocast: str | None) -> bool:
+    """Of a trial that was compared and has no verdict: whether its sides differ by more than rounding all the same."""
     case, subject, reference = trial.case, trial.subject, trial.reference
-    if case.steps or op.results.random or not trial.compared or subject == reference or is_specified(op, case):
+    if case.steps or subject.outputs == reference.outputs:
         return False
-    pairs = enumerate(zip(subject.outputs, reference.outputs, strict=False))
-    return _shapes(subject) != _shapes(reference) or any(_dispute(op, case, i, *pair, None) for i, pair in pairs)
+    if _shapes(subject) != _shapes(reference):
+        return True
+    pairs = list(enumerate(zip(subject.outputs, reference.outputs, strict=True)))
+    if same_dtypes and any(a.dtype != b.dtype and not may_retype(autocast, a, b) for _, (a, b) in pairs):
+        return True
+    if op.results.random and op.results.random(op.bind(case)):
+        return False
+    was_judged = fits_in_place(op, case, reference, same_dtypes) and all(operand.size for operand in case.operands)
+    if was_judged and is_specified(op, case):
+        return False
+    return any(_dispute(op, case, position, *pair, autocast) for position, pair in pairs)
 
 
-def _widest(_: str, tensor: Tensor) -> Tensor:
-    return tensor.holding(tensor.values, WIDEST[CATEGORY[tensor.dtype]]) if tensor.role == "data" else tensor
+def in_widest_dtypes(case: Case) -> Case:
+    return case.map_tensors(lambda _, t: t.holding(t.values, WIDEST[CATEGORY[t.dtype]]) if t.role == "data" else t)

@@ -24,6 +24,8 @@ OWN_RESULTS = {
     ROW_ALONE: "its own result for that row without the rest of the batch",
 }
 
+OTHER: dict[Side, Side] = {"subject": "reference", "reference": "subject"}
+
 T = TypeVar("T")
 # A judgement in progress. It yields cases for one side to run, is sent their outcomes, and returns its conclusion.
 Inquiry = Generator[tuple[Side, list[Case]], list[Outcome], T]
@@ -37,6 +39,7 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     tolerance: Array | None = None  # for each element; infinite where any value will do
     random: bool = False  # `expected` and `tolerance` are the middle and the half-width of a random result's range
     basis: str = ""  # where `expected` comes from: a key of `fuzzer.oracle.blame.BASES`
+    mirrored: bool = False  # it was judged with the sides exchanged, so in `basis` the subject stands for the reference
 
     @property
     def is_of_precision(self) -> bool:
@@ -64,10 +67,12 @@ class Trial(Struct, frozen=True, omit_defaults=True):
     alone: Case | None = None  # of a program or a layer: a call of it that fails alone, and so is that operator's
     cut_short: bool = False  # of a program: past a difference that is no fault, nothing could be compared
     inherited: bool = False  # eager mode, or a stage that comes before the subject, fails on it too
+    misread: bool = False  # Paddle and the catalogue make different calls of the line that it is written as
 
     @property
     def compared(self) -> bool:
-        return self.subject.status == self.reference.status == "returned" and not (self.cut_short or self.inherited)
+        both_returned = self.subject.status == self.reference.status == "returned"
+        return both_returned and not (self.cut_short or self.inherited or self.misread)
 
     def outcome(self, side: Side) -> Outcome:
         return self.subject if side == "subject" else self.reference

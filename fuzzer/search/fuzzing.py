@@ -132,7 +132,7 @@ def _fanned_out(
 def try_drawn(loop: Loop, batch: list[DrawnCase]) -> list[tuple[DrawnCase, Trial]]:
     """The first of the batch, or more, with their trials."""
     results = loop.try_batch([drawn.case for drawn in batch], partial(_investigate, loop, batch))
-    return [(drawn, trial) for drawn, (trial, _) in zip(batch, results, strict=False)]
+    return [(drawn, result.trial) for drawn, result in zip(batch, results, strict=False)]
 
 
 def worth_running(loops: Sequence[Loop], batch: list[DrawnCase]) -> list[DrawnCase]:

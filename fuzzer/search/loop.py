@@ -6,17 +6,19 @@ It neither draws cases nor looks at how they were made. Whoever brings them also
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from fuzzer.execution.pair import Pair
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.witnesses import Witnesses
-from fuzzer.minimize.investigate import Origin, investigate
+from fuzzer.minimize.investigate import Origin, fails_again, investigate
 from fuzzer.minimize.replay import UNHURRIED, Replayer
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.alignment import Alignment
 from fuzzer.search.programs.fatal_calls import FatalCalls
+from fuzzer.search.results import Result
 from fuzzer.search.support import Support, dtype_label
 from fuzzer.search.tally import Tally
 from fuzzer.triggers.facts import facts
@@ -29,7 +31,8 @@ from strategies.model.operator import Operator
 # A death costs as much as a hundred cases or more. After this many hits, cases that its conditions predict are skipped.
 # Others with its facts may hold a second crash, so those are skipped only after more.
 DEATHS_PER_FINDING, UNPREDICTED_DEATHS = 2, 6
-# A failure that cannot be had again would otherwise be investigated on each of its cases.
+# A failure that cannot be had again would otherwise be investigated on each of its cases. After so many in vain, a case
+# must first fail in a new process. After twice as many, only a case that a user has asked about is investigated.
 UNCONFIRMED_PER_SYMPTOM = 3
 # In elements. Once a longer case has passed the CPU cap, as under a cubic algorithm, the shard runs no more of those.
 LONG_CASE = 512
@@ -85,8 +88,8 @@ class Loop:
         faults = ((each.trigger, each.failure.at_fault) for each in self._hit_at_least(hits))
         return [trigger for trigger, outcome in faults if outcome.died or outcome.sticky]
 
-    def try_batch(self, cases: list[Case], investigator: Investigator) -> list[tuple[Trial, list[Finding]]]:
-        """Each trial with the findings that it hit. There may be fewer than cases: the rest have yet to run."""
+    def try_batch(self, cases: list[Case], investigator: Investigator) -> list[Result]:
+        """There may be fewer results than cases: the rest have yet to run."""
         if self.alignment:
             cases = list(map(self.alignment.with_its_allowance, cases))
         trials = self.pair.try_batch(self.op, cases, is_known=self._is_known)
@@ -97,29 +100,39 @@ class Loop:
             self.alignment.measure(trials, self.tally)
         if (last := trials[-1]).case.broken and (last.subject.sticky or last.reference.sticky):
             self._costly_refusals[last.case.broken] += 1
-        results: list[tuple[Trial, list[Finding]]] = [(trial, []) for trial in trials]
-        for place, (trial, findings) in enumerate(results):
+        results = []
+        for place, trial in enumerate(trials):
             self.support.note(self.op, trial)
             if trial.alone:
                 self._fatal_calls.note(trial)
-                self._hand_over(trial.alone)
-            for verdict in trial.verdicts:
+                results.append(self._handed_over(trial, trial.alone))
+            elif trial.verdicts:
                 history = (earlier + self._history[:place])[-SUSPECTS:] if trial is last else []
-                failure = Failure(trial, verdict)
-                if finding := self.known.covering(failure) or investigator(place, failure, history):
-                    self.tally.hits[finding.signature] += 1
-                    findings.append(finding)
+                results.append(self._with_its_findings(trial, partial(investigator, place), history))
+            else:
+                results.append(Result(trial))
         if self.witnesses:
             self.witnesses.sample(trials, self.known.by_signature.values())
         return results
 
+    def _with_its_findings(
+        self, trial: Trial, investigator: Callable[[Failure, Sequence[Case]], Finding | None], history: Sequence[Case]
+    ) -> Result:
+        known_before, failures = len(self.known.by_signature), (Failure(trial, each) for each in trial.verdicts)
+        findings = tuple(filter(None, (self.known.covering(each) or investigator(each, history) for each in failures)))
+        self.tally.hits.update(finding.signature for finding in findings)
+        return Result(trial, findings, len(self.known.by_signature) > known_before)
+
     def investigate(self, failure: Failure, origin: Origin) -> Finding | None:
         """Minimizes and stores a failure. None if a new process does not show it again."""
         found, started, replayer = None, time.monotonic(), Replayer(self.pair, self.op)
-        if self._unconfirmed[failure.verdict.symptom] < UNCONFIRMED_PER_SYMPTOM:
+        in_vain = 0 if origin.asked_for else self._unconfirmed[failure.verdict.symptom]
+        if in_vain < UNCONFIRMED_PER_SYMPTOM or (
+            in_vain < 2 * UNCONFIRMED_PER_SYMPTOM and fails_again(replayer, failure)
+        ):
             found = investigate(replayer, failure, origin, self.known)
+            self._unconfirmed[failure.verdict.symptom] += found is None
         if found is None:
-            self._unconfirmed[failure.verdict.symptom] += 1
             self.tally.unconfirmed += 1
             return None
         known_before = len(self.known.by_signature)
@@ -148,19 +161,22 @@ class Loop:
         proven = [
             finding.trigger
             for finding in self._hit_at_least(HITS_TO_TRUST)
-            if finding.failure.verdict.symptom == (kind, "subject")
+            if finding.failure.verdict.symptom == (kind, self.pair.suspect)
         ]
         return bool(proven) and _meets_any(proven, self.op, case)
 
-    def _hand_over(self, call: Case) -> None:
+    def _handed_over(self, trial: Trial, call: Case) -> Result:
         """A call of a program or a layer that fails alone is one more case of its own operator."""
         if (loop := self._of_calls.get(call.op)) is None and self.known_of:
             loop = self._of_calls[call.op] = Loop(self.pair, self.known_of(step_operator(call.op)))
-        if loop and loop.worth_running()(call):
-            [(_, findings)] = loop.try_batch([call], lambda _, failure, __: loop.investigate(failure, Origin()))
-            self.tally.hits.update(finding.signature for finding in findings)
-            self.tally.minimizing += loop.tally.minimizing
-            loop.tally.minimizing = 0
+            loop.known_of = self.known_of
+        if not (loop and self.pair.can_run(loop.op, call)):
+            return Result(trial)
+        [alone] = loop.try_batch([call], lambda _, failure, __: loop.investigate(failure, Origin()))
+        self.tally.hits.update(finding.signature for finding in alone.findings)
+        self.tally.minimizing += loop.tally.minimizing
+        loop.tally.minimizing = 0
+        return alone._replace(trial=trial)
 
     def _hit_at_least(self, hits: int) -> list[Finding]:
         known = self.known.by_signature

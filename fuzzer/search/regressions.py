@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec.structs import replace
 
 from fuzzer.codegen.validate import is_valid
+from fuzzer.execution.pair import Pair
+from fuzzer.execution.sandbox import PATIENT
 from fuzzer.execution.sifted import Sifted
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.symptoms import go_wrong_alike
 from fuzzer.findings.witnesses import Testimony, Witness, can_testify
 from fuzzer.minimize.investigate import investigate
-from fuzzer.minimize.replay import Replayer
+from fuzzer.minimize.replay import RESTARTS, Replayer
 from fuzzer.oracle import effects
 from fuzzer.oracle.verdict import Failure, Trial, Verdict
 from fuzzer.search.loop import UNCONFIRMED_PER_SYMPTOM, Loop
@@ -21,8 +23,6 @@ from fuzzer.search.support import dtype_label
 from fuzzer.triggers.facts import facts
 from strategies.model.case import Case
 from strategies.model.operator import Operator
-
-RESTARTS = 6  # a read of stray memory can kill every second fork server
 
 
 def replay_witnesses(
@@ -40,7 +40,7 @@ def replay_witnesses(
             return None
         if as_cases:
             loop.tally.note([trial])
-        if verdicts := _regressed(op, trial, witness.trial):
+        if verdicts := _regressed(pair, op, trial, witness.trial):
             broken += [(witness, Failure(replace(trial, verdicts=verdicts), verdict)) for verdict in verdicts]
         elif can_testify(trial):
             kept.append(Witness(trial, witness.marks))
@@ -50,14 +50,19 @@ def replay_witnesses(
     return kept
 
 
-def _regressed(op: Operator, now: Trial, before: Trial) -> tuple[Verdict, ...]:
-    """Where the subject gives what it gave, it is the reference that changed."""
-    return effects.broken(op, now, before) if effects.outcomes_differ(now.subject, before.subject) else ()
+def _regressed(pair: Pair, op: Operator, now: Trial, before: Trial) -> tuple[Verdict, ...]:
+    """Where the subject gives what it gave, it is the reference that changed. And the oracle may have changed too, so
+    it must still pass the earlier result.
+    """
+    if not (effects.outcomes_differ(now.subject, before.subject) and effects.broken(op, now, before)):
+        return ()
+    verdicts = pair.judged_again(op, replace(before, reference=now.reference)).verdicts
+    return effects.broken(op, now, replace(before, verdicts=(*before.verdicts, *verdicts)))
 
 
 class Regressions:
-    """The earlier build is gone, so it cannot say whether a simpler case passed too. Where an older finding has a
-    regression's symptom, a simpler case counts only if it goes wrong as the witness does, and unlike that finding.
+    """The earlier build is gone, so it cannot say whether a simpler case passed too. So a simpler case counts only if
+    it goes wrong as the witness does, and unlike any older finding.
     """
 
     def __init__(self, loop: Loop, testimony: Testimony) -> None:
@@ -97,24 +102,35 @@ class Regressions:
         pair = Sifted(self._loop.pair.sandboxes, [], own_verdicts)
         if (found := investigate(Replayer(pair, self._op), first, known=self._newer)) is None:
             return None
-        if found.signature not in self._newer.by_signature and not self._is_chance(found, first.case):
+        if found.signature not in self._newer.by_signature and not self._is_chance(found, first):
             found = replace(found, passed_in=self._campaign)
         return self._loop.known.add(found)
 
-    def _is_chance(self, found: Finding, witness: Case) -> bool:
+    def _is_chance(self, found: Finding, witness: Failure) -> bool:
         """Under a bug of memory, a case can pass one night and fail the next. Such a finding is an ordinary one."""
-        if found.kind not in ("crash", "unstable"):
-            return False
-        alike = any(each.kind == found.kind for each in self._older)
+        of_memory = [each for each in self._older if each.kind in ("crash", "unstable")]
         if found.kind == "unstable" or found.failure.at_fault.damages_the_heap:
-            return alike
-        return not all(self._loop.pair.run_in_new_server(self._op, witness).died for _ in range(RESTARTS))
+            return bool(of_memory)
+        if found.kind == "crash" and of_memory and not found.observed.plain_crash:
+            return True
+        met, dtype = facts(self._op, witness.case), witness.case.dtype
+        may_vary = found.kind == "crash" or any(each.trigger.met_by(met, dtype) for each in of_memory)
+        return may_vary and not self._repeats(witness)
+
+    def _repeats(self, witness: Failure) -> bool:
+        """Whether it has the same outcome in each of several new servers."""
+        pair = self._loop.pair
+        for _ in range(RESTARTS):
+            pair.sandboxes["subject"].restart()
+            [outcome] = pair.run_one_side(self._op, [witness.case], "subject", PATIENT)
+            if effects.outcomes_differ(outcome, witness.trial.subject):
+                return False
+        return True
 
     def _is_older(self, failure: Failure, first: Failure) -> bool:
         found = facts(self._op, failure.case)
-        rivals = [each for each in self._older if each.failure.verdict.symptom == failure.verdict.symptom]
-        like_one = any(each.covers(failure, found) and go_wrong_alike(failure, each.failure) for each in rivals)
-        return like_one or (bool(rivals) and not go_wrong_alike(failure, first))
+        like_one = any(each.covers(failure, found) and go_wrong_alike(failure, each.failure) for each in self._older)
+        return like_one or not go_wrong_alike(failure, first)
 
     def _call(self, case: Case, gradients: bool) -> tuple[object, ...]:
         return dtype_label(self._op, case), case.form, case.alias, gradients

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from fuzzer.oracle.verdict import Trial
-from fuzzer.search.reasons import why_not_compared
+from fuzzer.search.dispositions import why_not_compared
 from fuzzer.search.support import is_meant_valid
 
 
@@ -28,6 +28,7 @@ class Tally:
     valid_compared: int = 0
     skipped: int = 0  # drawn but not run: dtypes with no kernel, or one more case of a known crash or hang
     unconfirmed: int = 0  # failures that a new process did not show again
+    has_no_case: bool = False  # the search ended by itself, and found nothing that the pair could run
     rechecked: int = 0  # stored findings that were replayed
     uncompared: Counter[str] = field(default_factory=Counter)  # by reason
     examples: dict[str, str] = field(default_factory=dict)  # for each of those, the error of its first case

@@ -37,6 +37,9 @@ class Library(ABC):
     other_names: tuple[str, ...] = ()  # that people type for it
     repository: str = ""  # on GitHub, where its bugs are reported
     recorder: str = ""  # the module in its `runner` folder that records the calls of a user's script
+    runs_lines: bool = False  # traced calls are in its words, so it runs them as they are written
+    # Where two libraries differ and no experiment says which is wrong, the one with less of this is blamed.
+    authority: int = 0
     has_gradients: bool = True
     has_integer_gradients: bool = False
     # For a library that only gives a second opinion: the library whose conventions its mappings follow.

@@ -6,7 +6,7 @@ A framework is a library with one of its back ends, such as `paddle` or `paddle-
 import difflib
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -105,6 +105,15 @@ class Build(Struct, frozen=True):
 
     def __str__(self) -> str:
         return f"{self.framework} {self.version} {self.device}{self.settings}"
+
+    @property
+    def full_name(self) -> str:
+        """Tells it from another build of its version."""
+        return f"{self} (files {self.files[:8]})" if self.files else f"{self} (commit {self.commit[:8]})"
+
+    def name_among(self, builds: Iterable["Build"]) -> str:
+        has_a_namesake = any(str(each) == str(self) and each.full_name != self.full_name for each in builds)
+        return self.full_name if has_a_namesake else str(self)
 
 
 def parse_target(text: str) -> Target:

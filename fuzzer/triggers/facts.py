@@ -53,6 +53,8 @@ def _call_facts(op: Operator, case: Case) -> Iterator[Fact]:
             yield Fact("big_index")
     for mode in case.modes:
         yield Fact("tensor_mode" if mode.about else "mode", mode.about, mode.key)
+    if case.written and case.as_written:
+        yield Fact("mode", value="this spelling of the call")
     if case.alias:
         yield Fact("alias", value=case.alias)
     if case.grad:

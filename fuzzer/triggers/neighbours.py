@@ -30,7 +30,7 @@ VALUE_CHANGES: tuple[Callable[[Values], Values], ...] = (
 def neighbours(op: Operator, case: Case) -> Iterator[Case]:
     changed = (*_other_calls(op, case), *_other_arguments(op, case))
     if not case.broken:
-        changed += (*_other_values(case), *(_other_shapes(op, case) if 0 < case.elements <= MOST_ELEMENTS else ()))
+        changed += (*other_values(case), *(_other_shapes(op, case) if 0 < case.elements <= MOST_ELEMENTS else ()))
     return (each for each in map(op.conform, changed) if each != case and op.can_spell(each))
 
 
@@ -54,7 +54,7 @@ def _other_arguments(op: Operator, case: Case) -> Iterator[Case]:
             yield from (case.with_args({name: value + step}) for step in (1, 2))
 
 
-def _other_values(case: Case) -> Iterator[Case]:
+def other_values(case: Case) -> Iterator[Case]:
     operands = [(name, tensor) for name, tensor in case.tensors if tensor.role == "data" and tensor.size]
     for name, tensor in operands[:3]:
         yield case.with_tensor(name, plain_values(tensor, tensor.shape))

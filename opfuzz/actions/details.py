@@ -118,9 +118,9 @@ class Details:
 def load_details(database: Database, finding_id: int) -> Details:
     row, history = database.read(finding_with_history, finding_id)
     finding = evidence.load(row)
-    trial, verdict = finding.failure.trial, finding.failure.verdict
-    arrays = [verdict.expected, verdict.tolerance]
-    for outcome in (trial.subject, trial.reference):
+    failures = finding.failure, *(finding.variants or ())
+    arrays = [array for each in failures for array in (each.verdict.expected, each.verdict.tolerance)]
+    for outcome in (outcome for each in failures for outcome in (each.trial.subject, each.trial.reference)):
         arrays += [*outcome.outputs, *outcome.afterwards, *(outcome.gradients or ())]
     op = None
     with contextlib.suppress(InputError):

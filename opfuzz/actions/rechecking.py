@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.selftest import examine
 from fuzzer.findings.finding import Finding
+from fuzzer.findings.shown_code import shown_code
 from fuzzer.minimize import recheck as replaying
 from fuzzer.oracle.verdict import SIDES, Side
 from fuzzer.targets.target import Build, Target, parse_place
@@ -18,9 +19,10 @@ from fuzzer.targets.versions import age
 from opfuzz.actions.details import load_details
 from storage.database import Database
 from storage.findings import evidence, life
-from storage.findings.builds import stored_build
+from storage.findings.builds import name_of, stored_build
 from storage.findings.queries import FindingSummary
 from storage.recording.shards import record_replay
+from strategies.catalogue import lookup
 from strategies.errors import InputError, OpfuzzError
 
 
@@ -29,19 +31,25 @@ class Rechecked(Struct, frozen=True):
     op: str
     kind: str
     title: str
-    result: str  # stands, gone or unknown
+    result: str  # stands, gone, withdrawn or unknown
     before: str
     status: str
     build: str | None  # of the target at fault
-    reason: str  # why the replay proved nothing
+    reason: str  # why the replay proved nothing, or why the finding is withdrawn
+    survivor: str = ""  # the source of a case that still fails, where the minimal one passes
 
 
 class Release(Struct, frozen=True):
     target: str
     version: str
     commit: str
+    files: str  # their hash
     result: str
     reason: str
+
+    def name_among(self, releases: Sequence["Release"]) -> str:
+        has_a_namesake = any(each.version == self.version and each.files != self.files for each in releases)
+        return f"{self.version} (files {self.files[:8]})" if has_a_namesake else self.version
 
 
 class Bisection(Struct, frozen=True):
@@ -52,10 +60,15 @@ class Bisection(Struct, frozen=True):
 
 
 def recheck(
-    database: Database, findings: Sequence[FindingSummary], subject: Target | None, reference: Target | None
+    database: Database,
+    findings: Sequence[FindingSummary],
+    subject: Target | None,
+    reference: Target | None,
+    *,
+    records: bool,
 ) -> Iterator[Rechecked]:
     """A side that is not given runs in this interpreter. A target that is given must start, and gets the settings of
-    each finding unless it has its own.
+    each finding unless it has its own. Unless it `records`, nothing in the database changes.
     """
     for places, group in groupby(sorted(findings, key=_places), _places):
         targets = [_target_for(place, given) for given, place in zip((subject, reference), places, strict=True)]
@@ -70,7 +83,7 @@ def recheck(
             yield from (_unproven(each, str(error)) for each in group)
             continue
         with pair:
-            yield from (_recheck_one(database, pair, each) for each in group)
+            yield from (_recheck_one(database, pair, each, records) for each in group)
 
 
 def suits(given: Target | None, place: str) -> bool:
@@ -91,16 +104,25 @@ def _places(finding: FindingSummary) -> tuple[str, str]:
     return finding.subject, finding.reference
 
 
-def _recheck_one(database: Database, pair: Pair, found: FindingSummary) -> Rechecked:
+def _recheck_one(database: Database, pair: Pair, found: FindingSummary, records: bool) -> Rechecked:
     try:
         finding = _replayable(database, found.id)
     except InputError as error:
         return _unproven(found, str(error))
     others = database.read(evidence.readable, finding.op, finding.subject, finding.reference)
-    replayed = replaying.recheck(pair, finding, others)
-    status, reason = database.write(record_replay, found.id, replayed, pair.builds)
-    build = str(pair.builds[finding.side])
-    return Rechecked(found.id, found.op, found.kind, found.title, replayed.result, found.status, status, build, reason)
+    if records:
+        replayed = replaying.recheck(pair, finding, others)
+        status, why_unmoved = database.write(record_replay, found.id, replayed, pair.builds)
+    else:
+        replayed, status, why_unmoved = replaying.replay(pair, finding, others), found.status, ""
+    build, reason = database.read(name_of, pair.builds[finding.side]), why_unmoved or replayed.reason
+    survivor = (
+        shown_code(lookup(found.op), replayed.survivor.trial, finding.side, pair.targets[finding.side])
+        if replayed.survivor
+        else []
+    )
+    about = found.id, found.op, found.kind, found.title
+    return Rechecked(*about, replayed.result, found.status, status, build, reason, "\n".join(survivor))
 
 
 def _replayable(database: Database, number: int) -> Finding:
@@ -126,11 +148,15 @@ def bisect(
     for targets, numbers in to_replay.items():
         with Pair(*targets, exactly=True) as pair:
             for number in numbers:
-                replayed, side = replaying.replay(pair, findings[number]), findings[number].side
-                build, target = pair.builds[side], str(pair.targets[side])
+                finding = findings[number]
+                others = database.read(evidence.readable, finding.op, finding.subject, finding.reference)
+                replayed = replaying.replay(pair, finding, others)
+                build, target = pair.builds[finding.side], str(pair.targets[finding.side])
                 if replayed.result != "unknown":
                     database.write(_note, number, build, replayed.result == "stands")
-                releases[number].append(Release(target, build.version, build.commit, replayed.result, replayed.reason))
+                releases[number].append(
+                    Release(target, build.version, build.commit, build.files, replayed.result, replayed.reason)
+                )
     return [_bisection(number, releases[number]) for number in findings]
 
 
@@ -157,8 +183,8 @@ def _bisection(number: int, tried: list[Release]) -> Bisection:
     releases = sorted(tried, key=lambda release: age(release.version))
     having = [place for place, release in enumerate(releases) if release.result == "stands"]
     later = releases[having[-1] + 1 :] if having else []
-    first_without = next((release.version for release in later if release.result == "gone"), None)
-    return Bisection(number, releases, releases[having[0]].version if having else None, first_without)
+    first_without = next((release.name_among(releases) for release in later if release.result == "gone"), None)
+    return Bisection(number, releases, releases[having[0]].name_among(releases) if having else None, first_without)
 
 
 def _note(session: Session, finding: int, build: Build, stands: bool) -> None:

@@ -2,10 +2,12 @@
 
 import atexit
 from functools import cache, partial
+from itertools import filterfalse, islice
 from random import Random
+from typing import NoReturn
 
-from hypothesis import reject
-from hypothesis.strategies import DrawFn, SearchStrategy, composite, one_of
+from hypothesis import currently_in_test_context, event, reject
+from hypothesis.strategies import DrawFn, SearchStrategy, composite, deferred, one_of
 
 from fuzzer.codegen.validate import validate
 from fuzzer.execution.pair import Pair
@@ -18,24 +20,29 @@ from fuzzer.findings.shown_code import shown_code
 from fuzzer.minimize.investigate import minimal_program
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import Replayer
-from fuzzer.oracle.verdict import Failure, Trial
+from fuzzer.oracle.verdict import Failure, Side
+from fuzzer.search.dispositions import Disposition, untested
 from fuzzer.search.programs.batches import FEWEST_CALLS, learn_repertoire
-from fuzzer.search.reasons import ABSENT, untested, why_not_compared
+from fuzzer.search.results import Result
 from fuzzer.targets.comparable import can_compare
 from fuzzer.targets.target import DEFAULT_SUBJECT, Target, parse_pair
 from fuzzer.triggers.facts import facts
 from opfuzz.inputs.parsing import Names, parse_choices
 from strategies.catalogue import BUILT_IN, lookup, select
-from strategies.draw.fanout import single_cases
-from strategies.errors import InputError
+from strategies.draw.drawing import draw_sketches
+from strategies.draw.fanout import Filler, Variant, single_cases
+from strategies.errors import InputError, UnavailableError
 from strategies.model.case import Case
 from strategies.model.dtypes import DTYPES
+from strategies.model.edits import filled
 from strategies.model.operator import Operator
 from strategies.model.program import FAMILY, ProgramKind
 from strategies.programs.links import Repertoire
 from strategies.programs.recipes import draw_program
 
 CALLS_FOR_A_STRATEGY = 900
+SKETCHES_FOR_DTYPES = 3
+PASSING = (Disposition.AGREED, Disposition.BOTH_REFUSED, Disposition.REFUSED_AS_INVALID)
 
 
 @cache
@@ -57,12 +64,26 @@ def cases(
         raise InputError("`cases` draws single calls. For programs, use `opfuzz.programs`.")
     allowed = tuple(parse_choices(dtypes, "dtype", DTYPES)) or DTYPES
     pair = _pair(*parse_pair(subject, reference))
-    return one_of(
-        [
-            single_cases(op, allowed).map(partial(pair.narrowed, op)).filter(partial(pair.can_run, op))
-            for op in operators
-        ]
-    )
+    return one_of([deferred(partial(_cases_of, pair, op, allowed)) for op in operators])
+
+
+def _cases_of(pair: Pair, op: Operator, allowed: tuple[str, ...]) -> SearchStrategy[Case]:
+    drawn = single_cases(op, _with_a_kernel(pair, op, allowed) or allowed)
+    return drawn.map(partial(pair.narrowed, op)).filter(partial(pair.can_run, op))
+
+
+@cache
+def _with_a_kernel(pair: Pair, op: Operator, dtypes: tuple[str, ...]) -> tuple[str, ...]:
+    """Cases in the others would be discarded, and Hypothesis gives up on a test that discards most."""
+    sketches = [sketch for sketch, _ in islice(draw_sketches(op, 0, breaking=()), SKETCHES_FOR_DTYPES)]
+    side: Side = "reference" if pair.shares_kernels else "subject"  # which spares making graphs
+
+    def has_none(dtype: str) -> bool:
+        tried = (Filler(op, each).case(Variant(dtype, "positive", dtype, op.forms[0])) for each in sketches)
+        outcomes = pair.run_all(op, [filled(case) for case in tried], side)
+        return all(outcome.refuses_dtype for outcome in outcomes)
+
+    return tuple(filterfalse(has_none, dtypes))
 
 
 def programs(
@@ -94,31 +115,40 @@ def _programs(draw: DrawFn, pair: Pair, kind: Operator, repertoire: Repertoire) 
 
 
 def assert_agrees(case: Case, *, subject: str = DEFAULT_SUBJECT, reference: str | None = None) -> None:
-    """Runs the case in both sandboxes. Raises `AssertionError` for what a campaign would store as a `new` finding."""
+    """Runs the case in both sandboxes. Raises `AssertionError` for what a campaign would store as a `new` finding.
+
+    A case that cannot be compared does not pass. Hypothesis discards it, and outside of a test it is an error.
+    """
     __tracebackhide__ = True  # pytest then shows the user's line
     op = lookup(case.op)
     validate(op, case)
     replayer = Replayer(_pair(*parse_pair(subject, reference)), op)
+    if not replayer.can_run(case):
+        _discard(case, "a target has no way to make this call")
     [trial] = replayer.pair.try_batch(op, [case])
-    if op.name not in BUILT_IN and not trial.compared:
-        _refuse_if_absent(trial)
     if trial.alone:
-        assert_agrees(trial.alone, subject=subject, reference=reference)
+        return assert_agrees(trial.alone, subject=subject, reference=reference)
+    is_intended = False
     for verdict in trial.verdicts:
         failure: Failure | None = Failure(trial, verdict)
         if failure and failure.at_fault.died:
             failure = replayer.alone(failure, case, PATIENT)
         if failure and failure.case.steps:  # Hypothesis shrinks its draws, and this its steps
             failure = minimal_program(replayer, failure) or failure
-        if failure and not _is_intended(replayer, failure):
+        if failure and not (is_intended := _is_intended(replayer, failure)):
             raise AssertionError(_explain(replayer, failure))
+    disposed = Result(trial).disposed(replayer.pair, op)
+    if disposed.disposition is Disposition.NO_FUNCTION and op.name not in BUILT_IN:  # a misspelt import, say
+        raise untested(op.name, disposed.reason, disposed.error)
+    if not (is_intended or disposed.disposition in PASSING):
+        _discard(case, disposed.reason, disposed.error)
 
 
-def _refuse_if_absent(trial: Trial) -> None:
-    """Otherwise every case of a user's operator with a misspelt import would pass."""
-    reason, error = why_not_compared(trial)
-    if reason in ABSENT:
-        raise untested(trial.case.op, reason, error)
+def _discard(case: Case, reason: str, error: str = "") -> NoReturn:
+    if not currently_in_test_context():
+        raise UnavailableError(f"this case of {case.op} was not compared, because {reason}{error and ': '}{error}")
+    event(f"not compared, because {reason}")
+    reject()
 
 
 def _is_intended(replayer: Replayer, failure: Failure) -> bool:

@@ -6,8 +6,12 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from opfuzz.cli.ending import stop_on_signals
+import typer
+
+from opfuzz.cli.ending import FOUND, has_failed, stop_on_signals
 from opfuzz.formats.whole_files import write_file
+from strategies.errors import InputError, UnavailableError
+from strategies.text import counted
 
 if TYPE_CHECKING:
     from opfuzz.formats.check_results import LineResult
@@ -23,9 +27,31 @@ def check_here(plan: "Plan", chunks: Iterable["Chunk"], count: int, database: "D
     from opfuzz.cli.progress import ProgressDisplay
     from workers.local.campaign import LocalCampaign
 
-    plan, stop = replace(plan, chunks=chunks, jobs=1 if count == 1 else plan.jobs), stop_on_signals()
+    is_a_trial = any(target.python for target in plan.pairs[0])
+    plan = replace(plan, chunks=chunks, jobs=1 if count == 1 else plan.jobs, records=not is_a_trial)
+    stop = stop_on_signals()
     with ProgressDisplay(plan, resumable=resumable) as display:
         return LocalCampaign(plan, database).run(stop.is_set, display.update).campaign
+
+
+def end_check(database: "Database", campaign: int, fail_on: str | None) -> None:
+    """Returns only if exit code 0 is true of it."""
+    from opfuzz.actions.silence import refuse_lost_work
+    from storage.campaigns.chunks import outcome_counts
+
+    if has_failed(database, campaign, fail_on):
+        raise typer.Exit(FOUND)
+    refuse_lost_work(database, campaign)
+    outcomes, unchecked = database.read(outcome_counts, campaign)
+    if outcomes["unreadable"] == sum(outcomes.values()) + unchecked:
+        raise InputError("no line could be read, so nothing was checked.")
+    if fail_on and unchecked:
+        raise UnavailableError(f"--fail-on cannot pass with {counted(unchecked, 'line')} left unchecked.")
+    if fail_on and outcomes["unconfirmed"]:
+        failed = counted(outcomes["unconfirmed"], "call")
+        raise UnavailableError(f"--fail-on cannot pass: {failed} failed, and not again in a new process.")
+    if fail_on and not (outcomes["match"] or outcomes["finding"]):
+        raise UnavailableError("no call was compared as it is written, so --fail-on proves nothing.")
 
 
 def write_results(database: "Database", campaign: int, report: str | None, lines: str | None) -> None:

@@ -4,6 +4,8 @@ import signal
 import threading
 from typing import TYPE_CHECKING
 
+import typer
+
 from opfuzz.inputs.parsing import parse_choice
 
 if TYPE_CHECKING:
@@ -23,18 +25,36 @@ def parse_fail_on(given: str | None) -> str | None:
     return None if given is None else parse_choice(given, "--fail-on value", ("new", "any", "broke"))
 
 
+def end_campaign(database: "Database", campaign: int, *, found: bool, is_a_gate: bool) -> None:
+    """Returns only if exit code 0 is true of a campaign that fuzzed."""
+    from opfuzz.actions.silence import refuse_an_unproven_gate, refuse_lost_work, refuse_silent_plugins
+
+    refuse_silent_plugins(database, campaign)
+    if found:
+        raise typer.Exit(FOUND)
+    refuse_lost_work(database, campaign)
+    if is_a_gate:
+        refuse_an_unproven_gate(database, campaign)
+
+
 def has_failed(database: "Database", campaign: int, fail_on: str | None) -> bool:
-    """A finding that has come back counts under each word."""
+    """A fixed finding that has come back counts under each word, even on a build that moves no status."""
     from storage.campaigns.status import net_changes
     from storage.findings.queries import Filters, find, with_effect
+    from storage.tables.campaigns import CampaignRow
+    from storage.tables.findings import OPEN
+    from storage.tables.lookup import existing
 
     if fail_on is None:
         return False
+    found = met = database.read(find, Filters(campaign=campaign))
     if fail_on == "broke":
         found = database.read(with_effect, campaign, "broke")
-    else:
-        found = database.read(
-            find, Filters(first_campaign=campaign) if fail_on == "new" else Filters(campaign=campaign)
-        )
-    regressed = "regressed" in database.read(net_changes, [campaign])[campaign].values()
-    return regressed or any(finding.status != "intended" for finding in found)
+    elif fail_on == "new":
+        found = database.read(find, Filters(first_campaign=campaign))
+    is_a_trial = not database.read(existing, CampaignRow, campaign).records
+    moved_to = database.read(net_changes, [campaign])[campaign].values()
+    is_back = is_a_trial and any(each.status == "fixed" for each in met)
+    return (
+        is_back or any(status in OPEN for status in moved_to) or any(finding.status != "intended" for finding in found)
+    )

@@ -77,5 +77,6 @@ Big = Annotated[
 MaxElements = Annotated[int, Option(metavar="N", help="A larger call is not run.")]
 Report = Annotated[str | None, Option(metavar="FILE", help="Write a Markdown table for a pull request.")]
 Lines = Annotated[str | None, Option(metavar="FILE", help="Write each call's outcome as JSON Lines.")]
+Record = Annotated[bool, Option("--record", help="Let a build that is named with a path change statuses.")]
 Force = Annotated[bool, Option("--force", help="Also replace files that opfuzz did not write, or that were edited.")]
 Assignee = Annotated[list[str] | None, Option("--assignee", metavar="NAME", help="Theirs, or `nobody`'s.")]

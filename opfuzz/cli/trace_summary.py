@@ -94,13 +94,11 @@ def _in_words(fatal: LineResult | None) -> str:
 
 def _remarks(recording: Recording, results: list[LineResult], unchecked: int) -> list[str]:
     too_large = sum(each.outcome == "too_large" for each in results)
-    without_values = max(sum(not each.has_values for each in recording.samples) - too_large, 0)
     refused = sum(each.outcome == "match" and each.note.startswith(BOTH_REFUSE) for each in results)
     counts = {
         "agree only in that both sides refuse them.": refused,
         "were left when the check stopped.": unchecked,
         "were too large. A smaller batch brings them within reach.": too_large,
-        "were checked with other values, since there was no more room for theirs.": without_values,
         "were not sampled, since their places had shown enough distinct ones.": recording.ending.left_out,
     }
     return [f"Of the calls, {count:,} {words}" for words, count in counts.items() if count]

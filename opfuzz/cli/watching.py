@@ -91,6 +91,8 @@ def _progress(status: "CampaignStatus") -> str:
 
 
 def print_status(status: "CampaignStatus", db: str | None, json: bool) -> None:
+    from storage.campaigns.silence import not_run_in_words
+
     for warning in status.warnings:
         say(f"Warning: {warning}", err=True)
     if json:
@@ -108,6 +110,8 @@ def print_status(status: "CampaignStatus", db: str | None, json: bool) -> None:
     say(f"  cases     {status.cases:,}{planned}, {status.rate:,.0f} a second, {status.compared:,} compared")
     moved = f"{status.regressed:,} regressed, {status.fixed:,} fixed"
     say(f"  findings  {status.findings:,} met, {status.new_findings:,} new, {moved}")
+    if status.not_run:
+        say(f"  not run   {not_run_in_words(status.not_run)}")
     if not status.ended:
         say(f"  workers   {status.workers}, with {counted(status.slots, 'slot')}")
     for pair in status.pairs:

@@ -17,7 +17,16 @@ from storage.tables.findings import FindingRow, SightingRow
 from strategies.text import code_span, counted
 from strategies.traced.origins import RECORDED, split_origin, without_values
 
-HEADINGS = ("match", "finding", "unsupported", "not in the catalogue", "too large", "unreadable")
+HEADINGS = (
+    "match",
+    "finding",
+    "unsupported",
+    "not in the catalogue",
+    "too large",
+    "unreadable",
+    "unconfirmed",
+    "not as written",
+)
 MOST_APIS = 5000  # of a file that is no list of calls, each line may have a name of its own
 QUOTED = 300  # characters of a line
 
@@ -34,7 +43,8 @@ class LineResult(Struct, frozen=True):
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
-        about = " ".join([f"#{number}" for number in self.findings]) or self.note
+        about = " ".join([f"#{number}" for number in self.findings])
+        about = f"{self.note}. That call hits {about}" if about and self.note else about or self.note
         outcome = f"{self.outcome} ({self.api})" if self.api else self.outcome
         return ": ".join(filter(None, (place, outcome, about)))
 

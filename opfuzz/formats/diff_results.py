@@ -3,6 +3,7 @@
 from typing import Self
 
 from msgspec import Struct
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fuzzer.oracle.kinds import EFFECTS, Effect
@@ -11,19 +12,23 @@ from opfuzz.formats.markdown_tables import cell, table
 from storage.campaigns.status import CampaignStatus, campaign_status
 from storage.findings.queries import FindingSummary, with_effect
 from storage.findings.ranking import ranked
-from strategies.text import code_span, counted
+from storage.tables.campaigns import ShareRow
+from strategies.text import and_more, code_span, counted
 
 MOST_ROWS = 100  # of each effect. GitHub takes comments of up to 65,536 characters.
+MOST_NAMED = 30  # operators
 
 
 class DiffResults(Struct, frozen=True):
     status: CampaignStatus
     findings: dict[Effect, list[FindingSummary]]
+    compared: dict[str, int]  # cases, by selected operator
 
     @classmethod
     def load(cls, session: Session, campaign: int) -> Self:
         findings = {effect: ranked(with_effect(session, campaign, effect)) for effect in EFFECTS}
-        return cls(campaign_status(session, campaign), findings)
+        shares = select(ShareRow.op, ShareRow.compared).filter_by(campaign_id=campaign).order_by(ShareRow.op)
+        return cls(campaign_status(session, campaign), findings, dict(session.execute(shares).all()))
 
     def has_unintended(self, effect: Effect) -> bool:
         return any(finding.status != "intended" for finding in self.findings[effect])
@@ -39,7 +44,13 @@ class DiffResults(Struct, frozen=True):
             f"Head: {code_span(pair.subject_build or pair.subject)}. {ran}, with seed {self.status.seed}.",
         ]
         if self.status.state != "finished":
-            lines += ["", "The diff was stopped early."]
+            lines += ["", f"The diff is {self.status.state}, so it has not done all its work."]
+        not_run = self.status.not_run
+        uncompared = [op for op, cases in self.compared.items() if not cases and op not in not_run]
+        for operators, what in ((not_run, "had no case"), (uncompared, "compared no case")):
+            if operators:
+                names = code_span(", ".join(operators[:MOST_NAMED])) + and_more(len(operators), MOST_NAMED)
+                lines += ["", f"**{counted(len(operators), 'operator')} {what}:** {names}."]
         rows = [
             (effect, str(each.id), each.kind + (", intended" if each.status == "intended" else ""), cell(each.title))
             for effect, findings in self.findings.items()
@@ -54,4 +65,10 @@ class DiffResults(Struct, frozen=True):
     def junit(self) -> bytes:
         listed = [(effect, each) for effect, findings in self.findings.items() for each in findings]
         states = {each.id: "intended" if each.status == "intended" else effect for effect, each in listed}
-        return junit_listing([each for _, each in listed], states)
+        not_run, with_findings = set(self.status.not_run), {each.op for _, each in listed}
+        operators = {
+            op: "" if cases else "not run" if op in not_run else "no case was compared"
+            for op, cases in self.compared.items()
+            if op not in with_findings
+        }
+        return junit_listing([each for _, each in listed], states, operators)

@@ -35,10 +35,15 @@ def _cell(value: object) -> object:
     return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text
 
 
-def junit_listing(findings: Sequence[FindingSummary], states: Mapping[int, str] | None = None) -> bytes:
+def junit_listing(
+    findings: Sequence[FindingSummary],
+    states: Mapping[int, str] | None = None,
+    operators: Mapping[str, str] | None = None,
+) -> bytes:
     """An open finding is a failed test, a fixed one has passed, and an intended one or a duplicate is skipped.
 
-    A diff gives its own `states` by id, in place of the statuses. It skips what has only changed.
+    A diff gives its own `states` by id, in place of the statuses. It skips what has only changed. Each of its
+    other `operators` is a test too, with the reason to skip it if there is one.
     """
     root = ElementTree.Element("testsuites")
     suite = ElementTree.SubElement(root, "testsuite", name="opfuzz")
@@ -52,7 +57,12 @@ def junit_listing(findings: Sequence[FindingSummary], states: Mapping[int, str] 
             ElementTree.SubElement(test, "failure", about).text = printable_lines(finding.call)
         elif state != "fixed":
             ElementTree.SubElement(test, "skipped", message=printable(f"{state}: {finding.title}"))
+    # A CI server fails a report without any test.
+    for op, why_skipped in (operators or ({} if findings else {"findings": "no finding is listed"})).items():
+        test = ElementTree.SubElement(suite, "testcase", classname=printable(f"opfuzz.{op}"), name="cases")
+        if why_skipped:
+            ElementTree.SubElement(test, "skipped", message=why_skipped)
     failures, skipped = (len(suite.findall(f"*/{tag}")) for tag in ("failure", "skipped"))
-    suite.attrib |= {"tests": str(len(findings)), "failures": str(failures), "errors": "0", "skipped": str(skipped)}
+    suite.attrib |= {"tests": str(len(suite)), "failures": str(failures), "errors": "0", "skipped": str(skipped)}
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"

@@ -44,9 +44,8 @@ def write_own_file(path: Path, content: bytes, *, force: bool = False) -> bool:
 
 def _is_the_users(path: Path, content: bytes) -> bool:
     try:
-        return (
-            path.is_file() and (present := path.read_bytes()) != content and os.getxattr(path, SEAL) != _seal(present)
-        )
+        present = path.read_bytes() if path.is_file() else content
+        return present != content and os.getxattr(path, SEAL) != _seal(present)
     except OSError:
         return os.path.lexists(path)
 

@@ -9,11 +9,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from itertools import chain, filterfalse, repeat
 from pathlib import Path
-from typing import TextIO
+from typing import TextIO, cast
 
 import msgspec
 
 from fuzzer.search.checks.reading import read_case
+from opfuzz.inputs.small_files import refuse_utf16
 from storage.campaigns.chunks import Chunk, packed
 from strategies.errors import InputError
 from strategies.model.dtypes import ALL_DTYPES
@@ -149,6 +150,11 @@ def _is_a_call(given: str) -> bool:
 
 def _opened(path: str) -> AbstractContextManager[TextIO]:
     binary = sys.stdin.buffer if path == "-" else Path(path).expanduser().open("rb")
+    try:
+        refuse_utf16(cast(io.BufferedReader, binary).peek(2))
+    except InputError as error:
+        binary.close()
+        raise InputError(f"{STDIN if path == '-' else path[:200]}: {error}") from None
     return io.TextIOWrapper(binary, encoding="utf-8-sig", errors="replace")
 
 

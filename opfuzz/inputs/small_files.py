@@ -1,5 +1,6 @@
 """Reading a file that a user has typed, such as rules or owners."""
 
+import codecs
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -11,6 +12,12 @@ MAX_BYTES = 1 << 18
 T = TypeVar("T")
 
 
+def refuse_utf16(start: bytes) -> None:
+    """PowerShell's `>` writes it. As UTF-8 it would be no error, but text that means nothing."""
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in start[:2]:
+        raise InputError("it is saved as UTF-16. Save it as UTF-8.")
+
+
 def read_small_file(path: str, interpret: Callable[[str], T]) -> T:
     """Every error names the file."""
     try:
@@ -18,6 +25,7 @@ def read_small_file(path: str, interpret: Callable[[str], T]) -> T:
             content = file.read(MAX_BYTES + 1)
         if len(content) > MAX_BYTES:
             raise InputError(f"it is larger than {MAX_BYTES >> 10} KiB.")
+        refuse_utf16(content)
         return interpret(content.decode("utf-8-sig"))
     except OSError as error:
         cause = f"{error.strerror}."

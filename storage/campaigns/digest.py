@@ -10,7 +10,7 @@ from storage.campaigns.status import CampaignStatus, campaign_status, net_change
 from storage.findings.queries import summaries
 from storage.findings.ranking import UNJUDGED, grouped
 from storage.tables.campaigns import CampaignRow, ShareRow
-from storage.tables.findings import ChangeRow, FindingRow, SightingRow
+from storage.tables.findings import OPEN, ChangeRow, FindingRow, SightingRow
 from storage.tables.lookup import existing
 from strategies.errors import InputError
 
@@ -41,6 +41,8 @@ class Digest(Struct, frozen=True):
     summary: CampaignStatus
     broke: list[Entry] = []  # what passed in an earlier campaign, or on the base of a diff
     changed: list[Entry] = []  # only a diff has these
+    reopened: list[Entry] = []  # were closed by another build than this one, which never had their fix
+    withdrawn: list[Entry] = []
 
     @property
     def lists(self) -> dict[str, list[Entry]]:
@@ -50,9 +52,11 @@ class Digest(Struct, frozen=True):
         return {
             "broke": self.broke,
             "regressed": self.regressed,
+            "reopened": self.reopened,
             "changed": self.changed,
             "new": new,
             "fixed": self.fixed,
+            "withdrawn": self.withdrawn,
         }
 
 
@@ -83,6 +87,8 @@ def store_digest(session: Session, campaign: CampaignRow) -> None:
         new=entries(FindingRow.first_campaign_id == campaign.id, unjudged),
         regressed=[entry for entry in changed if moved.get(entry.id) == "regressed"],
         fixed=by_effect["fixed"] or [entry for entry in changed if moved.get(entry.id) == "fixed"],
+        reopened=[entry for entry in changed if moved.get(entry.id) in set(OPEN) - {"regressed"}],
+        withdrawn=[entry for entry in changed if moved.get(entry.id) == "withdrawn"],
         broke=by_effect["broke"],
         changed=by_effect["changed"],
         coverage=Coverage(len(operators), len(tried), len(compared), sorted(operators - compared)),

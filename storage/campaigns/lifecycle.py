@@ -16,7 +16,7 @@ from storage.connections import guard_secrets
 from storage.findings.life import RECHECKED
 from storage.tables.base import clock
 from storage.tables.campaigns import CampaignRow, PairRow, ShardRow, ShareRow
-from storage.tables.findings import FindingRow
+from storage.tables.findings import DISPROVED, FindingRow
 from storage.tables.locks import lock, locked_row
 from storage.tables.lookup import existing
 from strategies.errors import InputError
@@ -32,6 +32,7 @@ class Plan:
     jobs: int | None = None
     name: str | None = None
     recheck: bool = False
+    records: bool = True  # False where it only tries a build, and so moves no status
     webhook: str | None = None
     chunks: Iterable[Chunk] = ()  # traced calls: the operators' seeds, or with `max_elements` the lines to check
     max_elements: int | None = None
@@ -48,7 +49,7 @@ class Plan:
 
 def rechecked_statuses(recheck: bool) -> tuple[str, ...]:
     """Every campaign replays the fixed findings, so that one that is back is not taken for a new one."""
-    return RECHECKED if recheck else ("fixed",)
+    return RECHECKED if recheck else DISPROVED
 
 
 def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: datetime | None = None) -> int:
@@ -75,6 +76,7 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
         ulps=plan.ulps,
         jobs=plan.jobs,
         recheck=plan.recheck,
+        records=plan.records,
         scheduled=scheduled,
         started=now,
         deadline=None if plan.seconds is None else now + timedelta(seconds=plan.seconds),
@@ -118,6 +120,13 @@ def close_campaign(session: Session, campaign: int, state: str) -> None:
     """A campaign that was stopped stays so, whatever `state` says."""
     if row := locked_row(session, CampaignRow, id=campaign, ended=None):
         session.execute(delete(ShardRow).filter_by(campaign_id=campaign).where(ShardRow.state != "aside"))
+        state = "incomplete" if state == "finished" and _has_lost_work(session, campaign) else state
         row.state, row.ended = state if row.state == "running" else row.state, clock(session)
         row.webhook_due = row.ended if row.webhook else None
         store_digest(session, row)
+
+
+def _has_lost_work(session: Session, campaign: int) -> bool:
+    set_aside = select(ShardRow.number).filter_by(campaign_id=campaign, state="aside")
+    abandoned = select(PairRow.number).filter_by(campaign_id=campaign, abandoned=True)
+    return bool(session.execute(set_aside.union(abandoned)).first())

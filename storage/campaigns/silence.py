@@ -1,15 +1,15 @@
-"""Operators that ran, and gave neither a comparison nor a failure. Having no finding says nothing about those."""
+"""Operators that never ran, or gave neither a comparison nor a failure. Having no finding says nothing about those."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from fuzzer.search.reasons import ABSENT, FAILURE, in_a_diff
+from fuzzer.search.dispositions import ABSENT, FAILURE, in_a_diff
 from storage.tables.campaigns import CampaignRow, PairRow, ShareRow
-from strategies.text import counted
+from strategies.text import and_more, counted
 
 # Fewer can all be invalid, or in dtypes without a kernel, by chance. A missing function needs no more than one.
 ENOUGH_CASES = 100
@@ -25,6 +25,28 @@ class Silent(NamedTuple):
     def __str__(self) -> str:
         where = f" on {self.subject}" if self.subject else ""
         return f"no case of {self.op} was compared{where}, because {self.reason}: {self.example}"
+
+
+def not_run(session: Session, campaigns: Sequence[int]) -> dict[int, list[str]]:
+    """By campaign: the operators that had no case on any pair. A check selects none."""
+    fuzzing = select(CampaignRow.id).where(CampaignRow.id.in_(campaigns), CampaignRow.max_elements.is_(None))
+    by_operator = ShareRow.campaign_id, ShareRow.op
+    idle = select(*by_operator).where(ShareRow.campaign_id.in_(fuzzing)).group_by(*by_operator)
+    found = defaultdict(list)
+    for campaign, op in session.execute(idle.having(func.max(ShareRow.cases) == 0).order_by(*by_operator)):
+        found[campaign].append(op)
+    return found
+
+
+def left_out(session: Session, campaign: int) -> list[str]:
+    """The operators that have cases on some pair, and ran none of them there."""
+    waiting = select(ShareRow.op).filter_by(campaign_id=campaign, cases=0, has_no_case=False)
+    return sorted(set(session.scalars(waiting)))
+
+
+def not_run_in_words(operators: Sequence[str]) -> str:
+    named = ", ".join(operators[:NAMED]) + and_more(len(operators), NAMED)
+    return f"{counted(len(operators), 'operator')} had no case: {named}."
 
 
 def silent_operators(session: Session, campaigns: Sequence[int]) -> dict[int, list[Silent]]:
@@ -48,6 +70,17 @@ def silent_operators(session: Session, campaigns: Sequence[int]) -> dict[int, li
             found[campaign].append(
                 Silent(op, in_a_diff(reason) if is_diff else reason, examples[reason], one_of_several)
             )
+    return found
+
+
+def never_compared(session: Session, campaign: int) -> list[Silent]:
+    """All operators that ran and compared nothing on any pair, however few their cases, and though those failed."""
+    compared = select(ShareRow.op).filter_by(campaign_id=campaign).where(ShareRow.compared > 0)
+    idle = select(ShareRow.op, ShareRow.uncompared, ShareRow.examples).filter_by(campaign_id=campaign)
+    found = []
+    for op, uncompared, examples in session.execute(idle.where(ShareRow.cases > 0, ShareRow.op.not_in(compared))):
+        reason = max([each for each in ABSENT if each in uncompared] or uncompared, key=uncompared.__getitem__)
+        found.append(Silent(op, reason, examples[reason], None))
     return found
 
 

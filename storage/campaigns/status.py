@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from storage.campaigns.heartbeats import LOCAL_QUEUE, alive
-from storage.campaigns.silence import silence_warnings, silent_operators
+from storage.campaigns.silence import not_run, silence_warnings, silent_operators
 from storage.tables.base import clock
 from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShardRow, ShareRow
 from storage.tables.findings import ChangeRow, FindingRow, SightingRow
@@ -28,6 +28,7 @@ class CampaignSummary(Struct, frozen=True):
     seconds: float
     findings: int  # met in this campaign
     new_findings: int  # and in none before
+    not_run: list[str] = []  # the selected operators that had no case
 
 
 class PairStatus(Struct, frozen=True):
@@ -53,7 +54,7 @@ class SetAside(Struct, frozen=True):
     cause: str
 
 
-class CampaignStatus(CampaignSummary, frozen=True):
+class CampaignStatus(CampaignSummary, frozen=True, kw_only=True):
     name: str | None
     started: datetime
     ended: datetime | None
@@ -92,6 +93,7 @@ class _Counts(NamedTuple):
     pairs: dict[int, dict[int, _PairCounts]]  # and then by pair. A check has none until its first lines are in.
     met: dict[int, int]
     new: dict[int, int]
+    not_run: dict[int, list[str]]
 
     @classmethod
     def load(cls, session: Session, campaigns: Sequence[int]) -> "_Counts":
@@ -108,7 +110,7 @@ class _Counts(NamedTuple):
             )
 
         met = findings(SightingRow.campaign_id, func.count(SightingRow.finding_id.distinct()))
-        return cls(pairs, met, findings(FindingRow.first_campaign_id, func.count()))
+        return cls(pairs, met, findings(FindingRow.first_campaign_id, func.count()), not_run(session, campaigns))
 
 
 def campaign_summary(session: Session, campaign: int) -> CampaignSummary:
@@ -195,7 +197,16 @@ def _summary(row: CampaignRow, counts: _Counts, now: datetime) -> CampaignSummar
     seconds = round(((row.ended or now) - row.started).total_seconds(), 2)
     met, new = counts.met.get(row.id, 0), counts.new.get(row.id, 0)
     return CampaignSummary(
-        row.id, row.state, row.seed, total.cases, total.compared, total.unconfirmed, seconds, met, new
+        row.id,
+        row.state,
+        row.seed,
+        total.cases,
+        total.compared,
+        total.unconfirmed,
+        seconds,
+        met,
+        new,
+        counts.not_run[row.id],
     )
 
 

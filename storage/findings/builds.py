@@ -1,6 +1,6 @@
 """Builds, and which of two is the older."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import bindparam, or_, select
 from sqlalchemy.orm import Session
@@ -38,11 +38,25 @@ def find_build(session: Session, build: Build) -> BuildRow:
     return session.scalar(_BY_ITS_NAMES, named) or BuildRow(id=MAX_ID, **named)
 
 
-def stored_build(session: Session, build: Build) -> BuildRow:
+def name_of(session: Session, build: Build) -> str:
+    """As the database names it, or would if it were stored."""
+    row = find_build(session, build)
+    return str(row) if row in session else build.full_name if _namesakes(session, build) else str(build)
+
+
+def stored_build(session: Session, build: Build, *, recorded: bool = False) -> BuildRow:
     row = find_build(session, build)
     if row not in session:
         del row.id
+        if namesakes := _namesakes(session, build):
+            for each in (row, *namesakes):
+                each.has_namesake = True
         session.add(row)
-    row.files = build.files
+    row.files, row.recorded = build.files, recorded or bool(row.recorded)
     session.flush()
     return row
+
+
+def _namesakes(session: Session, build: Build) -> Sequence[BuildRow]:
+    named = {name: getattr(build, name) for name in _NAMES if name != "commit"}
+    return session.scalars(select(BuildRow).filter_by(**named).order_by(BuildRow.id)).all()

@@ -1,25 +1,27 @@
 """A finding's status, and what moves it: a person, a replay, or a campaign that meets it again."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
-from sqlalchemy import select, union
+from sqlalchemy import func, or_, select, union
 from sqlalchemy.orm import Session
 
 from storage.findings.builds import is_older, newest
 from storage.tables.base import now
-from storage.tables.campaigns import BuildRow
-from storage.tables.findings import ChangeRow, FindingRow, ReplayRow, SightingRow
+from storage.tables.campaigns import BuildRow, CampaignRow, PairRow
+from storage.tables.findings import DISPROVED, OPEN, ChangeRow, FindingRow, ReplayRow, SightingRow
 from storage.tables.lookup import existing
 from strategies.errors import InputError
 
 if TYPE_CHECKING:
+    from fuzzer.minimize.recheck import Replay
     from fuzzer.oracle.verdict import Side
 
 # `intended` and `duplicate` are judgements that no replay can overturn.
-RECHECKED = ("new", "confirmed", "reported", "regressed", "fixed")
+RECHECKED = (*OPEN, *DISPROVED)
 BY_A_RULE = "By a rule: "
+LONGEST_PAUSE = timedelta(days=8)  # between two campaigns of one name. A weekly one still counts as being run.
 
 
 class Change(Struct, frozen=True, omit_defaults=True):
@@ -102,26 +104,44 @@ def follow_rule(session: Session, row: FindingRow, old_reason: str, reason: str)
 
 
 def weigh_replay(
-    session: Session, row: FindingRow, side: "Side", build: BuildRow, stands: bool, campaign: int | None = None
+    session: Session, row: FindingRow, side: "Side", build: BuildRow, replay: "Replay", campaign: int | None = None
 ) -> str:
     """Moves the finding as far as a replay on this build proves. If that is not at all, says why."""
+    reason, stands = "", replay.result == "stands"
     if row.status not in RECHECKED:
         reason = f"a replay does not change the status {row.status}"
-    elif stands and row.status == "fixed":
-        reason = "" if is_closed(session, row, side, build) else f"{build} is older than the fix"
-        if not reason:
-            _change(session, row, "regressed", "Its minimal case fails again.", build, campaign)
-    elif stands or row.status == "fixed":
-        reason = ""
-    elif is_older(failing := _newest_failing(session, row, side), build):
-        _change(session, row, "fixed", f"Its minimal case last failed on {failing.beside(build)}.", build, campaign)
-        reason = ""
-    elif is_older(build, failing):
-        reason = f"{build.beside(failing)} is older than {failing.beside(build)}, which has it"
-    else:
-        reason = f"it has also failed on this very build, {build}"
+    elif stands and row.status in DISPROVED:
+        reopen(session, row, side, build, campaign)
+    elif replay.result == "withdrawn" and row.status in OPEN:
+        _change(session, row, "withdrawn", f"Withdrawn, because {replay.reason}.", build, campaign)
+    elif replay.result == "gone" and row.status in OPEN:
+        failing = _failing_builds(session, row, side)
+        if not (reason := _why_no_fix(session, side, build, failing, campaign)):
+            _change(session, row, "fixed", f"It last failed on {newest(failing)}.", build, campaign)
     note_replay(session, row, build, stands)
     return reason
+
+
+def _why_no_fix(session: Session, side: "Side", build: BuildRow, failing: list[BuildRow], campaign: int | None) -> str:
+    if is_older(build, last := newest(failing)):
+        return f"{build} is older than {last}, which has it"
+    if not is_older(last, build):
+        return f"it has also failed on this very build, {build}"
+    still_fuzzed = _being_fuzzed(session, side, campaign) if campaign else set()
+    return next((f"{each} has it, and is still being fuzzed" for each in failing if each.id in still_fuzzed), "")
+
+
+def _being_fuzzed(session: Session, side: "Side", campaign: int) -> set[int | None]:
+    """The builds of this campaign, and of the latest one of each other name. Those would open the finding again."""
+    own = session.get_one(CampaignRow, campaign)
+    latest = (
+        select(func.max(CampaignRow.id))
+        .where(CampaignRow.name.is_not(None), CampaignRow.name != own.name, CampaignRow.diff_reference.is_(None))
+        .where(CampaignRow.started > own.started - LONGEST_PAUSE)
+        .group_by(CampaignRow.name)
+    )
+    builds = select(PairRow.subject_build_id if side == "subject" else PairRow.reference_build_id)
+    return set(session.scalars(builds.where(or_(PairRow.campaign_id == campaign, PairRow.campaign_id.in_(latest)))))
 
 
 def note_replay(session: Session, row: FindingRow, build: BuildRow, stands: bool) -> None:
@@ -132,25 +152,23 @@ def note_replay(session: Session, row: FindingRow, build: BuildRow, stands: bool
     )
 
 
-def is_closed(session: Session, row: FindingRow, side: "Side", build: BuildRow) -> bool:
-    """Whether the finding is fixed, and this build should have the fix."""
-    if row.status != "fixed":
-        return False
-    proof = _fix(session, row).build_id
-    return not is_older(build, session.get_one(BuildRow, proof) if proof else _newest_failing(session, row, side))
-
-
 def is_newest_failing(session: Session, row: FindingRow, side: "Side", build: BuildRow) -> bool:
-    return not is_older(build, _newest_failing(session, row, side))
+    return not is_older(build, newest(_failing_builds(session, row, side)))
 
 
-def reopen(session: Session, row: FindingRow, build: BuildRow, campaign: int) -> None:
-    """A campaign has met a closed finding. On the very build that seemed to fix it, it was never gone."""
-    fix = _fix(session, row)
-    if fix.build_id == build.id:
-        _change(session, row, fix.old, "Not fixed: another case of it still fails.", build, campaign)
+def reopen(session: Session, row: FindingRow, side: "Side", build: BuildRow, campaign: int | None) -> None:
+    """A disproved finding fails on a build that counts. It has regressed only if that build should have the fix."""
+    closing = _closing(session, row)
+    if closing.build_id is None:
+        had_the_fix = is_newest_failing(session, row, side, build)
     else:
-        _change(session, row, "regressed", "A campaign met it again.", build, campaign)
+        proof = session.get_one(BuildRow, closing.build_id)
+        had_the_fix = proof.recorded and is_older(proof, build)
+    if had_the_fix and row.status == "fixed":
+        _change(session, row, "regressed", "It fails again.", build, campaign)
+    else:
+        before = closing.old if closing.old in OPEN else "new"
+        _change(session, row, before, "Open again: it fails on this build.", build, campaign)
 
 
 def note_regression(session: Session, row: FindingRow, passed_in: int, campaign: int) -> None:
@@ -191,16 +209,18 @@ def _change(
     row.status = status
 
 
-def _fix(session: Session, row: FindingRow) -> ChangeRow:
-    """The change that made it fixed. A status set directly in the database has none, and counts as a person's."""
-    fixes = select(ChangeRow).filter_by(finding_id=row.id, new="fixed").where(ChangeRow.old != "fixed")
-    return session.scalar(fixes.order_by(ChangeRow.id.desc()).limit(1)) or ChangeRow()
+def _closing(session: Session, row: FindingRow) -> ChangeRow:
+    """The change that gave it its status. One set directly in the database has none, and counts as a person's."""
+    changes = select(ChangeRow).filter_by(finding_id=row.id, new=row.status).where(ChangeRow.old != row.status)
+    return session.scalar(changes.order_by(ChangeRow.id.desc()).limit(1)) or ChangeRow()
 
 
-def _newest_failing(session: Session, row: FindingRow, side: "Side") -> BuildRow:
+def _failing_builds(session: Session, row: FindingRow, side: "Side") -> list[BuildRow]:
+    """Builds that were only tried count where the finding is known from no other."""
     sighted = SightingRow.subject_build_id if side == "subject" else SightingRow.reference_build_id
     failing = union(
         select(sighted).where(SightingRow.finding_id == row.id),
         select(ReplayRow.build_id).filter_by(finding_id=row.id, stands=True),
     )
-    return newest(session.scalars(select(BuildRow).where(BuildRow.id.in_(failing))))
+    builds = list(session.scalars(select(BuildRow).where(BuildRow.id.in_(failing)).order_by(BuildRow.id)))
+    return [each for each in builds if each.recorded] or builds

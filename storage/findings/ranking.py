@@ -7,8 +7,8 @@ from typing import NamedTuple
 from storage.findings.queries import FindingSummary
 from storage.tables.findings import STATUSES
 
-SETTLED = ("intended", "duplicate", "fixed")  # listed last
-UNJUDGED = [status for status in STATUSES if status not in ("intended", "duplicate")]  # these count as new
+SETTLED = ("intended", "duplicate", "fixed", "withdrawn")  # listed last
+UNJUDGED = [status for status in STATUSES if status not in ("intended", "duplicate", "withdrawn")]  # these count as new
 
 
 class Group(NamedTuple):

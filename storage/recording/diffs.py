@@ -19,7 +19,7 @@ from storage.database import Database
 from storage.findings import evidence, life
 from storage.findings.builds import find_build, stored_build
 from storage.recording.shards import ShardRecorder, record_replay
-from storage.tables.findings import FindingRow, SightingRow
+from storage.tables.findings import DISPROVED, FindingRow, SightingRow
 from strategies.model.case import Case
 
 
@@ -32,6 +32,7 @@ class EffectRecorder(ShardRecorder):
         super().__init__(database, shard, builds)
         self._effect, self._base, self._head = effect, base, head
         self.signatures: set[str] = set()
+        self.on_the_head: dict[str, Replay] = {}  # by signature, for those of which the head mends a case
 
     def unexamined(self) -> list[Finding]:
         """The operator's other stored findings. Add those that have the effect to `signatures`."""
@@ -64,12 +65,24 @@ class EffectRecorder(ShardRecorder):
         row = created or rows[stored.signature]
         if self._effect == "broke":
             life.note_replay(session, row, stored_build(session, self._base), stands=False)
-        if self._effect == "fixed" and self._base.place != self._head.place:  # with the base's settings it may stand
-            life.note_replay(session, row, stored_build(session, self._head), stands=False)
-        elif self._effect == "fixed" or (self._effect, row.status) == ("broke", "fixed"):
-            on_head = Replay("gone" if self._effect == "fixed" else "stands")
-            record_replay(session, row.id, on_head, {"subject": self._head}, self._shard.campaign)
+        if replay := self.on_the_head.get(finding.signature):
+            self.on_the_head[stored.signature] = replay
+            self._note_the_head(session, row, replay)
+        elif self._effect == "broke" and row.status in DISPROVED:
+            self._note_the_head(session, row, Replay("stands"))
         return stored, created
+
+    def _note_the_head(self, session: Session, row: FindingRow, replay: Replay) -> None:
+        """Under other settings than the base's, the head's result says nothing about the finding's own."""
+        if self._records(session) and row.subject == self._head.place:
+            record_replay(
+                session, row.id, Replay(replay.result, replay.reason), {"subject": self._head}, self._shard.campaign
+            )
+
+    def _effect_on(self, signature: str) -> str:
+        """A head that mends some cases of a bug and not others has only changed it."""
+        replay = self.on_the_head.get(signature)
+        return "changed" if replay and replay.result == "stands" else self._effect
 
 
 class DiffRecorder(ShardRecorder):

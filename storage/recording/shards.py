@@ -31,7 +31,7 @@ from storage.recording.briefing import Briefing, load_briefing
 from storage.recording.counts import add_counts
 from storage.tables.base import now
 from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShardKind, ShardRow, ShareRow
-from storage.tables.findings import FindingRow, SightingRow
+from storage.tables.findings import DISPROVED, FindingRow, SightingRow
 from storage.tables.locks import locked_row, locking, update_unless_locked
 
 
@@ -43,8 +43,8 @@ def record_replay(
     if replay.result == "unknown":
         return row.status, replay.reason
     stored = evidence.load(row)
-    build = stored_build(session, builds[stored.side])
-    reason = life.weigh_replay(session, row, stored.side, build, replay.result == "stands", campaign)
+    build = stored_build(session, builds[stored.side], recorded=True)
+    reason = life.weigh_replay(session, row, stored.side, build, replay, campaign)
     if replay.successor and life.is_newest_failing(session, row, stored.side, build):
         if not stored.observations:  # its causes were guessed without its source
             leave_group(session, row)
@@ -59,7 +59,6 @@ class ShardRecorder:
         self._database, self._shard, self._builds = database, shard, builds
         self._places: dict[str, str] = {side: build.place for side, build in builds.items()}
         self._key = {"op": shard.op, **self._places}
-        self._effect = ""  # of a diff, on the findings that it sights
         self.created: list[FindingRow] = []
 
     def known(self, op: str = "") -> list[Finding]:
@@ -125,7 +124,8 @@ class ShardRecorder:
         if row is None:
             row = created = FindingRow(hits=0, first_campaign_id=self._shard.campaign, status="new")
         elif earlier is None:
-            life.reopen(session, row, stored_build(session, self._builds[finding.side]), self._shard.campaign)
+            build = stored_build(session, self._builds[finding.side], recorded=True)
+            life.reopen(session, row, finding.side, build, self._shard.campaign)
         evidence.store(session, row, finding)
         if row.status == "new" and finding.intended and not (earlier and earlier.intended):
             row.status = "intended"
@@ -155,8 +155,8 @@ class ShardRecorder:
             earned = self._earned(session, len(shard.counted), spent)
             share.spent, share.last_spent, share.last_groups = share.spent + spent, spent, groups
             share.seconds = has_had(share.spent, share.head_start, earned.shares * weight(share.op))
-            if not tally.cases:  # the subject lacks the operator
-                share.cases_left = 0
+            if tally.has_no_case:
+                share.cases_left, share.has_no_case = 0, True
         add_counts(session, share, tally, support)
         self._add_hits(session, builds, tally.hits - Counter(shard.counted))
         sample_if_due(session, shard.campaign_id)
@@ -174,16 +174,23 @@ class ShardRecorder:
         return {row.signature: row for row in rows}
 
     def _covering(self, session: Session, rows: Mapping[str, FindingRow]) -> dict[str, Finding]:
-        """Leaves out those that this build has fixed. A failure that meets their trigger may be another bug."""
+        """A failure that meets the trigger of a disproved finding may be another bug. If it is the same one, storing
+        it opens that finding again, unless the build is only being tried.
+        """
+        left_out = DISPROVED if rows and self._records(session) else ()
+        return {signature: evidence.load(row) for signature, row in rows.items() if row.status not in left_out}
 
-        def is_closed(row: FindingRow, side: Side) -> bool:
-            return row.status == "fixed" and life.is_closed(session, row, side, find_build(session, self._builds[side]))
+    def _records(self, session: Session) -> bool:
+        return session.get_one(CampaignRow, self._shard.campaign).records
 
-        findings = {signature: evidence.load(row) for signature, row in rows.items()}
-        return {signature: each for signature, each in findings.items() if not is_closed(rows[signature], each.side)}
+    def _effect_on(self, signature: str) -> str:
+        """Of a diff, on a finding that it sights."""
+        return ""
 
     def _build_ids(self, session: Session) -> dict[str, int]:
-        return {f"{side}_build_id": stored_build(session, build).id for side, build in self._builds.items()}
+        recorded = self._records(session)
+        rows = {side: stored_build(session, build, recorded=recorded) for side, build in self._builds.items()}
+        return {f"{side}_build_id": row.id for side, row in rows.items()}
 
     def _note_builds(self, session: Session) -> dict[str, int]:
         """As those of the shard's pair. Gives their ids."""
@@ -204,7 +211,7 @@ class ShardRecorder:
         sightings = {each.finding_id: each for each in seen}
         for row in rows.values():
             sighting = sightings.get(row.id) or SightingRow(
-                finding_id=row.id, **key, hits=0, effect=effect or self._effect
+                finding_id=row.id, **key, hits=0, effect=effect or self._effect_on(row.signature)
             )
             session.add(sighting)
             sighting.subject_environment = self._builds["subject"].environment

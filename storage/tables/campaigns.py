@@ -3,9 +3,10 @@
 from datetime import datetime
 from enum import StrEnum
 
-from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Sequence, UniqueConstraint
+from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Sequence, UniqueConstraint, false, true
 from sqlalchemy.orm import Mapped, mapped_column
 
+from fuzzer.targets.target import Build
 from storage.tables.base import Base, counter
 
 SHARD_NUMBERS = Sequence("shard_numbers")  # on PostgreSQL, where all slots would otherwise lock their campaign's row
@@ -30,19 +31,17 @@ class BuildRow(Base):
     settings: Mapped[str] = mapped_column(server_default="")  # as they are written after the device
     # By operator, of those that a campaign has run on it: see `fuzzer.execution.changes`.
     code: Mapped[dict[str, list[int]]] = mapped_column(JSON, default=dict, server_default="{}", deferred=True)
+    has_namesake: Mapped[bool] = mapped_column(default=False, server_default=false())  # another build of its version
+    # Whether what it shows moves statuses. One that was only tried, such as a patch, does not.
+    recorded: Mapped[bool] = mapped_column(default=False, server_default=false())
 
     @property
     def place(self) -> str:
         return f"{self.framework}:{self.device}{self.settings}"
 
     def __str__(self) -> str:
-        return f"{self.framework} {self.version} {self.device}{self.settings}"
-
-    def beside(self, other: "BuildRow") -> str:
-        """Its name, such that it differs from the other's."""
-        if str(self) != str(other):
-            return str(self)
-        return f"{self} (files {self.files[:8]})" if self.commit == other.commit else f"{self} ({self.commit[:8]})"
+        build = Build(self.framework, self.device, self.version, self.commit, self.files, settings=self.settings)
+        return build.full_name if self.has_namesake else str(build)
 
 
 class CampaignRow(Base):
@@ -50,7 +49,7 @@ class CampaignRow(Base):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str | None] = mapped_column(index=True)
-    state: Mapped[str]  # running, finished or stopped
+    state: Mapped[str]  # running, finished, stopped, or incomplete where a fault left some of its work undone
     seed: Mapped[int] = mapped_column(BigInteger)
     seconds_budget: Mapped[float | None]
     cases_budget: Mapped[int | None] = mapped_column(BigInteger)  # for each pair
@@ -61,6 +60,7 @@ class CampaignRow(Base):
     ulps: Mapped[int | None] = mapped_column(BigInteger)  # the allowed distance, if it compares bit for bit
     jobs: Mapped[int | None]  # the most shards at once
     recheck: Mapped[bool]  # whether it replays the open findings; it always replays the fixed ones
+    records: Mapped[bool] = mapped_column(default=True, server_default=true())  # whether it may move statuses
     planned: Mapped[int] = counter()  # on SQLite, the number of its last shard
     scheduled: Mapped[datetime | None]  # the turn of its schedule
     started: Mapped[datetime]
@@ -107,6 +107,7 @@ class ShareRow(Base):
     recheck_due: Mapped[bool]
     cases_left: Mapped[int | None] = mapped_column(BigInteger)
     rounds: Mapped[int] = counter()
+    has_no_case: Mapped[bool] = mapped_column(default=False, server_default=false())  # that this pair could run
     spent: Mapped[float] = mapped_column(default=0.0, server_default="0")  # seconds, without minimizing what was new
     seconds: Mapped[float] = mapped_column(default=0.0)  # those, for each share of the time that it has earned
     head_start: Mapped[float] = mapped_column(default=0.0, server_default="0")  # seconds that do not count there

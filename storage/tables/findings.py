@@ -9,7 +9,9 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from storage.tables.base import Base, counter, now
 from storage.tables.campaigns import BuildRow, CampaignRow
 
-STATUSES = ("new", "confirmed", "reported", "intended", "duplicate", "fixed", "regressed")
+STATUSES = ("new", "confirmed", "reported", "intended", "duplicate", "fixed", "regressed", "withdrawn")
+OPEN = ("new", "confirmed", "reported", "regressed")
+DISPROVED = ("fixed", "withdrawn")  # a failure on a build that is fuzzed opens such a finding again
 
 
 class FindingRow(Base):

@@ -89,7 +89,7 @@ class CallForms:
         if scalars and (not self.scalar_in_calls or case.tensors[0][1] is scalars[0] or scalars[0].dtype in COMPLEX):
             return False
         # Writing into overlapping memory has no defined result.
-        return not (case.form == "inplace" and case.receiver[1].layout in ("expanded", "scalar"))
+        return case.form != "inplace" or bool(case.operands and case.operands[0].layout not in ("expanded", "scalar"))
 
 
 IN_PLACE: dict[str, Any] = {"inplace": True, "inplace_function": True}  # for a declaration: both in-place names

@@ -79,6 +79,9 @@ class Tensor(Array, frozen=True):
         return Tensor(self.dtype, self.shape, data, layout, self.role)
 
 
+NO_TENSOR = Tensor("", (), b"")
+
+
 def expanded_axis(shape: Shape) -> int:
     """The axis that has stride 0 in the expanded layout."""
     return next(axis for axis, size in enumerate(shape) if size > 1)
@@ -157,6 +160,14 @@ class Read(Struct, frozen=True):
     gradient: bool = False  # what has accumulated for the variable, in place of its values
 
 
+class Written(Struct, frozen=True):
+    """A call in a user's own words, which Paddle runs in place of the catalogue's."""
+
+    line: str  # in the notation of traced calls, with `Input("x")` for the case's tensor x
+    outline: str  # of the case that it was read as
+    is_certain: bool  # Paddle's signature says which argument is which. Otherwise opfuzz has guessed.
+
+
 class Case(Struct, frozen=True, dict=True):
     """`args` has Paddle's parameter names, and one that is left out takes its default. A program's are its inputs."""
 
@@ -176,6 +187,18 @@ class Case(Struct, frozen=True, dict=True):
     ulps: int | None = None  # how far a result may lie from the reference's, where they are compared bit for bit
     steps: tuple[Step, ...] = ()  # of a program
     only: Read | None = None  # all that a program reads, at its end. Otherwise it reads whatever a step may change.
+    written: Written | None = None
+
+    @property
+    def outline(self) -> str:
+        """All that a line says of the call, apart from its tensors."""
+        plain = self.map_tensors(lambda _, t: t if t.layout == "scalar" else NO_TENSOR).args
+        return repr((self.op, self.form, self.alias, plain, self.integers_as_tensors))
+
+    @cached_property
+    def as_written(self) -> Written | None:
+        """None once an edit has made another call of it."""
+        return self.written if self.written and self.written.outline == self.outline else None
 
     @cached_property
     def tensors(self) -> list[tuple[str, Tensor]]:

@@ -1,6 +1,7 @@
 """From a call as Paddle spells it to the catalogue's operator, form and arguments."""
 
 import math
+import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -14,10 +15,11 @@ from strategies.model.parameter_types import Type
 from strategies.model.placeholders import members
 from strategies.model.subscripts import ELLIPSIS, is_slice, slice_text
 from strategies.traced.call import Traced, UnknownCallError
-from strategies.traced.integer_tensors import with_integers_for_tensors
+from strategies.traced.integer_tensors import with_integers_for_tensors, with_their_values
 from strategies.traced.kernels import KERNEL, as_public_call
-from strategies.traced.optimizer_kernels import OPTIMIZER_KERNELS
-from strategies.traced.syntax import PLACE, Call, Opaque
+from strategies.traced.optimizer_kernels import FIRST_STEP, OPTIMIZER_KERNELS
+from strategies.traced.overloads import in_paddles_signature
+from strategies.traced.syntax import ONLY_LIKE, PLACE, Call, Opaque
 from strategies.traced.tensors import TensorSpec, dtype_name
 
 # Paddle takes PyTorch's names for these too.
@@ -46,16 +48,22 @@ def apis_with_a_line() -> list[str]:
     return [*_operators_by_api(), *OLD_NAMES]
 
 
-def bind(call: Call) -> Traced:
+def bind(line: Call) -> Traced:
+    named = dict(line.named)
+    unlike, line = str(named.pop(ONLY_LIKE, "")), line._replace(named=named)
     try:
-        if as_a_step := OPTIMIZER_KERNELS.get(call.api.removeprefix(KERNEL)):
-            return as_a_step(*call.positional, **call.named)
-        call = as_public_call(call)
+        if as_a_step := OPTIMIZER_KERNELS.get(line.api.removeprefix(KERNEL)):
+            return as_a_step(*line.positional, **line.named)._replace(unlike=FIRST_STEP)
+        call = as_public_call(line)
+        api = OLD_NAMES.get(call.api, call.api)
+        if api not in _operators_by_api():
+            api = _typed_by_hand(api)
+            line, call = line._replace(api=api), call._replace(api=api)
+        op = _operators_by_api()[api]
+        call = in_paddles_signature(op.name, call)
     except (TypeError, AttributeError, LookupError):
-        raise UnknownCallError(f"the catalogue has no call of {call.api} with such arguments") from None
-    api = OLD_NAMES.get(call.api, call.api)
-    op = _operators_by_api().get(api) or _typed_by_hand(api)
-    name = api.removeprefix("paddle.") if api in op.apis else op.name
+        raise UnknownCallError(f"the catalogue has no call of {line.api} with such arguments") from None
+    name = api.removeprefix("paddle.")
     dunder = name.removeprefix("Tensor.").strip("_") if name.endswith("__") and op.calls.symbol else ""
     given = _by_our_names(op, call)
     form: Form = "operator" if dunder else form_of(name)
@@ -65,25 +73,32 @@ def bind(call: Call) -> Traced:
         form, name = op.forms[0], op.name
     if given.pop("out", None) is not None:
         form, name = "out", op.name
-    given.pop("name", None)
-    given, modes = with_integers_for_tensors(
-        op, {key: value for key, value in given.items() if _is_declared(op, key, value)}
-    )
-    args = {key: _converted(op, key, value) for key, value in given.items()}
+    has_a_plain_name = isinstance(given.pop("name", None), str | None)
+    given = {key: value for key, value in given.items() if _is_declared(op, key, value)}
+    plain, modes = with_integers_for_tensors(op, given)
+    args = {key: _converted(op, key, value) for key, value in plain.items()}
     if missing := [key for key in (*op.arguments.positional, *op.parameters.required) if key not in args]:
         raise UnknownCallError(f"the catalogue has no call of {op.name} without {signatures()[op.name][missing[0]]}")
-    return Traced(op, args, form, name if name in op.calls.names[form][1:] else "", modes)
+    alias, chosen = name if name in op.calls.names[form][1:] else "", with_their_values(given, plain, modes)
+    has_paddles_words = call == line and set(line.named) <= set(signatures()[op.name].values())
+    is_certain = has_paddles_words and has_a_plain_name and not alias and form != "out"
+    line = line.map_tensors(lambda spec: chosen.get(id(spec), spec))
+    return Traced(op, args, form, alias, modes, line, is_certain, bool(chosen), unlike)
 
 
-def _typed_by_hand(api: str) -> Operator:
+def _typed_by_hand(api: str) -> str:
+    """The whole name for a short one, such as `cumsum` or `F.relu`."""
+    typed = re.sub(r"^(F|functional)\.", "nn.functional.", api)
     try:
-        op = lookup(api.replace("F.", "nn.functional.", 1) if api.startswith("F.") else api, hint="")
+        op = lookup(typed, hint="")
     except InputError as error:
         raise UnknownCallError(str(error)) from None
     refuse_without_a_line(op)
     if (name := api.removeprefix("paddle.")) in op.calls.uses:
         raise UnknownCallError(f"the catalogue calls {name} only as a part of {op.name}")
-    return op
+    if whole := sorted((each for each in op.apis if f".{each}".endswith(f".{typed}")), key=len):
+        return whole[0]
+    raise UnknownCallError(f"the catalogue has no {api[:100]}. Did you mean paddle.{op.name}?")
 
 
 def refuse_without_a_line(op: Operator) -> None:
@@ -161,7 +176,7 @@ def _plain(op: Operator, parameter: str, value: Any, levels: int) -> Any:
     elif isinstance(value, float) and math.isinf(value):
         return INFINITY if value > 0 else MINUS_INFINITY
     elif value is None or (isinstance(value, int | float | str) and value == value):
-        return value
+        return str(value) if isinstance(value, str) else value
     what = "a tensor" if isinstance(value, TensorSpec) else "such a value"
     raise UnknownCallError(f"the catalogue never gives {op.name} {what} as {parameter}")
 

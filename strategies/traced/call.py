@@ -6,6 +6,7 @@ from strategies.errors import InputError
 from strategies.model.case import Form, Mode
 from strategies.model.operator import Operator
 from strategies.model.placeholders import members
+from strategies.traced.syntax import Call
 from strategies.traced.tensors import TensorSpec
 
 
@@ -21,6 +22,10 @@ class Traced(NamedTuple):
     form: Form
     alias: str
     modes: tuple[Mode, ...] = ()
+    line: Call | None = None  # as it was written, with these very specs
+    is_certain: bool = False  # see `Written`
+    chose_integers: bool = False  # for a tensor that stands for some, and has no values in the line
+    unlike: str = ""  # why only something like the line can run
 
     @property
     def specs(self) -> list[TensorSpec]:

@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from strategies.model.case import AS_TENSOR, MEMBER_AS_TENSOR, Mode, Shape
 from strategies.model.dtypes import INTEGERS
 from strategies.model.operator import Operator
@@ -36,6 +38,17 @@ def with_integers_for_tensors(op: Operator, args: dict[str, Any]) -> tuple[dict[
             plain[name] = list(map(_as_a_member, value, chosen))
             modes.append(Mode(MEMBER_AS_TENSOR, name))
     return plain, tuple(modes)
+
+
+def with_their_values(given: dict[str, Any], plain: dict[str, Any], modes: tuple[Mode, ...]) -> dict[int, TensorSpec]:
+    """By the `id` of each tensor that stood for integers and had no values: that tensor with the chosen ones."""
+    filled = {}
+    for mode in modes:
+        value, chosen = given[mode.about], plain[mode.about]
+        for spec, numbers in [(value, chosen)] if mode.key == AS_TENSOR else zip(value, chosen, strict=True):
+            if isinstance(spec, TensorSpec) and not spec.has_values:
+                filled[id(spec)] = TensorSpec.of(np.resize(numbers, spec.shape), spec.dtype)
+    return filled
 
 
 def _as_a_member(given: Any, chosen: int) -> Any:

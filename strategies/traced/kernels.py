@@ -43,6 +43,10 @@ def as_public_call(call: Call) -> Call:
     return Call(pattern.api, [], named)
 
 
+def is_a_known_kernel(api: str) -> bool:
+    return api.startswith(KERNEL) and any(api.removeprefix(KERNEL) in each for each in (WRITTEN_OUT, _handed_on()))
+
+
 @cache
 def _handed_on() -> dict[str, str]:
     lines = files(__package__).joinpath("kernels.txt").read_text().splitlines()

@@ -13,6 +13,7 @@ from strategies.traced.call import Traced
 from strategies.traced.tensors import TensorSpec
 
 USUAL_RATE = 0.001
+FIRST_STEP = "its kernel is checked as the optimizer's first step, without its moments"
 
 
 def _first_step(name: str, x: TensorSpec, gradient: TensorSpec, rate: TensorSpec, **options: Any) -> Traced:

@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote, unquote
 
 from strategies.errors import InputError
-from strategies.traced.syntax import parse_call
+from strategies.traced.syntax import ONLY_LIKE, parse_call
 from strategies.traced.tensors import TensorSpec
 from strategies.traced.writing import write_call
 
@@ -24,6 +24,8 @@ def split_origin(text: str) -> tuple[str, str, int]:
 
 def without_values(call: str) -> str:
     try:
-        return write_call(parse_call(call, reads_files=True).map_tensors(TensorSpec.without_values))
+        plain = parse_call(call, reads_files=True).map_tensors(TensorSpec.without_values)
+        plain.named.pop(ONLY_LIKE, None)
+        return write_call(plain)
     except InputError:
         return call

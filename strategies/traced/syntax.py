@@ -6,6 +6,7 @@ paddle.concat(list[Tensor([2, 3],"float32"),Tensor([0, 3],"float32"),], axis=0, 
 import math
 import re
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -37,6 +38,7 @@ _TOKEN = re.compile(
 _EXAMPLES = '. Write one as Tensor([2, 3],"float32"), or as paddle.to_tensor([1.0, 2.0], dtype="float32")'
 _CLOSING = {"(": ")", "[": "]"}
 _CONSTANTS = {"none": None, "true": True, "false": False, "ellipsis": ..., "inf": math.inf, "nan": math.nan}
+PYTHON_TYPES = {"float64": "float", "int64": "int", "bool": "bool"}
 _DTYPE = re.compile(r"(b?float|u?int|complex)\d+\w*|bool")
 
 
@@ -46,7 +48,26 @@ class Opaque(Struct, frozen=True):
     kind: str
 
 
+ONLY_LIKE = "only_like"  # a keyword that no function has. It says how the line differs from the call that was recorded.
 PLACE = Opaque("place")  # whichever it names, a call runs on its target's device
+
+
+class Input(Struct, frozen=True):
+    """Stands for the tensor of that name in a case."""
+
+    name: str
+
+
+class DtypeObject(str):
+    """A dtype that a line gives as an object, such as `paddle.float32`. The string is its name."""
+
+    module: str  # "paddle", "np", or empty for one of Python's own types
+
+    @classmethod
+    def of(cls, module: str, name: str) -> "DtypeObject":
+        dtype = cls(named_dtype(name))
+        dtype.module = module
+        return dtype
 
 
 class Call(NamedTuple):
@@ -56,11 +77,11 @@ class Call(NamedTuple):
     positional: list[Any]
     named: dict[str, Any]
 
-    def map_tensors(self, change: Callable[[TensorSpec], TensorSpec]) -> "Call":
+    def map_tensors(self, change: Callable[[Any], Any], kind: type = TensorSpec) -> "Call":
         def changed(value: Any) -> Any:
             if isinstance(value, list | tuple):
                 return type(value)(map(changed, value))
-            return change(value) if isinstance(value, TensorSpec) else value
+            return change(value) if isinstance(value, kind) else value
 
         return Call(self.api, changed(self.positional), {name: changed(value) for name, value in self.named.items()})
 
@@ -178,7 +199,8 @@ class _Parser:
         if word in ("inf", "nan") or (word in _CONSTANTS and token[0] not in "+-"):
             return -math.inf if (token[0], word) == ("-", "inf") else _CONSTANTS[word]
         if (word in DTYPE_SYNONYMS or _DTYPE.fullmatch(word)) and token[0] not in "+-":
-            return dtype_name(word)
+            module = {"paddle": "paddle", "np": "np", "numpy": "np"}.get(token.partition(".")[0].lower(), "")
+            return DtypeObject.of(module, word) if module or word in PYTHON_TYPES.values() else dtype_name(word)
         raise self.error("a value")
 
 
@@ -209,5 +231,7 @@ _BUILDERS: dict[str, Any] = {
     "float": float,
     "object": lambda kind: Opaque(str(kind)),
     **dict.fromkeys(("cpuplace", "cudaplace", "xpuplace", "customplace"), lambda *_: PLACE),
-    **dict.fromkeys(("dtype", "vartype", "type"), named_dtype),
+    **dict.fromkeys(("dtype", "vartype"), partial(DtypeObject.of, "paddle")),
+    "type": partial(DtypeObject.of, "np"),
+    "input": lambda name: Input(str(name)),
 }

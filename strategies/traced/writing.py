@@ -13,7 +13,7 @@ from strategies.model.placeholders import is_list_of_integers
 from strategies.model.strides import strides_of
 from strategies.model.subscripts import ELLIPSIS, parse_slice
 from strategies.traced.binding import last_positional, refuse_without_a_line
-from strategies.traced.syntax import PLACE, Call, Opaque
+from strategies.traced.syntax import PLACE, PYTHON_TYPES, Call, DtypeObject, Input, Opaque, parse_call
 from strategies.traced.tensors import TensorSpec
 
 MIRRORED = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}  # no reflected method of their own
@@ -31,6 +31,9 @@ def as_call(op: Operator, case: Case, result: Any = None, *, with_values: bool =
         data = given.data if with_values and given.size and not case.recipe else None
         return TensorSpec(case.tiled_shape(name, given), given.dtype, given.layout, name in frozen, data)
 
+    if written := case.as_written:
+        inputs = dict(case.inputs)
+        return parse_call(written.line).map_tensors(lambda each: tensor(each.name, inputs[each.name]), Input)
     values = {
         name: _with_tensors_for_integers(
             _as_value(op.parameters.types[name], value), case.integers_as_tensors.get(name)
@@ -93,6 +96,10 @@ def _written(value: Any) -> str:
             return f"slice({_written(value.start)},{_written(value.stop)},{_written(value.step)})"
         case complex():
             return f"complex({_written(value.real)},{_written(value.imag)})"
+        case Input():
+            return f'Input("{value.name}")'
+        case DtypeObject():
+            return f"{value.module}.{value}" if value.module else PYTHON_TYPES[value]
         case str():
             return f"'{value}'" if '"' in value else f'"{value}"'
         case float() if not math.isfinite(value):

@@ -29,10 +29,12 @@ def digest_markdown(digest: Digest, listed: int = LISTED) -> str:
         f" operators. Findings rechecked: {pair.rechecked:,}."
         for pair in status.pairs
     ]
-    if missed := coverage.not_compared:
+    if idle := status.not_run:
+        pairs.append(f"Not run: {code_span(', '.join(idle[:listed]))}{and_more(len(idle), listed)}.")
+    if missed := sorted(set(coverage.not_compared) - set(idle)):
         more = and_more(len(missed), listed)
         pairs.append(f"Never compared: {code_span(', '.join(missed[:listed]))}{more}.")
-    return "\n".join(lines + _section("Coverage", pairs, max(listed, 2))) + "\n"
+    return "\n".join(lines + _section("Coverage", pairs, max(listed, 3))) + "\n"
 
 
 def _section(heading: str, items: list[str], listed: int) -> list[str]:

@@ -75,8 +75,9 @@ def serve(setup: Setup, orders: Orders) -> None:
 
 def _ready(pairs: list[Pair]) -> Ready:
     idle = dict.fromkeys(str(box.ready()) for pair in pairs for box in pair.sandboxes.values() if ignores_autocast(box))
+    builds = [build for pair in pairs for build in pair.builds.values()]
     return Ready(
-        tuple(tuple(map(str, pair.builds.values())) for pair in pairs),
+        tuple(tuple(build.name_among(builds) for build in pair.builds.values()) for pair in pairs),
         tuple(tuple(target.settings for target in pair.targets.values()) for pair in pairs),
         tuple(f"autocast has no effect on {build}: a product of float32s stays float32." for build in idle),
     )

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from msgspec.structs import replace
 
@@ -14,19 +14,22 @@ from fuzzer.findings.finding import Finding
 from fuzzer.minimize.investigate import Origin
 from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.shape_passes import pieces
-from fuzzer.oracle.judge import ask_the_reference, differ_where_unspecified, is_excused
-from fuzzer.oracle.verdict import Failure, Trial
+from fuzzer.oracle.verdict import Failure
 from fuzzer.search.checks.lines import BOTH_REFUSE, CheckedLine, LineOutcome
 from fuzzer.search.checks.reading import read_line
+from fuzzer.search.dispositions import Disposed, Disposition
 from fuzzer.search.loop import Loop
+from fuzzer.search.results import Result
 from fuzzer.targets.outcome import MEMORY_CAP_PASSED
 from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.model.case import Case
 from strategies.model.edits import mended
 from strategies.model.operator import Operator
+from strategies.traced.as_written import as_written
 from strategies.traced.call import Traced
 from strategies.traced.filling import filled
+from strategies.traced.kernels import is_a_known_kernel
 from strategies.traced.mutating import elements, shrunk
 from strategies.traced.syntax import is_blank
 from strategies.traced.tensors import BadValuesError
@@ -51,6 +54,12 @@ class Pending(NamedTuple):
         return self.call.elements if isinstance(self.call, Case) else elements(self.call)
 
 
+class Ready(NamedTuple):
+    pending: Pending
+    case: Case
+    unlike: str  # why the case is only something like the line
+
+
 class CallChecker:
     """For the lines of one operator."""
 
@@ -59,7 +68,7 @@ class CallChecker:
 
     def check(self, pending: list[Pending], should_stop: Callable[[], bool]) -> None:
         for batch in _batches(pending):
-            ready = [(each, case) for each in batch if (case := self._case(each))]
+            ready = list(filter(None, map(self._ready, batch)))
             while ready:
                 if should_stop():
                     raise Interrupted
@@ -67,59 +76,61 @@ class CallChecker:
                     ready = ready[self._run(ready) :]
                 except NONSENSE as error:
                     if len(ready) == 1:
-                        ready[0][0].line.end("unknown_op", f"the catalogue cannot judge it: {error!r}")
+                        ready[0].pending.line.end("unknown_op", f"the catalogue cannot judge it: {error!r}")
                     else:  # one line at a time, to learn which it was
-                        for each, _ in ready:
-                            self.check([each], should_stop)
+                        for each in ready:
+                            self.check([each.pending], should_stop)
                     break
         self.loop.forget_history()
 
-    def _case(self, pending: Pending) -> Case | None:
+    def _ready(self, pending: Pending) -> Ready | None:
+        call, unlike = pending.call, ""
         try:
-            case = pending.call if isinstance(pending.call, Case) else filled(pending.call, pending.seed)
+            case = call if isinstance(call, Case) else filled(call, pending.seed)
             if not case.steps:
                 validate_arguments(self.op, case)
+            case, unlike = (case, "") if isinstance(call, Case) else as_written(call, case)
         except NONSENSE as error:
             cause = str(error) if isinstance(error, InputError) else f"the catalogue has no values for it: {error!r}"
             pending.line.end("unreadable" if isinstance(error, BadValuesError) else "unknown_op", cause)
             return None
-        if self.pair.can_run(self.op, case := self.pair.narrowed(self.op, case)):
-            return case
-        if self.pair.can_build(case):
+        narrowed, subject = self.pair.narrowed(self.op, case), self.pair.backends[0]
+        if narrowed.outline != case.outline or (subject.language != "python" and not isinstance(call, Case)):
+            unlike = f"{subject.name} has only another form of this call"
+        if self.pair.can_run(self.op, narrowed):
+            return Ready(pending, narrowed, unlike)
+        if self.pair.can_build(narrowed):
             pending.line.end("unknown_op", "a target has no way to make this call")
         else:
             pending.line.end("unsupported", "this build cannot make its tensors")
         return None
 
-    def _run(self, ready: list[tuple[Pending, Case]]) -> int:
-        investigator = partial(self._investigate, [pending for pending, _ in ready])
-        results = self.loop.try_batch([case for _, case in ready], investigator)
-        for (pending, _), (trial, findings) in zip(ready, results, strict=False):
-            if findings:
-                pending.line.found(each.signature for each in findings)
-            elif pending.has_values and differ_where_unspecified(self.op, trial):
-                pending.line.end("unsupported", "the results differ, but the API leaves them open for such values")
+    def _run(self, ready: list[Ready]) -> int:
+        investigator = partial(self._investigate, [each.pending for each in ready])
+        results = self.loop.try_batch([each.case for each in ready], investigator)
+        for (pending, case, unlike), result in zip(ready, results, strict=False):
+            line, disposed = pending.line, result.disposed(self.pair, self.op)
+            if case.written and _may_be_misread(line, disposed):
+                self._run([Ready(pending, replace(case, written=None), unlike or Disposition.MISREAD.value)])
+                continue
+            if result.findings:
+                line.found(each.signature for each in result.findings)
             else:
-                pending.line.end(*_without_a_finding(self._as_judged(trial)))
-            if pending.line.outcome == "too_large" and pending.has_values and not trial.case.steps:
-                self._run_in_pieces(pending, trial.case)
+                line.end(*_without_a_finding(pending, result, disposed))
+            if line.outcome == "too_large" and pending.has_values and not case.steps:
+                self._run_in_pieces(pending, result.trial.case)
+            if unlike:
+                line.ran_only_something_like_it(unlike)
         return len(results)
 
     def _run_in_pieces(self, pending: Pending, case: Case) -> None:
         """Some kernels take the square of an axis's length. A value that they get wrong may still show in a piece."""
         for piece in pieces(case, MOST_PIECES):
-            [(trial, findings)] = self.loop.try_batch([piece], partial(self._investigate, [pending]))
+            [(trial, findings, _)] = self.loop.try_batch([piece], partial(self._investigate, [pending]))
             if findings:
                 pending.line.found(each.signature for each in findings)
             if findings or not trial.compared:
                 return
-
-    def _as_judged(self, trial: Trial) -> Trial:
-        """Where the reference refuses a call, the oracle has compared with a plainer one if it could."""
-        if trial.subject.status != "returned" or trial.reference.status != "raised":
-            return trial
-        _, reference, _ = self.pair.answer(self.op, ask_the_reference(trial.case, trial.reference))
-        return replace(trial, reference=reference)
 
     def _investigate(
         self, batch: Sequence[Pending], place: int, failure: Failure, history: Sequence[Case]
@@ -137,7 +148,7 @@ class CallChecker:
             elif failure.verdict.kind == "hang":
                 return None
         failure = _with_its_bad_index(replayer, failure) if pending.has_values else failure
-        return self.loop.investigate(failure, Origin(history=history))
+        return self.loop.investigate(failure, Origin(history=history, asked_for=True))
 
 
 def _with_its_bad_index(replayer: Replayer, failure: Failure) -> Failure:
@@ -195,24 +206,46 @@ def _smaller_cases(pending: Pending) -> Iterator[Case]:
             continue
 
 
-def _without_a_finding(trial: Trial) -> tuple[LineOutcome, str]:
-    subject, reference = trial.subject, trial.reference
-    if "hung" in (subject.status, reference.status):
+def _may_be_misread(line: CheckedLine, disposed: Disposed) -> bool:
+    """A kernel often gives more than its public call does, and not all of that is a tensor."""
+    raises = disposed.disposition is Disposition.ONLY_ONE_RAISES and disposed.side == "subject"
+    return disposed.disposition is Disposition.MISREAD or (raises and is_a_known_kernel(line.api))
+
+
+def _without_a_finding(pending: Pending, result: Result, disposed: Disposed) -> tuple[LineOutcome, str]:
+    trial = result.trial
+    if "hung" in (trial.subject.status, trial.reference.status):
         return "too_large", "it passes the cap on time or memory"
-    if trial.verdicts:
-        return "match", "it failed once, and not in a new process"
-    if trial.compared:
-        return "match", ""
-    if subject.lacks_api:
-        return "unknown_op", f"the subject lacks it: {subject.headline}"
-    if subject.status == "unprepared" or (subject.status == "raised" and is_excused(trial.case, subject)):
-        return "unsupported", subject.headline
-    if reference.lacks_mapping or reference.lacks_api:
-        return "unknown_op", "the catalogue has no reference for these arguments"
-    if trial.case.integers_as_tensors:
-        return "unknown_op", "the line has no values for a tensor that stands for integers, and a side refuses ours"
-    if subject.status == reference.status:
-        return "match", f"{BOTH_REFUSE}: {subject.headline}"
-    if subject.status == "raised":
-        return "match", f"its result is unspecified, and the subject refuses it: {subject.headline}"
-    return "unsupported", f"the reference refuses it: {reference.headline}"
+    chose_integers = isinstance(pending.call, Traced) and pending.call.chose_integers
+    match disposed.disposition:
+        case Disposition.AGREED:
+            error = trial.subject.headline or trial.reference.headline
+            return "match", error and f"only its results are compared, since a backward pass raises: {error}"
+        case Disposition.BOTH_REFUSED | Disposition.ONLY_ONE_RAISES if chose_integers:
+            return "unknown_op", "the line has no values for a tensor that stands for integers, and a side refuses ours"
+        case Disposition.BOTH_REFUSED | Disposition.REFUSED_AS_INVALID:
+            return "match", f"{BOTH_REFUSE}: {disposed.error}"
+        case Disposition.HIT | Disposition.NEW_FINDING:
+            return "finding", ""
+        case Disposition.UNCONFIRMED | Disposition.FAILS_ALONE:
+            return "unconfirmed", str(disposed)
+        case Disposition.MISREAD:
+            return "not_as_written", str(disposed)
+        case Disposition.NO_FUNCTION | Disposition.NO_CALL | Disposition.NO_MAPPING | Disposition.FAULTY_MAPPING:
+            return "unknown_op", str(disposed)
+        case (
+            Disposition.INHERITED
+            | Disposition.CUT_SHORT
+            | Disposition.NOTICES_A_WRITE
+            | Disposition.UNPREPARED
+            | Disposition.NO_KERNEL
+            | Disposition.MIXED_DTYPES
+            | Disposition.NO_DERIVATIVE
+            | Disposition.OUT_OF_RANGE
+            | Disposition.TAKEN_THOUGH_INVALID
+            | Disposition.ONLY_ONE_RAISES
+            | Disposition.UNSPECIFIED
+        ):
+            return "unsupported", str(disposed)
+        case unknown:
+            assert_never(unknown)

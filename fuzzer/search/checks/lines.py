@@ -5,7 +5,9 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
-LineOutcome = Literal["match", "finding", "unsupported", "unknown_op", "too_large", "unreadable"]
+LineOutcome = Literal[
+    "match", "finding", "unsupported", "unknown_op", "too_large", "unreadable", "unconfirmed", "not_as_written"
+]
 LINE_OUTCOMES: tuple[LineOutcome, ...] = get_args(LineOutcome)
 MAX_NOTE = 200
 BOTH_REFUSE = "both refuse it"  # how the note of such a match starts
@@ -24,3 +26,8 @@ class CheckedLine(Struct, omit_defaults=True):
 
     def found(self, signatures: Iterable[str]) -> None:
         self.outcome, self.note, self.signatures = "finding", "", list(signatures)
+
+    def ran_only_something_like_it(self, reason: str) -> None:
+        """What came of that is then no verdict on the line. Its findings stay, since they are true."""
+        if self.outcome in ("match", "finding"):
+            self.end("not_as_written", reason)

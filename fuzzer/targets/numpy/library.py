@@ -46,5 +46,11 @@ class NumPy(Library):
 
 
 NUMPY = NumPy(
-    "numpy", ERRORS, other_names=("np",), has_gradients=False, stands_in_for="torch", repository="numpy/numpy"
+    "numpy",
+    ERRORS,
+    other_names=("np",),
+    authority=2,
+    has_gradients=False,
+    stands_in_for="torch",
+    repository="numpy/numpy",
 )

@@ -5,6 +5,7 @@ from fuzzer.targets.library import Library
 from fuzzer.targets.location import Watched
 from fuzzer.targets.paddle.errors import ERRORS, native_frames
 from fuzzer.targets.paddle.locations import read_watched
+from fuzzer.targets.paddle.written_calls import written_call
 from fuzzer.targets.settings import FLAG, Settings
 from strategies.model.case import Case
 from strategies.model.dtypes import CARRIED
@@ -29,6 +30,8 @@ class Paddle(Library):
         return f"{tensor}.transpose({order})"
 
     def call(self, op: Operator, case: Case) -> Source:
+        if written := case.as_written:
+            return written_call(op, case, written, NOTATION)
         if case.form == "operator":
             return with_symbol(op, case, NOTATION)
         if case.form == "inplace" and op.calls.inplace_source:
@@ -110,5 +113,6 @@ PADDLE = Paddle(
     other_names=("paddlepaddle",),
     repository="PaddlePaddle/Paddle",
     recorder="recorder",
+    runs_lines=True,
     has_integer_gradients=True,
 )

@@ -80,5 +80,6 @@ TORCH = Torch(
     devices=("cpu", "cuda"),
     settings=("threads",),
     other_names=("pytorch",),
+    authority=1,
     repository="pytorch/pytorch",
 )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from opfuzz.cli import options
-from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on
+from opfuzz.cli.ending import end_campaign, has_failed, parse_fail_on
 from opfuzz.cli.output import print_json, say, suggest
 from opfuzz.cli.seeds import seeded
 from opfuzz.cli.watching import (
@@ -75,7 +75,6 @@ def start(
     json: options.Json = False,
 ) -> None:
     """Start a campaign. It runs on whichever workers are there, or come."""
-    from opfuzz.actions.silence import refuse_silent_plugins
     from opfuzz.inputs.campaigns_file import pick_campaign
     from opfuzz.inputs.plans import CampaignOptions
     from opfuzz.inputs.settings import broker_url
@@ -105,9 +104,7 @@ def start(
             status = follow(database, campaign) if wait or fail_on else database.read(campaign_status, campaign)
             print_status(status, db, json)
             if status.ended:
-                refuse_silent_plugins(database, campaign)
-            if has_failed(database, campaign, fail_on):
-                raise typer.Exit(FOUND)
+                end_campaign(database, campaign, found=has_failed(database, campaign, fail_on), is_a_gate=bool(fail_on))
 
 
 @app.command()
@@ -162,7 +159,7 @@ def list_campaigns(
         say(f"No campaigns in {database.name} yet. Next:  {suggest('campaign start', db)}")
         return
     say(
-        f"{'id':>5}  {'started':16}  {'state':8} {'time':>9} {'cases':>13} {'new':>5} {'back':>5} {'fixed':>5}  name",
+        f"{'id':>5}  {'started':16}  {'state':10} {'time':>9} {'cases':>13} {'new':>5} {'back':>5} {'fixed':>5}  name",
         bold=True,
     )
     for each in listed:
@@ -171,7 +168,7 @@ def list_campaigns(
             f"{duration(each.seconds):>9} {each.cases:>13,} {each.new_findings:>5} {each.regressed:>5} {each.fixed:>5}"
         )
         note = f" ({counted(len(each.warnings), 'warning')})" if each.warnings else ""
-        say(f"{each.campaign:>5}  {when}  {each.state:8} {figures}  {each.name or ''}{note}".rstrip())
+        say(f"{each.campaign:>5}  {when}  {each.state:10} {figures}  {each.name or ''}{note}".rstrip())
 
 
 @app.command()

@@ -6,8 +6,8 @@ import typer
 
 from fuzzer.targets.target import DEFAULT_SUBJECT, parse_pair, parse_target
 from opfuzz.cli import options
-from opfuzz.cli.checking import check_here, first_lines, result_as_json, write_results
-from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on
+from opfuzz.cli.checking import check_here, end_check, first_lines, result_as_json, write_results
+from opfuzz.cli.ending import parse_fail_on
 from opfuzz.cli.output import print_groups, print_json, refuse_unwritable, say, suggest
 from opfuzz.inputs.parsing import database_url, parse_id
 from strategies.errors import InputError, UnavailableError
@@ -71,8 +71,7 @@ def check(
             print_json(result_as_json(database, campaign))
         else:
             _print_result(database, campaign, db)
-        if has_failed(database, campaign, fail_on):
-            raise typer.Exit(FOUND)
+        end_check(database, campaign, fail_on)
 
 
 def _on_workers(plan: "Plan", database: "Database", broker: str | None) -> int:

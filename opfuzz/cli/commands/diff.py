@@ -1,15 +1,15 @@
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from fuzzer.targets.target import parse_pair, parse_target
 from opfuzz.cli import options
-from opfuzz.cli.ending import FOUND, stop_on_signals
+from opfuzz.cli.ending import end_campaign, stop_on_signals
 from opfuzz.cli.options import TARGET_HELP
 from opfuzz.cli.output import print_json, refuse_unwritable, say, suggest
 from opfuzz.formats.whole_files import write_file
 from opfuzz.inputs.parsing import database_url, parse_choice
-from strategies.errors import UnavailableError
 
 
 def diff(
@@ -34,13 +34,13 @@ def diff(
     ] = None,
     report: Annotated[str | None, typer.Option(metavar="FILE", help="Write the Markdown table here too.")] = None,
     junit: Annotated[str | None, typer.Option(metavar="FILE", help="Write JUnit XML here.")] = None,
+    record: options.Record = False,
     db: options.Db = None,
     json: options.Json = False,
 ) -> None:
     """Run the same cases on two builds, and list what the second broke, fixed or changed."""
     from msgspec.structs import asdict
 
-    from opfuzz.actions.silence import refuse_silent_plugins
     from opfuzz.cli.progress import ProgressDisplay
     from opfuzz.formats.diff_results import DiffResults
     from opfuzz.inputs.plans import as_diff, make_plan
@@ -50,6 +50,7 @@ def diff(
     fail_on = None if fail_on is None else parse_choice(fail_on, "--fail-on value", ("broke", "changed"))
     old, (new, judge) = parse_target(base), parse_pair(head, reference)
     plan = as_diff(make_plan([(new, judge)], ops, time, cases, seed, jobs, family=family, only=only, ulps=ulps), old)
+    plan = replace(plan, records=record or new.python is None)
     refuse_unwritable(report, junit)
     stop = stop_on_signals()
     with Database(database_url(db)) as database:
@@ -66,8 +67,5 @@ def diff(
             write_file(report, [results.markdown().encode()])
         if junit:
             write_file(junit, [results.junit()])
-        refuse_silent_plugins(database, summary.campaign)
-    if fail_on and (results.has_unintended("broke") or (fail_on == "changed" and results.has_unintended("changed"))):
-        raise typer.Exit(FOUND)
-    if fail_on and not summary.compared:
-        raise UnavailableError("no case was compared, so the diff proves nothing.")
+        found = results.has_unintended("broke") or (fail_on == "changed" and results.has_unintended("changed"))
+        end_campaign(database, summary.campaign, found=bool(fail_on) and found, is_a_gate=bool(fail_on))

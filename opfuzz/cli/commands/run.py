@@ -5,7 +5,7 @@ import typer
 from fuzzer.targets.target import DEFAULT_SUBJECT
 from opfuzz.cli import options
 from opfuzz.cli.commands.life.intended import describe
-from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on, stop_on_signals
+from opfuzz.cli.ending import end_campaign, has_failed, parse_fail_on, stop_on_signals
 from opfuzz.cli.options import TARGET_HELP
 from opfuzz.cli.output import print_groups, print_json, say, suggest
 from opfuzz.cli.seeds import seeded
@@ -48,7 +48,6 @@ def run(
     json: options.Json = False,
 ) -> None:
     """Fuzz on this machine, and store what is found."""
-    from opfuzz.actions.silence import refuse_silent_plugins
     from opfuzz.cli.progress import ProgressDisplay
     from opfuzz.inputs.plans import local_pairs, make_plan
     from opfuzz.inputs.rules_file import read_rules
@@ -84,14 +83,13 @@ def run(
             print_json(summary)
         else:
             _print_result(summary, met, new, db, bool(plan.focus))
-        refuse_silent_plugins(database, summary.campaign)
-    if failed:
-        raise typer.Exit(FOUND)
+        end_campaign(database, summary.campaign, found=failed, is_a_gate=bool(fail_on))
 
 
 def _print_result(
     summary: "CampaignSummary", met: list["FindingSummary"], new: list["FindingSummary"], db: str | None, focused: bool
 ) -> None:
+    from storage.campaigns.silence import not_run_in_words
     from storage.findings.ranking import grouped
 
     new_ids = {finding.id for finding in new}
@@ -104,6 +102,8 @@ def _print_result(
     ran = f"{counted(summary.cases, 'case')} in {summary.seconds:.0f} s, {summary.compared:,} compared"
     found = f"{counted(summary.findings, 'finding')}, {summary.new_findings:,} not seen before"
     say(f"Campaign {summary.campaign} {summary.state}: {ran}; {found}.")
+    if summary.not_run:
+        say(not_run_in_words(summary.not_run))
     if ranked:
         say(f"Next:  {suggest(f'show {ranked[0].head.id}', db)}")
         say(f"       {suggest(f'export {ranked[0].head.id}', db)}")

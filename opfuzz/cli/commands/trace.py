@@ -9,9 +9,9 @@ import typer
 
 from fuzzer.targets.target import DEFAULT_SUBJECT, parse_pair, parse_target
 from opfuzz.cli import options
-from opfuzz.cli.checking import check_here, result_as_json, write_results
-from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on
-from opfuzz.cli.output import print_json, refuse_unwritable, say
+from opfuzz.cli.checking import check_here, end_check, result_as_json, write_results
+from opfuzz.cli.ending import has_failed, parse_fail_on
+from opfuzz.cli.output import print_json, refuse_unwritable
 from opfuzz.formats.whole_files import write_file
 from opfuzz.inputs.parsing import database_url
 from strategies.errors import InputError
@@ -68,11 +68,9 @@ def trace(
             print_json(result_as_json(database, campaign) | {"script": script_as_json(recording)})
         else:
             print_summary(database, campaign, recording, db, out)
-        if has_failed(database, campaign, fail_on):
-            raise typer.Exit(FOUND)
-    if fail_on and recording.failure:
-        say(f"{command[0]} {recording.failure}, so its later calls are unchecked.", err=True)
-        raise typer.Exit(InputError.exit_code)
+        if fail_on and recording.failure and not has_failed(database, campaign, fail_on):
+            raise InputError(f"{command[0]} {recording.failure}, so its later calls are unchecked.")
+        end_check(database, campaign, fail_on)
 
 
 def _as_typed(file: str) -> str:

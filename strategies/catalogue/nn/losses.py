@@ -1,5 +1,7 @@
 """Losses that compare each element or row with a target of the same kind."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from strategies.answers.unspecified import has_no_direction, is_out_of_scale
@@ -51,10 +53,19 @@ def logits_and_normalizer(draw: Draw) -> Drawn:
     return pair.draw(draw) | {"normalizer": Operand((1,)) if chance(draw, 40) else None}
 
 
+def _or_has_other_labels(unspecified: Callable[[Args], bool] | None, args: Args) -> bool:
+    """Labels that are data must have the input's shape. Some of PyTorch's losses broadcast others all the same."""
+    return (args.label.role == "data" and args.label.shape != args.input.shape) or bool(
+        unspecified and unspecified(args)
+    )
+
+
 def loss(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any) -> Operator:
     """Equivalent formulas differ in whether they subtract two infinities, so only finite input is judged."""
     options = {"reduction": REDUCTIONS} | traits.pop("options", {})
     traits = {"constants": ("label", "weight"), "accumulates": True, "unspecified": is_out_of_scale, **traits}
+    if strategy.positional == ("input", "label"):
+        traits["unspecified"] = partial(_or_has_other_labels, traits["unspecified"])
     options = {option: choices for option, choices in options.items() if choices}
     return Operator(f"nn.functional.{name}", "loss", strategy, torch, options=options, **traits)
 

@@ -56,6 +56,15 @@ def window_features(axes: int, args: Args) -> Iterator[str]:
     return sliding(*geometry(args, axes), rounds_up=args.ceil_mode)
 
 
+def pools_only_padding(axes: int, args: Args) -> bool:
+    """Such a window has no maximum and no mean. Libraries give 0, NaN, or the lowest number."""
+    try:
+        sizes, kernel, _, amounts = geometry(args, axes)
+    except ValueError:
+        return False
+    return any(max(pair) >= (k if size else 1) for size, k, pair in zip(sizes, kernel, amounts, strict=True))
+
+
 def windows(axes: int, kind: str) -> Arguments:
     has_format = axes > 1 or kind == "lp"
     positional = ("x", "norm_type", "kernel_size") if kind == "lp" else ("x", "kernel_size")
@@ -157,7 +166,7 @@ def window_padding(args: Args, axes: int, as_image: bool = False) -> tuple[Sides
         raise ValueError("padding or transposing beforehand would change the windows or their indices")
     if axes == 3 and not (args.ceil_mode or mask):  # padding beforehand makes x as large as the window
         even = even and all(size >= k for size, k in zip(sizes, kernel, strict=True))
-    if not even and (0 in sizes or any(max(pair) >= k for pair, k in zip(amounts, kernel, strict=True))):
+    if not even and (0 in sizes or pools_only_padding(axes, args)):
         raise ValueError("a window may hold nothing but padding, which PyTorch refuses unless x is padded beforehand")
     row = [1] if as_image and axes == 1 else []
     pads = [0] * len(row) + [before if even else 0 for before, _ in amounts]
@@ -240,6 +249,13 @@ def pooling(name: str, axes: int, strategy: Arguments, spelling: Any, **traits: 
     return Operator(f"nn.functional.{name}{axes}d", "pooling", strategy, torch, **traits)
 
 
+def sliding_pool(name: str, axes: int, spelling: Any, unspecified: Any = lambda _: False, **traits: Any) -> Operator:
+    def is_open(args: Args) -> bool:
+        return pools_only_padding(axes, args) or bool(unspecified(args))
+
+    return pooling(f"{name}_pool", axes, windows(axes, name), spelling, unspecified=is_open, **traits)
+
+
 def formats(axes: int) -> dict[str, tuple[str, ...]]:
     return {"data_format": FORMATS[axes]} if axes > 1 else {}
 
@@ -253,18 +269,16 @@ OPERATORS = [
         op
         for n in (1, 2, 3)
         for op in (
-            pooling(
-                "max_pool",
+            sliding_pool(
+                "max",
                 n,
-                windows(n, "max"),
                 maximum,
                 options=WINDOWS | {"return_mask": FLAG} | formats(n),
                 **MAXIMA,
             ),
-            pooling(
-                "avg_pool",
+            sliding_pool(
+                "avg",
                 n,
-                windows(n, "avg"),
                 average,
                 options=WINDOWS | {"exclusive": (True, False)} | (DIVISOR if n > 1 else {}) | formats(n),
                 **SUMS,
@@ -296,10 +310,9 @@ OPERATORS = [
         )
     ),
     *(
-        pooling(
-            "lp_pool",
+        sliding_pool(
+            "lp",
             n,
-            windows(n, "lp"),
             power_sum,
             options=WINDOWS | {"data_format": FORMATS[n]},
             accumulates=True,

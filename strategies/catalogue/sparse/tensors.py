@@ -169,15 +169,22 @@ def on_both(name: str, strategy: Arguments, **traits: Any) -> Operator:
 
 
 def total(args: Args) -> str:
-    """A sparse result has at least one axis, and in CSR two. `dtype` is documented as the result's, not the terms'."""
+    """A sparse result has at least one axis, and in CSR two."""
     if args.layout == "csr" and args.axis not in (None, -1):
         raise ValueError("CSR is summed along its rows alone")
     least = 2 if args.layout == "csr" else 1
+    terms = "{x}.double()" if args.dtype == "float64" else "{x}"
     if args.axis is None:
-        summed = f"{{x}}.sum().reshape({[1] * (args.x.rank if args.keepdim else least)})"
+        summed = f"{terms}.sum().reshape({[1] * (args.x.rank if args.keepdim else least)})"
     else:
-        summed = f"{{x}}.sum({{axis}}, {bool(args.keepdim) or args.x.rank == least})"
+        summed = f"{terms}.sum({{axis}}, {bool(args.keepdim) or args.x.rank == least})"
     return f"{summed}.to({{dtype}})" if args.dtype else summed
+
+
+def total_is_open(args: Args) -> bool:
+    """`dtype` is documented as the result's, so fractions may be cut off before the sum or after it."""
+    cuts_fractions = args.dtype == "int64" and args.x.dtype in INEXACT and bool((args.x.values.real % 1).any())
+    return cuts_fractions or splits_badly(args) or sum_can_overflow(args)
 
 
 def reshaped(args: Args) -> str:
@@ -253,7 +260,7 @@ OPERATORS = [
         sparse_lanes,
         options={"axis": (None,), "dtype": (None, None, "float64", "int64"), "keepdim": KEEPDIM},
         accumulates=True,
-        unspecified=lambda args: splits_badly(args) or sum_can_overflow(args),
+        unspecified=total_is_open,
     ),
     sparse("transpose", "{x}.permute({perm})", sparse_and_order, exact=True),
     sparse("reshape", reshaped, sparse_and_shape, exact=True),

@@ -24,13 +24,15 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
 
-from recorder_hooks import AfterImport, before_dying, wrap_all
+from recorder_hooks import AroundImport, before_dying, kernels_of, wrap_all
+from recorder_state import GlobalState
 from recorder_text import MARK, Writer
 
 MOST_AT_A_PLACE = 64  # distinct calls. One line of a layer or an optimizer serves all shapes of a model.
 MOST_ALIKE = 8  # of those, with tensors of the same shapes. They differ in a number, such as a rate or an index.
 MOST_BYTES = 2 << 30  # of values. Further calls are recorded with their shapes alone.
 LOOKING_SHARE = 0.1  # of the time, at most, goes into looking for more extreme values
+NO_ROOM = "there was no more room for its values, so it ran on others"
 FATAL = 0  # the number of the sample in which the script ended
 INSTALLED = tuple({sysconfig.get_path(name) + os.sep for name in ("stdlib", "purelib", "platlib")})
 
@@ -40,6 +42,7 @@ class Call(NamedTuple):
     tensors: list[Any]
     origin: tuple[str, int]
     order: int
+    unlike: str  # how its text, run alone, would be another call
 
 
 class Sampled:
@@ -60,11 +63,13 @@ class Recorder:
         self.raised: tuple[BaseException, Call | None] | None = None
         self.lock, self.is_forked = threading.Lock(), False
         self.is_users = functools.lru_cache(None)(self.is_a_file_of_the_user)
+        self.state = GlobalState(self.request["autocast"], self.is_users)
         os.register_at_fork(after_in_child=lambda: setattr(self, "is_forked", True))
 
     def install(self, paddle: Any) -> None:
         self.is_eager, self.writer, self.home = paddle.in_dynamic_mode, Writer(paddle), paddle.__path__[0] + os.sep
-        wrap_all(paddle, self.request["apis"], self.recording)
+        self.state.watch(paddle)
+        wrap_all(paddle, [*self.request["apis"], *kernels_of(paddle)], self.recording)
         self.handler = before_dying(lambda: self.end(self.running.get(threading.get_ident())))
 
     def recording(self, api: str, function: Any) -> Any:
@@ -90,9 +95,9 @@ class Recorder:
     def note(self, api: str, args: Any, kwargs: Any, caller: FrameType | None) -> Call | None:
         self.calls += 1
         try:
-            text, tensors = self.writer.call(api, args, kwargs)
-            call = Call(text, tensors, self.users_line(caller), self.calls)
-            place = api, call.origin, id(caller and caller.f_code), caller and caller.f_lasti
+            text, tensors, unlike = self.writer.call(api, args, kwargs)
+            call = Call(text, tensors, self.users_line(caller), self.calls, self.state.unlike(tensors) or unlike)
+            place = api, call.origin, call.unlike, id(caller and caller.f_code), caller and caller.f_lasti
             self.sample(call, self.places.setdefault(place, {}))
         except Exception:  # a full disk, say, must not end the script
             self.left_out += 1
@@ -151,7 +156,9 @@ class Recorder:
                     self.sizes[number] += output.tell()
                 text += f',file="{path}"'
             text += rest
-        about = {"file": call.origin[0], "line": call.origin[1], "order": call.order, "has_values": has_room}
+        if unlike := call.unlike or ("" if has_room or not call.tensors else NO_ROOM):
+            text = f'{text[:-1]}{"" if text.endswith("()") else ", "}only_like="{unlike}")'
+        about = {"file": call.origin[0], "line": call.origin[1], "order": call.order}
         self.write(f"{number}.call", {"text": text, **about})
 
     def write(self, name: str, content: dict[str, Any]) -> None:
@@ -172,7 +179,7 @@ def main() -> None:
     folder, script = Path(sys.argv[1]), str(Path(sys.argv[2]).absolute())
     sys.argv, sys.path[0] = sys.argv[2:], str(Path(script).resolve().parent)
     recorder, fatal_call = Recorder(folder, script), None
-    sys.meta_path.insert(0, AfterImport(recorder.install))
+    sys.meta_path.insert(0, AroundImport(recorder.state.before_the_import, recorder.install))
     try:
         runpy.run_path(script, run_name="__main__")
     except (Exception, KeyboardInterrupt) as error:

@@ -14,11 +14,11 @@ FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGFPE, signal.SIGABRT, signal.SIGILL, s
 LAST_WORDS_SECONDS = 30
 
 
-class AfterImport:
+class AroundImport:
     """Waits for the script's own import of Paddle, before which it may set variables that Paddle reads."""
 
-    def __init__(self, then: Callable[[Any], None]) -> None:
-        self.then = then
+    def __init__(self, first: Callable[[], None], then: Callable[[Any], None]) -> None:
+        self.first, self.then = first, then
 
     def find_spec(self, name: str, *_: Any) -> Any:
         if name != "paddle":
@@ -28,6 +28,7 @@ class AfterImport:
             execute = spec.loader.exec_module
 
             def exec_module(module: Any) -> None:
+                self.first()
                 execute(module)
                 self.then(module)
 
@@ -35,10 +36,14 @@ class AfterImport:
         return spec
 
 
+def kernels_of(paddle: Any) -> list[str]:
+    return [f"paddle._C_ops.{name}" for name in dir(paddle._C_ops) if name[0] != "_"]
+
+
 def wrap_all(paddle: Any, apis: Iterable[str], wrapped: Callable[[str, Any], Any]) -> None:
-    """Those that this release has, and every kernel."""
+    """Those that this release has."""
     functions: dict[int, Any] = {}
-    for api in [*apis, *(f"paddle._C_ops.{name}" for name in dir(paddle._C_ops) if name[0] != "_")]:
+    for api in apis:
         *path, name = api.split(".")[1:]
         owner = functools.reduce(lambda parent, child: getattr(parent, child, None), path, paddle)
         if callable(function := getattr(owner, name, None)) and not isinstance(function, type):

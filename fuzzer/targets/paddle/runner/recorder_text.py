@@ -11,6 +11,8 @@ MOST_MEMBERS = 64  # of a list of numbers. A longer one is data, which may be pr
 FROM_DATA = ("paddle.to_tensor", "paddle.as_tensor", "paddle.asarray")
 PLAIN = frozenset((type(None), type(...), bool, int, float))  # Python spells these as a line does
 MARK = "\0"  # where more can be said of a tensor
+STAND_IN = "\1"  # beside a value that a line cannot hold as it is
+STOOD_IN = "it was given a range, or an array or a number of NumPy's, which a line cannot hold"
 
 
 class Writer:
@@ -20,14 +22,15 @@ class Writer:
         self.dtype_name = functools.lru_cache(None)(lambda dtype: str(dtype).rpartition(".")[2].lower())
         self.places = tuple(getattr(core, name) for name in dir(core) if name.endswith("Place"))
 
-    def call(self, api: str, args: Any, kwargs: Any) -> tuple[str, list[Any]]:
-        """The text, and the tensor for each `MARK` in it."""
+    def call(self, api: str, args: Any, kwargs: Any) -> tuple[str, list[Any], str]:
+        """The text, the tensor for each `MARK` in it, and what the text has in place of something else."""
         tensors: list[Any] = []
         if api in FROM_DATA:
             args, kwargs = self.with_data_as_a_tensor(*args, **kwargs)
         parts = [self.value(each, tensors) for each in args]
         parts += [f"{name}={self.value(each, tensors)}" for name, each in kwargs.items() if name != "name"]
-        return f"{api}({', '.join(parts)})", tensors
+        text = f"{api}({', '.join(parts)})"
+        return text.replace(STAND_IN, ""), tensors, STOOD_IN if STAND_IN in text else ""
 
     def with_data_as_a_tensor(self, data: Any, dtype: Any = None, *_: Any, **__: Any) -> tuple[Any, Any]:
         """The values then go into a file, as all others do. What is left out only says where the result lies."""
@@ -48,11 +51,15 @@ class Writer:
             return f'"{value}"'
         if isinstance(value, (list, tuple, range)) and self.plain_members(value) <= MOST_MEMBERS:
             members = "".join([f"{self.value(each, tensors)}," for each in value])
-            return f"tuple({members})" if isinstance(value, tuple) else f"list[{members}]"
+            return (
+                f"tuple({members})"
+                if isinstance(value, tuple)
+                else f"list[{members}]{STAND_IN * isinstance(value, range)}"
+            )
         if isinstance(value, slice):
             return f"slice({','.join(self.value(each, tensors) for each in (value.start, value.stop, value.step))})"
         if isinstance(value, self.numpy.ndarray) and value.dtype.kind in "bifc":
-            return self.value(self.as_a_tensor(value), tensors)
+            return self.value(self.as_a_tensor(value), tensors) + STAND_IN
         return self.rare_value(value)
 
     def plain_members(self, value: Any) -> int:
@@ -65,11 +72,11 @@ class Writer:
         if isinstance(value, (complex, numpy.complexfloating)):
             return f"complex({float(value.real)},{float(value.imag)})"
         if isinstance(value, (numpy.bool_, numpy.number)):
-            return repr(value.item())
+            return repr(value.item()) + ("" if isinstance(value, float) else STAND_IN)
         if type(value).__name__ in ("DataType", "VarType"):
-            return f'"{self.dtype_name(value)}"'
+            return f"Dtype({self.dtype_name(value)!r})"
         if isinstance(value, numpy.dtype) or (isinstance(value, type) and issubclass(value, numpy.generic)):
-            return f'"{numpy.dtype(value).name}"'
+            return f"type({numpy.dtype(value).name!r})"
         kind = "sparse tensor" if isinstance(value, self.tensor) else type(value).__name__
         return "Place(cpu)" if isinstance(value, self.places) else f"Object({json.dumps(kind)})"
 

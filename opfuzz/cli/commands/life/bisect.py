@@ -11,7 +11,7 @@ from opfuzz.inputs.parsing import database_url, parse_ids
 if TYPE_CHECKING:
     from opfuzz.actions.rechecking import Bisection
 
-RESULTS = {"stands": "has it", "gone": "does not have it", "unknown": "cannot tell"}
+RESULTS = {"stands": "has it", "gone": "does not have it", "withdrawn": "is not wrong", "unknown": "cannot tell"}
 
 
 def bisect(
@@ -49,7 +49,8 @@ def bisect(
 
 def _print_bisection(result: "Bisection") -> None:
     for release in result.releases:
-        say(f"{release.version:14} {RESULTS[release.result]:17} {release.target}  {release.reason}".rstrip())
+        name = release.name_among(result.releases)
+        say(f"{name:14} {RESULTS[release.result]:17} {release.target}  {release.reason}".rstrip())
     if result.first_with is None:
         say(f"None of these shows finding {result.id}.")
         return

@@ -13,8 +13,8 @@ from fuzzer.explanation.causes import causes
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
+from fuzzer.search.dispositions import why_not_compared
 from fuzzer.search.programs.batches import learn_pattern
-from fuzzer.search.reasons import why_not_compared
 from fuzzer.targets.graphs import modes
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup

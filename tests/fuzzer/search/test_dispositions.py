@@ -1,6 +1,6 @@
 import pytest
 
-from fuzzer.search.reasons import why_not_compared
+from fuzzer.search.dispositions import why_not_compared
 from strategies.catalogue import lookup
 from tests.cases import case, respelled, t
 from tests.engine import fuzz
