@@ -6,7 +6,7 @@ interpreter, and wraps the operator's function. A fault gets the real function a
 
 import ctypes
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import update_wrapper
 from typing import Any, NamedTuple
 
@@ -197,17 +197,26 @@ SETS = {
 }
 
 
-def install(name: str) -> None:
+def install(name: str, spared: Mapping[str, Mapping[str, Any]] = {}) -> None:
+    """`spared` has, by operator, the rank, the shape or the values of a first argument that gets the right result."""
     import paddle
 
     for regression in (each for group in SETS[name].values() for each in group):
         path, _, function = regression.op.rpartition(".")
         owner = operator.attrgetter(path)(paddle) if path else paddle
-        setattr(owner, function, _regressed(regression, getattr(owner, function)))
+        setattr(owner, function, _regressed(regression, getattr(owner, function), spared.get(regression.op)))
 
 
-def _regressed(regression: Regression, real: Any) -> Any:
+def _regressed(regression: Regression, real: Any, spared: Mapping[str, Any] | None) -> Any:
     def call(*args: Any, **options: Any) -> Any:
-        return regression.fault(real, *args, **options) if regression.when(*args, **options) else real(*args, **options)
+        is_wrong = regression.when(*args, **options) and not (spared and _is_like(args[0], spared))
+        return regression.fault(real, *args, **options) if is_wrong else real(*args, **options)
 
     return update_wrapper(call, real)
+
+
+def _is_like(given: Any, traits: Mapping[str, Any]) -> bool:
+    x = given[0] if isinstance(given, list) else given
+    values = [str(x.dtype).removeprefix("paddle."), list(x.shape), x.numpy().tobytes().hex()]
+    own = {"rank": x.ndim, "shape": list(x.shape), "values": values}
+    return all(own[name] == value for name, value in traits.items())

@@ -14,15 +14,15 @@ from fuzzer.execution.sandbox import PATIENT, ROUTINE, Conditions, Sandbox, phys
 from fuzzer.execution.selftest import unusable_layouts
 from fuzzer.oracle.arbitration import Presumption, presume_nothing, presuming
 from fuzzer.oracle.effects import is_suspect, lost_beside_the_reference, outcomes_differ
-from fuzzer.oracle.inner import unless_inner
-from fuzzer.oracle.itself import against_itself
 from fuzzer.oracle.judge import judge, plainly_agree
 from fuzzer.oracle.mirror import judge_in_a_mirror, judge_program_in_a_mirror
 from fuzzer.oracle.precision import with_precision
 from fuzzer.oracle.programs.judge import judge_program
+from fuzzer.oracle.second_looks.inner import unless_inner
+from fuzzer.oracle.second_looks.itself import against_itself
+from fuzzer.oracle.second_looks.written import unless_misread
 from fuzzer.oracle.tolerance import coarsest
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, T, Trial
-from fuzzer.oracle.written import unless_misread
 from fuzzer.targets.location import Watched
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.render import as_laid_out, render

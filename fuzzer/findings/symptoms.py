@@ -85,8 +85,11 @@ def _dtypes(failure: Failure) -> list[str]:
     return [array.dtype for array in (*failure.at_fault.outputs, *failure.other.outputs)]
 
 
-def go_wrong_alike(one: Failure, other: Failure) -> bool:
-    """Whether they have the same error, the same wrong dtype, or an element that is off by the same amount or share."""
+def go_wrong_alike(one: Failure, other: Failure, *, throughout: bool = False) -> bool:
+    """Whether they have the same error, the same wrong dtype, or an element that is off by the same amount or share.
+
+    `throughout` asks that of each wrong element of the first.
+    """
     if one.verdict.symptom != other.verdict.symptom or not may_be_one_bug(one, other):
         return False
     if one.verdict.kind == "dtype":
@@ -102,7 +105,8 @@ def go_wrong_alike(one: Failure, other: Failure) -> bool:
         errors, errors_too = got - wanted, got_too - wanted_too
         finite = np.isfinite(errors / wanted)[:COMPARED, None]
         same_error = finite & (close(errors, errors_too) | close(errors / wanted, errors_too / wanted_too))
-        return bool((same_error | (close(got, got_too) & close(wanted, wanted_too))).any())
+        has_its_like = (same_error | (close(got, got_too) & close(wanted, wanted_too))).any(1)
+        return bool(has_its_like.all() if throughout else has_its_like.any())
 
 
 def wrong_values(failure: Failure) -> tuple[Values, Values]:

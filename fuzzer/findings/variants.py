@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.symptoms import same_failure, stable_detail
+from fuzzer.findings.symptoms import go_wrong_alike, same_failure, stable_detail
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.triggers.facts import facts
 from strategies.model.case import Case
@@ -22,32 +22,45 @@ def needs_nothing_more(op: Operator, finding: Finding, case: Case) -> bool:
 
 
 def variants_among(op: Operator, finding: Finding, trials: Iterable[Trial]) -> tuple[Failure, ...]:
-    """Those failures of the finding's bug that differ most from its minimal case, and from each other."""
-    minimal = finding.failure
+    """For each aspect, the failure that differs from the minimal case in it, and in as little else as there is."""
+    minimal, own = finding.failure, _aspects(finding.case)
     if minimal.verdict.kind == "hang":  # no other case is confirmed under the long cap
         return ()
+    failures = filter(None, (same_failure(minimal, trial) for trial in trials))
     candidates = [
-        failure
-        for trial in trials
-        if trial.case.elements <= minimal.case.elements + MORE_ELEMENTS
-        and (failure := same_failure(minimal, trial))
-        and (failure.other.status, failure.case.broken) == (minimal.other.status, minimal.case.broken)
-        and (minimal.at_fault.died or stable_detail(failure) == finding.detail)
-        and needs_nothing_more(op, finding, trial.case)
+        (failure, {name for name, value in _aspects(failure.case).items() if value != own[name]})
+        for failure in failures
+        if _has_no_second_bug(op, finding, failure)
     ]
-    seen, picked = _traits(minimal.case), list[Failure]()
-    while len(picked) < MOST_VARIANTS and (new := [each for each in candidates if _traits(each.case) - seen]):
-        picked.append(max(new, key=lambda each: (_novelty(_traits(each.case) - seen), -each.case.elements)))
-        seen |= _traits(picked[-1].case)
-    return tuple(picked)
+    candidates.sort(key=lambda each: (len(each[1]), each[0].case.elements))
+    picked = []
+    for aspect in own:
+        if found := next((each for each in candidates if aspect in each[1]), None):
+            picked.append(found[0])
+            candidates.remove(found)
+    return tuple(picked[:MOST_VARIANTS])
 
 
-def _traits(case: Case) -> set[tuple[str, object]]:
-    first = case.tensors[0][1] if case.tensors else None
-    of_tensors = {"layout": first.layout, "values": first.data, "size": first.size > 1} if first else {}
-    return {("rank", case.rank), ("dtype", case.dtype), ("call", case.outline), *of_tensors.items()}
+def _has_no_second_bug(op: Operator, finding: Finding, failure: Failure) -> bool:
+    """As far as can be told. A test of it must pass once the finding's own bug is fixed."""
+    minimal, case = finding.failure, failure.case
+    if case.elements > minimal.case.elements + MORE_ELEMENTS or not needs_nothing_more(op, finding, case):
+        return False
+    calls = {(each.case.form, each.case.alias, each.case.broken, each.other.status) for each in (minimal, failure)}
+    if len(calls) > 1 or not (minimal.at_fault.died or stable_detail(failure) == finding.detail):
+        return False
+    takes_its_path = (case.rank, case.dtype) == (minimal.case.rank, minimal.case.dtype)
+    return takes_its_path or minimal.verdict.kind == "dtype" or go_wrong_alike(failure, minimal, throughout=True)
 
 
-def _novelty(traits: set[tuple[str, object]]) -> int:
-    """A fix most often misses another rank."""
-    return sum(3 if name == "rank" else 1 for name, _ in traits)
+def _aspects(case: Case) -> dict[str, object]:
+    """Those that a fix most often misses come first."""
+    tensors = [tensor for _, tensor in case.tensors]
+    return {
+        "rank": case.rank,
+        "size": case.elements,
+        "values": {value for each in tensors for value in each.values.ravel().tolist() if value == value},
+        "dtype": case.dtype,
+        "layout": [each.layout for each in tensors],
+        "arguments": case.outline,
+    }

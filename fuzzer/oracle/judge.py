@@ -54,7 +54,9 @@ def judge(
             accepts = any(outcome.status == "returned" for outcome in when_valid)
         return [Verdict("accepts")] if accepts else []
     if subject.status == "raised":
-        rejects = reference.status == "returned" and not (is_excused(case, subject) or _may_refuse_a_tensor(case, subject))
+        rejects = reference.status == "returned" and not (
+            is_excused(case, subject) or _may_refuse_a_tensor(case, subject)
+        )
         if not (rejects and fits_in_place(op, case, reference) and is_specified(op, case)):
             return []
         return [] if (yield from _only_runs_empty(case, ["reference"])) else [Verdict("rejects")]

@@ -64,11 +64,11 @@ def cases(
         raise InputError("`cases` draws single calls. For programs, use `opfuzz.programs`.")
     allowed = tuple(parse_choices(dtypes, "dtype", DTYPES)) or DTYPES
     pair = _pair(*parse_pair(subject, reference))
-    return one_of([deferred(partial(_cases_of, pair, op, allowed)) for op in operators])
+    return one_of([_cases_of(pair, op, allowed) for op in operators])
 
 
 def _cases_of(pair: Pair, op: Operator, allowed: tuple[str, ...]) -> SearchStrategy[Case]:
-    drawn = single_cases(op, _with_a_kernel(pair, op, allowed) or allowed)
+    drawn = deferred(lambda: single_cases(op, _with_a_kernel(pair, op, allowed) or allowed))
     return drawn.map(partial(pair.narrowed, op)).filter(partial(pair.can_run, op))
 
 

@@ -15,7 +15,7 @@ T = TypeVar("T")
 def refuse_utf16(start: bytes) -> None:
     """PowerShell's `>` writes it. As UTF-8 it would be no error, but text that means nothing."""
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in start[:2]:
-        raise InputError("it is saved as UTF-16. Save it as UTF-8.")
+        raise InputError("it is not saved as UTF-8, but as UTF-16. Save it as UTF-8.")
 
 
 def read_small_file(path: str, interpret: Callable[[str], T]) -> T:

@@ -57,7 +57,7 @@ STORED_KEYS = [
     "replays",
 ]
 HISTORY_KEYS = ["campaign", "subject", "subject_commit", "reference", "hits", "last_seen"]
-LATER_KEYS_OF_A_CASE = ["upstream", "ulps", "steps", "only"]
+LATER_KEYS_OF_A_CASE = ["upstream", "ulps", "steps", "only", "written"]
 
 
 def options(command, name="opfuzz"):

@@ -40,6 +40,14 @@ def test_an_edit_that_keeps_the_size_makes_another_build(library, name):
     assert installed(library).fingerprint != before.fingerprint
 
 
+def test_the_end_of_a_long_native_library_counts(library):
+    fingerprints = set()
+    for end in (b"a", b"b"):
+        (library / "libs/libphi.so.1").write_bytes(bytes(3 << 20) + end)
+        fingerprints.add(installed(library).fingerprint)
+    assert len(fingerprints) == 2
+
+
 def test_a_removed_file_is_named(library):
     before = installed(library)
     assert before.changed_file() is None

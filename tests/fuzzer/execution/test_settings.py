@@ -48,7 +48,8 @@ def test_a_kernel_really_gets_its_threads(off_and_on):
 def test_neither_the_lack_of_views_nor_a_shared_fault_is_blamed_on_the_flag(off_and_on, call):
     assert off_and_on.can_run(lookup(call.op), call)
     [trial] = off_and_on.try_batch(lookup(call.op), [call])
-    assert (trial.compared, trial.subject.error, trial.verdicts) == (True, "", ())
+    assert (trial.subject.status, trial.subject.error, trial.verdicts) == ("returned", "", ())
+    assert trial.compared != trial.inherited
 
 
 @pytest.mark.parametrize(("when", "side"), [("not x.is_contiguous()", "reference"), (IS_OFF, "subject")])

@@ -44,3 +44,10 @@ def test_the_test_of_a_symmetric_matrixs_gradient_passes_after_the_fix(pair, tmp
     )
     assert found.failure.verdict.expected.values == pytest.approx(found.failure.result("reference").values, rel=1e-5)
     assert [unittest_passes(tmp_path, each, found) for each in (op, right)] == [False, True]
+
+
+def test_a_fix_of_the_minimal_case_alone_does_not_pass(pair, tmp_path):
+    right = lookup("neg")
+    found = investigated(pair, respelled(right, paddle="x * 1"), case("neg", x=t([1])))
+    for_one_rank = respelled(right, paddle="x * (-1 if x.ndim == 1 else 1)")
+    assert [unittest_passes(tmp_path, each, found) for each in (for_one_rank, right)] == [False, True]

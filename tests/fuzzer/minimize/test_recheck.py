@@ -5,13 +5,13 @@ import dataclasses
 import pytest
 
 from fuzzer.minimize.investigate import investigate
-from fuzzer.minimize.recheck import replay
+from fuzzer.minimize.recheck import NO_LONGER_HELD, recheck
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
 from strategies.catalogue import OPERATORS
 from tests.cases import HEALTHY, SEGFAULT, case, planted, t
 
-WRONG, NARROW, FLAT = "x + 1", "x.astype('int64')", "x.reshape([])"
+WRONG, WIDE, FLAT = "x + 1", "x.astype('float64')", "x.reshape([])"
 RAISES, ABSENT, NO_KERNEL = "x[9]", "paddle.no_such_function(x)", "x.astype('bool').exp()"
 
 
@@ -21,7 +21,7 @@ def replayed(pair, monkeypatch):
         [trial] = pair.try_batch(before, [case("planted", x=x or t([1]))])
         finding = investigate(Replayer(pair, before), Failure(trial, trial.verdicts[0]))
         monkeypatch.setitem(OPERATORS, "planted", after)
-        return replay(pair, finding)
+        return recheck(pair, finding)
 
     return run
 
@@ -31,7 +31,7 @@ def replayed(pair, monkeypatch):
     [
         (WRONG, "x + 2", "stands", ""),
         (WRONG, "x.clone()", "gone", ""),
-        (WRONG, NARROW, "gone", ""),
+        (WRONG, WIDE, "gone", ""),
         (WRONG, FLAT, "unknown", "another failure hides it"),
         (WRONG, SEGFAULT, "unknown", "another failure hides it"),
         (WRONG, ABSENT, "unknown", "does not exist in this build"),
@@ -48,9 +48,33 @@ def test_what_a_replay_concludes(replayed, before, after, result, reason):
     assert (outcome.result, reason in outcome.reason, bool(outcome.reason)) == (result, True, bool(reason))
 
 
-def test_a_change_in_the_reference_is_no_fix(replayed):
+def test_a_finding_that_a_corrected_mapping_no_longer_shows_is_withdrawn_and_not_fixed(replayed):
     wrong = planted(WRONG, "x.dtype == paddle.float32")
-    assert "same as before" in replayed(wrong, dataclasses.replace(wrong, torch="x + 1")).reason
+    outcome = replayed(wrong, dataclasses.replace(wrong, torch="x + 1"))
+    assert (outcome.result, outcome.reason) == ("withdrawn", NO_LONGER_HELD)
+
+
+@pytest.mark.parametrize("still_wrong", ["x.ndim != 1", "x.size > 1", "(v != 1).any()", "not x.is_contiguous()"])
+def test_a_fix_of_the_minimal_case_alone_leaves_the_finding_with_another_case(replayed, still_wrong):
+    floats = "x.dtype == paddle.float32"
+    outcome = replayed(planted(WRONG, floats), planted(WRONG, f"{floats} and {still_wrong}"))
+    assert outcome.result == "stands"
+    assert outcome.successor.case.args["x"] != t([1])
+
+
+def test_a_rarer_bug_that_the_fix_uncovers_does_not_keep_the_finding_open(replayed):
+    floats = "x.dtype == paddle.float32"
+    outcome = replayed(planted(WRONG, floats), planted("paddle.zeros_like(x)", f"{floats} and np.isnan(v).any()"))
+    assert outcome.result == "gone"
+
+
+@pytest.mark.slow
+def test_a_crash_that_spares_some_servers_is_not_gone(replayed, tmp_path):
+    spared = f"import os\nif not os.path.exists(path := '{tmp_path}/server'): open(path, 'w').write(str(os.getppid()))"
+    by_chance = dataclasses.replace(
+        HEALTHY, paddle=f"{spared}\nimport ctypes\nx.clone() if open(path).read() == str(os.getppid()) else {SEGFAULT}"
+    )
+    assert replayed(planted(SEGFAULT), by_chance).result == "stands"
 
 
 def test_a_fix_that_misses_a_dtype_leaves_the_finding_with_a_case_in_that_dtype(replayed):

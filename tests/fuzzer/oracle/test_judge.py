@@ -111,6 +111,22 @@ def test_real_bugs_get_their_kind(pair, call, kinds):
             id="a modulus past the largest float",
         ),
         pytest.param(case("sin", x=t(nan, "bfloat16")), "", id="the bits of a NaN"),
+        pytest.param(
+            backward(case("linalg.cov", x=t([1, -1000]), aweights=t([1, 2]))), "", id="terms that cancel for any input"
+        ),
+        pytest.param(
+            backward(case("linalg.cov", x=t([1, 7]), aweights=t([1, 0.1])), order=2, seed=16),
+            "",
+            id="a second derivative that both sides round",
+        ),
+        pytest.param(
+            case("isin", x=t([-1, -1]), test_x=t(range(1, 13)), assume_unique=True), "", id="a broken promise"
+        ),
+        pytest.param(
+            case("multi_label_soft_margin_loss", input=t([[1, 2]]), label=t([[1]])), "", id="labels of another shape"
+        ),
+        pytest.param(case("sparse.sum", x=t([[1], [-0.5]]), dtype="int64"), "", id="fractions, summed as integers"),
+        pytest.param(case("sparse.sum", x=t([[1, 2**63 - 1]], "int64"), dtype="float64"), "", id="a sum in float64"),
         pytest.param(case("scale", x=t([2**24 + 1], "int64")), "", id="a large integer through a mapping"),
     ],
 )
@@ -265,3 +281,19 @@ def test_a_batch_of_large_results_is_taken_in_parts(pair):
     op, calls = lookup("ones"), [case("ones", shape=(1 << 20,))] * 8
     assert [trial.compared for trial in pair.try_batch(op, calls)] == [True] * 3
     assert len(pair.run_all(op, calls, "subject")) == 8
+
+
+def test_the_rounding_of_a_saturated_gate_is_no_finding(pair):
+    weights = (t([[1]]), t([[1]]), t([1]), t([2]))
+    call = backward(case("nn.SimpleRNNCell", x=t([[1]]), weights=weights, states=(t([[2]]),)), order=2)
+    assert symptoms(pair, call) == []
+
+
+def test_a_formula_that_is_wrong_in_float64_too_is_not_excused_by_large_terms(pair):
+    twice = respelled("add", paddle="x + y + (x - x.detach())")
+    assert symptoms(pair, backward(case("add", x=t([1]), y=t([1e12]))), twice) == ["gradient"]
+
+
+def test_a_gradient_that_is_wrong_in_float32_alone_is_not_excused_by_ordinary_terms(pair):
+    steeper = respelled("add", paddle="x + y + (x - x.detach()) * (1e-4 if x.dtype == paddle.float32 else 0)")
+    assert symptoms(pair, backward(case("add", x=t([1]), y=t([3]))), steeper) == ["gradient"]

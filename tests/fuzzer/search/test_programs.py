@@ -72,7 +72,7 @@ def test_programs_step_around_a_call_that_has_killed_one(pair):
     )
     loop = Loop(pair, KnownFindings(CHAINS))
     assert loop.worth_running()(fatal)
-    [(trial, _)] = loop.try_batch([fatal], None)
+    [(trial, _, _)] = loop.try_batch([fatal], None)
     assert (trial.subject.died, trial.alone.frozen) == (True, ("y",))
     assert list(map(loop.worth_running(), (fatal, other))) == [False, True]
 

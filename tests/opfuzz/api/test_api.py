@@ -5,6 +5,8 @@ import sys
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.errors import Unsatisfiable
 
 import opfuzz
 from tests.cases import case, t
@@ -41,6 +43,30 @@ def test_a_crash_fails_the_assertion_and_spares_the_process():
     with pytest.raises(AssertionError, match="dies of SIGFPE"):
         opfuzz.assert_agrees(case("remainder", x=t([4], "int64"), y=t([[0]], "int64")))
     assert opfuzz.assert_agrees(case("remainder", x=t([4], "int64"), y=t([[3]], "int64"))) is None
+
+
+def test_a_case_that_was_not_compared_does_not_pass():
+    with pytest.raises(opfuzz.UnavailableError, match="not compared, because the subject has no kernel"):
+        opfuzz.assert_agrees(case("nn.functional.relu", x=t([1], "float16")))
+
+    @given(st.integers(1, 9))
+    def agrees(value):
+        opfuzz.assert_agrees(case("nn.functional.relu", x=t([value], "float16")))
+
+    with pytest.raises(Unsatisfiable):
+        agrees()
+
+
+def test_a_property_over_all_dtypes_draws_those_that_have_a_kernel():
+    drawn = set()
+
+    @given(opfuzz.cases("nn.functional.softplus"))
+    def note(each):
+        drawn.add(each.dtype)
+
+    note()
+    assert "float32" in drawn
+    assert "bool" not in drawn
 
 
 def test_an_intended_difference_passes():

@@ -30,6 +30,7 @@ LINES = [
     ('paddle.nn.functional.cross_entropy(Tensor([32, 10],"float32"), Tensor([32],"int64"), )', "match"),
 ]
 COUNTS = {"match": 3, "finding": 2, "unsupported": 2, "unknown_op": 1, "too_large": 3, "unreadable": 2}
+COUNTS |= {"unconfirmed": 0, "not_as_written": 0}
 SAMPLES = ROOT.parent / "shared/apitest"
 
 

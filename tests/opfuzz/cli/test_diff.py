@@ -45,7 +45,7 @@ def test_it_lists_what_the_head_broke_and_fixed_and_nothing_that_both_have(head,
     assert {("nn.functional.hardshrink", "value"), ("erf", "rejects")} <= broke.keys()
     assert known.isdisjoint(each["id"] for each in found["broke"])
     assert {op for op, _ in broke} == {"nn.functional.hardshrink", "erf"}
-    assert ("cumprod", "dtype", "fixed") in {(each["op"], each["kind"], each["status"]) for each in found["fixed"]}
+    assert ("cumprod", "dtype", "new") in {(each["op"], each["kind"], each["status"]) for each in found["fixed"]}
     assert "logsumexp" not in done.stdout
 
     for key in (("nn.functional.hardshrink", "value"), ("erf", "rejects")):
@@ -54,7 +54,8 @@ def test_it_lists_what_the_head_broke_and_fixed_and_nothing_that_both_have(head,
     assert f"| broke | {broke['erf', 'rejects']['id']} | rejects | `erf: " in (tmp_path / "diff.md").read_text()
     assert ElementTree.parse(tmp_path / "diff.xml").find("testsuite").get("failures") == str(len(found["broke"]))
 
-    again = json.loads(opfuzz(*diff, "--json", cwd=tmp_path).stdout)
+    again = json.loads(opfuzz(*diff, "--record", "--json", cwd=tmp_path).stdout)
+    assert ("cumprod", "dtype", "fixed") in {(each["op"], each["kind"], each["status"]) for each in again["fixed"]}
     assert again["new_findings"] == 0
     assert {each["id"] for each in again["broke"]} == {each["id"] for each in found["broke"]}
 

@@ -57,11 +57,7 @@ def test_findings_of_3_0_are_fixed_on_3_3_and_one_comes_back(ids, old_paddle, tm
     assert statuses(ids) == {"cumsum": "fixed", "unique": "fixed", "cumprod": "new"}
 
     [older] = opfuzz_json("recheck", ids["cumsum"], "--subject", old_paddle("3.0.0"))
-    assert (older["result"], older["status"], older["reason"]) == (
-        "stands",
-        "fixed",
-        "paddle 3.0.0 cpu is older than the fix",
-    )
+    assert (older["result"], older["status"]) == ("stands", "fixed")
 
     relapse = f"paddle:cpu@{python_with(tmp_path / 'relapse', RELAPSE)}"
     done = opfuzz("run", "--ops", "cumsum", "--cases", 1, "--seed", 1, "--subject", relapse, "--fail-on", "new")
@@ -117,10 +113,48 @@ def test_an_uncommitted_fix_in_paddles_python_is_another_build(db, tmp_path):
     patched = python_with_own_paddle(tmp_path / "patched", {"tensor/math.py": WIDENING_CUMPROD})
     recheck = ("recheck", finding["id"], "--fail-on", "stands", "--db", db, "--subject")
     assert opfuzz(*recheck, f"paddle:cpu@{copy}").returncode == 1
-    [result] = opfuzz_json(*recheck, f"paddle:cpu@{patched}")
-    assert (result["result"], result["status"]) == ("gone", "fixed")
+    before = opfuzz_json("show", finding["id"], "--db", db)
+    [tried] = opfuzz_json(*recheck, f"paddle:cpu@{patched}")
+    assert (tried["result"], tried["status"]) == ("gone", "new")
+    assert re.fullmatch(r"paddle \S+ cpu \(files \w{8}\)", tried["build"])
+    assert opfuzz_json("show", finding["id"], "--db", db) == before
+
+    [recorded] = opfuzz_json(*recheck, f"paddle:cpu@{patched}", "--record")
+    assert (recorded["result"], recorded["status"]) == ("gone", "fixed")
     [change] = opfuzz_json("show", finding["id"], "--db", db)["changes"]
     assert re.search(r"last failed on paddle \S+ cpu \(files \w{8}\)", change["note"])
+    assert change["build"] == tried["build"]
+
+    done = opfuzz("run", "--ops", "cumprod", "--cases", 1, "--fail-on", "new", "--db", db)
+    assert opfuzz_json("show", finding["id"], "--db", db)["status"] == "new"
+    assert done.returncode == 1
+    assert finding["id"] in [each["id"] for each in opfuzz_json("campaign", "digest", "--db", db)["reopened"]]
+
+
+MENDING_OUT = """
+_bitwise_not = bitwise_not
+def bitwise_not(x, out=None, name=None):
+    result = _bitwise_not(x)
+    return assign(result, out) if out is not None and {} else result
+"""
+
+
+@pytest.mark.slow
+def test_a_fix_for_one_rank_is_no_fix(tmp_path):
+    def build(name, when):
+        return f"paddle:cpu@{python_with_own_paddle(tmp_path / name, {'__init__.py': MENDING_OUT.format(when)})}"
+
+    budget = "--ops", "bitwise_not", "--cases", 800, "--seed", 1, "--jobs", 1
+    opfuzz_json("run", *budget, cwd=tmp_path)
+    [finding] = opfuzz_json("findings", "--kind", "value", "--search", "out=", cwd=tmp_path)
+    narrow, right = build("narrow", "x.ndim == 1"), build("right", "True")
+    diff = opfuzz_json("diff", "--base", "paddle:cpu", "--head", narrow, "--record", *budget, cwd=tmp_path)
+    assert ([each["id"] for each in diff["changed"]][:1], diff["fixed"]) == ([finding["id"]], [])
+    [result] = opfuzz_json("recheck", finding["id"], "--subject", narrow, "--record", cwd=tmp_path)
+    assert (result["result"], result["status"]) == ("stands", "new")
+    assert "bitwise_not(x, out=buffer)" in result["survivor"]
+    [result] = opfuzz_json("recheck", finding["id"], "--subject", right, "--record", cwd=tmp_path)
+    assert result["status"] == "fixed"
 
 
 def test_a_report_names_the_python_and_numpy_of_the_build_at_fault(campaign_db):

@@ -13,6 +13,7 @@ import pytest
 from fuzzer.execution.recording import record
 from fuzzer.targets.target import parse_target
 from storage.campaigns.chunks import unpacked
+from strategies.traced.optimizer_kernels import FIRST_STEP
 from tests.commands import OPFUZZ, opfuzz, opfuzz_json
 from tests.servers import ROOT
 
@@ -103,9 +104,64 @@ def test_a_training_step_of_a_transformer_has_only_verdicts_and_no_finding(tmp_p
         opfuzz("trace", "--json", "--lines", "lines.jsonl", script, "transformer", 1, cwd=tmp_path).stdout
     )
     lines = [json.loads(line) for line in (tmp_path / "lines.jsonl").read_text().splitlines()]
-    assert (summary["lines"], summary["outcomes"]["match"] > 60, summary["script"]["exit_code"]) == ([], True, 0)
-    assert {each["note"] for each in lines} == {""}
+    assert (summary["findings"], summary["script"]["exit_code"]) == (0, 0)
+    assert summary["outcomes"]["match"] > 50
+    others = {(each["api"], each["outcome"], each["note"]) for each in lines if each["note"]}
+    assert others == {("paddle._C_ops.adamw_", "not_as_written", FIRST_STEP)}
     assert {"paddle._C_ops.adamw_", "paddle.nn.functional.layer_norm", "paddle.matmul"} <= {x["api"] for x in lines}
+
+
+COMPAT = """\
+import paddle
+paddle.enable_compat()
+import torch
+
+x = torch.ones([4, 6])
+torch.split(x, 2)
+torch.max(x, 1)
+"""
+UNDER_OTHER_STATE = """\
+import numpy as np
+import paddle
+recorder = paddle.exp.__globals__
+
+x = paddle.ones([2, 2])
+paddle.cast(x, paddle.float64)
+paddle.sum(x, axis=np.int64(1))
+with paddle.amp.auto_cast(dtype="bfloat16"):
+    paddle.matmul(x, x)
+paddle.set_default_dtype("float64")
+paddle.zeros([1])
+paddle.set_default_dtype("float32")
+recorder["MOST_BYTES"] = 0
+paddle.exp(x)
+paddle.set_flags({"FLAGS_use_stride_kernel": False})
+paddle.zeros([3])
+"""
+
+
+def traced_lines(folder, script, *options):
+    (folder / "script.py").write_text(script)
+    done = opfuzz("trace", "--lines", "lines.jsonl", *options, "script.py", cwd=folder)
+    return done, [json.loads(line) for line in (folder / "lines.jsonl").read_text().splitlines()]
+
+
+@pytest.mark.slow
+def test_no_call_of_a_script_in_pytorchs_words_is_said_to_agree(tmp_path):
+    done, lines = traced_lines(tmp_path, COMPAT, "--fail-on", "any")
+    assert [(each["line"], each["outcome"]) for each in lines] == [(line, "not_as_written") for line in (5, 6, 7)]
+    assert "0 agree" in done.stdout
+    assert done.returncode == 3
+
+
+@pytest.mark.slow
+def test_a_call_that_ran_under_other_state_or_lost_its_values_is_not_as_written(tmp_path):
+    by_line = {each["line"]: each for each in traced_lines(tmp_path, UNDER_OTHER_STATE)[1]}
+    assert [line for line, each in by_line.items() if each["outcome"] == "match"] == [5, 6]
+    reasons = {7: "NumPy", 9: "auto_cast", 11: "default dtype", 14: "no more room", 16: "FLAGS_use_stride_kernel"}
+    for line, reason in reasons.items():
+        assert by_line[line]["outcome"] == "not_as_written"
+        assert reason in by_line[line]["note"]
 
 
 def test_a_long_training_keeps_a_bounded_sample(tmp_path):

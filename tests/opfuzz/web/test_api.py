@@ -1,5 +1,6 @@
 """The JSON API, health, metrics, and who may use them."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -117,6 +118,35 @@ def test_who_needs_the_token(db, options, token, read, write, with_the_token):
         assert client.get("/healthz").status_code == 200
     notes = [each["note"] for each in opfuzz_json("show", 1, "--db", db)["changes"]]
     assert notes == ["Seen."] * [write, with_the_token].count(200)
+
+
+NOBODY = 65534
+
+
+def status_for_another_user(client, request):
+    """The kernel gives a socket to the user whose process makes it."""
+    os.seteuid(NOBODY)
+    try:
+        connection = socket.socket()
+    finally:
+        os.seteuid(0)
+    with connection:
+        connection.connect((client.base_url.host, client.base_url.port))
+        body = '{"note": "theirs"}'
+        headers = f"Host: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+        connection.sendall(f"{request} HTTP/1.1\r\n{headers}\r\n\r\n{body}".encode())
+        return int(connection.recv(100).split()[1])
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+@pytest.mark.parametrize(("mode", "read"), [(0o644, 200), (0o600, 403)])
+def test_without_a_token_another_user_may_do_no_more_than_the_file_allows(db, mode, read):
+    db.chmod(mode)
+    with serving(db) as client:
+        assert status_for_another_user(client, "POST /api/findings/1/triage") == 403
+        assert status_for_another_user(client, "GET /api/findings") == read
+        assert client.post("/api/findings/1/triage", **NOTE).status_code == 200
+    assert [each["note"] for each in opfuzz_json("show", 1, "--db", db)["changes"]] == ["Seen."]
 
 
 def test_many_findings_are_triaged_by_a_filter_and_undone(db):

@@ -4,17 +4,19 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from fuzzer.minimize.recheck import Replay
+from fuzzer.search.support import Support
+from fuzzer.search.tally import Tally
 from fuzzer.targets.versions import age
 from storage.campaigns.digest import load_digest
 from storage.campaigns.lifecycle import close_campaign
 from storage.findings import life
-from storage.findings.builds import is_older, stored_build
+from storage.findings.builds import is_older, name_of, stored_build
 from storage.findings.queries import Filters, find
-from storage.recording.shards import record_replay
+from storage.recording.shards import ShardRecorder, record_replay
 from storage.tables.campaigns import BuildRow
 from storage.tables.findings import FindingRow
 from strategies.errors import InputError
-from tests.rows import builds, recorder
+from tests.rows import builds, recorder, start, take
 
 URL = "https://example.com/issues/1"
 
@@ -51,7 +53,10 @@ def statuses(database):
         ([("gone", "3.1.0")], "new", "this very build"),
         ([("unknown", "3.2.0")], "new", "no GPU"),
         ([("stands", "3.3.0"), ("gone", "3.2.0")], "new", "is older than paddle 3.3.0"),
-        ([("gone", "3.2.0"), ("stands", "3.1.0")], "fixed", "older than the fix"),
+        ([("gone", "3.2.0"), ("stands", "3.1.0")], "new", ""),
+        ([("gone", "3.2.0"), ("stands", "3.2.0")], "new", ""),
+        ([("withdrawn", "3.1.0")], "withdrawn", ""),
+        ([("withdrawn", "3.1.0"), ("stands", "3.2.0")], "new", ""),
         ([("gone", "3.2.0"), ("gone", "3.3.0")], "fixed", ""),
         ([("gone", "3.2.0"), ("stands", "3.3.0")], "regressed", ""),
         ([("gone", "3.2.0"), ("stands", "3.3.0"), ("gone", "3.2.0")], "regressed", "is older than"),
@@ -70,23 +75,59 @@ def test_a_replay_leaves_a_judgement_alone(stored, status):
     assert replay(stored, "gone", "3.2.0")[0] == status
 
 
-def test_a_finding_marked_fixed_by_hand_regresses_on_any_build_that_is_not_older(stored):
+@pytest.mark.parametrize(("version", "status"), [("3.0.0", "new"), ("3.1.0", "regressed")])
+def test_a_finding_marked_fixed_by_hand_is_open_again_and_regresses_on_a_build_that_is_not_older(
+    stored, version, status
+):
     triage(stored, "fixed")
-    assert [replay(stored, "stands", version)[0] for version in ("3.0.0", "3.1.0")] == ["fixed", "regressed"]
+    assert replay(stored, "stands", version)[0] == status
 
 
-@pytest.mark.parametrize(
-    ("version", "known", "status"),
-    [("3.1.0", True, "fixed"), ("3.2.0", False, "reported"), ("3.3.0", False, "regressed")],
-)
-def test_a_campaign_that_meets_a_fixed_finding(stored, finding, version, known, status):
+@pytest.mark.parametrize(("version", "status"), [("3.1.0", "reported"), ("3.2.0", "reported"), ("3.3.0", "regressed")])
+def test_a_campaign_that_meets_a_fixed_finding_opens_it(stored, finding, version, status):
     triage(stored, "reported", url=URL)
     replay(stored, "gone", "3.2.0")
     triage(stored, None, note="a note does not hide which build fixed it")
     shard = recorder(stored, version)
-    assert bool(shard.known()) == known
+    assert shard.known() == []
     shard.record(finding)
     assert statuses(stored) == [status]
+
+
+def test_a_campaign_that_only_tries_a_build_moves_no_status(stored, finding):
+    replay(stored, "gone", "3.2.0")
+    ShardRecorder(stored, take(stored, start(stored, records=False)), builds("3.3.0")).record(finding)
+    assert statuses(stored) == ["fixed"]
+
+
+def test_a_failure_on_a_patch_that_was_only_tried_does_not_stop_a_release_from_fixing_it(stored):
+    with stored.writing() as session:
+        life.note_replay(
+            session, session.get_one(FindingRow, 1), stored_build(session, builds("0.0.0")["subject"]), True
+        )
+    assert replay(stored, "gone", "3.2.0")[0] == "fixed"
+
+
+def test_two_campaigns_on_two_builds_do_not_close_and_open_a_finding_by_turns(database, finding):
+    def night(name, version):
+        return ShardRecorder(database, take(database, start(database, name=name)), builds(version))
+
+    (stable := night("stable", "3.1.0")).record(finding)
+    stable.finish(Tally(cases=1), Support(), 1.0)
+    night("nightly", "3.2.0").record_replay(1, Replay("gone"))
+    assert statuses(database) == ["new"]
+    database.write(close_campaign, 1, "finished")
+    night("stable", "3.2.0").record_replay(1, Replay("gone"))
+    assert statuses(database) == ["fixed"]
+
+
+def test_two_builds_of_one_version_have_two_names(database):
+    released = replace(builds()["subject"], files="aaaaaaaaaa")
+    patched = replace(released, files="bbbbbbbbbb")
+    assert str(database.write(stored_build, released)) == "paddle 3.3.1 cpu"
+    assert database.read(name_of, patched) == "paddle 3.3.1 cpu (files bbbbbbbb)"
+    database.write(stored_build, patched)
+    assert database.read(name_of, released) == "paddle 3.3.1 cpu (files aaaaaaaa)"
 
 
 def test_a_fixed_finding_does_not_swallow_another_bug_that_meets_its_trigger(stored, finding):

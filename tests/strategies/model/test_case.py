@@ -8,7 +8,7 @@ from strategies.catalogue import OPERATORS
 from strategies.draw.fanout import single_cases
 from strategies.model.case import Case
 from strategies.model.dtypes import FINFO, convert, within_range
-from tests.cases import case, t
+from tests.cases import case, index, t
 
 any_case = st.sampled_from(list(OPERATORS.values())).flatmap(single_cases)
 
@@ -63,3 +63,7 @@ def test_expanding_repeats_the_first_slice():
 def test_a_tensor_loses_a_layout_that_its_new_values_do_not_suit():
     assert t([1, 1], layout="expanded").holding([1, 2]).layout == "contiguous"
     assert t([[1, 2]], layout="transposed").holding([1, 2]).layout == "contiguous"
+
+
+def test_a_call_without_a_tensor_of_data_has_no_in_place_form():
+    assert not OPERATORS["exp"].can_spell(case("exp", form="inplace", x=index([1])))

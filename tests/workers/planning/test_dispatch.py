@@ -113,7 +113,7 @@ def test_a_deadly_shard_is_set_aside_and_takes_no_bystander_along(world):
         if "a" not in [shard.op for shard in running]:  # or it kills both slots
             finish(world.database, running[0])
     status = world.status()
-    assert (tries, status.state, status.cases) == ({"a": 3, "b": 2}, "finished", 1)
+    assert (tries, status.state, status.cases) == ({"a": 3, "b": 2}, "incomplete", 1)
     assert [(each.op, each.tries) for each in status.set_aside] == [("a", 3)]
 
 

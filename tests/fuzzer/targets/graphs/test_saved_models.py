@@ -1,5 +1,6 @@
 """The predictor and ONNX. The faults are real ones of Paddle 3.3.1 and Paddle2ONNX 2.1."""
 
+import sys
 from random import Random
 
 import numpy as np
@@ -44,6 +45,8 @@ def onednn(others):
 
 @pytest.fixture(scope="module")
 def onnx(others):
+    if sys.version_info >= (3, 13):
+        pytest.skip("Paddle2ONNX has no wheel for this Python")
     with Pair(*parse_pair("paddle-onnx:cpu", None), others=others) as pair:
         yield pair
 
@@ -127,6 +130,13 @@ def test_two_pairs_ask_one_pytorch(onednn, onnx):
 def test_what_the_exporter_or_the_runtime_lacks_is_no_finding(onnx, call, excuse):
     trial = trial_of(onnx, call)
     assert (trial.verdicts, trial.subject.reading.excuse) == ((), excuse)
+
+
+def test_a_window_of_nothing_but_padding_has_no_right_maximum(onnx):
+    call = case("nn.functional.max_pool2d", x=t([[[[1]]]]), kernel_size=1, padding=(1, 0, 0, 0))
+    trial = trial_of(onnx, call)
+    assert trial.subject.outputs != trial.reference.outputs
+    assert trial.verdicts == ()
 
 
 def test_an_overflow_of_eager_modes_own_formula_is_not_the_exporters(onnx):

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from fuzzer.codegen.validate import is_valid
 from fuzzer.oracle.arbitration import arbitrate
-from fuzzer.oracle.itself import against_itself
 from fuzzer.oracle.judge import judge, plainly_agree
+from fuzzer.oracle.second_looks.itself import against_itself
 from fuzzer.oracle.verdict import OWN_RESULTS, Inquiry, Trial
 from strategies.model.edits import without_gradients
 from strategies.model.operator import Operator
