@@ -30,7 +30,7 @@ def stable_detail(failure: Failure) -> str:
         return "NaN"
     # Where the wrong result is an index, the value that it points to is the first output.
     values = outcome.outputs[0].values if verdict.kind == "value" and verdict.position else None
-    if (abs(got) == FLOAT32_LIMIT).all() or (values is not None and (abs(values) == FLOAT32_LIMIT).any()):
+    if (abs(got) == FLOAT32_LIMIT).all() or (values is not None and (magnitude(values) == FLOAT32_LIMIT).any()):
         return "float32's limit"
     if verdict.kind == "gradient" and not got.any():
         return "zero"
