@@ -4,6 +4,7 @@
 
 One campaign tests Paddle against PyTorch, and another PyTorch against Paddle. Both have met a bug if each has a finding
 of one operator and kind, and the minimal case of one meets the other's trigger. A case that kills both is left out.
+Two different exceptions are two bugs.
 """
 
 import argparse
@@ -27,7 +28,8 @@ def findings_in(db: str) -> list[Finding]:
 def is_one_bug(one: Finding, other: Finding) -> bool:
     pairs = (one, other), (other, one)
     meets = any(a.trigger.met_by(b.facts_by_key, b.case.dtype) for a, b in pairs)
-    return (one.op, one.kind) == (other.op, other.kind) and meets
+    errors = {each.failure.at_fault.stable_error for each in (one, other) if not each.failure.at_fault.died}
+    return (one.op, one.kind) == (other.op, other.kind) and meets and len(errors) < 2
 
 
 def blamed(finding: Finding) -> str:

@@ -1,5 +1,6 @@
 """Vector and matrix norms."""
 
+import math
 from typing import Any
 
 from strategies.answers.factorizations import ill_conditioned
@@ -79,6 +80,11 @@ def powers_overflow(args: Args) -> bool:
     return powers_leave_range(args, abs(args.p) if isinstance(args.p, float | int) else 2)
 
 
+def vector_norm_is_open(args: Args) -> bool:
+    """Nothing has no largest or smallest element, and no negative power of its sum."""
+    return (not args.x.size and not 0 <= float(args.p or 0) < math.inf) or powers_overflow(args)
+
+
 def spectrum_is_open(args: Args) -> bool:
     return is_out_of_scale(args) if args.p in SPECTRAL and is_of_planes(args) else powers_overflow(args)
 
@@ -98,7 +104,7 @@ OPERATORS = [
         lambda args: f"{{same}}({converted(args)}, {{p}}, {{axis}}, {{keepdim}})",
         options={"p": VECTOR_ORDERS, "axis": (None,), "keepdim": KEEPDIM, "dtype": FLOAT_RESULT_DTYPES},
         out=True,
-        **NORMS,
+        **NORMS | {"unspecified": vector_norm_is_open},
     ),
     linalg(
         "matrix_norm",

@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from strategies.answers.unspecified import is_out_of_scale, squares_can_overflow
+from strategies.answers.unspecified import is_not_finite, is_out_of_scale, squares_can_overflow
 from strategies.catalogue.manipulation.shape import same_shapes
 from strategies.catalogue.math.binary import broadcast_pair
 from strategies.draw.matrices import batch, side
@@ -156,6 +156,14 @@ def expands_squares(args: Args) -> bool:
     return (args.p == 2 and (many or args.compute_mode == "use_mm_for_euclid_dist")) or squares_can_overflow(args)
 
 
+def distances(usual: str, differences: str) -> Spelling:
+    """Where a difference is NaN, PyTorch's kernel for distances contradicts its norm: with p=inf it drops the NaN."""
+    by_the_norm = f"torch.linalg.vector_norm({differences}, {{p}}, -1)"
+    return lambda args: by_the_norm if is_not_finite(args) and args.p in (0, INFINITY) else usual
+
+
+CDIST = distances("{same}({x}, {y}, {p}, {compute_mode})", "{x}.unsqueeze(-2) - {y}.unsqueeze(-3)")
+PDIST = distances("{same}({x}, {p})", "torch.sub(*{x}[torch.triu_indices(len(x), len(x), 1)])")
 SCALES = {"beta": (1.0, 0.0, -2.0, 0.5), "alpha": (1.0, 0.0, 3.0, 1.5)}
 ORDERS = (2.0, 1.0, 0.0, 3.0, 0.5, INFINITY)
 COMPUTE_MODES = ("use_mm_for_euclid_dist_if_necessary", "use_mm_for_euclid_dist", "donot_use_mm_for_euclid_dist")
@@ -216,6 +224,8 @@ OPERATORS = [
     product(
         "dist", broadcast_pair(mixes=False), options={"p": (*ORDERS, MINUS_INFINITY)}, unspecified=squares_can_overflow
     ),
-    product("cdist", point_sets, options={"p": ORDERS, "compute_mode": COMPUTE_MODES}, unspecified=expands_squares),
-    product("pdist", by_letters(x="ij"), options={"p": ORDERS}, method=False, unspecified=squares_can_overflow),
+    product(
+        "cdist", point_sets, CDIST, options={"p": ORDERS, "compute_mode": COMPUTE_MODES}, unspecified=expands_squares
+    ),
+    product("pdist", by_letters(x="ij"), PDIST, options={"p": ORDERS}, method=False, unspecified=squares_can_overflow),
 ]

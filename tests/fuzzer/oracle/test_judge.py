@@ -111,6 +111,8 @@ def test_real_bugs_get_their_kind(pair, call, kinds):
             id="a modulus past the largest float",
         ),
         pytest.param(case("sin", x=t(nan, "bfloat16")), "", id="the bits of a NaN"),
+        pytest.param(case("cdist", x=t([[nan]]), y=t([[1]]), p="inf"), "", id="a NaN that is passed on"),
+        pytest.param(case("pdist", x=t([[nan], [1]]), p=0.0), "", id="a NaN that counts as a difference"),
         pytest.param(
             backward(case("linalg.cov", x=t([1, -1000]), aweights=t([1, 2]))), "", id="terms that cancel for any input"
         ),
