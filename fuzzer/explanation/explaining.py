@@ -115,5 +115,6 @@ def with_observations(pair: Pair, op: Operator, finding: Finding) -> Finding:
         observations=seen,
         kernels=tuple(each.name for each in seen.locations if each.kind == "kernel"),
         call="\n".join(finding.source(op, "subject")),
+        spelling=finding.spelled_today(op),
         family=op.family,
     )

@@ -56,6 +56,7 @@ class Finding(Struct, frozen=True):
     family: str = ""  # its operator's
     observations: Observations | None = None
     variants: tuple[Failure, ...] | None = None  # see `fuzzer.findings.variants`. None until some have been looked for.
+    spelling: str = ""  # `spelled_today`, when it was found. One that is older than schema 0011 has none.
 
     @property
     def observed(self) -> Observations:
@@ -99,6 +100,10 @@ class Finding(Struct, frozen=True):
 
     def rendering(self, op: Operator, side: Side) -> Rendering:
         return render(op, self.case, self.target(side), as_subject=side == "subject")
+
+    def spelled_today(self, op: Operator) -> str:
+        """A digest of the call at fault, which a corrected mapping changes."""
+        return hashlib.sha256(self.rendering(op, self.side).call.encode()).hexdigest()[:16]
 
     def listing(self, op: Operator, side: Side) -> list[str]:
         return listing(op, self.case, self.target(side), as_subject=side == "subject")

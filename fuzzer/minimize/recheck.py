@@ -34,6 +34,7 @@ class Replay(Struct, frozen=True):
     successor: Finding | None = None  # to store in its place: with a new minimal case, or with an explanation
     failure: Failure | None = None  # of the stored case, on this build
     survivor: Failure | None = None  # of another case, where the stored one passes
+    respelled: bool = False  # it is gone, and the call at fault may not be the one that failed
 
 
 def recheck(pair: Pair, finding: Finding, others: Collection[Finding] = (), *, in_full: bool = True) -> Replay:
@@ -93,7 +94,10 @@ def _in_this_server(replayer: Replayer, finding: Finding, rivals: Collection[Fin
     if obstacle := _obstacle(replayer.pair, finding.failure, trials[0]):
         return Replay("unknown", obstacle)
     found = None if seed is None or finding.case.recipe else survivor(replayer, finding, rivals, seed)
-    return Replay("stands", survivor=found) if found else Replay("gone")
+    if found:
+        return Replay("stands", survivor=found)
+    is_steady = finding.kind not in ("crash", "unstable", "hang")
+    return Replay("gone", respelled=is_steady and finding.spelling != finding.spelled_today(replayer.op))
 
 
 def _is_no_longer_held(pair: Pair, finding: Finding, trial: Trial) -> bool:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 # `intended` and `duplicate` are judgements that no replay can overturn.
 RECHECKED = (*OPEN, *DISPROVED)
 BY_A_RULE = "By a rule: "
+RESPELLED = "it passes on a build that had it, now that opfuzz writes its call in another way"
 LONGEST_PAUSE = timedelta(days=8)  # between two campaigns of one name. A weekly one still counts as being run.
 
 
@@ -116,7 +117,9 @@ def weigh_replay(
         _change(session, row, "withdrawn", f"Withdrawn, because {replay.reason}.", build, campaign)
     elif replay.result == "gone" and row.status in OPEN:
         failing = _failing_builds(session, row, side)
-        if not (reason := _why_no_fix(session, side, build, failing, campaign)):
+        if replay.respelled and build in failing:
+            _change(session, row, "withdrawn", f"Withdrawn, because {RESPELLED}.", build, campaign)
+        elif not (reason := _why_no_fix(session, side, build, failing, campaign)):
             _change(session, row, "fixed", f"It last failed on {newest(failing)}.", build, campaign)
     note_replay(session, row, build, stands)
     return reason

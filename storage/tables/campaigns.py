@@ -27,7 +27,7 @@ class BuildRow(Base):
     device: Mapped[str]
     version: Mapped[str]
     commit: Mapped[str]
-    files: Mapped[str] = mapped_column(server_default="")  # their hash. Empty for a build last met before schema 0007.
+    files: Mapped[str] = mapped_column(server_default="")  # their hash. Empty for a build last met before schema 0011.
     settings: Mapped[str] = mapped_column(server_default="")  # as they are written after the device
     # By operator, of those that a campaign has run on it: see `fuzzer.execution.changes`.
     code: Mapped[dict[str, list[int]]] = mapped_column(JSON, default=dict, server_default="{}", deferred=True)

@@ -14,7 +14,7 @@ from tests.releases.surface import surface
 from tests.servers import ROOT
 
 HERE = Path(__file__).parent
-SCHEMAS = {"2185b16": "0005"}  # by each release's commit
+SCHEMAS = {"2185b16": "0005", "c1587e6": "0010"}  # by each release's commit
 
 
 @pytest.mark.slow
@@ -25,9 +25,9 @@ def test_its_commands_json_routes_python_api_and_stored_findings_are_all_there(r
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("release", SCHEMAS)
-def test_a_plugin_written_for_it_runs(release, tmp_path, monkeypatch):
-    install_plugin((HERE / f"plugin_{release}.py").read_text(), tmp_path, monkeypatch)
+@pytest.mark.parametrize("plugin", sorted(HERE.glob("plugin_*.py")), ids=lambda path: path.stem)
+def test_a_plugin_written_for_it_runs(plugin, tmp_path, monkeypatch):
+    install_plugin(plugin.read_text(), tmp_path, monkeypatch)
     opfuzz_json("run", "--ops", "old.*", "--cases", 1800, "--seed", 1, "--jobs", 1)
     assert [each["compared"] > 50 for each in opfuzz_json("ops", "--op", "old.*")] == [True] * 6
     assert opfuzz_json("findings", "--op", "old.wrong", "--kind", "value")

@@ -5,6 +5,7 @@ from alembic import op
 
 revision = "0011"
 down_revision = "0010"
+NAMES = ("framework", "device", "settings", "version", "commit")
 
 
 def upgrade() -> None:
@@ -23,3 +24,10 @@ def upgrade() -> None:
         for side in ("subject", "reference"):
             met = f"SELECT {side}_build_id FROM {table} WHERE campaign_id IN ({fuzzing})"
             op.execute(f"UPDATE builds SET recorded = TRUE WHERE id IN ({met})")
+    # Hashes cover more bytes now. Without its old one, the build in use is known again, and is no newer than itself.
+    same = " AND ".join(f'other."{name}" = builds."{name}"' for name in NAMES)
+    rival = "other.files = '' OR (other.recorded AND other.id > builds.id)"
+    op.execute(
+        f"UPDATE builds SET files = '' WHERE recorded"
+        f" AND NOT EXISTS (SELECT 1 FROM builds other WHERE {same} AND ({rival}))"
+    )

@@ -104,7 +104,8 @@ OPERATORS = [
         lambda args: f"{{same}}({converted(args)}, {{p}}, {{axis}}, {{keepdim}})",
         options={"p": VECTOR_ORDERS, "axis": (None,), "keepdim": KEEPDIM, "dtype": FLOAT_RESULT_DTYPES},
         out=True,
-        **NORMS | {"unspecified": vector_norm_is_open},
+        normwise=False,
+        unspecified=vector_norm_is_open,
     ),
     linalg(
         "matrix_norm",

@@ -54,6 +54,11 @@ def test_a_finding_that_a_corrected_mapping_no_longer_shows_is_withdrawn_and_not
     assert (outcome.result, outcome.reason) == ("withdrawn", NO_LONGER_HELD)
 
 
+def test_a_replay_says_that_the_call_at_fault_is_spelled_in_another_way(replayed):
+    outcome = replayed(planted(WRONG, "x.dtype == paddle.float32"), planted(WRONG, "False"))
+    assert (outcome.result, outcome.respelled) == ("gone", True)
+
+
 @pytest.mark.parametrize("still_wrong", ["x.ndim != 1", "x.size > 1", "(v != 1).any()", "not x.is_contiguous()"])
 def test_a_fix_of_the_minimal_case_alone_leaves_the_finding_with_another_case(replayed, still_wrong):
     floats = "x.dtype == paddle.float32"

@@ -133,7 +133,7 @@ def test_real_bugs_get_their_kind(pair, call, kinds):
     ],
 )
 def test_noise_is_no_finding(pair, call, paddle):
-    assert symptoms(pair, call, respelled(call.op, paddle=paddle)) == []
+    assert symptoms(pair, call, respelled(call.op, paddle=paddle) if paddle else lookup(call.op)) == []
 
 
 @pytest.mark.parametrize(

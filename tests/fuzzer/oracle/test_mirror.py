@@ -25,7 +25,7 @@ def blamed(pair, op, call):
 @pytest.mark.parametrize(
     ("call", "verdicts"),
     [
-        (case("nn.functional.sigmoid", x=t([1 + 2j], "complex64")), [("value", "paddle")]),
+        (case("nn.functional.sigmoid", x=t([3.6j], "complex128")), [("value", "paddle")]),
         (case("cumprod", x=t([1], "int32"), dim=0), [("dtype", "paddle")]),
         (case("logsumexp", x=t([np.inf])), [("value", "paddle")]),
         (case("isin", x=t([1]), test_x=t(1)), [("shape", "paddle")]),

@@ -118,7 +118,8 @@ def test_a_failure_that_needs_the_spelling_keeps_it_in_its_finding(pair, tmp_pat
 
 def test_a_call_whose_inner_call_fails_hits_that_ones_finding(pair):
     found = []
-    [result] = checked(pair, "paddle.incubate.nn.functional.swiglu(paddle.to_tensor([-2.0, 2e38]))", found=found)
+    line = 'paddle.incubate.nn.functional.swiglu(Tensor([2, 3], "float32"), Tensor([3], "float32"))'
+    [result] = checked(pair, line, found=found)
     assert (result.outcome, result.signatures) == ("finding", [found[0].signature])
     assert found[0].op == "nn.functional.swiglu"
 
@@ -232,6 +233,7 @@ def holds_for_spellings(pair, count):
 
 
 @pytest.mark.parametrize("count", [120, pytest.param(1200, marks=pytest.mark.slow)])
+@np.errstate(all="ignore")
 def test_no_spelling_is_a_match_unless_the_direct_call_agrees(pair, count):
     seen = holds_for_spellings(pair, count)
     assert seen["match", "returned"] > count / 3

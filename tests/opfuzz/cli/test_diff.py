@@ -18,6 +18,8 @@ nn.functional.hardshrink = lambda x, threshold=0.5: _hardshrink(x, threshold / 2
 def cumprod(x, *args, **options):
     return _cumprod(x.astype("int64") if x.dtype == int32 else x, *args, **options)
 
+Tensor.cumprod = cumprod
+
 def erf(x, **options):
     if x.dtype == float64:
         raise RuntimeError("The kernel with key (CPU, float64) of kernel `erf` is not registered.")

@@ -84,7 +84,7 @@ def test_a_run_says_what_it_left_out_and_passes_only_if_it_is_no_gate(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("source", ["paddle.tanh({x}, beta=2)", "len(5)"])
+@pytest.mark.parametrize("source", ["paddle.nn.functional.hardswish({x}, beta=2)", "len(5)"])
 def test_a_plugin_that_raises_on_every_case_was_not_tested(tmp_path, monkeypatch, source):
     declared = f'kernel("my.tanh", one_tensor, paddle="{source}", torch="{{x}}.tanh()")'
     install_plugin(PLUGIN.format(declared), tmp_path, monkeypatch)

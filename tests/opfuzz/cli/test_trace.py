@@ -107,7 +107,10 @@ def test_a_training_step_of_a_transformer_has_only_verdicts_and_no_finding(tmp_p
     assert (summary["findings"], summary["script"]["exit_code"]) == (0, 0)
     assert summary["outcomes"]["match"] > 50
     others = {(each["api"], each["outcome"], each["note"]) for each in lines if each["note"]}
-    assert others == {("paddle._C_ops.adamw_", "not_as_written", FIRST_STEP)}
+    assert others == {
+        ("paddle._C_ops.adamw_", "not_as_written", FIRST_STEP),
+        ("paddle._C_ops.full_", "not_as_written", "the catalogue's call of full lacks one of its tensors"),
+    }
     assert {"paddle._C_ops.adamw_", "paddle.nn.functional.layer_norm", "paddle.matmul"} <= {x["api"] for x in lines}
 
 
@@ -123,13 +126,13 @@ torch.max(x, 1)
 UNDER_OTHER_STATE = """\
 import numpy as np
 import paddle
-recorder = paddle.exp.__globals__
+recorder, tracer = paddle.exp.__globals__, paddle.base.framework._dygraph_tracer()
 
 x = paddle.ones([2, 2])
 paddle.cast(x, paddle.float64)
 paddle.sum(x, axis=np.int64(1))
-with paddle.amp.auto_cast(dtype="bfloat16"):
-    paddle.matmul(x, x)
+with paddle.amp.auto_cast(dtype="bfloat16"):  # which sets the level on a GPU only
+    tracer._amp_level, tracer._amp_dtype = paddle.base.core.AmpLevel.O1, "bfloat16"; paddle.exp(x)
 paddle.set_default_dtype("float64")
 paddle.zeros([1])
 paddle.set_default_dtype("float32")

@@ -69,6 +69,11 @@ def test_a_replay_moves_a_finding_as_far_as_it_proves(stored, steps, status, rea
     assert statuses(stored) == [status]
 
 
+@pytest.mark.parametrize(("version", "status"), [("3.1.0", "withdrawn"), ("3.2.0", "fixed")])
+def test_another_spelling_that_passes_on_the_same_build_withdraws_it(stored, version, status):
+    assert stored.write(record_replay, 1, Replay("gone", respelled=True), builds(version, "abc")) == (status, "")
+
+
 @pytest.mark.parametrize("status", ["intended", "duplicate"])
 def test_a_replay_leaves_a_judgement_alone(stored, status):
     triage(stored, status)

@@ -78,6 +78,17 @@ def test_an_old_campaign_and_an_old_triage_still_read(old_db):
     assert reported.replays[0].stands
 
 
+@pytest.mark.slow
+def test_the_build_in_use_is_the_same_one_after_an_upgrade(tmp_path):
+    with closing(sqlite3.connect(db := tmp_path / "old.db")) as connection:
+        connection.executescript((HERE / "schema_0010.sql").read_text())
+        connection.executescript("UPDATE builds SET files = 'of fewer bytes' || id")
+        [before] = connection.execute("SELECT count(*) FROM builds").fetchall()
+    opfuzz.run("cumprod", cases=50, seed=5, db=db)
+    with closing(sqlite3.connect(db)) as connection:
+        assert connection.execute("SELECT count(*) FROM builds").fetchall() == [before]
+
+
 def test_old_findings_have_ranks_and_groups(old_db):
     findings = opfuzz.findings(db=old_db)
     ranks = {finding.kind: finding.rank for finding in findings}

@@ -4,6 +4,7 @@ import json
 import re
 import signal
 import subprocess
+import sys
 
 import pytest
 
@@ -83,6 +84,7 @@ def test_one_run_covers_several_pairs(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="paddle2onnx has no wheel for this Python")
 def test_a_warning_names_the_one_of_several_subjects_that_lacks_an_operator(tmp_path):
     subjects, db = ["paddle:cpu", "paddle-onnx:cpu"], tmp_path / "opfuzz.db"
     command = ["run", *(f"--subject={each}" for each in subjects), "--ops=digamma", "--cases=20", "--jobs=1"]
