@@ -47,6 +47,11 @@ def step_operator(name: str) -> Operator:
     return _IN_STEPS[name]
 
 
+def callable_alone(name: str) -> Operator | None:
+    """What a step calls, unless that is an action. One action has the name of an operator."""
+    return op if (op := step_operator(name)) is OPERATORS.get(name) else None
+
+
 @cache
 def _by_any_name() -> dict[str, Operator]:
     """Plugins load on first use, because they import the catalogue's strategies themselves."""

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from fuzzer.minimize.call_passes import fewer_modes, plainer_arguments
 from fuzzer.minimize.programs.plain_steps import NEW_INPUT, is_plain, plainer_steps
-from strategies.catalogue import OPERATORS
+from strategies.catalogue import callable_alone
 from strategies.catalogue.programs.actions import TRACK
 from strategies.catalogue.programs.blocks import BLOCKS
 from strategies.model.case import Case
@@ -64,7 +64,7 @@ def plainer_operators(op: Operator, program: Case) -> Iterator[Case]:
 
 def plainer_calls(op: Operator, program: Case) -> Iterator[Case]:
     for place, step in enumerate(program.steps):
-        if (own := OPERATORS.get(step.call.op)) is None or is_plain(step):
+        if (own := callable_alone(step.call.op)) is None or is_plain(step):
             continue
         usual = [step.call.in_form(own.forms[0])] if step.call.form == "method" else []
         for call in (*usual, *plainer_arguments(own, step.call)):

@@ -13,7 +13,7 @@ from fuzzer.oracle.tolerance import coarsest, differing, rounding_tolerance
 from fuzzer.oracle.verdict import Inquiry, Side
 from fuzzer.targets.graphs.modes import modes_inside
 from fuzzer.targets.outcome import Outcome
-from strategies.catalogue import OPERATORS, step_operator
+from strategies.catalogue import OPERATORS, callable_alone, step_operator
 from strategies.catalogue.programs.actions import SECOND_ORDER
 from strategies.model.case import VIEWS, Array, Case
 from strategies.model.edits import relaid
@@ -38,7 +38,7 @@ def calls_alone(program: Case, places: Sequence[int], values: Values, *, backwar
     picks_inputs = any(program.steps[place].role == "derivative" for place in places)
     for place in places:
         step = program.steps[place]
-        if (op := OPERATORS.get(step.call.op)) is None:
+        if (op := callable_alone(step.call.op)) is None:
             continue
         call = holding(step, values[place])
         if backward:

@@ -21,7 +21,7 @@ from fuzzer.oracle.tolerance import coarsest, differing, magnitude, rounding_tol
 from fuzzer.oracle.verdict import SIDES, Inquiry, Side, Trial, Verdict
 from fuzzer.targets.graphs.modes import HIDDEN
 from fuzzer.targets.outcome import Outcome
-from strategies.catalogue import OPERATORS
+from strategies.catalogue import OPERATORS, callable_alone
 from strategies.catalogue.programs.blocks import BLOCKS
 from strategies.model.case import Array, Case
 from strategies.model.operator import Operator
@@ -191,7 +191,7 @@ class Inquest:
         is_its_result = reading.read.variable in (step.results or [receiver(step)]) and reading.after < len(
             program.steps
         )
-        if is_its_result and step.call.op in OPERATORS and step.within not in BLOCKS:
+        if is_its_result and callable_alone(step.call.op) and step.within not in BLOCKS:
             return (yield from self._of_a_call(reading, position))
         if step.role == "write" and self._reads_rounded_bits(reading):
             return Explained()

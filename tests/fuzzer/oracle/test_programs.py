@@ -1,6 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
+from fuzzer.oracle.programs.alone import calls_alone
 from fuzzer.oracle.programs.memory import writes_are_defined
 from fuzzer.oracle.programs.values import failing_part, failing_read
 from strategies.catalogue.programs import actions
@@ -30,6 +31,11 @@ def test_a_write_shows_in_every_alias_and_earlier_values_are_kept(pair):
     trial = tried(pair, program(view("x1", "y1", "1:"), write("Tensor.zero_", "y1"), x1=t([1, 2])))
     assert (trial.compared, trial.verdicts) == (True, ())
     assert [each.values.tolist() for each in trial.subject.outputs] == [[2], [0], [1, 0]]
+
+
+@pytest.mark.parametrize("action", actions.ACTIONS, ids=lambda each: each.name)
+def test_no_action_is_tried_alone_even_if_an_operator_has_its_name(action):
+    assert list(calls_alone(program(step(action, x="x1")), [0], [{}], backward=False)) == []
 
 
 def test_a_call_that_fails_alone_is_handed_to_its_operator(pair):
