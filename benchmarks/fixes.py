@@ -2,7 +2,7 @@
 
     python -m benchmarks.fixes [--second-set] [--seed 1]
 
-A campaign runs on a Paddle with 20 planted bugs. Each bug's first finding is then rechecked on a Paddle without them,
+A campaign runs on a Paddle with 20 planted bugs. Each bug's main finding is then rechecked on a Paddle without them,
 and on one that spares only the inputs that are like its minimal case: in rank, in shape, or in every value.
 """
 
@@ -37,10 +37,10 @@ def build(folder: Path, patch: str) -> str:
 
 
 def planted_findings(db: Path) -> dict[int, Finding]:
-    """For each operator, the first whose minimal case passes without the planted bugs."""
+    """For each operator, the one with the most hits of those whose minimal case passes without the planted bugs."""
     first: dict[str, tuple[int, Finding]] = {}
     with Database(str(db)) as database, Pair(*parse_pair("paddle:cpu", None)) as pair:
-        for each in run(db, "findings"):
+        for each in sorted(run(db, "findings"), key=lambda each: -each["hits"]):
             finding = load_details(database, each["id"]).finding
             if finding.op not in first and replay(pair, finding, in_full=False).result == "gone":
                 first[finding.op] = each["id"], finding

@@ -80,8 +80,7 @@ def _spoilt_row(op: Operator, trial: Trial) -> Inquiry[Verdict | None]:
         return None
     tolerance = _tolerance(case, reference)
     disputed = np.flatnonzero(differing(actual.values, reference.values, tolerance).reshape(rows, -1).any(1))
-    # Where each row alone is specified, it is their combination that the API leaves open, as with repeated values.
-    if not disputed.size or all(is_specified(op, _one_row(case, row, rows)) for row in range(rows)):
+    if not (disputed.size and _has_an_open_row(op, case, rows)):
         return None
     if not (yield from _has_independent_rows(case, reference)):
         return None
@@ -97,6 +96,14 @@ def _spoilt_row(op: Operator, trial: Trial) -> Inquiry[Verdict | None]:
             allowed[span] = tolerance[span]
             return Verdict("value", "subject", 0, reference, Array.of(allowed, "float64"), basis=ROW_ALONE)
     return None
+
+
+def _has_an_open_row(op: Operator, case: Case, rows: int) -> bool:
+    """If not, it is the rows' combination that the API leaves open, as with repeated values."""
+    try:
+        return not all(is_specified(op, _one_row(case, row, rows)) for row in range(rows))
+    except (IndexError, ValueError):  # a row alone is no valid call, as where an index points into another
+        return False
 
 
 def _has_independent_rows(case: Case, result: Array) -> Inquiry[bool]:

@@ -6,7 +6,7 @@ from numpy import nan
 from fuzzer.explanation.grounds import grounds
 from strategies.answers.unspecified import is_not_finite
 from strategies.catalogue import lookup
-from tests.cases import backward, case, planted, respelled, t
+from tests.cases import backward, case, index, planted, respelled, t
 from tests.engine import exit_code, investigated, unittest_passes
 
 NO_REFERENCE = "raise ValueError('no such call')\nx"
@@ -15,6 +15,7 @@ SPREADS_NAN = planted("x + x.sum() * 0", unspecified=is_not_finite)
 DROPOUT = case("nn.Dropout", x=t(range(1, 33)))
 DRAWS_TWICE = respelled("nn.Dropout", paddle="layer = {same}()\nlayer({x})\nlayer({x})")
 APART = [[1, 2, 3, 4], [5, 6, 7, 8]]
+TWO_WRITES = case("Tensor.__setitem__", form="method", x=t([1, 2, 3]), item=(index([2, 2]),), value=t([4, 5]))
 LIES = {
     "no_grad": (DOUBLES_WHILE_RECORDING, backward(case("planted", x=t([1])))),
     "function": (DRAWS_TWICE, DROPOUT),
@@ -45,8 +46,9 @@ def test_an_operators_rules_are_not_asked_about_a_call_that_the_reference_refuse
         (respelled(SPREADS_NAN, torch="x + x.sum() * 0 * x[0].isnan()", paddle="x.nan_to_num()"), LIES["row"][1]),
         (respelled(planted("x + time.time_ns() % 10**6"), torch=NO_REFERENCE), LIES["no_grad"][1]),
         (lookup("vision.ops.nms"), case("vision.ops.nms", boxes=t(APART), iou_threshold=0.5, scores=t([nan, 2]))),
+        (respelled("Tensor.__setitem__", paddle="x * 0"), TWO_WRITES),
     ],
-    ids=["an honest layer", "another answer in the open row", "rows that depend on each other", "chance", "places"],
+    ids=["an honest layer", "another answer in the open row", "dependent rows", "chance", "places", "no call alone"],
 )
 def test_what_is_no_contradiction_passes(pair, op, call):
     assert bases(pair, op, call) == []

@@ -195,6 +195,22 @@ def test_terms_that_cancel_exactly_may_leave_their_rounding(pair):
         assert symptoms(pair, case("cross", x=t(values), y=t(values))) == []
 
 
+def test_a_gradient_whose_huge_terms_cancel_may_lose_its_small_ones(pair):
+    first = [[1e20, -1], [0.5, 0.5], [0.5, 0.5], [-1, -1], [0.5, -1]]
+    second = [[0.5, 0.5], [1e20, 0.5], [-1, 0.5], [0.5, 0.5], [-1, 0.5]]
+    layer = case(
+        "nn.Conv2D",
+        x=t(np.reshape([first, second], (2, 5, 2, 1)), "float64"),
+        weight=t([[[[-1, 0.5], [-1, 0.5]]], [[[0.5, -1], [-1, 0.5]]]], "float64"),
+        bias=t([0.5, -1], "float64"),
+        padding=((0, 0), (0, 2), (2, 2), (0, 0)),
+        data_format="NHWC",
+    )
+    [trial] = pair.try_batch(lookup(layer.op), [backward(layer, seed=7623)])
+    assert abs(trial.subject.gradients[1].values - trial.reference.gradients[1].values).max() >= 1
+    assert (trial.verdicts, trial.alone) == ((), None)
+
+
 def test_without_a_kernel_the_reference_runs_in_a_wider_dtype(pair):
     lying = dataclasses.replace(planted("x + 1"), torch="torch.linalg.inv(x.reshape(1, 1)).reshape(1)")
     assert symptoms(pair, case("planted", x=t([1], "float16")), lying) == ["value"]
