@@ -26,10 +26,10 @@ class KnownFindings:
         self.by_signature = {finding.signature: finding for finding in findings}
 
     def covering(self, failure: Failure) -> Finding | None:
-        """The finding of which this failure is one more hit. A regression's trigger can overlap an older bug's."""
+        """The finding of which this failure is one more hit. The triggers of two bugs can overlap."""
         found = facts(self.op, failing_part(failure))
         covering = [finding for finding in self.by_signature.values() if finding.covers(failure, found)]
-        if len(covering) > 1 and any(finding.passed_in for finding in covering):
+        if len(covering) > 1:
             return max(covering, key=lambda finding: (go_wrong_alike(failure, finding.failure), finding.passed_in))
         return next(iter(covering), None)
 

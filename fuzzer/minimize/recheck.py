@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fuzzer.codegen.validate import validate
+from fuzzer.codegen.validate import is_valid, validate
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import OTHER_POISON, PATIENT
 from fuzzer.explanation.titles import summary
@@ -96,8 +96,21 @@ def _in_this_server(replayer: Replayer, finding: Finding, rivals: Collection[Fin
     found = None if seed is None or finding.case.recipe else survivor(replayer, finding, rivals, seed)
     if found:
         return Replay("stands", survivor=found)
+    if seed is not None and (obstacle := _obstacle_in_a_variant(replayer, finding)):
+        return Replay("unknown", f"its minimal case passes, but in another of its cases {obstacle}")
     is_steady = finding.kind not in ("crash", "unstable", "hang")
     return Replay("gone", respelled=is_steady and finding.spelling != finding.spelled_today(replayer.op))
+
+
+def _obstacle_in_a_variant(replayer: Replayer, finding: Finding) -> str:
+    """A case that had the bug and now fails in another way shows no fix."""
+    for variant in finding.variants or ():
+        if is_valid(replayer.op, variant.case) and replayer.can_run(variant.case):
+            [trial] = replayer.pair.try_batch(replayer.op, [variant.case], PATIENT, finding.side)
+            is_changed = trial.outcome(finding.side) != variant.at_fault and not _failure_like(finding, trial)
+            if is_changed and (obstacle := _obstacle(replayer.pair, variant, trial)):
+                return obstacle
+    return ""
 
 
 def _is_no_longer_held(pair: Pair, finding: Finding, trial: Trial) -> bool:

@@ -27,15 +27,17 @@ class Silent(NamedTuple):
         return f"no case of {self.op} was compared{where}, because {self.reason}: {self.example}"
 
 
-def not_run(session: Session, campaigns: Sequence[int]) -> dict[int, list[str]]:
-    """By campaign: the operators that had no case on any pair. A check selects none."""
+def idle_operators(session: Session, campaigns: Sequence[int]) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
+    """By campaign: those that had no case on any pair, and those that had some and compared none. A check has none."""
     fuzzing = select(CampaignRow.id).where(CampaignRow.id.in_(campaigns), CampaignRow.max_elements.is_(None))
     by_operator = ShareRow.campaign_id, ShareRow.op
-    idle = select(*by_operator).where(ShareRow.campaign_id.in_(fuzzing)).group_by(*by_operator)
-    found = defaultdict(list)
-    for campaign, op in session.execute(idle.having(func.max(ShareRow.cases) == 0).order_by(*by_operator)):
-        found[campaign].append(op)
-    return found
+    idle = select(*by_operator, func.max(ShareRow.cases)).where(ShareRow.campaign_id.in_(fuzzing))
+    idle = idle.group_by(*by_operator).having(func.max(ShareRow.compared) == 0).order_by(*by_operator)
+    not_run: dict[int, list[str]] = defaultdict(list)
+    not_compared: dict[int, list[str]] = defaultdict(list)
+    for campaign, op, cases in session.execute(idle):
+        (not_compared if cases else not_run)[campaign].append(op)
+    return not_run, not_compared
 
 
 def left_out(session: Session, campaign: int) -> list[str]:
@@ -44,9 +46,9 @@ def left_out(session: Session, campaign: int) -> list[str]:
     return sorted(set(session.scalars(waiting)))
 
 
-def not_run_in_words(operators: Sequence[str]) -> str:
+def not_run_in_words(operators: Sequence[str], verb: str = "had") -> str:
     named = ", ".join(operators[:NAMED]) + and_more(len(operators), NAMED)
-    return f"{counted(len(operators), 'operator')} had no case: {named}."
+    return f"{counted(len(operators), 'operator')} {verb} no case: {named}."
 
 
 def silent_operators(session: Session, campaigns: Sequence[int]) -> dict[int, list[Silent]]:

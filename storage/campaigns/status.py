@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from storage.campaigns.heartbeats import LOCAL_QUEUE, alive
-from storage.campaigns.silence import not_run, silence_warnings, silent_operators
+from storage.campaigns.silence import idle_operators, silence_warnings, silent_operators
 from storage.tables.base import clock
 from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShardRow, ShareRow
 from storage.tables.findings import ChangeRow, FindingRow, SightingRow
@@ -29,6 +29,7 @@ class CampaignSummary(Struct, frozen=True):
     findings: int  # met in this campaign
     new_findings: int  # and in none before
     not_run: list[str] = []  # the selected operators that had no case
+    not_compared: list[str] = []  # those that had cases, and none that both sides returned
 
 
 class PairStatus(Struct, frozen=True):
@@ -94,6 +95,7 @@ class _Counts(NamedTuple):
     met: dict[int, int]
     new: dict[int, int]
     not_run: dict[int, list[str]]
+    not_compared: dict[int, list[str]]
 
     @classmethod
     def load(cls, session: Session, campaigns: Sequence[int]) -> "_Counts":
@@ -110,7 +112,9 @@ class _Counts(NamedTuple):
             )
 
         met = findings(SightingRow.campaign_id, func.count(SightingRow.finding_id.distinct()))
-        return cls(pairs, met, findings(FindingRow.first_campaign_id, func.count()), not_run(session, campaigns))
+        return cls(
+            pairs, met, findings(FindingRow.first_campaign_id, func.count()), *idle_operators(session, campaigns)
+        )
 
 
 def campaign_summary(session: Session, campaign: int) -> CampaignSummary:
@@ -207,6 +211,7 @@ def _summary(row: CampaignRow, counts: _Counts, now: datetime) -> CampaignSummar
         met,
         new,
         counts.not_run[row.id],
+        counts.not_compared[row.id],
     )
 
 

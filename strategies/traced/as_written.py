@@ -9,6 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from strategies.errors import InputError
+from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import Case, Written
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import Args
@@ -76,9 +77,11 @@ def as_written(traced: Traced, case: Case) -> tuple[Case, str]:
     if around(op, case) is None:
         return case, f"the catalogue has only a call of {op.name} on other arguments that it makes from these"
     inputs = {id(spec): Input(name) for (name, _), spec in zip(case.inputs, traced.specs, strict=True)}
-    out, unknown = line.named.get("out"), []
+    out, unknown, others = line.named.get("out"), [], []
 
     def stand_in(spec: TensorSpec) -> Input | TensorSpec:
+        if id(spec) not in inputs:
+            others.append(spec)
         if id(spec) not in inputs and not (spec.has_values and math.prod(spec.shape) <= MOST_MEMBERS):
             unknown.append(spec)
             return spec.without_values()
@@ -87,7 +90,19 @@ def as_written(traced: Traced, case: Case) -> tuple[Case, str]:
     text = write_call(line.map_tensors(stand_in))
     if any(spec is not out and spec not in (out if isinstance(out, list | tuple) else ()) for spec in unknown):
         return case, f"the catalogue's call of {op.name} lacks one of its tensors"
-    return replace(case, written=Written(text, case.outline, traced.is_certain)), traced.unlike
+    written = Written(text, case.outline, traced.is_certain)
+    return replace(case, written=written), traced.unlike or _what_is_lost(traced, others)
+
+
+def _what_is_lost(traced: Traced, others: list[TensorSpec]) -> str:
+    """`others` are the line's tensors that the case does not hold, such as `out` or one that stands for integers."""
+    if traced.form in WRITING_FORMS and any(spec.tracked for spec in (*traced.specs, *others)):
+        return "it writes where a gradient is needed, and it ran without one"
+    if any(spec.is_array for spec in others):
+        return "it has a NumPy array in place of integers, and it ran with a tensor there"
+    if any(spec.layout != "contiguous" for spec in others):
+        return "one of its tensors, such as out, is a view, and it ran with a contiguous one"
+    return ""
 
 
 @lru_cache(maxsize=256)

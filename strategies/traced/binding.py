@@ -162,6 +162,8 @@ def _converted(op: Operator, name: str, value: Any) -> Any:
         if is_number or (value is None and name != op.arguments.positional[0]):
             return value
         raise UnknownCallError(f"the catalogue gives {op.name} only tensors as {theirs}")
+    if wanted.name == "flag" and not isinstance(value, int | None):  # a mapping would take any word for true
+        raise UnknownCallError(f"the catalogue gives {op.name} only True or False as {theirs}")
     if wanted.name == "dtype" and isinstance(value, str):
         return dtype_name(value)
     return _plain(op, theirs, value, 2)

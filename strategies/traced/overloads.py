@@ -43,9 +43,18 @@ def _keepdim_before_dtype(call: Call) -> Call:
     return Call(call.api, [x, axis, *dtype], {"keepdim": keepdim} | call.named)
 
 
+def _gelu(call: Call) -> Call:
+    def flag(value: object) -> object:
+        return {"none": False, "tanh": True}[value] if isinstance(value, str) else value
+
+    named = {name: flag(value) if name == "approximate" else value for name, value in call.named.items()}
+    return Call(call.api, [flag(each) if place == 1 else each for place, each in enumerate(call.positional)], named)
+
+
 _OVERLOADS: dict[str, Callable[[Call], Call]] = {
     "transpose": _transpose,
     "view": _view,
     "index_select": _axis_before_index,
+    "nn.functional.gelu": _gelu,
     "sum": _keepdim_before_dtype,
 }

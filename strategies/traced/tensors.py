@@ -31,6 +31,8 @@ class TensorSpec(Struct, frozen=True, repr_omit_defaults=True):
     frozen: bool = False  # the line says that it needs no gradient
     data: bytes | None = None  # as in a case
     file: str = ""  # read only when the values are needed, so that a long list of calls takes little memory
+    tracked: bool = False  # the line says that it needs a gradient
+    is_array: bool = False  # the line has a NumPy array, which stands for the tensor
 
     @classmethod
     def of(cls, values: Any, dtype: str) -> "TensorSpec":
@@ -77,7 +79,7 @@ def described(shape: Any, dtype: Any = None, file: str = "", **more: Any) -> Ten
     return _placed(TensorSpec(tuple(shape), named_dtype("float32" if dtype is None else dtype), file=file), **more)
 
 
-def from_values(data: Any, dtype: Any = None, place: Any = None, stop_gradient: Any = False, **more: Any) -> TensorSpec:
+def from_values(data: Any, dtype: Any = None, place: Any = None, stop_gradient: Any = None, **more: Any) -> TensorSpec:
     """`paddle.to_tensor([1.0, 100.0], dtype="float32")`"""
     dtype = None if dtype is None else named_dtype(dtype)
     if isinstance(data, TensorSpec):
@@ -91,7 +93,7 @@ def from_values(data: Any, dtype: Any = None, place: Any = None, stop_gradient: 
 def from_numpy(data: Any, dtype: Any = None) -> TensorSpec:
     """`np.array([1.0, 100.0])`, which has NumPy's default dtypes."""
     numbers = _numbers(data)
-    return _from_array(numbers, numbers.dtype.name if dtype is None else named_dtype(dtype))
+    return replace(_from_array(numbers, numbers.dtype.name if dtype is None else named_dtype(dtype)), is_array=True)
 
 
 def from_file(path: str) -> TensorSpec:
@@ -100,7 +102,7 @@ def from_file(path: str) -> TensorSpec:
 
 
 def _placed(
-    spec: TensorSpec, place: Any = None, stop_gradient: Any = False, is_contiguous: Any = True, strides: Any = None
+    spec: TensorSpec, place: Any = None, stop_gradient: Any = None, is_contiguous: Any = True, strides: Any = None
 ) -> TensorSpec:
     """The place changes nothing, since each side makes its tensors on its own device."""
     if strides is None:
@@ -111,7 +113,7 @@ def _placed(
             layout = "transposed"
     else:
         raise BadValuesError("the strides must be one integer for each axis")
-    return replace(spec, layout=layout, frozen=stop_gradient is True)
+    return replace(spec, layout=layout, frozen=stop_gradient is True, tracked=stop_gradient is False, is_array=False)
 
 
 def _numbers(data: Any) -> Values:

@@ -14,7 +14,7 @@ from fuzzer.findings.finding import Finding
 from fuzzer.minimize.investigate import Origin
 from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.shape_passes import pieces
-from fuzzer.oracle.verdict import Failure
+from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.checks.lines import BOTH_REFUSE, CheckedLine, LineOutcome
 from fuzzer.search.checks.reading import read_line
 from fuzzer.search.dispositions import Disposed, Disposition
@@ -24,7 +24,7 @@ from fuzzer.targets.outcome import MEMORY_CAP_PASSED
 from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.model.case import Case
-from strategies.model.edits import mended
+from strategies.model.edits import mended, without_gradients
 from strategies.model.operator import Operator
 from strategies.traced.as_written import as_written
 from strategies.traced.call import Traced
@@ -32,7 +32,7 @@ from strategies.traced.filling import filled
 from strategies.traced.kernels import is_a_known_kernel
 from strategies.traced.mutating import elements, shrunk
 from strategies.traced.syntax import is_blank
-from strategies.traced.tensors import BadValuesError
+from strategies.traced.tensors import BadValuesError, TensorSpec
 
 BATCH_CASES, MOST_PIECES = 100, 128
 SMALL_CASE = 4096  # elements. Passing the time or memory cap is a hang only on a case as small as a campaign's.
@@ -119,7 +119,11 @@ class CallChecker:
                 line.end(*_without_a_finding(pending, result, disposed))
             if line.outcome == "too_large" and pending.has_values and not case.steps:
                 self._run_in_pieces(pending, result.trial.case)
-            if unlike:
+            if line.outcome == "match" and case.grad and _needs_no_gradient(pending.call):
+                of_its_gradients = line.note
+                self._run([Ready(pending, without_gradients(case), unlike)])
+                line.note = line.note or (of_its_gradients if line.outcome == "match" else "")
+            elif unlike := unlike or _another_buffer(pending.call, result.trial):
                 line.ran_only_something_like_it(unlike)
         return len(results)
 
@@ -204,6 +208,21 @@ def _smaller_cases(pending: Pending) -> Iterator[Case]:
                 yield filled(traced, pending.seed)
         except NONSENSE:
             continue
+
+
+def _needs_no_gradient(call: Traced | Case) -> bool:
+    """As it is written. Paddle may take another path then, and the values that a line spells out need none."""
+    return isinstance(call, Traced) and all(
+        spec.frozen or (spec.data is not None and not spec.tracked) for spec in call.specs
+    )
+
+
+def _another_buffer(call: Traced | Case, trial: Trial) -> str:
+    """The reference writes to a buffer of its result's dtype. A difference that shows with that one is true."""
+    out = call.line.named.get("out") if isinstance(call, Traced) and call.line else None
+    given = [each.dtype for each in (out if isinstance(out, list | tuple) else [out]) if isinstance(each, TensorSpec)]
+    is_other = any(dtype != result.dtype for dtype, result in zip(given, trial.reference.outputs, strict=False))
+    return "its out has another dtype than its result, and the reference's has not" if is_other else ""
 
 
 def _may_be_misread(line: CheckedLine, disposed: Disposed) -> bool:

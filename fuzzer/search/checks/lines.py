@@ -29,5 +29,5 @@ class CheckedLine(Struct, omit_defaults=True):
 
     def ran_only_something_like_it(self, reason: str) -> None:
         """What came of that is then no verdict on the line. Its findings stay, since they are true."""
-        if self.outcome in ("match", "finding"):
+        if self.outcome in ("match", "finding", "unsupported"):
             self.end("not_as_written", reason)

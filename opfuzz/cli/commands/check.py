@@ -52,7 +52,7 @@ def check(
         raise InputError("give either a call or files of calls, or --resume.")
     pair, resumes = parse_pair(subject, reference, parse), None if resume is None else parse_id(resume, "campaign")
     plan = replace(check_plan(pair, seed, jobs, max_elements, ulps), resumes=resumes)
-    refuse_unwritable(report, lines, inputs=inputs or ())
+    refuse_unwritable(report, lines, db=db, inputs=inputs or ())
     spool = Spool(inputs or (), for_workers=workers)
     for met_on in spool.pairs - {(pair[0].place, pair[1].place), ("", "")}:
         say(

@@ -51,7 +51,7 @@ def diff(
     old, (new, judge) = parse_target(base), parse_pair(head, reference)
     plan = as_diff(make_plan([(new, judge)], ops, time, cases, seed, jobs, family=family, only=only, ulps=ulps), old)
     plan = replace(plan, records=record or new.python is None)
-    refuse_unwritable(report, junit)
+    refuse_unwritable(report, junit, db=db)
     stop = stop_on_signals()
     with Database(database_url(db)) as database:
         with ProgressDisplay(plan) as display:

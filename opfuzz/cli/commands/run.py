@@ -104,6 +104,8 @@ def _print_result(
     say(f"Campaign {summary.campaign} {summary.state}: {ran}; {found}.")
     if summary.not_run:
         say(not_run_in_words(summary.not_run))
+    if summary.not_compared:
+        say(not_run_in_words(summary.not_compared, "compared"))
     if ranked:
         say(f"Next:  {suggest(f'show {ranked[0].head.id}', db)}")
         say(f"       {suggest(f'export {ranked[0].head.id}', db)}")

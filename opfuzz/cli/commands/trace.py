@@ -49,7 +49,7 @@ def trace(
     if not os.path.isfile(command[0]):  # noqa: PTH113 (`Path` raises on an overlong name)
         hint = " Leave out the interpreter: the subject's runs it." if "python" in Path(command[0]).name else ""
         raise InputError(f"there is no script {command[0][:200]}.{hint}")
-    refuse_unwritable(out, report, lines, inputs=command[:1])
+    refuse_unwritable(out, report, lines, db=db, inputs=command[:1])
     with Database(database_url(db)) as database, tempfile.TemporaryDirectory(prefix="opfuzz-") as folder:
         signal.signal(signal.SIGINT, lambda *_: None)  # it ends the script, whose calls so far are then checked
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))

@@ -92,7 +92,7 @@ OPERATORS = [
     ),
     activation(
         "gelu",
-        lambda args: "{same}({x}, approximate='tanh')" if args.approximate else "{same}({x})",
+        lambda args: "{same}({x}, approximate='tanh')" if args.approximate in (True, "tanh") else "{same}({x})",
         options={"approximate": FLAG},
     ),
     activation("hardshrink", "{same}({x}, {threshold})", options=THRESHOLD, exact=True),

@@ -85,6 +85,13 @@ def checked(pair, *texts, found=None):
         ('paddle.median(input=Tensor([2, 4],"float32"), dim=1)', "not_as_written", "another call"),
         (f"paddle.sparse.abs({X})", "not_as_written", "other arguments"),
         (f'paddle.abs({X}, only_like="it ran on other values")', "not_as_written", "it ran on other values"),
+        (f'F.gelu({X}, approximate="none")', "match", ""),
+        (f'F.gelu({X}, "tanh")', "match", ""),
+        (f'paddle.cumsum({X}, 1, out=Tensor([2, 3],"float64"))', "not_as_written", "another dtype"),
+        (f'paddle.exp({X}, out=Tensor([2, 3],"float32",strides=[1, 2]))', "not_as_written", "is a view"),
+        (f'paddle.argsort({X}, descending="no")', "unknown_op", "only True or False"),
+        (f"paddle.flip({X}, np.array([0]))", "not_as_written", "NumPy array"),
+        ("paddle.tanh_(paddle.to_tensor([1.0], stop_gradient=False))", "not_as_written", "gradient"),
         ('paddle.nn.functional.relu(Tensor([2],"float16"))', "unsupported", "the subject has no kernel"),
     ],
 )
@@ -122,6 +129,12 @@ def test_a_call_whose_inner_call_fails_hits_that_ones_finding(pair):
     [result] = checked(pair, line, found=found)
     assert (result.outcome, result.signatures) == ("finding", [found[0].signature])
     assert found[0].op == "nn.functional.swiglu"
+
+
+def test_a_line_that_needs_no_gradient_also_runs_without_one(pair, monkeypatch):
+    monkeypatch.setitem(OPERATORS["sqrt"].spellings, "paddle", "{call} + float(x.stop_gradient)")
+    lines = (f"paddle.sqrt(paddle.to_tensor([4.0]{more}))" for more in ("", ", stop_gradient=False"))
+    assert [each.outcome for each in checked(pair, *lines)] == ["finding", "match"]
 
 
 def test_a_failure_after_many_that_did_not_repeat_is_still_a_finding(pair, tmp_path):

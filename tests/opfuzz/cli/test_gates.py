@@ -112,3 +112,9 @@ def test_an_exception_of_our_own_leaves_the_run_incomplete(tmp_path, monkeypatch
     assert [json.loads(done.stdout)[key] for key in ("state", "not_run")] == ["incomplete", ["sin"]]
     assert "is incomplete. It set aside sin: a fault in opfuzz: ZeroDivisionError" in done.stderr
     assert done.returncode == 3
+
+
+@pytest.mark.slow
+def test_a_run_names_the_operators_that_compared_nothing(tmp_path):
+    run = "run", "--ops", "tanh,real", "--only", "float32", "--cases", 40, "--seed", 1, "--jobs", 1
+    assert opfuzz_json(*run, cwd=tmp_path)["not_compared"] == ["real"]

@@ -46,3 +46,10 @@ def test_no_other_user_can_read_a_file_with_a_webhook(tmp_path):
         holding = [path for path in tmp_path.iterdir() if b"SECRET" in path.read_bytes()]
         assert {path.name for path in holding} >= {"backup.db", "live.db-wal"}
         assert [path for path in (db, *holding) if path.stat().st_mode & stat.S_IRWXO] == []
+
+
+@pytest.mark.parametrize("option", ["--report", "--lines"])
+def test_no_result_is_written_over_the_database(db, option):
+    done = opfuzz("check", "paddle.tanh(paddle.to_tensor([1.0]))", "--db", db, option, db)
+    assert (done.returncode, "it is the database" in done.stderr) == (2, True)
+    assert opfuzz_json("findings", "--db", db)

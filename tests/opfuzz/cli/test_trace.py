@@ -202,3 +202,19 @@ def test_a_script_that_cannot_be_traced_is_refused_with_its_cause(tmp_path, args
     (tmp_path / "broken.py").write_text("def")
     done = opfuzz("trace", *args, cwd=tmp_path)
     assert (done.returncode, cause in done.stderr, "recorder" in done.stderr) == (2, True, False)
+
+
+WRITES = """\
+import paddle
+x, y = paddle.ones([2]), paddle.ones([2])
+x.add_(x)
+x.add_(y)
+y.stop_gradient = False
+(y * 2).tanh_()
+"""
+
+
+@pytest.mark.slow
+def test_a_write_that_shares_memory_or_needs_a_gradient_is_not_as_written(tmp_path):
+    writes = [each for each in traced_lines(tmp_path, WRITES)[1] if each["api"].endswith(("add_", "tanh_"))]
+    assert [each["outcome"] for each in writes] == ["not_as_written", "match", "not_as_written"]

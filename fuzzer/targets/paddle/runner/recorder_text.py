@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import json
 import sys
 from typing import Any
@@ -13,11 +14,14 @@ PLAIN = frozenset((type(None), type(...), bool, int, float))  # Python spells th
 MARK = "\0"  # where more can be said of a tensor
 STAND_IN = "\1"  # beside a value that a line cannot hold as it is
 STOOD_IN = "it was given a range, or an array or a number of NumPy's, which a line cannot hold"
+SHARES_MEMORY = "it writes, and two of its tensors share their memory, which a line cannot hold"
+NEEDS_A_GRADIENT = "it writes where a gradient is needed, and it ran without one"
 
 
 class Writer:
     def __init__(self, paddle: Any) -> None:
         self.tensor, self.numpy, core = paddle.Tensor, sys.modules["numpy"], paddle.base.core
+        self.has_gradients = paddle.is_grad_enabled
         self.as_a_tensor = functools.partial(paddle.to_tensor, place=paddle.CPUPlace())
         self.dtype_name = functools.lru_cache(None)(lambda dtype: str(dtype).rpartition(".")[2].lower())
         self.places = tuple(getattr(core, name) for name in dir(core) if name.endswith("Place"))
@@ -30,7 +34,22 @@ class Writer:
         parts = [self.value(each, tensors) for each in args]
         parts += [f"{name}={self.value(each, tensors)}" for name, each in kwargs.items() if name != "name"]
         text = f"{api}({', '.join(parts)})"
-        return text.replace(STAND_IN, ""), tensors, STOOD_IN if STAND_IN in text else ""
+        return (
+            text.replace(STAND_IN, ""),
+            tensors,
+            STOOD_IN if STAND_IN in text else self.of_a_write(api, kwargs, tensors),
+        )
+
+    def of_a_write(self, api: str, kwargs: Any, tensors: list[Any]) -> str:
+        """Alone, each tensor has its own memory, and a write has no gradient."""
+        name = api.rpartition(".")[2]
+        is_in_place = name == "__setitem__" or (name.endswith("_") and not name.endswith("__"))
+        if not (is_in_place or kwargs.get("out") is not None or kwargs.get("inplace")):
+            return ""
+        holding = [each for each in tensors if each._is_initialized()]
+        if any(one._is_shared_buffer_with(other) for one, other in itertools.combinations(holding, 2)):
+            return SHARES_MEMORY
+        return NEEDS_A_GRADIENT if self.has_gradients() and not all(each.stop_gradient for each in tensors) else ""
 
     def with_data_as_a_tensor(self, data: Any, dtype: Any = None, *_: Any, **__: Any) -> tuple[Any, Any]:
         """The values then go into a file, as all others do. What is left out only says where the result lies."""

@@ -42,7 +42,7 @@ def recheck(
     from storage.database import Database
     from storage.findings.life import RECHECKED
     from storage.findings.queries import find, summarize
-    from storage.tables.findings import FindingRow
+    from storage.tables.findings import OPEN, FindingRow
     from storage.tables.lookup import existing
 
     wanted = parse_ids(ids, "finding")
@@ -72,7 +72,8 @@ def recheck(
         _print_moves(results)
     else:
         _print_trial(results)
-    if any(result.result in failing for result in results):
+    is_unproven = any(each.result == "gone" and each.reason and each.status in OPEN for each in results)
+    if any(result.result in failing for result in results) or (is_unproven and "unknown" in failing):
         raise typer.Exit(FOUND)
     if failing and all(result.result == "unknown" for result in results):
         raise UnavailableError("no finding could be replayed, so --fail-on proves nothing.")
