@@ -97,7 +97,7 @@ def _in_this_server(replayer: Replayer, finding: Finding, rivals: Collection[Fin
     if found:
         return Replay("stands", survivor=found)
     if seed is not None and (obstacle := _obstacle_in_a_variant(replayer, finding)):
-        return Replay("unknown", f"its minimal case passes, but in another of its cases {obstacle}")
+        return Replay("unknown", f"its minimal case passes, but not all of its other cases: {obstacle}")
     is_steady = finding.kind not in ("crash", "unstable", "hang")
     return Replay("gone", respelled=is_steady and finding.spelling != finding.spelled_today(replayer.op))
 

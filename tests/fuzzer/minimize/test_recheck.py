@@ -62,7 +62,7 @@ def test_a_replay_says_that_the_call_at_fault_is_spelled_in_another_way(replayed
 @pytest.mark.parametrize("fault", [RAISES, "x.flatten()[:1]", NO_KERNEL])
 def test_a_fix_that_makes_the_other_cases_fail_in_another_way_proves_nothing(replayed, fault):
     outcome = replayed(planted(WRONG, "x.dtype == paddle.float32"), planted(fault, "x.size > 1"))
-    assert (outcome.result, "in another of its cases" in outcome.reason) == ("unknown", True)
+    assert (outcome.result, "its other cases" in outcome.reason) == ("unknown", True)
 
 
 @pytest.mark.parametrize("still_wrong", ["x.ndim != 1", "x.size > 1", "(v != 1).any()", "not x.is_contiguous()"])

@@ -82,6 +82,17 @@ def test_a_stored_witness_that_is_no_valid_case_is_dropped_and_never_run(pair):
     assert after.witnesses == tuple(others)
 
 
+def test_a_failure_inside_two_triggers_hits_the_finding_that_goes_wrong_alike(pair):
+    doubles, zeroes = planted("x * 2", "x.ndim > 1"), planted("x * 0", "x.dtype == paddle.float32")
+    findings = [investigated(pair, op, case("planted", x=t([[3]]))) for op in (doubles, zeroes)]
+    for op, finding in zip((doubles, zeroes), findings, strict=True):
+        [trial] = pair.try_batch(op, [case("planted", x=t([[5]]))])
+        assert (
+            KnownFindings(op, findings).covering(replace(finding.failure, trial=trial, verdict=trial.verdicts[0]))
+            == finding
+        )
+
+
 def test_an_ignored_dtype_argument_is_no_hit_of_the_intended_promotion(pair):
     op = respelled("sum", paddle="paddle.sum({x}, {axis}, None, {keepdim})")
     by_design = investigated(pair, op, case("sum", x=t([1], "int8")))

@@ -57,6 +57,15 @@ def test_a_case_that_was_not_compared_does_not_pass():
         agrees()
 
 
+def test_drawn_cases_that_both_sides_refuse_are_no_passing_examples():
+    @given(st.integers(2, 9))
+    def agrees(length):
+        opfuzz.assert_agrees(case("reshape", x=t([1]), shape=(length,)))
+
+    with pytest.raises(Unsatisfiable):
+        agrees()
+
+
 def test_a_property_over_all_dtypes_draws_those_that_have_a_kernel():
     drawn = set()
 
