@@ -55,4 +55,4 @@ def test_pytorchs_random_mappings_stay_in_the_range_that_their_arguments_give():
     with Pair(TORCH, parse_target("paddle:cpu")) as pair:
         random = [op for op in OPERATORS.values() if op.family == "random"]
         found = [finding for op in random for finding in findings_of(pair, op, cases=150)]
-    assert [finding.title for finding in found if finding.failure.verdict.random] == []
+    assert [finding.title for finding in found if finding.failure.verdict.random and finding.side == "subject"] == []

@@ -120,7 +120,7 @@ def test_a_shard_that_kills_every_worker_is_set_aside_after_three_tries(service)
         wait_until(has_ended, 180)
     assert [worker.poll() for worker in workers] == [-9, -9, -9, None]
     status = service.json("campaign", "status", 1)
-    assert (status["state"], status["cases"], status["findings"] > 0) == ("finished", 400, True)
+    assert (status["state"], status["cases"], status["findings"] > 0) == ("incomplete", 400, True)
     assert [(each["op"], each["tries"]) for each in status["set_aside"]] == [("deadly", 3)]
     assert "deadly on paddle:cpu was set aside after 3 tries" in service.call("campaign", "digest", 1).stdout
 
@@ -165,7 +165,7 @@ def test_a_gpu_worker_has_a_slot_for_each_gpu_and_needs_no_paddle(service, tmp_p
     pairs = ["--subject", "torch:cuda", "--subject", "paddle:cuda"]
     done = service.call("campaign", "start", "--ops", "tanh,sin", "--cases", 800, *pairs, "--fail-on", "any", "--json")
     status = json.loads(done.stdout)
-    assert (done.returncode, status["state"], status["findings"]) == (0, "finished", 0)
+    assert (done.returncode, status["state"], status["findings"]) == (3, "incomplete", 0)
     assert [(pair["queue"], pair["cases"]) for pair in status["pairs"]] == [("gpu", 800), ("gpu", 0)]
     assert "target paddle:cuda:" in status["warnings"][0]
     assert "cannot import its framework" in status["warnings"][0]
