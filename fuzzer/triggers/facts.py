@@ -97,6 +97,7 @@ def _tensor_facts(name: str, tensor: Tensor) -> Facts:
 _cached_tensor_facts = lru_cache(maxsize=1024)(_tensor_facts)
 
 
+@np.errstate(invalid="ignore")  # a signalling NaN
 def _value_kinds(tensor: Tensor) -> list[str]:
     values = np.frombuffer(tensor.data, CARRIER[tensor.dtype])
     parts = (values.view(values.real.dtype) if values.dtype.kind == "c" else values).astype(np.float64)

@@ -129,7 +129,10 @@ def writes_are_open(args: Args) -> bool:
     """Which of two writes to one place wins, and what becomes of a float that is written among integers."""
     if args.value.dtype in INEXACT and args.x.dtype not in INEXACT:
         return True
-    return has_repeats(selection(np.arange(args.x.size).reshape(args.x.shape), args.item))
+    try:
+        return has_repeats(selection(np.arange(args.x.size).reshape(args.x.shape), args.item))
+    except IndexError:  # a write outside the tensor, which a side may have taken
+        return True
 
 
 OPERATORS = [

@@ -7,7 +7,7 @@ from fuzzer.execution.pair import Pair
 from fuzzer.oracle.blame import blame
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
-from tests.cases import backward, case, respelled, t
+from tests.cases import backward, case, index, respelled, t
 from tests.engine import finding_in
 
 
@@ -41,6 +41,12 @@ def test_a_gradient_that_finite_differences_refute_is_pytorchs_either_way(pair, 
     steeper = respelled("sin", torch="x.sin() + (x - x.detach())")
     call = backward(case("sin", x=t([1])))
     assert [blamed(each, steeper, call) for each in (pair, swapped)] == [[("gradient", "torch")]] * 2
+
+
+def test_a_write_outside_a_tensor_that_only_the_reference_takes_is_no_refusal(swapped):
+    lenient = respelled("Tensor.__setitem__", paddle="x * 1")
+    outside = case(lenient.name, form="method", x=t([1, 2]), item=(index([-3]),), value=t([1]))
+    assert ("rejects", "torch") not in blamed(swapped, lenient, outside)
 
 
 def test_what_only_a_subject_is_asked_stays_its_own(swapped):
