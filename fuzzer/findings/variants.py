@@ -49,6 +49,8 @@ def _has_no_second_bug(op: Operator, finding: Finding, failure: Failure) -> bool
     calls = {(each.case.form, each.case.alias, each.case.broken, each.other.status) for each in (minimal, failure)}
     if len(calls) > 1 or not (minimal.at_fault.died or stable_detail(failure) == finding.detail):
         return False
+    if failure.at_fault.status != "returned" and case.dtype != minimal.case.dtype:  # it may have no kernel behind that
+        return False
     takes_its_path = (case.rank, case.dtype) == (minimal.case.rank, minimal.case.dtype)
     return takes_its_path or minimal.verdict.kind == "dtype" or go_wrong_alike(failure, minimal, throughout=True)
 

@@ -65,6 +65,10 @@ def test_a_fix_that_makes_the_other_cases_fail_in_another_way_proves_nothing(rep
     assert (outcome.result, "its other cases" in outcome.reason) == ("unknown", True)
 
 
+def test_a_refusal_is_fixed_though_other_dtypes_then_lack_a_kernel(replayed):
+    assert replayed(planted(RAISES), planted(NO_KERNEL, "x.dtype != paddle.float32")).result == "gone"
+
+
 @pytest.mark.parametrize("still_wrong", ["x.ndim != 1", "x.size > 1", "(v != 1).any()", "not x.is_contiguous()"])
 def test_a_fix_of_the_minimal_case_alone_leaves_the_finding_with_another_case(replayed, still_wrong):
     floats = "x.dtype == paddle.float32"
