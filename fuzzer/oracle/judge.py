@@ -159,7 +159,12 @@ def _side_with_the_wrong_shape(case: Case, subject: Outcome) -> Inquiry[Side]:
 
 
 def _out_of_bounds(actual: Array, low: Any, high: Any) -> list[Verdict]:
-    low, high = (np.broadcast_to(np.asarray(bound, float), actual.shape) for bound in (low, high))
+    try:
+        low, high = (np.broadcast_to(np.asarray(bound, float), actual.shape) for bound in (low, high))
+    except ValueError:  # both sides have reduced what the bounds tell apart, so the outermost hold
+        low, high = (
+            np.full(actual.shape, each) for each in (np.min(low, initial=np.inf), np.max(high, initial=-np.inf))
+        )
     bounded = np.isfinite(high - low) & within_range(low, actual.dtype) & within_range(high, actual.dtype)
     middle = np.where(bounded, low / 2 + high / 2, 0)
     rounding = rounding_tolerance(np.maximum(abs(low), abs(high)), coarsest(actual.dtype))

@@ -195,6 +195,12 @@ def test_terms_that_cancel_exactly_may_leave_their_rounding(pair):
         assert symptoms(pair, case("cross", x=t(values), y=t(values))) == []
 
 
+@pytest.mark.parametrize(("drawn", "found"), [("x.mean()", []), ("x.sum() * 9", ["value"])])
+def test_a_random_result_with_fewer_axes_than_its_bounds_has_the_outermost(pair, drawn, found):
+    op = planted(drawn, random=lambda args: (args.x.values - 1, args.x.values + 1))
+    assert symptoms(pair, case("planted", x=t([1, 2])), respelled(op, torch="x.max()")) == found
+
+
 def test_a_gradient_whose_huge_terms_cancel_may_lose_its_small_ones(pair):
     first = [[1e20, -1], [0.5, 0.5], [0.5, 0.5], [-1, -1], [0.5, -1]]
     second = [[0.5, 0.5], [1e20, 0.5], [-1, 0.5], [0.5, 0.5], [-1, 0.5]]
