@@ -77,17 +77,10 @@ def main() -> None:
             for each in results:
                 if (each["status"] == "fixed") != (label == "right"):
                     print(f"  {each['status']}: {each['title']} {json.dumps(spared[each['op']])} {each['reason']}")
-            fixed, by_another_case = (sum(map(test, results)) for test in (_is_fixed, _has_a_survivor))
+            fixed = sum(each["status"] == "fixed" for each in results)
+            by_another_case = sum(bool(each["survivor"]) for each in results)
             print(f"Of {len(results)} {label} fixes, {fixed} are called fixed. {by_another_case} fail on another case.")
         print(f"Operators without a finding: {sorted(set(ops) - set(spared))}")
-
-
-def _is_fixed(result: dict[str, str]) -> bool:
-    return result["status"] == "fixed"
-
-
-def _has_a_survivor(result: dict[str, str]) -> bool:
-    return bool(result["survivor"])
 
 
 if __name__ == "__main__":

@@ -65,10 +65,15 @@ def is_closed_to_others(file: Path) -> bool:
     return file.exists() and not file.stat().st_mode & stat.S_IROTH
 
 
+def files_of(url: URL) -> list[Path]:
+    """A SQLite database with its log and that one's index, whether or not they exist."""
+    file = file_of(url)
+    return [Path(f"{os.path.realpath(file)}{suffix}") for suffix in ("", "-wal", "-shm")] if file else []
+
+
 def guard_secrets(session: Session) -> None:
     """Before a secret goes into a SQLite file, other users lose their rights to it. Its owner and group keep theirs."""
-    file = file_of(session.get_bind().engine.url)
-    for path in [Path(f"{file.resolve()}{suffix}") for suffix in ("", "-wal", "-shm")] if file else []:
+    for path in files_of(session.get_bind().engine.url):
         with contextlib.suppress(FileNotFoundError, PermissionError):  # only its owner can
             path.chmod(stat.S_IMODE(path.stat().st_mode) & ~stat.S_IRWXO)
 

@@ -199,7 +199,7 @@ def _recheck(pair: Pair, recorder: ShardRecorder, tally: Tally, should_stop: Cal
     for row in recorder.due_for_recheck():
         if should_stop():
             return
-        # That one which is closed has come back in another case is for the fuzzing to find.
+        # A closed finding replays only its minimal case. If it is back in another, the fuzzing finds that.
         others = recorder.known(row.op)
         recorder.record_replay(row.id, recheck(pair, evidence.load(row), others, in_full=row.status in OPEN))
         tally.rechecked += 1

@@ -8,7 +8,7 @@ from fuzzer.findings.finding import Finding
 from fuzzer.findings.symptoms import is_numerical, wrong_values
 from fuzzer.oracle.judge import is_excused
 from fuzzer.oracle.kinds import Basis
-from fuzzer.oracle.verdict import OWN_RESULTS
+from fuzzer.oracle.verdict import OTHER, OWN_RESULTS
 from strategies.draw.integer_tensors import documented_as_tensors
 from strategies.text import counted
 
@@ -48,7 +48,7 @@ def _has_valid_input(finding: Finding) -> bool:
 
 def _basis(finding: Finding) -> tuple[Basis, str]:
     failure, seen = finding.failure, finding.observed
-    other = finding.name_of("reference" if finding.side == "subject" else "subject")
+    other = finding.name_of(OTHER[finding.side])
     if failure.at_fault.died:
         return "crash", "crashes" if finding.kind == "crash" else "hangs"
     if finding.kind == "precision":

@@ -11,7 +11,7 @@ from fuzzer.export.isolation import environment_for, fatal_errors, limits, shape
 from fuzzer.export.snippet import altered_input, gradient_helpers, gradients_call, heading, refusal_that_is_right
 from fuzzer.findings.descriptions import describe_array, describe_outcome
 from fuzzer.findings.finding import Finding
-from fuzzer.oracle.verdict import OWN_RESULTS, Failure, Side
+from fuzzer.oracle.verdict import OTHER, OWN_RESULTS, Failure
 from fuzzer.targets.outcome import CORRUPTION
 from fuzzer.targets.render import as_laid_out
 from strategies.errors import InputError
@@ -22,7 +22,7 @@ from strategies.model.operator import Operator
 def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> str:
     failure, verdict, case = finding.failure, finding.failure.verdict, finding.case
     validate(op, case)
-    other_side: Side = "reference" if verdict.side == "subject" else "subject"
+    other_side = OTHER[verdict.side]
     target, rendering = finding.target(verdict.side), finding.rendering(op, verdict.side)
     backend, library, grad = target.backend, target.library, bool(rendering.differentiate)
     copied = [] if target.on_cpu else [(library.adapter_file, name) for name in ("use_device", "synchronize")]

@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fuzzer.codegen.validate import is_valid, validate
+from fuzzer.codegen.validate import validate
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import OTHER_POISON, PATIENT
 from fuzzer.explanation.titles import summary
@@ -16,7 +16,7 @@ from fuzzer.findings.variants import variants_among
 from fuzzer.minimize.investigate import explained, investigate
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import HEAP_REPEATS, RESTARTS, Replayer
-from fuzzer.minimize.survivors import survivor
+from fuzzer.minimize.survivors import runnable_variants, survivor
 from fuzzer.oracle.effects import lacks_support, outcomes_differ
 from fuzzer.oracle.kinds import HIDDEN_BY
 from fuzzer.oracle.verdict import OTHER, Failure, Trial
@@ -104,12 +104,11 @@ def _in_this_server(replayer: Replayer, finding: Finding, rivals: Collection[Fin
 
 def _obstacle_in_a_variant(replayer: Replayer, finding: Finding) -> str:
     """A case that had the bug and now fails in another way shows no fix."""
-    for variant in finding.variants or ():
-        if is_valid(replayer.op, variant.case) and replayer.can_run(variant.case):
-            [trial] = replayer.pair.try_batch(replayer.op, [variant.case], PATIENT, finding.side)
-            is_changed = trial.outcome(finding.side) != variant.at_fault and not _failure_like(finding, trial)
-            if is_changed and (obstacle := _obstacle(replayer.pair, variant, trial)):
-                return obstacle
+    for variant in runnable_variants(replayer, finding):
+        [trial] = replayer.pair.try_batch(replayer.op, [variant.case], PATIENT, finding.side)
+        is_changed = trial.outcome(finding.side) != variant.at_fault and not _failure_like(finding, trial)
+        if is_changed and (obstacle := _obstacle(replayer.pair, variant, trial)):
+            return obstacle
     return ""
 
 

@@ -40,6 +40,10 @@ def survivor(replayer: Replayer, finding: Finding, rivals: Collection[Finding], 
     return None
 
 
+def runnable_variants(replayer: Replayer, finding: Finding) -> list[Failure]:
+    return [each for each in finding.variants or () if is_valid(replayer.op, each.case) and replayer.can_run(each.case)]
+
+
 def _across_the_trigger(replayer: Replayer, finding: Finding, seed: int) -> Iterator[Case]:
     """The cases that are known to have failed, then the minimal one with one thing changed, then fresh ones."""
     op, pair, minimal, trigger = replayer.op, replayer.pair, finding.case, finding.trigger
@@ -49,7 +53,7 @@ def _across_the_trigger(replayer: Replayer, finding: Finding, seed: int) -> Iter
         can_run = op.can_spell(case) and case.elements <= minimal.elements + MOST_ELEMENTS and replayer.can_run(case)
         return can_run and (finding.kind == "precision" or trigger.met_by(facts(op, case), case.dtype))
 
-    yield from (each.case for each in finding.variants or () if is_valid(op, each.case) and replayer.can_run(each.case))
+    yield from (each.case for each in runnable_variants(replayer, finding))
     retyped = (in_dtype(op, minimal, dtype) for dtype in dtypes if dtype != minimal.dtype)
     yield from (case for case in retyped if op.can_spell(case) and replayer.can_run(case))
     if minimal.steps:

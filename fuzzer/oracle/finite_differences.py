@@ -12,7 +12,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.oracle.tolerance import differing, magnitude
-from fuzzer.oracle.verdict import Inquiry, Side, Verdict
+from fuzzer.oracle.verdict import OTHER, Inquiry, Side, Verdict
 from fuzzer.runner.upstream import upstream_values
 from fuzzer.targets.outcome import Outcome
 from strategies.model.case import Array, Case
@@ -40,7 +40,7 @@ def weigh_slopes(op: Operator, case: Case, verdict: Verdict, given: Mapping[Side
     """The verdict on one input's gradient, dropped if it is about kinks, or turned if the other side is wrong."""
     assert verdict.expected
     assert verdict.tolerance
-    accused, other = given[verdict.side], given["reference" if verdict.side == "subject" else "subject"]
+    accused, other = given[verdict.side], given[OTHER[verdict.side]]
     name, tolerance = list(op.differentiated(case))[verdict.position], verdict.tolerance.values.copy()
     disputed = np.flatnonzero(differing(accused.values, verdict.expected.values, tolerance))
     _, distinct = np.unique(dict(case.tensors)[name].values.ravel()[disputed], return_index=True)
@@ -53,7 +53,7 @@ def weigh_slopes(op: Operator, case: Case, verdict: Verdict, given: Mapping[Side
         if slope and not slope.kink and CLEAR_MARGIN * (abs(ours - slope.value) + slope.error) < abs(ours - theirs):
             only_here = np.full(tolerance.shape, np.inf)
             only_here.flat[place] = abs(ours - theirs) / 2
-            side: Side = "reference" if verdict.side == "subject" else "subject"
+            side = OTHER[verdict.side]
             return replace(
                 verdict, side=side, expected=accused, tolerance=Array.of(only_here, "float64"), basis="slope"
             )

@@ -107,7 +107,7 @@ class Failure(Struct, frozen=True):
     def right(self) -> Array | None:
         """The expected values, in the dtype that the call should return. They are worked out in float64."""
         expected = self.verdict.expected
-        other = self.result("reference" if self.verdict.side == "subject" else "subject")
+        other = self.result(OTHER[self.verdict.side])
         like = other if other and self.verdict.kind == "value" else self.actual or other
         if not (expected and like) or self.verdict.random or (like.dtype in COMPLEX) != (expected.dtype in COMPLEX):
             return expected
@@ -125,4 +125,4 @@ class Failure(Struct, frozen=True):
 
     @property
     def other(self) -> Outcome:
-        return self.trial.outcome("reference" if self.verdict.side == "subject" else "subject")
+        return self.trial.outcome(OTHER[self.verdict.side])

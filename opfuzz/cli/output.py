@@ -68,12 +68,11 @@ def print_groups(groups: Sequence["Group"]) -> None:
 def refuse_unwritable(*paths: str | None, db: str | None, inputs: Sequence[str] = ()) -> None:
     """For the files that a command writes at its end, which can be hours away."""
     from opfuzz.inputs.parsing import database_url
-    from storage.connections import file_of, parse_url
+    from storage.connections import files_of, parse_url
 
-    file = file_of(parse_url(database_url(db)))
-    stored = [os.path.realpath(file) + suffix for suffix in ("", "-wal", "-shm")] if file else []
+    stored = files_of(parse_url(database_url(db)))
     for path in filter(None, paths):
-        if os.path.realpath(path) in stored:
+        if Path(os.path.realpath(path)) in stored:
             raise InputError(f"cannot write {path}: it is the database.")
         is_input = os.path.realpath(path) in map(os.path.realpath, inputs)
         if not Path(path).absolute().parent.is_dir() or Path(path).is_dir() or is_input:

@@ -10,7 +10,7 @@ from fuzzer.explanation.grounds import grounds
 from fuzzer.export.snippet import altered_input
 from fuzzer.findings.descriptions import describe_array
 from fuzzer.findings.shown_code import backward_pass
-from fuzzer.oracle.verdict import Side
+from fuzzer.oracle.verdict import OTHER
 from opfuzz.actions.details import Details
 from strategies.text import code_span, printable_lines
 
@@ -55,7 +55,7 @@ def prefilled_report(details: Details) -> tuple[str, str] | None:
 
 def _expected(details: Details) -> Iterator[str]:
     finding, verdict = details.finding, details.finding.failure.verdict
-    other: Side = "reference" if finding.side == "subject" else "subject"
+    other = OTHER[finding.side]
     language = finding.target(other).backend.language
     comment = "#" if language == "python" else "//"
     if finding.failure.at_fault.died:

@@ -45,9 +45,7 @@ class DiffResults(Struct, frozen=True):
         ]
         if self.status.state != "finished":
             lines += ["", f"The diff is {self.status.state}, so it has not done all its work."]
-        not_run = self.status.not_run
-        uncompared = [op for op, cases in self.compared.items() if not cases and op not in not_run]
-        for operators, what in ((not_run, "had no case"), (uncompared, "compared no case")):
+        for operators, what in ((self.status.not_run, "had no case"), (self.status.not_compared, "compared no case")):
             if operators:
                 names = code_span(", ".join(operators[:MOST_NAMED])) + and_more(len(operators), MOST_NAMED)
                 lines += ["", f"**{counted(len(operators), 'operator')} {what}:** {names}."]

@@ -66,9 +66,9 @@ def silent_operators(session: Session, campaigns: Sequence[int]) -> dict[int, li
     )
     found = defaultdict(list)
     for campaign, op, uncompared, examples, is_diff, one_of_several in session.execute(idle):
-        absent = [reason for reason in ABSENT if reason in uncompared]
-        if FAILURE not in uncompared and (absent or sum(uncompared.values()) >= ENOUGH_CASES):
-            reason = max(absent or uncompared, key=uncompared.__getitem__)
+        is_absent = any(reason in uncompared for reason in ABSENT)
+        if FAILURE not in uncompared and (is_absent or sum(uncompared.values()) >= ENOUGH_CASES):
+            reason = _main_reason(uncompared)
             found[campaign].append(
                 Silent(op, in_a_diff(reason) if is_diff else reason, examples[reason], one_of_several)
             )
@@ -81,9 +81,14 @@ def never_compared(session: Session, campaign: int) -> list[Silent]:
     idle = select(ShareRow.op, ShareRow.uncompared, ShareRow.examples).filter_by(campaign_id=campaign)
     found = []
     for op, uncompared, examples in session.execute(idle.where(ShareRow.cases > 0, ShareRow.op.not_in(compared))):
-        reason = max([each for each in ABSENT if each in uncompared] or uncompared, key=uncompared.__getitem__)
+        reason = _main_reason(uncompared)
         found.append(Silent(op, reason, examples[reason], None))
     return found
+
+
+def _main_reason(uncompared: dict[str, int]) -> str:
+    """That a side lacks the function, or else the commonest."""
+    return max([each for each in ABSENT if each in uncompared] or uncompared, key=uncompared.__getitem__)
 
 
 def silence_warnings(silent: Sequence[Silent], campaign: int) -> list[str]:

@@ -80,12 +80,13 @@ def as_written(traced: Traced, case: Case) -> tuple[Case, str]:
     out, unknown, others = line.named.get("out"), [], []
 
     def stand_in(spec: TensorSpec) -> Input | TensorSpec:
-        if id(spec) not in inputs:
-            others.append(spec)
-        if id(spec) not in inputs and not (spec.has_values and math.prod(spec.shape) <= MOST_MEMBERS):
-            unknown.append(spec)
-            return spec.without_values()
-        return inputs.get(id(spec), spec)
+        if id(spec) in inputs:
+            return inputs[id(spec)]
+        others.append(spec)
+        if spec.has_values and math.prod(spec.shape) <= MOST_MEMBERS:
+            return spec
+        unknown.append(spec)
+        return spec.without_values()
 
     text = write_call(line.map_tensors(stand_in))
     if any(spec is not out and spec not in (out if isinstance(out, list | tuple) else ()) for spec in unknown):

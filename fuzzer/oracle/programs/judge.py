@@ -18,7 +18,7 @@ from fuzzer.oracle.programs.values import (
     values_until_a_death,
 )
 from fuzzer.oracle.tolerance import coarsest, differing, magnitude, rounding_tolerance
-from fuzzer.oracle.verdict import SIDES, Inquiry, Side, Trial, Verdict
+from fuzzer.oracle.verdict import OTHER, SIDES, Inquiry, Side, Trial, Verdict
 from fuzzer.targets.graphs.modes import HIDDEN
 from fuzzer.targets.outcome import Outcome
 from strategies.catalogue import OPERATORS, callable_alone
@@ -129,7 +129,7 @@ class Inquest:
     def _values(self, side: Side) -> list[dict[str, Array]]:
         """Past the point where it stopped, the other side's stand in."""
         own = self._trial.outcome(side)
-        other = self._trial.outcome("reference" if side == "subject" else "subject")
+        other = self._trial.outcome(OTHER[side])
         outputs = (*own.outputs, *other.outputs[len(own.outputs) :])
         return values_before_each_step(self._program, Outcome("returned", outputs))
 
