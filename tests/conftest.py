@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from hypothesis import HealthCheck, settings
 
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.targets.target import parse_target
 from opfuzz.actions.details import load_details
 from storage.database import Database
@@ -40,7 +40,7 @@ def missing(reason):
 
 @pytest.fixture(scope="session")
 def pair():
-    with Pair(parse_target("paddle:cpu"), parse_target("torch:cpu")) as pair:
+    with start_pair(parse_target("paddle:cpu"), parse_target("torch:cpu")) as pair:
         yield pair
 
 

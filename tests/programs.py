@@ -8,7 +8,7 @@ from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
 from strategies.catalogue import step_operator
 from strategies.catalogue.programs import actions
-from strategies.model.case import Case, Step
+from strategies.model.case import Case, Program, Step
 from strategies.model.program import CONDITION, VIEWS
 from tests.cases import number, t
 
@@ -45,7 +45,7 @@ def backward(variable, **options):
 
 
 def program(*steps, modes=(), **inputs):
-    return Case(VIEWS.name, inputs, steps=steps, modes=modes)
+    return Program(VIEWS.name, inputs, steps=steps, modes=modes)
 
 
 def tried(pair, unsettled):

@@ -6,12 +6,12 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from fuzzer.execution.trio import Trio
 from msgspec import Struct
 
 from fuzzer.execution.changes import code_of
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
-from fuzzer.execution.trio import Trio
 from fuzzer.findings.finding import Finding, absorb
 from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.witnesses import Testimony, Witnesses

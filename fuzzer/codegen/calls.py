@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from fuzzer.codegen.literals import number
-from strategies.model.case import INFINITY, MEMBER_AS_TENSOR, MINUS_INFINITY, Argument, Case, Tensor
+from strategies.model.case import INFINITY, MINUS_INFINITY, Argument, Case, Tensor
+from strategies.model.modes import MEMBER_AS_TENSOR
 from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import Type
 from strategies.model.placeholders import is_list_of_integers

@@ -4,12 +4,14 @@ Source is made only of the catalogue's text and the `repr` of plain values, so n
 """
 
 import re
+from collections.abc import Callable
+from typing import Any
 
 from strategies.catalogue import step_operator
 from strategies.catalogue.programs.blocks import BLOCKS, looks_at_a_tensor
 from strategies.draw import tiling
 from strategies.errors import InputError
-from strategies.model.case import MAX_SEED, MAX_ULPS, Array, Case, Tensor, suits
+from strategies.model.case import MAX_SEED, Array, BigCall, Case, Program, Tensor, suits
 from strategies.model.dtypes import ALL_DTYPES, CARRIER
 from strategies.model.operator import Operator
 from strategies.model.program import CONDITION, NO_GRAD, PLACES, ProgramKind
@@ -26,26 +28,31 @@ def validate(op: Operator, case: Case) -> None:
         validate_array(tensor, name)
         if not suits(tensor.layout, tensor.values):
             raise InputError(f"{name} cannot have the layout {tensor.layout!r}.")
-    if case.steps or isinstance(op, ProgramKind):
-        _validate_program(op, case)
-        return
+    if isinstance(case, Program) != isinstance(op, ProgramKind):
+        raise InputError(f"{op.name} has no such case. A program has 1 to {MAX_STEPS} steps, and a call has none.")
+    _OF_SORT[type(case)](op, case)
+
+
+def _validate_call(op: Operator, case: Case) -> None:
     validate_arguments(op, case)
     if written := case.as_written:
         read_written(op, written)
-    if recipe := case.recipe:
-        plain = not case.grad and all(tensor.layout in ("contiguous", "scalar") for _, tensor in case.tensors)
-        in_range = (
-            recipe.copies > 0 and case.elements <= tiling.MOST_ELEMENTS and 0 < recipe.memory <= tiling.MOST_BUDGET
-        )
-        if not (plain and in_range and recipe.axes):
-            raise InputError("the case's recipe is past the limits of big tensors.")
 
 
-def _validate_program(op: Operator, program: Case) -> None:
-    has_plain_fields = program == Case(
+def _validate_big_call(op: Operator, case: BigCall) -> None:
+    _validate_call(op, case)
+    recipe = case.recipe
+    plain = not case.grad and all(tensor.layout in ("contiguous", "scalar") for _, tensor in case.tensors)
+    in_range = recipe.copies > 0 and case.elements <= tiling.MOST_ELEMENTS and 0 < recipe.memory <= tiling.MOST_BUDGET
+    if not (plain and in_range and recipe.axes):
+        raise InputError("the case's recipe is past the limits of big tensors.")
+
+
+def _validate_program(op: Operator, program: Program) -> None:
+    has_plain_fields = program == Program(
         program.op, program.args, repeat=program.repeat, modes=program.modes, steps=program.steps, only=program.only
     )
-    if not (isinstance(op, ProgramKind) and 0 < len(program.steps) <= MAX_STEPS and has_plain_fields):
+    if not (0 < len(program.steps) <= MAX_STEPS and has_plain_fields):
         raise InputError(f"{op.name} has no such case. A program has 1 to {MAX_STEPS} steps, and a call has none.")
     inputs = all(isinstance(each, Tensor) and each.layout == "contiguous" for each in program.args.values())
     variables = [*program.args, *(result for step in program.steps for result in step.results)]
@@ -70,6 +77,13 @@ def _validate_program(op: Operator, program: Case) -> None:
         raise InputError("the program reads a variable that it does not have.")
 
 
+_OF_SORT: dict[type[Case], Callable[[Operator, Any], None]] = {
+    Case: _validate_call,
+    Program: _validate_program,
+    BigCall: _validate_big_call,
+}
+
+
 def is_valid(op: Operator, case: Case) -> bool:
     try:
         validate(op, case)
@@ -92,7 +106,6 @@ def validate_arguments(op: Operator, case: Case) -> None:
         1 <= case.repeat <= MAX_REPEAT
         and case.order in (1, 2)
         and 0 <= case.seed <= MAX_SEED
-        and 0 <= (case.ulps or 0) <= MAX_ULPS
         and case.upstream != "scalar"
     )
     if (op.arguments.has_operands and not case.operands) or not op.can_spell(case) or not in_range:

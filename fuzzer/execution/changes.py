@@ -22,7 +22,7 @@ def code_of(sandbox: Sandbox, operators: Sequence[str]) -> dict[str, list[int]]:
     library = sandbox.target.library
     apis = {op: sorted(OPERATORS[op].apis) for op in operators if op in OPERATORS}
     apis = {op: names for op, names in apis.items() if any(name.startswith(f"{library.name}.") for name in names)}
-    if not (apis and sandbox.target.backend.runs_python):
+    if not (apis and sandbox.target.backend.process.runs_python):
         return {}
     digests = f'__import__("code_digests").digests({library.name}, {list(apis.values())}, {DEPTHS})'
     source = library.from_array(f'np.array({digests}, "int64")')

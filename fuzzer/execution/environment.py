@@ -48,4 +48,4 @@ def sandbox_environment(target: Target, shell_flags: Mapping[str, str], *, check
 
 def _usual(target: Target) -> dict[str, str]:
     pool, cuda = THREAD_POOL if target.threads > 1 else {}, CUDA if target.device_kind == "cuda" else {}
-    return ONE_THREAD | QUIET | pool | cuda | dict(target.backend.environment)
+    return ONE_THREAD | QUIET | pool | cuda | dict(target.backend.process.environment)

@@ -37,7 +37,7 @@ def take_inventory(target: Target) -> Inventory:
     command = [target.python or sys.executable, str(FUZZER / target.library.runner_file(api.script)), *api.modules]
     try:
         ended = subprocess.run(
-            command, capture_output=True, env=os.environ | QUIET, timeout=target.backend.start_seconds
+            command, capture_output=True, env=os.environ | QUIET, timeout=target.backend.process.start_seconds
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise UnavailableError(f"target {target} cannot start: {error}") from None

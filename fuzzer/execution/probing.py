@@ -35,7 +35,7 @@ def links_among(pair: Pair, calls: Sequence[Case]) -> list[Link]:
 
 
 def takes_gradients(pair: Pair) -> bool:
-    return all(backend.takes_gradients for backend in pair.backends)
+    return all(backend.limits.order for backend in pair.backends)
 
 
 def _probe(pair: Pair, call: Case) -> Case:

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from fuzzer.codegen.rendering import Rendering
 from fuzzer.execution.deaths import death, device_fault
@@ -25,6 +26,7 @@ from fuzzer.targets.outcome import CORRUPTION, MEMORY_CAP_PASSED, Outcome
 from fuzzer.targets.settings import flags_of_the_shell, is_understood, refuse_unknown_flags, written
 from fuzzer.targets.target import Build, Target
 from strategies.errors import UnavailableError
+from strategies.model.case import Case, Layout
 from strategies.model.dtypes import CARRIER
 
 FUZZER = Path(__file__).parent.parent
@@ -101,6 +103,7 @@ class Sandbox:
         self._conditions = ROUTINE  # of the last batch
         self.interrupted = interrupted
         self._build: Build | None = None
+        self.unusable: set[tuple[str, Layout]] = set()  # by dtype, the layouts that its self-test could not build
         self._environment = sandbox_environment(target, self._shell_flags, check_heap=check_heap)
         self._start()
 
@@ -110,14 +113,16 @@ class Sandbox:
         self._request, self._outcomes, self._log = (self._shared_file() for _ in range(3))
         files = (str(FUZZER / each) for each in ("runner/server.py", self._backend.adapter_file))
         command = [target.python or sys.executable, *files, target.device]
-        if self._backend.writes_files:
+        if self._backend.process.writes_files:
             folder = tempfile.TemporaryDirectory(prefix="opfuzz-", ignore_cleanup_errors=True)
             environment["TMPDIR"] = self._files.enter_context(folder)
         lifeline, held = os.pipe()
         for end in (lifeline, held):
             self._files.callback(os.close, end)
         in_child = target.library.import_starts_devices and not target.on_cpu
-        os.write(self._request, msgspec.json.encode({"greeting": self._backend.greeting(), "in_child": in_child}))
+        os.write(
+            self._request, msgspec.json.encode({"greeting": self._backend.process.greeting(), "in_child": in_child})
+        )
         try:
             self._server = subprocess.Popen(
                 [*command, str(self._request), str(self._outcomes)],
@@ -137,27 +142,36 @@ class Sandbox:
     def ready(self) -> Build:
         """Waits until the framework is imported, and the device has started."""
         if self._build is None:
-            reply = self._reply(self._backend.start_seconds)
-            if self._backend.writes_files:
+            reply = self._reply(self._backend.process.start_seconds)
+            if self._backend.process.writes_files:
                 self._refuse_a_full_disk()
             if "failed" in reply:
                 raise self._cannot(reply)
             self.flag_types: dict[str, str] = reply.get("flags", {})
             self._settle_flags(f"{self._backend.name} {reply['version']}")
             self.devices: int = reply.get("devices", 0)  # of its kind
-            self._installation = Installation(reply["folder"], self._backend.source_suffixes)
+            self._installation = Installation(reply["folder"], self._backend.process.source_suffixes)
             identity = reply["version"], reply["commit"], self._installation.fingerprint, reply["environment"]
             self._build = Build(
                 self.target.framework, self.target.device_kind, *identity, written(self.target.settings)
             )
         return self._build
 
+    def can_build(self, case: Case) -> bool:
+        if case.upstream == "expanded" and not self.target.has_views:  # it has other values than a contiguous one
+            return False
+        if case.float8:  # such an operand is made by a cast, and not every library's keeps a NaN
+            has_nan = any(np.isnan(each.values).any() for each in case.operands if each.dtype in case.float8)
+            if has_nan or any((dtype, "contiguous") in self.unusable for dtype in case.float8):
+                return False
+        return not self.unusable or all((each.dtype, each.layout) not in self.unusable for _, each in case.tensors)
+
     def restart(self) -> None:
         """It takes seconds. A new server lays out its memory in another way, which no new child does."""
         self.refuse_if_reinstalled()
         self.close()
         self._start()
-        if "failed" in (reply := self._reply(self._backend.start_seconds)):
+        if "failed" in (reply := self._reply(self._backend.process.start_seconds)):
             raise self._cannot(reply)
 
     def _settle_flags(self, build: str) -> None:
@@ -170,7 +184,7 @@ class Sandbox:
 
     def _cannot(self, reply: dict[str, Any]) -> UnavailableError:
         cause = self._backend.library.errors.headline(reply["error"])[:MOST_CAUSE] or self._last_words()
-        advice = f". {self._backend.install}" if self._backend.install else ""
+        advice = f". {self._backend.process.install}" if self._backend.process.install else ""
         return UnavailableError(f"target {self.target} cannot {reply['failed']}: {cause.rstrip('.')}{advice or '.'}")
 
     def refuse_if_reinstalled(self) -> None:
@@ -181,13 +195,17 @@ class Sandbox:
     def submit(self, renderings: Sequence[Rendering], conditions: Conditions = ROUTINE) -> None:
         self.ready()
         # A child that was watched goes on logging.
-        fresh = conditions.fresh or bool(self._conditions.watched) or self._run_in_child > self._backend.cases_per_child
+        fresh = (
+            conditions.fresh
+            or bool(self._conditions.watched)
+            or self._run_in_child > self._backend.process.cases_per_child
+        )
         self._submitted, self._conditions = renderings, conditions
         for descriptor in (self._request, self._outcomes, self._log):
             os.ftruncate(descriptor, 0)
-        cpu_seconds = conditions.cpu_seconds * self.target.threads + self._backend.extra_seconds
+        cpu_seconds = conditions.cpu_seconds * self.target.threads + self._backend.process.extra_seconds
         patience = min(conditions.stall_seconds / ROUTINE.stall_seconds, 1)
-        stall_seconds = conditions.stall_seconds + patience * STALL_PER_CPU_SECOND * self._backend.extra_seconds
+        stall_seconds = conditions.stall_seconds + patience * STALL_PER_CPU_SECOND * self._backend.process.extra_seconds
         if not self.target.on_cpu:
             cpu_seconds += DEVICE_EXTRA_CPU_SECONDS
             stall_seconds += DEVICE_EXTRA_STALL_SECONDS
@@ -214,7 +232,7 @@ class Sandbox:
         """The outcomes up to and including the first that ends the child or fills the batch. The rest have not run."""
         outcomes = self._collect()
         self.effort += sum(1 + len(each.data) for each in self._submitted[: len(outcomes)])
-        if self._backend.writes_files and any(each.error for each in outcomes):
+        if self._backend.process.writes_files and any(each.error for each in outcomes):
             self._refuse_a_full_disk()
         if self._conditions.watched or not may_lack_room(self.target, outcomes[-1].error):
             return outcomes
@@ -254,14 +272,14 @@ class Sandbox:
             outcomes[len(self._submitted) - 1 :] = []
             log = self.log_tail()
             outcomes.append(
-                read(self._backend.interpret(death(reply["exit_code"], reply["stalled"], log, library), log))
+                read(self._backend.process.interpret(death(reply["exit_code"], reply["stalled"], log, library), log))
             )
             self._run_in_child = 0
             if not lines and len(self._submitted) > 1 and not self._conditions.one_by_one:
                 # It died while it made the inputs of all cases, or their joint graph. If it now lives without having
                 # had one, an earlier batch damaged its heap.
                 again = self.run(self._submitted, replace(self._conditions, one_by_one=True))
-                return again if again[-1].died or self._backend.calls_per_graph > 1 else outcomes
+                return again if again[-1].died or self._backend.budget.calls_per_graph > 1 else outcomes
         return outcomes
 
     def run(self, renderings: Sequence[Rendering], conditions: Conditions = ROUTINE) -> list[Outcome]:

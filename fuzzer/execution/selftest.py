@@ -17,7 +17,7 @@ from strategies.model.dtypes import ALL_DTYPES, DTYPES
 def unusable_layouts(sandbox: Sandbox) -> set[tuple[str, Layout]]:
     """The views that this target cannot build, by dtype. It is refused if it garbles a plain tensor."""
     target = sandbox.target
-    dtypes = ALL_DTYPES if target.backend.takes_float8 else DTYPES
+    dtypes = ALL_DTYPES if target.backend.limits.float8 else DTYPES
     unusable: set[tuple[str, Layout]] = {(dtype, "contiguous") for dtype in ALL_DTYPES if dtype not in dtypes}
     conditions = dataclasses.replace(PATIENT, fresh=False)
     for dtype in dtypes:

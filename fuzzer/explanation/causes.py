@@ -8,13 +8,13 @@ import numpy as np
 
 from fuzzer.findings.essential_facts import LOST_DIGITS, NOT_FINITE, circumstances, promotion_rule
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.symptoms import stable_detail, wrong_values
+from fuzzer.findings.wrong_numbers import stable_detail
 from fuzzer.targets.graphs.modes import RELOADED
-from fuzzer.triggers.fact import ACROSS_VIEWS, worth_saying
+from fuzzer.triggers.fact import ACROSS_VIEWS, NEEDED_TENSOR, worth_saying
 from fuzzer.triggers.facts import LARGE
 from strategies.catalogue import OPERATORS
 from strategies.model.dtypes import CATEGORY, COMPLEX, INEXACT
-from strategies.model.program import KEEPS_COPIES, SHARING
+from strategies.model.program import SHARING
 
 # One template serves each number of axes, both directions, and the forms with indices or in place.
 KERNEL_VARIANT = re.compile(
@@ -36,9 +36,8 @@ def causes(finding: Finding) -> list[str]:
         return [
             f"{kernel}: the last bits of its {'gradient' if finding.failure.verdict.kind == 'gradient' else 'result'}"
         ]
-    own = finding.target(finding.side).backend.own_causes(
-        finding.case, finding.failure.at_fault, finding.essential_facts
-    )
+    graph = finding.target(finding.side).backend.graph
+    own = graph.own_causes(finding.case, finding.failure.at_fault, finding.essential_facts) if graph else []
     if finding.case.steps:
         return list(dict.fromkeys([*own, *_in_a_pass(finding), *_where_it_stops(finding), *_in_a_program(finding)]))
     if finding.wrapper:
@@ -76,7 +75,7 @@ def _in_a_pass(finding: Finding) -> Iterator[str]:
     for name in finding.observed.passes:
         if PATTERN_PASS.search(name):
             yield f"{name}: {finding.kind}"
-        elif name == RELOADED.key:
+        elif name == RELOADED.words:
             yield f"{name}: {finding.kind} {finding.detail if finding.kind == 'rejects' else ''}".strip()
         elif name.endswith("_pass"):
             yield from (f"{name}, with {sort}" for sort in sorts[:1])
@@ -90,7 +89,7 @@ def _in_a_program(finding: Finding) -> Iterator[str]:
     found = {key: fact for key, fact in finding.facts_by_key.items() if fact.kind != "calls"}
     roles = {key: fact for key, fact in found.items() if fact.kind == "role" and fact.value not in SHARING}
     needed = [[key.partition(":")[2] for key in keys] for keys in finding.trigger.clauses[0].one_of]
-    if finding.kind == "gradient" and {"role:layer", KEEPS_COPIES.key} <= found.keys():
+    if finding.kind == "gradient" and {"role:layer", NEEDED_TENSOR} <= found.keys():
         yield "a write to a tensor that a custom layer has saved"
     elif finding.kind == "gradient" and "role:view" in found and not found.keys().isdisjoint(ACROSS_VIEWS):
         yield "a write to one view of some memory, then the backward pass through another"
@@ -133,13 +132,11 @@ def _in_shared_code(finding: Finding) -> Iterator[str]:
         yield f"{finding.kind} on {category} input{_circumstances(finding)}"
     if limit := _limit(finding):
         yield f"a result that stops at {limit:g}"
-    backend, results = (
-        finding.target(finding.side).backend,
-        zip(failure.at_fault.outputs, failure.other.outputs, strict=False),
-    )
-    if backend.pads_rank_0 and any((ours.shape, theirs.shape) == ((1,), ()) for ours, theirs in results):
+    graph = finding.target(finding.side).backend.graph
+    results = zip(failure.at_fault.outputs, failure.other.outputs, strict=False)
+    if graph and graph.pads_rank_0 and any((ours.shape, theirs.shape) == ((1,), ()) for ours, theirs in results):
         yield "a 0-d result has shape [1]"
-    if backend.inherits and finding.kind == "gradient" and set(finding.trigger.dtypes) <= set(COMPLEX):
+    if graph and graph.inherits and finding.kind == "gradient" and set(finding.trigger.dtypes) <= set(COMPLEX):
         yield "derivatives that are written for real numbers"
     if LOST_DIGITS.key in found and set(finding.trigger.dtypes) == {COMPLEX[-1]}:  # one header has its arithmetic
         yield f"{LOST_DIGITS.phrase} of {COMPLEX[-1]} alone"
@@ -149,7 +146,7 @@ def _in_shared_code(finding: Finding) -> Iterator[str]:
 
 def _limit(finding: Finding) -> float:
     """A power of two at which every wrong value is stuck, though it should be larger. 0 if there is none."""
-    got, wanted = map(abs, wrong_values(finding.failure))
+    got, wanted = map(abs, finding.failure.wrong_values)
     if finding.kind != "value" or finding.case.dtype not in INEXACT or len(set(got)) != 1:
         return 0
     return float(got[0]) if got[0] > LARGE and np.frexp(got[0])[0] == 0.5 and (wanted > got[0] * 1.01).all() else 0

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.symptoms import same_failure, stable_detail
+from fuzzer.findings.wrong_numbers import stable_detail
 from fuzzer.oracle.gradients import is_differentiable
 from fuzzer.oracle.judge import fits_in_place, is_excused, is_specified
 from fuzzer.oracle.kinds import HIDDEN_BY
+from fuzzer.oracle.symptom import same_failure
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.targets.outcome import Outcome
 from fuzzer.triggers.facts import facts

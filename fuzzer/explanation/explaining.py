@@ -7,7 +7,6 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.execution.pair import Pair
-from fuzzer.execution.sifted import Sifted
 from fuzzer.explanation.evidence import shows
 from fuzzer.explanation.observing import observe
 from fuzzer.explanation.passes import needed_passes
@@ -52,7 +51,14 @@ def experiment_on(
 
 @np.errstate(all="ignore")
 def with_conditions(
-    pair: Pair, op: Operator, finding: Finding, try_all: TryAll, rivals: Collection[Finding], tried: Iterable[Trial]
+    pair: Pair,
+    op: Operator,
+    finding: Finding,
+    try_all: TryAll,
+    rivals: Collection[Finding],
+    tried: Iterable[Trial],
+    *,
+    in_haste: bool = False,
 ) -> Finding:
     """`rivals` are the operator's other findings, and `tried` the variants that have run already."""
     failure, failing = finding.failure, list[Trial]()
@@ -70,7 +76,7 @@ def with_conditions(
     can_afford_more = pair.allowance(MOST_EFFORT)
     for trial in list(tried):
         experiments.note(trial.case, shows(op, failure, rivals, trial))
-    conditions = experiments.conditions(_rounds(pair), can_afford_more)
+    conditions = experiments.conditions(0 if in_haste else _rounds(pair), can_afford_more)
     trigger = replace(
         finding.trigger,
         needs=tuple(phrases(conditions)),
@@ -90,12 +96,10 @@ def with_its_facts(finding: Finding) -> Finding:
 
 
 def _rounds(pair: Pair) -> int:
-    """A change can break dozens of operators, and a gate must list them all within minutes. A round of graphs would
-    take as long as it does to search several operators.
-    """
-    if isinstance(pair, Sifted) or pair.backends[0].values_per_graph > 1:
+    """A round of graphs would take as long as it does to search several operators."""
+    if pair.backends[0].budget.values_per_graph > 1:
         return 0
-    return SLOW_ROUNDS if any(each.cases_per_sketch for each in pair.backends) else ROUNDS
+    return SLOW_ROUNDS if any(each.budget.cases_per_sketch for each in pair.backends) else ROUNDS
 
 
 def _for_a_title(finding: Finding, conditions: Sequence[Condition]) -> list[str]:

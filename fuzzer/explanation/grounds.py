@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.symptoms import is_numerical, wrong_values
+from fuzzer.findings.wrong_numbers import is_numerical
 from fuzzer.oracle.judge import is_excused
 from fuzzer.oracle.kinds import Basis
 from fuzzer.oracle.verdict import OTHER, OWN_RESULTS
@@ -52,7 +52,7 @@ def _basis(finding: Finding) -> tuple[Basis, str]:
     if failure.at_fault.died:
         return "crash", "crashes" if finding.kind == "crash" else "hangs"
     if finding.kind == "precision":
-        return "reference", f"is right, but more than {counted(finding.case.ulps or 0, 'ulp')} from {other}"
+        return "reference", f"is right, but more than {counted(failure.verdict.ulps or 0, 'ulp')} from {other}"
     if finding.kind == "unstable":
         return "self-contradiction", "gives other results for the same input"
     if finding.kind == "mutation":
@@ -82,7 +82,7 @@ def _contradiction_at_hand(finding: Finding) -> str:
 
 def _contradicts_arithmetic(finding: Finding) -> bool:
     """What NaN and the infinities give is convention, as is a definition outside the families with one formula."""
-    got, wanted = wrong_values(finding.failure)
+    got, wanted = finding.failure.wrong_values
     if not got.size or not all(
         np.isfinite(each).all() for each in (wanted, *(t.values for t in finding.case.operands))
     ):

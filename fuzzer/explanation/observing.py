@@ -6,28 +6,50 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.execution.pair import Pair
-from fuzzer.execution.sandbox import OTHER_POISON, PATIENT
+from fuzzer.execution.sandbox import OTHER_POISON, PATIENT, Conditions
 from fuzzer.findings.finding import Observations
 from fuzzer.oracle.finite_differences import CLEAR_MARGIN, slope_at
 from fuzzer.oracle.tolerance import differing
-from fuzzer.oracle.verdict import Failure, Trial
+from fuzzer.oracle.verdict import Failure, Side, Trial
 from fuzzer.targets.outcome import Outcome
 from strategies.catalogue import OPERATORS
-from strategies.model.case import VIEWS, Case
+from strategies.model.case import VIEWS, BigCall, Case, Program
 from strategies.model.dtypes import INEXACT
 from strategies.model.edits import relaid, widened
 from strategies.model.operator import Operator
 
 WATCHED_CALLS = 2
+WATCHED_LOG_BYTES = 1 << 21  # each kernel logs about a kilobyte
 STAND_INS = ("multiply",)
 
 
 def observe(pair: Pair, op: Operator, failure: Failure) -> Observations:
-    if failure.case.steps:
-        return _observe_program(pair, op, failure)
-    watched = pair.watch(op, failure.case, failure.verdict.side)
-    seen = Observations(watched.locations, watched.documented_dtypes)
-    if failure.case.recipe or failure.verdict.kind == "hang" or failure.verdict.is_of_precision:
+    return _OF_SORT[type(failure.case)](pair, op, failure)
+
+
+def _where_it_goes(pair: Pair, op: Operator, case: Case, side: Side) -> Observations:
+    """Runs the call once more, with its library's log on."""
+    if pair.shares_kernels and (graph := pair.targets[side].backend.graph) and graph.watched_in_eager_mode:
+        side = "reference"
+    backend, function = pair.targets[side].backend, case.alias or (*op.calls.names[case.form], op.name)[0]
+    if not backend.process.can_be_watched:
+        return Observations()
+    watching = Conditions(cpu_seconds=0.1, stall_seconds=0.5, fresh=True, watched=function)
+    [outcome] = pair.run_one_side(op, [replace(case, repeat=1)], side, watching)
+    operand = case.receiver[0] if case.operands else op.parameters.dtype
+    watched = backend.library.read_watched(pair.sandboxes[side].log_tail(WATCHED_LOG_BYTES), outcome.error, operand)
+    return Observations(watched.locations, watched.documented_dtypes)
+
+
+def _observe_big_call(pair: Pair, op: Operator, failure: Failure) -> Observations:
+    """It goes where its small one does."""
+    assert isinstance(failure.case, BigCall)
+    return _where_it_goes(pair, op, failure.case.small, failure.verdict.side)
+
+
+def _observe_call(pair: Pair, op: Operator, failure: Failure) -> Observations:
+    seen = _where_it_goes(pair, op, failure.case, failure.verdict.side)
+    if failure.verdict.kind == "hang" or failure.verdict.is_of_precision:
         return seen
     if failure.at_fault.died:
         return replace(seen, plain_crash=_dies_on_any_heap(pair, op, failure))
@@ -42,9 +64,12 @@ def _observe_program(pair: Pair, op: Operator, failure: Failure) -> Observations
     """Its source is that of its calls, the last first. Those that only stand for their role are left out."""
     calls = [step.call for step in reversed(failure.case.steps) if step.call.op in OPERATORS]
     own = [call for call in calls if call.op not in STAND_INS] or calls
-    watched = (pair.watch(OPERATORS[call.op], call, failure.verdict.side) for call in own[:WATCHED_CALLS])
+    watched = (_where_it_goes(pair, OPERATORS[call.op], call, failure.verdict.side) for call in own[:WATCHED_CALLS])
     locations = tuple(dict.fromkeys(place for each in watched for place in each.locations))
     return Observations(locations, plain_crash=failure.verdict.kind == "crash" and _dies_on_any_heap(pair, op, failure))
+
+
+_OF_SORT = {Case: _observe_call, Program: _observe_program, BigCall: _observe_big_call}
 
 
 def _dies_on_any_heap(pair: Pair, op: Operator, failure: Failure) -> bool:

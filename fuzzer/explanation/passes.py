@@ -5,18 +5,23 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from fuzzer.execution.pair import Pair
-from fuzzer.execution.sandbox import Conditions
-from fuzzer.findings.symptoms import same_failure
+from fuzzer.execution.sandbox import PATIENT, Conditions
+from fuzzer.oracle.symptom import same_failure
 from fuzzer.oracle.verdict import Failure
 from fuzzer.targets.graphs.modes import WITHOUT, up_to
-from strategies.model.case import Case, Mode
+from strategies.model.case import Case
+from strategies.model.modes import Mode
 from strategies.model.operator import Operator
 
 
 def needed_passes(pair: Pair, op: Operator, failure: Failure) -> tuple[str, ...]:
     """A set with which it fails while all others are off, and from which none can be spared. In their order."""
-    if failure.verdict.side != "subject":
+    if failure.verdict.side != "subject" or not (graph := pair.backends[0].graph):
         return ()
+
+    def log() -> str:
+        pair.run_one_side(op, [failure.case], "subject", PATIENT)
+        return pair.sandboxes["subject"].log_tail()
 
     def fails(case: Case) -> bool:
         return same_failure(failure, pair.try_batch(op, [case], Conditions(of_one_failure=True))[0]) is not None
@@ -31,10 +36,10 @@ def needed_passes(pair: Pair, op: Operator, failure: Failure) -> tuple[str, ...]
         half = len(candidates) // 2
         return spare(candidates[half:], spare(candidates[:half], off)) if half else off
 
-    if (stage := pair.backends[0].first_stage) and fails(up_to(stage, failure.case)):
-        return (stage.key,)
-    every = pair.passes(op, failure.case)
-    usual = [name for name in every if name in pair.backends[0].usual_passes]
+    if (stage := graph.first_stage) and fails(up_to(stage, failure.case)):
+        return (stage.words,)
+    every = graph.passes(log)
+    usual = [name for name in every if name in graph.usual_passes]
     unusual = [name for name in every if name not in usual]
     spared = spare(usual, spare(unusual, []))
     return tuple(name for name in every if name not in spared)

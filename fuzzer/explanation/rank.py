@@ -8,7 +8,7 @@ from fuzzer.explanation.grounds import grounds
 from fuzzer.explanation.model_operators import is_called_by_models
 from fuzzer.findings.essential_facts import without_accidents
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.symptoms import is_numerical, wrong_values
+from fuzzer.findings.wrong_numbers import is_numerical
 from fuzzer.oracle.tolerance import magnitude
 from strategies.model.dtypes import COMPLEX
 
@@ -63,5 +63,5 @@ def _has_ordinary_input(finding: Finding) -> bool:
 
 def _should_be_nan(finding: Finding) -> bool:
     """Outside a function's domain no value is right, and the sides only differ in how they say so."""
-    wanted = wrong_values(finding.failure)[1]
+    wanted = finding.failure.wrong_values[1]
     return bool(wanted.size and np.isnan(wanted).all())

@@ -27,9 +27,7 @@ class Checks:
         self._op, self._finding, self._failure = op, finding, finding.failure
         self._library: Library = finding.target(finding.side).library
         self._autocast = finding.target("subject").autocast or finding.target("reference").autocast
-        self._kind, self._position = finding.failure.verdict.kind, finding.failure.verdict.position
-        if finding.case.steps and self._kind == "gradient":  # a program gives its gradients as outputs
-            self._kind = "value"
+        self._kind, self._position = finding.failure.checked_as, finding.failure.verdict.position
 
     def of_outputs(self) -> Iterator[str]:
         given = self._failure.at_fault.outputs

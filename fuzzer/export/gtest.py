@@ -9,9 +9,8 @@ from fuzzer.codegen.validate import validate, validate_array
 from fuzzer.export.isolation import WALL_SECONDS, environment_for
 from fuzzer.export.snippet import heading, name_of_test
 from fuzzer.findings.finding import Finding
-from fuzzer.minimize.replay import HEAP_REPEATS
+from fuzzer.minimize.recurrence import HEAP_REPEATS
 from fuzzer.targets.cpp.arguments import TYPES, literal
-from fuzzer.targets.cpp.backend import Cpp
 from fuzzer.targets.cpp.source import call_for, headers_of, written_out
 from strategies.errors import InputError
 from strategies.model.case import Array
@@ -24,7 +23,6 @@ CHECKED_ELEMENTS = 16  # the wrong ones first
 def gtest(op: Operator, finding: Finding, finding_id: int, found_on: str) -> str:
     validate(op, finding.case)
     target, kind = finding.target(finding.side), finding.failure.verdict.kind
-    assert isinstance(target.backend, Cpp)
     if (call := call_for(op, finding.case)) is None:
         raise InputError(f"the catalogue has no C++ call for finding {finding_id}.")
     checks, lines = list(_checks(finding)), written_out(op, finding.case, call)
@@ -35,7 +33,7 @@ def gtest(op: Operator, finding: Finding, finding_id: int, found_on: str) -> str
         heading=heading(finding, found_on),
         name=name_of_test(op, finding),
         library=target.library.name,
-        flags=" ".join(flag.format(root='"$ROOT"') for flag in target.backend.flags),
+        flags=" ".join(flag.format(root='"$ROOT"') for flag in target.backend.exports.flags),
         environment=" ".join(f"{name}={value}" for name, value in environment_for(target).items()),
         headers=headers_of([call]),
         lines=lines,

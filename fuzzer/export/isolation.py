@@ -5,11 +5,12 @@ from typing import Any
 from fuzzer.execution.environment import HEAP_CHECKS, target_environment
 from fuzzer.execution.sandbox import DEVICE_EXTRA_STALL_SECONDS, PATIENT, POISON
 from fuzzer.findings.finding import Finding
-from fuzzer.minimize.replay import HEAP_REPEATS
+from fuzzer.minimize.recurrence import HEAP_REPEATS
 from fuzzer.oracle.verdict import Failure
 from fuzzer.runner.forked import MEMORY_CAP
 from fuzzer.targets.outcome import CORRUPTION
 from fuzzer.targets.target import Target
+from strategies.model.case import BigCall
 
 # Below the cap that confirmed the hang, so that a call that was only just too slow shows on a faster machine too.
 CPU_SECONDS = PATIENT.cpu_seconds / 2
@@ -30,11 +31,13 @@ def shapes_if_it_survives(failure: Failure) -> list[list[int]]:
 def limits(finding: Finding) -> dict[str, Any]:
     """How often, for how long and in how much memory an export runs its call."""
     kind, case, target = finding.failure.verdict.kind, finding.case, finding.target(finding.side)
-    if case.recipe:
+    if isinstance(case, BigCall):
         once = {"attempts": 1, "repeats": 1, "cpu_seconds": 0}
         return once | {"wall_seconds": BIG_WALL_SECONDS, "memory_cap": f"{case.recipe.memory >> 20} << 20"}
-    slowness = (0 if target.on_cpu else DEVICE_EXTRA_STALL_SECONDS) + HEAP_REPEATS * target.backend.extra_seconds
-    cpu_seconds = CPU_SECONDS * target.threads + target.backend.extra_seconds
+    slowness = (
+        0 if target.on_cpu else DEVICE_EXTRA_STALL_SECONDS
+    ) + HEAP_REPEATS * target.backend.process.extra_seconds
+    cpu_seconds = CPU_SECONDS * target.threads + target.backend.process.extra_seconds
     return {
         "attempts": ATTEMPTS.get(kind, 1),
         "repeats": HEAP_REPEATS if kind == "crash" or case.repeat > 1 else 1,

@@ -26,20 +26,19 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
     target, rendering = finding.target(verdict.side), finding.rendering(op, verdict.side)
     backend, library, grad = target.backend, target.library, bool(rendering.differentiate)
     copied = [] if target.on_cpu else [(library.adapter_file, name) for name in ("use_device", "synchronize")]
-    copied.append((backend.fetch_file, "fetch"))
+    copied.append((backend.exports.fetch_file or library.adapter_file, "fetch"))
     if verdict.expected:
         copied.append(("oracle/tolerance.py", "differing"))
     changed, unchanged = altered_input(op, finding) if verdict.kind == "mutation" else ("", None)
     other_lines = [f"    {line}" for line in finding.source(op, other_side)]
     return template("script.py.jinja").render(
         id=finding_id,
-        # A program reads its gradients itself, and gives them as its outputs.
-        kind="value" if case.steps and verdict.kind == "gradient" else verdict.kind,
+        kind=failure.checked_as,
         may_refuse=refusal_that_is_right(finding),
         framework=library.name,
-        needs=backend.needs or library.name,
-        modules=backend.modules,
-        preparation=backend.preparation(),
+        needs=backend.exports.needs or library.name,
+        modules=backend.exports.modules,
+        preparation=backend.exports.preparation,
         device=target.device,
         heading=heading(finding, found_on),
         lines=finding.listing(op, verdict.side),
@@ -81,7 +80,7 @@ def _expectation(op: Operator, failure: Failure, unchanged: Array | None) -> dic
         validate_array(verdict.expected, "the expected result")
         validate_array(verdict.tolerance, "the tolerance")
         found |= {"expected": array_literal(verdict.expected), "tolerance": _tolerance_literal(verdict.tolerance)}
-        if verdict.kind == "gradient" and not failure.case.steps:
+        if failure.checked_as == "gradient":
             inputs = list(op.differentiated(failure.case, integers=True).values())
             if not 0 <= verdict.position < len(inputs):
                 raise InputError("the finding is about the gradient of an input that has none.")

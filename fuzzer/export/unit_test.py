@@ -14,7 +14,7 @@ from fuzzer.export.isolation import environment_for, fatal_errors, limits
 from fuzzer.export.snippet import heading, name_of_test, refusal_that_is_right
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.shown_code import backward_pass
-from fuzzer.targets.backend import as_forward
+from strategies.model.case import BigCall
 from strategies.model.operator import Operator
 
 
@@ -36,8 +36,8 @@ def unit_tests(findings: Sequence[Exported]) -> str:
     cases = [(each.op, one.case) for each in findings for one in _with_each_case(each.finding)]
     return template("unittest.py.jinja").render(
         library=backend.library,
-        modules=backend.modules,
-        devices='["cpu"]' if backend.cpu_only else backend.library.every_device(),
+        modules=backend.exports.modules,
+        devices='["cpu"]' if backend.devices == ("cpu",) else backend.library.every_device(),
         helpers=dict.fromkeys(helper for op, case in cases for helper in backend.helpers(op, case)),
         tests=tests,
     )
@@ -47,8 +47,8 @@ def _test(op: Operator, finding: Finding, finding_id: int, found_on: str) -> dic
     target = finding.target(finding.side)
     needs_known_memory = finding.kind in ("crash", "hang", "unstable") and not finding.observed.plain_crash
     isolated = needs_known_memory or bool(variables_for(target))  # a library reads those as it is imported
-    has_no_graph = isolated or finding.case.recipe or op.results.random or target.autocast
-    graph = None if has_no_graph else target.backend.as_a_graph(op, finding.case)
+    has_no_graph = isolated or isinstance(finding.case, BigCall) or op.results.random or target.autocast
+    graph = None if has_no_graph else target.backend.exports.as_a_graph(op, finding.case)
     return {
         "id": finding_id,
         "heading": heading(finding, found_on),
@@ -75,10 +75,11 @@ def _case(op: Operator, finding: Finding, has_a_graph: bool) -> dict[str, list[s
     failure, case, target = finding.failure, finding.case, finding.target(finding.side)
     validate(op, case)
     steps, checks = finding.listing(op, finding.side), Checks(op, finding)
-    if has_a_graph and target.backend.as_a_graph(op, case):
-        function, inputs = as_forward(target.backend.call(op, case), case)
+    if has_a_graph and target.backend.exports.as_a_graph(op, case):
+        names = [name for name, _ in case.inputs]
+        function = target.library.call(op, case).as_function("forward", names)
         inputs_made = steps[: -len(finding.rendering(op, finding.side).call.splitlines())]
-        steps = [*inputs_made, "", *function.splitlines(), "", f"out = run(forward, {inputs})"]
+        steps = [*inputs_made, "", *function.splitlines(), "", f"out = run(forward, [{', '.join(names)}])"]
     runs_backward = failure.verdict.kind in ("gradient", "crash", "hang")
     backward = backward_pass(op, failure.trial, finding.side, target) if runs_backward else []
     return {"steps": steps + backward, "checks": [*checks.of_outputs(), *(checks.of_gradients() if backward else ())]}

@@ -6,7 +6,7 @@ lost of a large number or of a fraction. The essential facts of such cases are e
 
 from collections.abc import Collection
 
-from fuzzer.findings.symptoms import is_numerical
+from fuzzer.findings.wrong_numbers import is_numerical
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.fact import Fact, Facts, by_key
 from strategies.model.dtypes import CATEGORY

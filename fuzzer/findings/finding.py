@@ -1,4 +1,4 @@
-"""One bug, one finding: its signature, and when two failures are the same bug."""
+"""A finding is one bug: its minimal case, its trigger and its signature."""
 
 import hashlib
 from collections.abc import Collection, Iterable
@@ -7,13 +7,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fuzzer.codegen.rendering import Rendering
-from fuzzer.findings.duplicates import Minimal, same_bug
 from fuzzer.findings.essential_facts import essential_facts
 from fuzzer.findings.intended import Rule, reason_if_intended
 from fuzzer.findings.shown_code import shown_code
-from fuzzer.findings.symptoms import may_be_one_bug, stable_detail
+from fuzzer.findings.wrong_numbers import stable_detail
 from fuzzer.oracle.kinds import Kind
-from fuzzer.oracle.precision import distance_of
+from fuzzer.oracle.symptom import Symptom, symptom_of
 from fuzzer.oracle.verdict import SIDES, Failure, Side
 from fuzzer.targets.location import Location
 from fuzzer.targets.render import listing, render
@@ -83,6 +82,10 @@ class Finding(Struct, frozen=True):
         return self.failure.verdict.side
 
     @property
+    def symptom(self) -> Symptom:
+        return symptom_of(self.failure)
+
+    @property
     def facts_by_key(self) -> Facts:
         return by_key(self.facts)
 
@@ -126,62 +129,19 @@ class Finding(Struct, frozen=True):
         return replace(self, failure=replace(self.failure, trial=replace(trial, **outcomes)))
 
     def covers(self, failure: Failure, found: Collection[str]) -> bool:
-        """Whether a failure with the facts `found` is one more hit of this finding."""
-        own, other = self.failure.verdict, failure.verdict
-        if bool(self.case.recipe) != bool(failure.case.recipe):  # a big case runs only if its small one is right
-            return False
-        if own.is_of_precision or other.is_of_precision:  # which values round apart is chance, so no fact counts
-            is_alike = own.symptom == other.symptom and failure.case.dtype in self.trigger.dtypes
-            return is_alike and distance_of(self.failure) > (failure.case.ulps or 0)
-        if own.side == other.side and {own.kind, other.kind} == {"value", "gradient"}:
-            return self.trigger.in_the_other_pass().met_by(found, failure.case.dtype)
-        if own.symptom != other.symptom or not may_be_one_bug(self.failure, failure):
-            return False
-        if self.intended and own.kind == "rejects":  # what is by design is one refusal, and no other of such input
-            return self.detail == stable_detail(failure)
-        return self.trigger.met_by(found, failure.case.dtype) or "" != self.detail == stable_detail(failure)
+        """A failure with the facts `found` is a hit if it has a symptom of this finding, and meets its trigger."""
+        return self.trigger.is_hit(symptom_of(failure), found, failure.case.dtype)
+
+    def includes(self, other: "Finding") -> bool:
+        return self.covers(other.failure, other.facts_by_key)
 
 
-def sign(kind: Kind, subject: str, reference: str, failure: Failure, found: Facts, trigger: Trigger) -> str:
-    needs = trigger.clauses[0].facts
-    category = "" if has_several_dtypes({key: found[key] for key in needs}) else CATEGORY[failure.case.dtype]
-    # Which inputs make uninitialised memory look wrong is chance, so an operator has one unstable result of each kind.
-    detail = failure.verdict.kind if kind == "unstable" else stable_detail(failure) or f"{category} {' '.join(needs)}"
-    if kind == "precision":
-        detail = f"{failure.verdict.fault} {failure.case.ulps}"
-    if failure.case.recipe:
-        detail += " big"
-    if failure.case.steps and not stable_detail(failure):
-        detail += "".join(f" {keys[0]}" for keys in trigger.clauses[0].one_of)
-    parts = (FAMILY if failure.case.steps else failure.case.op, kind, subject, reference, failure.verdict.side, detail)
+def signature(kind: Kind, subject: str, reference: str, failure: Failure, found: Facts, trigger: Trigger) -> str:
+    """A name that stays the same across builds and databases. `merge` gives another where two bugs would share one."""
+    own, case = trigger.clauses[0], failure.case
+    category = "" if has_several_dtypes({key: found[key] for key in own.facts}) else CATEGORY[case.dtype]
+    needs = " ".join((category, " ".join(own.facts), *(keys[0] for keys in own.one_of)))
+    details = {"unstable": failure.verdict.kind, "precision": f"{failure.verdict.fault} {failure.verdict.ulps}"}
+    detail = (details.get(kind) or stable_detail(failure) or needs) + (" big" if "big" in found else "")
+    parts = (FAMILY if case.steps else case.op, kind, subject, reference, failure.verdict.side, detail)
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:32]
-
-
-def absorb(known: Collection[Finding], new: Finding) -> Finding:
-    """`new` itself, or else the known finding of the same bug, with its trigger grown to include the new one.
-
-    `known` holds findings of the same operator, or of programs, on the same targets. A signature never changes, though
-    a simpler case may replace the first one. A regression is none of the bugs that were known while it still passed.
-    """
-    if new.passed_in:
-        while any(old.signature == new.signature and old.passed_in != new.passed_in for old in known):
-            new = new.signed_anew()
-        known = [old for old in known if old.passed_in == new.passed_in]
-    known = sorted(known, key=lambda old: -old.passed_in)
-    for old in known:
-        if old.signature == new.signature:
-            return replace(old, trigger=old.trigger.beside(new.trigger))
-    for old in known:
-        if old.covers(new.failure, new.facts_by_key):
-            return replace(old, trigger=old.trigger.beside(new.trigger))
-    for old in known:
-        if new.covers(old.failure, old.facts_by_key) and bool(new.intended) == bool(old.intended):
-            return replace(
-                new, signature=old.signature, passed_in=old.passed_in, trigger=new.trigger.including(old.trigger)
-            )
-    for old in (each for each in known if not (each.case.recipe or new.case.recipe or new.case.steps)):
-        if old.intended == new.intended and same_bug(
-            Minimal(old.failure, old.facts_by_key), Minimal(new.failure, new.facts_by_key)
-        ):
-            return replace(old, trigger=old.trigger.beside(new.trigger))
-    return new

@@ -15,7 +15,7 @@ OUT = "out"
 
 
 def shown_code(op: Operator, trial: Trial, side: Side, target: Target) -> list[str]:
-    if own := target.backend.shown(op, trial.case):
+    if own := target.backend.exports.shown(op, trial.case):
         return own
     return [*listing(op, trial.case, target, as_subject=side == "subject"), *backward_pass(op, trial, side, target)]
 

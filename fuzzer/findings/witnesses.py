@@ -45,7 +45,7 @@ class Testimony(Struct, frozen=True):
 def can_testify(trial: Trial) -> bool:
     """Whether the subject did its job. A wrong dtype leaves the values to be judged, so it does not rule a case out."""
     case, outcome = trial.case, trial.subject
-    if case.recipe or case.repeat > 1 or case.elements > MOST_ELEMENTS or outcome.reading.excuse or outcome.sticky:
+    if case.repeat > 1 or case.elements > MOST_ELEMENTS or outcome.reading.excuse or outcome.sticky:
         return False
     if any(verdict.kind != "dtype" for verdict in trial.verdicts):
         return False

@@ -1,7 +1,7 @@
 """The reducer's passes over the call: its form, its dtypes and its plain arguments."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -12,8 +12,10 @@ from strategies.model.operator import Operator
 from strategies.model.parameter_types import AXIS_TYPES
 from strategies.model.subscripts import is_slice, parse_slice, slice_text
 
+C = TypeVar("C", bound=Case)
 
-def fewer_modes(case: Case) -> Iterator[Case]:
+
+def fewer_modes(case: C) -> Iterator[C]:
     yield replace(case, modes=())
     yield from (replace(case, modes=tuple(m for m in case.modes if m != mode)) for mode in case.modes)
 

@@ -1,185 +1,105 @@
-"""From a failure to a finding: confirm it, minimize it, find its trigger, name it and explain it."""
+"""From a failure to a finding: minimize it, confirm it, find its trigger, name it and explain it."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fuzzer.execution.sandbox import PATIENT
-from fuzzer.explanation.explaining import experiment_on, with_conditions, with_its_facts, with_observations
+from fuzzer.explanation.explaining import with_conditions, with_its_facts, with_observations
 from fuzzer.explanation.titles import title
-from fuzzer.findings.finding import Finding, sign
+from fuzzer.findings.finding import Finding, signature
 from fuzzer.findings.intended import reason_if_intended
 from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.shown_code import shown_code
-from fuzzer.findings.symptoms import may_be_one_bug, stable_detail
+from fuzzer.findings.wrong_numbers import stable_detail
+from fuzzer.minimize.big import big_trigger, minimal_big_call
+from fuzzer.minimize.calls import call_trigger, minimal_call
+from fuzzer.minimize.origin import Origin
+from fuzzer.minimize.programs.minimal import minimal_program
 from fuzzer.minimize.programs.triggers import program_trigger
-from fuzzer.minimize.reducer import reduce
-from fuzzer.minimize.replay import HASTY_AND_FRESH, Replayer
-from fuzzer.oracle.programs.values import failing_part, failing_read
+from fuzzer.minimize.replay import Replayer
+from fuzzer.oracle.symptom import symptom_of
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.facts import facts
-from fuzzer.triggers.kindred import find_clauses
-from fuzzer.triggers.trigger import Trigger, clause
-from strategies.model.case import Case
-from strategies.model.edits import plain_values
-from strategies.model.program import kind_of
-
-# The reducer alone is enough for a case that it takes down to this. Shrinking from its origin costs ten times as much.
-SMALL_ELEMENTS, SMALL_RANK = 4, 2
+from fuzzer.triggers.measures import measures
+from fuzzer.triggers.trigger import Clause, Trigger, clause
+from strategies.model.case import BigCall, Case, Program
 
 
-@dataclass(frozen=True)
-class Origin:
-    """What the source of a case can add to the case itself."""
+class Sort(NamedTuple):
+    """How the failures of one sort of case are investigated."""
 
-    # Gives a smaller failure by going back to what the case was made from. It keeps arguments valid that depend on
-    # each other, which the reducer cannot.
-    shrink: Callable[[Replayer, Failure], Failure] | None = None
-    history: Sequence[Case] = ()  # what ran just before it
-    asked_for: bool = False  # a user wants to know what this very case does, so no failure is left to another campaign
+    # None if a new process does not show it again.
+    minimal: Callable[[Replayer, Failure, Origin, KnownFindings], Failure | None]
+    trigger: Callable[[Replayer, Failure, KnownFindings], Trigger]
+    is_cheap: bool = True  # enough to run it again and again
+    has_conditions: bool = False  # that experiments learn. Otherwise its trigger has the words already.
+
+
+SORTS: dict[type[Case], Sort] = {
+    Case: Sort(minimal_call, call_trigger, has_conditions=True),
+    Program: Sort(minimal_program, program_trigger),
+    BigCall: Sort(minimal_big_call, big_trigger, is_cheap=False),
+}
 
 
 def investigate(
-    replayer: Replayer,
-    failure: Failure,
-    origin: Origin | None = None,
-    known: KnownFindings | None = None,
+    replayer: Replayer, failure: Failure, origin: Origin | None = None, known: KnownFindings | None = None
 ) -> Finding | None:
     """None if the failure cannot be had again in a new process."""
-    original, known = failure, known or KnownFindings(replayer.op)
-    leaves_eager_modes = replayer.pair.shares_kernels and not (origin and origin.asked_for)  # to a campaign on that
+    sort, origin, known = SORTS[type(failure.case)], origin or Origin(), known or KnownFindings(replayer.op)
+    leaves_eager_modes = replayer.pair.shares_kernels and not origin.asked_for  # its faults, to a campaign on it
     if leaves_eager_modes and failure.trial.reference.died:
         return None
-    if failure.at_fault.died:
-        confirmed = replayer.confirm_death(failure, origin.history if origin else ())
-        if confirmed is None:
-            return None
-        failure, origin = confirmed, origin if confirmed.case == failure.case else None
-    elif replayer.pair.backends[0].values_per_graph > 1:
-        if (confirmed := replayer.in_a_graph_of_its_own(failure)) is None:
-            return None
-        failure = confirmed
-
-    if failure.case.steps:
-        return _investigate_program(replayer, failure, known)
-    minimal = reduce(replayer.op, failure, replayer.first_failing)
-    if origin and origin.shrink and not known.covering(minimal) and not _is_small(minimal.case):
-        shrunk = reduce(replayer.op, origin.shrink(replayer, failure), replayer.first_failing)
-        minimal = min(minimal, shrunk, key=partial(_complexity, replayer))
-
-    minimal = _in_its_own_frame(replayer, failure, minimal)
-    if minimal.case.broken and minimal.at_fault.died and minimal.other.status == "returned":
-        # Minimizing has cut away what broke the precondition.
-        valid = replayer.first_failing(minimal, [replace(minimal.case, broken=None)])
-        minimal = reduce(replayer.op, valid, replayer.first_failing) if valid else minimal
-    ways = [minimal]
-    if hidden := _wrong_value_behind(replayer, minimal):
-        ways.insert(0, minimal := reduce(replayer.op, hidden, replayer.first_failing))
-
-    # The case that led here is the same bug, so its dtype joins the trigger, and the next like it costs a counter.
-    dtypes = (original.case.dtype,)
-    seen_in = Trigger(tuple(clause(facts(replayer.op, way.case), dtypes) for way in ways), dtypes=dtypes)
-    replayer.pair.refuse_if_reinstalled(minimal.verdict.side)
+    minimal = sort.minimal(replayer, failure, origin, known)
+    replayer.pair.sandboxes[failure.verdict.side].refuse_if_reinstalled()
+    if minimal is None:
+        return None
     if old := known.covering(minimal):
-        return replace(old, trigger=old.trigger.including(seen_in))
-    confirmed = replayer.alone(minimal, minimal.case, PATIENT) or _reduced_in_new_processes(replayer, failure)
-    if confirmed is None or (leaves_eager_modes and _is_eager_modes_own(replayer, confirmed)):
+        return _also_showing(replayer, old, failure)
+    if leaves_eager_modes and (minimal.trial.reference.died or replayer.varies(minimal, "reference")):
         return None
-    confirmed = replayer.with_stack(confirmed)
-    varies = confirmed.verdict.kind in ("shape", "value", "gradient") and replayer.varies(
-        confirmed, confirmed.verdict.side
+    minimal = replayer.with_stack(minimal)
+    may_vary = sort.is_cheap and minimal.verdict.kind in ("shape", "value", "gradient")
+    varies = may_vary and replayer.varies(minimal, minimal.verdict.side)
+    finding = _also_showing(
+        replayer, name_finding(replayer, minimal, sort.trigger(replayer, minimal, known), varies), failure
     )
-    experiment = experiment_on(replayer.pair, replayer.op, confirmed, replayer.try_all)
-    finding = name_finding(replayer, confirmed, find_clauses(replayer.op, confirmed.case, experiment), varies)
-    finding = replace(finding, trigger=finding.trigger.including(seen_in))
-    return finding if known.explains(finding) else explained(replayer, finding, known.rivals(finding))
+    merged = known.merged(finding)
+    if merged.case != finding.case and _is_foreseen(replayer, known.by_signature[merged.signature], finding):
+        return finding
+    return explained(replayer, finding, [each for key, each in known.by_signature.items() if key != merged.signature])
 
 
-def fails_again(replayer: Replayer, failure: Failure) -> bool:
-    """In a new process, and by a fault of the subject's own. This costs far less than to `investigate`."""
-    shares_kernels = replayer.pair.shares_kernels
-    again = None if shares_kernels and failure.trial.reference.died else replayer.alone(failure, failure.case, PATIENT)
-    return again is not None and not (shares_kernels and _is_eager_modes_own(replayer, again))
+def _also_showing(replayer: Replayer, finding: Finding, first: Failure) -> Finding:
+    """Minimizing can change how a bug looks. The symptom of the `first` failure is added, to make its like a hit."""
+    found, dtype = facts(replayer.op, first.case), first.case.dtype
+    if finding.covers(first, found):
+        return finding
+    if first.verdict.fault == finding.symptom.fault:
+        met = tuple(each for each in finding.trigger.clauses if each.met_by(found, dtype))
+    else:  # a wrong forward pass was right by luck, on a zero
+        lucky = {key: fact for key, fact in found.items() if key in ("grad", "zero", *finding.facts_by_key)}
+        met = (clause(lucky, (dtype,)),)
+    return replace(finding, trigger=finding.trigger.including(Trigger(met).showing(symptom_of(first))))
 
 
-def minimal_program(replayer: Replayer, failure: Failure, known: KnownFindings | None = None) -> Failure | None:
-    """It reads one value where that is enough, unless a `known` finding expects it."""
-    whole = [replace(case, only=None) for case in (failing_part(failure), failure.case)]
-    if (start := replayer.first_failing(failure, whole)) is None:
-        return None
-    minimal = _in_its_own_frame(replayer, start, reduce(replayer.op, start, replayer.first_failing))
-    if known and known.expecting(minimal):
-        return minimal
-    named = replace(minimal.case, op=kind_of(minimal.case).name)
-    shown = replace(named, only=failing_read(minimal))
-    return replayer.alone(minimal, shown, PATIENT) or replayer.alone(minimal, named, PATIENT)
-
-
-def _investigate_program(replayer: Replayer, failure: Failure, known: KnownFindings) -> Finding | None:
-    confirmed = minimal_program(replayer, failure, known)
-    replayer.pair.refuse_if_reinstalled(failure.verdict.side)
-    if confirmed and (old := known.expecting(confirmed)):
-        return old
-    if confirmed is None or (replayer.pair.shares_kernels and _is_eager_modes_own(replayer, confirmed)):
-        return None
-    confirmed = replayer.with_stack(confirmed)
-    varies = confirmed.verdict.expected is not None and replayer.varies(confirmed, confirmed.verdict.side)
-    trigger = program_trigger(replayer, confirmed, list(known.by_signature.values()))
-    return with_observations(replayer.pair, replayer.op, name_finding(replayer, confirmed, trigger, varies))
+def _is_foreseen(replayer: Replayer, old: Finding, new: Finding) -> bool:
+    """Whether what people read of the old finding already holds for the new one, which is about to merge into it."""
+    if not old.trigger.conditions or old.trigger.met_by(new.facts_by_key, new.case.dtype):
+        return True
+    return old.trigger.predicts(measures(replayer.op, new.case))
 
 
 def explained(replayer: Replayer, finding: Finding, rivals: Collection[Finding] = ()) -> Finding:
     pair, op = replayer.pair, replayer.op
     if finding.kind == "precision":
         finding = with_its_facts(finding)
-    elif not (finding.case.recipe or finding.case.steps):  # no big case can afford experiments
-        finding = with_conditions(pair, op, finding, replayer.try_all, rivals, replayer.recent)
-    return with_observations(pair, op, finding)
-
-
-def _in_its_own_frame(replayer: Replayer, first: Failure, minimal: Failure) -> Failure:
-    """A stack costs a process, so a crash is minimized without. If that has led to another crash, it starts over."""
-    if first.verdict.kind != "crash" or minimal.case == first.case:
-        return minimal
-    first, minimal = replayer.with_stack(first), replayer.with_stack(minimal)
-    return minimal if may_be_one_bug(first, minimal) else reduce(replayer.op, first, replayer.first_failing_traced)
-
-
-def _is_eager_modes_own(replayer: Replayer, failure: Failure) -> bool:
-    return failure.trial.reference.died or replayer.varies(failure, "reference")
-
-
-def _reduced_in_new_processes(replayer: Replayer, failure: Failure) -> Failure | None:
-    """For a memory error whose minimal case fails only on a used heap: the smallest case that fails on a new one."""
-
-    def first_failing_alone(known: Failure, candidates: Iterable[Case]) -> Failure | None:
-        return next(
-            filter(None, (replayer.alone(known, c, HASTY_AND_FRESH) for c in filter(replayer.can_run, candidates))),
-            None,
+    elif SORTS[type(finding.case)].has_conditions:
+        finding = with_conditions(
+            pair, op, finding, replayer.try_all, rivals, replayer.recent, in_haste=replayer.in_haste
         )
-
-    start = None if failure.verdict.kind == "hang" else replayer.alone(failure, failure.case)
-    minimal = start and reduce(replayer.op, start, first_failing_alone)
-    return (minimal and replayer.alone(minimal, minimal.case, PATIENT)) or start
-
-
-def _wrong_value_behind(replayer: Replayer, failure: Failure) -> Failure | None:
-    """A wrong forward pass can be right by luck, as on zeros. Then its gradient is wrong, and no bug of its own."""
-    if failure.verdict.fault != "gradient" or "zero" not in facts(replayer.op, failure.case):
-        return None
-    plain = failure.case.map_tensors(lambda _, t: plain_values(t, t.shape) if t.role == "data" else t)
-    [trial] = replayer.pair.try_batch(replayer.op, [replayer.op.conform(plain)])
-    return next((Failure(trial, verdict) for verdict in trial.verdicts if verdict.fault == "value"), None)
-
-
-def _is_small(case: Case) -> bool:
-    return case.elements <= SMALL_ELEMENTS and all(tensor.rank <= SMALL_RANK for _, tensor in case.tensors)
-
-
-def _complexity(replayer: Replayer, failure: Failure) -> tuple[int, int]:
-    return len(facts(replayer.op, failure.case)), failure.case.elements
+    return with_observations(pair, op, finding)
 
 
 def name_finding(replayer: Replayer, failure: Failure, trigger: Trigger, varies: bool = False) -> Finding:
@@ -188,21 +108,22 @@ def name_finding(replayer: Replayer, failure: Failure, trigger: Trigger, varies:
     subject, reference = pair.targets.values()
     kind = "unstable" if varies else failure.at_fault.reading.misinferred or failure.verdict.kind
     if failure.verdict.is_of_precision:  # threads that add in another order each time make no bug of memory
-        kind = "precision"
+        # Which values round apart is chance, so no fact counts.
+        kind, trigger = "precision", replace(trigger, clauses=(Clause((), trigger.dtypes),))
     found = facts(op, failure.case)
     finding = Finding(
-        signature=sign(kind, subject.place, reference.place, failure, found, trigger),
+        signature=signature(kind, subject.place, reference.place, failure, found, trigger),
         kind=kind,
         subject=subject.place,
         reference=reference.place,
         failure=failure,
         facts=tuple(found[key] for key in sorted(found)),
-        trigger=trigger,
+        trigger=trigger.showing(symptom_of(failure)),
         detail=stable_detail(failure),
         title="",
         call="\n".join(shown_code(op, failure.trial, "subject", subject)),
         intended=reason_if_intended(failure, found, subject.place, reference.place),
-        wrapper=pair.targets[failure.verdict.side].backend.wrapper(op, failure.case),
+        wrapper=pair.targets[failure.verdict.side].backend.exports.wrapper(op, failure.case),
         family=op.family,
     )
     return replace(finding, title=title(finding, trigger.needs))

@@ -1,7 +1,7 @@
 """Replays a stored finding on other builds, and tells whether it stands, is gone, or cannot be seen there."""
 
-import dataclasses
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
+from itertools import chain
 from typing import Literal
 
 from msgspec import Struct
@@ -9,13 +9,14 @@ from msgspec.structs import replace
 
 from fuzzer.codegen.validate import validate
 from fuzzer.execution.pair import Pair
-from fuzzer.execution.sandbox import OTHER_POISON, PATIENT
+from fuzzer.execution.sandbox import PATIENT
 from fuzzer.explanation.titles import summary
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.variants import variants_among
-from fuzzer.minimize.investigate import explained, investigate
+from fuzzer.minimize.investigate import SORTS, explained, investigate
+from fuzzer.minimize.recurrence import fails_again, restarted
 from fuzzer.minimize.reducer import reduce
-from fuzzer.minimize.replay import HEAP_REPEATS, RESTARTS, Replayer
+from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.survivors import runnable_variants, survivor
 from fuzzer.oracle.effects import lacks_support, outcomes_differ
 from fuzzer.oracle.kinds import HIDDEN_BY
@@ -42,7 +43,7 @@ def recheck(pair: Pair, finding: Finding, others: Collection[Finding] = (), *, i
     replayed = replay(pair, finding, others, in_full=in_full)
     if not (replayed.failure or replayed.survivor):
         return replayed
-    replayer = Replayer(pair, lookup(finding.op))
+    replayer = Replayer(as_it_was_judged(pair, finding), lookup(finding.op))
     if replayed.survivor:
         found = investigate(replayer, replayed.survivor)
         successor = found and replace(found, signature=finding.signature, passed_in=finding.passed_in)
@@ -50,11 +51,12 @@ def recheck(pair: Pair, finding: Finding, others: Collection[Finding] = (), *, i
     assert replayed.failure
     if finding.observations:
         return replace(replayed, successor=_with_variants(replayer, finding))
-    failure = finding.failure if finding.case.recipe else replayer.with_stack(replayed.failure)
-    # What identifies it stays, and so does a case that showed its bug only when it was repeated.
-    anew = replace(finding, failure=failure if failure.case == finding.case else finding.failure)
-    if not finding.case.recipe:  # what fails without each part of the case is evidence
-        reduce(replayer.op, anew.failure, replayer.first_failing)
+    anew = finding
+    if SORTS[type(finding.case)].is_cheap:
+        # What identifies it stays, and so does a case that showed its bug only when it was repeated.
+        if (failure := replayer.with_stack(replayed.failure)).case == finding.case:
+            anew = replace(finding, failure=failure)
+        reduce(replayer.op, anew.failure, replayer.first_failing)  # what fails without each part is evidence
     return replace(replayed, successor=explained(replayer, anew, _rivals(finding, others)))
 
 
@@ -65,48 +67,39 @@ def replay(pair: Pair, finding: Finding, others: Collection[Finding] = (), *, in
         validate(op, finding.case)
     except InputError as error:
         return Replay("unknown", f"its case cannot run: {error}")
+    pair, is_cheap = as_it_was_judged(pair, finding), SORTS[type(finding.case)].is_cheap
     if not pair.can_run(op, finding.case):
-        return Replay("unknown", f"this {'machine' if finding.case.recipe else 'build'} cannot make its tensors")
-    for attempt in range(1 + RESTARTS if in_full and _may_pass_by_chance(finding) else 1):
-        if attempt:
-            pair.sandboxes[finding.side].restart()
-        replayed = _in_this_server(Replayer(pair, op), finding, _rivals(finding, others), attempt if in_full else None)
-        if replayed.result != "gone":
-            break
-    return replayed
+        return Replay("unknown", f"this {'build' if is_cheap else 'machine'} cannot make its tensors")
+    is_thorough, of_memory = in_full and is_cheap, finding.kind in ("crash", "unstable")
+    servers = chain([pair], restarted(pair, finding.side) if is_thorough and of_memory else ())
+    for seed, replayer in enumerate(Replayer(each, op) for each in servers):
+        again = fails_again([pair], op, finding.failure, unless="never", of_memory=of_memory)
+        first = again.trials[0]
+        if again.failure or all(lacks_support(each, finding.kind) for each in (finding.failure.trial, first)):
+            return Replay("stands", failure=again.failure)
+        if _is_no_longer_held(pair, finding, first):
+            return Replay("withdrawn", NO_LONGER_HELD)
+        if obstacle := _obstacle(pair, finding.failure, first):
+            return Replay("unknown", obstacle)
+        if is_thorough and (found := survivor(replayer, finding, _rivals(finding, others), seed)):
+            return Replay("stands", survivor=found)
+        if is_thorough and (obstacle := _obstacle_in_a_variant(replayer, finding)):
+            return Replay("unknown", f"its minimal case passes, but not all of its other cases: {obstacle}")
+    is_steady = not of_memory and finding.kind != "hang"
+    return Replay("gone", respelled=is_steady and finding.spelling != finding.spelled_today(op))
 
 
-def _may_pass_by_chance(finding: Finding) -> bool:
-    """What a stray read meets depends on how the fork server's memory is laid out, and no new child changes that."""
-    return finding.kind in ("crash", "unstable") and not finding.case.recipe
-
-
-def _in_this_server(replayer: Replayer, finding: Finding, rivals: Collection[Finding], seed: int | None) -> Replay:
-    """Without a `seed` it draws no other cases."""
-    trials = []
-    for trial in _trials(replayer, finding):
-        still_lost = all(lacks_support(each, finding.kind) for each in (finding.failure.trial, trial))
-        if (failure := _failure_like(finding, trial)) or still_lost:
-            return Replay("stands", failure=failure)
-        trials.append(trial)
-    if _is_no_longer_held(replayer.pair, finding, trials[0]):
-        return Replay("withdrawn", NO_LONGER_HELD)
-    if obstacle := _obstacle(replayer.pair, finding.failure, trials[0]):
-        return Replay("unknown", obstacle)
-    found = None if seed is None or finding.case.recipe else survivor(replayer, finding, rivals, seed)
-    if found:
-        return Replay("stands", survivor=found)
-    if seed is not None and (obstacle := _obstacle_in_a_variant(replayer, finding)):
-        return Replay("unknown", f"its minimal case passes, but not all of its other cases: {obstacle}")
-    is_steady = finding.kind not in ("crash", "unstable", "hang")
-    return Replay("gone", respelled=is_steady and finding.spelling != finding.spelled_today(replayer.op))
+def as_it_was_judged(pair: Pair, finding: Finding) -> Pair:
+    """Bit for bit, if it is a finding of precision."""
+    allowed = finding.failure.verdict.ulps
+    return pair.within(None if allowed is None else lambda _: allowed)
 
 
 def _obstacle_in_a_variant(replayer: Replayer, finding: Finding) -> str:
     """A case that had the bug and now fails in another way shows no fix."""
     for variant in runnable_variants(replayer, finding):
         [trial] = replayer.pair.try_batch(replayer.op, [variant.case], PATIENT, finding.side)
-        is_changed = trial.outcome(finding.side) != variant.at_fault and not _failure_like(finding, trial)
+        is_changed = trial.outcome(finding.side) != variant.at_fault and not trial.failure_like(variant.verdict)
         if is_changed and (obstacle := _obstacle(replayer.pair, variant, trial)):
             return obstacle
     return ""
@@ -138,31 +131,15 @@ def _rivals(finding: Finding, others: Collection[Finding]) -> list[Finding]:
 def _with_variants(replayer: Replayer, finding: Finding) -> Finding | None:
     """None if it needs none, or has them."""
     case = finding.case
-    if finding.variants is not None or case.steps or case.recipe or finding.kind in ("hang", "precision"):
+    if finding.variants is not None or not SORTS[type(case)].has_conditions or finding.kind in ("hang", "precision"):
         return None
     trials = replayer.try_all(finding.failure, list(filter(replayer.can_run, neighbours(replayer.op, case))))
     return replace(finding, variants=variants_among(replayer.op, finding, trials))
 
 
-def _trials(replayer: Replayer, finding: Finding) -> Iterator[Trial]:
-    """An error of memory can hide in one run. It gets other garbage to read, and many calls to do its damage."""
-    runs = [(finding.case, PATIENT), (finding.case, dataclasses.replace(PATIENT, poison=OTHER_POISON))]
-    if finding.case.recipe:
-        del runs[1:]
-    elif finding.kind in ("crash", "unstable"):
-        runs.append((replace(finding.case, repeat=max(finding.case.repeat, HEAP_REPEATS)), PATIENT))
-    for case, conditions in runs:
-        yield from replayer.pair.try_batch(replayer.op, [case], conditions, finding.side)
-
-
-def _failure_like(finding: Finding, trial: Trial) -> Failure | None:
-    """By its symptom alone: a release may reword an error, or crash in another frame."""
-    return next((Failure(trial, v) for v in trial.verdicts if v.symptom == finding.failure.verdict.symptom), None)
-
-
 def _obstacle(pair: Pair, stored: Failure, trial: Trial) -> str:
     """Why a trial without the symptom does not show that the bug is gone."""
-    kind, side = stored.verdict.symptom
+    kind, side = stored.verdict.fault, stored.verdict.side
     outcome = trial.outcome(side)
     for each in (outcome,) if stored.at_fault.died else (trial.subject, trial.reference):
         if each.status == "unprepared" or each.lacks_api:

@@ -2,22 +2,23 @@
 
 import dataclasses
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from msgspec import msgpack
 from msgspec.structs import replace
 
+from fuzzer.execution.attribution import turns_invalid
 from fuzzer.execution.pair import BATCH_ELEMENTS, Pair
 from fuzzer.execution.sandbox import OTHER_POISON, PATIENT, ROUTINE, Conditions
-from fuzzer.findings.symptoms import same_failure
 from fuzzer.findings.witnesses import can_testify
+from fuzzer.minimize.recurrence import HEAP_REPEATS
 from fuzzer.oracle.programs.values import settling
+from fuzzer.oracle.symptom import same_failure
 from fuzzer.oracle.verdict import Failure, Side, Trial
 from fuzzer.targets.graphs.modes import after_other_values
-from strategies.model.case import Case
+from strategies.model.case import Case, Program
 from strategies.model.operator import Operator
-from strategies.model.program import ProgramKind
 
 FRESH = dataclasses.replace(ROUTINE, fresh=True)
 # Tells a hang from a large case that is merely slow, on which minimizing would spend half a minute for nothing.
@@ -31,15 +32,14 @@ TRACED = Conditions(cpu_seconds=1.5, stall_seconds=1.0, fresh=True, trace=True)
 # The first candidate often succeeds, so chunks start small. A round trip costs about as much as two cases.
 FIRST_CHUNK, LAST_CHUNK = 3, 24
 RECENT_TRIALS, RECENT_ELEMENTS = 80, 1024  # what minimizing has tried is evidence for the trigger too
-HEAP_REPEATS = 50  # calls of one case, by which its damage to the heap has nearly always killed the process
-RESTARTS = 6  # of a fork server. A read of stray memory can kill every second one.
 # For minimizing one failure. Most take a twentieth of it, and a layer with dozens of weights would take minutes.
 MOST_EFFORT = 30_000
 
 
 class Replayer:
-    def __init__(self, pair: Pair, op: Operator) -> None:
-        self.pair, self.op = pair, op
+    def __init__(self, pair: Pair, op: Operator, *, in_haste: bool = False) -> None:
+        """A change can break dozens of operators, and a gate must list them all within minutes: it is `in_haste`."""
+        self.pair, self.op, self.in_haste = pair, op, in_haste
         self.near_misses: list[Trial] = []  # the variants that passed
         self.recent: deque[Trial] = deque(maxlen=RECENT_TRIALS)
         self._can_afford_more = pair.allowance(MOST_EFFORT)
@@ -47,7 +47,7 @@ class Replayer:
         self._remembered: dict[bytes, Trial] | None = {} if subject.eager else None  # where each try takes a graph
         self._chunks = (FIRST_CHUNK, LAST_CHUNK)
         if subject.eager:
-            self._chunks = (max(subject.calls_per_graph // 3, 1), subject.calls_per_graph)
+            self._chunks = (max(subject.budget.calls_per_graph // 3, 1), subject.budget.calls_per_graph)
 
     def can_run(self, case: Case) -> bool:
         return self.pair.can_run(self.op, case)
@@ -80,12 +80,13 @@ class Replayer:
 
     def settled(self, cases: Sequence[Case]) -> Sequence[Case]:
         """An edit of a program changes what its later steps are given, so the reference is asked what that now is."""
-        if not isinstance(self.op, ProgramKind):
-            return cases
-        answers = self.pair.answer_all(self.op, dict(enumerate(map(settling, cases))))
-        return [answers[place] for place in range(len(cases))]
+        asked = {place: settling(case) for place, case in enumerate(cases) if isinstance(case, Program)}
+        answers = self.pair.answer_all(self.op, asked)
+        return [answers.get(place, case) for place, case in enumerate(cases)]
 
-    def first_failing(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
+    def first_failing(
+        self, failure: Failure, candidates: Iterable[Case], unless: Callable[[Failure], object] = lambda _: False
+    ) -> Failure | None:
         cases, (size, last) = filter(self.can_run, candidates), self._chunks
         is_large = failure.case.elements >= BATCH_ELEMENTS // LAST_CHUNK
         while self._can_afford_more() and (chunk := list(islice(cases, 1 if is_large else size))):
@@ -93,12 +94,20 @@ class Replayer:
                 found = same_failure(failure, trial)
                 if found and trial.case.repeat > 1:  # the candidate before it may have done the damage
                     found = self.alone(failure, trial.case)
-                if found and not self.pair.turns_invalid(self.op, failure.case, found.case):
+                if found and not (unless(found) or turns_invalid(self.pair, self.op, failure.case, found.case)):
                     return found
             size = min(2 * size, last)
         return None
 
-    def confirm_death(self, failure: Failure, history: Sequence[Case]) -> Failure | None:
+    def confirmed(self, failure: Failure, history: Sequence[Case]) -> Failure | None:
+        """Before it is minimized: a failure that may be the doing of the cases before it must come without them."""
+        if failure.at_fault.died:
+            return self._confirmed_death(failure, history)
+        if self.pair.backends[0].budget.values_per_graph > 1:  # if it needs a used graph, an earlier call stands in
+            return self.alone(failure, failure.case) or self.alone(failure, after_other_values(failure.case))
+        return failure
+
+    def _confirmed_death(self, failure: Failure, history: Sequence[Case]) -> Failure | None:
         """The death, had again alone. If it does not recur, that of the earlier case that damaged the heap."""
         confirmed = self.alone(failure, failure.case)
         if confirmed or failure.verdict.kind == "hang":
@@ -115,10 +124,6 @@ class Replayer:
             suspects = earlier if dies(earlier) else later
         [trial] = self.pair.try_batch(self.op, suspects, PATIENT, failure.verdict.side)
         return Failure(trial, failure.verdict) if failure.verdict in trial.verdicts else None
-
-    def in_a_graph_of_its_own(self, failure: Failure) -> Failure | None:
-        """Its graph may have served other cases. If the failure needs that, an earlier call stands in for them."""
-        return self.alone(failure, failure.case) or self.alone(failure, after_other_values(failure.case))
 
     def with_stack(self, failure: Failure) -> Failure:
         # Where the allocator notices corruption has little to do with who caused it.

@@ -4,19 +4,19 @@ from collections.abc import Collection, Iterator
 from itertools import chain, islice
 
 import numpy as np
-from msgspec.structs import replace
 
 from fuzzer.codegen.validate import is_valid
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.symptoms import go_wrong_alike, same_failure, stable_detail
 from fuzzer.findings.variants import needs_nothing_more
+from fuzzer.findings.wrong_numbers import are_off_alike, stable_detail
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import Replayer
+from fuzzer.oracle.symptom import same_failure
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.facts import facts
 from fuzzer.triggers.lookalikes import lookalikes
 from fuzzer.triggers.neighbours import neighbours, other_values
-from strategies.model.case import Case
+from strategies.model.case import Case, Program
 from strategies.model.dtypes import ALL_DTYPES
 from strategies.model.edits import in_dtype
 from strategies.model.operator import Operator
@@ -56,23 +56,24 @@ def _across_the_trigger(replayer: Replayer, finding: Finding, seed: int) -> Iter
     yield from (each.case for each in runnable_variants(replayer, finding))
     retyped = (in_dtype(op, minimal, dtype) for dtype in dtypes if dtype != minimal.dtype)
     yield from (case for case in retyped if op.can_spell(case) and replayer.can_run(case))
-    if minimal.steps:
+    if isinstance(minimal, Program):
         yield from filter(replayer.can_run, other_values(minimal))
         return
     count = FRESH_GRAPHS if pair.backends[0].eager else FRESH_CASES
     drawn = islice(lookalikes(op, minimal, dtypes, seed), count * DRAWS_FOR_EACH)
-    fresh = (replace(pair.narrowed(op, case), ulps=minimal.ulps) for case in drawn)
+    fresh = (pair.narrowed(op, case) for case in drawn)
     yield from chain(*(islice(filter(is_inside, each), count) for each in (neighbours(op, minimal), fresh)))
 
 
 def _is_its_bug(op: Operator, finding: Finding, rivals: Collection[Finding], minimal: Failure) -> bool:
     """Until now the finding has taken every such failure for a hit, so it may have hidden another bug."""
     found, distance = facts(op, minimal.case), _distance(op, finding, minimal)
-    if not finding.covers(minimal, found):
+    is_inside = finding.trigger.met_by(found, minimal.case.dtype) and same_failure(finding.failure, minimal.trial)
+    if not (is_inside or finding.covers(minimal, found)):
         return False
     if any(each.covers(minimal, found) and _distance(op, each, minimal) < distance for each in rivals):
         return False
-    return needs_nothing_more(op, finding, minimal.case) or go_wrong_alike(minimal, finding.failure)
+    return needs_nothing_more(op, finding, minimal.case) or are_off_alike(minimal, finding.failure)
 
 
 def _distance(op: Operator, finding: Finding, failure: Failure) -> tuple[bool, int]:

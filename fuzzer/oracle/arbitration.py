@@ -18,7 +18,6 @@ from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.tolerance import differing, magnitude, rounding_tolerance, saturated
 from fuzzer.oracle.verdict import Inquiry, Side, Verdict
 from fuzzer.targets.outcome import Outcome
-from strategies.draw.tiling import bytes_needed
 from strategies.model.case import Array, Case, Tensor
 from strategies.model.dtypes import COMPLEX, EPSILON, INEXACT, INTEGERS, RANGE, Values, within_range
 from strategies.model.edits import relaid, widened
@@ -35,7 +34,6 @@ NUDGES_OF_A_ZERO = 20
 LONGEST_PLAIN_SUM = 4096  # past this many terms, a kernel is expected to add in blocks
 # The reference sets the allowance for rounding, so it is blamed only for an error of another order.
 GROSS_ERROR = 100
-BIG_ERROR = 0.02  # of the largest element. Rounding over millions of terms stays far below it, and saturation does not.
 
 
 @dataclass(frozen=True)
@@ -71,20 +69,18 @@ def presume_nothing(kind: Kind, case: Case) -> bool:
     return False
 
 
-def presuming(is_known: Presumption) -> Arbiter:
+def presuming(is_known: Presumption, otherwise: Arbiter) -> Arbiter:
     """Arbitration costs 15 runs, which a difference that `is_known` is spared."""
 
     def arbiter(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
         if is_known(dispute.kind, case):
             return dispute.verdict("subject", dispute.reference, dispute.tolerance)
-        return (yield from arbitrate(op, case, dispute))
+        return (yield from otherwise(op, case, dispute))
 
     return arbiter
 
 
 def arbitrate(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
-    if case.recipe:
-        return (yield from _only_a_gross_error(op, case, dispute))
     exact = dispute.kind == "value" and (op.results.exact or dispute.reference.dtype not in INEXACT)
     verdict: Verdict | None = dispute.verdict("subject", dispute.reference, dispute.tolerance, "exact" if exact else "")
     if dispute.precision is None:
@@ -101,31 +97,6 @@ def arbitrate(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | N
             op, case, verdict, {"subject": dispute.actual, "reference": dispute.reference}
         )
     return verdict
-
-
-def _only_a_gross_error(op: Operator, case: Case, dispute: Dispute) -> Inquiry[Verdict | None]:
-    """For a big case, whose small one is right. Its float64 run is the only one more that it can afford, if that."""
-    wide, truth = widened(op, case, integers=True), None
-    if not op.results.exact and case.recipe and bytes_needed(wide) <= case.recipe.memory:
-        [truth] = yield from dispute.ask([wide])
-    if truth is None and op.results.accumulates:  # the reference's own sum may be the one that is off
-        return None
-    basis, right = (
-        ("exact" if op.results.exact else "", dispute.reference.values) if truth is None else ("float64", truth)
-    )
-    dtype = dispute.reference.dtype if truth is None else {"f": "float64", "c": "complex128"}.get(right.dtype.kind)
-    tolerance = dispute.tolerance
-    if dispute.reference.dtype in INEXACT and not op.results.exact:
-        tolerance = tolerance + BIG_ERROR * magnitude(right).max()
-    tolerance = np.where(_at_a_limit(right, tolerance, dispute.actual.dtype, False), np.inf, tolerance)
-    suspects: tuple[tuple[Side, Array], ...] = (("subject", dispute.actual), ("reference", dispute.reference))
-    for side, result in suspects:
-        # A side is not blamed for an error that the other one shares.
-        apart = differing(dispute.actual.values, dispute.reference.values, tolerance)
-        expected, allowed = saturated(right, result.dtype), np.where(apart, tolerance, np.inf)
-        if differing(result.values, expected, allowed).any():
-            return dispute.verdict(side, Array.of(expected, dtype or dispute.reference.dtype), allowed, basis)
-    return None
 
 
 def _reference_contradicts_itself(op: Operator, case: Case, dispute: Dispute) -> Inquiry[bool]:
@@ -188,7 +159,7 @@ def _against_the_truth(
         at_a_pole = (2 * spread > magnitude(truth)) & (magnitude(truth) * EPSILON[precision] > 1)
         tolerance = np.where(at_a_pole, np.inf, tolerance)
         for dtype in {dispute.actual.dtype, dispute.reference.dtype}:
-            tolerance = np.where(_at_a_limit(truth, tolerance, dtype, gradient), np.inf, tolerance)
+            tolerance = np.where(at_a_limit(truth, tolerance, dtype, gradient), np.inf, tolerance)
     # Where the two sides agree with each other there is no difference to explain.
     tolerance = np.where(
         differing(dispute.actual.values, dispute.reference.values, dispute.tolerance), tolerance, np.inf
@@ -261,7 +232,7 @@ def _rounded_from(neighbour: Case, name: str, tensor: Tensor) -> Tensor:
     return tensor.holding(dict(neighbour.tensors)[name].values) if tensor.dtype in INEXACT else tensor
 
 
-def _at_a_limit(truth: Values, tolerance: Values, dtype: str, gradient: bool) -> Values:
+def at_a_limit(truth: Values, tolerance: Values, dtype: str, gradient: bool) -> Values:
     """Where the truth is not a number of `dtype`, or may round to either side of its largest."""
     if dtype not in INEXACT:
         return ~within_range(truth.real, dtype)

@@ -57,7 +57,7 @@ def overflows_in_promotion(trial: Trial) -> bool:
 
 def is_open_to_opinion(trial: Trial) -> bool:
     kinds = {verdict.fault for verdict in trial.verdicts if verdict.side == "subject" and not verdict.random}
-    return trial.compared and not trial.case.steps and not kinds.isdisjoint({"shape", "value", "gradient"})
+    return trial.compared and not kinds.isdisjoint({"shape", "value", "gradient"})
 
 
 def with_a_second_opinion(trial: Trial, opinion: Outcome) -> Trial:

@@ -7,7 +7,7 @@ to do, such as to write in place, is still judged as the subject's.
 
 from msgspec.structs import replace
 
-from fuzzer.oracle.arbitration import Arbiter, arbitrate, presume_nothing
+from fuzzer.oracle.arbitration import Arbiter, Presumption, arbitrate, presume_nothing, presuming
 from fuzzer.oracle.effects import outcomes_differ
 from fuzzer.oracle.judge import in_widest_dtypes, judge
 from fuzzer.oracle.programs.judge import judge_program
@@ -19,9 +19,15 @@ from strategies.model.operator import Operator
 
 
 def judge_in_a_mirror(
-    op: Operator, case: Case, subject: Outcome, reference: Outcome, arbiter: Arbiter, autocast: str | None = None
+    op: Operator,
+    case: Case,
+    subject: Outcome,
+    reference: Outcome,
+    arbiter: Arbiter,
+    autocast: str | None,
+    is_known: Presumption,
 ) -> Inquiry[list[Verdict]]:
-    as_it_stands = judge(op, case, subject, reference, arbitrate, autocast)
+    as_it_stands = judge(op, case, subject, reference, arbiter, autocast)
     if subject.status != "returned" or case.broken or reference.died:
         return (yield from as_it_stands)
     plain = case.in_form(op.forms[0]) if case.form in WRITING_FORMS else case
@@ -29,7 +35,7 @@ def judge_in_a_mirror(
         verdicts = yield from as_it_stands
         return verdicts if verdicts and (yield from _agree_in_widest_dtypes(op, plain, autocast)) else []
     [own] = (yield "subject", [plain]) if plain != case else [subject]
-    exchanged = judge(op, plain, reference, replace(own, changed=()), arbiter, autocast)
+    exchanged = judge(op, plain, reference, replace(own, changed=()), presuming(is_known, arbiter), autocast)
     if verdicts := list(map(_mirrored, (yield from _with_the_sides_exchanged(exchanged)))):
         return [] if outcomes_differ(own, subject) else verdicts  # the plain call shows it, in its own cases
     is_its_own = subject.changed or subject.error or op.results.random or outcomes_differ(own, subject)

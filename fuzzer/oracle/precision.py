@@ -1,4 +1,4 @@
-"""The comparison bit for bit. It judges a case that has an allowed distance, once all else about it is right."""
+"""The comparison bit for bit. It judges a case once all else about it is right."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -68,15 +68,15 @@ def _may_be_another_answer(op: Operator, trial: Trial) -> bool:
 
 
 @np.errstate(all="ignore")
-def with_precision(op: Operator, trial: Trial) -> Trial:
-    """With a verdict on the first result that is further from the reference's than the case allows."""
-    allowed = trial.case.ulps
-    if allowed is None or trial.verdicts or trial.subject == trial.reference:
+def with_precision(op: Operator, trial: Trial, allowed: int) -> Trial:
+    """With a verdict on the first result that is further from the reference's than so many ulps."""
+    if trial.verdicts or trial.subject == trial.reference:
         return trial
     for kind, position, actual, expected in comparable_results(op, trial):
         if actual != expected and distances(actual, expected).max() > allowed:
             tolerance = Array.of(as_tolerance(actual, expected, allowed), "float64")
-            return replace(trial, verdicts=(Verdict(kind, "subject", position, expected, tolerance, basis=IN_ULPS),))
+            verdict = Verdict(kind, "subject", position, expected, tolerance, basis=IN_ULPS, ulps=allowed)
+            return replace(trial, verdicts=(verdict,))
     return trial
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from fuzzer.oracle.kinds import Fault, Kind
 from fuzzer.oracle.tolerance import differing
 from fuzzer.targets.outcome import Outcome
-from strategies.model.case import Array, Case
+from strategies.model.case import AnyCase, Array, Case, Program
 from strategies.model.dtypes import COMPLEX, Values
 
 Side = Literal["subject", "reference"]
@@ -40,10 +40,11 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
     random: bool = False  # `expected` and `tolerance` are the middle and the half-width of a random result's range
     basis: str = ""  # where `expected` comes from: a key of `fuzzer.oracle.blame.BASES`
     mirrored: bool = False  # it was judged with the sides exchanged, so in `basis` the subject stands for the reference
+    ulps: int | None = None  # of a verdict on precision: the distance that was allowed
 
     @property
     def is_of_precision(self) -> bool:
-        """Whether the result is right, and only further from the reference's than the case allows."""
+        """Whether the result is right, and only further from the reference's than is allowed."""
         return self.basis == IN_ULPS
 
     @property
@@ -52,15 +53,11 @@ class Verdict(Struct, frozen=True, omit_defaults=True):
             return "gradient precision" if self.kind == "gradient" else "value precision"
         return self.kind
 
-    @property
-    def symptom(self) -> tuple[Fault, Side]:
-        return self.fault, self.side
-
 
 class Trial(Struct, frozen=True, omit_defaults=True):
     """A case, both outcomes, and the verdicts: none if they agree, two if wrong values hide behind a wrong dtype."""
 
-    case: Case
+    case: AnyCase
     subject: Outcome
     reference: Outcome
     verdicts: tuple[Verdict, ...] = ()
@@ -73,6 +70,16 @@ class Trial(Struct, frozen=True, omit_defaults=True):
     def compared(self) -> bool:
         both_returned = self.subject.status == self.reference.status == "returned"
         return both_returned and not (self.cut_short or self.inherited or self.misread)
+
+    @property
+    def program(self) -> Program:
+        assert isinstance(self.case, Program)
+        return self.case
+
+    def failure_like(self, verdict: Verdict) -> "Failure | None":
+        """Its own failure of that fault and side, however it goes wrong."""
+        alike = (each for each in self.verdicts if (each.fault, each.side) == (verdict.fault, verdict.side))
+        return next((Failure(self, each) for each in alike), None)
 
     def outcome(self, side: Side) -> Outcome:
         return self.subject if side == "subject" else self.reference
@@ -92,11 +99,15 @@ class Failure(Struct, frozen=True):
     def at_fault(self) -> Outcome:
         return self.trial.outcome(self.verdict.side)
 
+    @property
+    def checked_as(self) -> Kind:
+        """The verdict's kind. But a program reads its gradients itself, and gives them among its outputs."""
+        return "value" if self.verdict.kind == "gradient" and isinstance(self.case, Program) else self.verdict.kind
+
     def result(self, side: Side) -> Array | None:
         """The output or the gradient that a verdict on values is about."""
         outcome, position = self.trial.outcome(side), self.verdict.position
-        is_apart = self.verdict.kind == "gradient" and not self.case.steps  # a program reads its gradients itself
-        arrays = (outcome.gradients if is_apart else outcome.outputs) or ()
+        arrays = (outcome.gradients if self.checked_as == "gradient" else outcome.outputs) or ()
         return arrays[position] if 0 <= position < len(arrays) and self.verdict.expected else None
 
     @property
@@ -122,6 +133,20 @@ class Failure(Struct, frozen=True):
             return np.zeros(0, int)
         with np.errstate(all="ignore"):
             return np.flatnonzero(differing(actual.values, expected.values, tolerance.values))
+
+    @property
+    def wrong_values(self) -> tuple[Values, Values]:
+        """The elements that are wrong, and what they should be, as complex numbers."""
+        actual, expected = self.actual, self.verdict.expected
+        if actual is None or expected is None:
+            return np.zeros(0, complex), np.zeros(0, complex)
+        wrong = self.wrong_places
+        return actual.values.ravel()[wrong].astype(complex), expected.values.ravel()[wrong].astype(complex)
+
+    @property
+    def is_about_an_error(self) -> bool:
+        """What a program raises after its first wrong value has nothing to do with that value."""
+        return bool(self.at_fault.error) and self.checked_as in ("rejects", "gradient")
 
     @property
     def other(self) -> Outcome:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fuzzer.findings.finding import Finding
-from fuzzer.minimize.investigate import Origin
+from fuzzer.minimize.origin import Origin
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.loop import Loop
@@ -96,9 +96,9 @@ def _sketches(
     op, subject = loop.op, loop.pair.backends[0]
     mutated = ((sketch, b"") for sketch in seeded_sketches(list(seeds), seed))
     sketches = focus.sketches(mutated if seeds else draw_sketches(op, seed, favoured=favoured))
-    if loop.alignment and op.results.accumulates:
+    if loop.pair.ulps and op.results.accumulates:
         return with_long_axes(loop.pair, op, sketches)
-    return with_axes_of(subject.vector_sizes, sketches) if subject.vector_sizes else sketches
+    return with_axes_of(subject.budget.vector_sizes, sketches) if subject.budget.vector_sizes else sketches
 
 
 def _fanned_out(
@@ -108,9 +108,9 @@ def _fanned_out(
     streams = [_sketches(loop, seed + n, seeds, focus, focus.words + each.favoured) for n, each in enumerate(styles)]
 
     def drawn(style: Style, sketch: Sketch, entropy: bytes, variant: Variant, case: Case) -> DrawnCase:
-        can_shrink = entropy and subject.calls_per_graph == 1  # each of its steps would take a graph
+        can_shrink = entropy and subject.budget.calls_per_graph == 1  # each of its steps would take a graph
         shrink = partial(_shrink_sketch, entropy, variant, focus.words + style.favoured) if can_shrink else None
-        if subject.values_per_graph == 1:
+        if subject.budget.values_per_graph == 1:
             return DrawnCase(case, shrink)
         return DrawnCase(
             case, shrink, lambda: list(filter(focus.admits, on_other_values(pair, op, sketch, variant, case)))
@@ -118,13 +118,13 @@ def _fanned_out(
 
     turns = islice(cycle(zip(styles, streams, strict=True)), seed % len(styles), None)
     for style, sketches in turns:
-        gradients = "gradient" in focus.words or random.random() < subject.gradient_share
+        gradients = "gradient" in focus.words or random.random() < subject.budget.gradient_share
         unsupported = loop.support.unsupported() | focus.other_dtypes
         batch: list[DrawnCase] = []
         for sketch, entropy in islice(sketches, SKETCHES_PER_BATCH):
             suited = cases_for(pair, op, sketch, unsupported, gradients=gradients, scattered=style.scattered)
             batch += (drawn(style, sketch, entropy, variant, case) for variant, case in suited if focus.admits(case))
-            if len(batch) >= min(cases - loop.tally.cases + SPARE_CASES, subject.cases_per_batch):
+            if len(batch) >= min(cases - loop.tally.cases + SPARE_CASES, subject.budget.cases_per_batch):
                 break
         yield batch
 
@@ -161,10 +161,7 @@ def _shrink_sketch(
         nonlocal best
         filler = Filler(op, sketch)
         drawn = (filler.case(variant) for _ in range(FILLS_PER_SKETCH))
-        cases = (
-            replace(replayer.pair.narrowed(op, case), modes=failure.case.modes, ulps=failure.case.ulps)
-            for case in drawn
-        )
+        cases = (replace(replayer.pair.narrowed(op, case), modes=failure.case.modes) for case in drawn)
         found = replayer.first_failing(failure, (case for case in cases if facts(op, case).keys() <= allowed))
         best = found or best
         return found is not None

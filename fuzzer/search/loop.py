@@ -6,17 +6,20 @@ It neither draws cases nor looks at how they were made. Whoever brings them also
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import partial
 
 from fuzzer.execution.pair import Pair
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.witnesses import Witnesses
-from fuzzer.minimize.investigate import Origin, fails_again, investigate
+from fuzzer.minimize.investigate import investigate
+from fuzzer.minimize.origin import Origin
+from fuzzer.minimize.recurrence import fails_again
 from fuzzer.minimize.replay import UNHURRIED, Replayer
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.verdict import Failure, Trial
-from fuzzer.search.alignment import Alignment
+from fuzzer.search.alignment import allowed_ulps, measure_distances
 from fuzzer.search.programs.fatal_calls import FatalCalls
 from fuzzer.search.results import Result
 from fuzzer.search.support import Support, dtype_label
@@ -25,7 +28,7 @@ from fuzzer.triggers.facts import facts
 from fuzzer.triggers.measures import measures
 from fuzzer.triggers.trigger import Trigger
 from strategies.catalogue import step_operator
-from strategies.model.case import Case
+from strategies.model.case import Case, Program
 from strategies.model.operator import Operator
 
 # A death costs as much as a hundred cases or more. After this many hits, cases that its conditions predict are skipped.
@@ -45,11 +48,17 @@ Investigator = Callable[[int, Failure, Sequence[Case]], Finding | None]
 
 class Loop:
     def __init__(
-        self, pair: Pair, known: KnownFindings, support: Support | None = None, ulps: int | None = None
+        self,
+        pair: Pair,
+        known: KnownFindings,
+        support: Support | None = None,
+        ulps: int | None = None,
+        *,
+        in_haste: bool = False,
     ) -> None:
-        """With `ulps` it also compares bit for bit, and allows that distance."""
-        self.pair, self.op, self.known = pair, known.op, known
-        self.alignment = None if ulps is None else Alignment(pair, self.op, ulps, known.users_rules)
+        """With `ulps` it also compares bit for bit, and allows that distance. `in_haste` is as for a `Replayer`."""
+        self.op, self.known, self._in_haste = known.op, known, in_haste
+        self.pair = pair if ulps is None else pair.within(allowed_ulps(pair, self.op, ulps, known.users_rules))
         self.support = support or Support()
         self.tally = Tally()
         self.witnesses: Witnesses | None = None  # where a later campaign will want them
@@ -74,7 +83,7 @@ class Loop:
                 return False
             if self._long_cases_are_slow and case.elements > LONG_CASE:
                 return False
-            if case.steps and self._fatal_calls.are_in(case):
+            if isinstance(case, Program) and self._fatal_calls.are_in(case):
                 return False
             if is_worth_inside and not all(map(is_worth_inside, self.op.inner_calls(case))):
                 return False
@@ -88,16 +97,15 @@ class Loop:
         faults = ((each.trigger, each.failure.at_fault) for each in self._hit_at_least(hits))
         return [trigger for trigger, outcome in faults if outcome.died or outcome.sticky]
 
-    def try_batch(self, cases: list[Case], investigator: Investigator) -> list[Result]:
+    def try_batch(self, cases: Sequence[Case], investigator: Investigator | None = None) -> list[Result]:
         """There may be fewer results than cases: the rest have yet to run."""
-        if self.alignment:
-            cases = list(map(self.alignment.with_its_allowance, cases))
+        investigator = investigator or (lambda _, failure, history: self.investigate(failure, Origin(history=history)))
         trials = self.pair.try_batch(self.op, cases, is_known=self._is_known)
         trials[-1] = self._given_time(trials[-1])
         earlier, self._history = self._history, [trial.case for trial in trials]
         self.tally.note(trials)
-        if self.alignment:
-            self.alignment.measure(trials, self.tally)
+        if self.pair.ulps:
+            measure_distances(self.pair, self.op, trials, self.tally)
         if (last := trials[-1]).case.broken and (last.subject.sticky or last.reference.sticky):
             self._costly_refusals[last.case.broken] += 1
         results = []
@@ -118,20 +126,29 @@ class Loop:
     def _with_its_findings(
         self, trial: Trial, investigator: Callable[[Failure, Sequence[Case]], Finding | None], history: Sequence[Case]
     ) -> Result:
-        known_before, failures = len(self.known.by_signature), (Failure(trial, each) for each in trial.verdicts)
-        findings = tuple(filter(None, (self.known.covering(each) or investigator(each, history) for each in failures)))
+        known_before, failures = len(self.known.by_signature), [Failure(trial, each) for each in trial.verdicts]
+        findings = tuple(filter(None, map(self.known.covering, failures)))
+        if len(findings) < len(failures):
+            if not trial.subject.died and any(self._is_known(each.kind, trial.case) for each in trial.verdicts):
+                [trial] = self.pair.try_batch(self.op, [trial.case])  # it was presumed to be a hit, and not arbitrated
+            failures = [Failure(trial, each) for each in trial.verdicts]
+            findings = tuple(
+                filter(None, (self.known.covering(each) or investigator(each, history) for each in failures))
+            )
         self.tally.hits.update(finding.signature for finding in findings)
         return Result(trial, findings, len(self.known.by_signature) > known_before)
 
     def investigate(self, failure: Failure, origin: Origin) -> Finding | None:
         """Minimizes and stores a failure. None if a new process does not show it again."""
-        found, started, replayer = None, time.monotonic(), Replayer(self.pair, self.op)
-        in_vain = 0 if origin.asked_for else self._unconfirmed[failure.verdict.symptom]
+        found, started, replayer = None, time.monotonic(), Replayer(self.pair, self.op, in_haste=self._in_haste)
+        symptom = failure.verdict.fault, failure.verdict.side
+        in_vain = 0 if origin.asked_for else self._unconfirmed[symptom]
         if in_vain < UNCONFIRMED_PER_SYMPTOM or (
-            in_vain < 2 * UNCONFIRMED_PER_SYMPTOM and fails_again(replayer, failure)
+            in_vain < 2 * UNCONFIRMED_PER_SYMPTOM
+            and fails_again([self.pair], self.op, failure, unless="always").answer == "always"
         ):
             found = investigate(replayer, failure, origin, self.known)
-            self._unconfirmed[failure.verdict.symptom] += found is None
+            self._unconfirmed[symptom] += found is None
         if found is None:
             self.tally.unconfirmed += 1
             return None
@@ -142,6 +159,14 @@ class Loop:
         if len(self.known.by_signature) > known_before:
             self.tally.minimizing += time.monotonic() - started
         return finding
+
+    def within(self, ulps: int | None) -> "Loop":
+        """With the same counts and findings, for a case that brings its own allowed distance."""
+        if ulps is None or self.pair.ulps:
+            return self
+        loop = copy(self)
+        loop.pair = self.pair.within(lambda _: ulps)
+        return loop
 
     def forget_history(self) -> None:
         """Frees the tensors of the last batch."""
@@ -161,7 +186,7 @@ class Loop:
         proven = [
             finding.trigger
             for finding in self._hit_at_least(HITS_TO_TRUST)
-            if finding.failure.verdict.symptom == (kind, self.pair.suspect)
+            if (finding.failure.verdict.fault, finding.side) == (kind, self.pair.suspect)
         ]
         return bool(proven) and _meets_any(proven, self.op, case)
 
@@ -172,7 +197,7 @@ class Loop:
             loop.known_of = self.known_of
         if not (loop and self.pair.can_run(loop.op, call)):
             return Result(trial)
-        [alone] = loop.try_batch([call], lambda _, failure, __: loop.investigate(failure, Origin()))
+        [alone] = loop.try_batch([call])
         self.tally.hits.update(finding.signature for finding in alone.findings)
         self.tally.minimizing += loop.tally.minimizing
         loop.tally.minimizing = 0
@@ -186,8 +211,10 @@ class Loop:
 
 
 def _is_predicted(triggers: Sequence[Trigger], op: Operator, case: Case) -> bool:
-    measured = {} if case.steps else measures(op, case)
-    return any(not trigger.conditions or trigger.predicts(measured) for trigger in triggers)
+    if not all(trigger.conditions for trigger in triggers):
+        return True
+    measured = measures(op, case)
+    return any(trigger.predicts(measured) for trigger in triggers)
 
 
 def _meets_any(triggers: Sequence[Trigger], op: Operator, case: Case) -> bool:

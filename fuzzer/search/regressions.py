@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec.structs import replace
 
 from fuzzer.codegen.validate import is_valid
-from fuzzer.execution.pair import Pair
-from fuzzer.execution.sandbox import PATIENT
-from fuzzer.execution.sifted import Sifted
+from fuzzer.execution.pair import Batch, Pair, judged
+from fuzzer.execution.stages import BETWEEN_BUILDS, sifting
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
-from fuzzer.findings.symptoms import go_wrong_alike
 from fuzzer.findings.witnesses import Testimony, Witness, can_testify
+from fuzzer.findings.wrong_numbers import are_off_alike
 from fuzzer.minimize.investigate import investigate
-from fuzzer.minimize.replay import RESTARTS, Replayer
+from fuzzer.minimize.recurrence import fails_again, restarted
+from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle import effects
 from fuzzer.oracle.verdict import Failure, Trial, Verdict
 from fuzzer.search.loop import UNCONFIRMED_PER_SYMPTOM, Loop
@@ -56,7 +56,7 @@ def _regressed(pair: Pair, op: Operator, now: Trial, before: Trial) -> tuple[Ver
     """
     if not (effects.outcomes_differ(now.subject, before.subject) and effects.broken(op, now, before)):
         return ()
-    verdicts = pair.judged_again(op, replace(before, reference=now.reference)).verdicts
+    verdicts = judged(Batch(pair, op), [Trial(before.case, before.subject, now.reference)])[0].verdicts
     return effects.broken(op, now, replace(before, verdicts=(*before.verdicts, *verdicts)))
 
 
@@ -68,7 +68,7 @@ class Regressions:
     def __init__(self, loop: Loop, testimony: Testimony) -> None:
         self._loop, self._op, self._campaign = loop, loop.op, testimony.campaign
         known = loop.known.by_signature.values()
-        self._older = [each for each in known if each.signature in testimony.open_findings]
+        self._older = KnownFindings(self._op, (each for each in known if each.signature in testimony.open_findings))
         self._newer = KnownFindings(self._op, (each for each in known if each.signature not in testimony.open_findings))
         passed = (each.trial for each in testimony.witnesses if each.trial.subject.status == "returned")
         self._supported = {self._call(trial.case, bool(trial.subject.gradients)) for trial in passed}
@@ -78,7 +78,7 @@ class Regressions:
         """Each witness with the finding that it shows. One symptom makes one finding, from its simplest witness."""
         loop, by_symptom, unconfirmed = self._loop, dict[tuple[str, str], Finding](), Counter[tuple[str, str]]()
         for witness, failure in sorted(broken, key=lambda each: self._complexity(each[1].case)):
-            symptom = failure.verdict.symptom
+            symptom = failure.verdict.fault, failure.verdict.side
             finding = loop.known.by_signature.get(witness.broken_by) or self._newer.covering(failure)
             if not finding and symptom not in by_symptom and unconfirmed[symptom] < UNCONFIRMED_PER_SYMPTOM:
                 if found := self._investigate(failure):
@@ -97,40 +97,31 @@ class Regressions:
                 verdicts = effects.lost_beside_the_reference(op, trial)
             if trial.case == first.case:
                 return verdicts or (first.trial.verdicts if trial.subject == first.trial.subject else ())
-            return tuple(each for each in verdicts if not self._is_older(Failure(trial, each), first))
+            return tuple(each for each in verdicts if self._is_like(Failure(trial, each), first))
 
-        pair = Sifted(self._loop.pair.sandboxes, [], own_verdicts)
-        if (found := investigate(Replayer(pair, self._op), first, known=self._newer)) is None:
+        pair = Pair(self._loop.pair.sandboxes, (*BETWEEN_BUILDS, sifting(own_verdicts)))
+        if (found := investigate(Replayer(pair, self._op, in_haste=True), first, known=self._newer)) is None:
             return None
-        if found.signature not in self._newer.by_signature and not self._is_chance(found, first):
+        if found.signature not in self._newer.by_signature and not self._is_chance(pair, found, first):
             found = replace(found, passed_in=self._campaign)
         return self._loop.known.add(found)
 
-    def _is_chance(self, found: Finding, witness: Failure) -> bool:
+    def _is_chance(self, pair: Pair, found: Finding, witness: Failure) -> bool:
         """Under a bug of memory, a case can pass one night and fail the next. Such a finding is an ordinary one."""
-        of_memory = [each for each in self._older if each.kind in ("crash", "unstable")]
+        of_memory = [each for each in self._older.by_signature.values() if each.kind in ("crash", "unstable")]
         if found.kind == "unstable" or found.failure.at_fault.damages_the_heap:
             return bool(of_memory)
         if found.kind == "crash" and of_memory and not found.observed.plain_crash:
             return True
         met, dtype = facts(self._op, witness.case), witness.case.dtype
         may_vary = found.kind == "crash" or any(each.trigger.met_by(met, dtype) for each in of_memory)
-        return may_vary and not self._repeats(witness)
+        return (
+            may_vary and fails_again(restarted(pair, "subject"), self._op, witness, unless="always").answer != "always"
+        )
 
-    def _repeats(self, witness: Failure) -> bool:
-        """Whether it has the same outcome in each of several new servers."""
-        pair = self._loop.pair
-        for _ in range(RESTARTS):
-            pair.sandboxes["subject"].restart()
-            [outcome] = pair.run_one_side(self._op, [witness.case], "subject", PATIENT)
-            if effects.outcomes_differ(outcome, witness.trial.subject):
-                return False
-        return True
-
-    def _is_older(self, failure: Failure, first: Failure) -> bool:
-        found = facts(self._op, failure.case)
-        like_one = any(each.covers(failure, found) and go_wrong_alike(failure, each.failure) for each in self._older)
-        return like_one or not go_wrong_alike(failure, first)
+    def _is_like(self, failure: Failure, witness: Failure) -> bool:
+        older = self._older.covering(failure)
+        return are_off_alike(failure, witness) and not (older and are_off_alike(failure, older.failure))
 
     def _call(self, case: Case, gradients: bool) -> tuple[object, ...]:
         return dtype_label(self._op, case), case.form, case.alias, gradients

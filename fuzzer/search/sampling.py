@@ -6,7 +6,6 @@ from itertools import cycle, islice
 from random import Random
 
 from fuzzer.execution.pair import Pair
-from fuzzer.execution.trio import Trio
 from fuzzer.targets.graphs.modes import is_weight
 from strategies.draw.fanout import Filler, Variant, fan_out, scatter
 from strategies.draw.float8 import float8_cases
@@ -54,33 +53,31 @@ def cases_for(
     scattered: bool = False,
 ) -> list[tuple[Variant, Case]]:
     subject, reference = pair.backends
-    if (most := subject.cases_per_sketch or reference.cases_per_sketch) is None:
-        if isinstance(pair, Trio):
-            return scatter(op, sketch, unsupported)
+    if (most := subject.budget.cases_per_sketch or reference.budget.cases_per_sketch) is None:
         return [*(scatter if scattered else fan_out)(op, sketch, unsupported), *float8_cases(op, sketch, unsupported)]
-    if subject.usual_dtype:
-        sketch = dataclasses.replace(sketch, dtypes=(subject.usual_dtype, *sketch.dtypes[:1]))
+    if subject.budget.usual_dtype:
+        sketch = dataclasses.replace(sketch, dtypes=(subject.budget.usual_dtype, *sketch.dtypes[:1]))
     random = Random(sketch.seed)
     drawn = fan_out(op, sketch, unsupported)
     random.shuffle(drawn)
     narrowed = [(variant, pair.narrowed(op, case if gradients else without_gradients(case))) for variant, case in drawn]
     drawn = [(variant, case) for variant, case in narrowed if pair.can_run(op, case)][:most]
     if not subject.eager:
-        return [(variant, each) for variant, case in drawn for each in subject.in_modes(op, case, random, 0)]
+        return [(variant, each) for variant, case in drawn for each in subject.modes.of_call(op, case, random, 0)]
     # The reference costs a hundredth of such a subject, so it goes first and spares it what cannot be judged.
     outcomes = pair.run_all(op, [case for _, case in drawn], "reference")
     return [
         (variant, each)
         for (variant, case), outcome in zip(drawn, outcomes, strict=True)
         if outcome.status == ("raised" if case.broken else "returned")
-        for each in subject.in_modes(op, case, random, len(outcome.outputs))
+        for each in subject.modes.of_call(op, case, random, len(outcome.outputs))
     ]
 
 
 def on_other_values(pair: Pair, op: Operator, sketch: Sketch, variant: Variant, case: Case) -> list[Case]:
     """Cases that can share its graph: they have its shapes, strides, weights and Python numbers."""
     filler, random = Filler(op, dataclasses.replace(sketch, seed=sketch.seed + 1)), Random(sketch.seed)
-    count = (pair.backends[0].values_per_graph - 1) // (FEWER_VALUES if op.results.only_moves else 1)
+    count = (pair.backends[0].budget.values_per_graph - 1) // (FEWER_VALUES if op.results.only_moves else 1)
     classes = islice(cycle(random.sample(VALUE_CLASSES, len(VALUE_CLASSES))), count)
 
     def refilled(value_class: str) -> Case:

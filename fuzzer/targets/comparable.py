@@ -14,5 +14,6 @@ def can_compare(op: Operator, subject: Target, reference: Target) -> bool:
         return False
     # Under autocast each library picks the dtype of each result, so the values of two programs soon part.
     return all(
-        op in each.backend.programs and not each.autocast and (each.has_views or op is not VIEWS) for each in sides
+        op in each.backend.limits.programs and not each.autocast and (each.has_views or op is not VIEWS)
+        for each in sides
     )

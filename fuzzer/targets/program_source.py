@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from textwrap import indent
 
+from fuzzer.targets.graphs.graph import Graph
 from fuzzer.targets.graphs.modes import HIDDEN
 from fuzzer.targets.library import Library
 from fuzzer.targets.target import Target
 from strategies.catalogue import step_operator
 from strategies.catalogue.programs.blocks import BLOCKS
-from strategies.model.case import Case, Read, Step
+from strategies.model.case import Program, Read, Step
 from strategies.model.program import (
     CALLS,
     CONDITION,
@@ -29,15 +30,15 @@ from strategies.model.source import Source
 INDENT = " " * 4
 
 
-def program_source(program: Case, target: Target, as_subject: bool) -> str:
+def program_source(program: Program, target: Target, as_subject: bool) -> str:
     library = target.library
     steps = [_step(step, place, library, as_subject) for place, step in enumerate(program.steps)]
     if PLACES in program.modes:
         lines = ["seen = []", *_with_places(program, steps, library), "out = seen"]
     else:
         found = readings(program)
-        if target.backend.eager:
-            steps, found = _traced(program, steps, found, target)
+        if target.backend.graph:
+            steps, found = _traced(program, steps, found, target.backend.graph)
         lines = _with_readings(program, steps, found, library)
     text = "\n".join(filter(None, lines))
     if KEEPS_COPIES in program.modes and not as_subject and (copying := library.copying_saved_tensors()):
@@ -50,13 +51,13 @@ def placed(step: Step) -> tuple[Sequence[str], Sequence[str]]:
     return (list(step.operands.values()), step.results) if step.role in CALLS else ((), ())
 
 
-def accumulating_inputs(program: Case) -> list[str]:
+def accumulating_inputs(program: Program) -> list[str]:
     """The places of their gradients are read last. A later backward pass adds to those in place."""
     passes = sum(step.role == "backward" for step in program.steps)
     return sorted(tracked_variables(program) & set(program.args)) if passes > 1 else []
 
 
-def _with_places(program: Case, steps: list[str], library: Library) -> Iterator[str]:
+def _with_places(program: Program, steps: list[str], library: Library) -> Iterator[str]:
     for step, source in zip(program.steps, steps, strict=True):
         before, after = (f"seen += [{', '.join(map(library.place_of, each))}]" for each in placed(step))
         yield from (before, source, after)
@@ -65,7 +66,7 @@ def _with_places(program: Case, steps: list[str], library: Library) -> Iterator[
         yield f"seen += [{library.place_of(f'{name}_grad')}]"
 
 
-def _with_readings(program: Case, steps: list[str], found: list[Reading], library: Library) -> list[str]:
+def _with_readings(program: Program, steps: list[str], found: list[Reading], library: Library) -> list[str]:
     if program.only:
         return [*steps, f"out = {_read(program.only, library)}"]
     owner, changed_until = owners(program), {}  # the place of the last step that changes some memory, or the gradients
@@ -91,7 +92,7 @@ def _read(read: Read, library: Library) -> str:
     return f"{library.name}.zeros_like({name}) if {name}.grad is None else {name}.grad" if read.gradient else name
 
 
-def _traced(program: Case, steps: list[str], found: list[Reading], target: Target) -> tuple[list[str], list[Reading]]:
+def _traced(program: Program, steps: list[str], found: list[Reading], graph: Graph) -> tuple[list[str], list[Reading]]:
     """The calls become one function for the tracer, in the place of the last of them. It returns what is used later."""
     inside = [place for place, step in enumerate(program.steps) if step.role in CALLS]
     if not inside:
@@ -104,9 +105,9 @@ def _traced(program: Case, steps: list[str], found: list[Reading], target: Targe
         used -= {each for place in inside for each in program.steps[place].operands.values()}
         eagerly = [steps[place] for place in inside]
     results = f"[{', '.join([each for each in made if each in used] or made)}]"
-    graph = target.backend.traced(Source(tuple(steps[place] for place in inside), results), program)
+    traced = graph.traced(Source(tuple(steps[place] for place in inside), results), program)
     steps = ["" if place in inside else source for place, source in enumerate(steps)]
-    steps[inside[-1]] = "\n".join(graph.after(*eagerly).assigned_to(results))
+    steps[inside[-1]] = "\n".join(traced.after(*eagerly).assigned_to(results))
     return steps, [Reading(max(place, inside[-1]), read) for place, read in found]
 
 

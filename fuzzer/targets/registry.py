@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fuzzer.targets.settings import Settings
+from strategies.errors import InputError
 
 if TYPE_CHECKING:
     from fuzzer.targets.backend import Backend
@@ -31,10 +32,12 @@ def backend_named(framework: str) -> "Backend":
 @cache
 def backend_with(framework: str, settings: Settings) -> "Backend":
     backend = backend_named(framework)
-    own = tuple(each for each in settings if each[0] in backend.own_settings)
+    own = tuple(each for each in settings if each[0] in backend.variants)
+    if len(own) > 1:
+        raise InputError(f"{backend.name} takes only one of {', '.join(backend.variants)}.")
     if own and own != settings:  # so that targets that differ in their other settings have the very same back end
         return backend_with(framework, own)
-    return backend.with_settings(own) if own else backend
+    return backend.variants[own[0][0]](backend, own[0][1]) if own else backend
 
 
 @cache

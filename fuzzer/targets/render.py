@@ -13,8 +13,9 @@ from fuzzer.targets.library import Library
 from fuzzer.targets.program_source import program_source
 from fuzzer.targets.target import Target
 from strategies.model.call_forms import WRITING_FORMS
-from strategies.model.case import NOTHING_RECORDED, Case, Layout, Shape, Tensor
+from strategies.model.case import BigCall, Case, Layout, Program, Shape, Tensor
 from strategies.model.edits import relaid
+from strategies.model.modes import NOTHING_RECORDED
 from strategies.model.operator import Operator
 from strategies.model.program import PLACES
 
@@ -31,7 +32,7 @@ def render(op: Operator, case: Case, target: Target, *, as_subject: bool = True)
             data[name] = (tensor.dtype, tensor.shape, tensor.data)
             setup.append(_setup(op, case, name, tensor, f"{name}_data", target, name in differentiate, writes))
     inplace = case.receiver[0] if writes and case.form == "inplace" else None
-    watch = as_subject and not (case.recipe or case.steps)
+    watch = as_subject and type(case) is Case  # a program reads its inputs itself, and a big call cannot afford to
     return Rendering(
         data, setup, call, differentiate, (case.seed, case.order, case.upstream), inplace, watch, case.repeat
     )
@@ -72,10 +73,17 @@ def _setup(
     op: Operator, case: Case, name: str, tensor: Tensor, values: str, target: Target, grad: bool, writes: bool
 ) -> str:
     backend, device = target.backend, target.device
-    if writes and tensor.layout == "sliced" and backend.language == "python" and _writes_through(op, case, name):
+    if (
+        writes
+        and tensor.layout == "sliced"
+        and backend.exports.language == "python"
+        and _writes_through(op, case, name)
+    ):
         memory, base = memory_source(values, tensor.dtype, "sliced", tensor.shape), BASE.format(name)
-        return f"{base} = {backend.tensor(memory, tensor.dtype, 'contiguous', (), device)}\n{name} = {base}{SLICE}"
-    if case.recipe and name in dict(case.recipe.axes):
+        return (
+            f"{base} = {backend.writer.tensor(memory, tensor.dtype, 'contiguous', (), device)}\n{name} = {base}{SLICE}"
+        )
+    if isinstance(case, BigCall) and name in dict(case.recipe.axes):
         values = f"np.tile({values}, {case.repeats(name, tensor)})"
     shape = () if tensor.layout == "contiguous" else tensor.shape  # only a view needs it, and the cache serves more
     return _assignment(backend, name, values, tensor.dtype, tensor.layout, shape, device, grad)
@@ -89,25 +97,26 @@ def _writes_through(op: Operator, case: Case, name: str) -> bool:
 def _assignment(
     backend: Backend, name: str, values: str, dtype: str, layout: Layout, shape: Shape, device: str, grad: bool
 ) -> str:
-    tensor = backend.tensor(values, dtype, layout, shape, device)
+    tensor = backend.writer.tensor(values, dtype, layout, shape, device)
     return backend.library.differentiable(name, tensor) if grad else f"{name} = {tensor}"
 
 
 def _call(op: Operator, case: Case, target: Target, as_subject: bool) -> tuple[str, bool]:
     """Statements that leave the result in `out`, and whether they are the case's in-place or `out=` form."""
-    if case.steps:
+    if isinstance(case, Program):
         return program_source(case, target, as_subject), False
     backend, writing = target.backend, None
     if case.form in WRITING_FORMS:
-        writing = backend.writing_call(op, case) if as_subject else None
+        writing = backend.writer.writing_call(op, case) if as_subject else None
         case = case.in_form(op.forms[0])  # the plain call, whose result the subject should leave in that tensor
-    call = "\n".join((writing or backend.call(op, case)).assigned_to("out"))
+    source = writing or backend.writer.call(op, case)
+    call = "\n".join((backend.graph.traced(source, case) if backend.graph else source).assigned_to("out"))
     if NOTHING_RECORDED in case.modes:
         call = f"with {backend.library.name}.no_grad():\n{indent(call, ' ' * 4)}"
     lines = [_under_autocast(call, target)]
     if op.results.random:
         lines = [backend.library.seeding(case.seed), *lines]
-    if case.recipe:
+    if isinstance(case, BigCall):
         lines += _sampling(backend.library)
     if PLACES in case.modes:
         lines += _places(case, backend.library)

@@ -127,7 +127,7 @@ def parse_target(text: str) -> Target:
 def default_reference(subject: Target) -> Target:
     """The subject's own eager mode or its own CPU, in the same environment, or else the counterpart that it names."""
     if subject.backend.eager:
-        shared = tuple(each for each in subject.settings if each[0] not in subject.backend.own_settings)
+        shared = tuple(each for each in subject.settings if each[0] not in subject.backend.variants)
         return replace(subject, framework=subject.backend.eager, settings=shared)
     if subject.device_kind not in DEVICES:
         return replace(subject, device="cpu")

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 
+from strategies.model import modes
 from strategies.model.case import VIEWS
 from strategies.model.parameter_types import TypeName
 from strategies.model.program import KEEPS_COPIES, ROLES
@@ -95,8 +96,8 @@ WORDINGS = {
     # The call
     "form": Wording("{named}", "{named}", "{value}"),
     "alias": Wording("the name {value}", key="paddle.{value}"),
-    "mode": Wording("{value}", key="{value}"),
-    "tensor_mode": Wording("{value} of {about}", key="{value}"),
+    "mode": Wording("{named}", "{named}", "mode:{value} {about}"),
+    "tensor_mode": Wording("{named} of {about}", "{named}", "mode:{value}"),
     "big": Wording("about {value:,} elements or more"),
     "big_index": Wording("more elements than an int32 counts"),
     # The backward pass
@@ -118,6 +119,8 @@ _NAMED_VALUES: dict[str, Mapping[Any, str]] = {
     "broken": BROKEN,
     "form": FORMS,
     "subscript": SUBSCRIPT_MEMBERS,
+    "mode": modes.WORDS,
+    "tensor_mode": modes.WORDS,
     "role": ROLES,
     "relation": RELATIONS,
 }
@@ -137,7 +140,7 @@ class Fact(Struct, frozen=True, omit_defaults=True):
     def key(self) -> str:
         """What triggers and rules know it by. It names no tensor, because NaN in x and NaN in y are one bug."""
         template = WORDINGS[self.kind].key
-        return template.format(about=self.about, value=self.value) if template else self.kind
+        return template.format(about=self.about, value=self.value).rstrip() if template else self.kind
 
     @property
     def phrase(self) -> str:
@@ -148,12 +151,13 @@ class Fact(Struct, frozen=True, omit_defaults=True):
         return self._worded(WORDINGS[self.kind].general) or self.key
 
     def _worded(self, template: str) -> str:
-        named = _NAMED_VALUES.get(self.kind, {}).get(str(self.value))
+        named = _NAMED_VALUES.get(self.kind, {}).get(str(self.value), "").format(which=self.about)
         return template.format(about=self.about, value=self.value, named=named)
 
 
 Facts = dict[str, Fact]  # by key
 
+NEEDED_TENSOR = Fact("mode", value=KEEPS_COPIES.key).key
 ACROSS_VIEWS = ("relation:view, then base", "relation:base, then view", "relation:two views")
 # Beside any of these keys, a fact says nothing more.
 _IMPLIED_BY = {
@@ -172,9 +176,9 @@ _IMPLIED_BY = {
     "relation:used twice": ("relation:given twice",),
     "relation:written view": ACROSS_VIEWS,
     "role:view": (*ACROSS_VIEWS, "relation:written view"),
-    "role:write": (*ACROSS_VIEWS, "relation:written view", "relation:overwritten operand", KEEPS_COPIES.key),
-    "relation:overwritten operand": (KEEPS_COPIES.key,),
-    "role:backward": ("relation:several passes", "role:derivative", KEEPS_COPIES.key),
+    "role:write": (*ACROSS_VIEWS, "relation:written view", "relation:overwritten operand", NEEDED_TENSOR),
+    "relation:overwritten operand": (NEEDED_TENSOR,),
+    "role:backward": ("relation:several passes", "role:derivative", NEEDED_TENSOR),
 }
 
 

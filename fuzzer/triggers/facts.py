@@ -4,15 +4,16 @@ The minimizer only ever removes facts. So the facts that a minimal case still ha
 later case that has them all is taken for the same bug.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from fuzzer.triggers.fact import Fact, Facts, by_key
 from fuzzer.triggers.roles import program_facts
 from strategies.draw.tiling import INDEX_LIMIT
-from strategies.model.case import Argument, Case, Member, Tensor
+from strategies.model.case import Argument, BigCall, Case, Member, Program, Tensor
 from strategies.model.dtypes import CARRIER, CATEGORY
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import AXIS_TYPES
@@ -26,8 +27,15 @@ MANY_ELEMENTS = 16  # the widest vector register holds this many floats
 
 def facts(op: Operator, case: Case) -> Facts:
     """Where two tensors have one fact, it is about the first."""
-    if case.steps:
-        return program_facts(case)
+    return _OF_SORT[type(case)](op, case)
+
+
+def _of_a_big_call(op: Operator, case: BigCall) -> Facts:
+    past_int32 = [Fact("big_index")] if case.largest >= INDEX_LIMIT else []
+    return _of_a_call(op, case) | by_key([Fact("big", value=case.largest), *past_int32])
+
+
+def _of_a_call(op: Operator, case: Case) -> Facts:
     found = by_key([Fact("broken", value=case.broken)]) if case.broken else {}
     for name, tensor in case.tensors:
         of_tensor = _tensor_facts if len(tensor.data) > CACHED_BYTES else _cached_tensor_facts
@@ -44,17 +52,20 @@ def facts(op: Operator, case: Case) -> Facts:
     return found
 
 
+_OF_SORT: dict[type[Case], Callable[[Operator, Any], Facts]] = {
+    Case: _of_a_call,
+    Program: lambda _, program: program_facts(program),
+    BigCall: _of_a_big_call,
+}
+
+
 def _call_facts(op: Operator, case: Case) -> Iterator[Fact]:
     if case.form != op.forms[0]:
         yield Fact("form", value=case.form)
-    if case.recipe:
-        yield Fact("big", value=case.largest)
-        if case.largest >= INDEX_LIMIT:
-            yield Fact("big_index")
     for mode in case.modes:
-        yield Fact("tensor_mode" if mode.about else "mode", mode.about, mode.key)
+        yield Fact("tensor_mode" if mode.about else "mode", mode.about or mode.which, mode.key)
     if case.written and case.as_written:
-        yield Fact("mode", value="this spelling of the call")
+        yield Fact("mode", value="as_written")
     if case.alias:
         yield Fact("alias", value=case.alias)
     if case.grad:

@@ -7,17 +7,17 @@ from fuzzer.triggers.fact import Fact, Facts, by_key
 from strategies.catalogue import OPERATORS
 from strategies.catalogue.programs.actions import HESSIAN, JACOBIAN
 from strategies.catalogue.programs.blocks import BLOCKS
-from strategies.model.case import Case, Step
+from strategies.model.case import Program, Step
 from strategies.model.program import CALLS, CONDITION, NO_GRAD, PASSES, SHARING, owners, receiver
 
 
-def program_facts(program: Case) -> Facts:
+def program_facts(program: Program) -> Facts:
     steps = program.steps
     roles = [step.role for step in steps if step.role != "track" or receiver(step) not in program.args]
     roles += ["backward"] if "derivative" in roles else []
     found = [Fact("role", value=role) for role in roles if role != "call"]
     found += (Fact("relation", value=each) for each in (*_through_memory(program), *_through_the_graph(program)))
-    found += (Fact("mode", value=mode.key) for mode in program.modes)
+    found += (Fact("mode", mode.which, mode.key) for mode in program.modes)
     found += (Fact("calls", value=name) for step in steps for name in fillers(step))
     stand_ins = [tensor for step in steps if step.role in CALLS for tensor in step.call.operands]
     if any(not tensor.size for tensor in stand_ins):
@@ -39,7 +39,7 @@ def fillers(step: Step) -> Iterator[str]:
         yield step.within
 
 
-def _through_memory(program: Case) -> Iterator[str]:
+def _through_memory(program: Program) -> Iterator[str]:
     """Which tensors are used after a write to their memory, apart from the one that was written."""
     owner, parents = owners(program), dict[str, str]()
     written: list[tuple[str, set[str]]] = []  # each target, with the variables that were there before
@@ -66,7 +66,7 @@ def _relation(target: str, used: str, parents: dict[str, str]) -> str:
     return "view, then base" if lies_in(target, used) else "base, then view" if lies_in(used, target) else "two views"
 
 
-def _through_the_graph(program: Case) -> Iterator[str]:
+def _through_the_graph(program: Program) -> Iterator[str]:
     owner, taken, users = owners(program), set[str](), Counter[str]()
     from_calls = set[str]()
     for step in program.steps:
@@ -95,7 +95,7 @@ def _through_the_graph(program: Case) -> Iterator[str]:
         yield "several passes"
 
 
-def _leaves_a_result_out(program: Case, place: int) -> bool:
+def _leaves_a_result_out(program: Program, place: int) -> bool:
     """Whether the backward pass at this place reaches a call through only some of its results."""
     reached = {receiver(program.steps[place])}
     for step in reversed(program.steps[:place]):

@@ -1,7 +1,7 @@
 """A trigger says what a failure needs, in two ways.
 
-Its clauses hold the facts of minimal cases. A later failure that meets one is a hit, and is not minimized. Its
-conditions are learned by experiment. They predict which cases fail, and are what people read.
+Its clauses hold the symptoms and facts of minimal cases. A later failure that meets one is a hit, and is not minimized.
+Its conditions are learned by experiment. They predict which cases fail, and are what people read.
 """
 
 from collections.abc import Collection
@@ -9,6 +9,7 @@ from collections.abc import Collection
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fuzzer.oracle.symptom import Symptom
 from fuzzer.triggers.conditions import Condition
 from fuzzer.triggers.fact import Facts, has_several_dtypes
 from fuzzer.triggers.measures import Measured
@@ -25,6 +26,7 @@ class Clause(Struct, frozen=True, omit_defaults=True):
     facts: tuple[str, ...]  # their keys
     dtypes: tuple[str, ...]
     one_of: tuple[tuple[str, ...], ...] = ()  # and one fact of each of these: the operators that can fill a role
+    symptom: Symptom | None = None  # that such a case has shown. None while it is being worked out.
 
     def met_by(self, found: Collection[str], dtype: str) -> bool:
         has_facts = dtype in self.dtypes and all(key in found for key in self.facts)
@@ -62,10 +64,12 @@ class Trigger(Struct, frozen=True):
     def met_by(self, found: Collection[str], dtype: str) -> bool:
         return any(clause.met_by(found, dtype) for clause in self.clauses)
 
-    def in_the_other_pass(self) -> "Trigger":
-        """The clauses about the backward pass, of a bug that was first seen in the forward pass, or the reverse."""
-        first = "grad" in self.clauses[0].facts
-        return Trigger(tuple(each for each in self.clauses if ("grad" in each.facts) != first))
+    def is_hit(self, symptom: Symptom, found: Collection[str], dtype: str) -> bool:
+        return any(each.symptom and each.symptom.fits(symptom) and each.met_by(found, dtype) for each in self.clauses)
+
+    def showing(self, *symptoms: Symptom) -> "Trigger":
+        clauses = (replace(each, symptom=symptom) for symptom in dict.fromkeys(symptoms) for each in self.clauses)
+        return replace(self, clauses=tuple(clauses))
 
     def including(self, other: "Trigger") -> "Trigger":
         merged: dict[Clause, set[str]] = {}

@@ -15,8 +15,9 @@ from strategies.draw.shapes import SMALL_ELEMENTS, choice
 from strategies.draw.sketch import Sketch, sketches
 from strategies.draw.values import NO_GRADIENTS, VALUE_CLASSES, generate
 from strategies.model.call_forms import WRITING_FORMS
-from strategies.model.case import MAX_SEED, VIEWS, Case, Form, Layout, Mode, Tensor
+from strategies.model.case import MAX_SEED, VIEWS, Case, Form, Layout, Tensor
 from strategies.model.dtypes import CATEGORY, COMPLEX, DTYPES, INEXACT, Values, convert
+from strategies.model.modes import Mode
 from strategies.model.operator import Operator
 from strategies.model.placeholders import Index, Mask, Operand, placeholders
 

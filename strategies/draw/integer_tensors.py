@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from strategies.model.case import AS_TENSOR, MEMBER_AS_TENSOR, Mode
+from strategies.model.modes import AS_TENSOR, MEMBER_AS_TENSOR, Mode
 from strategies.model.operator import Operator
 from strategies.model.placeholders import is_list_of_integers
 

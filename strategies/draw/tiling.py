@@ -1,4 +1,4 @@
-"""Big cases. One is a small case with a recipe: which axes of its tensors repeat, and how often."""
+"""Big calls. One is a small call with a recipe: which axes of its tensors repeat, and how often."""
 
 import math
 from random import Random
@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 from msgspec.structs import replace
 
-from strategies.model.case import Case, Recipe, Tensor
+from strategies.model.case import BigCall, Case, Recipe
 from strategies.model.dtypes import CARRIER
 from strategies.model.operator import Operator
 
@@ -29,12 +29,12 @@ def can_tile(op: Operator) -> bool:
     return op.arguments.has_operands and has_one_answer and op.calls.fits_a_graph
 
 
-def bytes_needed(case: Case) -> int:
+def bytes_needed(case: BigCall) -> int:
     held = sum(math.prod(case.tiled_shape(name, t)) * CARRIER[t.dtype].itemsize for name, t in case.tensors)
     return BASE_BYTES + COPIES_IN_MEMORY * held
 
 
-def with_recipe(case: Case, budget: int, random: Random) -> Case | None:
+def with_recipe(case: Case, budget: int, random: Random) -> BigCall | None:
     """One copy, so far, along axes of one length. None if it has no such axis, or indices that would collide."""
     tensors = [(name, tensor) for name, tensor in case.tensors if tensor.layout != "scalar"]
     if any(tensor.role == "index" or tensor.dtype == "bfloat16" or not tensor.size for _, tensor in tensors):
@@ -45,24 +45,20 @@ def with_recipe(case: Case, budget: int, random: Random) -> Case | None:
         return None
     length = random.choice(sorted(lengths))
     axes = tuple((name, tensor.shape.index(length)) for name, tensor in tensors if length in tensor.shape)
-    return replace(case, recipe=Recipe(axes, 1, budget))
+    return BigCall.of(case, Recipe(axes, 1, budget))
 
 
-def in_copies(case: Case, copies: int) -> Case:
-    assert case.recipe
+def in_copies(case: BigCall, copies: int) -> BigCall:
     return replace(case, recipe=replace(case.recipe, copies=copies))
 
 
-def copies_within(case: Case, elements: int) -> int:
+def copies_within(case: BigCall, elements: int) -> int:
     """The most copies with which no tensor has more than so many elements."""
-    assert case.recipe
     return elements // max(dict(case.tensors)[name].size for name, _ in case.recipe.axes)
 
 
-def written_out(case: Case) -> Case:
-    """The ordinary case that the recipe stands for. Only for a few copies."""
-
-    def tiled(name: str, tensor: Tensor) -> Tensor:
-        return tensor.holding(np.tile(tensor.values, case.repeats(name, tensor)))
-
-    return replace(case.map_tensors(tiled), recipe=None)
+def written_out(case: BigCall) -> Case:
+    """The ordinary call that the recipe stands for. Only for a few copies."""
+    return case.small.map_tensors(
+        lambda name, tensor: tensor.holding(np.tile(tensor.values, case.repeats(name, tensor)))
+    )

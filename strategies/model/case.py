@@ -1,5 +1,5 @@
-"""A case is one call, or a program of several, as plain data. It holds its values bit for bit, so it replays without
-the strategies.
+"""A case is a call, a program or a big call, as plain data. It holds its values bit for bit, so it replays without the
+strategies.
 """
 
 import math
@@ -8,9 +8,10 @@ from typing import Any, Generic, Literal, Self, TypeVar
 
 import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, astuple, replace
 
 from strategies.model.dtypes import CARRIER, FLOAT8, Values, convert
+from strategies.model.modes import AS_TENSOR, MEMBER_AS_TENSOR, Mode
 
 # "out" is the function, writing into a tensor given as `out=`.
 Form = Literal["function", "method", "operator", "inplace", "out"]
@@ -126,23 +127,11 @@ class cached_property(Generic[T]):
 
 
 class Recipe(Struct, frozen=True):
-    """Makes a case big: the sandbox repeats its tensors along these axes, and samples the results."""
+    """Along which axes the tensors of a big call repeat, and how often."""
 
     axes: tuple[tuple[str, int], ...]  # each a tensor's name and one of its axes
     copies: int
     memory: int  # bytes that the process may hold
-
-
-class Mode(Struct, frozen=True):
-    """A choice that only one kind of target has, such as an unknown dimension or an overload. Others ignore it."""
-
-    key: str  # as a fact
-    about: str = ""  # the argument that it concerns
-
-
-# Keys of the modes in which Paddle gets an integer argument, or the first member of a list of them, as a tensor.
-AS_TENSOR, MEMBER_AS_TENSOR = "a tensor in place", "a tensor as a member"
-NOTHING_RECORDED = Mode("under no_grad")
 
 
 class Step(Struct, frozen=True, omit_defaults=True):
@@ -168,8 +157,8 @@ class Written(Struct, frozen=True):
     is_certain: bool  # Paddle's signature says which argument is which. Otherwise opfuzz has guessed.
 
 
-class Case(Struct, frozen=True, dict=True):
-    """`args` has Paddle's parameter names, and one that is left out takes its default. A program's are its inputs."""
+class Case(Struct, frozen=True, dict=True, omit_defaults=True, tag_field="sort", tag="call"):
+    """One call. `args` has Paddle's parameter names, and one that is left out takes its default."""
 
     op: str
     args: dict[str, Argument]
@@ -181,13 +170,14 @@ class Case(Struct, frozen=True, dict=True):
     frozen: tuple[str, ...] = ()  # operands that require no gradient
     order: int = 1  # of the gradients
     seed: int = 0  # of the upstream gradient, where 0 gives 2, 5, 8 and so on, and of a random operator
-    recipe: Recipe | None = None
     modes: tuple[Mode, ...] = ()
     upstream: Layout = "contiguous"  # how the upstream gradient lies in memory
-    ulps: int | None = None  # how far a result may lie from the reference's, where they are compared bit for bit
-    steps: tuple[Step, ...] = ()  # of a program
-    only: Read | None = None  # all that a program reads, at its end. Otherwise it reads whatever a step may change.
     written: Written | None = None
+
+    @property
+    def steps(self) -> tuple[Step, ...]:
+        """The calls inside it."""
+        return ()
 
     @property
     def outline(self) -> str:
@@ -257,33 +247,18 @@ class Case(Struct, frozen=True, dict=True):
 
     @cached_property
     def elements(self) -> int:
-        if self.recipe:
-            return sum(math.prod(self.tiled_shape(name, tensor)) for name, tensor in self.tensors)
         return sum(tensor.size for _, tensor in self.tensors)
 
-    @property
-    def largest(self) -> int:
-        """The elements of its largest tensor."""
-        return max(math.prod(self.tiled_shape(name, tensor)) for name, tensor in self.tensors)
-
-    def repeats(self, name: str, tensor: Tensor) -> Shape:
-        """How often the recipe repeats each axis."""
-        axes, copies = (self.recipe.axes, self.recipe.copies) if self.recipe else ((), 1)
-        return tuple(copies if (name, axis) in axes else 1 for axis in range(tensor.rank))
-
-    def tiled_shape(self, name: str, tensor: Tensor) -> Shape:
-        return tuple(size * times for size, times in zip(tensor.shape, self.repeats(name, tensor), strict=True))
-
-    def with_args(self, changes: Mapping[str, Argument]) -> "Case":
+    def with_args(self, changes: Mapping[str, Argument]) -> Self:
         return replace(self, args={**self.args, **changes})
 
-    def in_form(self, form: Form) -> "Case":
+    def in_form(self, form: Form) -> Self:
         return replace(self, form=form, alias="")
 
-    def without(self, name: str) -> "Case":
+    def without(self, name: str) -> Self:
         return replace(self, args={key: value for key, value in self.args.items() if key != name})
 
-    def map_tensors(self, change: Callable[[str, Tensor], Tensor]) -> "Case":
+    def map_tensors(self, change: Callable[[str, Tensor], Tensor]) -> Self:
         args = dict(self.args)
         for name, value in args.items():
             if isinstance(value, Tensor):
@@ -294,5 +269,45 @@ class Case(Struct, frozen=True, dict=True):
                 )
         return replace(self, args=args)
 
-    def with_tensor(self, name: str, tensor: Tensor) -> "Case":
+    def with_tensor(self, name: str, tensor: Tensor) -> Self:
         return self.map_tensors(lambda other, old: tensor if other == name else old)
+
+
+class Program(Case, frozen=True, tag="program"):
+    """Several calls. Its `op` is a kind of program, and its `args` are its inputs."""
+
+    steps: tuple[Step, ...] = ()
+    only: Read | None = None  # all that it reads, at its end. Otherwise it reads whatever a step may change.
+
+
+class BigCall(Case, frozen=True, kw_only=True, tag="big"):
+    """A small call whose tensors the sandbox repeats. Only a sample of each result comes back."""
+
+    recipe: Recipe
+
+    @classmethod
+    def of(cls, small: Case, recipe: Recipe) -> Self:
+        return cls(**asdict(small), recipe=recipe)
+
+    @property
+    def small(self) -> Case:
+        return Case(*astuple(self)[:-1])
+
+    @cached_property
+    def elements(self) -> int:
+        return sum(math.prod(self.tiled_shape(name, tensor)) for name, tensor in self.tensors)
+
+    @property
+    def largest(self) -> int:
+        """The elements of its largest tensor."""
+        return max(math.prod(self.tiled_shape(name, tensor)) for name, tensor in self.tensors)
+
+    def repeats(self, name: str, tensor: Tensor) -> Shape:
+        """How often the recipe repeats each axis."""
+        return tuple(self.recipe.copies if (name, axis) in self.recipe.axes else 1 for axis in range(tensor.rank))
+
+    def tiled_shape(self, name: str, tensor: Tensor) -> Shape:
+        return tuple(size * times for size, times in zip(tensor.shape, self.repeats(name, tensor), strict=True))
+
+
+AnyCase = Case | Program | BigCall  # for a field that is decoded

@@ -1,10 +1,11 @@
-"""A program is a case with steps. This says how its variables depend on each other, and what it reads."""
+"""How the variables of a program depend on each other, and what it reads."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from strategies.model.case import Case, Mode, Read, Step, StepRole
+from strategies.model.case import Program, Read, Step, StepRole
 from strategies.model.dtypes import INEXACT
+from strategies.model.modes import Mode
 from strategies.model.operator import Operator, Spelling
 from strategies.model.parameters import arguments
 
@@ -32,9 +33,9 @@ CALLS: tuple[StepRole, ...] = ("call", "write", "layer", "derivative", *SHARING)
 NO_GRAD = "no_grad"  # a block
 CONDITION = "_on"  # among a step's operands, the tensor that its block looks at
 # The reference copies what it saves for a backward pass. It then has the right gradient where it would refuse.
-KEEPS_COPIES = Mode("a write to a tensor that the backward pass needs")
+KEEPS_COPIES = Mode("keeps_copies")
 # In place of its values, a case tells where its tensors lie in memory.
-PLACES = Mode("places in memory")
+PLACES = Mode("places")
 
 
 class ProgramKind(Operator):
@@ -70,7 +71,7 @@ def receiver(step: Step) -> str:
     return step.operands[step.call.receiver[0]]
 
 
-def owners(program: Case) -> dict[str, str]:
+def owners(program: Program) -> dict[str, str]:
     """For each variable, the one whose memory it lies in."""
     found = {name: name for name in program.args}
     for step in program.steps:
@@ -79,7 +80,7 @@ def owners(program: Case) -> dict[str, str]:
     return found
 
 
-def readings(program: Case) -> list[Reading]:
+def readings(program: Program) -> list[Reading]:
     """After each step, whatever that may have changed. At the end, the inputs that no step should have."""
     if program.only:
         return [Reading(len(program.steps) - 1, program.only)]
@@ -101,7 +102,7 @@ def readings(program: Case) -> list[Reading]:
     return found + [Reading(len(program.steps), Read(name)) for name in untouched]
 
 
-def leading_to(program: Case, last: int, variables: Iterable[str], *, gradient: bool = False) -> list[int]:
+def leading_to(program: Program, last: int, variables: Iterable[str], *, gradient: bool = False) -> list[int]:
     """The places of the steps, up to `last`, that can have a part in these variables, or in their gradients."""
     steps, owner, needed, kept = program.steps[: last + 1], owners(program), set(variables), set[int]()
     while True:
@@ -119,7 +120,7 @@ def leading_to(program: Case, last: int, variables: Iterable[str], *, gradient: 
         needed.update(variable for place in more for variable in steps[place].operands.values())
 
 
-def tracked_variables(program: Case) -> set[str]:
+def tracked_variables(program: Program) -> set[str]:
     """Those whose gradients it asks for."""
     return {receiver(step) for step in program.steps if step.role == "track"}
 
@@ -146,7 +147,7 @@ def with_gradients(steps: Sequence[Step]) -> Iterator[frozenset[str]]:
             found.update(step.results)
 
 
-def count_calls(program: Case) -> int:
+def count_calls(program: Program) -> int:
     """As in a single call's case, asking for a gradient and the backward pass do not count."""
     return sum(step.role in CALLS for step in program.steps)
 
@@ -156,7 +157,7 @@ PROGRAMS = VIEWS, AUTOGRAD, CHAINS, CONTROL_FLOW = tuple(
 )
 
 
-def kind_of(program: Case) -> ProgramKind:
+def kind_of(program: Program) -> ProgramKind:
     """By what it holds. Minimizing can leave a program of another kind than the one that was drawn."""
     roles, blocks = [step.role for step in program.steps], {step.within for step in program.steps} - {""}
     if blocks - {NO_GRAD}:

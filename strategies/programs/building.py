@@ -7,7 +7,7 @@ from strategies.catalogue import step_operator
 from strategies.catalogue.programs.actions import TRACK
 from strategies.catalogue.programs.blocks import looks_at_a_tensor
 from strategies.draw.shapes import chance, choice, number
-from strategies.model.case import Array, Case, Step, Tensor
+from strategies.model.case import Array, Program, Step, Tensor
 from strategies.model.dtypes import COMPLEX, INEXACT
 from strategies.model.edits import plain_values
 from strategies.model.parameters import Draw
@@ -54,8 +54,8 @@ class Builder:
     def __len__(self) -> int:
         return len(self._steps)
 
-    def program(self, kind: str) -> Case:
-        return Case(kind, dict(self._inputs), steps=(*self._tracking, *with_graphs_retained(self._steps)))
+    def program(self, kind: str) -> Program:
+        return Program(kind, dict(self._inputs), steps=(*self._tracking, *with_graphs_retained(self._steps)))
 
     def pick(self, suits: Callable[[Value], object] = lambda _: True) -> Value | None:
         """The latest more often than the others."""

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from strategies.catalogue.programs.actions import RETAINS
 from strategies.catalogue.programs.blocks import looks_at_a_tensor
-from strategies.model.case import Array, Case, Read, Step, Tensor
+from strategies.model.case import Array, Case, Program, Read, Step, Tensor
 from strategies.model.program import CONDITION, PASSES, Action, receiver
 
 
@@ -20,7 +20,7 @@ def action_step(action: Action, operands: Mapping[str, Array], *results: str) ->
     return Step(call, action.role, {name: variable for name, (variable, _) in chosen.items()}, results)
 
 
-def with_steps(program: Case, steps: Iterable[Step], more_inputs: Mapping[str, Tensor] | None = None) -> Case:
+def with_steps(program: Program, steps: Iterable[Step], more_inputs: Mapping[str, Tensor] | None = None) -> Program:
     """It keeps the inputs that the steps use, and numbers all variables anew: x1, x2 for inputs, y1, y2 for results."""
     inputs = {**program.args, **(more_inputs or {})}
     kept = with_graphs_retained(_without_idle_tracking(list(steps), inputs))
@@ -37,7 +37,7 @@ def with_steps(program: Case, steps: Iterable[Step], more_inputs: Mapping[str, T
     )
 
 
-def replacing(program: Case, place: int, *steps: Step, inputs: Mapping[str, Tensor] | None = None) -> Case:
+def replacing(program: Program, place: int, *steps: Step, inputs: Mapping[str, Tensor] | None = None) -> Program:
     """With these steps, or none, for the one at that place."""
     return with_steps(program, (*program.steps[:place], *steps, *program.steps[place + 1 :]), inputs)
 

@@ -5,7 +5,7 @@ from functools import cache
 
 from strategies.catalogue import OPERATORS
 from strategies.draw.shapes import chance, choice
-from strategies.model.case import Case
+from strategies.model.case import Program
 from strategies.model.operator import Operator
 from strategies.model.parameters import Draw
 from strategies.model.program import CHAINS, count_calls
@@ -40,7 +40,7 @@ def operators_named(name: str) -> list[Operator]:
     return [OPERATORS[name]] if name in OPERATORS else [op for op in OPERATORS.values() if op.family == name]
 
 
-def draw_pattern(draw: Draw, stages: Sequence[Repertoire], *, gradients: bool) -> Case | None:
+def draw_pattern(draw: Draw, stages: Sequence[Repertoire], *, gradients: bool) -> Program | None:
     """Takes a link of most stages in turn. None if fewer than two fit."""
     openings: list[Link] = stages[0].links
     if not openings:

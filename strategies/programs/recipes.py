@@ -10,7 +10,7 @@ from strategies.catalogue.programs import actions
 from strategies.catalogue.programs.blocks import BLOCKS
 from strategies.draw.shapes import chance, choice, number
 from strategies.model import program as kinds
-from strategies.model.case import Array, Case
+from strategies.model.case import Array, Program
 from strategies.model.dtypes import INEXACT
 from strategies.model.operator import Operator
 from strategies.model.parameters import Draw
@@ -196,7 +196,7 @@ RECIPES: dict[Operator, Recipe] = {
 
 def draw_program(
     draw: Draw, kind: Operator, repertoire: Repertoire, lengths: tuple[int, ...] = LENGTHS, *, gradients: bool = True
-) -> Case | None:
+) -> Program | None:
     """None if the repertoire had too little for two calls."""
     recipe = RECIPES[kind]
     tracks = gradients and chance(draw, recipe.gradient_percent)

@@ -3,7 +3,8 @@
 from typing import Any, NamedTuple
 
 from strategies.errors import InputError
-from strategies.model.case import Form, Mode
+from strategies.model.case import Form
+from strategies.model.modes import Mode
 from strategies.model.operator import Operator
 from strategies.model.placeholders import members
 from strategies.traced.syntax import Call

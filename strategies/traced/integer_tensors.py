@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from strategies.model.case import AS_TENSOR, MEMBER_AS_TENSOR, Mode, Shape
+from strategies.model.case import Shape
 from strategies.model.dtypes import INTEGERS
+from strategies.model.modes import AS_TENSOR, MEMBER_AS_TENSOR, Mode
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import AXIS_TYPES, INTEGER_TYPES, Type
 from strategies.traced.tensors import TensorSpec

@@ -5,8 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from strategies.model.case import AS_TENSOR, INFINITY, MINUS_INFINITY, Case, Tensor
+from strategies.model.case import INFINITY, MINUS_INFINITY, BigCall, Case, Tensor
 from strategies.model.dtypes import Values
+from strategies.model.modes import AS_TENSOR
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import Type
 from strategies.model.placeholders import is_list_of_integers
@@ -28,8 +29,10 @@ def as_call(op: Operator, case: Case, result: Any = None, *, with_values: bool =
     def tensor(name: str, given: Tensor) -> Any:
         if given.layout == "scalar":
             return given.values.item()
-        data = given.data if with_values and given.size and not case.recipe else None
-        return TensorSpec(case.tiled_shape(name, given), given.dtype, given.layout, name in frozen, data)
+        if isinstance(case, BigCall):
+            return TensorSpec(case.tiled_shape(name, given), given.dtype)
+        data = given.data if with_values and given.size else None
+        return TensorSpec(given.shape, given.dtype, given.layout, name in frozen, data)
 
     if written := case.as_written:
         inputs = dict(case.inputs)

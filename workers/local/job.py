@@ -14,13 +14,13 @@ import time
 import traceback
 
 import msgspec
+from fuzzer.execution.trio import start_pair
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from fuzzer.execution.attribution import OtherLibraries
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
 from fuzzer.execution.selftest import ignores_autocast
-from fuzzer.execution.trio import start_pair
 from storage.campaigns.shards import Shard
 from storage.database import Database
 from strategies.errors import InputError, OpfuzzError, is_of_the_machine, unexpected

@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from fuzzer.execution.pair import Pair
 from fuzzer.execution.trio import start_pair
+
+from fuzzer.execution.pair import Pair
 from fuzzer.targets.target import Target
 
 IDLE_SECONDS = 300  # after which the memory, and the GPU, go back to the machine

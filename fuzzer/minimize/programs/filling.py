@@ -9,16 +9,16 @@ from msgspec.structs import replace
 from fuzzer.codegen.validate import is_valid
 from fuzzer.execution.probing import links_among
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.symptoms import same_failure
 from fuzzer.minimize.programs.plain_steps import NEW_INPUT
 from fuzzer.minimize.replay import Replayer
+from fuzzer.oracle.symptom import same_failure
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.triggers.facts import facts
 from fuzzer.triggers.roles import operator_name
 from strategies.catalogue import OPERATORS, step_operator
 from strategies.catalogue.programs.actions import ACTIONS, LAYERS
 from strategies.catalogue.programs.blocks import BLOCKS
-from strategies.model.case import Case, Step, Tensor
+from strategies.model.case import Case, Program, Step, Tensor
 from strategies.model.operator import Operator
 from strategies.model.program import CALLS, CONDITION
 from strategies.programs.edits import action_step, data_of, in_block, replacing
@@ -47,8 +47,8 @@ class Filling(NamedTuple):
 
 
 def fillings(replayer: Replayer, failure: Failure, rivals: Collection[Finding]) -> Iterator[Filling]:
-    program = failure.case
-    is_costly = failure.at_fault.died or any(each.cases_per_sketch for each in replayer.pair.backends)
+    program = failure.trial.program
+    is_costly = failure.at_fault.died or any(each.budget.cases_per_sketch for each in replayer.pair.backends)
 
     def filled(filling: Filling, variants: Iterable[tuple[str, Case]]) -> Filling:
         """An operator counts as failing if one of its calls does."""
@@ -85,13 +85,13 @@ def _shows(op: Operator, failure: Failure, rivals: Collection[Finding], trial: T
     return None if any(rival.covers(found, own) for rival in rivals) else True
 
 
-def _with_other_blocks(program: Case, place: int) -> Iterator[tuple[str, Case]]:
+def _with_other_blocks(program: Program, place: int) -> Iterator[tuple[str, Case]]:
     condition = {NEW_INPUT: Tensor.of([1, 2, -1], "float32")}
     for block in BLOCKS:
         yield block, replacing(program, place, in_block(program.steps[place], block, NEW_INPUT), inputs=condition)
 
 
-def _with_other_actions(program: Case, place: int) -> Iterator[tuple[str, Case]]:
+def _with_other_actions(program: Program, place: int) -> Iterator[tuple[str, Case]]:
     step = program.steps[place]
     tensors = data_of(step)
     for action in ACTIONS:
@@ -102,7 +102,7 @@ def _with_other_actions(program: Case, place: int) -> Iterator[tuple[str, Case]]
 
 
 def _with_other_operators(
-    replayer: Replayer, program: Case, place: int, operators: list[Operator], random: Random
+    replayer: Replayer, program: Program, place: int, operators: list[Operator], random: Random
 ) -> Iterator[tuple[str, Case]]:
     step = program.steps[place]
     first = step.call.receiver[1]

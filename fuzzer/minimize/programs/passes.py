@@ -9,13 +9,13 @@ from fuzzer.minimize.programs.plain_steps import NEW_INPUT, is_plain, plainer_st
 from strategies.catalogue import callable_alone
 from strategies.catalogue.programs.actions import TRACK
 from strategies.catalogue.programs.blocks import BLOCKS
-from strategies.model.case import Case
+from strategies.model.case import Program
 from strategies.model.operator import Operator
 from strategies.model.program import CONDITION, receiver, with_gradients
 from strategies.programs.edits import action_step, in_block, renamed, replacing, with_steps
 
 
-def fewer_steps(op: Operator, program: Case) -> Iterator[Case]:
+def fewer_steps(op: Operator, program: Program) -> Iterator[Program]:
     """Drops a step. Where its result is used, one of its operands takes that place, or else a new input."""
     steps, tracked = program.steps, list(with_gradients(program.steps))
     for place in reversed(range(len(steps))):
@@ -36,7 +36,7 @@ def fewer_steps(op: Operator, program: Case) -> Iterator[Case]:
             yield replacing(program, place, *tracking, inputs=inputs)
 
 
-def fewer_ties(op: Operator, program: Case) -> Iterator[Case]:
+def fewer_ties(op: Operator, program: Program) -> Iterator[Program]:
     """Gives a step a new input in place of a value that another operand has too."""
     seen = set()
     for place, step in enumerate(program.steps):
@@ -48,7 +48,7 @@ def fewer_ties(op: Operator, program: Case) -> Iterator[Case]:
             seen |= {variable} - {None}
 
 
-def plainer_blocks(op: Operator, program: Case) -> Iterator[Case]:
+def plainer_blocks(op: Operator, program: Program) -> Iterator[Program]:
     yield from fewer_modes(program)
     blocks = ["", *BLOCKS]
     for place, step in enumerate(program.steps):
@@ -56,13 +56,13 @@ def plainer_blocks(op: Operator, program: Case) -> Iterator[Case]:
         yield from (replacing(program, place, in_block(step, block, receiver(step))) for block in plainer)
 
 
-def plainer_operators(op: Operator, program: Case) -> Iterator[Case]:
+def plainer_operators(op: Operator, program: Program) -> Iterator[Program]:
     """The later steps go first. Once those take any shape, an earlier one is free to give another."""
     for place, step in reversed(list(enumerate(program.steps))):
         yield from (replacing(program, place, plain, inputs=inputs) for plain, inputs in plainer_steps(step))
 
 
-def plainer_calls(op: Operator, program: Case) -> Iterator[Case]:
+def plainer_calls(op: Operator, program: Program) -> Iterator[Program]:
     for place, step in enumerate(program.steps):
         if (own := callable_alone(step.call.op)) is None or is_plain(step):
             continue

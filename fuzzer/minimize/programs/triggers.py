@@ -1,14 +1,12 @@
 """The trigger of a minimal program: its roles, and for some of them the operators that it needs."""
 
-from collections.abc import Collection
-
 import numpy as np
 from msgspec.structs import replace
 
-from fuzzer.findings.finding import Finding
-from fuzzer.findings.symptoms import same_failure
+from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.programs.filling import Filling, fillings
 from fuzzer.minimize.replay import Replayer
+from fuzzer.oracle.symptom import same_failure
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.fact import Fact, Facts, worth_saying
 from fuzzer.triggers.facts import facts
@@ -24,10 +22,10 @@ WORDINGS = {"alias": "{} sharing its operand's memory", "copy": "{} giving a cop
 
 
 @np.errstate(all="ignore")
-def program_trigger(replayer: Replayer, failure: Failure, rivals: Collection[Finding]) -> Trigger:
+def program_trigger(replayer: Replayer, failure: Failure, known: KnownFindings) -> Trigger:
     failure = replace(failure, trial=replace(failure.trial, case=replace(failure.case, only=None)))
     found = {key: fact for key, fact in facts(replayer.op, failure.case).items() if fact.kind != "calls"}
-    roles = list(fillings(replayer, failure, rivals))
+    roles = list(fillings(replayer, failure, known.by_signature.values()))
     bound = [each for each in roles if not each.is_free and each.role not in OWN_ACTIONS]
     # An earlier call mostly serves to give a later one its strides or values, as others could with other arguments.
     needed = [each for each in bound if each is bound[-1] or each.role not in ("call", "view")]

@@ -15,7 +15,7 @@ from fuzzer.targets.graphs.modes import modes_inside
 from fuzzer.targets.outcome import Outcome
 from strategies.catalogue import OPERATORS, callable_alone, step_operator
 from strategies.catalogue.programs.actions import SECOND_ORDER
-from strategies.model.case import VIEWS, Array, Case
+from strategies.model.case import VIEWS, Array, Case, Program
 from strategies.model.edits import relaid
 from strategies.model.program import NO_GRAD, SHARING, owners, tracked_variables, with_gradients
 from strategies.programs.edits import holding
@@ -29,7 +29,7 @@ class Explained(NamedTuple):
     call: Case | None = None
 
 
-def calls_alone(program: Case, places: Sequence[int], values: Values, *, backward: bool) -> Iterator[list[Case]]:
+def calls_alone(program: Program, places: Sequence[int], values: Values, *, backward: bool) -> Iterator[list[Case]]:
     """For each step that calls an operator: that call, and then its likes with strides or modes it may have met."""
     owner, tracked = owners(program), list(with_gradients(program.steps))
     viewed = {each for step in program.steps if step.role in SHARING for each in step.operands.values()}
@@ -79,7 +79,9 @@ def first_fatal(calls: Sequence[Case], side: Side) -> Inquiry[Explained | None]:
     return None
 
 
-def explain_gradient(program: Case, places: Sequence[int], sides: tuple[Values, Values]) -> Inquiry[Explained | None]:
+def explain_gradient(
+    program: Program, places: Sequence[int], sides: tuple[Values, Values]
+) -> Inquiry[Explained | None]:
     """Each side takes each call's gradient at its own values, which may lie on the two sides of a kink."""
     if any(_differentiates_a_constant(program, place) for place in places):
         return Explained()
@@ -100,7 +102,7 @@ def explain_gradient(program: Case, places: Sequence[int], sides: tuple[Values, 
     return Explained(failing) if failing else None
 
 
-def _differentiates_a_constant(program: Case, place: int) -> bool:
+def _differentiates_a_constant(program: Program, place: int) -> bool:
     """A label, say, has a gradient in one library and none in the other."""
     step, tracked = program.steps[place], list(with_gradients(program.steps))[place]
     return any(step.operands.get(name) in tracked for name in step_operator(step.call.op).gradients.constants)

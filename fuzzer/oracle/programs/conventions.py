@@ -2,11 +2,11 @@
 
 from strategies.catalogue import step_operator
 from strategies.catalogue.programs.actions import SECOND_ORDER
-from strategies.model.case import Case, Step
+from strategies.model.case import Program, Step
 from strategies.model.program import receiver, with_gradients
 
 
-def is_left_to_convention(program: Case) -> bool:
+def is_left_to_convention(program: Program) -> bool:
     steps, roles = program.steps, {step.role for step in program.steps}
     # Switched off and on again, a variable has its history back in Paddle, and none in PyTorch.
     switched = [receiver(step) for step in steps if step.role in ("track", "freeze")]
@@ -22,7 +22,7 @@ def is_left_to_convention(program: Case) -> bool:
     return any(_is_open(program, *each) for each in zip(steps, with_gradients(steps), strict=True))
 
 
-def _is_open(program: Case, step: Step, tracked: frozenset[str]) -> bool:
+def _is_open(program: Program, step: Step, tracked: frozenset[str]) -> bool:
     variables = list(step.operands.values())
     if step.role == "derivative":  # no graph lies between a tensor and itself, so it is open which hooks run
         return len(set(variables)) < len(variables)

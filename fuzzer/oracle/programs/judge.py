@@ -3,7 +3,8 @@
 import numpy as np
 from msgspec.structs import replace
 
-from fuzzer.oracle.arbitration import BIG_ERROR, Dispute, Presumption, arbitrate
+from fuzzer.oracle.arbitration import Dispute, Presumption, arbitrate
+from fuzzer.oracle.big import BIG_ERROR
 from fuzzer.oracle.judge import first_death, is_excused, is_specified, judge
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.programs.alone import Explained, calls_alone, explain_gradient, first_failing, first_fatal, is_close
@@ -23,7 +24,7 @@ from fuzzer.targets.graphs.modes import HIDDEN
 from fuzzer.targets.outcome import Outcome
 from strategies.catalogue import OPERATORS, callable_alone
 from strategies.catalogue.programs.blocks import BLOCKS
-from strategies.model.case import Array, Case
+from strategies.model.case import Array, Program
 from strategies.model.operator import Operator
 from strategies.model.program import KEEPS_COPIES, PASSES, Reading, readings, receiver
 from strategies.programs.edits import holding
@@ -42,7 +43,7 @@ def judge_program(op: Operator, trial: Trial, is_known: Presumption) -> Inquiry[
     """The trial with its verdict, or with the call that fails alone."""
     if any(each.status == "unprepared" for each in (trial.subject, trial.reference)):
         return trial
-    if trial.case.only:
+    if trial.program.only:
         return (yield from _judge_one_reading(op, trial, is_known))
     concluded = yield from Inquest(op, trial, is_known).conclusion()
     if isinstance(concluded, Explained):
@@ -52,7 +53,7 @@ def judge_program(op: Operator, trial: Trial, is_known: Presumption) -> Inquiry[
 
 def _judge_one_reading(op: Operator, trial: Trial, is_known: Presumption) -> Inquiry[Trial]:
     """One value says too little, so the same steps are judged with all their values."""
-    program, subject, reference = trial.case, trial.subject, trial.reference
+    program, subject, reference = trial.program, trial.subject, trial.reference
     if death := first_death(subject, reference):
         return replace(trial, verdicts=(death,))
     if trial.compared and is_close(subject.outputs[0], reference.outputs[0]):
@@ -82,7 +83,7 @@ def _plain_verdict(reading: Reading, actual: Array, expected: Array, kind: Kind,
     return Verdict("gradient" if is_gradient else "value", "subject", position, expected, tolerance)
 
 
-def _precision(program: Case, result: Array) -> str | None:
+def _precision(program: Program, result: Array) -> str | None:
     """The coarsest dtype on the way to the result."""
     met = (each.dtype for step in program.steps for each in step.call.operands if each.layout != "scalar")
     return coarsest(result.dtype, *met)
@@ -92,8 +93,8 @@ class Inquest:
     """Into a program that has read all its values. Everything before the first difference agrees."""
 
     def __init__(self, op: Operator, trial: Trial, is_known: Presumption) -> None:
-        self._op, self._trial, self._program, self._is_known = op, trial, trial.case, is_known
-        self._readings = readings(trial.case)
+        self._op, self._trial, self._program, self._is_known = op, trial, trial.program, is_known
+        self._readings = readings(trial.program)
 
     def conclusion(self) -> Inquiry[Conclusion | None]:
         subject, reference = self._trial.subject, self._trial.reference

@@ -9,7 +9,7 @@ from fuzzer.oracle.verdict import SIDES, Inquiry
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.program_source import accumulating_inputs, placed
 from strategies.catalogue import step_operator
-from strategies.model.case import Array, Case, Step
+from strategies.model.case import Array, Program, Step
 from strategies.model.program import PLACES, receiver
 
 # An operator of these families reads each element before it writes that one, so it may be given its target again.
@@ -17,7 +17,7 @@ ELEMENT_BY_ELEMENT = ("elementwise", "binary", "bitwise", "comparison")
 Addresses = dict[str, list[int]]  # of each element, by variable
 
 
-def writes_are_defined(program: Case) -> Inquiry[bool]:
+def writes_are_defined(program: Program) -> Inquiry[bool]:
     """Not if a write overlaps what it reads, nor if one side has made a view and the other a copy, both by right."""
     if all(step.role != "write" for step in program.steps):
         return True
@@ -33,7 +33,7 @@ def writes_are_defined(program: Case) -> Inquiry[bool]:
     return True
 
 
-def gradients_lie_apart(program: Case) -> Inquiry[bool]:
+def gradients_lie_apart(program: Program) -> Inquiry[bool]:
     """On the reference. PyTorch can give two inputs one gradient's memory, and then adds each later pass to both."""
     if len(inputs := accumulating_inputs(program)) < 2:
         return True
@@ -43,11 +43,11 @@ def gradients_lie_apart(program: Case) -> Inquiry[bool]:
     return len(set(addresses)) == len(addresses)
 
 
-def _asking_for_places(program: Case) -> Case:
+def _asking_for_places(program: Program) -> Program:
     return replace(program, modes=(*program.modes, PLACES), only=None)
 
 
-def _addresses(program: Case, outcome: Outcome) -> Iterator[Addresses]:
+def _addresses(program: Program, outcome: Outcome) -> Iterator[Addresses]:
     """For each step that the outcome reaches."""
     places = list(outcome.outputs)
     for step in program.steps:

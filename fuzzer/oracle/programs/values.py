@@ -4,14 +4,14 @@ from msgspec.structs import replace
 
 from fuzzer.oracle.verdict import Failure, Inquiry, Side
 from fuzzer.targets.outcome import Outcome
-from strategies.model.case import Array, Case, Read, Step, Tensor
+from strategies.model.case import Array, Case, Program, Read, Step, Tensor
 from strategies.model.edits import plain_values
 from strategies.model.program import PASSES, Reading, leading_to, readings, receiver
 from strategies.programs.edits import holding, with_steps
 from strategies.programs.links import signature
 
 
-def values_before_each_step(program: Case, outcome: Outcome) -> list[dict[str, Array]]:
+def values_before_each_step(program: Program, outcome: Outcome) -> list[dict[str, Array]]:
     """And one more, after the last. A variable that the outcome does not reach is missing."""
     known: dict[str, Array] = dict(program.tensors)
     found = [known]
@@ -22,7 +22,7 @@ def values_before_each_step(program: Case, outcome: Outcome) -> list[dict[str, A
     return found
 
 
-def values_until_a_death(program: Case, side: Side) -> Inquiry[list[dict[str, Array]]]:
+def values_until_a_death(program: Program, side: Side) -> Inquiry[list[dict[str, Array]]]:
     """A dead process leaves no values. They come from the longest start of the program that the side survives."""
     found: list[dict[str, Array]] = [dict(program.tensors)]
     for end in range(1, len(program.steps)):
@@ -34,7 +34,7 @@ def values_until_a_death(program: Case, side: Side) -> Inquiry[list[dict[str, Ar
     return found + found[-1:] * (len(program.steps) + 1 - len(found))
 
 
-def settling(program: Case) -> Inquiry[Case]:
+def settling(program: Program) -> Inquiry[Program]:
     """The program with the reference's values as its stand-ins. New ones can change a mapping, and so the values."""
     whole = replace(program, only=None, repeat=1)
     for _ in range(len(program.steps) + 1):
@@ -49,7 +49,7 @@ def settling(program: Case) -> Inquiry[Case]:
     return replace(program, args=whole.args, steps=whole.steps)
 
 
-def _following_inputs(program: Case, values: list[dict[str, Array]]) -> dict[str, Tensor]:
+def _following_inputs(program: Program, values: list[dict[str, Array]]) -> dict[str, Tensor]:
     """An input that was like its step's first operand, as an upstream gradient is, changes with that."""
     changed, inputs = {}, dict(program.tensors)
     for step, known in zip(program.steps, values, strict=False):
@@ -67,14 +67,14 @@ def fits(step: Step, values: dict[str, Array]) -> bool:
     return all(not array or signature(array) == signature(like) for array, like in given)
 
 
-def places_behind(program: Case, reading: Reading) -> list[int]:
+def places_behind(program: Program, reading: Reading) -> list[int]:
     """Of the steps that can have a part in what is read. An input that has changed may be the doing of any."""
     if reading.after == len(program.steps):
         return list(range(len(program.steps)))
     return leading_to(program, reading.after, [reading.read.variable], gradient=reading.read.gradient)
 
 
-def places_behind_a_refusal(program: Case, outcome: Outcome) -> list[int]:
+def places_behind_a_refusal(program: Program, outcome: Outcome) -> list[int]:
     """Of the step that raised, as near as what was read tells, and of those that lead to it."""
     found = readings(program)
     if program.only or not 0 < len(outcome.outputs) < len(found):
@@ -86,14 +86,14 @@ def places_behind_a_refusal(program: Case, outcome: Outcome) -> list[int]:
     return leading_to(program, last, variables, gradient=has_pass) if steps else list(range(len(program.steps)))
 
 
-def part(program: Case, places: list[int]) -> Case:
+def part(program: Program, places: list[int]) -> Program:
     return with_steps(program, (program.steps[place] for place in places))
 
 
 def failing_part(failure: Failure) -> Case:
     """The program without the steps that can have no part in its failure. A single call is returned as it is."""
     program, verdict = failure.case, failure.verdict
-    if not program.steps or program.only or failure.at_fault.died:
+    if not isinstance(program, Program) or program.only or failure.at_fault.died:
         return program
     if verdict.kind == "rejects":
         return part(program, places_behind_a_refusal(program, failure.at_fault))
@@ -102,7 +102,7 @@ def failing_part(failure: Failure) -> Case:
 
 def failing_read(failure: Failure) -> Read:
     """What is wrong. For a program that does not come to its end, the last thing that a step would give."""
-    program, found = failure.case, readings(failure.case)
+    program, found = failure.trial.program, readings(failure.trial.program)
     if failure.verdict.kind in ("crash", "hang", "rejects"):
         return next((read for after, read in reversed(found) if after < len(program.steps)), found[-1].read)
     return found[failure.verdict.position].read

@@ -12,9 +12,10 @@ from fuzzer.codegen.validate import is_valid
 from fuzzer.oracle.judge import is_specified
 from fuzzer.oracle.tolerance import coarsest, differing, rounding_tolerance
 from fuzzer.oracle.verdict import ITS_FUNCTION, ROW_ALONE, UNDER_NO_GRAD, Inquiry, Trial, Verdict
-from strategies.model.case import NOTHING_RECORDED, Array, Case, Tensor
+from strategies.model.case import Array, Case, Tensor
 from strategies.model.dtypes import Values
 from strategies.model.edits import without_gradients
+from strategies.model.modes import NOTHING_RECORDED
 from strategies.model.operator import Operator
 
 # Times the dtype's tolerance. Another kernel may round in another way, and no exact result tells here by how much.
@@ -25,7 +26,7 @@ ROWS_TRIED = 4
 def against_itself(op: Operator, trial: Trial) -> Inquiry[Trial]:
     """For a trial whose sides differ, and that the reference could not fault."""
     case = trial.case
-    if trial.subject.status != "returned" or case.broken or case.recipe:
+    if trial.subject.status != "returned" or case.broken:
         return trial
     may_be_invalid = trial.reference.status != "returned" and not trial.reference.reading.excuse
     is_open = not (may_be_invalid or is_specified(op, case))  # an operator's rules hold for valid calls alone

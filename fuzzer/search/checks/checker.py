@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple, assert_never
 
 from msgspec.structs import replace
@@ -11,12 +12,12 @@ from fuzzer.codegen.validate import validate_arguments
 from fuzzer.execution.pair import BATCH_ELEMENTS
 from fuzzer.execution.sandbox import Interrupted
 from fuzzer.findings.finding import Finding
-from fuzzer.minimize.investigate import Origin
+from fuzzer.minimize.origin import Origin
 from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.shape_passes import pieces
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.checks.lines import BOTH_REFUSE, CheckedLine, LineOutcome
-from fuzzer.search.checks.reading import read_line
+from fuzzer.search.checks.reading import WholeCase, read_line
 from fuzzer.search.dispositions import Disposed, Disposition
 from fuzzer.search.loop import Loop
 from fuzzer.search.results import Result
@@ -44,6 +45,7 @@ class Pending(NamedTuple):
     line: CheckedLine
     call: Traced | Case  # a line may hold a whole case, as JSON
     seed: int = 0
+    ulps: int | None = None  # a whole case may bring the distance that it is allowed
 
     @property
     def has_values(self) -> bool:
@@ -87,15 +89,15 @@ class CallChecker:
         call, unlike = pending.call, ""
         try:
             case = call if isinstance(call, Case) else filled(call, pending.seed)
-            if not case.steps:
+            if isinstance(call, Traced):
                 validate_arguments(self.op, case)
-            case, unlike = (case, "") if isinstance(call, Case) else as_written(call, case)
+                case, unlike = as_written(call, case)
         except NONSENSE as error:
             cause = str(error) if isinstance(error, InputError) else f"the catalogue has no values for it: {error!r}"
             pending.line.end("unreadable" if isinstance(error, BadValuesError) else "unknown_op", cause)
             return None
         narrowed, subject = self.pair.narrowed(self.op, case), self.pair.backends[0]
-        if narrowed.outline != case.outline or (subject.language != "python" and not isinstance(call, Case)):
+        if narrowed.outline != case.outline or (subject.exports.language != "python" and not isinstance(call, Case)):
             unlike = f"{subject.name} has only another form of this call"
         if self.pair.can_run(self.op, narrowed):
             return Ready(pending, narrowed, unlike)
@@ -117,7 +119,7 @@ class CallChecker:
                 line.found(each.signature for each in result.findings)
             else:
                 line.end(*_without_a_finding(pending, result, disposed))
-            if line.outcome == "too_large" and pending.has_values and not case.steps:
+            if line.outcome == "too_large" and pending.has_values and type(case) is Case:
                 self._run_in_pieces(pending, result.trial.case)
             if line.outcome == "match" and case.grad and _needs_no_gradient(pending.call):
                 of_its_gradients = line.note
@@ -145,8 +147,7 @@ class CallChecker:
             return None  # it asks for a huge result
         replayer = Replayer(self.pair, self.op)
         if pending.elements > SMALL_CASE or failure.verdict.kind != "hang":
-            narrowed = (self.pair.narrowed(self.op, case) for case in _smaller_cases(pending))
-            smaller = (replace(case, ulps=failure.case.ulps) for case in narrowed)
+            smaller = (self.pair.narrowed(self.op, case) for case in _smaller_cases(pending))
             if found := replayer.first_failing(failure, smaller):
                 failure, history = found, ()
             elif failure.verdict.kind == "hang":
@@ -181,13 +182,15 @@ def check_lines(
             continue
         checked.append(line := CheckedLine(number))
         call = read_line(line, text, max_elements, reads_files)
-        if isinstance(call, Case):
-            by_op.setdefault(lookup(call.op), []).append(Pending(line, call))
+        if isinstance(call, WholeCase):
+            by_op.setdefault(lookup(call.case.op), []).append(Pending(line, call.case, ulps=call.ulps))
         elif call:
             own_seed = zlib.crc32(repr((call.args, call.form, call.alias)).encode()) + seed
             by_op.setdefault(call.op, []).append(Pending(line, call, own_seed))
     for op, pending in by_op.items():
-        CallChecker(loop_for(op)).check(pending, should_stop)
+        loop = loop_for(op)
+        for ulps, alike in groupby(pending, lambda each: each.ulps):
+            CallChecker(loop.within(ulps)).check(list(alike), should_stop)
     return checked
 
 

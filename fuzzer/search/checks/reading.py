@@ -1,5 +1,7 @@
 """From a line to what a check can run. A line that holds no such thing gets its outcome here."""
 
+from typing import NamedTuple
+
 import msgspec
 
 from fuzzer.codegen.validate import MAX_RANK, validate
@@ -7,6 +9,7 @@ from fuzzer.search.checks.lines import MAX_NOTE, CheckedLine
 from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.model.case import Case
+from strategies.model.case_json import from_json
 from strategies.model.dtypes import ALL_DTYPES, DTYPES
 from strategies.traced.binding import bind
 from strategies.traced.call import Traced
@@ -15,32 +18,39 @@ from strategies.traced.syntax import UnreadableError, parse_call
 from strategies.traced.tensors import BadValuesError
 
 
-def read_line(line: CheckedLine, text: str, max_elements: int, reads_files: bool) -> Traced | Case | None:
+class WholeCase(NamedTuple):
+    """From an exported finding."""
+
+    case: Case
+    ulps: int | None
+
+
+def read_line(line: CheckedLine, text: str, max_elements: int, reads_files: bool) -> Traced | WholeCase | None:
     if text.startswith('{"'):
         return _whole_case(line, text, max_elements)
     return _call(line, text, max_elements, reads_files)
 
 
-def read_case(text: str) -> Case:
+def read_case(text: str) -> WholeCase:
     try:
-        case = msgspec.json.decode(text, type=Case)
+        case, ulps = from_json(text)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"it holds no case: {str(error)[:MAX_NOTE]}") from None
     validate(lookup(case.op), case)
-    return case
+    return WholeCase(case, ulps)
 
 
-def _whole_case(line: CheckedLine, text: str, max_elements: int) -> Case | None:
+def _whole_case(line: CheckedLine, text: str, max_elements: int) -> WholeCase | None:
     try:
-        case = read_case(text)
+        whole = read_case(text)
     except InputError as error:
         line.end("unreadable", str(error))
         return None
-    line.api = case.op
-    if case.elements > max_elements and not case.recipe:
+    line.api = whole.case.op
+    if sum(tensor.size for _, tensor in whole.case.tensors) > max_elements:
         line.end("too_large", f"it has more than {max_elements:,} elements")
         return None
-    return case
+    return whole
 
 
 def _call(line: CheckedLine, text: str, max_elements: int, reads_files: bool) -> Traced | None:

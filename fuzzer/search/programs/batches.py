@@ -73,8 +73,8 @@ def program_batches(pair: Pair, kind: Operator, seed: int, *, longer: bool = Fal
     programs = GRAPHS_PER_REPERTOIRE if subject.eager else PROGRAMS_PER_REPERTOIRE
     calls = max(int(programs * CALLS_PER_PROGRAM), FEWEST_CALLS)
     while True:
-        dtype = subject.usual_dtype or random.choice(DTYPES)
-        if kind is CHAINS and subject.fuses and random.random() < PATTERN_SHARE:
+        dtype = subject.budget.usual_dtype or random.choice(DTYPES)
+        if kind is CHAINS and subject.budget.fuses and random.random() < PATTERN_SHARE:
             stages = learn_pattern(pair, random, dtype)
             drawn = (draw_pattern(Tiny(random), stages, gradients=gradients) for _ in range(programs))
         else:
@@ -84,4 +84,4 @@ def program_batches(pair: Pair, kind: Operator, seed: int, *, longer: bool = Fal
                 draw_program(Tiny(random), kind, repertoire, lengths, gradients=gradients) for _ in range(programs)
             )
         while batch := list(islice(filter(None, drawn), PROGRAMS_PER_BATCH)):
-            yield [subject.program_in_modes(program, random) for program in batch]
+            yield [subject.modes.of_program(program, random) for program in batch]

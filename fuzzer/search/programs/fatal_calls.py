@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from fuzzer.oracle.programs.alone import Values, calls_alone
 from fuzzer.oracle.verdict import Trial
-from strategies.model.case import Case
+from strategies.model.case import Case, Program
 from strategies.model.program import PASSES
 
 Likeness = tuple[str, bool, bool, int, tuple[str, ...]]
@@ -21,7 +21,7 @@ class FatalCalls:
         if trial.alone and (trial.subject.died or trial.reference.died):
             self._by_operator[trial.alone.op].add(_likeness(trial.alone))
 
-    def are_in(self, program: Case) -> bool:
+    def are_in(self, program: Program) -> bool:
         places = [place for place, step in enumerate(program.steps) if step.call.op in self._by_operator]
         if not places:
             return False

@@ -6,14 +6,15 @@ from typing import Any
 
 from fuzzer.codegen.inlining import template
 from fuzzer.targets.cpp.arguments import KINDS, TYPES, tensor_declaration
-from strategies.model.case import Case, Mode
+from strategies.model.case import Case
 from strategies.model.cpp_call import CppCall
+from strategies.model.modes import Mode
 from strategies.model.operator import Operator
 
 
 def overload(call: CppCall) -> Mode:
     """The mode of a case that runs through this call in place of the plain one."""
-    return Mode(f"a call of {call.api} {call.variant}".rstrip())
+    return Mode("overload", which=f"{call.api} {call.variant}".rstrip())
 
 
 def values_for(call: CppCall, op: Operator, case: Case) -> dict[str, Any] | None:

@@ -4,20 +4,21 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from strategies.model.case import Case, Mode, Step, Tensor
+from strategies.model.case import Case, Program, Step, Tensor
+from strategies.model.modes import Mode
 
-FIRST, LATER = "an unknown first dimension", "unknown later dimensions"
-WEIGHT = "a saved parameter in place"
-WEIGHTS = Mode("inputs that are saved parameters")  # all of a program's but the first
+FIRST, LATER = "unknown_first", "unknown_later"
+WEIGHT = "weight"
+WEIGHTS = Mode("weights")  # all of a program's but the first
 # A pass fuses two calls only if the value between them stays in the graph. Eager mode then gives that one.
-HIDDEN = Mode("values between calls that are no outputs")
-WITHOUT = "a pass that is switched off"  # it is about that pass
+HIDDEN = Mode("hidden")
+WITHOUT = "without_pass"  # it is about that pass
 # The graph has been called before. Where its sizes were other, each unknown dimension was twice as long.
-OTHER_VALUES, OTHER_SIZES = Mode("an earlier call with other values"), Mode("an earlier call with other sizes")
-OTHER_ARGUMENT = Mode("an earlier call with another Python argument")
+OTHER_VALUES, OTHER_SIZES = Mode("other_values"), Mode("other_sizes")
+OTHER_ARGUMENT = Mode("other_argument")
 EARLIER_CALLS = (OTHER_VALUES, OTHER_SIZES, OTHER_ARGUMENT)
 # In place of the back end, a stage that comes before it: the plain graph, or that graph saved and loaded again.
-PLAIN, RELOADED = Mode("the plain graph"), Mode("the saving of the model")
+PLAIN, RELOADED = Mode("plain_graph"), Mode("reloaded")
 
 Declared = list[int | None] | Literal["weight"]
 
@@ -46,7 +47,7 @@ def switched_off(case: Case) -> list[str]:
     return [mode.about for mode in case.modes if mode.key == WITHOUT]
 
 
-def modes_inside(program: Case, step: Step) -> list[tuple[Mode, ...]]:
+def modes_inside(program: Program, step: Step) -> list[tuple[Mode, ...]]:
     """Those that the step's call may have met in the program's graph. What was known of a result is not told."""
     if not any(mode.key in (FIRST, LATER) or mode in (WEIGHTS, *EARLIER_CALLS) for mode in program.modes):
         return []

@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from fuzzer.execution.deaths import device_fault
-from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import PATIENT
+from fuzzer.execution.starting import start_pair
 from fuzzer.export.script import script
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.paddle.library import PADDLE
@@ -41,7 +41,7 @@ def on_gpu(statement, when="not x.numel()", op=HEALTHY):
 @pytest.fixture(scope="module")
 def simulated(tmp_path_factory):
     python = python_with(tmp_path_factory.mktemp("gpu"), SIMULATED_GPU)
-    with Pair(Target("torch", "cuda:1", python), Target("torch", "cpu")) as pair:
+    with start_pair(Target("torch", "cuda:1", python), Target("torch", "cpu")) as pair:
         yield pair
 
 
@@ -50,7 +50,7 @@ def real(request):
     """$OPFUZZ_PYTHONS names the CUDA builds. Where there is a GPU, one that does not start is a failure."""
     if not Path("/dev/nvidiactl").exists():
         pytest.skip("needs a GPU")
-    with Pair(interpreters(None).resolve(Target(request.param, "cuda")), Target("torch", "cpu")) as pair:
+    with start_pair(interpreters(None).resolve(Target(request.param, "cuda")), Target("torch", "cpu")) as pair:
         yield pair
 
 
@@ -105,7 +105,7 @@ def test_a_paddle_whose_import_starts_cuda_runs_and_survives_a_crash(tmp_path):
     python = python_with(tmp_path, SIMULATED_PADDLE_GPU)
     forking = "import os, paddle\nos.wait() if os.fork() else paddle.set_device('gpu')"
     assert "CUDA error(3)" in subprocess.run([python, "-c", forking], capture_output=True, text=True).stderr
-    with Pair(Target("paddle", "cuda:1", python), Target("numpy", "cpu")) as pair:
+    with start_pair(Target("paddle", "cuda:1", python), Target("numpy", "cpu")) as pair:
         outcomes = pair.run_all(planted(SEGFAULT, "x.size == 0"), [GOOD, EMPTY, GOOD, EMPTY, GOOD], "subject")
         assert [each.error for each in outcomes] == ["", "SIGSEGV", "", "SIGSEGV", ""]
         assert pair.sandboxes["subject"].devices == 2

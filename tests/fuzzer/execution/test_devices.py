@@ -5,8 +5,8 @@ import threading
 import pytest
 
 from fuzzer.execution import room
-from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import PATIENT, Conditions
+from fuzzer.execution.starting import start_pair
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from strategies.errors import UnavailableError
@@ -27,7 +27,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def toy(folder):
-    with Pair(*parse_pair(f"paddle:toy:1@{folder}/python", None)) as pair:
+    with start_pair(*parse_pair(f"paddle:toy:1@{folder}/python", None)) as pair:
         yield pair
 
 

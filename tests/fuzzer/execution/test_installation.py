@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from fuzzer.execution.installation import Installation
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.targets.target import parse_target
 from strategies.errors import UnavailableError
 from tests.cases import case, respelled, t
@@ -59,7 +59,7 @@ def test_a_removed_file_is_named(library):
 def test_a_failure_of_a_target_that_lost_a_file_is_no_finding(tmp_path):
     python = python_with_own_paddle(tmp_path, {"late.py": "from paddle import sin"})
     op = respelled("sin", paddle="from paddle import late\nlate.sin({x})")
-    with Pair(parse_target(f"paddle:cpu@{python}"), parse_target("torch:cpu")) as pair:
+    with start_pair(parse_target(f"paddle:cpu@{python}"), parse_target("torch:cpu")) as pair:
         (tmp_path / "paddle/late.py").unlink()
         with pytest.raises(UnavailableError, match=r"changed while it ran, such as .*late\.py"):
             investigated(pair, op, case("sin", x=t([1])))

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Conditions
+from fuzzer.execution.starting import start_pair
 from fuzzer.minimize.replay import TRACED
 from fuzzer.targets.target import Target, parse_target
 from strategies.catalogue import lookup
@@ -92,4 +92,4 @@ def test_the_main_process_never_imports_a_framework():
 )
 def test_a_broken_target_is_refused_with_its_cause(tmp_path, code, message):
     with pytest.raises(UnavailableError, match=message):
-        Pair(Target("paddle", "cpu", python_with(tmp_path, code)), parse_target("torch"))
+        start_pair(Target("paddle", "cpu", python_with(tmp_path, code)), parse_target("torch"))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from strategies.errors import InputError
@@ -16,7 +16,7 @@ WITH_THE_FLAG_OFF = planted("x + 1", f"{IS_OFF} and x.dtype == paddle.float32")
 
 @pytest.fixture(scope="module")
 def off_and_on():
-    with Pair(*parse_pair(f"paddle:cpu+{FLAG}=0+threads=3", "paddle:cpu")) as pair:
+    with start_pair(*parse_pair(f"paddle:cpu+{FLAG}=0+threads=3", "paddle:cpu")) as pair:
         yield pair
 
 
@@ -56,7 +56,7 @@ def test_neither_the_lack_of_views_nor_a_shared_fault_is_blamed_on_the_flag(off_
 def test_a_shape_that_only_views_get_wrong_is_the_fault_of_the_side_that_has_them(off_and_on, when, side):
     op = respelled(HEALTHY, paddle=f"x.clone().unsqueeze(0) if {when} else x.clone()")
     [trial] = off_and_on.try_batch(op, [case("planted", x=t([1, 2], layout="sliced"))])
-    assert [verdict.symptom for verdict in trial.verdicts] == [("shape", side)]
+    assert [(verdict.fault, verdict.side) for verdict in trial.verdicts] == [("shape", side)]
 
 
 def test_a_dtype_that_only_the_flag_takes_away_is_a_finding(off_and_on):
@@ -69,7 +69,7 @@ def test_a_dtype_that_only_the_flag_takes_away_is_a_finding(off_and_on):
 def test_the_shells_flags_become_settings_unless_a_replay_leaves_them_out(monkeypatch, exactly, place, value):
     for name, text in {FLAG: "false", "FLAGS_of_another_program": "1", "FLAGS_cuda_dir": "/opt/cuda"}.items():
         monkeypatch.setenv(name, text)
-    with Pair(*parse_pair("paddle:cpu", None), exactly=exactly) as pair:
+    with start_pair(*parse_pair("paddle:cpu", None), exactly=exactly) as pair:
         assert [build.place for build in pair.builds.values()] == [place, "torch:cpu"]
         [outcome] = pair.run_one_side(WITH_THE_FLAG_OFF, [case("planted", x=t([1]))], "subject")
     assert outcome.outputs[0].values.tolist() == [value]
@@ -82,4 +82,4 @@ def test_the_shells_flags_become_settings_unless_a_replay_leaves_them_out(monkey
 )
 def test_a_flag_that_paddle_would_ignore_is_refused(setting, cause):
     with pytest.raises(InputError, match=cause):
-        Pair(*parse_pair(f"paddle:cpu+{setting}", "numpy"))
+        start_pair(*parse_pair(f"paddle:cpu+{setting}", "numpy"))

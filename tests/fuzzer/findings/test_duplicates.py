@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fuzzer.findings.finding import absorb
+from fuzzer.findings.merging import merge
 from tests.cases import backward, case, index, planted, t
 from tests.engine import finding_in, findings_of
 
@@ -51,7 +51,7 @@ def pooled(name, x, **options):
 )
 def test_two_ways_to_one_bug_are_one_finding_that_covers_both(pair, first, second):
     old, new = finding_in(pair, first), finding_in(pair, second)
-    merged = absorb([old], new)
+    merged = merge([old], new)
     assert (merged.signature, merged.covers(new.failure, new.facts_by_key)) == (old.signature, True)
 
 

@@ -5,7 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from fuzzer.minimize.investigate import Origin, investigate
+from fuzzer.minimize.investigate import investigate
+from fuzzer.minimize.origin import Origin
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.facts import facts

@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.explanation.causes import causes
 from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.investigate import investigate
@@ -114,5 +114,5 @@ def test_noticing_a_write_is_a_fix(pair, tmp_path):
     assert causes(found) == ["a write to a tensor that a custom layer has saved"]
     fixed = python_with_own_paddle(tmp_path / "fixed", {"autograd/py_layer.py": CHECKS_VERSIONS})
     assert [exit_code(tmp_path, VIEWS, found), exit_code(tmp_path, VIEWS, found, fixed)] == [1, 0]
-    with Pair(*parse_pair(f"paddle:cpu@{fixed}", None)) as later:
+    with start_pair(*parse_pair(f"paddle:cpu@{fixed}", None)) as later:
         assert recheck(later, found).result == "gone"

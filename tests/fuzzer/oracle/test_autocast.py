@@ -2,8 +2,8 @@
 
 import pytest
 
-from fuzzer.execution.pair import Pair
 from fuzzer.execution.selftest import ignores_autocast
+from fuzzer.execution.starting import start_pair
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from tests.cases import backward, case, respelled, t
@@ -14,7 +14,7 @@ THIRDS = case("matmul", x=t([[1 / 3, 2 / 3]]), y=t([[1 / 7], [3 / 7]]))
 
 @pytest.fixture(scope="module")
 def on_and_off():
-    with Pair(*parse_pair("torch:cpu+amp=float16", "torch:cpu")) as pair:
+    with start_pair(*parse_pair("torch:cpu+amp=float16", "torch:cpu")) as pair:
         yield pair
 
 

@@ -20,7 +20,7 @@ def test_the_slope_in_a_triangle_that_is_never_read_does_not_turn_the_blame(pair
     lower_twice = "paddle.linalg.eigvalsh(x.detach() + (x - x.detach()) * paddle.to_tensor([[1.0, 0], [4, 1]]))"
     op = respelled("linalg.eigvalsh", paddle=lower_twice)
     [trial] = pair.try_batch(op, [case(op.name, x=t([[1, 2], [2, 5]]), grad=True)])
-    assert [verdict.symptom for verdict in trial.verdicts] == [("gradient", "subject")]
+    assert [(verdict.fault, verdict.side) for verdict in trial.verdicts] == [("gradient", "subject")]
 
 
 def test_float64_is_no_truth_for_an_integer_that_it_rounds(pair):

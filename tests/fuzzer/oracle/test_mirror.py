@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.oracle.blame import blame
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
@@ -13,7 +13,7 @@ from tests.engine import finding_in
 
 @pytest.fixture(scope="module")
 def swapped():
-    with Pair(*parse_pair("torch:cpu", "paddle:cpu")) as pair:
+    with start_pair(*parse_pair("torch:cpu", "paddle:cpu")) as pair:
         yield pair
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.findings.intended import Rule
 from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.recheck import replay
@@ -98,7 +98,7 @@ def test_a_replay_keeps_the_distance_that_was_allowed(pair):
 
 
 def test_a_wrong_result_is_no_matter_of_precision(pair):
-    [trial] = pair.try_batch(planted("x + 1"), [replace(case("planted", x=t([1])), ulps=0)])
+    [trial] = pair.within(lambda _: 0).try_batch(planted("x + 1"), [case("planted", x=t([1]))])
     assert [verdict.fault for verdict in trial.verdicts] == ["value"]
 
 
@@ -122,7 +122,7 @@ def test_sums_get_axes_of_thousands_but_no_result_their_square(pair, name):
 
 @pytest.mark.slow
 def test_pytorch_is_identical_to_itself():
-    with Pair(*parse_pair("torch:cpu", None)) as pair:
+    with start_pair(*parse_pair("torch:cpu", None)) as pair:
         for op in select(None, "reduction,product,normalization,convolution"):
             loop, found = searched(pair, op, 0, cases=300, only=())
             assert [each.title for each in found if each.kind == "precision"] == []

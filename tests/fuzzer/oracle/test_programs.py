@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from fuzzer.oracle.programs.alone import calls_alone
 from fuzzer.oracle.programs.memory import writes_are_defined
 from fuzzer.oracle.programs.values import failing_part, failing_read
+from fuzzer.oracle.verdict import Verdict
 from strategies.catalogue.programs import actions
 from strategies.model.case import Read
 from strategies.model.program import KEEPS_COPIES, VIEWS
@@ -172,7 +173,7 @@ def test_the_subject_is_not_blamed_where_the_reference_keeps_two_gradients_in_on
 
 def test_a_crash_that_needs_the_program_is_its_own(pair):
     steps = (track("x1"), step("unstack", "y1", "y2", x="x1"), backward("y2"))
-    assert failure_of(pair, program(*steps, x1=t([1, 2]))).verdict.symptom == ("crash", "subject")
+    assert failure_of(pair, program(*steps, x1=t([1, 2]))).verdict == Verdict("crash", "subject")
 
 
 def test_a_program_that_reads_one_value_gets_the_same_verdict(pair):

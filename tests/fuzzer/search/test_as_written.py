@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from fuzzer.codegen.validate import validate
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.explanation.grounds import grounds
 from fuzzer.explanation.rank import Rank, rank
 from fuzzer.findings.known import KnownFindings
@@ -115,7 +115,7 @@ def test_a_failure_that_needs_the_spelling_keeps_it_in_its_finding(pair, tmp_pat
         f"import ctypes\n_flip = flip\nflip = lambda x, axis: {SEGFAULT} if type(axis) is tuple else _flip(x, axis)"
     )
     python, found = python_with_own_paddle(tmp_path / "build", {"__init__.py": dies_of_a_tuple}), []
-    with Pair(*parse_pair(f"paddle:cpu@{python}", None)) as patched:
+    with start_pair(*parse_pair(f"paddle:cpu@{python}", None)) as patched:
         lines = checked(patched, f"paddle.flip({X}, [1])", f"paddle.flip({X}, (1,))", found=found)
     assert [each.outcome for each in lines] == ["match", "finding"]
     assert found[0].call.endswith("paddle.flip(x, (1,))")

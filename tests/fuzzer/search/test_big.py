@@ -3,17 +3,16 @@
 from random import Random
 
 import pytest
-from msgspec.structs import replace as changed
 
 from fuzzer.codegen.validate import validate
 from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.recheck import replay
-from fuzzer.search.big import BigFuzzer
+from fuzzer.search.big import fuzz_big
 from fuzzer.search.loop import Loop
 from strategies.catalogue import lookup
 from strategies.draw.tiling import in_copies, with_recipe, written_out
 from strategies.errors import InputError
-from strategies.model.case import Recipe
+from strategies.model.case import BigCall, Recipe
 from tests.cases import case, respelled, t
 from tests.commands import opfuzz, opfuzz_json
 from tests.engine import exit_code, unittest_passes
@@ -23,7 +22,7 @@ BUDGET = 2 << 30
 
 def big_findings(pair, op, cases, seed=1):
     loop = Loop(pair, KnownFindings(op))
-    BigFuzzer(loop, BUDGET).run(seed, cases)
+    fuzz_big(loop, BUDGET, seed, cases)
     return loop.tally, list(loop.known.by_signature.values())
 
 
@@ -56,7 +55,7 @@ def test_a_case_that_passes_the_budget_is_no_finding(pair):
 @pytest.mark.parametrize("recipe", [Recipe((("x", 0),), 10**18, BUDGET), Recipe((("x", 0),), 2, 1 << 60)])
 def test_a_stored_recipe_past_the_limits_is_refused(recipe):
     with pytest.raises(InputError, match="past the limits"):
-        validate(lookup("abs"), changed(case("abs", x=t([1.0, 2, 3])), recipe=recipe))
+        validate(lookup("abs"), BigCall.of(case("abs", x=t([1.0, 2, 3])), recipe))
 
 
 @pytest.mark.slow

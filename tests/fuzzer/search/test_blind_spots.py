@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from fuzzer.execution.sandbox import ROUTINE
 from strategies.catalogue import lookup
-from strategies.model.case import AS_TENSOR, VIEWS, Mode
+from strategies.model.case import VIEWS
+from strategies.model.modes import AS_TENSOR, Mode
 from strategies.model.placeholders import members
 from tests.cases import HEALTHY, SEGFAULT, backward, case, drawn, planted, respelled, t
 from tests.engine import exit_code, investigated, unittest_passes
@@ -14,7 +15,7 @@ from tests.engine import exit_code, investigated, unittest_passes
 
 def kinds(pair, op, call):
     [trial] = pair.try_batch(op, [call])
-    return [verdict.symptom for verdict in trial.verdicts]
+    return [(verdict.fault, verdict.side) for verdict in trial.verdicts]
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int32", "bool"])

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from benchmarks.programs import first_finding, python_with_fault
 from fuzzer.codegen.validate import validate
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.replay import Replayer
 from fuzzer.search.loop import Loop
@@ -117,7 +117,7 @@ def test_both_libraries_run_each_block_alike(pair, block):
 
 @pytest.mark.slow
 def test_a_graph_is_judged_against_eager_mode():
-    with Pair(*parse_pair("paddle-static:cpu", None)) as pair:
+    with start_pair(*parse_pair("paddle-static:cpu", None)) as pair:
         steps = (step("scale", "y1", x="x1", scale=2.0, within="an if on a tensor", on="x1"), step("exp", "y2", x="y1"))
         assert tried(pair, program(*steps, x1=t([1]))).compared
         overwritten = program(copy_of("x1", "y1"), step("add", "y2", x="y1", y="x2"), x1=t([1]), x2=t([2]))
@@ -129,7 +129,7 @@ def test_a_graph_is_judged_against_eager_mode():
 
 @pytest.mark.slow
 def test_pytorch_against_itself_has_no_finding():
-    with Pair(*parse_pair("torch:cpu", "torch:cpu")) as pair:
+    with start_pair(*parse_pair("torch:cpu", "torch:cpu")) as pair:
         assert [each.title for kind in (VIEWS, AUTOGRAD, CHAINS) for each in findings_of(pair, kind, cases=1000)] == []
 
 

@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.findings import witnesses
 from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.recheck import replay
@@ -105,6 +105,6 @@ def test_an_ignored_dtype_argument_is_no_hit_of_the_intended_promotion(pair):
 @pytest.mark.slow
 def test_what_a_reference_of_the_same_library_has_is_not_unsupported(tmp_path):
     python = python_with(tmp_path, "import paddle\ndel paddle.erf")
-    with Pair(parse_target(f"paddle:cpu@{python}"), parse_target("paddle:cpu")) as pair:
+    with start_pair(parse_target(f"paddle:cpu@{python}"), parse_target("paddle:cpu")) as pair:
         [trial] = pair.try_batch(lookup("erf"), [case("erf", x=t([1]))])
     assert [verdict.kind for verdict in trial.verdicts] == ["rejects"]

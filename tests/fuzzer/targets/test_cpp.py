@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.export.gtest import gtest
 from fuzzer.targets.paddle.backends.cpp import COMPAT
 from fuzzer.targets.target import parse_pair
@@ -65,7 +65,7 @@ def test_a_campaign_compiles_once_and_its_exports_reproduce(cache, tmp_path):
 def test_a_fault_in_a_call_is_one_finding_whose_gtest_fails_until_it_is_mended(monkeypatch, tmp_path):
     op = planted("x.dim() > 1 && x.numel() > 0 ? at::zeros(x.sizes(), x.options()) : x.clone()")
     monkeypatch.setattr("strategies.catalogue.select", lambda _: [op])  # one call compiles in seconds
-    with Pair(*parse_pair("paddle-cpp:cpu", "torch:cpu")) as pair:
+    with start_pair(*parse_pair("paddle-cpp:cpu", "torch:cpu")) as pair:
         [found] = [each for each in findings_of(pair, op, cases=400) if "view" not in each.facts_by_key]
     assert (found.kind, "rank>=2" in found.facts_by_key, found.case.elements) == ("value", True, 1)
     for each, words in ((op, "1 FAILED TEST"), (planted("x.clone()"), "[  PASSED  ] 1 test")):

@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.explanation.causes import causes
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
@@ -27,7 +27,7 @@ def subject():
 
 @pytest.fixture(scope="module")
 def lite(subject):
-    with Pair(*parse_pair(subject, None)) as pair:
+    with start_pair(*parse_pair(subject, None)) as pair:
         yield pair
 
 
@@ -46,7 +46,7 @@ def test_a_campaign_reports_an_abort_and_not_an_operator_that_lite_lacks(subject
 
 def test_unique_runs_with_each_subset_of_its_outputs(lite):
     op, asked = lookup("unique"), dict.fromkeys(("return_index", "return_inverse", "return_counts"), True)
-    subsets = lite.backends[0].in_modes(op, case("unique", x=t([3, 1, 3]), **asked), Random(0), 4)
+    subsets = lite.backends[0].modes.of_call(op, case("unique", x=t([3, 1, 3]), **asked), Random(0), 4)
     assert len({each.modes for each in subsets}) == 15
     for outcome in lite.run_all(op, subsets, "subject"):
         assert [each.values.tolist() for each in outcome.outputs] == [[1, 3], [1, 0], [1, 0, 1], [1, 2]]
@@ -54,7 +54,7 @@ def test_unique_runs_with_each_subset_of_its_outputs(lite):
 
 def test_outputs_that_are_only_right_together_are_not_mixed_with_paddles(lite):
     call = case("topk", x=t([1, 3, 2]), k=2, sorted=False)
-    assert lite.backends[0].in_modes(lookup("topk"), call, Random(0), 2) == [call]
+    assert lite.backends[0].modes.of_call(lookup("topk"), call, Random(0), 2) == [call]
 
 
 def test_a_question_that_python_answers_is_no_model(lite):

@@ -7,7 +7,7 @@ from itertools import islice
 
 import pytest
 
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.targets.target import parse_target
 from strategies.catalogue import OPERATORS, lookup
 from strategies.draw.drawing import draw_sketches
@@ -25,7 +25,7 @@ MAPPED = {name: op for name, op in OPERATORS.items() if op.family in FAMILIES an
 @pytest.fixture(scope="module")
 def pair():
     """PyTorch is the subject, because NumPy's mappings follow its conventions."""
-    with Pair(parse_target("torch:cpu"), parse_target("numpy:cpu")) as pair:
+    with start_pair(parse_target("torch:cpu"), parse_target("numpy:cpu")) as pair:
         yield pair
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.targets.render import render
 from fuzzer.targets.target import Target, parse_target
 from strategies.catalogue import OPERATORS, lookup
@@ -38,7 +38,7 @@ def test_the_subject_writes_and_the_reference_makes_the_plain_call(call, line):
 @pytest.fixture(scope="module")
 def faulty(tmp_path_factory):
     python = python_with(tmp_path_factory.mktemp("faulty"), FAULTY_WRITING_FORMS)
-    with Pair(parse_target(f"torch:cpu@{python}"), TORCH) as pair:
+    with start_pair(parse_target(f"torch:cpu@{python}"), TORCH) as pair:
         yield pair
 
 
@@ -52,7 +52,7 @@ def test_a_fault_in_a_writing_form_is_found(faulty, tmp_path, name, kind, need):
 
 @pytest.mark.slow
 def test_pytorchs_random_mappings_stay_in_the_range_that_their_arguments_give():
-    with Pair(TORCH, parse_target("paddle:cpu")) as pair:
+    with start_pair(TORCH, parse_target("paddle:cpu")) as pair:
         random = [op for op in OPERATORS.values() if op.family == "random"]
         found = [finding for op in random for finding in findings_of(pair, op, cases=150)]
     assert [finding.title for finding in found if finding.failure.verdict.random and finding.side == "subject"] == []

@@ -2,5 +2,6 @@
 
 from fuzzer.targets.backend import Backend
 from fuzzer.targets.numpy.library import NUMPY
+from fuzzer.targets.parts import Limits
 
-BACKEND = Backend("numpy", NUMPY, title="NumPy")
+BACKEND = Backend("numpy", NUMPY, title="NumPy", limits=Limits(big_tensors=True))

@@ -1,12 +1,12 @@
 """Paddle's ATen-compatible headers, from the installed wheel."""
 
-from fuzzer.targets.cpp.backend import Cpp
+from fuzzer.targets.cpp.backend import cpp_backend
 from fuzzer.targets.paddle.library import PADDLE
 
 COMPAT = "include/paddle/phi/api/include/compat"
 INCLUDES = ("include", "include/third_party", COMPAT, f"{COMPAT}/torch/csrc/api/include")
 
-BACKEND = Cpp(
+BACKEND = cpp_backend(
     "paddle-cpp",
     PADDLE,
     needs="Paddle, with a C++ compiler",

@@ -1,14 +1,19 @@
 """The call as a saved model, exported by Paddle2ONNX and run by ONNX Runtime."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
+from dataclasses import replace
 
-from msgspec.structs import replace
+from msgspec import structs
 
+from fuzzer.targets.backend import Backend
 from fuzzer.targets.error_texts import ABSENT, LIMIT, NO_KERNEL
 from fuzzer.targets.graphs import modes
+from fuzzer.targets.graphs.graph import unless_in_an_earlier_call
 from fuzzer.targets.outcome import Outcome, without_particulars
-from fuzzer.targets.paddle.graphs import SAVED, SavedModel
+from fuzzer.targets.paddle.graphs import SAVED_BUDGET, SAVED_GRAPH, SAVED_LIMITS, SAVED_MODES, TRACING_PROCESS
+from fuzzer.targets.paddle.library import PADDLE
+from fuzzer.targets.parts import Exports
 from strategies.model.case import Case
 
 # The exporter's one way to complain is to log some lines and abort.
@@ -19,36 +24,47 @@ NO_SUCH_CALL = re.compile(r"(un|not |only )support|cannot (convert|be exported)"
 REFUSED_NODE = re.compile(r"(?:Op(?:type)?|of node) \((\w+)[.)]")
 
 
-class Onnx(SavedModel):
-    def interpret(self, outcome: Outcome, log: str) -> Outcome:
-        if outcome.error != "SIGABRT" or not (complaints := COMPLAINT.findall(log.rpartition("Start parsing")[2])):
-            return super().interpret(outcome, log)
-        said = " ".join(complaints)[:300]
-        if NO_SUCH_OP in said or NO_SUCH_CALL.search(said):
-            start = ABSENT if NO_SUCH_OP in said else NO_KERNEL if NO_SUCH_DTYPE.search(said) else LIMIT
-            return Outcome("raised", error=start + said, sticky=True)
-        return replace(outcome, stack=(without_particulars(complaints[0]), *outcome.stack))
-
-    def own_causes(self, case: Case, outcome: Outcome, found: Collection[str]) -> list[str]:
-        causes = [f"the node {name}" for name in REFUSED_NODE.findall(outcome.error)[:1]]
-        if "lost digits" in found and case.dtype == "float64":
-            causes.append("float64 is exported as float32")
-        return [*causes, "an exported model, with empty input"] if "empty" in found and not outcome.died else causes
-
-    def passes(self, log: Callable[[], str]) -> list[str]:
-        return ["ONNX Runtime's optimizations"]
+def _interpret(outcome: Outcome, log: str) -> Outcome:
+    if outcome.error != "SIGABRT" or not (complaints := COMPLAINT.findall(log.rpartition("Start parsing")[2])):
+        return unless_in_an_earlier_call(outcome, log)
+    said = " ".join(complaints)[:300]
+    if NO_SUCH_OP in said or NO_SUCH_CALL.search(said):
+        start = ABSENT if NO_SUCH_OP in said else NO_KERNEL if NO_SUCH_DTYPE.search(said) else LIMIT
+        return Outcome("raised", error=start + said, sticky=True)
+    return structs.replace(outcome, stack=(without_particulars(complaints[0]), *outcome.stack))
 
 
-BACKEND = Onnx(
+def _causes(case: Case, outcome: Outcome, found: Collection[str]) -> list[str]:
+    causes = [f"the node {name}" for name in REFUSED_NODE.findall(outcome.error)[:1]]
+    if "lost digits" in found and case.dtype == "float64":
+        causes.append("float64 is exported as float32")
+    return [*causes, "an exported model, with empty input"] if "empty" in found and not outcome.died else causes
+
+
+BACKEND = Backend(
     "paddle-onnx",
-    repository="PaddlePaddle/Paddle2ONNX",
-    **SAVED,
-    inherits=(modes.PLAIN, modes.RELOADED),
-    cpu_only=True,
-    pads_rank_0=True,
-    watched_in_eager_mode=True,
-    compiler=("targets/paddle/runner/paddle_onnx_adapter.py", "onnx_graph"),
-    install="It needs Python 3.12 or older. There, run: pip install 'opfuzz[onnx]'",
-    needs="Paddle, Paddle2ONNX and ONNX Runtime",
-    modules=("onnxruntime", "paddle2onnx", "tempfile"),
+    PADDLE,
+    limits=SAVED_LIMITS,
+    budget=SAVED_BUDGET,
+    process=replace(
+        TRACING_PROCESS,
+        can_be_watched=False,
+        install="It needs Python 3.12 or older. There, run: pip install 'opfuzz[onnx]'",
+        interpret=_interpret,
+    ),
+    exports=Exports(
+        repository="PaddlePaddle/Paddle2ONNX",
+        needs="Paddle, Paddle2ONNX and ONNX Runtime",
+        modules=("onnxruntime", "paddle2onnx", "tempfile"),
+    ),
+    modes=SAVED_MODES,
+    graph=replace(
+        SAVED_GRAPH,
+        compiler=(PADDLE.runner_file("paddle_onnx_adapter"), "onnx_graph"),
+        inherits=(modes.PLAIN, modes.RELOADED),
+        passes=lambda _: ["ONNX Runtime's optimizations"],
+        watched_in_eager_mode=True,
+        pads_rank_0=True,
+        own_causes=_causes,
+    ),
 )

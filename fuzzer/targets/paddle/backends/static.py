@@ -1,58 +1,62 @@
 """The call as a graph from `paddle.jit.to_static`: plain, in primitives, from the bytecode tracer, or through CINN."""
 
-import dataclasses
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from fuzzer.targets.backend import Backend
 from fuzzer.targets.graphs import modes
+from fuzzer.targets.graphs.choosing import WITH_ARGUMENTS, GraphModes
 from fuzzer.targets.outcome import Outcome
-from fuzzer.targets.paddle.graphs import STATIC_GRAPH, TRACED, PaddleGraph
-from fuzzer.targets.settings import Settings
-from strategies.errors import InputError
+from fuzzer.targets.paddle.graphs import STATIC_GRAPH, TRACED_BUDGET, TRACING_PROCESS
+from fuzzer.targets.paddle.library import PADDLE
+from fuzzer.targets.parts import Exports, Limits
 from strategies.model.case import Case
 from strategies.model.program import CHAINS, CONTROL_FLOW
 
-ADAPTER = "targets/paddle/runner/paddle_static_adapter.py"
-VARIANTS: dict[str, dict[str, Any]] = {
-    "prim": {"compiler": (ADAPTER, "primitive_graph"), "copied": (STATIC_GRAPH,)},
-    "sot": {
-        "compiler": (ADAPTER, "bytecode_graph"),
-        "earlier_calls": (modes.OTHER_VALUES, modes.OTHER_ARGUMENT, modes.OTHER_SIZES, modes.OTHER_SIZES),
-        "unknown_share": 0,  # it knows a dimension until that has had two sizes
-        "earlier_share": 0.7,
-    },
-    "cinn": {
-        "options": (("backend", "CINN"),),
-        "extra_seconds": 10.0,
-        "install": "Install a build for which paddle.is_compiled_with_cinn() is true.",
-    },
-}
+ADAPTER = PADDLE.runner_file("paddle_static_adapter")
 
 
-class Static(PaddleGraph):
-    def with_settings(self, settings: Settings) -> Backend:
-        chosen = [name for name, _ in settings if name in VARIANTS]
-        if len(chosen) > 1:
-            raise InputError(f"{self.name} takes only one of {', '.join(VARIANTS)}.")
-        return dataclasses.replace(self, inherits=(modes.PLAIN,), takes_invalid_calls=False, **VARIANTS[chosen[0]])
-
-    def own_causes(self, case: Case, outcome: Outcome, found: Collection[str]) -> list[str]:
-        """The bytecode tracer makes a tensor of a number that has changed, which many functions then refuse."""
-        return ["a number that has become a tensor"] if modes.OTHER_ARGUMENT in case.modes and outcome.error else []
-
-    def greeting(self) -> dict[str, Any]:
-        return {"needs_cinn": ("backend", "CINN") in self.options}
+def _after_the_plain_graph(plain: Backend, **changes: Any) -> Backend:
+    graph = replace(STATIC_GRAPH, inherits=(modes.PLAIN,), **changes)
+    return replace(plain, graph=graph, limits=replace(plain.limits, invalid_calls=False))
 
 
-BACKEND = Static(
+def _primitives(plain: Backend, _: str) -> Backend:
+    return _after_the_plain_graph(plain, compiler=(ADAPTER, "primitive_graph"), copied=(STATIC_GRAPH.compiler,))
+
+
+def _bytecode(plain: Backend, _: str) -> Backend:
+    """It knows a dimension until that has had two sizes."""
+    traced = _after_the_plain_graph(plain, compiler=(ADAPTER, "bytecode_graph"), own_causes=_number_as_a_tensor)
+    return replace(traced, modes=GraphModes(unknown_share=0, earlier_calls=WITH_ARGUMENTS, earlier_share=0.7))
+
+
+def _number_as_a_tensor(case: Case, outcome: Outcome, found: Collection[str]) -> list[str]:
+    """The bytecode tracer makes a tensor of a number that has changed, which many functions then refuse."""
+    return ["a number that has become a tensor"] if modes.OTHER_ARGUMENT in case.modes and outcome.error else []
+
+
+def _cinn(plain: Backend, _: str) -> Backend:
+    install = "Install a build for which paddle.is_compiled_with_cinn() is true."
+    process = replace(plain.process, extra_seconds=10.0, install=install, greeting=lambda: {"needs_cinn": True})
+    return replace(_after_the_plain_graph(plain, options={"backend": "CINN"}), process=process)
+
+
+BACKEND = Backend(
     "paddle-static",
-    **TRACED,
-    own_settings=tuple(VARIANTS),
-    cpu_only=True,
-    compiler=STATIC_GRAPH,
-    takes_invalid_calls=True,
-    can_be_watched=True,
-    test_formats=("unittest",),
-    programs=(CHAINS, CONTROL_FLOW),
+    PADDLE,
+    limits=Limits(
+        devices=("cpu",),
+        order=1,
+        views=False,
+        programs=(CHAINS, CONTROL_FLOW),
+        operators=lambda op: op.calls.fits_a_graph,
+    ),
+    budget=TRACED_BUDGET,
+    process=replace(TRACING_PROCESS, greeting=lambda: {"needs_cinn": False}),
+    exports=Exports(test_formats=("unittest",)),
+    modes=GraphModes(),
+    graph=STATIC_GRAPH,
+    variants={"prim": _primitives, "sot": _bytecode, "cinn": _cinn},
 )

@@ -1,4 +1,4 @@
-"""Paddle-Lite's predictor, on a model that Paddle 2 exports. Exported scripts carry a copy of `run_lite`."""
+"""Paddle-Lite's predictor, on a model that Paddle 2 exports. Exported scripts carry a copy of `lite_graph`."""
 
 from __future__ import annotations
 
@@ -80,4 +80,8 @@ def run_lite(forward: Any, inputs: list[Any], unused: list[int]) -> list[Any]:
     return list(results)
 
 
-SCOPE = {"paddle": paddle, "run_lite": run_lite}
+def lite_graph(forward: Any, inputs: list[Any], shapes: list[Any], unused: list[int]) -> Any:
+    return lambda *arguments: run_lite(forward, list(arguments), unused)
+
+
+SCOPE = {"paddle": paddle, "lite_graph": lite_graph}

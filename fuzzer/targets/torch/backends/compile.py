@@ -1,66 +1,71 @@
 """The call through `torch.compile`, with Inductor or with another of its back ends."""
 
-import dataclasses
-from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
 
 from fuzzer.targets.backend import Backend
 from fuzzer.targets.graphs import modes
-from fuzzer.targets.graphs.backend import GraphBackend
-from fuzzer.targets.settings import Settings
+from fuzzer.targets.graphs.choosing import WITH_ARGUMENTS, GraphModes
+from fuzzer.targets.graphs.graph import Graph, unless_in_an_earlier_call
+from fuzzer.targets.parts import Budget, Limits, Process
 from fuzzer.targets.torch.library import TORCH
-from strategies.model.case import Case
 from strategies.model.operator import Operator
 from strategies.model.program import CHAINS
 
 ADAPTER = TORCH.runner_file("torch_compile_adapter")
+CALLS_PER_GRAPH = 24
+INDUCTOR = Graph(
+    (ADAPTER, "compiled_graph"),
+    options_for=lambda case: {"backend": "aot_eager"} if modes.switched_off(case) else {},
+    earlier_input=(ADAPTER, "earlier_input"),
+    has_every_kernel=True,
+    passes=lambda _: ["Inductor"],
+)
+# A call with an unknown dimension takes three times as long to compile.
+MODES = GraphModes(unknown_share=0.25, earlier_calls=WITH_ARGUMENTS)
 
 
-class Compile(GraphBackend):
-    def with_settings(self, settings: Settings) -> Backend:
-        if (chosen := dict(settings)["backend"]) == "inductor":
-            return self
-        cheap: dict[str, Any] = {"calls_per_graph": 1, "cases_per_batch": 8, "earlier_share": 0.3, "gradient_share": 1}
-        return dataclasses.replace(self, options=(("backend", chosen),), extra_seconds=5.0, install="", **cheap)
-
-    def has(self, op: Operator) -> bool:
-        """Some mappings go through NumPy, and would test nothing of the compiler."""
-        return super().has(op) and bool(op.spellings["torch"] or not op.spellings["numpy"])
-
-    def greeting(self) -> dict[str, Any]:
-        return {"backend": dict(self.options).get("backend", "inductor"), "calls_per_graph": self.calls_per_graph}
-
-    def compilation(self, case: Case) -> tuple[str, dict[str, Any]]:
-        return self.compiler[1], {"backend": "aot_eager"} if modes.switched_off(case) else dict(self.options)
-
-    def passes(self, log: Callable[[], str]) -> list[str]:
-        return [] if self.options else ["Inductor"]
+def _is_compiled(op: Operator) -> bool:
+    """Some mappings go through NumPy, and would test nothing of the compiler."""
+    return op.calls.fits_a_graph and bool(op.spellings["torch"] or not op.spellings["numpy"])
 
 
-BACKEND = Compile(
+def _with_backend(inductor: Backend, chosen: str) -> Backend:
+    """The others compile fast enough to give each call a graph of its own."""
+    if chosen == "inductor":
+        return inductor
+    greeting = {"backend": chosen, "calls_per_graph": 1}
+    return replace(
+        inductor,
+        budget=replace(inductor.budget, calls_per_graph=1, cases_per_batch=8, gradient_share=1),
+        process=replace(inductor.process, extra_seconds=5.0, install="", greeting=lambda: greeting),
+        modes=MODES,
+        graph=replace(INDUCTOR, options={"backend": chosen}, passes=lambda _: []),
+    )
+
+
+BACKEND = Backend(
     "torch-compile",
     TORCH,
-    eager="torch",
-    own_settings=("backend",),
-    compiler=(ADAPTER, "compiled_graph"),
-    earlier_input=(ADAPTER, "earlier_input"),
-    earlier_calls=(modes.OTHER_VALUES, modes.OTHER_ARGUMENT, modes.OTHER_SIZES, modes.OTHER_SIZES),
-    earlier_share=0.02,  # each such case takes a graph of its own
-    unknown_share=0.25,  # such a call takes three times as long to compile
-    has_every_kernel=True,
-    takes_views=True,
-    takes_big_tensors=False,
-    fuses=True,
-    environment={"TORCHINDUCTOR_COMPILE_THREADS": "1"},
-    writes_files=True,
-    install="Inductor needs a C++ compiler: install g++, or give +backend=aot_eager.",
-    extra_seconds=15.0,
-    cases_per_child=3000,
-    cases_per_sketch=2,
-    cases_per_batch=10,
-    values_per_graph=27,
-    calls_per_graph=24,
-    gradient_share=0.25,  # a backward pass is a second graph
-    vector_sizes=(19, 37, 70),
-    programs=(CHAINS,),
+    limits=Limits(order=1, invalid_calls=False, programs=(CHAINS,), operators=_is_compiled),
+    budget=Budget(
+        cases_per_sketch=2,
+        cases_per_batch=10,
+        values_per_graph=27,
+        calls_per_graph=CALLS_PER_GRAPH,
+        gradient_share=0.25,  # a backward pass is a second graph
+        vector_sizes=(19, 37, 70),
+        fuses=True,
+    ),
+    process=Process(
+        environment={"TORCHINDUCTOR_COMPILE_THREADS": "1"},
+        writes_files=True,
+        install="Inductor needs a C++ compiler: install g++, or give +backend=aot_eager.",
+        extra_seconds=15.0,
+        cases_per_child=3000,
+        greeting=lambda: {"backend": "inductor", "calls_per_graph": CALLS_PER_GRAPH},
+        interpret=unless_in_an_earlier_call,
+    ),
+    modes=replace(MODES, earlier_share=0.02),  # each such case takes a graph of its own
+    graph=INDUCTOR,
+    variants={"backend": _with_backend},
 )

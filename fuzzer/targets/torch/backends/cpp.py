@@ -1,9 +1,9 @@
 """libtorch, from the installed wheel."""
 
-from fuzzer.targets.cpp.backend import Cpp
+from fuzzer.targets.cpp.backend import cpp_backend
 from fuzzer.targets.torch.library import TORCH
 
-BACKEND = Cpp(
+BACKEND = cpp_backend(
     "torch-cpp",
     TORCH,
     needs="PyTorch, with a C++ compiler",

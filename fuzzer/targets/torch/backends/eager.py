@@ -1,6 +1,7 @@
 """Eager PyTorch."""
 
 from fuzzer.targets.backend import Backend
+from fuzzer.targets.parts import Limits
 from fuzzer.targets.torch.library import TORCH
 from strategies.model.program import PROGRAMS
 
@@ -8,8 +9,6 @@ BACKEND = Backend(
     "torch",
     TORCH,
     title="PyTorch",
+    limits=Limits(big_tensors=True, float8=True, autocast=True, programs=PROGRAMS),
     must_agree_with_itself=True,
-    takes_float8=True,
-    takes_autocast=True,
-    programs=PROGRAMS,
 )

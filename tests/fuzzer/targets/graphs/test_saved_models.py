@@ -8,8 +8,8 @@ import psutil
 import pytest
 from msgspec.structs import replace
 
-from fuzzer.execution.attribution import OtherLibraries
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.opinions import OtherLibraries
+from fuzzer.execution.starting import start_pair
 from fuzzer.explanation.causes import causes
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.replay import Replayer
@@ -20,7 +20,7 @@ from fuzzer.targets.graphs import modes
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from strategies.draw.shapes import Tiny
-from strategies.model.case import Mode
+from strategies.model.modes import Mode
 from strategies.model.program import count_calls
 from strategies.programs.patterns import draw_pattern
 from tests.cases import case, number, respelled, t
@@ -39,7 +39,7 @@ def others():
 
 @pytest.fixture(scope="module")
 def onednn(others):
-    with Pair(*parse_pair("paddle-inference:cpu+onednn", None), others=others) as pair:
+    with start_pair(*parse_pair("paddle-inference:cpu+onednn", None), others=others) as pair:
         yield pair
 
 
@@ -47,7 +47,7 @@ def onednn(others):
 def onnx(others):
     if sys.version_info >= (3, 13):
         pytest.skip("Paddle2ONNX has no wheel for this Python")
-    with Pair(*parse_pair("paddle-onnx:cpu", None), others=others) as pair:
+    with start_pair(*parse_pair("paddle-onnx:cpu", None), others=others) as pair:
         yield pair
 
 

@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.explanation.causes import causes
 from fuzzer.findings.known import KnownFindings
 from fuzzer.search.fuzzing import tried_batches
@@ -11,7 +11,7 @@ from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from strategies.catalogue.math.elementwise import one_tensor
 from strategies.errors import UnavailableError
-from strategies.model.case import Mode
+from strategies.model.modes import Mode
 from strategies.model.operator import Operator
 from tests.cases import case, index, t
 from tests.commands import opfuzz, opfuzz_json, run_script
@@ -27,7 +27,7 @@ HEALTHY = planted("x.clone()")
 
 @pytest.fixture(scope="module")
 def static():
-    with Pair(*parse_pair("paddle-static:cpu", None)) as pair:
+    with start_pair(*parse_pair("paddle-static:cpu", None)) as pair:
         yield pair
 
 
@@ -100,7 +100,7 @@ def test_each_graph_that_is_right_runs_on_more_values(static):
 def test_a_fault_of_the_primitives_is_theirs_alone(static, tmp_path):
     """Paddle 3.3.1 does not conjugate the derivative there."""
     op, call = lookup("log"), case("log", x=t([1j], "complex64"), grad=True)
-    with Pair(*parse_pair("paddle-static:cpu+prim", None)) as primitives:
+    with start_pair(*parse_pair("paddle-static:cpu+prim", None)) as primitives:
         found = investigated(primitives, op, call)
     assert (found.kind, found.reference, static.try_batch(op, [call])[0].verdicts) == ("gradient", "paddle:cpu", ())
     assert exit_code(tmp_path, op, found) == 1
@@ -111,7 +111,7 @@ def test_the_bytecode_tracer_gets_an_earlier_call_with_another_argument(tmp_path
     """Paddle 3.3.1 then takes the number for a tensor."""
     op = lookup("nn.functional.max_unpool2d")
     call = case(op.name, x=t([[[[1]]]]), indices=index([[[[0]]]]), kernel_size=3, output_size=(1, 1))
-    with Pair(*parse_pair("paddle-static:cpu+sot", None)) as tracer:
+    with start_pair(*parse_pair("paddle-static:cpu+sot", None)) as tracer:
         found = investigated(tracer, op, replace(call, modes=(OTHER_ARGUMENT,)))
     assert (found.case.modes, exit_code(tmp_path, op, found)) == ((OTHER_ARGUMENT,), 1)
     assert causes(found)[0] == "a number that has become a tensor"
@@ -120,4 +120,4 @@ def test_the_bytecode_tracer_gets_an_earlier_call_with_another_argument(tmp_path
 @pytest.mark.slow
 def test_a_build_without_cinn_says_so():
     with pytest.raises(UnavailableError, match=r"built without CINN\. Install a build"):
-        Pair(*parse_pair("paddle-static:cpu+cinn", None))
+        start_pair(*parse_pair("paddle-static:cpu+cinn", None))

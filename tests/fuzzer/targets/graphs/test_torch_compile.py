@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.explanation.passes import needed_passes
 from fuzzer.minimize.investigate import name_finding
 from fuzzer.minimize.replay import Replayer
@@ -11,7 +11,7 @@ from fuzzer.targets.graphs import modes
 from fuzzer.targets.target import parse_pair
 from fuzzer.triggers.trigger import Clause, Trigger
 from strategies.catalogue import lookup
-from strategies.model.case import Mode
+from strategies.model.modes import Mode
 from tests.cases import case, respelled, t
 from tests.engine import exit_code
 
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def inductor():
-    with Pair(*parse_pair("torch-compile:cpu", None)) as pair:
+    with start_pair(*parse_pair("torch-compile:cpu", None)) as pair:
         yield pair
 
 

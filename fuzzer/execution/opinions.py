@@ -1,0 +1,31 @@
+"""A second opinion, from another library, on a case where a graph differs from its own eager mode."""
+
+from collections.abc import Callable
+
+from fuzzer.execution.sandbox import Sandbox
+from fuzzer.targets.outcome import Outcome
+from fuzzer.targets.render import render
+from fuzzer.targets.target import Target
+from strategies.model.case import Case, Program
+from strategies.model.operator import Operator
+
+
+class OtherLibraries:
+    """Each sandbox starts when it is first asked. Pairs that take turns may share them."""
+
+    def __init__(self, interrupted: Callable[[], bool]) -> None:
+        self._interrupted = interrupted
+        self._sandboxes: dict[Target, Sandbox] = {}
+
+    def opinion(self, eager: Target, op: Operator, case: Case) -> Outcome | None:
+        """That of the usual reference of `eager`. None if that is the same library, or the case is a program."""
+        other = Target(eager.backend.default_reference, "cpu")
+        if other.library is eager.library or isinstance(case, Program):
+            return None
+        if other not in self._sandboxes:
+            self._sandboxes[other] = Sandbox(other, self._interrupted, check_heap=False)
+        return self._sandboxes[other].run([render(op, case, other, as_subject=False)])[0]
+
+    def close(self) -> None:
+        while self._sandboxes:
+            self._sandboxes.popitem()[1].close()

@@ -1,0 +1,87 @@
+"""The minimal case and the trigger of a single call."""
+
+from collections.abc import Iterable
+from functools import partial
+
+from msgspec.structs import replace
+
+from fuzzer.execution.sandbox import PATIENT
+from fuzzer.explanation.explaining import experiment_on
+from fuzzer.findings.known import KnownFindings
+from fuzzer.minimize.origin import Origin
+from fuzzer.minimize.reducer import reduce
+from fuzzer.minimize.replay import HASTY_AND_FRESH, Replayer
+from fuzzer.oracle.symptom import symptom_of
+from fuzzer.oracle.verdict import Failure
+from fuzzer.triggers.facts import facts
+from fuzzer.triggers.kindred import find_clauses
+from fuzzer.triggers.trigger import Trigger
+from strategies.model.case import Case
+from strategies.model.edits import plain_values
+
+# The reducer alone is enough for a case that it takes down to this. Shrinking from its origin costs ten times as much.
+SMALL_ELEMENTS, SMALL_RANK = 4, 2
+
+
+def minimal_call(replayer: Replayer, first: Failure, origin: Origin, known: KnownFindings) -> Failure | None:
+    """No step leads onto a hit of a known finding, since a rare bug would then end as a common one."""
+    if (failure := replayer.confirmed(first, origin.history)) is None:
+        return None
+    first_failing = partial(replayer.first_failing, unless=known.covering)
+    minimal = reduce(replayer.op, failure, first_failing)
+    if origin.shrink and failure.case == first.case and not _is_small(minimal.case):
+        shrunk = origin.shrink(replayer, failure)
+        if not known.covering(shrunk):
+            minimal = min(minimal, reduce(replayer.op, shrunk, first_failing), key=partial(_complexity, replayer))
+    minimal = in_its_own_frame(replayer, failure, minimal)
+    if minimal.case.broken and minimal.at_fault.died and minimal.other.status == "returned":
+        # Minimizing has cut away what broke the precondition.
+        valid = replayer.first_failing(minimal, [replace(minimal.case, broken=None)])
+        minimal = reduce(replayer.op, valid, first_failing) if valid else minimal
+    if hidden := _wrong_value_behind(replayer, minimal):
+        minimal = reduce(replayer.op, hidden, replayer.first_failing)
+    return replayer.alone(minimal, minimal.case, PATIENT) or _reduced_in_new_processes(replayer, failure)
+
+
+def call_trigger(replayer: Replayer, failure: Failure, known: KnownFindings) -> Trigger:
+    return find_clauses(replayer.op, failure.case, experiment_on(replayer.pair, replayer.op, failure, replayer.try_all))
+
+
+def in_its_own_frame(replayer: Replayer, first: Failure, minimal: Failure) -> Failure:
+    """A stack costs a process, so a crash is minimized without. If that has led to another crash, it starts over."""
+    if first.verdict.kind != "crash" or minimal.case == first.case:
+        return minimal
+    first, minimal = replayer.with_stack(first), replayer.with_stack(minimal)
+    is_the_same = symptom_of(first).fits(symptom_of(minimal))
+    return minimal if is_the_same else reduce(replayer.op, first, replayer.first_failing_traced)
+
+
+def _reduced_in_new_processes(replayer: Replayer, failure: Failure) -> Failure | None:
+    """For a memory error whose minimal case fails only on a used heap: the smallest case that fails on a new one."""
+
+    def first_failing_alone(known: Failure, candidates: Iterable[Case]) -> Failure | None:
+        return next(
+            filter(None, (replayer.alone(known, c, HASTY_AND_FRESH) for c in filter(replayer.can_run, candidates))),
+            None,
+        )
+
+    start = None if failure.verdict.kind == "hang" else replayer.alone(failure, failure.case)
+    minimal = start and reduce(replayer.op, start, first_failing_alone)
+    return (minimal and replayer.alone(minimal, minimal.case, PATIENT)) or start
+
+
+def _wrong_value_behind(replayer: Replayer, failure: Failure) -> Failure | None:
+    """A wrong forward pass can be right by luck, as on zeros. Then its gradient is wrong, and no bug of its own."""
+    if failure.verdict.fault != "gradient" or "zero" not in facts(replayer.op, failure.case):
+        return None
+    plain = failure.case.map_tensors(lambda _, t: plain_values(t, t.shape) if t.role == "data" else t)
+    [trial] = replayer.pair.try_batch(replayer.op, [replayer.op.conform(plain)])
+    return next((Failure(trial, verdict) for verdict in trial.verdicts if verdict.fault == "value"), None)
+
+
+def _is_small(case: Case) -> bool:
+    return case.elements <= SMALL_ELEMENTS and all(tensor.rank <= SMALL_RANK for _, tensor in case.tensors)
+
+
+def _complexity(replayer: Replayer, failure: Failure) -> tuple[int, int]:
+    return len(facts(replayer.op, failure.case)), failure.case.elements

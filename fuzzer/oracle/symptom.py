@@ -1,0 +1,72 @@
+"""A symptom says how a failure goes wrong, whatever its case."""
+
+import numpy as np
+from msgspec import Struct
+
+from fuzzer.oracle.kinds import Fault
+from fuzzer.oracle.verdict import Failure, Side, Trial
+from fuzzer.targets.outcome import CORRUPTION
+from strategies.model.case import BigCall, Program
+from strategies.model.dtypes import INEXACT
+
+
+class Symptom(Struct, frozen=True, omit_defaults=True):
+    """Triggers store these."""
+
+    fault: Fault
+    side: Side
+    how: str = ""  # the signal, the error without its numbers, the ulps that were allowed, or a key of a wrong result
+    frame: str = ""  # of a crash. It is known only once a run has asked for the stack.
+    big: bool = False  # a big call runs only if its small one is right
+
+    def fits(self, other: "Symptom") -> bool:
+        """They are equal as far as both are known. Damage to the heap kills anywhere, and by any signal."""
+        if (self.fault, self.side, self.big) != (other.fault, other.side, other.big):
+            return False
+        in_one_frame = self.frame == other.frame or not (self.frame and other.frame)
+        return (self.how == other.how and in_one_frame) or CORRUPTION in (self.how, other.how)
+
+
+def symptom_of(failure: Failure) -> Symptom:
+    verdict, reading = failure.verdict, failure.at_fault.reading
+    frame = reading.frame if verdict.kind == "crash" and not reading.frame_is_shared else ""
+    return Symptom(verdict.fault, verdict.side, _how(failure), frame, isinstance(failure.case, BigCall))
+
+
+def _how(failure: Failure) -> str:
+    verdict, case = failure.verdict, failure.case
+    if verdict.kind == "crash":
+        return failure.at_fault.error
+    if failure.is_about_an_error:
+        return failure.at_fault.stable_error
+    if verdict.is_of_precision:
+        return str(verdict.ulps)
+    if verdict.kind == "dtype" and failure.trial.compared:
+        return "ignored" if failure.other.outputs[verdict.position].dtype in case.args.values() else ""
+    if not verdict.expected or isinstance(case, Program):  # its numbers say more of its later steps than of its bug
+        return ""
+    if (actual := failure.actual) is None:
+        return "missing"
+    if actual.dtype not in INEXACT or not (got := failure.wrong_values[0]).size:
+        return ""
+    return "NaN" if np.isnan(got).all() else "" if got.any() else "zero"
+
+
+def same_failure(failure: Failure, trial: Trial) -> Failure | None:
+    """For a trial of an edited case: its failure, if that is still this one, and has not slipped into invalid input."""
+    if (edited := trial.failure_like(failure.verdict)) is None:
+        return None
+    if failure.at_fault.died and failure.other.status == "returned" and edited.other.status != "returned":
+        return None
+    if failure.verdict.kind == "accepts" and failure.other.stable_error != edited.other.stable_error:
+        return None
+    return edited if _follows_the_edit(failure, edited) or symptom_of(failure).fits(symptom_of(edited)) else None
+
+
+def _follows_the_edit(failure: Failure, edited: Failure) -> bool:
+    """Wrong numbers change with the input, and each form of a call has its own wording of an error."""
+    if failure.at_fault.died:
+        return False
+    if failure.is_about_an_error or edited.is_about_an_error:
+        return (failure.case.form, failure.case.alias) != (edited.case.form, edited.case.alias)
+    return failure.verdict.kind != "dtype" or not (failure.trial.compared and edited.trial.compared)
