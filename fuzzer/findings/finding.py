@@ -123,10 +123,12 @@ class Finding(Struct, frozen=True):
         return replace(self, signature=hashlib.sha256(self.signature.encode()).hexdigest()[:32])
 
     def read_anew(self) -> "Finding":
-        """With both outcomes as the libraries read them today."""
+        """With both outcomes as the libraries read them today, and a symptom in each clause."""
         trial = self.failure.trial
         outcomes = {side: self.target(side).library.errors.read(trial.outcome(side)) for side in SIDES}
-        return replace(self, failure=replace(self.failure, trial=replace(trial, **outcomes)))
+        failure = replace(self.failure, trial=replace(trial, **outcomes))
+        clauses = (replace(each, symptom=each.symptom or symptom_of(failure)) for each in self.trigger.clauses)
+        return replace(self, failure=failure, trigger=replace(self.trigger, clauses=tuple(clauses)))
 
     def covers(self, failure: Failure, found: Collection[str]) -> bool:
         """A failure with the facts `found` is a hit if it has a symptom of this finding, and meets its trigger."""

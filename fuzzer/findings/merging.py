@@ -4,19 +4,21 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from fuzzer.findings.essential_facts import promotion_rule
+from fuzzer.findings.essential_facts import EXTREME, LOST_DIGITS, promotion_rule
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.wrong_numbers import AT_THE_LIMIT, is_numerical
 from fuzzer.oracle.precision import distance_of
-from fuzzer.triggers.fact import VALUE_KINDS, Facts, has_several_dtypes
+from fuzzer.triggers.fact import VALUE_KINDS, has_several_dtypes
 from strategies.model.dtypes import CATEGORY
 
 # Each kind of fact here sends a call down a path of its own, so a case that needs one more of them has another bug.
 PATH_KINDS = {
     *("broken", "form", "subscript", "empty", "empty_shape", "0-d", "view", "broadcast", "scalar", "reflected"),
     *("mixed", "mixed_scalar", "negative_index", "past_int32", "frozen", "second_order", "upstream_view"),
-    *("lost_digits", "not_finite", "extreme", "role", "relation", "calls"),
+    *("lost_digits", "not_finite", "extreme", "role", "relation", "calls", "equals", "alias", "mode", "tensor_mode"),
 }
+# Kernels also branch on a high rank, on a long loop, and on the sign of an axis or an offset.
+HIGH_RANK, LONG_LOOP = "rank>=3", "many"
 # Inside a trigger, facts of these kinds change how its bug looks: the wording of an error, or the wrong numbers.
 REWORDING_KINDS = {"form", "alias"}
 RENUMBERING_KINDS = {*VALUE_KINDS, "several", "upstream"}
@@ -62,7 +64,7 @@ def same_bug(old: Finding, new: Finding) -> bool:
         return old.case.broken == new.case.broken
     if new.kind == "dtype":
         rules = {promotion_rule(each.failure, each.facts_by_key) for each in (old, new)}
-        return len(rules) == 1 and _paths(old.essential_facts) == _paths(new.essential_facts)
+        return len(rules) == 1 and _paths(old) == _paths(new)
     return _need_the_same(old, new)
 
 
@@ -87,10 +89,18 @@ def _only_looks_different(plain: Finding, other: Finding) -> bool:
 def _need_the_same(one: Finding, other: Finding) -> bool:
     """The case with more essential facts may add options and sizes of values, which can be accidents, but no path."""
     less, more = sorted((one.essential_facts, other.essential_facts), key=len)
-    if not less.keys() <= more.keys() or _paths(less) != _paths(more):
+    if not less.keys() <= more.keys() or _paths(one) != _paths(other):
         return False
-    return has_several_dtypes(less) or CATEGORY[one.case.dtype] == CATEGORY[other.case.dtype]
+    if less.keys() & {LOST_DIGITS.key, EXTREME.key}:  # each dtype has its limit at another value
+        return has_several_dtypes(less) or CATEGORY[one.case.dtype] == CATEGORY[other.case.dtype]
+    return has_several_dtypes(less) or (
+        one.case.dtype in other.trigger.dtypes and other.case.dtype in one.trigger.dtypes
+    )
 
 
-def _paths(found: Facts) -> set[str]:
-    return {key for key, fact in found.items() if fact.kind in PATH_KINDS}
+def _paths(finding: Finding) -> set[str]:
+    essential, found = finding.essential_facts, finding.facts_by_key
+    paths = {key for key, fact in essential.items() if fact.kind in PATH_KINDS}
+    if paths & {"empty", LOST_DIGITS.key}:  # the shape only serves to place the empty axis, or to let errors add up
+        return paths
+    return paths | {key for key, fact in found.items() if key in (HIGH_RANK, LONG_LOOP) or fact.kind == "below_zero"}
