@@ -64,7 +64,9 @@ def same_bug(old: Finding, new: Finding) -> bool:
         return old.case.broken == new.case.broken
     if new.kind == "dtype":
         rules = {promotion_rule(each.failure, each.facts_by_key) for each in (old, new)}
-        return len(rules) == 1 and _paths(old) == _paths(new)
+        found = old.facts_by_key | new.facts_by_key
+        differing = _paths(old) ^ _paths(new)  # one rule picks the dtype, whichever option leads to it
+        return len(rules) == 1 and all(key in found and found[key].type for key in differing)
     return _need_the_same(old, new)
 
 

@@ -1,36 +1,37 @@
 """What a finding says of itself: its title, its code, why it is wrong, where it lives, and how grave it is."""
 
-import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from fuzzer.explanation.grounds import grounds
+from fuzzer.explanation.observing import observe
 from fuzzer.explanation.rank import Rank, rank
 from fuzzer.explanation.titles import title
 from fuzzer.findings.descriptions import describe_outcome
+from fuzzer.oracle.verdict import Failure
 from fuzzer.targets.paddle.locations import documented_dtypes
 from strategies.catalogue import lookup
-from tests.cases import backward, case, respelled, t, z
-from tests.engine import finding_in, investigated
+from tests.cases import backward, case, respelled, t
+from tests.engine import investigated
+from tests.stored import stored
 
-F = "nn.functional."
-CALLS = {
-    Rank.IN_MODELS: backward(case(F + "group_norm", x=t([[[1, 2]]]), num_groups=1)),
-    Rank.ORDINARY_INPUT: case(F + "hardshrink", x=t([0.5])),
-    Rank.REFUSAL_OR_DTYPE: case("cumprod", x=t([1], "int32")),
-    Rank.EMPTY_INPUT: case("view_as", x=z(0), other=z(0)),
-    Rank.EXTREME_VALUES: case("fmax", x=t([2**53 + 1], "int64"), y=t([1], "int64")),
-    Rank.UNDEFINED_RESULT: case("argmax", x=t([1, np.nan])),
-    Rank.CRASH_ON_INVALID_INPUT: case("unique_consecutive", x=t([1]), axis=-2, broken="axis"),
-    Rank.INVALID_INPUT: case("cumsum", x=t([1]), axis=2**32, broken="axis"),
-    Rank.FAULT_OF_THE_REFERENCE: case("allclose", x=t([2**31 - 2], "int32"), y=t([2**31 - 1], "int32"), rtol=0.0),
-    Rank.LAST_BITS: replace(case("exp", x=t([1], "complex128")), ulps=0),
+NAMES = {
+    Rank.IN_MODELS: "group_norm",
+    Rank.ORDINARY_INPUT: "hardshrink",
+    Rank.REFUSAL_OR_DTYPE: "cumprod",
+    Rank.EMPTY_INPUT: "view_as",
+    Rank.EXTREME_VALUES: "fmax",
+    Rank.UNDEFINED_RESULT: "argmax",
+    Rank.CRASH_ON_INVALID_INPUT: "unique_consecutive",
+    Rank.INVALID_INPUT: "cumsum",
+    Rank.FAULT_OF_THE_REFERENCE: "allclose",
+    Rank.LAST_BITS: "exp in ulps",
 }
 
 
-@pytest.fixture(scope="module")
-def found(pair):
-    return {wanted: finding_in(pair, call) for wanted, call in CALLS.items()}
+@pytest.fixture
+def found():
+    return {wanted: stored(name) for wanted, name in NAMES.items()}
 
 
 def test_ranks_run_from_silent_errors_in_models_to_the_references_faults(found):
@@ -45,13 +46,15 @@ def test_each_finding_says_why_it_is_wrong(found):
 
 
 def test_a_form_that_is_right_contradicts_one_that_is_wrong(pair):
-    why = grounds(finding_in(pair, case("sin", x=t([1], "int64"), form="out")))
-    assert why.reason == "contradicts another form of the call"
+    op = respelled("neg", paddle="-x if x.is_contiguous() else x + 0")
+    finding = investigated(pair, op, case("neg", x=t([1, 2], layout="sliced")))
+    assert grounds(finding).reason == "contradicts another layout"
+    assert grounds(stored("sin")).reason == "contradicts another form of the call"
 
 
-def test_a_dtype_that_the_docstring_does_not_name_ranks_with_invalid_input(pair):
-    finding = finding_in(pair, case("rad2deg", x=t([1], "int16")))
-    assert (grounds(finding).documented_dtype, rank(finding)) == (False, Rank.INVALID_INPUT)
+def test_a_dtype_that_the_docstring_does_not_name_ranks_with_invalid_input():
+    assert grounds(stored("rad2deg")).documented_dtype is False
+    assert rank(stored("rad2deg")) == Rank.INVALID_INPUT
 
 
 def test_only_the_operands_own_entry_documents_its_dtypes():
@@ -59,11 +62,14 @@ def test_only_the_operands_own_entry_documents_its_dtypes():
     assert [documented_dtypes(text, name) for name in ("x", "input")] == [("float32", "bfloat16"), ("bool",)]
 
 
-def test_the_source_is_the_function_and_the_kernel_of_each_pass(pair, found):
-    function, *kernels = found[Rank.IN_MODELS].locations
-    assert [each.symbol for each in kernels] == ["group_norm (CPU, float32)", "group_norm_grad (CPU, float32)"]
+def test_the_source_is_the_function_the_kernel_of_each_pass_and_the_check_that_failed(pair):
+    op = respelled("nn.functional.group_norm", paddle="{call} + 1")
+    call = backward(case(op.name, x=t([[[1, 2]]]), num_groups=1))
+    [trial] = pair.try_batch(op, [call])
+    function, *kernels = observe(pair, op, Failure(trial, trial.verdicts[0])).locations
+    assert {"group_norm (CPU, float32)", "group_norm_grad (CPU, float32)"} <= {each.symbol for each in kernels}
     assert (function.file, function.symbol) == ("python/paddle/nn/functional/norm.py", "group_norm")
-    check = finding_in(pair, case("nonzero", x=t(1))).locations[-1]
+    check = investigated(pair, respelled("neg", paddle="x.reshape([7])"), case("neg", x=t([1]))).locations[-1]
     assert (check.kind, check.file.startswith("paddle/phi/"), check.line > 0) == ("check", True, True)
 
 

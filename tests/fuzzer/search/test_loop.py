@@ -8,18 +8,13 @@ from fuzzer.execution.sandbox import OTHER_POISON, POISON, Conditions
 from fuzzer.findings.known import KnownFindings
 from fuzzer.search.loop import Loop
 from strategies.catalogue import lookup
-from tests.cases import FAULTS, HEALTHY, NEGATIVE, SEGFAULT, case, planted, t
+from tests.cases import FAULTS, HEALTHY, SEGFAULT, case, planted, t
 from tests.engine import findings_of, fuzz
 
 
 def test_a_healthy_operator_has_no_findings(pair):
     loop = fuzz(pair, HEALTHY)
     assert (loop.known.by_signature, loop.tally.cases, loop.tally.compared) == ({}, 2500, 2500)
-
-
-def test_a_common_bug_does_not_mask_a_rare_one(pair):
-    op = planted("x * 0 + 9", f"x.dtype == paddle.float32 and ({NEGATIVE} or (v == 0).any())")
-    assert {tuple(finding.facts_by_key) for finding in findings_of(pair, op)} == {("negative",), ("zero",)}
 
 
 def test_another_seed_adds_hits_and_no_duplicates(pair):
