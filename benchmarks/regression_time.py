@@ -22,11 +22,11 @@ from sqlalchemy.orm import Session
 
 from benchmarks.regression_recall import planted_build, planted_operators
 from opfuzz.actions.backups import copy_database
-from opfuzz.inputs.plans import MAX_CASES
 from storage.database import Database
 from storage.tables.base import now
 from storage.tables.campaigns import BuildRow, CampaignRow
 from storage.tables.findings import FindingRow, SightingRow
+from storage.tables.spec import MAX_CASES
 from tests.commands import OPFUZZ
 
 SHARES = (0.5, 0.75)  # of the regressions, for which the time is given

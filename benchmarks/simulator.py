@@ -29,6 +29,7 @@ from fuzzer.search.schedule import Yield
 from storage.campaigns.heartbeats import Heartbeat
 from storage.campaigns.lifecycle import Plan, start_campaign
 from storage.database import Database
+from storage.tables.spec import Fuzz
 from strategies.catalogue import OPERATORS
 from workers.planning.planner import take_shard
 from workers.shard import run_shard
@@ -94,7 +95,7 @@ def record(file: Path, minutes: float, operators: int, seed: int) -> None:
         print(json.dumps([shard.op, seconds, findings]), file=lines, flush=True)
         return Yield()
 
-    plan = Plan(Random(seed).sample(list(OPERATORS), operators), [TARGETS], seed, minutes * 60, None)
+    plan = Plan(Fuzz(seed=seed, time=minutes * 60), Random(seed).sample(list(OPERATORS), operators), [TARGETS])
     with file.open("w") as lines, Database(f"{file}.db") as database, Pair(*TARGETS) as pair:
         campaign, end = database.write(start_campaign, plan, ["here"]), time.monotonic() + minutes * 60
         with patch.object(Yield, "after", note):

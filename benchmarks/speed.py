@@ -33,6 +33,7 @@ from storage.campaigns.heartbeats import Heartbeat
 from storage.campaigns.lifecycle import Plan, start_campaign
 from storage.database import Database
 from storage.tables.campaigns import WitnessesRow
+from storage.tables.spec import Fuzz
 from strategies.catalogue import OPERATORS
 from tests.commands import OPFUZZ
 from workers.planning.planner import take_shard
@@ -53,7 +54,7 @@ def record(db: Path, operators: list[str], cases: int) -> None:
     """The seed and the number of cases fix a campaign, so running it again gives the cases that were timed."""
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     with Database(str(db)) as database, RecordingPair(db.with_suffix(".jsonl")) as pair:
-        campaign = database.write(start_campaign, Plan(operators, [TARGETS], SEED, None, cases), ["here"])
+        campaign = database.write(start_campaign, Plan(Fuzz(seed=SEED, cases=cases), operators, [TARGETS]), ["here"])
         while shard := database.write(take_shard, campaign, Heartbeat("run", "benchmark", ("here",))):
             run_shard(shard, pair, database)
 

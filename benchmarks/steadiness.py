@@ -15,10 +15,11 @@ from random import Random
 
 import opfuzz
 from benchmarks.fixes import build
-from opfuzz.inputs.plans import local_pairs, make_plan
+from opfuzz.inputs.plans import local_plan
 from storage.campaigns.digest import load_digest
 from storage.campaigns.status import net_changes
 from storage.database import Database
+from storage.tables.spec import Fuzz
 from strategies.catalogue import OPERATORS
 from workers.local.campaign import LocalCampaign
 
@@ -39,10 +40,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         db = str(shutil.copy(options.db, options.keep or f"{folder}/nights.db"))
         for night in range(options.nights):
-            pairs = local_pairs(build(Path(folder, str(night)), f"# night {night}\n"), None)
-            plan = make_plan(pairs, ops, None, options.cases * len(ops), options.seed + night, None)
+            plan = local_plan({"ops": ops}, build(Path(folder, str(night)), f"# night {night}\n"), None)
+            spec = Fuzz(cases=options.cases * len(ops), seed=options.seed + night, recheck=True)
             with Database(db) as database:
-                summary = LocalCampaign(dataclasses.replace(plan, recheck=True), database).run()
+                summary = LocalCampaign(dataclasses.replace(plan, spec=spec), database).run()
                 digest = database.read(load_digest, summary.campaign)
                 moved = database.read(net_changes, [summary.campaign])[summary.campaign]
             replayed = digest.summary.pairs[0].rechecked

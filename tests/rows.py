@@ -9,8 +9,9 @@ from storage.campaigns.heartbeats import Heartbeat
 from storage.campaigns.lifecycle import Plan
 from storage.campaigns.shards import Shard
 from storage.recording.shards import ShardRecorder
-from storage.tables.campaigns import ShardRow
+from storage.tables.campaigns import CampaignRow, ShardRow
 from storage.tables.findings import EvidenceRow, FindingRow, SightingRow
+from storage.tables.spec import Fuzz
 from workers.planning.planner import take_shard
 from workers.service.beat import start_on_workers
 
@@ -21,8 +22,12 @@ def builds(version="3.3.1", commit="abc"):
     return {"subject": Build("paddle", "cpu", version, commit), "reference": Build("torch", "cpu", "2.13.0", "def")}
 
 
-def start(database, ops=("cumprod",), *, pairs=(TARGETS,), seed=2**63 - 1, seconds=None, cases=None, **options):
-    return database.write(start_on_workers, Plan(list(ops), list(pairs), seed, seconds, cases, **options))
+def plan(ops=("cumprod",), *, pairs=(TARGETS,), seed=2**63 - 1, seconds=None, name=None, webhook=None, **options):
+    return Plan(Fuzz(seed=seed, time=seconds, **options), list(ops), list(pairs), name=name, webhook=webhook)
+
+
+def start(database, *ops, **options):
+    return database.write(start_on_workers, plan(*ops, **options))
 
 
 def take(database, campaign, *assigned):
@@ -41,7 +46,8 @@ def finish(database, shard, seconds=1.0, cases=None):
 
 def shards_in(database, state):
     with database.reading() as session:
-        return [Shard.of(row) for row in session.scalars(select(ShardRow).filter_by(state=state).order_by("number"))]
+        rows = select(ShardRow, CampaignRow.spec).join(CampaignRow).where(ShardRow.state == state)
+        return [Shard.of(*row) for row in session.execute(rows.order_by(ShardRow.number))]
 
 
 def add_copies(database, *changes):

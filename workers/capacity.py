@@ -11,9 +11,9 @@ JOB_BYTES = 1 << 30  # a job with its two sandboxes, or one more pair of them
 FEWEST_WARM_PAIRS = 4
 
 
-def default_jobs(big_bytes: int | None = None, threads: int = 1, pairs: int = 1) -> int:
+def default_jobs(big_bytes: int = 0, threads: int = 1, pairs: int = 1) -> int:
     """As many as the cores that this process may use can run at once, as far as memory allows."""
-    job_bytes = pairs * JOB_BYTES + (big_bytes or 0)
+    job_bytes = pairs * JOB_BYTES + big_bytes
     return max(1, min(len(os.sched_getaffinity(0)) // threads, physical_memory() // job_bytes))
 
 

@@ -3,8 +3,9 @@
 import gc
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import cast
 
 from msgspec import Struct
 
@@ -24,7 +25,7 @@ from fuzzer.search.fuzzing import fuzz
 from fuzzer.search.loop import Loop
 from fuzzer.search.regressions import replay_witnesses
 from fuzzer.search.schedule import seconds_allowed
-from fuzzer.search.styles import FANNED_OUT, styles_after
+from fuzzer.search.styles import FANNED_OUT, Style, styles_after
 from fuzzer.search.tally import Tally
 from storage.campaigns.shards import Shard
 from storage.database import Database
@@ -33,10 +34,11 @@ from storage.recording.briefing import Briefing
 from storage.recording.checks import ChunkRecorder
 from storage.recording.diffs import DiffRecorder, EffectRecorder
 from storage.recording.shards import ShardRecorder
-from storage.tables.campaigns import CampaignRow, ShardKind
+from storage.tables.campaigns import ShardKind
 from storage.tables.findings import OPEN
+from storage.tables.spec import Big, Check, Diff, Fuzz
 from strategies.catalogue import lookup
-from strategies.draw.focus import EVERYTHING, Focus
+from strategies.draw.focus import Focus
 from strategies.model.operator import Operator
 
 
@@ -57,10 +59,18 @@ def run_shard(
 
     Only one that `is_local`, and so runs as the user who started it, reads the files that its lines name.
     """
-    if shard.kind == ShardKind.CHECK:
-        return _check(shard, pair, database, should_stop, is_local)
-    if isinstance(pair, Trio):
-        return _diff(shard, pair, database, should_stop)
+    match shard.spec:
+        case Check() as spec:
+            return _check(shard, spec, pair, database, should_stop, is_local)
+        case Diff() as spec:
+            return _diff(shard, spec, cast(Trio, pair), database, should_stop)
+        case Fuzz() | Big() as spec:
+            return _search(shard, spec, pair, database, should_stop)
+
+
+def _search(
+    shard: Shard, spec: Fuzz | Big, pair: Pair, database: Database, should_stop: Callable[[], bool]
+) -> ShardDone:
     started, recorder = time.monotonic(), ShardRecorder(database, shard, pair.builds)
     if (briefing := recorder.briefing()).unsurveyed:
         recorder.note_code(code_of(pair.sandboxes["subject"], briefing.unsurveyed))
@@ -68,7 +78,7 @@ def run_shard(
     def known_of(op: Operator) -> KnownFindings:
         return KnownFindings(op, recorder.known(op.name), recorder.record, briefing.rules)
 
-    loop = Loop(pair, known_of(lookup(shard.op)), briefing.support.copy(), briefing.campaign.ulps)
+    loop = Loop(pair, known_of(lookup(shard.op)), briefing.support.copy(), spec.ulps)
     loop.known_of = known_of
 
     def finish() -> None:
@@ -77,9 +87,11 @@ def run_shard(
     try:
         if shard.kind == ShardKind.RECHECK:
             _recheck(pair, recorder, loop.tally, should_stop)
+        elif isinstance(spec, Big):
+            BigFuzzer(loop, spec.big).run(shard.seed, shard.cases, should_stop)
         else:
-            _fuzz(shard, briefing, loop, recorder, should_stop)
-            loop.tally.has_no_case = not (loop.tally.cases or should_stop())
+            _fuzz(shard, spec, briefing, loop, recorder, should_stop)
+        loop.tally.has_no_case = shard.kind == ShardKind.FUZZ and not (loop.tally.cases or should_stop())
     except Interrupted:
         finish()
         raise
@@ -88,68 +100,56 @@ def run_shard(
 
 
 def _fuzz(
-    shard: Shard, briefing: Briefing, loop: Loop, recorder: ShardRecorder, should_stop: Callable[[], bool]
+    shard: Shard, spec: Fuzz, briefing: Briefing, loop: Loop, recorder: ShardRecorder, should_stop: Callable[[], bool]
 ) -> None:
-    campaign, seeds = briefing.campaign, briefing.seeds
-    if campaign.big_bytes:
-        BigFuzzer(loop, campaign.big_bytes).run(shard.seed, shard.cases, should_stop)
-        return
-    if campaign.focus or campaign.ulps is not None:  # its cases could not stand for a whole campaign's as witnesses
-        enough = _has_had_enough(shard, campaign, loop.tally, should_stop)
-        fuzz(loop, shard.seed, shard.cases, enough, seeds, Focus(tuple(campaign.focus)))
+    def draw(styles: Sequence[Style]) -> None:
+        enough = _has_had_enough(shard, loop.tally, should_stop)
+        fuzz(loop, shard.seed, shard.cases, enough, briefing.seeds, Focus(spec.only), styles)
+
+    if spec.is_narrow:  # so it keeps no witnesses
+        draw(FANNED_OUT)
         return
     before, files = recorder.testimony(), loop.pair.builds["subject"].files
     # On a new build the witnesses are a shard of their own, so those of all operators have run before much is drawn.
-    alone = before.files != files and not campaign.cases_budget
+    alone = before.files != files and not shard.is_repeatable
     is_due = before.campaign != shard.campaign
     kept = replay_witnesses(loop, before, should_stop, as_cases=alone) if is_due else before.witnesses
     if kept is None:
         return
     loop.witnesses = Witnesses(loop.op, kept)
     if not loop.tally.cases:
-        enough = _has_had_enough(shard, campaign, loop.tally, should_stop)
-        fuzz(
-            loop,
-            shard.seed,
-            shard.cases,
-            enough,
-            seeds,
-            EVERYTHING,
-            FANNED_OUT if seeds else styles_after(briefing.cases),
-        )
+        draw(FANNED_OUT if briefing.seeds else styles_after(briefing.cases))
     after = Testimony(shard.campaign, frozenset(loop.known.by_signature), tuple(loop.witnesses.kept), files)
     if after != before:
         recorder.keep(after)
 
 
-def _has_had_enough(
-    shard: Shard, campaign: CampaignRow, tally: Tally, should_stop: Callable[[], bool]
-) -> Callable[[], bool]:
-    deadline = time.monotonic() + (math.inf if campaign.cases_budget else seconds_allowed(shard.cases))
+def _has_had_enough(shard: Shard, tally: Tally, should_stop: Callable[[], bool]) -> Callable[[], bool]:
+    deadline = time.monotonic() + (math.inf if shard.is_repeatable else seconds_allowed(shard.cases))
     return lambda: should_stop() or (tally.cases > 0 and time.monotonic() - tally.minimizing > deadline)
 
 
-def _diff(shard: Shard, trio: Trio, database: Database, should_stop: Callable[[], bool]) -> ShardDone:
+def _diff(shard: Shard, spec: Diff, trio: Trio, database: Database, should_stop: Callable[[], bool]) -> ShardDone:
     started, op, recorder = time.monotonic(), lookup(shard.op), DiffRecorder(database, shard, trio.builds)
     recorder.store_builds()
-    (campaign, cases, before, rules, _, unsurveyed), recorders, loops = recorder.briefing(), [], {}
+    (cases, before, rules, _, unsurveyed), recorders, loops = recorder.briefing(), [], {}
     if unsurveyed:
         recorder.note_code(*(code_of(sandbox, unsurveyed) for sandbox in trio.sandboxes.values()))
-    screen = Loop(trio, KnownFindings(op), before.copy(), campaign.ulps)
+    screen = Loop(trio, KnownFindings(op), before.copy(), spec.ulps)
     for effect, pair in trio.by_effect.items():
         own = EffectRecorder(database, shard, effect, pair.builds, trio.builds["reference"], trio.builds["subject"])
         record = partial(_record_effect, trio, effect, op, own, set())
         recorders.append(own)
-        loops[effect] = Loop(pair, KnownFindings(op, own.known(), record, rules), ulps=campaign.ulps)
+        loops[effect] = Loop(pair, KnownFindings(op, own.known(), record, rules), ulps=spec.ulps)
 
     def finish() -> None:
         hits = {own: loop.tally.hits for own, loop in zip(recorders, loops.values(), strict=True)}
         recorder.finish_diff(screen.tally, screen.support.since(before), time.monotonic() - started, hits)
 
     try:
-        enough = _has_had_enough(shard, campaign, screen.tally, should_stop)
-        corpus = [] if cases or campaign.cases_budget else recorder.corpus(trio.judge)
-        diff(screen, loops, shard.seed, shard.cases, enough, Focus(tuple(campaign.focus)), corpus)
+        enough = _has_had_enough(shard, screen.tally, should_stop)
+        corpus = [] if cases or shard.is_repeatable else recorder.corpus(trio.judge)
+        diff(screen, loops, shard.seed, shard.cases, enough, Focus(spec.only), corpus)
         screen.tally.has_no_case = not (screen.tally.cases or should_stop())
     except Interrupted:
         finish()
@@ -173,7 +173,9 @@ def _record_effect(
     return recorder.record(finding)
 
 
-def _check(shard: Shard, pair: Pair, database: Database, should_stop: Callable[[], bool], is_local: bool) -> ShardDone:
+def _check(
+    shard: Shard, spec: Check, pair: Pair, database: Database, should_stop: Callable[[], bool], is_local: bool
+) -> ShardDone:
     recorder, loops = ChunkRecorder(database, shard, pair.builds), {}
     task, rules = recorder.assignment(), recorder.rules()
 
@@ -182,11 +184,11 @@ def _check(shard: Shard, pair: Pair, database: Database, should_stop: Callable[[
         return KnownFindings(op, known, recorder.record, rules)
 
     def loop_for(op: Operator) -> Loop:
-        loop = loops[op.name] = Loop(pair, known_of(op), ulps=task.ulps)
+        loop = loops[op.name] = Loop(pair, known_of(op), ulps=spec.ulps)
         loop.known_of = known_of
         return loop
 
-    lines = check_lines(task.lines, task.max_elements, task.seed, loop_for, should_stop, reads_files=is_local)
+    lines = check_lines(task.lines, spec.max_elements, spec.seed, loop_for, should_stop, reads_files=is_local)
     recorder.finish_chunk(lines, {op: (loop.tally, loop.support) for op, loop in loops.items()})
     return _done(len(lines), recorder)
 
@@ -196,11 +198,11 @@ def _done(cases: int, *recorders: ShardRecorder) -> ShardDone:
 
 
 def _recheck(pair: Pair, recorder: ShardRecorder, tally: Tally, should_stop: Callable[[], bool]) -> None:
+    others = recorder.known()
     for row in recorder.due_for_recheck():
         if should_stop():
             return
         # A closed finding replays only its minimal case. If it is back in another, the fuzzing finds that.
-        others = recorder.known(row.op)
         recorder.record_replay(row.id, recheck(pair, evidence.load(row), others, in_full=row.status in OPEN))
         tally.rechecked += 1
 

@@ -46,10 +46,7 @@ class Release(Struct, frozen=True):
     files: str  # their hash
     result: str
     reason: str
-
-    def name_among(self, releases: Sequence["Release"]) -> str:
-        has_a_namesake = any(each.version == self.version and each.files != self.files for each in releases)
-        return f"{self.version} (files {self.files[:8]})" if has_a_namesake else self.version
+    name: str  # its version, and what tells it from another build of that
 
 
 class Bisection(Struct, frozen=True):
@@ -144,20 +141,18 @@ def bisect(
     for number, finding in findings.items():
         for targets in _pairs_to_try(number, finding, {"subject": subjects, "reference": references}):
             to_replay[targets].append(number)
-    releases = defaultdict(list)
+    tried = defaultdict(list)
     for targets, numbers in to_replay.items():
         with Pair(*targets, exactly=True) as pair:
             for number in numbers:
                 finding = findings[number]
                 others = database.read(evidence.readable, finding.op, finding.subject, finding.reference)
                 replayed = replaying.replay(pair, finding, others)
-                build, target = pair.builds[finding.side], str(pair.targets[finding.side])
+                build, target = pair.builds[finding.side], pair.targets[finding.side]
                 if replayed.result != "unknown":
                     database.write(_note, number, build, replayed.result == "stands")
-                releases[number].append(
-                    Release(target, build.version, build.commit, build.files, replayed.result, replayed.reason)
-                )
-    return [_bisection(number, releases[number]) for number in findings]
+                tried[number].append((target, build, replayed))
+    return [_bisection(number, tried[number]) for number in findings]
 
 
 def _pairs_to_try(number: int, finding: Finding, given: dict[Side, Sequence[Target]]) -> list[tuple[Target, Target]]:
@@ -179,12 +174,16 @@ def _suited(number: int, finding: Finding, side: Side, given: Sequence[Target]) 
     return targets
 
 
-def _bisection(number: int, tried: list[Release]) -> Bisection:
-    releases = sorted(tried, key=lambda release: age(release.version))
+def _bisection(number: int, tried: list[tuple[Target, Build, replaying.Replay]]) -> Bisection:
+    builds, releases = [build for _, build, _ in tried], []
+    for target, build, replayed in sorted(tried, key=lambda each: age(each[1].version)):
+        name = build.version + build.name_among(builds).removeprefix(str(build))
+        about = str(target), build.version, build.commit, build.files
+        releases.append(Release(*about, replayed.result, replayed.reason, name))
     having = [place for place, release in enumerate(releases) if release.result == "stands"]
     later = releases[having[-1] + 1 :] if having else []
-    first_without = next((release.name_among(releases) for release in later if release.result == "gone"), None)
-    return Bisection(number, releases, releases[having[0]].name_among(releases) if having else None, first_without)
+    first_without = next((release.name for release in later if release.result == "gone"), None)
+    return Bisection(number, releases, releases[having[0]].name if having else None, first_without)
 
 
 def _note(session: Session, finding: int, build: Build, stands: bool) -> None:

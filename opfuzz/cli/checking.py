@@ -6,6 +6,7 @@ from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 import typer
 
 from opfuzz.cli.ending import FOUND, has_failed, stop_on_signals
@@ -22,15 +23,16 @@ if TYPE_CHECKING:
 LINES_IN_JSON = 1000
 
 
-def check_here(plan: "Plan", chunks: Iterable["Chunk"], count: int, database: "Database", *, resumable: bool) -> int:
+def check_here(plan: "Plan", chunks: Iterable["Chunk"], count: int, database: "Database") -> int:
     """Gives the campaign. `count` is that of the chunks."""
     from opfuzz.cli.progress import ProgressDisplay
     from workers.local.campaign import LocalCampaign
 
     is_a_trial = any(target.python for target in plan.pairs[0])
-    plan = replace(plan, chunks=chunks, jobs=1 if count == 1 else plan.jobs, records=not is_a_trial)
+    spec = msgspec.structs.replace(plan.spec, jobs=1 if count == 1 else plan.spec.jobs, records=not is_a_trial)
+    plan = replace(plan, spec=spec, chunks=chunks)
     stop = stop_on_signals()
-    with ProgressDisplay(plan, resumable=resumable) as display:
+    with ProgressDisplay(plan) as display:
         return LocalCampaign(plan, database).run(stop.is_set, display.update).campaign
 
 
@@ -38,10 +40,11 @@ def end_check(database: "Database", campaign: int, fail_on: str | None) -> None:
     """Returns only if exit code 0 is true of it."""
     from opfuzz.actions.silence import refuse_lost_work
     from storage.campaigns.chunks import outcome_counts
+    from storage.campaigns.status import campaign_status
 
     if has_failed(database, campaign, fail_on):
         raise typer.Exit(FOUND)
-    refuse_lost_work(database, campaign)
+    refuse_lost_work(database.read(campaign_status, campaign))
     outcomes, unchecked = database.read(outcome_counts, campaign)
     if outcomes["unreadable"] == sum(outcomes.values()) + unchecked:
         raise InputError("no line could be read, so nothing was checked.")
@@ -55,8 +58,6 @@ def end_check(database: "Database", campaign: int, fail_on: str | None) -> None:
 
 
 def write_results(database: "Database", campaign: int, report: str | None, lines: str | None) -> None:
-    import msgspec
-
     from opfuzz.formats.check_results import check_report, line_results
 
     write = partial(write_file, advice=f"`check --resume {campaign}` tries again.")
@@ -76,12 +77,10 @@ def first_lines(database: "Database", campaign: int, count: int, *outcomes: str)
 
 
 def result_as_json(database: "Database", campaign: int) -> dict[str, Any]:
-    from msgspec.structs import asdict
-
     from storage.campaigns.chunks import outcome_counts
     from storage.campaigns.status import campaign_summary
 
     summary, (outcomes, unchecked) = database.read(campaign_summary, campaign), database.read(outcome_counts, campaign)
     others = {outcome: count for outcome, count in outcomes.items() if outcome != "match"}
     lines = first_lines(database, campaign, min(LINES_IN_JSON, sum(others.values())), *others)
-    return asdict(summary) | {"outcomes": outcomes, "unchecked": unchecked, "lines": lines}
+    return msgspec.structs.asdict(summary) | {"outcomes": outcomes, "unchecked": unchecked, "lines": lines}

@@ -9,6 +9,7 @@ import typer
 from opfuzz.inputs.parsing import parse_choice
 
 if TYPE_CHECKING:
+    from storage.campaigns.status import CampaignStatus
     from storage.database import Database
 
 FOUND = 1
@@ -25,16 +26,16 @@ def parse_fail_on(given: str | None) -> str | None:
     return None if given is None else parse_choice(given, "--fail-on value", ("new", "any", "broke"))
 
 
-def end_campaign(database: "Database", campaign: int, *, found: bool, is_a_gate: bool) -> None:
+def end_campaign(database: "Database", status: "CampaignStatus", *, found: bool, is_a_gate: bool) -> None:
     """Returns only if exit code 0 is true of a campaign that fuzzed."""
     from opfuzz.actions.silence import refuse_an_unproven_gate, refuse_lost_work, refuse_silent_plugins
 
-    refuse_silent_plugins(database, campaign)
+    refuse_silent_plugins(database, status)
     if found:
         raise typer.Exit(FOUND)
-    refuse_lost_work(database, campaign)
+    refuse_lost_work(status)
     if is_a_gate:
-        refuse_an_unproven_gate(database, campaign)
+        refuse_an_unproven_gate(database, status)
 
 
 def has_failed(database: "Database", campaign: int, fail_on: str | None) -> bool:
@@ -52,7 +53,7 @@ def has_failed(database: "Database", campaign: int, fail_on: str | None) -> bool
         found = database.read(with_effect, campaign, "broke")
     elif fail_on == "new":
         found = database.read(find, Filters(first_campaign=campaign))
-    is_a_trial = not database.read(existing, CampaignRow, campaign).records
+    is_a_trial = not database.read(existing, CampaignRow, campaign).spec.records
     moved_to = database.read(net_changes, [campaign])[campaign].values()
     is_back = is_a_trial and any(each.status == "fixed" for each in met)
     return (

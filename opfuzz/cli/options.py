@@ -1,8 +1,12 @@
 """The options that several commands share."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 from typer import Option
+
+from opfuzz.inputs.campaign_options import OPERATORS, Function, Options, flag, with_keywords
+from storage.tables import spec
 
 TARGET_HELP = "FRAMEWORK:DEVICE[+SETTING]...[@PYTHON], such as paddle:cpu+threads=4."
 
@@ -26,26 +30,7 @@ Pythons = Annotated[
     ),
 ]
 
-Ops = Annotated[
-    list[str] | None, Option("--ops", "--op", metavar="P", help="Names, API names or patterns. [default: all]")
-]
-Family = Annotated[
-    list[str] | None, Option("--family", metavar="F", help="The operators of a family, as `opfuzz ops` names it.")
-]
-Only = Annotated[
-    list[str] | None,
-    Option(
-        "--only",
-        metavar="WHAT",
-        help="Draw only such cases: dtypes, empty, 0-d, strided, gradient, inplace, invalid, special.",
-    ),
-]
-Ulps = Annotated[
-    int | None, Option("--ulps", metavar="N", help="Compare bit for bit. A result that is further off is a finding.")
-]
-Time = Annotated[str | None, Option("--time", metavar="T", help="Such as 60s or 8h. [default: 60s, without --cases]")]
-Cases = Annotated[int | None, Option("--cases", metavar="N", help="Stop after this many cases.")]
-Seed = Annotated[int | None, Option("--seed", metavar="N", help="With --cases, fixes the findings. [default: random]")]
+Family = Annotated[list[str] | None, Option("--family", metavar="F", help=OPERATORS["family"].help)]
 FailOn = Annotated[
     str | None,
     Option("--fail-on", metavar="new|any|broke", help="Exit with 1 on such a finding, unless it is intended."),
@@ -71,12 +56,19 @@ Reference = Annotated[
 From = Annotated[
     list[str] | None, Option("--from", metavar="FILE", help="Mutate these traced calls, in place of drawing any.")
 ]
-Big = Annotated[
-    str | None, Option("--big", metavar="SIZE", help="Run big tensors instead, in this much memory a job, such as 8GB.")
-]
-MaxElements = Annotated[int, Option(metavar="N", help="A larger call is not run.")]
 Report = Annotated[str | None, Option(metavar="FILE", help="Write a Markdown table for a pull request.")]
 Lines = Annotated[str | None, Option(metavar="FILE", help="Write each call's outcome as JSON Lines.")]
 Record = Annotated[bool, Option("--record", help="Let a build that is named with a path change statuses.")]
 Force = Annotated[bool, Option("--force", help="Also replace files that opfuzz did not write, or that were edited.")]
 Assignee = Annotated[list[str] | None, Option("--assignee", metavar="NAME", help="Theirs, or `nobody`'s.")]
+
+
+def taking(options: Options) -> Callable[[Function], Function]:
+    """Gives a command these options of a campaign, which reach it as `**given`."""
+    return with_keywords({name: _annotation(name, option) for name, option in options.items()})
+
+
+def _annotation(name: str, option: spec.Option) -> object:
+    typed = {int: int, bool: bool, spec.NAMES: list[str]}.get(option.written, str)
+    main = f"{flag(name)}/{flag(f'no_{name}')}" if typed is bool else flag(name)
+    return Annotated[typed | None, Option(main, *option.aliases, metavar=option.metavar, help=option.help)]

@@ -8,6 +8,7 @@ from rich.progress_bar import ProgressBar
 from rich.text import Text
 
 from storage.campaigns.lifecycle import Plan
+from storage.tables.spec import Check, Diff, Trace
 from strategies.text import counted, printable
 from workers.local.campaign import Progress
 
@@ -16,8 +17,8 @@ LATEST_FINDINGS = 5
 
 
 class ProgressDisplay:
-    def __init__(self, plan: Plan, *, resumable: bool = True) -> None:
-        self._plan, self._resumable = plan, resumable
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=False)
         self._live = Live(console=self._console, transient=True, auto_refresh=False, redirect_stdout=False)
         self._announced, self._warned, self._logged = False, 0, 0
@@ -34,30 +35,22 @@ class ProgressDisplay:
         self._live.stop()
 
     def update(self, progress: Progress) -> None:
-        plan = self._plan
+        spec = self._plan.spec
         if not progress.builds:
             return
         if not self._announced:
             self._announced = True
-            what, builds = counted(len(plan.operators), "operator"), "; ".join(map(" against ".join, progress.builds))
-            if plan.diff_reference:
-                [(head, base)] = progress.builds
-                self._print(f"Comparing the head, {head}, with the base, {base}: {what}, seed {plan.seed}.")
-            elif plan.operators:
-                self._print(f"Fuzzing {builds}: {what}, seed {plan.seed}. Ctrl-C stops it.")
-            else:
-                more = f", and --resume {progress.campaign} goes on" if self._resumable else ""
-                self._print(f"Checking {builds}. Ctrl-C stops it{more}.")
+            self._print(self._announcement(progress))
         for warning in progress.warnings[self._warned :]:
             self._print(f"Warning: {warning}")
         self._warned = len(progress.warnings)
 
         rate = progress.cases / max(progress.seconds, 1)
         found = counted(len(progress.created), "new finding")
-        ran = counted(progress.cases, "case" if plan.operators else "line")
+        ran = counted(progress.cases, "line" if isinstance(spec, Check) else "case")
         line = f"{progress.seconds:.0f} s, {ran}, {rate:,.0f} a second, {found}"
         if self._console.is_terminal:
-            done = max(progress.seconds / (plan.seconds or float("inf")), progress.cases / (plan.cases or float("inf")))
+            done = max(progress.seconds / (spec.time or float("inf")), progress.cases / (spec.cases or float("inf")))
             latest = (
                 Text(printable(each), "dim", no_wrap=True, overflow="ellipsis")
                 for each in progress.created[-LATEST_FINDINGS:]
@@ -69,6 +62,20 @@ class ProgressDisplay:
         elif progress.seconds // LOG_SECONDS > self._logged:
             self._logged += 1
             self._print(line)
+
+    def _announcement(self, progress: Progress) -> str:
+        builds = "; ".join(map(" against ".join, progress.builds))
+        what = f"{counted(len(self._plan.operators), 'operator')}, seed {self._plan.spec.seed}"
+        match self._plan.spec:
+            case Diff():
+                [(head, base)] = progress.builds
+                return f"Comparing the head, {head}, with the base, {base}: {what}."
+            case Trace():
+                return f"Checking {builds}. Ctrl-C stops it."
+            case Check():
+                return f"Checking {builds}. Ctrl-C stops it, and --resume {progress.campaign} goes on."
+            case _:
+                return f"Fuzzing {builds}: {what}. Ctrl-C stops it."
 
     def _print(self, line: str) -> None:
         self._console.print(printable(line), soft_wrap=True)

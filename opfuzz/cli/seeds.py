@@ -4,6 +4,7 @@ import dataclasses
 from typing import TYPE_CHECKING
 
 from opfuzz.cli.output import say
+from storage.tables.spec import Big, Diff
 from strategies.errors import InputError
 from strategies.text import counted
 
@@ -15,7 +16,9 @@ def seeded(plan: "Plan", files: list[str] | None) -> "Plan":
     """The plan for those of its operators that the files have calls of."""
     if not files:
         return plan
-    if plan.big_bytes:
+    if isinstance(plan.spec, Diff):
+        raise InputError("a diff draws its own cases, so --from does not go with a base.")
+    if isinstance(plan.spec, Big):
         raise InputError("--from shrinks its calls, so it does not go with --big.")
     from opfuzz.inputs.call_files import seed_chunks
 

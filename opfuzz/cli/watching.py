@@ -1,4 +1,4 @@
-"""A campaign's status: fetched, followed and printed."""
+"""A campaign on the workers: handed over, followed and printed."""
 
 import contextlib
 import sys
@@ -13,10 +13,25 @@ from strategies.errors import UnavailableError
 from strategies.text import counted
 
 if TYPE_CHECKING:
+    from storage.campaigns.lifecycle import Plan
     from storage.campaigns.status import CampaignStatus
     from storage.database import Database
+    from workers.service.broker import Broker
 
 POLL_SECONDS, LOG_SECONDS = 0.5, 10
+
+
+def hand_over(plan: "Plan", database: "Database", sender: "Broker") -> int:
+    """Gives the campaign."""
+    from workers.planning.dispatch import dispatch
+    from workers.service.beat import start_on_workers
+
+    if plan.name:  # the last one of that name may be over, and not closed yet
+        settle_now(database)
+    campaign = database.write(start_on_workers, plan)
+    with contextlib.suppress(UnavailableError):  # the workers send what is missing
+        sender.send(database.write(dispatch))
+    return campaign
 
 
 def current_status(database: "Database", campaign: int) -> "CampaignStatus":

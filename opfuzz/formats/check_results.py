@@ -13,9 +13,11 @@ from storage.campaigns.chunks import checked_lines
 from storage.campaigns.status import campaign_status
 from storage.findings.queries import summaries
 from storage.findings.ranking import ranked
+from storage.tables.campaigns import CampaignRow
 from storage.tables.findings import FindingRow, SightingRow
+from storage.tables.spec import Trace
 from strategies.text import code_span, counted
-from strategies.traced.origins import RECORDED, split_origin, without_values
+from strategies.traced.origins import split_origin, without_values
 
 HEADINGS = (
     "match",
@@ -52,10 +54,11 @@ class LineResult(Struct, frozen=True):
 def line_results(session: Session, campaign: int) -> Iterator[LineResult]:
     met = select(FindingRow.signature, FindingRow.id).join(SightingRow).filter_by(campaign_id=campaign)
     ids = dict(session.execute(met).all())
+    is_traced = isinstance(session.get_one(CampaignRow, campaign).spec, Trace)
     for file, text, line in checked_lines(session, campaign):
         found = [ids[signature] for signature in line.signatures if signature in ids]
         place, call = (file, line.number, line.column), text
-        if file == RECORDED:
+        if is_traced:
             recorded, script, number = split_origin(text)
             place, call = (script, number, None), without_values(recorded)
         yield LineResult(*place, line.api, line.outcome, line.note, found, call[:QUOTED])

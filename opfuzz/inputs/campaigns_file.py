@@ -1,39 +1,30 @@
 """The TOML file of campaigns. Keys at the top hold for each `[[campaign]]`, or else are the only campaign."""
 
 import zoneinfo
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from cronsim import CronSimError
 
-from opfuzz.inputs.plans import CampaignOptions
+from opfuzz.inputs.campaign_options import ON_WORKERS, Given, overridden, written_types
+from opfuzz.inputs.plans import TypedPairs, service_plan
 from opfuzz.inputs.toml_file import Keys, read_toml, spelled_out
+from storage.campaigns.lifecycle import Plan
 from strategies.errors import InputError, unknown
 from workers.service.beat import Schedule
 
 MAX_CAMPAIGNS = 100
 
+SIDES: Keys = {"subject": (str, 'a target such as "paddle:cpu"'), "reference": (str, 'a target such as "torch:cpu"')}
 TYPES: Keys = {
-    "name": (str, "a text in quotes"),
+    **written_types(ON_WORKERS),
+    **SIDES,
+    "pairs": (list[dict[str, Any] | tuple[str, str]], 'a list such as [["paddle:cpu", "torch:cpu"]]'),
     "schedule": (str, 'a cron expression such as "0 22 * * *"'),
     "timezone": (str, 'a zone such as "Asia/Shanghai"'),
-    "ops": (str | list[str], 'a list such as ["cumsum", "log*"]'),
-    "family": (str | list[str], 'a list such as ["pooling", "loss"]'),
-    "only": (str | list[str], 'a list such as ["empty", "bfloat16"]'),
-    "ulps": (int, "a whole number"),
-    "time": (str | int | float, 'a duration such as "8h"'),
-    "cases": (int, "a whole number"),
-    "seed": (int, "a whole number"),
-    "jobs": (int, "a whole number"),
-    "subject": (str, 'a target such as "paddle:cpu"'),
-    "reference": (str, 'a target such as "torch:cpu"'),
-    "base": (str, 'a target such as "paddle:cpu@stable"'),
-    "pairs": (list[dict[str, Any] | tuple[str, str]], 'a list such as [["paddle:cpu", "torch:cpu"]]'),
-    "big": (str, 'a size such as "8GB"'),
-    "recheck": (bool, "true or false"),
-    "webhook": (str, "a URL in quotes"),
 }
 SYNONYMS = {
     "campaigns": "campaign",
@@ -48,16 +39,17 @@ CRON_WORDS = {"@hourly": "0 * * * *", "@daily": "0 0 * * *", "@midnight": "0 0 *
 
 @dataclass(frozen=True)
 class Entry:
-    options: CampaignOptions
-    schedule: Schedule | None
+    options: Given
+    pairs: TypedPairs = ((None, None),)
+    schedule: Schedule | None = None
 
 
 def read_config(path: str) -> list[Entry]:
     return read_toml(path, _entries)
 
 
-def pick_campaign(path: str, name: str | None) -> CampaignOptions:
-    found = {entry.options.name or "": entry.options for entry in read_config(path)}
+def pick_campaign(path: str, name: str | None) -> Entry:
+    found = {entry.options.get("name", ""): entry for entry in read_config(path)}
     if len(found) == 1 and (name is None or "" in found):
         return next(iter(found.values()))
     if name is None:
@@ -83,7 +75,7 @@ def _entries(document: dict[str, Any]) -> list[Entry]:
             entries.append(_entry(shared, spelled_out(table, TYPES, SYNONYMS)))
         except InputError as error:
             raise InputError(f"campaign {number}: {error}" if len(tables) > 1 else str(error)) from None
-    names = [entry.options.name for entry in entries]
+    names = [entry.options.get("name") for entry in entries]
     if len(entries) > 1 and (None in names or len(set(names)) < len(names)):
         raise InputError("each campaign needs a name of its own.")
     return entries
@@ -92,30 +84,24 @@ def _entries(document: dict[str, Any]) -> list[Entry]:
 def _entry(shared: dict[str, Any], own: dict[str, Any]) -> Entry:
     if own.keys() & {"subject", "reference"} and "pairs" not in own:
         shared = {key: value for key, value in shared.items() if key != "pairs"}
-    if own.keys() & {"ops", "family"}:
-        shared = {key: value for key, value in shared.items() if key not in ("ops", "family")}
-    settings = shared | own
+    settings = overridden(shared, own)
     cron, zone = settings.pop("schedule", None), _zone(settings.pop("timezone", "UTC"))
     subject, reference = settings.pop("subject", None), settings.pop("reference", None)
     pairs = []
     for pair in settings.pop("pairs", [{}]):
-        named = (
-            spelled_out(pair, {side: TYPES[side] for side in ("subject", "reference")}, SYNONYMS)
-            if isinstance(pair, dict)
-            else {}
-        )
+        named = spelled_out(pair, SIDES, SYNONYMS) if isinstance(pair, dict) else {}
         pairs.append(
             pair if isinstance(pair, tuple) else (named.get("subject", subject), named.get("reference", reference))
         )
-    options = CampaignOptions(**settings, pairs=pairs)
-    options.plan()  # a mistake must show now, not at night
-    return Entry(options, None if cron is None else _schedule(options, cron, zone))
+    make_plan = partial(service_plan, settings, pairs)
+    name = make_plan().name  # a mistake must show now, not at night
+    return Entry(settings, pairs, None if cron is None else _schedule(name, cron, zone, make_plan))
 
 
-def _schedule(options: CampaignOptions, typed: str, zone: zoneinfo.ZoneInfo) -> Schedule:
-    if options.name is None:
+def _schedule(name: str | None, typed: str, zone: zoneinfo.ZoneInfo, make_plan: Callable[[], Plan]) -> Schedule:
+    if name is None:
         raise InputError("a campaign with a schedule needs a name.")
-    schedule = Schedule(options.name, CRON_WORDS.get(typed.strip().lower(), typed), zone, options.plan)
+    schedule = Schedule(name, CRON_WORDS.get(typed.strip().lower(), typed), zone, make_plan)
     try:
         if len(schedule.cron.split()) != 5:
             raise CronSimError("it needs five fields: minute, hour, day, month and weekday")

@@ -2,86 +2,135 @@
 
 import dataclasses
 import re
-import secrets
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from itertools import product
+from typing import Any, TypeVar
 
 from fuzzer.codegen.validate import MAX_ELEMENTS
 from fuzzer.targets.comparable import can_compare
 from fuzzer.targets.target import DEFAULT_SUBJECT, Target, parse_pair, parse_target
+from opfuzz.inputs.campaign_options import (
+    DIFF,
+    ON_WORKERS,
+    OPERATORS,
+    RUN,
+    Given,
+    Options,
+    flag,
+    options_of,
+    written_types,
+)
 from opfuzz.inputs.parsing import Names, parse_bytes, parse_choices, parse_duration, split_names, within
+from opfuzz.inputs.toml_file import spelled_out
 from storage.campaigns.lifecycle import Plan
+from storage.tables.spec import Big, Campaign, Check, Diff, Fuzz, Parser
 from strategies.catalogue import select
 from strategies.draw.focus import NEVER_TOGETHER, TRAITS, Focus
 from strategies.draw.tiling import LEAST_BUDGET, MOST_BUDGET
 from strategies.errors import InputError
-from strategies.model.case import MAX_ULPS
 from strategies.model.dtypes import ALL_DTYPES
 from strategies.model.operator import Operator
 from strategies.model.program import PROGRAMS, ProgramKind
 from workers.service.interpreters import parse_remote_target, plan_queues
 
+Kind = TypeVar("Kind", bound=Campaign)
+Pairs = list[tuple[Target, Target]]
+TypedPairs = Sequence[tuple[str | None, str | None]]  # None leaves a side to its default
+
 DEFAULT_SECONDS = 60.0
-MAX_JOBS, MAX_CASES, MAX_SEED, MAX_PAIRS = 256, 10**15, 2**63 - 1, 16
+MAX_PAIRS = 16
 FOCUS_SYNONYMS = {"0-size": "empty", "0d": "0-d", "in-place": "inplace", "grad": "gradient", "backward": "gradient"}
 NAME = re.compile(r"(?![\s#\d]+$)[^\x00-\x1f\x7f]{1,64}")  # not a number, which would read as an id
 
 
-def make_plan(
-    pairs: list[tuple[Target, Target]],
-    ops: Names,
-    time: str | float | None,
-    cases: int | None,
-    seed: int | None,
-    jobs: int | None,
-    big: str | None = None,
-    *,
-    family: Names = None,
-    only: Names = None,
-    ulps: int | None = None,
-) -> Plan:
-    if (
-        big_bytes := None if big is None else parse_bytes(big)
-    ) is not None and not LEAST_BUDGET <= big_bytes <= MOST_BUDGET:
-        raise InputError(f"the memory for big tensors must be from {LEAST_BUDGET >> 30}GB to {MOST_BUDGET >> 40}TB.")
-    backends = [(subject.backend, reference.backend) for subject, reference in pairs]
-    if big_bytes and (
-        small := next((backend for pair in backends for backend in pair if not backend.takes_big_tensors), None)
-    ):
+def local_plan(given: Given, subjects: str | Sequence[str] | None, references: str | Sequence[str] | None) -> Plan:
+    left, right = ([side] if isinstance(side, str) else side for side in (subjects, references))
+    return _fuzzing(_read(RUN, given), _parsed(_paired(left or [None], right or [None]), parse_target))
+
+
+def diff_plan(given: Given, pair: tuple[Target, Target], base: Target, *, records: bool) -> Plan:
+    """The pair is the head and its reference."""
+    return _diffing(_read(DIFF, given) | {"records": records}, [pair], base)
+
+
+def check_plan(kind: type[Check], given: Given, pair: tuple[Target, Target]) -> Plan:
+    """It has yet to get its lines."""
+    return Plan(kind(**_read(options_of(kind), given)), [], [pair])
+
+
+def service_plan(given: Given, typed: TypedPairs) -> Plan:
+    values: Given = {"recheck": True, **_read(ON_WORKERS, given)}
+    pairs = _parsed([(subject or None, reference or None) for subject, reference in typed], parse_remote_target)
+    plan = _diffing(values, pairs, parse_remote_target(values["base"])) if "base" in values else _fuzzing(values, pairs)
+    plan_queues(plan)  # it refuses targets that no one worker could serve
+    return dataclasses.replace(plan, name=values.get("name"), webhook=values.get("webhook"))
+
+
+def _read(options: Options, given: Given) -> dict[str, Any]:
+    """Those that are given, each checked and parsed."""
+    listed = {
+        name: list(value) if isinstance(value, Iterable) and not isinstance(value, str) else value
+        for name, value in given.items()
+        if value is not None
+    }
+    values = spelled_out(listed, written_types(options), {})
+    for name, value in values.items():
+        if parser := options[name].parser:
+            values[name] = PARSERS[parser](value)
+        if limits := options[name].limits:
+            within(values[name], *limits)
+    return values
+
+
+def _drawing_spec(kind: type[Kind], values: Given, why_not_all: str) -> Kind:
+    own = kind.__struct_fields__
+    if foreign := [flag(name) for name in RUN | DIFF if name in values and name not in (*OPERATORS, *own)]:
+        raise InputError(f"{why_not_all}, so it takes no {' or '.join(foreign)}.")
+    fields = {name: value for name, value in values.items() if name in own}
+    if "cases" not in fields:
+        fields.setdefault("time", DEFAULT_SECONDS)
+    return kind(**fields)
+
+
+def _fuzzing(values: Given, pairs: Pairs) -> Plan:
+    if "big" not in values:
+        spec = _drawing_spec(Fuzz, values, "a campaign without a base is no diff")
+        return Plan(spec, _operators(values, pairs, has_programs=not spec.is_narrow), pairs)
+    if small := next((each.backend for pair in pairs for each in pair if not each.backend.takes_big_tensors), None):
         raise InputError(f"{small.name} does not run big tensors.")
-    focus = parse_focus(only)
-    if big_bytes and (focus.words or ulps is not None):
-        raise InputError("--big draws its own cases and samples their results, so it takes neither --only nor --ulps.")
-    if not (named := list(filter(focus.suits, select(ops, family)))):
+    big = _drawing_spec(Big, values, "--big draws its own cases and samples their results")
+    return Plan(big, _operators(values, pairs, has_programs=False), pairs)
+
+
+def _diffing(values: Given, pairs: Pairs, base: Target) -> Plan:
+    if len(pairs) > 1:
+        raise InputError("a diff takes one subject and one reference.")
+    [(head, reference)] = pairs
+    if not base.is_like(head):
+        raise InputError(f"the base is {base.place} and the head is {head.place}. To compare those, use `opfuzz run`.")
+    spec = _drawing_spec(Diff, {**values, "reference": str(reference)}, "a diff compares two builds on small cases")
+    return Plan(spec, _operators(values, pairs, has_programs=not spec.is_narrow), [(head, base)])
+
+
+def _operators(values: Given, pairs: Pairs, *, has_programs: bool) -> list[str]:
+    focus = Focus(values.get("only", ()))
+    if not (named := list(filter(focus.suits, select(values.get("ops"), values.get("family"))))):
         raise InputError(f"none of these operators has a case that is {' and '.join(focus.words)}.")
-    has_own_cases = bool(big_bytes or focus.words or ulps is not None)
-    usable = [op for op in named if not (has_own_cases and isinstance(op, ProgramKind))]
-    if not usable:
+    if not (usable := [op for op in named if has_programs or not isinstance(op, ProgramKind)]):
         raise InputError("programs run without --big, --only and --ulps.")
     if not (operators := [op.name for op in usable if any(can_compare(op, *pair) for pair in pairs)]):
         raise InputError(_why_none(usable, *pairs[0]))
-    return Plan(
-        operators=operators,
-        pairs=pairs,
-        seconds=parse_duration(time) if time is not None else DEFAULT_SECONDS if cases is None else None,
-        cases=None if cases is None else within(cases, 1, MAX_CASES, "the number of cases"),
-        seed=secrets.randbelow(2**31) if seed is None else within(seed, 0, MAX_SEED, "the seed"),
-        jobs=None if jobs is None else within(jobs, 1, MAX_JOBS, "the number of jobs"),
-        big_bytes=big_bytes,
-        focus=focus.words,
-        ulps=parse_ulps(ulps),
-    )
+    return operators
 
 
-def local_pairs(
-    subjects: str | Sequence[str] | None, references: str | Sequence[str] | None
-) -> list[tuple[Target, Target]]:
-    left, right = ([given] if isinstance(given, str) else given for given in (subjects, references))
-    return _parsed(_paired(left or [None], right or [None]), parse_target)
+def with_sides(pairs: TypedPairs, subjects: Sequence[str] | None, references: Sequence[str] | None) -> TypedPairs:
+    """The pairs, with the sides that are given replaced."""
+    if not subjects and not references:
+        return pairs
+    return _paired(subjects or [left for left, _ in pairs], references or [right for _, right in pairs])
 
 
-def _paired(subjects: Sequence[str | None], references: Sequence[str | None]) -> list[tuple[str | None, str | None]]:
+def _paired(subjects: Sequence[str | None], references: Sequence[str | None]) -> TypedPairs:
     if len(set(subjects)) == 1 or len(set(references)) == 1:
         return list(product(dict.fromkeys(subjects), dict.fromkeys(references)))
     if len(subjects) != len(references):
@@ -89,9 +138,7 @@ def _paired(subjects: Sequence[str | None], references: Sequence[str | None]) ->
     return list(zip(subjects, references, strict=True))
 
 
-def _parsed(
-    given: Sequence[tuple[str | None, str | None]], parse: Callable[[str], Target]
-) -> list[tuple[Target, Target]]:
+def _parsed(given: TypedPairs, parse: Callable[[str], Target]) -> Pairs:
     within(len(given), 1, MAX_PAIRS, "the number of pairs")
     pairs = (
         parse_pair(DEFAULT_SUBJECT if subject is None else subject, reference, parse) for subject, reference in given
@@ -117,87 +164,30 @@ def parse_focus(only: Names) -> Focus:
     return Focus(words)
 
 
-def parse_ulps(ulps: int | None) -> int | None:
-    return None if ulps is None else within(ulps, 0, MAX_ULPS, "the number of ulps")
+def _parse_budget(given: str) -> int:
+    if not LEAST_BUDGET <= (budget := parse_bytes(given)) <= MOST_BUDGET:
+        raise InputError(f"the memory for big tensors must be from {LEAST_BUDGET >> 30}GB to {MOST_BUDGET >> 40}TB.")
+    return budget
 
 
-def as_diff(plan: Plan, base: Target) -> Plan:
-    """The plan's subject becomes the head."""
-    if len(plan.pairs) > 1 or plan.big_bytes:
-        raise InputError("a diff takes one subject and one reference, and no big tensors.")
-    [(head, reference)] = plan.pairs
-    if not base.is_like(head):
-        raise InputError(f"the base is {base.place} and the head is {head.place}. To compare those, use `opfuzz run`.")
-    return dataclasses.replace(plan, pairs=[(head, base)], diff_reference=reference)
+def _parse_name(given: str) -> str:
+    if not NAME.fullmatch(given):
+        raise InputError(f"a campaign's name has 1 to 64 characters and is no number, unlike {given[:100]!r}.")
+    return given
 
 
-@dataclass(frozen=True)
-class CampaignOptions:
-    """A campaign for the workers. None leaves an option to its default."""
+def _parse_webhook(given: str) -> str | None:
+    """An empty one turns off that of a file."""
+    from workers.digests.webhook import check_webhook  # a local run should not wait for httpx
 
-    name: str | None = None
-    ops: str | list[str] | None = None
-    time: str | float | None = None
-    cases: int | None = None
-    seed: int | None = None
-    jobs: int | None = None
-    pairs: list[tuple[str | None, str | None]] | None = None  # each a subject and its reference
-    recheck: bool | None = None
-    webhook: str | None = None
-    big: str | None = None
-    base: str | None = None  # makes it a diff, whose head is the subject
-    family: str | list[str] | None = None
-    only: str | list[str] | None = None
-    ulps: int | None = None
-
-    def overridden_by(self, other: "CampaignOptions") -> "CampaignOptions":
-        given = {key: value for key, value in vars(other).items() if value is not None}
-        if given.keys() & {"ops", "family"}:  # together they are one choice of operators
-            given |= {"ops": other.ops, "family": other.family}
-        return dataclasses.replace(self, **given)
-
-    def pairs_with(self, subjects: list[str], references: list[str]) -> list[tuple[str | None, str | None]] | None:
-        """Its pairs, with the sides that are given replaced."""
-        if not subjects and not references:
-            return self.pairs
-        pairs = self.pairs or [(None, None)]
-        left: list[str | None] = [*subjects] or [subject for subject, _ in pairs]
-        right: list[str | None] = [*references] or [reference for _, reference in pairs]
-        return _paired(left, right)
-
-    def plan(self) -> Plan:
-        from workers.digests.webhook import check_webhook
-
-        if self.name is not None and not NAME.fullmatch(self.name):
-            raise InputError(f"a campaign's name has 1 to 64 characters and is no number, unlike {self.name[:100]!r}.")
-        given = [(None, None)] if self.pairs is None else self.pairs
-        plan = dataclasses.replace(
-            make_plan(
-                _parsed([(subject or None, reference or None) for subject, reference in given], parse_remote_target),
-                self.ops,
-                self.time,
-                self.cases,
-                self.seed,
-                self.jobs,
-                self.big,
-                family=self.family,
-                only=self.only,
-                ulps=self.ulps,
-            ),
-            name=self.name,
-            recheck=self.recheck is not False,
-            webhook=check_webhook(self.webhook) if self.webhook else None,
-        )
-        if self.base is None:
-            return plan
-        plan = as_diff(plan, parse_remote_target(self.base))
-        plan_queues(plan)  # it refuses too many labels
-        return plan
+    return check_webhook(given) if given else None
 
 
-def check_plan(pair: tuple[Target, Target], seed: int, jobs: int | None, max_elements: int, ulps: int | None) -> Plan:
-    """It has yet to get its lines."""
-    within(max_elements, 1, MAX_ELEMENTS, "--max-elements")
-    within(seed, 0, MAX_SEED, "the seed")
-    jobs = None if jobs is None else within(jobs, 1, MAX_JOBS, "the number of jobs")
-    return Plan([], [pair], seed, None, None, jobs, max_elements=max_elements, ulps=parse_ulps(ulps))
+PARSERS: dict[Parser, Callable[[Any], object]] = {
+    "duration": parse_duration,
+    "budget": _parse_budget,
+    "focus": lambda given: parse_focus(given).words,
+    "elements": lambda given: within(given, 1, MAX_ELEMENTS, "--max-elements"),
+    "name": _parse_name,
+    "webhook": _parse_webhook,
+}

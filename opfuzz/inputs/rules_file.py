@@ -9,9 +9,9 @@ from fuzzer.oracle.kinds import KINDS
 from fuzzer.oracle.verdict import SIDES
 from fuzzer.targets.settings import written
 from fuzzer.targets.target import parse_place
-from opfuzz.inputs.parsing import parse_choice, parse_choices
-from opfuzz.inputs.plans import parse_ulps
+from opfuzz.inputs.parsing import parse_choice, parse_choices, within
 from opfuzz.inputs.toml_file import Keys, read_toml, spelled_out
+from storage.tables.spec import ULPS
 from strategies.catalogue import select
 from strategies.errors import InputError
 from strategies.model.dtypes import ALL_DTYPES
@@ -53,8 +53,10 @@ def _rule(given: dict[str, Any]) -> Rule:
     given = {key: " ".join(value.split()) if isinstance(value, str) else value for key, value in given.items()}
     if "ops" in given or "family" in given:
         given["ops"] = [op.name for op in select(given.get("ops"), given.pop("family", None))]
-    if parse_ulps(given.get("ulps")) is not None and given.setdefault("kind", "precision").lower() != "precision":
-        raise InputError("'ulps' goes with the kind 'precision'.")
+    if "ulps" in given:
+        within(given["ulps"], *ULPS)
+        if given.setdefault("kind", "precision").lower() != "precision":
+            raise InputError("'ulps' goes with the kind 'precision'.")
     if missing := [key for key in ("ops", "kind", "reason", "source") if not given.get(key)]:
         raise InputError(f"it needs {' and '.join(map(repr, missing))}.")
     given["kind"] = parse_choice(given["kind"], "kind", KINDS)

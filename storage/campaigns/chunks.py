@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from fuzzer.search.checks.lines import LINE_OUTCOMES, CheckedLine
 from storage.tables.campaigns import CampaignRow, ChunkRow, PairRow, ShardRow
 from storage.tables.lookup import existing
+from storage.tables.spec import Check
 from strategies.errors import InputError
 
 
@@ -48,18 +49,18 @@ def unplanned_chunks(campaign: int) -> Select[ChunkRow]:
     return select(ChunkRow).filter_by(campaign_id=campaign, planned=False).order_by(ChunkRow.number).limit(1)
 
 
-def reopen_check(session: Session, campaign: int, subject: str, reference: str, queue: str) -> None:
+def reopen_check(session: Session, campaign: int, subject: str, reference: str, queue: str, is_local: bool) -> None:
     """Whoever had its shards loses them, so a chunk still counts once."""
     row, pair = check_to_resume(session, campaign, subject, reference)
     session.execute(delete(ShardRow).filter_by(campaign_id=campaign))
     session.execute(update(ChunkRow).filter_by(campaign_id=campaign, results=None).values(planned=False))
-    row.state, row.ended, row.deadline, row.digest = "running", None, None, None
+    row.state, row.ended, row.deadline, row.digest, row.is_local = "running", None, None, None, is_local
     pair.queue, pair.declined, pair.problem, pair.abandoned = queue, {}, None, False
 
 
 def check_to_resume(session: Session, campaign: int, subject: str, reference: str) -> tuple[CampaignRow, PairRow]:
     row, pair = existing(session, CampaignRow, campaign), session.get_one(PairRow, (campaign, 0))
-    if not row.is_check:
+    if not isinstance(row.spec, Check):
         raise InputError(f"campaign {campaign} is no check of calls.")
     if (pair.subject, pair.reference) != (subject, reference):
         raise InputError(f"campaign {campaign} needs --subject {pair.subject} --reference {pair.reference}.")

@@ -22,7 +22,7 @@ class Entry(Struct, frozen=True):
     title: str
     subject: str
     url: str | None
-    group: int = 0  # members stand together; 0 in a digest from before there were groups
+    group: int  # members stand together
 
 
 class Coverage(Struct, frozen=True):
@@ -63,7 +63,7 @@ class Digest(Struct, frozen=True):
 def by_cause(entries: list[Entry]) -> list[list[Entry]]:
     groups: dict[int, list[Entry]] = {}
     for entry in entries:
-        groups.setdefault(entry.group or -entry.id, []).append(entry)
+        groups.setdefault(entry.group, []).append(entry)
     return list(groups.values())
 
 

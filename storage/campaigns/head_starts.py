@@ -5,7 +5,8 @@ from sqlalchemy.orm import Session
 
 from fuzzer.execution.changes import Code, changed_depths
 from fuzzer.search.schedule import head_starts
-from storage.tables.campaigns import BuildRow, CampaignRow, ShareRow
+from storage.campaigns.shards import Shard
+from storage.tables.campaigns import BuildRow, ShareRow
 from storage.tables.locks import locking
 
 REMEMBERED_BUILDS = 10  # a campaign on a few operators leaves the others as an earlier build had them
@@ -18,8 +19,8 @@ def last_code(session: Session, build: BuildRow) -> Code:
     return {op: digests for code in (*session.scalars(latest).all()[::-1], build.code) for op, digests in code.items()}
 
 
-def give_head_starts(session: Session, campaign: CampaignRow, pair: int, before: Code, after: Code) -> None:
-    seconds = head_starts(changed_depths(before, after), campaign.seconds_budget or 0)
-    changed = select(ShareRow).filter_by(campaign_id=campaign.id, pair=pair).where(ShareRow.op.in_(seconds))
+def give_head_starts(session: Session, shard: Shard, before: Code, after: Code) -> None:
+    seconds = head_starts(changed_depths(before, after), shard.spec.time or 0)
+    changed = select(ShareRow).filter_by(campaign_id=shard.campaign, pair=shard.pair).where(ShareRow.op.in_(seconds))
     for share in session.scalars(locking(changed, ShareRow)):
         share.head_start, share.seconds = seconds[share.op], -seconds[share.op]

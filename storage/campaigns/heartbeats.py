@@ -12,7 +12,6 @@ from sqlalchemy.orm import Session
 from storage.tables.base import clock
 from storage.tables.campaigns import HeartbeatRow, ShardRow
 
-LOCAL_QUEUE = "local."  # how the queue of an `opfuzz run` begins, which no message ever goes to
 LEASE_SECONDS = 15.0  # of silence, after which a process counts as dead and its shard as lost
 
 # Every slot runs these every few seconds, so they are built once and load no rows.

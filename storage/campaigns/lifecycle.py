@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from fuzzer.search import schedule
-from fuzzer.targets.target import Target
+from fuzzer.targets.target import Target, parse_place
 from storage.campaigns.chunks import Chunk, reopen_check, store_chunks
 from storage.campaigns.digest import store_digest
 from storage.campaigns.yields import gains
@@ -19,67 +20,58 @@ from storage.tables.campaigns import CampaignRow, PairRow, ShardRow, ShareRow
 from storage.tables.findings import DISPROVED, FindingRow
 from storage.tables.locks import lock, locked_row
 from storage.tables.lookup import existing
+from storage.tables.spec import Big, Diff, Fuzz, Spec
 from strategies.errors import InputError
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A campaign that has yet to start: its spec, and what becomes its rows."""
+
+    spec: Spec
     operators: list[str]
-    pairs: list[tuple[Target, Target]]  # each a subject and its reference
-    seed: int
-    seconds: float | None
-    cases: int | None  # for each pair
-    jobs: int | None = None
+    pairs: list[tuple[Target, Target]]  # each a subject and its reference; of a diff, the head and the base
+    chunks: Iterable[Chunk] = ()  # traced calls: the operators' seeds, or the lines of a check
     name: str | None = None
-    recheck: bool = False
-    records: bool = True  # False where it only tries a build, and so moves no status
-    webhook: str | None = None
-    chunks: Iterable[Chunk] = ()  # traced calls: the operators' seeds, or with `max_elements` the lines to check
-    max_elements: int | None = None
-    big_bytes: int | None = None  # with a memory budget, it runs big tensors
-    diff_reference: Target | None = None  # with one it is a diff, and its one pair is the head and the base
-    focus: tuple[str, ...] = ()  # see `strategies.draw.focus`
-    ulps: int | None = None  # with an allowed distance, it compares bit for bit
+    webhook: str | None = None  # a secret, so no part of the spec, which is kept for good
     resumes: int | None = None  # the check to go on with
 
     def targets_of(self, pair: int) -> tuple[Target, ...]:
         """All that a shard of the pair needs."""
-        return *self.pairs[pair], *filter(None, [self.diff_reference])
+        if not isinstance(self.spec, Diff):
+            return self.pairs[pair]
+        place, _, python = self.spec.reference.partition("@")
+        return *self.pairs[pair], replace(parse_place(place), python=python or None)
 
 
-def rechecked_statuses(recheck: bool) -> tuple[str, ...]:
-    """Every campaign replays the fixed findings, so that one that is back is not taken for a new one."""
-    return RECHECKED if recheck else DISPROVED
+def rechecked_statuses(spec: Spec) -> tuple[str, ...]:
+    """The fixed findings are always among them, so that one that is back is not taken for a new one."""
+    if not isinstance(spec, Fuzz | Big):
+        return ()
+    return RECHECKED if spec.recheck else DISPROVED
 
 
-def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: datetime | None = None) -> int:
+def start_campaign(
+    session: Session, plan: Plan, queues: list[str], scheduled: datetime | None = None, *, is_local: bool = False
+) -> int:
     """`queues` has one for each pair."""
     if plan.resumes is not None:
-        reopen_check(session, plan.resumes, str(plan.pairs[0][0]), str(plan.pairs[0][1]), queues[0])
+        reopen_check(session, plan.resumes, str(plan.pairs[0][0]), str(plan.pairs[0][1]), queues[0], is_local)
         return plan.resumes
     lock(session, "campaign", *filter(None, [plan.name]))
     if plan.name and (other := session.scalar(select(CampaignRow.id).filter_by(name=plan.name, ended=None))):
         raise InputError(f"campaign {other} is named {plan.name!r} too, and has not ended.")
     if plan.webhook:
         guard_secrets(session)
-    now = clock(session)
+    now, spec = clock(session), plan.spec
     row = CampaignRow(
         name=plan.name,
         state="running",
-        seed=plan.seed,
-        seconds_budget=plan.seconds,
-        cases_budget=plan.cases,
-        max_elements=plan.max_elements,
-        big_bytes=plan.big_bytes,
-        diff_reference=str(plan.diff_reference) if plan.diff_reference else None,
-        focus=list(plan.focus),
-        ulps=plan.ulps,
-        jobs=plan.jobs,
-        recheck=plan.recheck,
-        records=plan.records,
+        spec=spec,
+        is_local=is_local,
         scheduled=scheduled,
         started=now,
-        deadline=None if plan.seconds is None else now + timedelta(seconds=plan.seconds),
+        deadline=None if spec.time is None else now + timedelta(seconds=spec.time),
         webhook=plan.webhook,
     )
     session.add(row)
@@ -89,12 +81,11 @@ def start_campaign(session: Session, plan: Plan, queues: list[str], scheduled: d
         targets = {"subject": str(subject), "reference": str(reference)}
         session.add(PairRow(campaign_id=row.id, number=number, queue=queue, last_planned=now, **targets))
         stored = select(FindingRow.op).filter_by(subject=subject.place, reference=reference.place).distinct()
-        statuses = () if plan.diff_reference else rechecked_statuses(plan.recheck)
-        due = set(session.scalars(stored.where(FindingRow.status.in_(statuses))))
+        due = set(session.scalars(stored.where(FindingRow.status.in_(rechecked_statuses(spec)))))
         # With a number of cases, the seed alone fixes the campaign, whatever ran before.
-        remembered = {} if plan.cases else gains(session, subject.place, reference.place)
-        order = schedule.first_round(plan.operators, plan.seed, remembered)
-        budgets = schedule.divided(plan.cases, len(order)) if plan.cases else [None] * len(order)
+        remembered = {} if spec.cases else gains(session, subject.place, reference.place)
+        order = schedule.first_round(plan.operators, spec.seed, remembered)
+        budgets = schedule.divided(spec.cases, len(order)) if spec.cases else [None] * len(order)
         shares = [
             {"op": op, "place": place, "recheck_due": op in due, "cases_left": cases}
             for place, (op, cases) in enumerate(zip(order, budgets, strict=True))

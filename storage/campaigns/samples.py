@@ -32,7 +32,7 @@ def sample_if_due(session: Session, campaign: int) -> None:
 
 
 def load_samples(session: Session, now: CampaignSummary) -> list[Sample]:
-    """A campaign from before there were samples has only its start and its end."""
+    """With its start, and with how it stands `now`."""
     columns = select(*(getattr(SampleRow, name) for name in Sample.__struct_fields__))
     stored = columns.where(SampleRow.campaign_id == now.campaign, SampleRow.seconds < now.seconds).order_by("seconds")
     between = (Sample(*row) for row in session.execute(stored))

@@ -11,6 +11,7 @@ from storage.campaigns.heartbeats import Heartbeat, alive
 from storage.tables.base import clock, is_sqlite
 from storage.tables.campaigns import SHARD_NUMBERS, CampaignRow, PairRow, ShardKind, ShardRow, ShareRow
 from storage.tables.locks import locked_row, locking
+from storage.tables.spec import Check, Diff, Spec
 from strategies.text import printable
 
 TRIES = 3
@@ -37,15 +38,18 @@ class Shard(Struct, frozen=True, tag=True):
     op: str
     seed: int
     cases: int
+    chunk: int | None
+    spec: Spec  # its campaign's
 
     @property
-    def chunk(self) -> int:
-        """The lines that a check runs."""
-        return self.seed
+    def is_repeatable(self) -> bool:
+        """Whether it must run all its cases, however long they take."""
+        return isinstance(self.spec, Check) or self.spec.cases is not None
 
     @classmethod
-    def of(cls, row: ShardRow) -> "Shard":
-        return cls(row.campaign_id, row.number, row.pair, ShardKind(row.kind), row.op, row.seed, row.cases)
+    def of(cls, row: ShardRow, spec: Spec) -> "Shard":
+        kind = ShardKind(row.kind)
+        return cls(row.campaign_id, row.number, row.pair, kind, row.op, row.seed, row.cases, row.chunk, spec)
 
 
 class Claim(Struct, frozen=True):
@@ -53,7 +57,6 @@ class Claim(Struct, frozen=True):
     targets: tuple[str, ...]  # the subject and the reference; of a diff, the head, the base and the reference
     campaign_age: float  # in seconds
     seconds_left: float | None
-    repeatable: bool  # the campaign has a number of cases, so the shard must run them all
     declined_by: list[str]
 
 
@@ -74,9 +77,8 @@ def claim(session: Session, campaign: int, number: int, holder: Heartbeat) -> Cl
     row.state, row.holder, row.lease_until = "running", holder.id, now + holder.lease
     left = (plan.deadline - now).total_seconds() if plan.deadline else None
     age = (now - plan.started).total_seconds()
-    repeatable = plan.cases_budget is not None or row.kind == ShardKind.CHECK
-    targets = pair.subject, pair.reference, *filter(None, [plan.diff_reference])
-    return Claim(Shard.of(row), targets, age, left, repeatable, list(pair.declined))
+    targets = pair.subject, pair.reference, *([plan.spec.reference] if isinstance(plan.spec, Diff) else [])
+    return Claim(Shard.of(row, plan.spec), targets, age, left, list(pair.declined))
 
 
 def renew(session: Session, shard: Shard, holder: Heartbeat) -> bool:

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from fuzzer.search.dispositions import ABSENT, FAILURE, in_a_diff
 from storage.tables.campaigns import CampaignRow, PairRow, ShareRow
+from storage.tables.spec import Diff, Drawing
 from strategies.text import and_more, counted
 
 # Fewer can all be invalid, or in dtypes without a kernel, by chance. A missing function needs no more than one.
@@ -29,7 +30,7 @@ class Silent(NamedTuple):
 
 def idle_operators(session: Session, campaigns: Sequence[int]) -> tuple[dict[int, list[str]], dict[int, list[str]]]:
     """By campaign: those that had no case on any pair, and those that had some and compared none. A check has none."""
-    fuzzing = select(CampaignRow.id).where(CampaignRow.id.in_(campaigns), CampaignRow.max_elements.is_(None))
+    fuzzing = select(CampaignRow.id).where(CampaignRow.id.in_(campaigns), CampaignRow.is_a(Drawing))
     by_operator = ShareRow.campaign_id, ShareRow.op
     idle = select(*by_operator, func.max(ShareRow.cases)).where(ShareRow.campaign_id.in_(fuzzing))
     idle = idle.group_by(*by_operator).having(func.max(ShareRow.compared) == 0).order_by(*by_operator)
@@ -52,8 +53,8 @@ def not_run_in_words(operators: Sequence[str], verb: str = "had") -> str:
 
 
 def silent_operators(session: Session, campaigns: Sequence[int]) -> dict[int, list[Silent]]:
-    """By campaign."""
-    columns = ShareRow.campaign_id, ShareRow.op, ShareRow.uncompared, ShareRow.examples, CampaignRow.diff_reference
+    """By campaign. A check has none, since it gives each line its outcome."""
+    columns = ShareRow.campaign_id, ShareRow.op, ShareRow.uncompared, ShareRow.examples, CampaignRow.is_a(Diff)
     several = select(PairRow.campaign_id).where(PairRow.number > 0)
     subject = select(PairRow.subject).where(
         PairRow.campaign_id == ShareRow.campaign_id, PairRow.number == ShareRow.pair, ShareRow.campaign_id.in_(several)
@@ -62,6 +63,7 @@ def silent_operators(session: Session, campaigns: Sequence[int]) -> dict[int, li
         select(*columns, subject.scalar_subquery())
         .join_from(ShareRow, CampaignRow, ShareRow.campaign_id == CampaignRow.id)
         .where(ShareRow.campaign_id.in_(campaigns), ShareRow.cases > 0, ShareRow.compared == 0)
+        .where(CampaignRow.is_a(Drawing))
         .order_by(ShareRow.op, ShareRow.pair)
     )
     found = defaultdict(list)

@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 from sqlalchemy import ColumnElement, Select, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
-from storage.campaigns.heartbeats import LOCAL_QUEUE, alive
+from storage.campaigns.heartbeats import alive
 from storage.campaigns.silence import idle_operators, silence_warnings, silent_operators
 from storage.tables.base import clock
 from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShardRow, ShareRow
@@ -137,7 +137,7 @@ def campaign_statuses(session: Session, campaigns: Sequence[int]) -> list[Campai
     used = {build for each in pairs.values() for p in each for build in (p.subject_build_id, p.reference_build_id)}
     builds = {row.id: str(row) for row in session.scalars(select(BuildRow).where(BuildRow.id.in_(used - {None})))}
     counts, moved, now = _Counts.load(session, campaigns), net_changes(session, campaigns), clock(session)
-    silent = silent_operators(session, [row.id for row in rows.values() if row.ended and not row.is_check])
+    silent = silent_operators(session, [row.id for row in rows.values() if row.ended])
     living = alive(session) if any(row.ended is None for row in rows.values()) else []
 
     def status(row: CampaignRow) -> CampaignStatus:
@@ -152,12 +152,12 @@ def campaign_statuses(session: Session, campaigns: Sequence[int]) -> list[Campai
         return CampaignStatus(
             **asdict(summary),
             name=row.name,
-            only=row.focus,
-            ulps=row.ulps,
+            only=list(row.spec.only),
+            ulps=row.spec.ulps,
             started=row.started,
             ended=row.ended,
             seconds_left=0.0 if row.ended else left and round(left, 1),
-            cases_planned=row.cases_budget and row.cases_budget * len(own),
+            cases_planned=row.spec.cases and row.spec.cases * len(own),
             rate=round(summary.cases / max(summary.seconds, 1), 1),
             workers=len({each.name for each in serving}),
             slots=sum(each.slots for each in serving),
@@ -203,7 +203,7 @@ def _summary(row: CampaignRow, counts: _Counts, now: datetime) -> CampaignSummar
     return CampaignSummary(
         row.id,
         row.state,
-        row.seed,
+        row.spec.seed,
         total.cases,
         total.compared,
         total.unconfirmed,
@@ -236,7 +236,7 @@ def _warnings(row: CampaignRow, pairs: list[PairRow], workers: dict[str, int], a
     unserved = {pair.queue for pair in pairs if row.state == "running" and not (pair.abandoned or workers[pair.queue])}
     found = [
         f"its process is gone. `opfuzz campaign stop {row.id}` closes it."
-        if queue.startswith(LOCAL_QUEUE)
+        if row.is_local
         else f"no worker is on the queue {queue!r}, so its shards wait."
         for queue in sorted(unserved)
     ]

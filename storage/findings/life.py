@@ -12,6 +12,7 @@ from storage.tables.base import now
 from storage.tables.campaigns import BuildRow, CampaignRow, PairRow
 from storage.tables.findings import DISPROVED, OPEN, ChangeRow, FindingRow, ReplayRow, SightingRow
 from storage.tables.lookup import existing
+from storage.tables.spec import Diff
 from strategies.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
 
 # `intended` and `duplicate` are judgements that no replay can overturn.
 RECHECKED = (*OPEN, *DISPROVED)
-BY_A_RULE = "By a rule: "
 RESPELLED = "it passes on a build that had it, now that opfuzz writes its call in another way"
 LONGEST_PAUSE = timedelta(days=8)  # between two campaigns of one name. A weekly one still counts as being run.
 
@@ -94,14 +94,18 @@ def _original(session: Session, finding: int, repeated: int) -> int:
 def follow_rule(session: Session, row: FindingRow, old_reason: str, reason: str) -> bool:
     """A rule has come or gone. Says whether the status has changed, which one that a person has set never does."""
     if reason and not old_reason and row.status == "new":
-        _change(session, row, "intended", f"{BY_A_RULE}{reason}")
+        _change(session, row, "intended", f"By a rule: {reason}", by_a_rule=True)
         return True
-    notes = select(ChangeRow.note).filter_by(finding_id=row.id, new="intended").where(ChangeRow.old != "intended")
-    last_note = session.scalar(notes.order_by(ChangeRow.id.desc()).limit(1))
-    if not reason and row.status == "intended" and (last_note is None or last_note.startswith(BY_A_RULE)):
-        _change(session, row, "new", "No rule matches it any more.")
+    if not reason and row.status == "intended" and _is_intended_by_a_rule(session, row):
+        _change(session, row, "new", "No rule matches it any more.", by_a_rule=True)
         return True
     return False
+
+
+def _is_intended_by_a_rule(session: Session, row: FindingRow) -> bool:
+    """One that a rule matched when it was found has no change of status."""
+    change = _last_move(session, row)
+    return change is None or change.by_a_rule
 
 
 def weigh_replay(
@@ -139,7 +143,7 @@ def _being_fuzzed(session: Session, side: "Side", campaign: int) -> set[int | No
     own = session.get_one(CampaignRow, campaign)
     latest = (
         select(func.max(CampaignRow.id))
-        .where(CampaignRow.name.is_not(None), CampaignRow.name != own.name, CampaignRow.diff_reference.is_(None))
+        .where(CampaignRow.name.is_not(None), CampaignRow.name != own.name, ~CampaignRow.is_a(Diff))
         .where(CampaignRow.started > own.started - LONGEST_PAUSE)
         .group_by(CampaignRow.name)
     )
@@ -161,7 +165,7 @@ def is_newest_failing(session: Session, row: FindingRow, side: "Side", build: Bu
 
 def reopen(session: Session, row: FindingRow, side: "Side", build: BuildRow, campaign: int | None) -> None:
     """A disproved finding fails on a build that counts. It has regressed only if that build should have the fix."""
-    closing = _closing(session, row)
+    closing = _last_move(session, row) or ChangeRow()  # a status set directly in the database counts as a person's
     if closing.build_id is None:
         had_the_fix = is_newest_failing(session, row, side, build)
     else:
@@ -204,18 +208,18 @@ def _change(
     note: str,
     build: BuildRow | None = None,
     campaign: int | None = None,
+    *,
+    by_a_rule: bool = False,
 ) -> None:
-    build_id = build.id if build else None
-    session.add(
-        ChangeRow(finding_id=row.id, old=row.status, new=status, note=note, build_id=build_id, campaign_id=campaign)
-    )
+    cause = {"build_id": build.id if build else None, "campaign_id": campaign, "by_a_rule": by_a_rule}
+    session.add(ChangeRow(finding_id=row.id, old=row.status, new=status, note=note, **cause))
     row.status = status
 
 
-def _closing(session: Session, row: FindingRow) -> ChangeRow:
-    """The change that gave it its status. One set directly in the database has none, and counts as a person's."""
+def _last_move(session: Session, row: FindingRow) -> ChangeRow | None:
+    """The change that gave it its status."""
     changes = select(ChangeRow).filter_by(finding_id=row.id, new=row.status).where(ChangeRow.old != row.status)
-    return session.scalar(changes.order_by(ChangeRow.id.desc()).limit(1)) or ChangeRow()
+    return session.scalar(changes.order_by(ChangeRow.id.desc()).limit(1))
 
 
 def _failing_builds(session: Session, row: FindingRow, side: "Side") -> list[BuildRow]:

@@ -16,16 +16,13 @@ from storage.campaigns.chunks import unpacked
 from storage.campaigns.samples import sample_if_due
 from storage.recording.counts import add_counts
 from storage.recording.shards import ShardRecorder
-from storage.tables.campaigns import CampaignRow, ChunkRow, ShareRow
+from storage.tables.campaigns import ChunkRow, ShareRow
 from storage.tables.findings import FindingRow
 from storage.tables.locks import locking
 
 
 class Assignment(NamedTuple):
     lines: list[tuple[int, str]]  # each with its number
-    max_elements: int
-    seed: int
-    ulps: int | None
     ops_with_findings: set[str]
 
 
@@ -38,11 +35,10 @@ class ChunkRecorder(ShardRecorder):
         self._database.write(self._finish_chunk, lines, counts)
 
     def _assignment(self, session: Session) -> Assignment:
-        campaign = session.get_one(CampaignRow, self._shard.campaign)
-        chunk = session.get_one(ChunkRow, (campaign.id, self._shard.chunk))
+        chunk = session.get_one(ChunkRow, (self._shard.campaign, self._shard.chunk))
         lines = list(enumerate(unpacked(chunk.text), chunk.first_line))
         ops = set(session.scalars(select(FindingRow.op).distinct()))
-        return Assignment(lines, campaign.max_elements or 0, campaign.seed, campaign.ulps, ops)
+        return Assignment(lines, ops)
 
     def _finish_chunk(
         self, session: Session, lines: list[CheckedLine], counts: Mapping[str, tuple[Tally, Support]]

@@ -74,7 +74,7 @@ class EffectRecorder(ShardRecorder):
 
     def _note_the_head(self, session: Session, row: FindingRow, replay: Replay) -> None:
         """Under other settings than the base's, the head's result says nothing about the finding's own."""
-        if self._records(session) and row.subject == self._head.place:
+        if self._shard.spec.records and row.subject == self._head.place:
             record_replay(
                 session, row.id, Replay(replay.result, replay.reason), {"subject": self._head}, self._shard.campaign
             )

@@ -30,9 +30,10 @@ from storage.findings.rules import users_rules
 from storage.recording.briefing import Briefing, load_briefing
 from storage.recording.counts import add_counts
 from storage.tables.base import now
-from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShardKind, ShardRow, ShareRow
+from storage.tables.campaigns import BuildRow, PairRow, ShardKind, ShardRow, ShareRow
 from storage.tables.findings import DISPROVED, FindingRow, SightingRow
 from storage.tables.locks import locked_row, locking, update_unless_locked
+from storage.tables.spec import Big
 
 
 def record_replay(
@@ -109,9 +110,7 @@ class ShardRecorder:
         if locked_row(session, PairRow, skip_locked=True, subject_build_id=None, **pair):  # or another slot does this
             build = session.get_one(BuildRow, self._note_builds(session)["subject_build_id"])
             before = last_code(session, build) if base is None else base
-            give_head_starts(
-                session, session.get_one(CampaignRow, self._shard.campaign), self._shard.pair, before, code
-            )
+            give_head_starts(session, self._shard, before, code)
             if base is None:  # what a diff has tried is still new to the next night
                 build.code = build.code | {op: list(digests) for op, digests in code.items()}
 
@@ -139,7 +138,7 @@ class ShardRecorder:
         return finding, created
 
     def _due_for_recheck(self, session: Session) -> list[FindingRow]:
-        statuses = rechecked_statuses(session.get_one(CampaignRow, self._shard.campaign).recheck)
+        statuses = rechecked_statuses(self._shard.spec)
         rows = self._rows(session, self._shard.op).values()
         return [row for row in rows if row.status in statuses and row.op == self._shard.op]
 
@@ -162,7 +161,7 @@ class ShardRecorder:
         sample_if_due(session, shard.campaign_id)
 
     def _earned(self, session: Session, findings: int, seconds: float) -> Yield:
-        if session.get_one(CampaignRow, self._shard.campaign).big_bytes:  # its yield says nothing of small cases
+        if isinstance(self._shard.spec, Big):  # its yield says nothing of small cases
             return Yield()
         return credit(session, self._key, seconds, findings)
 
@@ -177,18 +176,15 @@ class ShardRecorder:
         """A failure that meets the trigger of a disproved finding may be another bug. If it is the same one, storing
         it opens that finding again, unless the build is only being tried.
         """
-        left_out = DISPROVED if rows and self._records(session) else ()
+        left_out = DISPROVED if self._shard.spec.records else ()
         return {signature: evidence.load(row) for signature, row in rows.items() if row.status not in left_out}
-
-    def _records(self, session: Session) -> bool:
-        return session.get_one(CampaignRow, self._shard.campaign).records
 
     def _effect_on(self, signature: str) -> str:
         """Of a diff, on a finding that it sights."""
         return ""
 
     def _build_ids(self, session: Session) -> dict[str, int]:
-        recorded = self._records(session)
+        recorded = self._shard.spec.records
         rows = {side: stored_build(session, build, recorded=recorded) for side, build in self._builds.items()}
         return {f"{side}_build_id": row.id for side, row in rows.items()}
 

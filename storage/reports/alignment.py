@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from storage.tables.campaigns import BuildRow, CampaignRow, DistancesRow, PairRow
 from storage.tables.lookup import existing
+from storage.tables.spec import Diff
 
 NIGHTS = 30
 _OF_THE_PAIR = and_(DistancesRow.campaign_id == PairRow.campaign_id, DistancesRow.pair == PairRow.number)
@@ -66,7 +67,7 @@ def load_alignment(session: Session, campaign: int | None = None, ops: list[str]
     """One for each pair of that campaign. By default, one for each pair of targets, from its latest campaign."""
     pairs = _measured_pairs().order_by(PairRow.campaign_id.desc(), PairRow.number)
     if campaign is None:
-        pairs = pairs.where(CampaignRow.diff_reference.is_(None))
+        pairs = pairs.where(~CampaignRow.is_a(Diff))
     else:
         pairs = pairs.where(PairRow.campaign_id == existing(session, CampaignRow, campaign).id)
     latest: dict[tuple[str, str], PairRow] = {}
@@ -77,12 +78,12 @@ def load_alignment(session: Session, campaign: int | None = None, ops: list[str]
 
 def _measured_pairs() -> Select[PairRow]:
     has_distances = select(DistancesRow.op).where(_OF_THE_PAIR).exists()
-    return select(PairRow).join(CampaignRow).where(CampaignRow.ulps.is_not(None), has_distances)
+    return select(PairRow).join(CampaignRow).where(CampaignRow.spec["ulps"].as_string().is_not(None), has_distances)
 
 
 def _table(session: Session, pair: PairRow, ops: list[str] | None) -> AlignmentTable:
     same = _measured_pairs().where(PairRow.subject == pair.subject, PairRow.reference == pair.reference)
-    earlier = same.where(PairRow.campaign_id < pair.campaign_id, CampaignRow.diff_reference.is_(None))
+    earlier = same.where(PairRow.campaign_id < pair.campaign_id, ~CampaignRow.is_a(Diff))
     history = [pair, *session.scalars(earlier.order_by(PairRow.campaign_id.desc()).limit(NIGHTS - 1))]
     before = {_key(row): row.identical / row.results for each in history[1:2] for row in _rows(session, each, ops)}
     rows = _rows(session, pair, ops)

@@ -9,7 +9,7 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session, defer
 
-from storage.campaigns.heartbeats import LOCAL_QUEUE, alive
+from storage.campaigns.heartbeats import alive
 from storage.campaigns.status import CampaignStatus, campaign_status, campaign_statuses, latest_campaigns
 from storage.findings.paging import Page, load_page
 from storage.findings.queries import Filters
@@ -19,6 +19,7 @@ from storage.tables.campaigns import CampaignRow
 from storage.tables.dialects import epoch_of
 from storage.tables.findings import ChangeRow, FindingRow
 from storage.tables.lookup import existing
+from storage.tables.spec import Check, Drawing
 
 NIGHTS, SHOWN_LINES, SHOWN_CAMPAIGNS, CHOICES = 60, 12, 10, 50
 DAY = timedelta(days=1)
@@ -68,11 +69,11 @@ def load_overview(session: Session, after: int | None = None) -> Overview:
 
     A check of traced calls is no night's work, so it counts as the latest campaign only if there is no other.
     """
-    newest_first = select(CampaignRow).order_by(CampaignRow.max_elements.is_not(None), CampaignRow.id.desc())
+    newest_first = select(CampaignRow).order_by(CampaignRow.is_a(Check), CampaignRow.id.desc())
     recent = session.scalars(newest_first.options(defer(CampaignRow.digest)).limit(CHOICES)).all()
     night, previous, since = _night(recent) if recent else None, None, None
     if night and after is None:
-        earlier = newest_first.filter_by(name=night.name, max_elements=None).where(CampaignRow.id < night.id)
+        earlier = newest_first.filter_by(name=night.name).where(CampaignRow.is_a(Drawing), CampaignRow.id < night.id)
         previous = session.scalar(earlier.limit(1))
         since = min(previous.ended, night.started) if previous and previous.ended else night.started
     elif after:
@@ -105,8 +106,8 @@ def _night(recent: Sequence[CampaignRow]) -> CampaignRow:
     night = recent[0]
     for each in recent[1:]:
         is_near = (each.ended or each.deadline or each.started) > recent[0].started - DAY
-        is_another_sort = each.name is None or each.name != night.name
-        if is_near and is_another_sort and not each.is_check and _seconds(each) > 2 * max(_seconds(night), 1):
+        is_another_sort = isinstance(each.spec, Drawing) and (each.name is None or each.name != night.name)
+        if is_near and is_another_sort and _seconds(each) > 2 * max(_seconds(night), 1):
             night = each
     return night
 
@@ -121,8 +122,9 @@ def load_live(session: Session) -> Live:
         beats[beat.name] = beat
         slots[beat.name] += beat.slots
     unended = campaign_statuses(session, latest_campaigns(session, SHOWN_CAMPAIGNS, running=True))
+    local = set(session.scalars(select(CampaignRow.id).filter_by(ended=None, is_local=True)))
     return Live(
-        [each for each in unended if each.workers or not each.pairs[0].queue.startswith(LOCAL_QUEUE)],  # or was killed
+        [each for each in unended if each.workers or each.campaign not in local],  # or was killed
         [Worker(name, beat.role, beat.host, beat.queues, slots[name]) for name, beat in beats.items()],
     )
 

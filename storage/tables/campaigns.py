@@ -2,12 +2,27 @@
 
 from datetime import datetime
 from enum import StrEnum
+from typing import Any, get_args
 
-from sqlalchemy import JSON, BigInteger, Double, ForeignKey, Sequence, UniqueConstraint, false, true
+import msgspec
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    ColumnElement,
+    Dialect,
+    Double,
+    ForeignKey,
+    Sequence,
+    TypeDecorator,
+    UniqueConstraint,
+    false,
+)
 from sqlalchemy.orm import Mapped, mapped_column
 
 from fuzzer.targets.target import Build
 from storage.tables.base import Base, counter
+from storage.tables.spec import Campaign, Spec
+from strategies.errors import InputError
 
 SHARD_NUMBERS = Sequence("shard_numbers")  # on PostgreSQL, where all slots would otherwise lock their campaign's row
 
@@ -16,6 +31,21 @@ class ShardKind(StrEnum):
     FUZZ = "fuzz"  # draws cases of one operator
     RECHECK = "recheck"  # replays one operator's stored findings
     CHECK = "check"  # runs one chunk of traced calls
+
+
+class StoredSpec(TypeDecorator[Spec]):
+    impl = JSON
+    cache_ok = True
+
+    def process_bind_param(self, value: Spec | None, dialect: Dialect) -> Any:
+        return msgspec.to_builtins(value)
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Spec:
+        try:
+            spec: Spec = msgspec.convert(value, Spec)
+        except msgspec.ValidationError as error:
+            raise InputError(f"the spec of a campaign is damaged in the database: {error}") from None
+        return spec
 
 
 class BuildRow(Base):
@@ -50,17 +80,8 @@ class CampaignRow(Base):
     id: Mapped[int] = mapped_column(primary_key=True)
     name: Mapped[str | None] = mapped_column(index=True)
     state: Mapped[str]  # running, finished, stopped, or incomplete where a fault left some of its work undone
-    seed: Mapped[int] = mapped_column(BigInteger)
-    seconds_budget: Mapped[float | None]
-    cases_budget: Mapped[int | None] = mapped_column(BigInteger)  # for each pair
-    diff_reference: Mapped[str | None]  # only a diff has it. Its pair is then the head and the base.
-    max_elements: Mapped[int | None] = mapped_column(BigInteger)  # only a check of traced calls has it
-    big_bytes: Mapped[int | None] = mapped_column(BigInteger)  # the memory budget of a campaign on big tensors
-    focus: Mapped[list[str]] = mapped_column(default=list, server_default="[]")  # the words of `--only`
-    ulps: Mapped[int | None] = mapped_column(BigInteger)  # the allowed distance, if it compares bit for bit
-    jobs: Mapped[int | None]  # the most shards at once
-    recheck: Mapped[bool]  # whether it replays the open findings; it always replays the fixed ones
-    records: Mapped[bool] = mapped_column(default=True, server_default=true())  # whether it may move statuses
+    spec: Mapped[Spec] = mapped_column(StoredSpec, server_default="{}")
+    is_local: Mapped[bool] = mapped_column(default=False, server_default=false())  # run by one process, not by workers
     planned: Mapped[int] = counter()  # on SQLite, the number of its last shard
     scheduled: Mapped[datetime | None]  # the turn of its schedule
     started: Mapped[datetime]
@@ -72,9 +93,12 @@ class CampaignRow(Base):
     webhook_tries: Mapped[int] = counter()
     webhook_error: Mapped[str | None]
 
-    @property
-    def is_check(self) -> bool:
-        return self.max_elements is not None
+    @classmethod
+    def is_a(cls, kind: type[Campaign]) -> ColumnElement[bool]:
+        """`isinstance` of its spec, in SQL."""
+        tags = [each.__struct_config__.tag for each in get_args(Spec) if issubclass(each, kind)]
+        stored: ColumnElement[str] = cls.spec["kind"].as_string()
+        return stored.in_(tags)
 
 
 class PairRow(Base):
@@ -183,7 +207,8 @@ class ShardRow(Base):
     pair: Mapped[int]
     kind: Mapped[str] = mapped_column(server_default=ShardKind.FUZZ)
     op: Mapped[str]  # of a check, only a label for messages
-    seed: Mapped[int] = mapped_column(BigInteger)  # of a check, the number of its chunk
+    seed: Mapped[int] = mapped_column(BigInteger)
+    chunk: Mapped[int | None]  # the lines that a check's shard runs
     cases: Mapped[int]
     state: Mapped[str] = mapped_column(index=True)  # waiting, running or aside
     sent: Mapped[datetime | None]

@@ -121,6 +121,7 @@ class ChangeRow(Base):
     old: Mapped[str]
     new: Mapped[str]
     note: Mapped[str]
+    by_a_rule: Mapped[bool] = mapped_column(default=False, server_default=false())  # of intended differences
     build_id: Mapped[int | None] = mapped_column(ForeignKey(BuildRow.id))  # that proved it; none if set by `triage`
     campaign_id: Mapped[int | None] = mapped_column(ForeignKey(CampaignRow.id), index=True)
     at: Mapped[datetime] = mapped_column(default=now)

@@ -10,13 +10,14 @@ from alembic.script import ScriptDirectory
 from msgspec.structs import replace
 from sqlalchemy import text
 
+from storage.campaigns.status import campaign_status
 from storage.database import Database
 from storage.findings.queries import Filters, find
 from storage.schema import HEAD, VERSION_TABLE
 from storage.tables.base import Base
-from strategies.errors import UnavailableError
+from strategies.errors import InputError, UnavailableError
 from tests.commands import OPFUZZ
-from tests.rows import recorder
+from tests.rows import recorder, start
 
 
 def test_the_migrations_build_exactly_the_models(database):
@@ -75,3 +76,11 @@ def test_a_file_that_is_no_database_is_refused_untouched(tmp_path):
     with pytest.raises(UnavailableError, match="not a database"):
         Database(str(path))
     assert path.read_text() == "my notes\n" * 100
+
+
+def test_a_damaged_spec_is_named(database):
+    campaign = start(database)
+    with database.writing() as session:
+        session.execute(text("""UPDATE campaigns SET spec = '{"kind": "other"}'"""))
+    with pytest.raises(InputError, match=r"spec of a campaign is damaged.*'other'"):
+        database.read(campaign_status, campaign)

@@ -19,13 +19,14 @@ from fuzzer.execution.sandbox import physical_memory
 from fuzzer.targets.settings import Settings
 from fuzzer.targets.target import Target
 from storage.campaigns import shards
-from storage.campaigns.heartbeats import LOCAL_QUEUE, Heartbeat
+from storage.campaigns.heartbeats import Heartbeat
 from storage.campaigns.lifecycle import Plan, close_campaign, start_campaign
 from storage.campaigns.shards import Shard
 from storage.campaigns.silence import silence_warnings, silent_operators
 from storage.campaigns.status import CampaignSummary, campaign_summary
 from storage.database import Database
 from storage.tables.campaigns import CampaignRow
+from storage.tables.spec import Big, Drawing
 from strategies.errors import InputError, UnavailableError
 from strategies.text import counted
 from workers.capacity import default_jobs, devices_for
@@ -106,10 +107,11 @@ class LocalCampaign:
         pairs = list(map(plan.targets_of, range(len(plan.pairs))))
         targets = [target for pair in pairs for target in pair]
         devices, threads = devices_for(targets), max(target.threads for target in targets)
-        jobs = plan.jobs or devices or default_jobs(plan.big_bytes, threads, len(pairs))
+        big_bytes = plan.spec.big if isinstance(plan.spec, Big) else 0
+        jobs = plan.spec.jobs or devices or default_jobs(big_bytes, threads, len(pairs))
         # With a number of cases, an operator's shards run one at a time.
-        jobs = min(jobs, len(plan.operators) * len(pairs)) if plan.cases else jobs
-        if (plan.big_bytes or 0) * jobs > physical_memory():
+        jobs = min(jobs, len(plan.operators) * len(pairs)) if plan.spec.cases else jobs
+        if big_bytes * jobs > physical_memory():
             have = f"{physical_memory() / 2**30:.1f} GiB"
             raise InputError(f"--big is for each job, and this machine has {have} for {counted(jobs, 'job')}.")
         # With a job for each core, its three processes take turns there and keep their caches.
@@ -124,7 +126,7 @@ class LocalCampaign:
             )
             for number in range(jobs)
         ]
-        self._heartbeat = Heartbeat("run", "opfuzz run", (LOCAL_QUEUE + uuid.uuid4().hex,), jobs, LEASE_SECONDS)
+        self._heartbeat = Heartbeat("run", "opfuzz run", (f"local.{uuid.uuid4().hex}",), jobs, LEASE_SECONDS)
         self._jobs: list[Job] = []
         self._id = 0  # until it is stored
         self._started = self._pulsed = 0.0
@@ -157,10 +159,9 @@ class LocalCampaign:
                 self._database.write(self._close, state)
         if not self._id:
             raise KeyboardInterrupt
-        if self._plan.operators:  # a check gives each line its outcome
-            silent = self._database.read(silent_operators, [self._id])[self._id]
-            self.progress.warnings += silence_warnings(silent, self._id)
-            on_progress(self.progress)
+        silent = self._database.read(silent_operators, [self._id])[self._id]
+        self.progress.warnings += silence_warnings(silent, self._id)
+        on_progress(self.progress)
         return self._database.read(campaign_summary, self._id)
 
     def _is_wanted(self) -> bool:
@@ -179,7 +180,7 @@ class LocalCampaign:
     def _assign_shards(self) -> bool:
         """False when the time is up or the cases are done."""
         self.progress.seconds = time.monotonic() - self._started
-        if self._plan.seconds is not None and self.progress.seconds >= self._plan.seconds:
+        if self._plan.spec.time is not None and self.progress.seconds >= self._plan.spec.time:
             return False
         for job in self._jobs:
             if job.ready and not job.shard:
@@ -207,7 +208,7 @@ class LocalCampaign:
 
     def _start(self, ready: Ready) -> None:
         plan = self._plan
-        if plan.operators:  # a check is resumed with the targets as they were typed
+        if isinstance(plan.spec, Drawing):  # a check is resumed with the targets as they were typed
             plan = replace(plan, pairs=list(map(_with_settings, plan.pairs, ready.settings)))
         campaign = self._database.write(self._store, plan)
         self._id, self._started, self.progress.builds = campaign, time.monotonic(), ready.builds
@@ -216,7 +217,7 @@ class LocalCampaign:
 
     def _store(self, session: Session, plan: Plan) -> int:
         self._heartbeat.renew(session)
-        return start_campaign(session, plan, list(self._heartbeat.queues) * len(plan.pairs))
+        return start_campaign(session, plan, list(self._heartbeat.queues) * len(plan.pairs), is_local=True)
 
     def _replace(self, job: Job, cause: str) -> None:
         """One lost job must not end a night."""

@@ -14,7 +14,7 @@ from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
 
 from storage.campaigns.chunks import unplanned_chunks
-from storage.campaigns.heartbeats import LOCAL_QUEUE, count_slots, forget_the_silent, has_an_idle_slot
+from storage.campaigns.heartbeats import count_slots, forget_the_silent, has_an_idle_slot
 from storage.campaigns.lifecycle import close_campaign
 from storage.campaigns.shards import IS_PENDING, count_failure
 from storage.tables.base import clock
@@ -31,8 +31,7 @@ _OPEN_PAIRS = (
     .where(CampaignRow.ended.is_(None))
     .order_by(CampaignRow.id, PairRow.number)
 )
-_IS_LOCAL = PairRow.queue.startswith(LOCAL_QUEUE)
-_OPEN_PAIRS_OF_WORKERS = _OPEN_PAIRS.where(~_IS_LOCAL)
+_OPEN_PAIRS_OF_WORKERS = _OPEN_PAIRS.where(~CampaignRow.is_local)
 _PENDING_BY_PAIR = (
     select(ShardRow.campaign_id, ShardRow.pair, func.count())
     .where(IS_PENDING)
@@ -93,7 +92,7 @@ def reclaim(session: Session) -> None:
     lost = select(ShardRow).filter_by(state="running").where(ShardRow.lease_until <= clock(session))
     for shard in session.scalars(locking(lost, ShardRow, skip_locked=True)).all():
         count_failure(session, shard, "the worker that took it died or fell silent")
-    for campaign, pair in session.execute(_OPEN_PAIRS.where(_IS_LOCAL)).all():
+    for campaign, pair in session.execute(_OPEN_PAIRS.where(CampaignRow.is_local)).all():
         if not count_slots(session, pair.queue):
             _close(session, campaign, "stopped")
 
@@ -181,7 +180,7 @@ def _fill(session: Session, sharing: Sequence[Lane], slots: int) -> list[ShardRo
 
 
 def _is_at_its_limit(session: Session, campaign: CampaignRow) -> bool:
-    if campaign.jobs is None:
+    if campaign.spec.jobs is None:
         return False
     pending = select(func.count()).where(ShardRow.campaign_id == campaign.id, IS_PENDING)
-    return not try_lock(session, "jobs", campaign.id) or session.scalars(pending).one() >= campaign.jobs
+    return not try_lock(session, "jobs", campaign.id) or session.scalars(pending).one() >= campaign.spec.jobs

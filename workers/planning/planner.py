@@ -15,8 +15,8 @@ from storage.campaigns.heartbeats import Heartbeat
 from storage.campaigns.shards import IS_PENDING, Shard, claim, next_number
 from storage.tables.campaigns import CampaignRow, ChunkRow, PairRow, ShardKind, ShardRow, ShareRow
 from storage.tables.locks import locking
+from storage.tables.spec import Big, Check, Diff
 
-CHECK_LABEL = "(calls)"
 HAS_WORK = or_(ShareRow.recheck_due, ShareRow.cases_left.is_(None), ShareRow.cases_left > 0)
 
 # No query joins shares and shards: PostgreSQL's statistics of a new campaign make it loop over both.
@@ -41,22 +41,20 @@ _NEEDIEST_IDLE = _NEEDIEST.where(_IS_IDLE)
 
 def plan_shard(session: Session, campaign: CampaignRow, pairs: Sequence[int]) -> ShardRow | None:
     """For one of these pairs. None if there is nothing to do until one of their shards ends."""
-    if campaign.is_check:
+    if isinstance(spec := campaign.spec, Check):
         if (chunk := session.scalar(locking(unplanned_chunks(campaign.id), ChunkRow, skip_locked=True))) is None:
             return None
         chunk.planned = True
-        return _new_shard(session, campaign, pairs[0], ShardKind.CHECK, CHECK_LABEL, chunk.number, chunk.calls)
+        return _new_shard(session, campaign, pairs[0], ShardKind.CHECK, "(calls)", spec.seed, chunk.calls, chunk.number)
     shares = (_next_share(session, campaign, pair) for pair in _neediest_first(session, campaign, pairs))
     if (share := next(filter(None, shares), None)) is None:
         return None
     new_shard = partial(_new_shard, session, campaign, share.pair)
-    seed = schedule.shard_seed(campaign.seed, share.rounds)
+    seed = schedule.shard_seed(spec.seed, share.rounds)
     if share.recheck_due:
         share.recheck_due = False
         return new_shard(ShardKind.RECHECK, share.op, seed, 0)
-    cases = schedule.shard_cases(
-        share.rounds, share.cases_left, big=bool(campaign.big_bytes), diff=bool(campaign.diff_reference)
-    )
+    cases = schedule.shard_cases(share.rounds, share.cases_left, big=isinstance(spec, Big), diff=isinstance(spec, Diff))
     share.rounds += 1
     if share.cases_left is not None:
         share.cases_left -= cases
@@ -80,11 +78,11 @@ def _neediest_first(session: Session, campaign: CampaignRow, pairs: Sequence[int
 def _next_share(session: Session, campaign: CampaignRow, pair: int) -> ShareRow | None:
     """The time of a shard that is under way is not known yet, so the operators with the fewest of those go first."""
     key = {"campaign": campaign.id, "pair": pair}
-    while share := session.scalar(_NEXT_IN_TURN if campaign.cases_budget else _NEEDIEST_IDLE, key):
+    while share := session.scalar(_NEXT_IN_TURN if campaign.spec.cases else _NEEDIEST_IDLE, key):
         # Another slot may have planned a shard of it between the start of that query and its lock.
         if not session.execute(_OF_ONE_OPERATOR, key | {"op": share.op}).first():
             return share
-    busy = [] if campaign.cases_budget else [each for each in session.execute(_UNDER_WAY, key) if not each.blocking]
+    busy = [] if campaign.spec.cases else [each for each in session.execute(_UNDER_WAY, key) if not each.blocking]
     for shards in sorted({each.shards for each in busy}):
         among = ShareRow.op.in_([each.op for each in busy if each.shards == shards])
         if share := session.scalar(_NEEDIEST.where(among), key):
@@ -93,10 +91,17 @@ def _next_share(session: Session, campaign: CampaignRow, pair: int) -> ShareRow 
 
 
 def _new_shard(
-    session: Session, campaign: CampaignRow, pair: int, kind: ShardKind, op: str, seed: int, cases: int
+    session: Session,
+    campaign: CampaignRow,
+    pair: int,
+    kind: ShardKind,
+    op: str,
+    seed: int,
+    cases: int,
+    chunk: int | None = None,
 ) -> ShardRow:
     number = next_number(session, campaign)
-    row = ShardRow(campaign_id=campaign.id, number=number, pair=pair, op=op, seed=seed, cases=cases)
+    row = ShardRow(campaign_id=campaign.id, number=number, pair=pair, op=op, seed=seed, cases=cases, chunk=chunk)
     row.kind, row.state, row.failures = kind, "waiting", 0
     session.add(row)
     return row

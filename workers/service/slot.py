@@ -70,7 +70,7 @@ class Slot:
             with self._pairs.borrow(targets, claim.campaign_age) as pair:
                 if self._heartbeat.name in claim.declined_by:
                     write(shards.accept, shard, self._heartbeat)
-                cut_at = math.inf if claim.repeatable else time.monotonic() + LONGEST_SECONDS
+                cut_at = math.inf if shard.is_repeatable else time.monotonic() + LONGEST_SECONDS
                 done = run_shard(shard, pair, self._database, lambda: time.monotonic() > min(self._stop_at, cut_at))
             for line in done.created:
                 log.info("Campaign %d found %s", shard.campaign, printable(line))

@@ -1,9 +1,8 @@
 """Campaigns on the workers."""
 
-import contextlib
 import sys
 import time
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,11 +16,12 @@ from opfuzz.cli.watching import (
     current_statuses,
     duration,
     follow,
+    hand_over,
     print_status,
-    settle_now,
 )
+from opfuzz.inputs.campaign_options import ON_WORKERS, overridden
 from opfuzz.inputs.parsing import database_url, parse_id, within
-from strategies.errors import InputError, UnavailableError
+from strategies.errors import InputError
 from strategies.text import counted
 
 if TYPE_CHECKING:
@@ -39,19 +39,10 @@ app = typer.Typer(rich_markup_mode=None, help="Start, watch and stop campaigns o
 
 
 @app.command()
+@options.taking(ON_WORKERS)
 def start(
     config: Annotated[str | None, typer.Option(metavar="FILE", help="A TOML file. Options override it.")] = None,
-    name: Annotated[
-        str | None, typer.Option(metavar="N", help="Picks one from --config. Two of one name never run at once.")
-    ] = None,
-    ops: options.Ops = None,
-    family: options.Family = None,
-    only: options.Only = None,
-    ulps: options.Ulps = None,
-    time: options.Time = None,
-    cases: options.Cases = None,
-    seed: options.Seed = None,
-    jobs: Annotated[int | None, typer.Option(metavar="N", help="The most slots to take. [default: all]")] = None,
+    *,
     subject: Annotated[
         list[str] | None,
         typer.Option(metavar="T", help=f"{TARGET_HELP} Repeat it for more pairs. [default: paddle:cpu]"),
@@ -59,52 +50,34 @@ def start(
     reference: Annotated[
         list[str] | None, typer.Option(metavar="T", help="One for all subjects, or one for each. [default: torch:cpu]")
     ] = None,
-    base: Annotated[
-        str | None, typer.Option(metavar="T", help="Run a diff of the subject and this earlier build, as `diff` does.")
-    ] = None,
     seeds: options.From = None,
-    big: options.Big = None,
-    recheck: Annotated[
-        bool | None, typer.Option("--recheck/--no-recheck", help="Replay the stored findings first. [default: yes]")
-    ] = None,
-    webhook: Annotated[str | None, typer.Option(metavar="URL", help="Where to post the digest.")] = None,
     wait: Annotated[bool, typer.Option("--wait", help="Follow it until it ends. --fail-on does too.")] = False,
     fail_on: options.FailOn = None,
     db: options.Db = None,
     broker: options.Broker = None,
     json: options.Json = False,
+    **given: Any,
 ) -> None:
     """Start a campaign. It runs on whichever workers are there, or come."""
-    from opfuzz.inputs.campaigns_file import pick_campaign
-    from opfuzz.inputs.plans import CampaignOptions
+    from opfuzz.inputs.campaigns_file import Entry, pick_campaign
+    from opfuzz.inputs.plans import service_plan, with_sides
     from opfuzz.inputs.settings import broker_url
     from storage.campaigns.status import campaign_status
     from storage.database import Database
-    from workers.planning.dispatch import dispatch
-    from workers.service.beat import start_on_workers
     from workers.service.broker import Broker
 
     fail_on = parse_fail_on(fail_on)
-    stored = pick_campaign(config, name) if config else CampaignOptions()
-    pairs = stored.pairs_with(subject or [], reference or [])
-    plan = stored.overridden_by(
-        CampaignOptions(name, ops, time, cases, seed, jobs, pairs, recheck, webhook, big, base, family, only, ulps)
-    ).plan()
-    if seeds and plan.diff_reference:
-        raise InputError("a diff draws its own cases, so --from does not go with a base.")
+    stored = pick_campaign(config, given["name"]) if config else Entry({})
+    plan = service_plan(overridden(stored.options, given), with_sides(stored.pairs, subject, reference))
     plan = seeded(plan, seeds)
     with Broker(broker_url(broker)) as sender:
         sender.check()
         with Database(database_url(db)) as database:
-            if plan.name:
-                settle_now(database)
-            campaign = database.write(start_on_workers, plan)
-            with contextlib.suppress(UnavailableError):  # the workers send what is missing
-                sender.send(database.write(dispatch))
+            campaign = hand_over(plan, database, sender)
             status = follow(database, campaign) if wait or fail_on else database.read(campaign_status, campaign)
             print_status(status, db, json)
             if status.ended:
-                end_campaign(database, campaign, found=has_failed(database, campaign, fail_on), is_a_gate=bool(fail_on))
+                end_campaign(database, status, found=has_failed(database, campaign, fail_on), is_a_gate=bool(fail_on))
 
 
 @app.command()

@@ -1,6 +1,5 @@
-import contextlib
 from dataclasses import replace
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,36 +8,36 @@ from opfuzz.cli import options
 from opfuzz.cli.checking import check_here, end_check, first_lines, result_as_json, write_results
 from opfuzz.cli.ending import parse_fail_on
 from opfuzz.cli.output import print_groups, print_json, refuse_unwritable, say, suggest
+from opfuzz.inputs.campaign_options import CHECK
 from opfuzz.inputs.parsing import database_url, parse_id
-from strategies.errors import InputError, UnavailableError
+from storage.tables.spec import Check
+from strategies.errors import InputError
 from strategies.text import counted
 
 if TYPE_CHECKING:
     from storage.campaigns.lifecycle import Plan
     from storage.database import Database
 
-DEFAULT_ELEMENTS = 1 << 22
 SHOWN_LINES, SHOWN_GROUPS = 10, 20
 
 
+@options.taking(CHECK)
 def check(
     inputs: Annotated[list[str] | None, typer.Argument(metavar="CALL | FILE...", help="- is stdin.")] = None,
-    max_elements: options.MaxElements = DEFAULT_ELEMENTS,
+    *,
     report: options.Report = None,
     lines: options.Lines = None,
     resume: Annotated[
         str | None, typer.Option(metavar="C", help="Go on with this check, in place of any input.")
     ] = None,
     workers: Annotated[bool, typer.Option("--workers", help="Run on the Celery workers.")] = False,
-    seed: Annotated[int, typer.Option(metavar="N", help="Of the tensors' values.")] = 0,
-    jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes, or slots. [default: all]")] = None,
-    ulps: options.Ulps = None,
     subject: options.Subject = DEFAULT_SUBJECT,
     reference: options.Reference = None,
     fail_on: options.FailOn = None,
     db: options.Db = None,
     broker: options.Broker = None,
     json: options.Json = False,
+    **given: Any,
 ) -> None:
     """Run calls that are written as PaddleAPITest writes them or with their values, or an exported finding."""
     from opfuzz.inputs.call_files import Spool
@@ -51,7 +50,7 @@ def check(
     if bool(inputs) == (resume is not None):
         raise InputError("give either a call or files of calls, or --resume.")
     pair, resumes = parse_pair(subject, reference, parse), None if resume is None else parse_id(resume, "campaign")
-    plan = replace(check_plan(pair, seed, jobs, max_elements, ulps), resumes=resumes)
+    plan = replace(check_plan(Check, given, pair), resumes=resumes)
     refuse_unwritable(report, lines, db=db, inputs=inputs or ())
     spool = Spool(inputs or (), for_workers=workers)
     for met_on in spool.pairs - {(pair[0].place, pair[1].place), ("", "")}:
@@ -65,7 +64,7 @@ def check(
         if workers:
             campaign = _on_workers(replace(plan, chunks=spool), database, broker)
         else:
-            campaign = check_here(plan, spool, spool.chunks, database, resumable=True)
+            campaign = check_here(plan, spool, spool.chunks, database)
         write_results(database, campaign, report, lines)
         if json:
             print_json(result_as_json(database, campaign))
@@ -75,17 +74,13 @@ def check(
 
 
 def _on_workers(plan: "Plan", database: "Database", broker: str | None) -> int:
-    from opfuzz.cli.watching import follow
+    from opfuzz.cli.watching import follow, hand_over
     from opfuzz.inputs.settings import broker_url
-    from workers.planning.dispatch import dispatch
-    from workers.service.beat import start_on_workers
     from workers.service.broker import Broker
 
     with Broker(broker_url(broker)) as sender:
         sender.check()
-        campaign = database.write(start_on_workers, plan)
-        with contextlib.suppress(UnavailableError):  # the workers send what is missing
-            sender.send(database.write(dispatch))
+        campaign = hand_over(plan, database, sender)
     say(f"Campaign {campaign} is on the workers. Ctrl-C ends only the waiting.", err=True)
     return follow(database, campaign).campaign
 

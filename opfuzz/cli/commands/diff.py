@@ -1,5 +1,4 @@
-from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,25 +8,18 @@ from opfuzz.cli.ending import end_campaign, stop_on_signals
 from opfuzz.cli.options import TARGET_HELP
 from opfuzz.cli.output import print_json, refuse_unwritable, say, suggest
 from opfuzz.formats.whole_files import write_file
+from opfuzz.inputs.campaign_options import DIFF
 from opfuzz.inputs.parsing import database_url, parse_choice
 
 
+@options.taking(DIFF)
 def diff(
     base: Annotated[str, typer.Option(metavar="T", help=f"The build before the change: {TARGET_HELP}")],
     head: Annotated[str, typer.Option(metavar="T", help="The build after it.")],
     reference: Annotated[
         str | None, typer.Option(metavar="T", help="Says which of them is right. [default: the head's own reference]")
     ] = None,
-    ops: options.Ops = None,
-    family: options.Family = None,
-    only: options.Only = None,
-    ulps: options.Ulps = None,
-    time: options.Time = None,
-    cases: options.Cases = None,
-    seed: options.Seed = None,
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", help="Processes. [default: one for each core or device]")
-    ] = None,
+    *,
     fail_on: Annotated[
         str | None,
         typer.Option(metavar="broke|changed", help="Exit with 1 if the head broke something; or changed it either."),
@@ -37,20 +29,20 @@ def diff(
     record: options.Record = False,
     db: options.Db = None,
     json: options.Json = False,
+    **given: Any,
 ) -> None:
     """Run the same cases on two builds, and list what the second broke, fixed or changed."""
     from msgspec.structs import asdict
 
     from opfuzz.cli.progress import ProgressDisplay
     from opfuzz.formats.diff_results import DiffResults
-    from opfuzz.inputs.plans import as_diff, make_plan
+    from opfuzz.inputs.plans import diff_plan
     from storage.database import Database
     from workers.local.campaign import LocalCampaign
 
     fail_on = None if fail_on is None else parse_choice(fail_on, "--fail-on value", ("broke", "changed"))
     old, (new, judge) = parse_target(base), parse_pair(head, reference)
-    plan = as_diff(make_plan([(new, judge)], ops, time, cases, seed, jobs, family=family, only=only, ulps=ulps), old)
-    plan = replace(plan, records=record or new.python is None)
+    plan = diff_plan(given, (new, judge), old, records=record or new.python is None)
     refuse_unwritable(report, junit, db=db)
     stop = stop_on_signals()
     with Database(database_url(db)) as database:
@@ -68,4 +60,4 @@ def diff(
         if junit:
             write_file(junit, [results.junit()])
         found = results.has_unintended("broke") or (fail_on == "changed" and results.has_unintended("changed"))
-        end_campaign(database, summary.campaign, found=bool(fail_on) and found, is_a_gate=bool(fail_on))
+        end_campaign(database, results.status, found=bool(fail_on) and found, is_a_gate=bool(fail_on))

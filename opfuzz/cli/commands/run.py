@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -9,6 +9,7 @@ from opfuzz.cli.ending import end_campaign, has_failed, parse_fail_on, stop_on_s
 from opfuzz.cli.options import TARGET_HELP
 from opfuzz.cli.output import print_groups, print_json, say, suggest
 from opfuzz.cli.seeds import seeded
+from opfuzz.inputs.campaign_options import RUN
 from opfuzz.inputs.parsing import database_url
 from strategies.text import counted
 
@@ -19,17 +20,9 @@ if TYPE_CHECKING:
 SHOWN_FINDINGS = 30
 
 
+@options.taking(RUN)
 def run(
-    ops: options.Ops = None,
-    family: options.Family = None,
-    only: options.Only = None,
-    ulps: options.Ulps = None,
-    time: options.Time = None,
-    cases: options.Cases = None,
-    seed: options.Seed = None,
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", help="Processes. [default: one for each core or device]")
-    ] = None,
+    *,
     subject: Annotated[
         list[str] | None,
         typer.Option(metavar="T", help=f"What is tested, once or more: {TARGET_HELP} [default: {DEFAULT_SUBJECT}]"),
@@ -39,28 +32,26 @@ def run(
         typer.Option(metavar="T", help="One for all subjects, or one for each. [default: torch:cpu, for eager Paddle]"),
     ] = None,
     seeds: options.From = None,
-    big: options.Big = None,
     fail_on: options.FailOn = None,
     intended: Annotated[
         str | None, typer.Option(metavar="FILE", help="Load these intended differences into the database first.")
     ] = None,
     db: options.Db = None,
     json: options.Json = False,
+    **given: Any,
 ) -> None:
     """Fuzz on this machine, and store what is found."""
     from opfuzz.cli.progress import ProgressDisplay
-    from opfuzz.inputs.plans import local_pairs, make_plan
+    from opfuzz.inputs.plans import local_plan
     from opfuzz.inputs.rules_file import read_rules
+    from storage.campaigns.status import campaign_status
     from storage.database import Database
     from storage.findings.queries import Filters, find
     from storage.findings.rules import replace_rules, rule_uses
     from workers.local.campaign import LocalCampaign
 
     fail_on = parse_fail_on(fail_on)
-    plan = make_plan(
-        local_pairs(subject, reference), ops, time, cases, seed, jobs, big, family=family, only=only, ulps=ulps
-    )
-    plan = seeded(plan, seeds)
+    plan = seeded(local_plan(given, subject, reference), seeds)
     rules = None if intended is None else read_rules(intended)
     stop = stop_on_signals()
     with Database(database_url(db)) as database:
@@ -82,8 +73,8 @@ def run(
         if json:
             print_json(summary)
         else:
-            _print_result(summary, met, new, db, bool(plan.focus))
-        end_campaign(database, summary.campaign, found=failed, is_a_gate=bool(fail_on))
+            _print_result(summary, met, new, db, bool(plan.spec.only))
+        end_campaign(database, database.read(campaign_status, summary.campaign), found=failed, is_a_gate=bool(fail_on))
 
 
 def _print_result(

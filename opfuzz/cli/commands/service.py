@@ -10,6 +10,7 @@ from opfuzz.cli import options
 from opfuzz.cli.ending import stop_on_signals
 from opfuzz.cli.output import print_json, say
 from opfuzz.inputs.parsing import database_url, within
+from storage.tables.spec import JOBS
 from strategies.errors import OpfuzzError
 
 TICK_SECONDS = 1.0
@@ -25,13 +26,12 @@ def worker(
     broker: options.Broker = None,
 ) -> None:
     """Run the shards of campaigns, until Ctrl-C or SIGTERM."""
-    from opfuzz.inputs.plans import MAX_JOBS
     from opfuzz.inputs.settings import worker_settings
     from workers.service.app import run_worker
     from workers.service.interpreters import device_kind_of, queue_of
 
     queue = queue_of(device_kind_of(device))
-    jobs = None if jobs is None else within(jobs, 1, MAX_JOBS, "the number of jobs")
+    jobs = None if jobs is None else within(jobs, *JOBS)
     run_worker(worker_settings(db, broker, python), queue, jobs)
 
 

@@ -3,7 +3,7 @@ import signal
 import sys
 import tempfile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -13,28 +13,29 @@ from opfuzz.cli.checking import check_here, end_check, result_as_json, write_res
 from opfuzz.cli.ending import has_failed, parse_fail_on
 from opfuzz.cli.output import print_json, refuse_unwritable
 from opfuzz.formats.whole_files import write_file
+from opfuzz.inputs.campaign_options import TRACE
 from opfuzz.inputs.parsing import database_url
+from storage.tables.spec import Trace
 from strategies.errors import InputError
 
-DEFAULT_ELEMENTS = 1 << 24
 LINES_IN_A_CHUNK = 16  # few, since a model's calls are large, and every job should get some
 
 
+@options.taking(TRACE)
 def trace(
     command: Annotated[list[str], typer.Argument(metavar="-- SCRIPT [ARGS]...")],
     out: Annotated[
         str | None, typer.Option(metavar="FILE", help="Write the calls, without values, as seeds for `run --from`.")
     ] = None,
-    max_elements: options.MaxElements = DEFAULT_ELEMENTS,
+    *,
     report: options.Report = None,
     lines: options.Lines = None,
-    jobs: Annotated[int | None, typer.Option(metavar="N", help="Processes. [default: all]")] = None,
-    ulps: options.Ulps = None,
     subject: options.Subject = DEFAULT_SUBJECT,
     reference: options.Reference = None,
     fail_on: options.FailOn = None,
     db: options.Db = None,
     json: options.Json = False,
+    **given: Any,
 ) -> None:
     """Run a Python script, and check the calls that it makes to Paddle, with their real values."""
     from fuzzer.execution.recording import record
@@ -45,7 +46,7 @@ def trace(
     from strategies.traced.origins import RECORDED, with_origin, without_values
 
     fail_on, pair = parse_fail_on(fail_on), parse_pair(subject, reference, parse_target)
-    plan = check_plan(pair, 0, jobs, max_elements, ulps)
+    plan = check_plan(Trace, given, pair)
     if not os.path.isfile(command[0]):  # noqa: PTH113 (`Path` raises on an overlong name)
         hint = " Leave out the interpreter: the subject's runs it." if "python" in Path(command[0]).name else ""
         raise InputError(f"there is no script {command[0][:200]}.{hint}")
@@ -53,7 +54,7 @@ def trace(
     with Database(database_url(db)) as database, tempfile.TemporaryDirectory(prefix="opfuzz-") as folder:
         signal.signal(signal.SIGINT, lambda *_: None)  # it ends the script, whose calls so far are then checked
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
-        recording = record(pair[0], command, Path(folder), max_elements, quiet=json)
+        recording = record(pair[0], command, Path(folder), cast(Trace, plan.spec).max_elements, quiet=json)
         if not recording.samples:
             ended = f"{recording.failure} before it made any" if recording.failure else "made no"
             raise InputError(f"{command[0]} {ended} call to Paddle in eager mode.")
@@ -62,7 +63,7 @@ def trace(
             seeds = dict.fromkeys(with_origin(without_values(text), file, line) for text, file, line in placed)
             write_file(out, (f"{seed}\n".encode(errors="replace") for seed in seeds))
         chunks = chunks_of(RECORDED, [with_origin(*each) for each in placed], LINES_IN_A_CHUNK)
-        campaign = check_here(plan, chunks, len(chunks), database, resumable=False)
+        campaign = check_here(plan, chunks, len(chunks), database)
         write_results(database, campaign, report, lines)
         if json:
             print_json(result_as_json(database, campaign) | {"script": script_as_json(recording)})

@@ -211,7 +211,7 @@ def test_quick_commands_leave_slow_imports_alone(campaign_db, command, spared):
         ("run --only gradient,inplace", 2, "none is both gradient and inplace"),
         ("run --only inplace --ops zeros", 2, "none of these operators has a case that is inplace"),
         ("run --ulps -1", 2, "the number of ulps"),
-        ("run --ulps 0 --big 4GB", 2, "neither --only nor --ulps"),
+        ("run --ulps 0 --big 4GB", 2, "so it takes no --ulps"),
         ("run --subject paddle+FLAGS_use_strid_kernel=0", 2, "Did you mean 'FLAGS_use_stride_kernel'?"),
         ("campaign start --subject paddle+FLAGS_mklml_dir=here", 2, "cannot name a path"),
         ("worker --python /bin/sh", 2, "like paddle="),

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from opfuzz.inputs.campaigns_file import TYPES, read_config
-from opfuzz.inputs.plans import CampaignOptions
+from opfuzz.inputs.plans import with_sides
+from storage.tables.spec import Fuzz
 from strategies.errors import InputError
 from tests.servers import ROOT
 
@@ -31,17 +32,18 @@ def read(tmp_path_factory):
 
 
 def meaning(entries):
-    return [(each.options.plan(), each.schedule.cron, each.schedule.zone.key) for each in entries]
+    return [(each.schedule.make_plan(), each.schedule.cron, each.schedule.zone.key) for each in entries]
 
 
 def test_the_clean_file(read):
     [(plan, cron, zone)] = meaning(read(CLEAN))
-    assert (plan.name, plan.operators, plan.seconds, plan.seed) == ("nightly", ["cumsum", "cumprod"], 28800, 7)
+    assert plan.spec == Fuzz(time=28800, seed=7, recheck=True)
+    assert (plan.name, plan.operators) == ("nightly", ["cumsum", "cumprod"])
     assert [tuple(map(str, pair)) for pair in plan.pairs] == [
         ("paddle:cpu", "torch:cpu"),
         ("paddle:cuda@nightly", "torch:cpu"),
     ]
-    assert (cron, zone, plan.recheck) == ("0 0 * * *", "Asia/Shanghai", True)
+    assert (cron, zone) == ("0 0 * * *", "Asia/Shanghai")
 
 
 @pytest.mark.parametrize(
@@ -131,10 +133,10 @@ def test_any_file_is_read_or_refused_in_words(read, settings):
     ],
 )
 def test_targets_on_the_command_line_replace_their_side_of_the_files_pairs(subjects, references, pairs):
-    stored = CampaignOptions(pairs=[("a", "1"), ("b", "2")])
-    assert ["".join(pair) for pair in stored.pairs_with(subjects, references)] == pairs
+    stored = [("a", "1"), ("b", "2")]
+    assert ["".join(pair) for pair in with_sides(stored, subjects, references)] == pairs
 
 
 def test_each_night_has_its_own_seed():
     entry, *_ = read_config(str(ROOT / "deploy" / "campaigns.toml"))
-    assert len({entry.schedule.make_plan().seed for _ in range(3)}) == 3
+    assert len({entry.schedule.make_plan().spec.seed for _ in range(3)}) == 3

@@ -7,8 +7,8 @@ from random import Random
 import pytest
 from sqlalchemy import insert
 
-from storage.campaigns.heartbeats import LOCAL_QUEUE, Heartbeat
-from storage.campaigns.lifecycle import Plan, start_campaign
+from storage.campaigns.heartbeats import Heartbeat
+from storage.campaigns.lifecycle import start_campaign
 from storage.findings.paging import load_page
 from storage.findings.queries import Filters, find
 from storage.findings.ranking import SETTLED, grouped, ranked
@@ -16,7 +16,8 @@ from storage.reports.overview import load_overview
 from storage.tables.base import now
 from storage.tables.campaigns import CampaignRow
 from storage.tables.findings import STATUSES, ChangeRow, FindingRow
-from tests.rows import TARGETS, start
+from storage.tables.spec import Check, Fuzz
+from tests.rows import plan, start
 
 TEXTS = dict.fromkeys(("op", "subject", "reference", "title", "call", "cause", "dtypes", "words"), "")
 
@@ -74,9 +75,9 @@ def test_open_findings_by_night_follow_each_findings_history(database):
 def test_the_overview_counts_from_the_previous_campaign_of_the_same_name_and_ignores_checks(database):
     hour, today = timedelta(hours=1), now()
     with database.writing() as session:
-        for name, hours_ago, cap in (("cpu", 30, None), ("gpu", 6, None), ("cpu", 5, None), (None, 1, 100)):
+        for name, hours_ago, kind in (("cpu", 30, Fuzz), ("gpu", 6, Fuzz), ("cpu", 5, Fuzz), (None, 1, Check)):
             times = {"started": today - hours_ago * hour, "ended": today - (hours_ago - 1) * hour}
-            session.add(CampaignRow(name=name, state="finished", seed=0, recheck=False, max_elements=cap, **times))
+            session.add(CampaignRow(name=name, state="finished", spec=kind(), **times))
     old = {"first_seen": today - 40 * hour}
     statuses = ["new", "fixed", "fixed", "regressed"]
     add_findings(database, [*(old | {"status": each} for each in statuses), {"status": "new"}, {"status": "intended"}])
@@ -90,8 +91,8 @@ def test_the_overview_counts_from_the_previous_campaign_of_the_same_name_and_ign
 
 
 def test_a_local_run_that_was_killed_is_not_shown_as_running(database):
-    run = Heartbeat("run", "opfuzz run", (f"{LOCAL_QUEUE}x",))
-    database.write(start_campaign, Plan(["a"], [TARGETS], 1, 600, None), list(run.queues))
+    run = Heartbeat("run", "opfuzz run", ("local.x",))
+    database.write(start_campaign, plan("a", seconds=600), list(run.queues), is_local=True)
     database.write(run.renew)
     assert len(database.read(load_overview).live.running) == 1
     database.write(run.end)

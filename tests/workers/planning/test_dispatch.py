@@ -8,11 +8,11 @@ import pytest
 
 from fuzzer.targets.target import Target
 from storage.campaigns import shards
-from storage.campaigns.heartbeats import LOCAL_QUEUE, Heartbeat
-from storage.campaigns.lifecycle import Plan, start_campaign, stop_campaign
+from storage.campaigns.heartbeats import Heartbeat
+from storage.campaigns.lifecycle import start_campaign, stop_campaign
 from storage.campaigns.status import campaign_status
 from strategies.errors import InputError
-from tests.rows import TARGETS, finish, shards_in, start
+from tests.rows import TARGETS, finish, plan, shards_in, start
 from workers.planning.dispatch import dispatch, reclaim
 
 GPU = Target("paddle", "cuda"), Target("torch", "cpu")
@@ -145,9 +145,9 @@ def test_a_campaign_that_is_over_waits_for_its_running_shards(world, state):
 
 
 def test_a_local_run_that_was_killed_ends_as_stopped(world):
-    run = Heartbeat("run", "opfuzz run", (f"{LOCAL_QUEUE}x",))
+    run = Heartbeat("run", "opfuzz run", ("local.x",))
     world.database.write(run.renew)
-    world.database.write(start_campaign, Plan(["a"], [TARGETS], 1, 600, None), list(run.queues))
+    world.database.write(start_campaign, plan("a", seconds=600), list(run.queues), is_local=True)
     world.join()
     assert (world.sweep(after=10), world.status().state) == ([], "running")
     assert (world.sweep(after=10), world.status().state) == ([], "stopped")

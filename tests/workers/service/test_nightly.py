@@ -10,11 +10,11 @@ import pytest
 from msgspec.structs import replace
 
 from storage.campaigns.digest import load_digest
-from storage.campaigns.lifecycle import Plan, close_campaign
+from storage.campaigns.lifecycle import close_campaign
 from storage.campaigns.status import campaign_status
 from storage.tables.campaigns import CampaignRow
 from tests.commands import OPFUZZ
-from tests.rows import TARGETS, recorder, start
+from tests.rows import plan, recorder, start
 from tests.servers import wait_until
 from workers.digests.markdown import digest_markdown
 from workers.digests.webhook import post_due_digests
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.slow
 
 
 def schedule(cron, zone="UTC"):
-    return Schedule("nightly", cron, ZoneInfo(zone), lambda: Plan(["a"], [TARGETS], 1, 60, None, name="nightly"))
+    return Schedule("nightly", cron, ZoneInfo(zone), lambda: plan("a", seconds=60, name="nightly"))
 
 
 def utc(text):

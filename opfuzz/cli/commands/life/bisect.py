@@ -49,8 +49,7 @@ def bisect(
 
 def _print_bisection(result: "Bisection") -> None:
     for release in result.releases:
-        name = release.name_among(result.releases)
-        say(f"{name:14} {RESULTS[release.result]:17} {release.target}  {release.reason}".rstrip())
+        say(f"{release.name:14} {RESULTS[release.result]:17} {release.target}  {release.reason}".rstrip())
     if result.first_with is None:
         say(f"None of these shows finding {result.id}.")
         return
