@@ -1,6 +1,6 @@
 """Copies all rows from one database to another that has the same schema, whichever that is, and no rows."""
 
-from sqlalchemy import Connection, MetaData, Table, bindparam, func, select, text
+from sqlalchemy import Connection, MetaData, Table, bindparam, func, inspect, select, text
 
 from storage.schema import VERSION_TABLE
 from storage.tables.campaigns import SHARD_NUMBERS
@@ -50,7 +50,8 @@ def _go_on_counting(target: Connection, tables: dict[str, Table]) -> None:
         has_shards = campaigns.c.id.in_(select(shards.c.campaign_id).where(shards.c.number > campaigns.c.planned))
         target.execute(campaigns.update().where(has_shards).values(planned=last_shard))
         return
-    target.execute(select(func.setval(SHARD_NUMBERS.name, last_shard + 1, False)))
+    if inspect(target).has_sequence(SHARD_NUMBERS.name):  # or the migration that makes it sets it
+        target.execute(select(func.setval(SHARD_NUMBERS.name, last_shard + 1, False)))
     for name, table in tables.items():
         if (column := table.autoincrement_column) is not None:
             target.execute(select(func.setval(func.pg_get_serial_sequence(name, column.name), func.max(column))))
