@@ -37,17 +37,6 @@ FailOn = Annotated[
 ]
 
 Op = Annotated[list[str] | None, Option("--op", metavar="P", help="Operators: names, API names or patterns.")]
-Kind = Annotated[list[str] | None, Option("--kind", metavar="K", help="crash, hang, value, gradient, dtype, ...")]
-Status = Annotated[
-    list[str] | None, Option("--status", metavar="S", help="new, confirmed, reported, fixed, regressed, ...")
-]
-Dtype = Annotated[list[str] | None, Option("--dtype", metavar="D", help="A dtype that meets the trigger.")]
-Device = Annotated[list[str] | None, Option("--device", metavar="D", help="cpu, cuda, xpu, ..., on either side.")]
-Since = Annotated[str | None, Option("--since", metavar="WHEN", help="First seen since: 12h, yesterday, 2026-12-24.")]
-Campaign = Annotated[str | None, Option("--campaign", metavar="C", help="Seen in this campaign.")]
-Search = Annotated[str | None, Option("--search", metavar="TEXT", help="In the title, the call or the error.")]
-Side = Annotated[list[str] | None, Option("--side", metavar="SIDE", help="The one at fault: subject or reference.")]
-Group = Annotated[str | None, Option("--group", metavar="ID", help="In the group of this finding.")]
 Subject = Annotated[str, Option("--subject", metavar="T", help=f"What is tested: {TARGET_HELP}")]
 Reference = Annotated[
     str | None,
@@ -60,7 +49,24 @@ Report = Annotated[str | None, Option(metavar="FILE", help="Write a Markdown tab
 Lines = Annotated[str | None, Option(metavar="FILE", help="Write each call's outcome as JSON Lines.")]
 Record = Annotated[bool, Option("--record", help="Let a build that is named with a path change statuses.")]
 Force = Annotated[bool, Option("--force", help="Also replace files that opfuzz did not write, or that were edited.")]
-Assignee = Annotated[list[str] | None, Option("--assignee", metavar="NAME", help="Theirs, or `nobody`'s.")]
+
+# Gives a command the parameters of `make_filters`, which reach it as `**given`.
+filtering = with_keywords(
+    {
+        "op": Op,
+        "family": Family,
+        "kind": Annotated[list[str] | None, Option(metavar="K", help="crash, hang, value, gradient, dtype, ...")],
+        "status": Annotated[list[str] | None, Option(metavar="S", help="new, confirmed, reported, fixed, ...")],
+        "dtype": Annotated[list[str] | None, Option(metavar="D", help="A dtype that meets the trigger.")],
+        "device": Annotated[list[str] | None, Option(metavar="D", help="cpu, cuda, xpu, ..., on either side.")],
+        "since": Annotated[str | None, Option(metavar="WHEN", help="First seen since: 12h, yesterday, 2026-12-24.")],
+        "campaign": Annotated[str | None, Option(metavar="C", help="Seen in this campaign.")],
+        "search": Annotated[str | None, Option(metavar="TEXT", help="In the title, the call or the error.")],
+        "group": Annotated[str | None, Option(metavar="ID", help="In the group of this finding.")],
+        "side": Annotated[list[str] | None, Option("--side", metavar="SIDE", help="At fault: subject or reference.")],
+        "assignee": Annotated[list[str] | None, Option(metavar="NAME", help="Theirs, or `nobody`'s.")],
+    }
+)
 
 
 def taking(options: Options) -> Callable[[Function], Function]:

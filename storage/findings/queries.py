@@ -51,7 +51,7 @@ class Sighting(Struct, frozen=True):
     reference: str
     hits: int
     last_seen: datetime
-    subject_environment: str  # such as "Python 3.11.7, NumPy 2.4.6". Empty before schema 0007.
+    subject_environment: str  # such as "Python 3.11.7, NumPy 2.4.6". Empty where it was not recorded.
     reference_environment: str
     effect: str  # what the change of a diff did to it. Empty in other campaigns.
 

@@ -1,7 +1,7 @@
 import sys
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -22,21 +22,11 @@ class File(NamedTuple):
     text: str
 
 
+@options.filtering
 def export(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every finding.")] = False,
-    op: options.Op = None,
-    family: options.Family = None,
-    kind: options.Kind = None,
-    status: options.Status = None,
-    dtype: options.Dtype = None,
-    device: options.Device = None,
-    since: options.Since = None,
-    campaign: options.Campaign = None,
-    search: options.Search = None,
-    group: options.Group = None,
-    side: options.Side = None,
-    assignee: options.Assignee = None,
+    *,
     format: Annotated[
         str, typer.Option("--format", metavar="F", help="script, unittest, gtest, markdown, config or json.")
     ] = "script",
@@ -44,6 +34,7 @@ def export(
     force: options.Force = False,
     db: options.Db = None,
     json: Annotated[bool, typer.Option("--json", help="List the files written as JSON.")] = False,
+    **given: Any,
 ) -> None:
     """Write a reproducer for each of the findings given by id, by --all, or by filters."""
     from opfuzz.actions.details import load_details
@@ -54,7 +45,7 @@ def export(
 
     format = parse_choice(format, "format", list(SUFFIXES))
     wanted = parse_ids(ids, "finding")
-    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group, side, family, assignee)
+    filters = make_filters(**given)
     if bool(wanted) == bool(everything or filters.conditions()):
         raise InputError("name the findings to export either by id, or with --all or filters such as --op.")
     with Database(database_url(db), read_only=True) as database:
@@ -65,7 +56,7 @@ def export(
         chosen = _with_their_operators(chosen)
     if format in TEST_WRITERS and not wanted:
         chosen = _that_have(format, chosen)
-    files = _files(chosen, format, is_a_group=group is not None)
+    files = _files(chosen, format, is_a_group=filters.group is not None)
     if out == "-":
         if len(files) != 1:
             raise InputError(f"--out - takes one finding, and {len(chosen)} are chosen.")

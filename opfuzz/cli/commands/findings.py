@@ -1,6 +1,6 @@
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,25 +16,16 @@ if TYPE_CHECKING:
 FORMATS = ("table", "json", "csv", "junit", "tasks")
 
 
+@options.filtering
 def findings(
-    op: options.Op = None,
-    family: options.Family = None,
-    kind: options.Kind = None,
-    status: options.Status = None,
-    dtype: options.Dtype = None,
-    device: options.Device = None,
-    since: options.Since = None,
-    campaign: options.Campaign = None,
-    search: options.Search = None,
-    group: options.Group = None,
-    side: options.Side = None,
-    assignee: options.Assignee = None,
+    *,
     ungrouped: Annotated[bool, typer.Option("--ungrouped", help="A line for each finding, not each group.")] = False,
     format: Annotated[
         str | None, typer.Option("--format", metavar="F", help="table, json, csv, junit or tasks.")
     ] = None,
     db: options.Db = None,
     json: options.Json = False,
+    **given: Any,
 ) -> None:
     """List the stored findings, gravest first, each group once."""
     from opfuzz.inputs.filters import make_filters
@@ -44,7 +35,7 @@ def findings(
     format = ("json" if json else "table") if format is None else parse_choice(format, "format", FORMATS)
     if json and format != "json":
         raise InputError(f"give either --json or --format {format}.")
-    filters = make_filters(op, kind, status, dtype, device, since, campaign, search, group, side, family, assignee)
+    filters = make_filters(**given)
     with Database(database_url(db), read_only=True) as database:
         matches = database.read(find, filters)
     if format == "json":
@@ -60,7 +51,7 @@ def findings(
         }
         sys.stdout.buffer.write(writers[format](matches))
     elif matches:
-        _print_table(matches, ungrouped or group is not None, db)
+        _print_table(matches, ungrouped or filters.group is not None, db)
     elif filters.conditions():
         say(f"No finding in {database.name} matches.")
     else:

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,6 +11,7 @@ from strategies.text import counted
 SHOWN = 30
 
 
+@options.filtering
 def triage(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
     status: Annotated[
@@ -26,29 +27,19 @@ def triage(
         bool, typer.Option("--undo", help="Take back the latest decision, or the one whose number is given.")
     ] = False,
     everything: Annotated[bool, typer.Option("--all", help="Every finding.")] = False,
-    op: options.Op = None,
-    family: options.Family = None,
-    kind: options.Kind = None,
+    *,
     with_status: Annotated[list[str] | None, typer.Option(metavar="S", help="Those that have this status now.")] = None,
     assigned_to: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Those that are theirs now.")] = None,
-    dtype: options.Dtype = None,
-    device: options.Device = None,
-    since: options.Since = None,
-    campaign: options.Campaign = None,
-    search: options.Search = None,
-    group: options.Group = None,
-    side: options.Side = None,
     db: options.Db = None,
     json: options.Json = False,
+    **given: Any,
 ) -> None:
     """Set the status or the assignee of findings, or add a note. Choose them by id, by --group, or by other filters."""
     from opfuzz.actions.triaging import Choice, parse_triage
     from opfuzz.inputs.filters import make_filters
     from storage.database import Database
 
-    filters = make_filters(
-        op, kind, with_status, dtype, device, since, campaign, search, group, side, family, assigned_to
-    )
+    filters = make_filters(**given, status=with_status, assignee=assigned_to)
     by_filters = everything or bool(filters.conditions())
     if undo:
         if by_filters or len(ids or ()) > 1 or any((status, note, url, of, assignee)):
