@@ -1,8 +1,12 @@
 """The options that several commands share."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 from typer import Option
+
+from opfuzz.inputs.campaign_options import OPERATORS, Function, Options, flag, with_keywords
+from storage.tables import spec
 
 TARGET_HELP = "FRAMEWORK:DEVICE[+SETTING]...[@PYTHON], such as paddle:cpu+threads=4."
 
@@ -26,43 +30,13 @@ Pythons = Annotated[
     ),
 ]
 
-Ops = Annotated[
-    list[str] | None, Option("--ops", "--op", metavar="P", help="Names, API names or patterns. [default: all]")
-]
-Family = Annotated[
-    list[str] | None, Option("--family", metavar="F", help="The operators of a family, as `opfuzz ops` names it.")
-]
-Only = Annotated[
-    list[str] | None,
-    Option(
-        "--only",
-        metavar="WHAT",
-        help="Draw only such cases: dtypes, empty, 0-d, strided, gradient, inplace, invalid, special.",
-    ),
-]
-Ulps = Annotated[
-    int | None, Option("--ulps", metavar="N", help="Compare bit for bit. A result that is further off is a finding.")
-]
-Time = Annotated[str | None, Option("--time", metavar="T", help="Such as 60s or 8h. [default: 60s, without --cases]")]
-Cases = Annotated[int | None, Option("--cases", metavar="N", help="Stop after this many cases.")]
-Seed = Annotated[int | None, Option("--seed", metavar="N", help="With --cases, fixes the findings. [default: random]")]
+Family = Annotated[list[str] | None, Option("--family", metavar="F", help=OPERATORS["family"].help)]
 FailOn = Annotated[
     str | None,
     Option("--fail-on", metavar="new|any|broke", help="Exit with 1 on such a finding, unless it is intended."),
 ]
 
 Op = Annotated[list[str] | None, Option("--op", metavar="P", help="Operators: names, API names or patterns.")]
-Kind = Annotated[list[str] | None, Option("--kind", metavar="K", help="crash, hang, value, gradient, dtype, ...")]
-Status = Annotated[
-    list[str] | None, Option("--status", metavar="S", help="new, confirmed, reported, fixed, regressed, ...")
-]
-Dtype = Annotated[list[str] | None, Option("--dtype", metavar="D", help="A dtype that meets the trigger.")]
-Device = Annotated[list[str] | None, Option("--device", metavar="D", help="cpu, cuda, xpu, ..., on either side.")]
-Since = Annotated[str | None, Option("--since", metavar="WHEN", help="First seen since: 12h, yesterday, 2026-12-24.")]
-Campaign = Annotated[str | None, Option("--campaign", metavar="C", help="Seen in this campaign.")]
-Search = Annotated[str | None, Option("--search", metavar="TEXT", help="In the title, the call or the error.")]
-Side = Annotated[list[str] | None, Option("--side", metavar="SIDE", help="The one at fault: subject or reference.")]
-Group = Annotated[str | None, Option("--group", metavar="ID", help="In the group of this finding.")]
 Subject = Annotated[str, Option("--subject", metavar="T", help=f"What is tested: {TARGET_HELP}")]
 Reference = Annotated[
     str | None,
@@ -71,12 +45,36 @@ Reference = Annotated[
 From = Annotated[
     list[str] | None, Option("--from", metavar="FILE", help="Mutate these traced calls, in place of drawing any.")
 ]
-Big = Annotated[
-    str | None, Option("--big", metavar="SIZE", help="Run big tensors instead, in this much memory a job, such as 8GB.")
-]
-MaxElements = Annotated[int, Option(metavar="N", help="A larger call is not run.")]
 Report = Annotated[str | None, Option(metavar="FILE", help="Write a Markdown table for a pull request.")]
 Lines = Annotated[str | None, Option(metavar="FILE", help="Write each call's outcome as JSON Lines.")]
 Record = Annotated[bool, Option("--record", help="Let a build that is named with a path change statuses.")]
 Force = Annotated[bool, Option("--force", help="Also replace files that opfuzz did not write, or that were edited.")]
-Assignee = Annotated[list[str] | None, Option("--assignee", metavar="NAME", help="Theirs, or `nobody`'s.")]
+
+# Gives a command the parameters of `make_filters`, which reach it as `**given`.
+filtering = with_keywords(
+    {
+        "op": Op,
+        "family": Family,
+        "kind": Annotated[list[str] | None, Option(metavar="K", help="crash, hang, value, gradient, dtype, ...")],
+        "status": Annotated[list[str] | None, Option(metavar="S", help="new, confirmed, reported, fixed, ...")],
+        "dtype": Annotated[list[str] | None, Option(metavar="D", help="A dtype that meets the trigger.")],
+        "device": Annotated[list[str] | None, Option(metavar="D", help="cpu, cuda, xpu, ..., on either side.")],
+        "since": Annotated[str | None, Option(metavar="WHEN", help="First seen since: 12h, yesterday, 2026-12-24.")],
+        "campaign": Annotated[str | None, Option(metavar="C", help="Seen in this campaign.")],
+        "search": Annotated[str | None, Option(metavar="TEXT", help="In the title, the call or the error.")],
+        "group": Annotated[str | None, Option(metavar="ID", help="In the group of this finding.")],
+        "side": Annotated[list[str] | None, Option("--side", metavar="SIDE", help="At fault: subject or reference.")],
+        "assignee": Annotated[list[str] | None, Option(metavar="NAME", help="Theirs, or `nobody`'s.")],
+    }
+)
+
+
+def taking(options: Options) -> Callable[[Function], Function]:
+    """Gives a command these options of a campaign, which reach it as `**given`."""
+    return with_keywords({name: _annotation(name, option) for name, option in options.items()})
+
+
+def _annotation(name: str, option: spec.Option) -> object:
+    typed = {int: int, bool: bool, spec.NAMES: list[str]}.get(option.written, str)
+    main = f"{flag(name)}/{flag(f'no_{name}')}" if typed is bool else flag(name)
+    return Annotated[typed | None, Option(main, *option.aliases, metavar=option.metavar, help=option.help)]
