@@ -1,24 +1,18 @@
 """Pieces of the engine as text, for exports that must stand alone."""
 
-import ast
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
 import jinja2
 
+from strategies.model.source import definition
 from strategies.text import printable
 
 
 @cache
 def function_source(path: str, name: str) -> str:
-    """One of the engine's own functions or classes, without annotations. The module itself may import a framework."""
-    module = ast.parse(files("fuzzer").joinpath(path).read_text())
-    found = next(node for node in module.body if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name)
-    for function in (node for node in ast.walk(found) if isinstance(node, ast.FunctionDef)):
-        function.returns, function.decorator_list = None, []
-    for argument in (node for node in ast.walk(found) if isinstance(node, ast.arg)):
-        argument.annotation = None
-    return ast.unparse(found)
+    """One of the engine's own functions or classes. `path` starts inside the package `fuzzer`."""
+    return definition(Path(__file__).parents[1] / path, name)
 
 
 def _comment(lines: list[str], mark: str = "#") -> str:

@@ -4,13 +4,21 @@ from typing import Any
 
 from strategies.answers.unspecified import is_not_finite
 from strategies.catalogue.math.elementwise import one_tensor
+from strategies.catalogue.references.audio import (
+    create_dct,
+    filter_bank,
+    hz_to_mel,
+    mel_frequencies,
+    mel_to_hz,
+    power_to_db,
+)
 from strategies.draw.domains import non_negative
 from strategies.draw.shapes import choice, number, shape
 from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import FLAG, LENGTH, MODE, NUMBER, Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
-from strategies.model.source import source
+from strategies.model.source import inlined
 
 WINDOWS = (
     *("hann", "hamming", "blackman", "bartlett", "nuttall", "bohman", "cosine", "triang", "taylor", "tukey"),
@@ -53,32 +61,6 @@ def scipys_window(args: Args) -> str:
     return f"np.array({get_window(args.window, args.win_length, args.fftbins).tolist()}, {{dtype}})"
 
 
-# Slaney's scale is linear up to 1000 Hz, which is 15 mels, and logarithmic above.
-SCALES = """\
-def mels(hz):
-    slaney = np.where(hz < 1000, hz * 0.015, 15 + np.log(np.maximum(hz, 1) / 1000) * 27 / np.log(6.4))
-    return 2595 * np.log10(1 + hz / 700) if {htk} else slaney
-def hertz(mel):
-    slaney = np.where(mel < 15, mel / 0.015, 1000 * 6.4 ** ((mel - 15) / 27))
-    return 700 * (10 ** (mel / 2595) - 1) if {htk} else slaney"""
-FILTER_BANK = source(
-    SCALES,
-    "knots = hertz(np.linspace(mels({f_min}), mels({f_max} or {sr} / 2), {n_mels} + 2))",
-    "bins = np.arange({n_fft} // 2 + 1) * {sr} / {n_fft}",
-    "bank = np.array([np.interp(bins, knots[n : n + 3], [0, 1, 0]) for n in range({n_mels})])",
-    "areas = (knots[2:] - knots[:-2]) / 2 if {norm} == 'slaney' else np.linalg.norm(bank, {norm}, 1).clip(1e-12)",
-    "(bank / areas[:, None]).astype({dtype})",
-)
-DCT = source(
-    "cosines = np.cos(np.pi / {n_mels} * (np.arange({n_mels})[:, None] + 0.5) * np.arange({n_mfcc}))",
-    "(cosines * (np.sqrt((1 + (np.arange({n_mfcc}) > 0)) / {n_mels}) if {norm} else 2)).astype({dtype})",
-)
-DECIBELS = source(
-    "levels = 10 * (x.clamp(min={amin}) / max({ref_value}, {amin})).log10()",
-    "levels if {top_db} is None else levels.maximum(levels.max() - {top_db})",
-)
-
-
 def audio(name: str, strategy: Arguments, numpy: Spelling = "", **traits: Any) -> Operator:
     traits = {"eager_only": True, "normwise": True, "accumulates": True, **traits}
     return Operator(f"audio.functional.{name}", "audio", strategy, numpy=numpy, **traits)
@@ -99,18 +81,18 @@ RATES, DTYPE = (8000, 22050), {"dtype": FLOAT_DTYPES}
 BAND = {"f_min": (0.0, 50.0), "htk": FLAG, **DTYPE}
 
 OPERATORS = [
-    of_a_spectrum("hz_to_mel", scaled_up(512), source(SCALES, "mels({x}).astype({x}.dtype)"), options={"htk": FLAG}),
-    of_a_spectrum("mel_to_hz", scaled_up(8), source(SCALES, "hertz({x}).astype({x}.dtype)"), options={"htk": FLAG}),
+    of_a_spectrum("hz_to_mel", scaled_up(512), lambda _: inlined(hz_to_mel), options={"htk": FLAG}),
+    of_a_spectrum("mel_to_hz", scaled_up(8), lambda _: inlined(mel_to_hz), options={"htk": FLAG}),
     of_a_spectrum(
         "power_to_db",
         one_tensor,
-        torch=lambda args: DECIBELS if args.top_db is not None else DECIBELS.giving("levels"),
+        torch=lambda _: inlined(power_to_db),
         options={"ref_value": (1.0, 4.0), "amin": (1e-10, 0.5), "top_db": (80.0, None, 3.0)},
     ),
     audio(
         "mel_frequencies",
         numbers(),
-        source(SCALES, "hertz(np.linspace(mels({f_min}), mels({f_max}), {n_mels})).astype({dtype})"),
+        lambda _: inlined(mel_frequencies),
         options={"n_mels": (64, 1, 2, 5), "f_max": (11025.0, 800.0), **BAND},
     ),
     audio(
@@ -122,12 +104,17 @@ OPERATORS = [
     audio(
         "compute_fbank_matrix",
         numbers(sr=RATES, n_fft=(16, 32, 64)),
-        FILTER_BANK,
+        lambda _: inlined(filter_bank),
         options={"n_mels": (64, 1, 2, 5), "f_max": (None, 3100.0), "norm": ("slaney", 1, 2.0), **BAND},
         # A narrow filter may touch a bin by a rounding error, which its norm then blows up.
         unspecified=lambda args: args.norm != "slaney" and args.n_mels > args.n_fft / 4,
     ),
-    audio("create_dct", numbers(n_mfcc=(1, 2, 4), n_mels=(1, 4, 7)), DCT, options={"norm": ("ortho", None), **DTYPE}),
+    audio(
+        "create_dct",
+        numbers(n_mfcc=(1, 2, 4), n_mels=(1, 4, 7)),
+        lambda _: inlined(create_dct),
+        options={"norm": ("ortho", None), **DTYPE},
+    ),
     audio(
         "get_window",
         window_and_length,

@@ -5,6 +5,7 @@ import numpy as np
 from strategies.answers.unspecified import has_repeats, is_immoderate, is_out_of_scale
 from strategies.catalogue.fields.geometric import adding_up_to
 from strategies.catalogue.fields.regions import corners, vision
+from strategies.catalogue.references import boxes, yolo
 from strategies.draw.domains import positive, probability
 from strategies.draw.shapes import chance, choice, number, size
 from strategies.model.dtypes import Values
@@ -21,19 +22,8 @@ from strategies.model.parameter_types import (
 )
 from strategies.model.parameters import Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined
 
-OVERLAPS = """\
-def overlaps(boxes, pixel=0):
-    low, high = np.maximum(boxes[:, None, :2], boxes[:, :2]), np.minimum(boxes[:, None, 2:], boxes[:, 2:])
-    shared = np.where((high >= low).all(-1), (high - low + pixel).prod(-1), 0)
-    return shared / (np.diag(shared)[:, None] + np.diag(shared) - shared)"""
-SUPPRESSING = """\
-def suppress(order, too_close):
-    kept = []
-    for each in order:
-        kept += [] if too_close[each, kept].any() else [each]
-    return np.array(kept, 'int64')"""
 # No ratio of two areas of boxes on quarters is one of these, so no rounding decides.
 THRESHOLDS = (0.3001, 0.0001, 0.5001, 0.9001)
 
@@ -55,10 +45,7 @@ def nms(args: Args) -> Source:
         raise ValueError("each box has a score and one of the categories")
     if args.top_k is not None and not (args.scores and 0 < args.top_k <= args.scores.size):
         raise ValueError("the best are among the scores")
-    order = "np.argsort(-{scores})" if args.scores else "range(len({boxes}))"
-    alike = " & ({category_idxs}[:, None] == {category_idxs})" if args.category_idxs else ""
-    too_close = f"(overlaps({{boxes}}.astype(float)) > {{iou_threshold}}){alike}"
-    return source(OVERLAPS, SUPPRESSING, f"suppress({order}, {too_close})[: {{top_k}}]")
+    return inlined(boxes.nms)
 
 
 def has_tied_scores(args: Args) -> bool:
@@ -77,28 +64,6 @@ def boxes_and_classes(draw: Draw) -> Drawn:
         **{name: choice(draw, THRESHOLDS[1:3]) for name in ("score_threshold", "post_threshold")},
         **{name: choice(draw, (-1, 1, 3)) for name in ("nms_top_k", "keep_top_k")},
     }
-
-
-MATRIX_NMS = source(
-    OVERLAPS,
-    """\
-def detections(boxes, scores, first):
-    for label in sorted(set(range(len(scores))) - set([{background_label}])):
-        order = [each for each in np.argsort(-scores[label]) if scores[label, each] > {score_threshold}]
-        order = order[: {nms_top_k} % 2**31]
-        near = np.triu(overlaps(boxes[order].astype(float), not {normalized}), 1)
-        worst = near.max(0, initial=0)[:, None]
-        decay = np.exp((worst**2 - near**2) * {gaussian_sigma}) if {use_gaussian} else (1 - near) / (1 - worst)
-        left = scores[label, order] * np.fmin.reduce(decay, 0, initial=1)
-        for n, score in zip(order, left):
-            if score > {post_threshold}:
-                yield [label, score, *boxes[n], first + n]""",
-    "images = [detections(*each, n * len(each[0])) for n, each in enumerate(zip({bboxes}, {scores}, strict=True))]",
-    "images = [sorted(each, key=lambda row: -row[1])[: {keep_top_k} % 2**31] for each in images]",
-    "rows = np.array(sum(images, [])).reshape(-1, 7)",
-    "counts, places = np.array([len(each) for each in images], 'int32'), rows[:, 6:].astype('int32')",
-    "rows[:, :6].astype({bboxes}.dtype), *[counts][: {return_rois_num}], *[places][: {return_index}]",
-)
 
 
 @arguments(
@@ -127,22 +92,7 @@ def box_coder(args: Args) -> Source:
     decodes = {"encode_center_size": False, "decode_center_size": True}[args.code_type]
     if args.target_box.rank != 2 + decodes or (args.axis and not decodes):
         raise ValueError("codes have one more axis than boxes")
-    lay = "[:, None]" if args.axis else ""
-    lines = (
-        f"prior, pixel = {{prior_box}}{lay}, not {{box_normalized}}",
-        f"scale = np.broadcast_to({{prior_box_var}}, prior_box.shape){lay}",
-        "size = prior[..., 2:] - prior[..., :2] + pixel",
-        "centre = prior[..., :2] + size / 2",
-    )
-    if decodes:
-        codes = (
-            "codes = {target_box} * scale",
-            "at, half = codes[..., :2] * size + centre, np.exp(codes[..., 2:]) * size / 2",
-        )
-        return source(*lines, *codes, "np.concatenate([at - half, at + half - pixel], -1).astype(prior.dtype)")
-    ends = "low, high = {target_box}[:, None, :2], {target_box}[:, None, 2:]"
-    codes = ("((low + high) / 2 - centre) / size", "np.log((high - low + pixel) / size)")
-    return source(*lines, ends, f"(np.concatenate([{', '.join(codes)}], -1) / scale).astype(prior.dtype)")
+    return inlined(boxes.box_coder)
 
 
 @arguments("input", "image", "min_sizes", min_sizes=NUMBER, max_sizes=NUMBER, rank=4)
@@ -154,23 +104,6 @@ def features_and_image(draw: Draw) -> Drawn:
         "min_sizes": sizes,
         "max_sizes": tuple(each + 5 for each in sizes) if chance(draw, 50) else None,
     }
-
-
-PRIOR_BOX = source(
-    "asked = (each for given in {aspect_ratios} for each in [given, 1 / given][: 1 + {flip}])",
-    "ratios = list(dict.fromkeys([1, *asked]))",
-    "sizes = []",
-    """\
-for low, high in zip({min_sizes}, {max_sizes} or [None] * len({min_sizes}), strict=True):
-    own = [(low * ratio**0.5, low / ratio**0.5) for ratio in ratios]
-    own.insert(1 if {min_max_aspect_ratios_order} else len(own), high and [(low * high) ** 0.5] * 2)
-    sizes += filter(None, own)""",
-    "(rows, columns), whole, half = {input}.shape[2:], np.array({image}.shape[:1:-1]), np.array(sizes) / 2",
-    "cells = np.stack(np.meshgrid(np.arange(columns), np.arange(rows)), -1)[:, :, None]",
-    "centres = (cells + {offset}) * ({steps} if all({steps}) else whole / [columns, rows])",
-    "boxes = np.concatenate([(centres - half) / whole, (centres + half) / whole], -1).astype({input}.dtype)",
-    "boxes.clip(0, 1) if {clip} else boxes, np.broadcast_to({variance}, boxes.shape).astype(boxes.dtype)",
-)
 
 
 @arguments(
@@ -189,22 +122,6 @@ def predictions(draw: Draw) -> Drawn:
     }
 
 
-YOLO_BOX = source(
-    "priors, side = torch.tensor({anchors}).view(-1, 1, 1, 2), x.size(2)",
-    "overlap, rest = x.detach().tensor_split([len(priors) * {iou_aware}], 1)",
-    "rest = rest.unflatten(1, (len(priors), 5 + {class_num})).movedim(2, -1)",
-    "sure = rest[..., 4:5].sigmoid()",
-    "if {iou_aware}:\n    sure = sure ** (1 - {iou_aware_factor}) * overlap[..., None].sigmoid() ** {iou_aware_factor}",
-    "cells = torch.stack(torch.meshgrid(torch.arange(side), torch.arange(side), indexing='xy'), -1)",
-    "centres = (cells + (rest[..., :2].sigmoid() - 0.5) * {scale_x_y} + 0.5) / side",
-    "half = rest[..., 2:4].exp() * priors / (2 * {downsample_ratio} * side)",
-    "whole = img_size.flip(1)[:, None, None, None]",
-    "low, high = (centres - half) * whole, (centres + half) * whole",
-    "boxes = torch.cat([low.clamp(min=0), high.minimum(whole - 1)] if {clip_bbox} else [low, high], -1)",
-    "[each.where(sure >= {conf_thresh}, 0).flatten(1, 3) for each in (boxes, rest[..., 5:].sigmoid() * sure)]",
-)
-
-
 @arguments(
     "fpn_rois", "min_level", "max_level", "refer_level", "refer_scale",
     min_level=NUMBER, max_level=NUMBER, refer_level=NUMBER, refer_scale=NUMBER, rois_num=INDEX, rank=2,
@@ -217,24 +134,12 @@ def boxes_and_levels(draw: Draw) -> Drawn:
 
 
 FLATTENED = "[each for each in paddle.utils.flatten({call}) if each is not None]"
-LEVELS = source(
-    "scales = np.sqrt(({fpn_rois}[:, 2:] - {fpn_rois}[:, :2] + {pixel_offset}).astype(float).prod(-1))",
-    "levels = np.floor(np.log2(scales / {refer_scale} + 1e-6) + {refer_level}).clip({min_level}, {max_level})",
-    "restoring = np.argsort(np.argsort(levels, kind='stable'))[:, None].astype('int32')",
-    "picks = [levels == each for each in range({min_level}, {max_level} + 1)]",
-    "*({fpn_rois}[each] for each in picks), restoring",
-)
 
 
 def levels(args: Args) -> Source:
     if args.fpn_rois.shape[1:] != (4,):
         raise ValueError("these are no boxes")
-    if not args.rois_num:
-        return LEVELS
-    counts = (
-        "np.bincount(np.repeat(range(len({rois_num})), {rois_num})[each], minlength=len({rois_num})).astype('int32')"
-    )
-    return LEVELS.giving(f"{LEVELS.result}, *({counts} for each in picks)")
+    return inlined(boxes.distribute_fpn_proposals)
 
 
 @arguments("scores", "bbox_deltas", "img_size", "anchors", "variances", rank=4)
@@ -246,30 +151,6 @@ def anchors_and_moves(draw: Draw) -> Drawn:
         "img_size": Operand((batch, 2)),
         **{name: Operand((*grid, anchors, 4)) for name in ("anchors", "variances")},
     }
-
-
-PROPOSALS = source(
-    OVERLAPS,
-    SUPPRESSING,
-    """\
-def proposals(scores, moves, whole):
-    scores, pixel = scores.transpose(1, 2, 0).ravel(), {pixel_offset}
-    order = np.argsort(-scores)[: {pre_nms_top_n}]
-    codes = (moves.transpose(1, 2, 0).reshape(-1, 4) * {variances}.reshape(-1, 4))[order]
-    low, high = np.split({anchors}.reshape(-1, 4)[order], 2, 1)
-    size = high - low + pixel
-    at, half = low + size * (0.5 + codes[:, :2]), np.exp(np.minimum(codes[:, 2:], np.log(1000 / 16))) * size / 2
-    boxes = np.concatenate([at - half, at + half - pixel], 1).clip(0, np.tile(whole[::-1] - pixel, 2))
-    large = np.flatnonzero((boxes[:, 2:] - boxes[:, :2] + pixel >= max({min_size}, 1)).all(1))
-    if not large.size:
-        return np.zeros((1, 5), scores.dtype)
-    kept = suppress(large, overlaps(boxes, pixel) > {nms_thresh})[: {post_nms_top_n}]
-    return np.concatenate([boxes[kept], scores[order][kept, None]], 1).astype(scores.dtype)""",
-    "assert {anchors}.shape == {variances}.shape == (*{scores}.shape[2:], {scores}.shape[1], 4)",
-    "images = [proposals(*each) for each in zip({scores}, {bbox_deltas}, {img_size}, strict=True)]",
-    "counts = np.array([len(each) for each in images], 'int32')",
-    "*np.split(np.concatenate(images), [4], 1), *[counts][: {return_rois_num}]",
-)
 
 
 def whole_pixels(values: Values, args: Args) -> Values:
@@ -298,7 +179,7 @@ OPERATORS = [
         "matrix_nms",
         boxes_and_classes,
         paddle=FLATTENED,
-        numpy=MATRIX_NMS,
+        numpy=lambda _: inlined(boxes.matrix_nms),
         options={
             "use_gaussian": FLAG,
             "gaussian_sigma": (2.0, 0.5),
@@ -332,7 +213,7 @@ OPERATORS = [
     vision(
         "prior_box",
         features_and_image,
-        numpy=PRIOR_BOX,
+        numpy=lambda _: inlined(boxes.prior_boxes),
         options={
             "max_sizes": (None,),
             "aspect_ratios": ((1.0,), (2.0,), (1.0, 0.5, 4.0)),
@@ -348,7 +229,7 @@ OPERATORS = [
     vision(
         "yolo_box",
         predictions,
-        YOLO_BOX,
+        lambda _: inlined(yolo.yolo_box),
         options={
             "clip_bbox": (True, False),
             "scale_x_y": (1.0, 1.5),
@@ -373,7 +254,7 @@ OPERATORS = [
         "generate_proposals",
         anchors_and_moves,
         paddle=FLATTENED,
-        numpy=PROPOSALS,
+        numpy=lambda _: inlined(boxes.generate_proposals),
         options={
             "pre_nms_top_n": (6000, 1, 3),
             "post_nms_top_n": (1000, 1, 2),

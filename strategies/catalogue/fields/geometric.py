@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from strategies.answers.unspecified import ANY_VALUE, is_out_of_scale
+from strategies.catalogue.references import graphs
 from strategies.draw.shapes import broadcastable_to, chance, choice, number, shape, size
 from strategies.model.dtypes import Values
 from strategies.model.index_bounds import below, into
@@ -14,7 +15,7 @@ from strategies.model.parameter_types import FLAG, INDEX, LENGTH, NUMBER, Args, 
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
 from strategies.model.results import Bounds
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 REDUCTIONS = {"sum": "sum", "mean": "mean", "max": "amax", "min": "amin"}
 MESSAGES = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
@@ -55,11 +56,7 @@ def segments(draw: Draw) -> Drawn:
 
 
 def gathered(messages: str, index: str, rows: str, reduction: str) -> Source:
-    """A row that gets no message is 0."""
-    empty = f"messages.new_zeros({rows}, *messages.shape[1:])"
-    places = f"{index}.long().view(-1, *[1] * (messages.ndim - 1)).expand_as(messages)"
-    reduced = f"{empty}.scatter_reduce(0, {places}, messages, {REDUCTIONS[reduction]!r}, include_self=False)"
-    return source(f"messages = {messages}", reduced)
+    return inlined(graphs.gathered, messages=messages, index=index, rows=rows, reduction=repr(REDUCTIONS[reduction]))
 
 
 def rows_of(name: str, index: str) -> str:
@@ -185,23 +182,15 @@ def if_too_many(args: Args) -> Bounds | None:
     return (args.row.values.min(), args.row.values.max()) if args.row.size else ANY_VALUE
 
 
-REINDEXED = """\
-order = list(dict.fromkeys([*{x}.tolist(), *{neighbors}.tolist()]))
-sources, targets = [order.index(each) for each in {neighbors}], np.repeat(np.arange(len({x})), {count})
-tuple(np.array(each, {x}.dtype) for each in (sources, targets, order))"""
-NEIGHBOURS = """\
-edges = [np.arange({colptr}[node], {colptr}[node + 1])[: {sample_size} % 2**31] for node in {input_nodes}]
-counts, edges = np.array([len(each) for each in edges], 'int32'), np.concatenate([np.arange(0), *edges])
-({row}[edges], counts, {eids}[edges]) if {return_eids} else ({row}[edges], counts)"""
 FOR_A_GPU = "it is a buffer that only the GPU's kernel uses"
 BUFFERS = dict.fromkeys(("value_buffer", "index_buffer"), FOR_A_GPU)
 REINDEXING: dict[str, Any] = {
-    "numpy": REINDEXED,
+    "numpy": lambda _: inlined(graphs.reindexed),
     "domains": {"x": distinct, "count": adding_up_to(lambda args: args.neighbors.size)},
     "unspecified": None,
 }
 SAMPLING: dict[str, Any] = {
-    "numpy": NEIGHBOURS,
+    "numpy": lambda _: inlined(graphs.first_neighbours),
     "options": {"sample_size": (-1,), "eids": (None,), "return_eids": FLAG},
     "domains": {"colptr": column_starts},
     "random": if_too_many,

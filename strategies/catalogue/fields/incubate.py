@@ -8,12 +8,13 @@ from strategies.catalogue.linalg import products
 from strategies.catalogue.math.elementwise import one_tensor
 from strategies.catalogue.nn.activations import gate_and_value, swiglu
 from strategies.catalogue.nn.losses import alike, reduced
+from strategies.catalogue.references.norms import added_and_normalized
 from strategies.draw.shapes import chance, choice, number, shape, size
 from strategies.model.operator import Inner, Operator, Spelling
 from strategies.model.parameter_types import FLAG, LENGTH, MODE, NUMBER, TENSOR, Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 
 @arguments("x", "mask", rank=4)
@@ -44,23 +45,10 @@ def rows_and_residual(draw: Draw) -> Drawn:
 
 
 def normalized(args: Args, centres: bool) -> Source:
-    """With a residual, the sum is a result too."""
     if args.begin_norm_axis != args.x.rank - 1 or (args.bias and not args.residual):
         raise ValueError("the last axis is normalized, and a bias goes with a residual")
-    terms = (
-        "{x}",
-        args.bias and "{bias}",
-        args.residual and ("{residual} * {residual_alpha}" if centres else "{residual}"),
-    )
-    lines = [
-        f"total = {' + '.join(filter(None, terms))}",
-        f"rows = total{' - total.mean(-1, True)' if centres else ''}",
-    ]
-    result = (
-        "rows * (rows.square().mean(-1, True) + {epsilon}).rsqrt() * {norm_weight}" if args.norm_weight else "total"
-    )
-    result += " + {norm_bias}" if args.norm_weight and args.norm_bias else ""
-    return source(*lines, f"[{result}{', total' if args.residual and args.norm_weight else ''}]")
+    residual = "{residual} * {residual_alpha}" if centres and args.residual else "{residual}"
+    return inlined(added_and_normalized, residual=residual, centres=centres)
 
 
 def fused(name: str, strategy: Arguments, torch: Spelling, **traits: Any) -> Operator:

@@ -4,14 +4,15 @@ from typing import Any
 
 from strategies.answers.unspecified import has_repeats, is_not_finite
 from strategies.catalogue.layers.building import calling, keywords
+from strategies.catalogue.references.losses import area_under_curve
 from strategies.draw.domains import probability
 from strategies.draw.shapes import number
 from strategies.model.index_bounds import into
-from strategies.model.operator import Operator
+from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import INDEX, NUMBER, Args, index_within
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 
 def scores_and_classes(option: str) -> Arguments:
@@ -32,7 +33,7 @@ def shares_and_truths(draw: Draw) -> Drawn:
 
 
 def metric(
-    name: str, strategy: Arguments, numpy: str | Source, given: str = "x[rows], label[rows]", **traits: Any
+    name: str, strategy: Arguments, numpy: Spelling, given: str = "x[rows], label[rows]", **traits: Any
 ) -> Operator:
     options = traits.pop("options", {})
 
@@ -60,12 +61,7 @@ def is_on_the_line(args: Args) -> bool:
 
 
 RIGHT = "((({x} > np.take_along_axis({x}, {label}, 1)).sum(1) < %s).mean())"
-HITS = "hits = (({x} > 0.5) & ({label} == 1)).sum()"
-AREA = source(
-    "buckets, truths = np.floor({x} * {num_thresholds}).ravel(), {label}.ravel() == 1",
-    "pairs = np.sign(buckets[truths, None] - buckets[~truths])",
-    "np.float64((pairs.mean() + 1) / 2 if pairs.size else 0)",
-)
+HITS = "(({x} > 0.5) & ({label} == 1)).sum()"
 SCORING: dict[str, Any] = {"dtypes": ("float32", "float64"), "constants": ("x",), "unspecified": is_on_the_line}
 
 OPERATORS = [
@@ -89,12 +85,12 @@ OPERATORS = [
         domains={},
         unspecified=has_ties,
     ),
-    metric("Precision", shares_and_truths, source(HITS, "hits / max(({x} > 0.5).sum(), 1)")),
-    metric("Recall", shares_and_truths, source(HITS, "hits / max({label}.sum(), 1)")),
+    metric("Precision", shares_and_truths, HITS + " / max(({x} > 0.5).sum(), 1)"),
+    metric("Recall", shares_and_truths, HITS + " / max({label}.sum(), 1)"),
     metric(
         "Auc",
         shares_and_truths,
-        AREA,
+        lambda _: inlined(area_under_curve),
         "paddle.concat([1 - x, x], 1)[rows], label[rows]",
         options={"num_thresholds": (4095, 1, 4)},
         excused={"curve": "Paddle documents that only ROC is implemented"},

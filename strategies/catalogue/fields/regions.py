@@ -7,6 +7,7 @@ import numpy as np
 from strategies.answers.unspecified import is_out_of_scale
 from strategies.catalogue.fields.geometric import adding_up_to
 from strategies.catalogue.layers.building import STARTING_VALUES, layer
+from strategies.catalogue.references import images
 from strategies.draw.shapes import chance, choice, number, size
 from strategies.draw.spatial import channel_count, extents, per_axis, spread
 from strategies.model.dtypes import INEXACT, Values
@@ -14,7 +15,7 @@ from strategies.model.operator import Operator
 from strategies.model.parameter_types import INDEX, NUMBER, SHAPE, TENSOR, WINDOW, Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Reference, Source, inlined
 
 FARTHEST = 8  # of a box's corners, which is a little outside most images
 # Where a bin's edge is a third of the way, rounding decides which pixel it takes.
@@ -46,61 +47,17 @@ def images_and_boxes(by_position: bool = False) -> Arguments:
     return drawn
 
 
-def for_each_box(args: Args, helper: str, pooled: str, channels: str = "x.size(1)") -> Source:
-    """`pooled` is of the `image` and the `box`, and has `rows` and `columns` of bins."""
+def in_bins(args: Args, pooling: Reference) -> Source:
     rows, columns = spread(args.output_size, 2)
     if args.boxes.shape[1:] != (4,) or args.boxes_num.shape != args.x.shape[:1] or min(rows, columns) < 1:
         raise ValueError("these are no boxes of these images")
-    return source(
-        f"rows, columns = {rows}, {columns}",
-        helper,
-        "images = x.repeat_interleave(boxes_num, 0)",
-        f"pooled = [({pooled})[None] for image, box in zip(images, boxes.tolist(), strict=True)]",
-        f"torch.cat([x.new_zeros(0, {channels}, rows, columns), *pooled])",
-    )
-
-
-SHARES = """\
-def shares(start, end, bins, size):
-    start, length = start * {spatial_scale} - {aligned} / 2, (end - start) * {spatial_scale}
-    length = length if {aligned} else max(length, 1)
-    samples = {sampling_ratio} if {sampling_ratio} > 0 else int(np.ceil(length / bins))
-    places = start + (np.arange(bins * samples) + 0.5) * length / bins / samples
-    near = np.maximum(1 - abs(places.clip(0, size - 1)[:, None] - np.arange(size)), 0) * (places <= size)[:, None]
-    return torch.from_numpy(near.reshape(bins, samples, size).mean(1)).to(x)"""
-SPANS = """\
-def spans(start, end, bins):
-    start, end = %s
-    edges = start + np.arange(bins + 1) * max(end - start, %s) / bins
-    return [slice(int(np.floor(low)), int(np.ceil(high))) for low, high in zip(edges, edges[1:])]
-def pool(reduce, window):
-    return reduce(window.flatten(1), 1) if window.numel() else window.new_zeros(len(window))
-def bins_of(box):
-    return [(down, across) for down in spans(*box[1::2], rows) for across in spans(*box[::2], columns)]"""
-
-
-def roi_align(args: Args) -> Source:
-    pooled = "shares(*box[1::2], rows, x.size(2)) @ image @ shares(*box[::2], columns, x.size(3)).T"
-    return for_each_box(args, SHARES, pooled)
-
-
-def roi_pool(args: Args) -> Source:
-    helper = SPANS % ("np.floor(np.array([start, end]) * {spatial_scale} + 0.5) + [0, 1]", 1)
-    maxima = "[pool(torch.amax, image[:, down, across]) for down, across in bins_of(box)]"
-    return for_each_box(args, helper, f"torch.stack({maxima}, 1).unflatten(1, (rows, columns))")
+    return inlined(pooling, rows=rows, columns=columns)
 
 
 def psroi_pool(args: Args) -> Source:
-    """Each bin has channels of its own."""
-    helper = SPANS % ("(np.floor(np.array([start, end]) + 0.5) + [0, 1]) * {spatial_scale}", 0.1)
-    means = (
-        "[pool(torch.mean, image[n :: rows * columns, down, across]) for n, (down, across) in enumerate(bins_of(box))]"
-    )
     if args.x.shape[1] % int(np.prod(spread(args.output_size, 2))):
         raise ValueError("the channels are a multiple of the bins")
-    return for_each_box(
-        args, helper, f"torch.stack({means}, 1).unflatten(1, (rows, columns))", "x.size(1) // rows // columns"
-    )
+    return in_bins(args, images.psroi_pool)
 
 
 @arguments(
@@ -138,7 +95,6 @@ def filters_and_offsets(draw: Draw) -> Drawn:
 
 
 def deform_conv2d(args: Args) -> Source:
-    """Each point of the kernel takes a share of every pixel within one of where its offset puts it."""
     steps = list(zip(*(spread(getattr(args, name), 2) for name in ("stride", "padding", "dilation")), strict=True))
     kernel, sizes = args.weight.shape[2:], args.x.shape[2:]
     out = [
@@ -147,19 +103,7 @@ def deform_conv2d(args: Args) -> Source:
     ]
     if list(args.offset.shape[2:]) != out or args.offset.shape[0] != args.x.shape[0]:
         raise ValueError("there is an offset for each place of the result")
-    lines = [f"moves = offset.unflatten(1, ({{deformable_groups}}, *{list(kernel)}, 2))"]
-    for axis, (name, (step, pad, gap)) in enumerate(zip(("down", "across"), steps, strict=True)):
-        start = f"torch.arange({kernel[axis]})[:, None] * {gap} + torch.arange({out[axis]}) * {step} - {pad}"
-        place = f"moves[:, :, :, :, {axis}] + ({start}){('[:, None, :, None]', '[None, :, None, :]')[axis]}"
-        lines.append(f"{name} = (1 - (({place})[..., None] - torch.arange({sizes[axis]})).abs()).clamp(min=0)")
-    scaled = f" * mask.unflatten(1, ({{deformable_groups}}, 1, *{list(kernel)}))" if args.mask else ""
-    lines += (
-        "fields = x.unflatten(1, ({deformable_groups}, x.size(1) // {deformable_groups}))",
-        f"points = torch.einsum('nfchw,nfijyxh,nfijyxw->nfcijyx', fields, down, across){scaled}",
-        "points, filters = points.flatten(1, 2).unflatten(1, ({groups}, -1)), weight.unflatten(0, ({groups}, -1))",
-    )
-    result = "torch.einsum('ngcijyx,gocij->ngoyx', points, filters).flatten(1, 2)"
-    return source(*lines, f"{result} + bias[:, None, None]" if args.bias else result)
+    return inlined(images.deform_conv2d, windows=steps)
 
 
 def vision(name: str, strategy: Arguments, torch: Any = "", **traits: Any) -> Operator:
@@ -186,8 +130,10 @@ def deformable_sizes(args: Args) -> dict[str, object]:
 
 
 ALIGNING = {"sampling_ratio": (-1, 1, 2), "aligned": (True, False)}
-ROI_ALIGN = pooling("roi_align", roi_align, images_and_boxes(), options=ALIGNING, normwise=True)
-ROI_POOL = pooling("roi_pool", roi_pool, images_and_boxes(), selects=True)
+ROI_ALIGN = pooling(
+    "roi_align", lambda args: in_bins(args, images.roi_align), images_and_boxes(), options=ALIGNING, normwise=True
+)
+ROI_POOL = pooling("roi_pool", lambda args: in_bins(args, images.roi_pool), images_and_boxes(), selects=True)
 PSROI_POOL = pooling("psroi_pool", psroi_pool, images_and_boxes(by_position=True))
 DEFORM_CONV2D = vision(
     "deform_conv2d",

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from strategies.answers.unspecified import ANY_VALUE, is_out_of_scale, operands_of
-from strategies.catalogue.layers.building import STARTING_VALUES, assigning, built, calling, keywords, variables
+from strategies.catalogue.layers.building import STARTING_VALUES, assigning, built, calling, keywords
 from strategies.catalogue.layers.recurrent import MANY_STEPS
+from strategies.catalogue.references.sequences import affines, attend, transformer_stacks
 from strategies.draw.shapes import chance, choice, number
 from strategies.draw.spatial import batch_size
 from strategies.model.case import Shape
@@ -14,7 +15,7 @@ from strategies.model.parameter_types import FLAG, NUMBER, TENSOR, TENSORS, Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Mask, Operand
 from strategies.model.results import Bounds
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 MODERATE = 16  # past this, the last digit of a score decides which key wins
 ANY_MASK = Type("tensor", ("data", "mask"))
@@ -119,28 +120,11 @@ def refuse_unless_it_fits(args: Args, width: int, heads: int, shapes: Sequence[S
         raise ValueError("a cache stands for the causal mask of a sequence on itself")
 
 
-ATTEND = """\
-def attend(query, key, value, mask, heads, projections):
-    q, k, v = (
-        (x @ weight + bias).unflatten(-1, (heads, weight.size(1) // heads)).transpose(1, 2)
-        for x, (weight, bias) in zip((query, key, value), projections)
-    )
-    scores = q @ k.mT / q.size(-1) ** 0.5
-    if mask is not None:
-        scores = scores.masked_fill(~mask, -np.inf) if mask.dtype == torch.bool else scores + mask
-    shares, (weight, bias) = scores.softmax(-1), projections[3]
-    return (shares @ v).transpose(1, 2).flatten(2) @ weight + bias, shares"""
-
-
-def pairs(weights: Iterator[str], count: int, has_bias: bool = True) -> list[tuple[str, str]]:
-    return [(next(weights), next(weights) if has_bias else "0") for _ in range(count)]
-
-
-def attending(args: Args, query: str, key: str, value: str, mask: str, heads: str, weights: Iterator[str]) -> str:
-    projections = ", ".join(f"({weight}, {bias})" for weight, bias in pairs(weights, 4, args.bias_attr is None))
-    if getattr(args, "cached", False) and key == query:
-        mask = f"torch.ones({query}.size(1), {query}.size(1), dtype=torch.bool).tril()"
-    return f"attend({query}, {key}, {value}, {mask}, {heads}, [{projections}])"
+def own_mask(args: Args, sequence: str, mask: str) -> str:
+    """Of a sequence's attention on itself."""
+    if getattr(args, "cached", False):
+        return f"torch.ones({sequence}.size(1), {sequence}.size(1), dtype=torch.bool).tril()"
+    return f"{{{mask}}}"
 
 
 def attention_sizes(args: Args) -> dict[str, int]:
@@ -156,8 +140,10 @@ def attention_sizes(args: Args) -> dict[str, int]:
 def attention_in_torch(args: Args) -> Source:
     attention_sizes(args)
     key, value = ("key", "value") if args.key else ("query", "query")
-    call = attending(args, "query", key, value, "{attn_mask}", "{num_heads}", iter(variables(args, "weights")))
-    return source(ATTEND, call if args.need_weights and not args.cached else f"{call}[0]")
+    projections = inlined(affines, weights="iter({weights})", count=4, has_bias=args.bias_attr is None)
+    mask = own_mask(args, "query", "attn_mask")
+    call = inlined(attend, key=key, value=value, mask=mask, heads="{num_heads}", projections=projections)
+    return call if args.need_weights and not args.cached else call.giving(f"{call.result}[0]")
 
 
 def one_by_one(sequence: str, cache: str, rest: str = "") -> Source:
@@ -181,28 +167,22 @@ def width_of(args: Args, stacks: Sequence[Sequence[str]]) -> int:
 
 
 def transformer_in_torch(args: Args, stacks: Sequence[Sequence[str]]) -> Source:
-    width, weights, lines = width_of(args, stacks), iter(variables(args, "weights")), [ATTEND]
-
-    def normed(x: str, epsilon: str = "{layer_norm_eps}" if len(stacks) == 1 else "1e-5") -> str:
-        return f"torch.nn.functional.layer_norm({x}, [{width}], {next(weights)}, {next(weights)}, {epsilon})"
-
-    for name, *masks in stacks:
-        lines.append(f"memory, y = y, {name}" if name != stacks[0][0] else f"y = {name}")
-        for _ in range(getattr(args, "num_layers", 1)):
-            blocks = [
-                f"{attending(args, 'z', keys, keys, f'{{{mask}}}', '{nhead}', weights)}[0]"
-                for keys, mask in zip(("z", "memory"), masks, strict=False)
-            ]
-            (first, first_bias), (second, second_bias) = pairs(weights, 2, args.bias_attr is None)
-            blocks.append(f"{ACTIVATIONS[args.activation]}(z @ {first} + {first_bias}) @ {second} + {second_bias}")
-            for block in blocks:
-                before = args.normalize_before
-                lines += (
-                    (f"z = {normed('y')}", f"y = y + {block}") if before else ("z = y", f"y = {normed(f'y + {block}')}")
-                )
-        if has_last_norm(args, stacks):
-            lines.append(f"y = {normed('y', '1e-5')}")
-    return source(*lines, "y")
+    width_of(args, stacks)
+    inputs = (
+        f"({name}, [{', '.join([own_mask(args, name, mask), *(f'{{{each}}}' for each in on_the_memory)])}])"
+        for name, mask, *on_the_memory in stacks
+    )
+    return inlined(
+        transformer_stacks,
+        stacks=f"[{', '.join(inputs)}]",
+        weights="iter({weights})",
+        layers=getattr(args, "num_layers", 1),
+        activation=ACTIVATIONS[args.activation],
+        has_bias=args.bias_attr is None,
+        has_last_norm=has_last_norm(args, stacks),
+        epsilon="{layer_norm_eps}" if len(stacks) == 1 else 1e-5,
+        memory="memory" if stacks[0] == DECODER else None,
+    )
 
 
 def transformer_in_paddle(args: Args, stacks: Sequence[Sequence[str]], part: str) -> Source:

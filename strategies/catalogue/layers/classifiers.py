@@ -2,13 +2,14 @@
 
 from strategies.answers.unspecified import is_immoderate
 from strategies.catalogue.layers.building import STARTING_VALUES, built, function_of, layer, loading, variables
+from strategies.catalogue.references.losses import adaptive_log_softmax
 from strategies.draw.shapes import chance, number
 from strategies.model.case import Shape
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import FLAG, INDEX, NUMBER, TENSORS, Args
 from strategies.model.parameters import Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 WIDTH = 4  # of the input. Each cluster of rarer classes has half the width of the one before it.
 
@@ -44,17 +45,8 @@ def adaptive_in_paddle(args: Args) -> Source:
 
 
 def adaptive_in_torch(args: Args) -> Source:
-    head, *rest = fitting(args)
-    bias = f" + {rest.pop(0)}" if args.head_bias else ""
-    tails = (
-        f"(x @ {rest[2 * n]} @ {rest[2 * n + 1]}).log_softmax(1) + head[:, {{ends}}[0] + {n}, None]"
-        for n in range(len(args.ends) - 1)
-    )
-    return source(
-        f"head = (x @ {head}{bias}).log_softmax(1)",
-        f"logs = torch.cat([head[:, : {{ends}}[0]], {', '.join(tails)}], 1).gather(1, label[:, None])[:, 0]",
-        "logs, -logs.mean()",
-    )
+    fitting(args)
+    return inlined(adaptive_log_softmax)
 
 
 def tree_sizes(args: Args) -> dict[str, object]:

@@ -13,6 +13,7 @@ from strategies.catalogue.layers.building import (
     loading,
     variables,
 )
+from strategies.catalogue.references.sequences import scan, step
 from strategies.draw.shapes import chance, choice, number
 from strategies.draw.spatial import batch_size
 from strategies.model.case import Shape
@@ -21,7 +22,7 @@ from strategies.model.parameter_types import FLAG, INDEX, LENGTH, MODE, NUMBER, 
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
 from strategies.model.results import Bounds
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 GATES = {"SimpleRNN": 1, "GRU": 3, "LSTM": 4}
 CELLS = {kind: f"paddle.nn.{kind}Cell" for kind in GATES}
@@ -126,37 +127,22 @@ def in_sequence(args: Args, outputs: str) -> str:
     return f"{outputs} * ({alive})[..., None].astype(x.dtype)"
 
 
-def stepping(args: Args, kind: str) -> str:
-    """PyTorch's function `step`, of an input, the list of states, and a cell's weights."""
-    names = list(cell_shapes(kind, 1, 1, args))
-    given = ", ".join(name if name in names else "None" for name in ("weight_ih", "weight_hh", "bias_ih", "bias_hh"))
-    if kind != "LSTM":
-        function = "gru_cell" if kind == "GRU" else SIMPLE_CELLS[getattr(args, "activation", "tanh")]
-        return f"def step(x, states, {', '.join(names)}):\n    return [torch.{function}(x, states[0], {given})]"
-    biases = "".join(f" + {name}" for name in ("bias_ih", "bias_hh") if name in names)
-    body = (
-        f"i, f, g, o = (x @ weight_ih.T + states[0] @ weight_hh.T{biases}).chunk(4, -1)",
-        "c = f.sigmoid() * states[1] + i.sigmoid() * g.tanh()",
-        f"return [o.sigmoid() * c.tanh(){' @ weight_ho' if 'weight_ho' in names else ''}, c]",
-    )
-    return "\n    ".join([f"def step(x, states, {', '.join(names)}):", *body])
+def cell_in_torch(args: Args, kind: str) -> str:
+    name = SIMPLE_CELLS[getattr(args, "activation", "tanh")] if kind == "SimpleRNN" else f"{kind.lower()}_cell"
+    return repr(name)
+
+
+def next_weights(args: Args, kind: str, weights: Iterator[str]) -> str:
+    """Those of one cell, with None for each that it lacks."""
+    own = cell_shapes(kind, 1, 1, args)
+    every = ("weight_ih", "weight_hh", "bias_ih", "bias_hh", "weight_ho")
+    return f"[{', '.join(next(weights) if name in own else 'None' for name in every)}]"
 
 
 def first_states(args: Args, kind: str, hidden: int, place: str, batch: int) -> str:
     sizes = (args.proj_size or hidden, hidden) if kind == "LSTM" else (hidden,)
     zeros = [f"x.new_zeros({batch}, {size})" for size in sizes]
     return f"[{', '.join([each + place for each in variables(args, 'states')] or zeros)}]"
-
-
-SCAN = """\
-def scan(inputs, states, weights, order):
-    outputs = []
-    for t in range(len(inputs))[::order]:
-        alive, after = (t < lengths)[:, None], step(inputs[t], states, *weights)
-        states = [torch.where(alive, new, old) for new, old in zip(after, states)]
-        outputs.append(after[0] * alive)
-    finals.append(states)
-    return torch.stack(outputs[::order])"""
 
 
 def scanning(args: Args, kind: str, layers: int, orders: tuple[int, ...]) -> Source:
@@ -170,22 +156,14 @@ def scanning(args: Args, kind: str, layers: int, orders: tuple[int, ...]) -> Sou
         raise ValueError("these are no sequences")
     if any(each.shape[:-1] != (layers * len(orders), batch) for each in args.states or ()):
         raise ValueError("these are not the states of each cell")
-    swap, weights = "" if args.time_major else ".transpose(0, 1)", variables(args, "weights")
-    count = len(weights) // (layers * len(orders))
-    lines = [
-        stepping(args, kind),
-        SCAN,
-        f"outputs, finals, lengths = x{swap}, [], {'sequence_length' if lengths else f'torch.tensor([{steps}])'}",
-    ]
+    weights, stacked_cells = iter(variables(args, "weights")), []
     for level in range(layers):
-        cells = enumerate(orders, level * len(orders))
-        scans = (
-            f"scan(outputs, {first_states(args, kind, hidden, f'[{n}]', batch)}, "
-            f"[{', '.join(weights[n * count : (n + 1) * count])}], {order})"
-            for n, order in cells
+        directions = (
+            f"({first_states(args, kind, hidden, f'[{n}]', batch)}, {next_weights(args, kind, weights)}, {order})"
+            for n, order in enumerate(orders, level * len(orders))
         )
-        lines.append(f"outputs = torch.cat([{', '.join(scans)}], -1)")
-    return source(*lines, f"outputs{swap}, *map(torch.stack, zip(*finals))")
+        stacked_cells.append(f"[{', '.join(directions)}]")
+    return inlined(scan, cell=cell_in_torch(args, kind), layers=f"[{', '.join(stacked_cells)}]")
 
 
 def own_options(kind: str) -> dict[str, tuple[Any, ...]]:
@@ -207,7 +185,9 @@ def cell(kind: str) -> Operator:
     def torch(args: Args) -> Source:
         batch, _ = args.x.shape
         states = first_states(args, kind, geometry(args, kind, 1, 1)[1], "", batch)
-        return source(stepping(args, kind), f"after = step({{x}}, {states}, *{{weights}})", "after[0], *after")
+        weights = next_weights(args, kind, iter(variables(args, "weights")))
+        after = inlined(step, cell=cell_in_torch(args, kind), states=states, weights=weights)
+        return source(*after.assigned_to("after"), "after[0], *after")
 
     options = own_options(kind) | {"states": (None,)}
     return recurrent(f"{kind}Cell", one_step(kind), paddle, torch, options=options, excused=WEIGHTS)

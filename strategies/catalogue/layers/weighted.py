@@ -18,6 +18,7 @@ from strategies.catalogue.layers.building import (
 from strategies.catalogue.nn.activations import slopes
 from strategies.catalogue.nn.convolution import filters
 from strategies.catalogue.nn.normalization import BATCH_NORM, affine
+from strategies.catalogue.references import norms
 from strategies.draw.shapes import chance, choice
 from strategies.draw.spatial import (
     CHANNELS_LAST,
@@ -33,7 +34,7 @@ from strategies.model.operator import Operator
 from strategies.model.parameter_types import DATA_FORMAT, FLAG, TENSOR, Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
-from strategies.model.source import Source, as_source, source
+from strategies.model.source import Source, as_source, inlined, source
 
 PADDING_MODES = ("zeros", "reflect", "replicate", "circular")
 
@@ -214,19 +215,11 @@ def steps_of(args: Args) -> list[tuple[str, bool]]:
 
 
 def batch_norm_steps(args: Args) -> Source:
-    lines, first, back = ["mean, variance = {running_mean}, {running_var}"], "", ""
-    if is_last(args):
-        first, back = ".movedim(-1, 1).contiguous()", ".movedim(1, -1)"
-    for batch, training in steps_of(args):
-        learns = training if args.use_global_stats is None else not args.use_global_stats
-        given = f"{batch}{first}, {'None, None' if learns else 'mean, variance'}, {{weight}}, {{bias}}, {learns}"
-        lines.append(f"of_{batch} = torch.nn.functional.batch_norm({given}, eps={{epsilon}}){back}")
-        if learns and getattr(args, batch).size:
-            lines += (
-                f"own = torch.var_mean({batch}.detach(){first}.movedim(1, 0).flatten(1), 1, False)",
-                "variance, mean = own[0].lerp(variance, {momentum}), own[1].lerp(mean, {momentum})",
-            )
-    return source(*lines, ", ".join([*(f"of_{batch}" for batch, _ in steps_of(args)), "mean", "variance"]))
+    batches = (
+        f"({batch}, {training if args.use_global_stats is None else not args.use_global_stats})"
+        for batch, training in steps_of(args)
+    )
+    return inlined(norms.batch_norm_steps, batches=f"[{', '.join(batches)}]", channels_last=is_last(args))
 
 
 def stepping(args: Args, constructor: str) -> Source:

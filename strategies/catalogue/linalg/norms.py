@@ -7,13 +7,14 @@ from strategies.answers.factorizations import ill_conditioned
 from strategies.answers.unspecified import is_out_of_scale, powers_leave_range
 from strategies.catalogue.linalg.solvers import linalg, rectangular, square
 from strategies.catalogue.math.reductions import FLOAT_RESULT_DTYPES
+from strategies.catalogue.references.norms import renorm
 from strategies.draw.shapes import axes, axis, axis_or_none, chance, choice, number, shape
 from strategies.model.call_forms import IN_PLACE
 from strategies.model.case import INFINITY, MINUS_INFINITY
 from strategies.model.parameter_types import AXIS, KEEPDIM, MODE, NUMBER, Args
 from strategies.model.parameters import Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
-from strategies.model.source import source
+from strategies.model.source import inlined
 
 VECTOR_ORDERS = (2.0, 1.0, INFINITY, MINUS_INFINITY, 0.0, 3.0, 0.5, -1.0)
 MATRIX_ORDERS = ("fro", 1, INFINITY, MINUS_INFINITY, -1, 2, -2, "nuc")
@@ -89,12 +90,6 @@ def spectrum_is_open(args: Args) -> bool:
     return is_out_of_scale(args) if args.p in SPECTRAL and is_of_planes(args) else powers_overflow(args)
 
 
-# PyTorch's own adds 1e-7 to each norm, which shows in float64.
-RENORM = source(
-    "others = [axis for axis in range(x.ndim) if axis != range(x.ndim)[{axis}]]",
-    "norms = torch.linalg.vector_norm({x}, {p}, others, keepdim=True)",
-    "{x} * ({max_norm} / norms.clamp(min={max_norm}))",
-)
 NORMS: dict[str, Any] = {"normwise": False, "unspecified": powers_overflow}
 
 OPERATORS = [
@@ -127,7 +122,7 @@ OPERATORS = [
     linalg(
         "renorm",
         slices_and_limit,
-        RENORM,
+        lambda _: inlined(renorm),
         **IN_PLACE,
         prefix="",
         normwise=False,

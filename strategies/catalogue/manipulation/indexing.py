@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from strategies.catalogue import cpp_calls
+from strategies.catalogue.references.axes import sliced_either_way, slices_of
 from strategies.draw.shapes import axes, axis, broadcastable_to, chance, choice, number, resized, shape, size
 from strategies.model.call_forms import IN_PLACE
 from strategies.model.case import Shape
@@ -12,7 +13,7 @@ from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import AXES, AXIS, LENGTH, MASK, NUMBER, POSITION, Args, index_within
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Mask, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined
 
 INTO_AXIS = index_within(lambda a: into(a.x, a.axis))
 COORDINATES = index_within(lambda a: coordinates_in(a.x.shape, a.index))
@@ -140,22 +141,13 @@ def take_along_axis(args: Args) -> str:
     return f"torch.gather({{x}}, {{axis}}, {{indices}}.long().expand({list(resized(args.x.shape, args.axis, -1))}))"
 
 
-def window(*parts: str, strided: bool = True) -> Source:
-    """`parts` find the subscript in `item`."""
-    steps = ", {strides}" if strided else ""
-    return source(
-        f"window = dict(zip({{axes}}, map(slice, {{starts}}, {{ends}}{steps})))",
-        "item = tuple(window.get(axis, slice(None)) for axis in range(x.ndim))",
-        *parts,
-    )
+def sliced(**given: str) -> Source:
+    item = inlined(slices_of, **given)
+    return item.giving(f"{{x}}[{item.result}]")
 
 
 def strided_slice(args: Args) -> Source:
-    if all(step >= 0 for step in args.strides):
-        return window("{x}[item]")
-    # PyTorch has no negative steps.
-    places = "torch.tensor(range(x.shape[axis])[item[axis]], dtype=torch.int64, device=x.device)"
-    return window("result = {x}", f"for axis in window: result = result.index_select(axis, {places})", "result")
+    return sliced() if all(step >= 0 for step in args.strides) else inlined(sliced_either_way)
 
 
 def gather(args: Args) -> str:

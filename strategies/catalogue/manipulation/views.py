@@ -5,7 +5,7 @@ from typing import Any
 
 from strategies.answers.unspecified import has_nan, overflows_in
 from strategies.catalogue import cpp_calls
-from strategies.catalogue.manipulation.indexing import coordinates, window, windows
+from strategies.catalogue.manipulation.indexing import coordinates, sliced, windows
 from strategies.catalogue.manipulation.shape import (
     cuts,
     divisor,
@@ -18,6 +18,7 @@ from strategies.catalogue.manipulation.shape import (
 )
 from strategies.catalogue.math.elementwise import one_tensor
 from strategies.catalogue.math.reductions import SUMS
+from strategies.catalogue.references.axes import slice_scatter
 from strategies.draw.shapes import axis, broadcastable_to, chance, choice, number, resized, shape, size
 from strategies.model.index_bounds import below, coordinates_in
 from strategies.model.operator import Operator
@@ -36,6 +37,7 @@ from strategies.model.parameter_types import (
 )
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
+from strategies.model.source import inlined
 
 
 @arguments("x", "shape_or_dtype", shape_or_dtype=MODE)
@@ -291,11 +293,11 @@ OPERATORS = [
         "Tensor.split_with_sizes", part_sizes, "{x}.split_with_sizes({split_sizes}, {dim})", options={"dim": (0,)}
     ),
     moving("Tensor.repeat", repeats, "{x}.repeat({repeats})"),
-    viewing("slice", plain_windows, window("{x}[item]", strided=False), cpp=cpp_calls.SLICE),
+    viewing("slice", plain_windows, lambda _: sliced(strides="[1] * len({axes})"), cpp=cpp_calls.SLICE),
     moving(
         "slice_scatter",
         windows_and_values,
-        window("result = {x}.clone()", "result[item] = {value}", "result"),
+        lambda _: inlined(slice_scatter),
     ),
     moving("crop", box, crop, options={"shape": (None,), "offsets": (None,)}, method=False),
     moving(

@@ -10,12 +10,13 @@ from strategies.answers.unspecified import (
     sum_can_overflow,
 )
 from strategies.catalogue import cpp_calls
+from strategies.catalogue.references.axes import along_lanes, mean_of_the_middles
 from strategies.draw.shapes import axes, axis_or_axes, axis_or_none, chance, choice, number, shape
 from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import AXIS, INDEX_DTYPES, KEEPDIM, POSITION, Args
 from strategies.model.parameters import Draw, arguments
 from strategies.model.placeholders import LEFT_OUT, Drawn, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 # The dtypes that Paddle documents for a `dtype` argument. Half of the cases leave it out.
 RESULT_DTYPES = (None, None, None, None, "float32", "float64", "int64", "int32")
@@ -78,11 +79,8 @@ def reduced(name: str, extra: str = "") -> Spelling:
 
 def in_one_axis(args: Args, over_lanes: Source) -> Source:
     """For a PyTorch reduction that takes one axis: `over_lanes` reduces the last axis of `lanes`."""
-    return over_lanes.giving(f"{over_lanes.result}.reshape(shape)").after(
-        f"dims = torch.atleast_1d(torch.tensor({dims(args)})).tolist()",
-        "shape = torch.sum({x}, dims, keepdim={keepdim}).shape",
-        "lanes = x.movedim(dims, list(range(-len(dims), 0))).flatten(-len(dims))",
-    )
+    reducing = over_lanes.giving(f"lambda lanes: {over_lanes.result}")
+    return inlined(along_lanes, over_lanes=reducing, axes=dims(args))
 
 
 def prod(args: Args) -> str | Source:
@@ -129,7 +127,7 @@ def arg_extreme(name: str) -> Operator:
 
 
 def median(name: str, **traits: Any) -> Operator:
-    """PyTorch gives the lower of the two middle values, as `mode="min"` does. Negating gives the upper one."""
+    """PyTorch gives the lower of the two middle values, as `mode="min"` does."""
 
     def spelling(args: Args) -> str | Source:
         if args.mode not in ("avg", "min"):
@@ -148,11 +146,7 @@ def median(name: str, **traits: Any) -> Operator:
         if args.mode == "min":
             return source(middle % x)
         dtype = "torch.float64" if args.x.dtype == "float64" else "torch.float32"
-        # Not torch.quantile, which subtracts the two, and so makes NaN of two infinities.
-        return source(
-            f"low, high = {middle % f'{x}.double()'}, -{middle % f'-{x}.double()'}",
-            f"torch.where(low == high, low, low / 2 + high / 2).to({dtype})",
-        )
+        return inlined(mean_of_the_middles, lower_middle=f"lambda each: {middle % 'each'}", x=x, dtype=dtype)
 
     return reduction(
         name,

@@ -8,6 +8,7 @@ import numpy as np
 from strategies.answers.unspecified import any_index_among_ties, has_nan, has_repeats
 from strategies.catalogue.math.elementwise import one_tensor
 from strategies.catalogue.math.reductions import over_one_axis
+from strategies.catalogue.references.axes import first_places
 from strategies.draw.shapes import axis, chance, number, shape, size
 from strategies.model.dtypes import Values
 from strategies.model.index_bounds import into
@@ -15,7 +16,7 @@ from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import AXIS, FLAG, INDEX_DTYPES, KEEPDIM, LENGTH, Args, index_within
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 
 @arguments("x", axis=AXIS, breaks=("axis",))
@@ -57,13 +58,9 @@ def sorting(name: str, strategy: Arguments, torch: Spelling = "", **traits: Any)
 
 
 def unique(args: Args) -> Source:
-    """PyTorch has no `return_index`: a value's first place is the least position that the inverse maps to it."""
     lines = ["values, inverse, counts = torch.unique({x}, return_inverse=True, return_counts=True, dim={axis})"]
     if args.return_index:
-        lines += [
-            "places = torch.arange(inverse.numel(), device=x.device)",
-            "index = torch.zeros_like(counts).scatter_reduce(0, inverse.flatten(), places, 'amin', include_self=False)",
-        ]
+        lines += inlined(first_places, inverse="inverse", counts="counts").assigned_to("index")
     return source(*lines, unique_outputs(args))
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from strategies.answers.unspecified import is_out_of_scale, sum_can_overflow
-from strategies.catalogue.math.reductions import dims
+from strategies.catalogue.references.axes import quantiles
 from strategies.draw.domains import positive
 from strategies.draw.shapes import axes, axis_or_none, chance, choice, number, shape, size
 from strategies.model.index_bounds import below
@@ -13,7 +13,7 @@ from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import AXIS, FLAG, INDEX, KEEPDIM, NUMBER, TENSOR, Args, index_within
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 QUANTILES = (0.5, 0.0, 1.0, 0.25, 0.875)  # exact in binary, so that rounding cannot move one to another element
 EDGE_MARGIN = 1e-5  # of a bin's width
@@ -87,11 +87,7 @@ def quantile(name: str, **traits: Any) -> Operator:
         q = "x.new_tensor({q})"
         if not isinstance(args.axis, tuple):
             return f"{{same}}({{x}}, {q}, {{axis}}, {{keepdim}}, interpolation={{interpolation}})"
-        return source(
-            f"shape = {q}.shape + torch.sum({{x}}, {dims(args)}, keepdim={{keepdim}}).shape",
-            f"lanes = x.movedim({{axis}}, {list(range(-len(args.axis), 0))}).flatten({-len(args.axis)})",
-            f"{{same}}(lanes, {q}, -1, interpolation={{interpolation}}).reshape(shape)",
-        )
+        return inlined(quantiles, quantile="{same}")
 
     return statistic(
         name,

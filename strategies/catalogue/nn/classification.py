@@ -4,6 +4,7 @@ import numpy as np
 
 from strategies.answers.unspecified import is_out_of_scale
 from strategies.catalogue.nn.losses import UNREDUCED, WEIGHT, loss, reduced
+from strategies.catalogue.references.losses import dice_loss, soft_cross_entropy
 from strategies.draw.domains import distribution, positive, probability, when
 from strategies.draw.shapes import axis, chance, choice, number, resized, shape
 from strategies.draw.spatial import batch_size
@@ -13,7 +14,7 @@ from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import AXIS, FLAG, TENSOR, Args, index_within
 from strategies.model.parameters import Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 CLASS_ON_LAST_AXIS = index_within(lambda a: into(a.input, -1))
 HARD_OR_SOFT = index_within(lambda a: into(a.input, a.axis), or_data=True)
@@ -141,23 +142,15 @@ def hard_losses(rest: str) -> str:
 
 
 def cross_entropy(args: Args) -> Source:
-    """Paddle weighs a soft label's whole loss by its mean weight, where PyTorch weighs each class's term."""
-    lines = [f"logs = {{input}}.movedim({{axis}}, -1).{'log_softmax(-1)' if args.use_softmax else 'log()'}"]
+    logs = f"{{input}}.movedim({{axis}}, -1).{'log_softmax(-1)' if args.use_softmax else 'log()'}"
     if args.soft_label != (args.label.role == "data"):
         raise ValueError("soft labels are floats, and hard ones integers")
     if not (args.soft_label or args.label_smoothing):
         losses = hard_losses("{weight}, ignore_index={ignore_index}, reduction={reduction}")
-        return source(*lines, losses + ".reshape({label}.shape)" if args.reduction == "none" else losses)
-    one_hot = "torch.nn.functional.one_hot({label}.long(), logs.size(-1)).to(logs)"
-    lines += [
-        f"target = {'{label}.movedim({axis}, -1)' if args.soft_label else one_hot}",
-        "target = target * (1 - {label_smoothing}) + {label_smoothing} / logs.size(-1)",
-        f"weights = {'target @ {weight}' if args.weight else 'torch.ones_like(target.sum(-1))'}",
-        "losses = -(target * logs).sum(-1) * weights",
-    ]
-    each = "losses.unsqueeze({axis})" if args.soft_label else "losses"
-    result = {"none": each, "sum": "losses.sum()", "mean": "losses.sum() / weights.sum()"}[args.reduction]
-    return source(*lines, result)
+        return source(f"logs = {logs}", losses + ".reshape({label}.shape)" if args.reduction == "none" else losses)
+    if args.reduction not in ("none", "sum", "mean"):
+        raise ValueError("there is no such reduction")
+    return inlined(soft_cross_entropy, logs=logs)
 
 
 def softmax_with_cross_entropy(args: Args) -> Source:
@@ -177,13 +170,6 @@ def loss_and_constant_softmax(args: Args) -> str | Source:
 def by_row(losses: str) -> Spelling:
     """Reducing an empty batch, PyTorch's margin losses return memory that they never wrote."""
     return lambda args: reduced(args, source(losses))
-
-
-DICE = source(
-    "target = torch.nn.functional.one_hot({label}.long().squeeze(-1), {input}.size(-1))",
-    "overlap, total = (({input} * target).flatten(1).sum(1), ({input} + target).flatten(1).sum(1))",
-    "(1 - 2 * overlap / (total + {epsilon})).mean()",
-)
 
 
 def ctc(args: Args) -> str:
@@ -243,7 +229,7 @@ OPERATORS = [
     loss(
         "dice_loss",
         classes_on_last_axis,
-        DICE,
+        lambda _: inlined(dice_loss),
         options={**UNREDUCED, "epsilon": (1e-5, 0.5)},
         domains={"input": probability},
     ),

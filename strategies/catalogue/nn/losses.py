@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from strategies.answers.unspecified import has_no_direction, is_out_of_scale
+from strategies.catalogue.references.losses import focal_losses
 from strategies.draw.domains import non_negative, positive, probability, sign, when, zero_or_one
 from strategies.draw.shapes import broadcastable_to, chance, shape
 from strategies.model.case import INFINITY
@@ -12,7 +13,7 @@ from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import FLAG, TENSOR, Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined
 
 REDUCTIONS = ("mean", "sum", "none")
 
@@ -82,12 +83,7 @@ def smooth_l1(args: Args) -> str:
 
 
 def focal(args: Args) -> Source:
-    losses = source(
-        "entropy = torch.nn.functional.binary_cross_entropy_with_logits({input}, {label}, reduction='none')",
-        "miss = torch.sigmoid({input} * (1 - 2 * {label}))",
-        "({alpha} * {label} + (1 - {alpha}) * (1 - {label})) * miss ** {gamma} * entropy",
-    )
-    return reduced(args, losses.giving(losses.result + " / {normalizer}") if args.normalizer else losses)
+    return reduced(args, inlined(focal_losses))
 
 
 pair = alike("input", "label")

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from strategies.answers.unspecified import is_out_of_scale
+from strategies.catalogue.references.norms import learning_batch_norm
 from strategies.draw.domains import positive
 from strategies.draw.shapes import axis, chance, choice, number, shape
 from strategies.draw.spatial import FORMATS, batch_size, channel_count, channels_first, extents, image_shape, is_last
@@ -12,7 +13,7 @@ from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import AXIS, DATA_FORMAT, FLAG, LENGTH, NUMBER, TENSOR, WINDOW, Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 
 def affine(draw: Draw, size: int) -> Drawn:
@@ -95,17 +96,12 @@ def batch_norm_on_copies(args: Args) -> Source:
 
 
 def batch_norm(args: Args) -> Source:
-    """Paddle's momentum weighs the old statistics, and it keeps the biased variance."""
     learns = bool(args.training) if args.use_global_stats is None else not args.use_global_stats
     running = "None, None" if learns else "{running_mean}, {running_var}"
     result = channels_first(args, f"{{same}}({{x}}, {running}, {{weight}}, {{bias}}, {learns}, eps={{epsilon}})").result
     if not learns or not args.x.size:  # an empty batch teaches nothing
         return source(f"{result}, {{running_mean}}, {{running_var}}")
-    return source(
-        f"variance, mean = torch.var_mean(x.detach().movedim({-1 if is_last(args) else 1}, 0).flatten(1), 1, False)",
-        "old_mean, old_variance = {running_mean}.view_as(mean), {running_var}.view_as(variance)",  # never broadcast
-        f"{result}, mean.lerp(old_mean, {{momentum}}), variance.lerp(old_variance, {{momentum}})",
-    )
+    return inlined(learning_batch_norm, normalized=f"lambda: {result}", channel_axis=-1 if is_last(args) else 1)
 
 
 def layer_norm(args: Args) -> str:

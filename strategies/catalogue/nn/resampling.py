@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from strategies.answers.unspecified import is_out_of_scale
+from strategies.catalogue.references import images
 from strategies.draw.shapes import chance, choice, number, shape
 from strategies.draw.spatial import (
     FORMATS,
@@ -23,7 +24,7 @@ from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import DATA_FORMAT, FLAG, NUMBER, SHAPE, WINDOW, Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Reference, Source, inlined
 
 PAD_MODES = ("constant", "reflect", "replicate", "circular")
 LINEAR = {1: "linear", 2: "bilinear", 3: "trilinear"}
@@ -140,18 +141,6 @@ def pad(args: Args) -> str | Source:
     return f"{{same}}({{x}}, {[n for pair in pairs for n in pair]}, {{mode}}, {{value}})"
 
 
-EACH_AXIS_FROM_THE_CORNER = """\
-for axis, (size, ratio) in enumerate(%s, 2):
-    places = (torch.arange(size, dtype=torch.float64) * ratio).clamp(max=result.size(axis) - 1)
-    low, high = (result.index_select(axis, each.long()).movedim(axis, -1) for each in (places.floor(), places.ceil()))
-    result = (low * (1 - places.frac()).to(low) + high * places.frac().to(low)).movedim(-1, axis)"""
-
-
-def from_the_corner(sizes_and_ratios: list[tuple[int, float]]) -> Source:
-    """With `align_mode=1`, output i lies at input i * ratio, where PyTorch puts it half a pixel further."""
-    return source("result = {x}", EACH_AXIS_FROM_THE_CORNER % sizes_and_ratios, "result")
-
-
 def interpolate(args: Args) -> Source:
     sizes = spatial_sizes(args, args.x.rank - 2)
     recompute, antialias = (getattr(args, name, None) for name in ("recompute_scale_factor", "antialias"))
@@ -159,24 +148,11 @@ def interpolate(args: Args) -> Source:
         factors = args.scale_factor if isinstance(args.scale_factor, tuple) else [args.scale_factor] * len(sizes)
         wanted = args.size or [math.floor(n * factor) for n, factor in zip(sizes, factors, strict=True)]
         ratios = [n / m if args.size or recompute else 1 / f for n, m, f in zip(sizes, wanted, factors, strict=True)]
-        return channels_first(args, from_the_corner(list(zip(wanted, ratios, strict=True))))
+        resized = inlined(images.from_the_corner, sizes_and_ratios=list(zip(wanted, ratios, strict=True)))
+        return channels_first(args, resized)
     rest = "" if args.mode in ("nearest", "area") else ", align_corners={align_corners}"
     rest += (", recompute_scale_factor=True" if recompute else "") + (", antialias=True" if antialias else "")
     return channels_first(args, f"torch.nn.functional.interpolate({{x}}, {{size}}, {{scale_factor}}, {{mode}}{rest})")
-
-
-# PyTorch's own hands an empty tensor back in its old shape.
-PIXEL_UNSHUFFLE = source(
-    "image, k = {x}, {downscale_factor}",
-    "n, c, h, w = image.shape",
-    "image.reshape(n, c, h // k, k, w // k, k).permute(0, 1, 3, 5, 2, 4).reshape(n, c * k * k, h // k, w // k)",
-)
-TEMPORAL_SHIFT = source(
-    "clips = {x}.unflatten(0, (len(x) // {seg_num}, {seg_num}))",
-    "first, second = (int(clips.size(2) * {shift_ratio} * n) for n in (1, 2))",
-    "wide = torch.nn.functional.pad(clips, [0, 0, 0, 0, 0, 0, 1, 1])",
-    "torch.cat([wide[:, :-2, :first], wide[:, 2:, first:second], clips[:, :, second:]], 2).flatten(0, 1)",
-)
 
 
 def blend_is_open(args: Args) -> bool:
@@ -192,10 +168,10 @@ def resampling(name: str, strategy: Arguments, torch: Spelling = "", **traits: A
     return Operator(f"nn.functional.{name}", "resampling", strategy, torch, **traits)
 
 
-def rearranging(name: str, strategy: Arguments, torch: str | Source, **options: Any) -> Operator:
+def rearranging(name: str, strategy: Arguments, torch: str | Reference, **options: Any) -> Operator:
     def spelling(args: Args) -> Source:
         spatial_sizes(args, 2)
-        return channels_first(args, torch)
+        return channels_first(args, torch if isinstance(torch, str) else inlined(torch))
 
     return resampling(name, strategy, spelling, options={**options, "data_format": FORMATS[2]}, **MOVES)
 
@@ -223,10 +199,13 @@ OPERATORS = [
     ),
     rearranging("zeropad2d", image_and_margins, "torch.nn.functional.pad({x}, {padding})"),
     rearranging("pixel_shuffle", image_and_factor("upscale_factor", channels=2), "{same}({x}, {upscale_factor})"),
-    rearranging("pixel_unshuffle", image_and_factor("downscale_factor", sizes=1), PIXEL_UNSHUFFLE),
+    rearranging("pixel_unshuffle", image_and_factor("downscale_factor", sizes=1), images.pixel_unshuffle),
     rearranging("channel_shuffle", image_and_factor("groups", channels=1), "{same}({x}, {groups})"),
     rearranging(
-        "temporal_shift", image_and_factor("seg_num", channels=1, batch=1), TEMPORAL_SHIFT, shift_ratio=(0.25, 0.375)
+        "temporal_shift",
+        image_and_factor("seg_num", channels=1, batch=1),
+        images.temporal_shift,
+        shift_ratio=(0.25, 0.375),
     ),
     resampling(
         "interpolate",

@@ -7,6 +7,8 @@ import numpy as np
 from strategies.answers.unspecified import ANY_VALUE, is_immoderate, is_out_of_scale
 from strategies.catalogue.nn.losses import UNREDUCED, loss, reduced
 from strategies.catalogue.nn.pooling import MAXIMA, with_mask
+from strategies.catalogue.references.losses import hsigmoid_loss, npair_loss, rnnt_losses
+from strategies.catalogue.references.sequences import gather_tree
 from strategies.draw.shapes import chance, choice, number, shape
 from strategies.draw.spatial import batch_size, channel_count
 from strategies.model.case import Tensor
@@ -17,7 +19,7 @@ from strategies.model.parameter_types import FLAG, INDEX, LENGTH, NUMBER, SHAPE,
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
 from strategies.model.results import Bounds
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 
 @arguments(
@@ -40,15 +42,10 @@ def rows_and_tree(draw: Draw) -> Drawn:
 
 
 def along_the_tree(args: Args) -> Source:
-    """Each inner node on the way to a class is a choice between two children. By default the tree is a heap."""
-    scores = f"scores = input @ weight.T{' + bias.flatten()' if args.bias else ''}"
-    softplus = "torch.logaddexp(logits, logits.new_zeros(()))"
     if args.path_table and args.path_code:
         if args.path_table.values.min(initial=0) < 0 or not np.isin(args.path_code.values, (0, 1)).all():
             raise ValueError("a path is documented to hold nodes, and its code bits")
-        return source(
-            scores, "logits = scores.gather(1, path_table)", f"({softplus} - path_code * logits).sum(1, True)"
-        )
+        return inlined(hsigmoid_loss)
     labels, has_a_part = args.label.values, args.path_table or args.path_code
     if (
         has_a_part
@@ -56,12 +53,7 @@ def along_the_tree(args: Args) -> Source:
         or not np.isin(labels, range(args.num_classes)).all()
     ):
         raise ValueError("there is no such tree")
-    return source(
-        scores,
-        f"children = (label + {{num_classes}}) >> torch.arange({int(args.num_classes).bit_length()})",
-        "logits = scores.gather(1, (children // 2 - 1).clamp(min=0))",
-        f"(({softplus} - children % 2 * logits) * (children > 1)).sum(1, True)",
-    )
+    return inlined(hsigmoid_loss)
 
 
 @arguments("anchor", "positive", "labels", labels=index_within(lambda _: below(3)), rank=2)
@@ -72,13 +64,6 @@ def pairs_and_labels(draw: Draw) -> Drawn:
         "positive": Operand(rows),
         "labels": Index(rows[:1], 3, dtype="int64", bounded=False),
     }
-
-
-NPAIR = source(
-    "alike = (labels[:, None] == labels).to(anchor)",
-    "entropy = torch.nn.functional.cross_entropy(anchor @ positive.T, alike / alike.sum(1, True))",
-    "entropy + (anchor.square() + positive.square()).sum(1).mean() * {l2_reg} / 4",
-)
 
 
 @arguments(
@@ -102,21 +87,6 @@ def up_to(values: Values, sequences: Tensor) -> Values:
     """The longest fills its axis."""
     longest = sequences.shape[1] if sequences.rank > 1 else 1
     return np.where(values == values.max(), longest, values.clip(1, longest))
-
-
-TRANSDUCER = source(
-    """\
-def likelihood(logs, labels, steps, length):
-    reached = dict()
-    for t in range(steps):
-        for u in range(length + 1):
-            ways = [reached[t - 1, u] + logs[t - 1, u, {blank}]] if t else []
-            ways += [reached[t, u - 1] + logs[t, u - 1, labels[u - 1]]] if u else []
-            reached[t, u] = torch.stack(ways or [logs.new_zeros(())]).logsumexp(0)
-    return reached[steps - 1, length] + logs[steps - 1, length, {blank}]""",
-    "given = zip(input.log_softmax(-1), label.tolist(), input_lengths.tolist(), label_lengths.tolist(), strict=True)",
-    "-torch.stack([likelihood(*each) for each in given])",
-)
 
 
 def is_no_lattice(args: Args) -> bool:
@@ -180,14 +150,6 @@ def beams(draw: Draw) -> Drawn:
     return {"ids": Index(sizes, 9, bounded=False), "parents": Index(sizes, sizes[2])}
 
 
-TRACED_BACK = source(
-    "beam, steps = torch.arange(ids.size(2)).expand(ids.shape[1:]), []",
-    "for chosen, before in zip(ids.flip(0), parents.flip(0), strict=True):\n"
-    "    steps.insert(0, chosen.gather(1, beam))\n    beam = before.gather(1, beam).long()",
-    "torch.stack(steps) if steps else ids",
-)
-
-
 @arguments(
     "x", "index_num", "nshards", "shard_id",
     x=index_within(lambda a: below(a.index_num)), index_num=NUMBER, nshards=NUMBER, shard_id=NUMBER,
@@ -235,11 +197,17 @@ OPERATORS = [
         constants=(),
         eager_only=True,
     ),
-    loss("npair_loss", pairs_and_labels, NPAIR, options={**UNREDUCED, "l2_reg": (0.002, 0.5)}, eager_only=True),
+    loss(
+        "npair_loss",
+        pairs_and_labels,
+        lambda _: inlined(npair_loss),
+        options={**UNREDUCED, "l2_reg": (0.002, 0.5)},
+        eager_only=True,
+    ),
     loss(
         "rnnt_loss",
         lattices,
-        lambda args: reduced(args, TRANSDUCER),
+        lambda args: reduced(args, inlined(rnnt_losses)),
         paddle=source(
             "input_ = paddle.nn.functional.log_softmax(input)",
             "{same}(input_, label, input_lengths, label_lengths, {blank}, {fastemit_lambda}, {reduction})",
@@ -254,7 +222,9 @@ OPERATORS = [
         eager_only=True,
     ),
     *(fractional_pooling(axes) for axes in (2, 3)),
-    Operator("nn.functional.gather_tree", "indexing", beams, TRACED_BACK, exact=True, eager_only=True),
+    Operator(
+        "nn.functional.gather_tree", "indexing", beams, lambda _: inlined(gather_tree), exact=True, eager_only=True
+    ),
     Operator(
         "shard_index",
         "indexing",

@@ -16,16 +16,17 @@ from strategies.catalogue.layers.building import (
     layer,
     loading,
 )
+from strategies.catalogue.references.clouds import sparse_batch_norm, sparse_convolution, sparse_max_pool3d
 from strategies.catalogue.sparse.storing import SPARSE, in_paddle, layout_and_shape, sparse_operand, stored
 from strategies.catalogue.sparse.tensors import on_each_stored, sparse
 from strategies.draw.shapes import axis, chance, choice, number
 from strategies.draw.spatial import extents, per_axis, spread
 from strategies.model.dtypes import Values
-from strategies.model.operator import Operator
+from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import AXIS, MODE, TENSOR, WINDOW, Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 
 @arguments("x", axis=AXIS, layout=MODE, rank=2, breaks=("axis",))
@@ -85,21 +86,19 @@ def changes_nothing(value: Any) -> bool:
     return not value.startswith("NC") if isinstance(value, str) else value in (None, 0, 1) and value is not True
 
 
-def on_clouds(name: str, strategy: Arguments, torch: Source, **traits: Any) -> Operator:
-    """In `torch`, `sites` says which of them are stored. Both have the channels first."""
+def on_clouds(name: str, strategy: Arguments, torch: Spelling, **traits: Any) -> Operator:
     options = traits.pop("options")
 
     def paddle(args: Args) -> Source:
         call = calling("{same}", [f"{{{each}}}" for each in strategy.positional], keywords(args, options))
         return in_paddle(Args(**vars(args) | {"layout": "rows"}), ("x",), source(call))
 
-    channels_first = ("sites = (x != 0).any(-1).unsqueeze(1)", "dense = x.movedim(-1, 1) * sites")
     excused = {"data_format": ONLY_ITS_DEFAULT} | traits.pop("excused", {})
     return Operator(
         f"sparse.nn.functional.{name}",
         "sparse",
         strategy,
-        torch.giving(f"({torch.result}).movedim(1, -1)").after(*channels_first),
+        torch,
         paddle,
         options=options,
         excused=excused,
@@ -109,14 +108,14 @@ def on_clouds(name: str, strategy: Arguments, torch: Source, **traits: Any) -> O
 
 
 def convolution(axes: int, keeps_sites: bool) -> Operator:
-    """A site of the result is stored if its window holds one. A submanifold convolution keeps its input's sites."""
-    rest = f"{'1' if keeps_sites else '{stride}'}, {{padding}}, {{dilation}}"
-    reached = f"torch.conv{axes}d(sites.to(x), torch.ones_like(filters[:1, :1]), None, {rest}) > 0"
-    result = f"torch.conv{axes}d(dense, filters, {{bias}}, {rest})"
+    def torch(_: Args) -> Source:
+        stride = 1 if keeps_sites else "{stride}"
+        return inlined(sparse_convolution, convolve=f"torch.conv{axes}d", stride=stride, keeps_sites=keeps_sites)
+
     return on_clouds(
         f"subm_conv{axes}d" if keeps_sites else f"conv{axes}d",
         cloud_and_filters(axes, keeps_sites),
-        source("filters = weight.movedim([-1, -2], [0, 1])", f"{result} * ({'sites' if keeps_sites else reached})"),
+        torch,
         options={"bias": (None,), "padding": (0,), "dilation": (1,)} | ({} if keeps_sites else {"stride": (1,)}),
         excused={"groups": ONLY_ITS_DEFAULT} | (KEEPING_SITES if keeps_sites else {}),
         accumulates=True,
@@ -166,23 +165,12 @@ def normalizing_layer(args: Args) -> Source:
     return on_a_cloud(args, [*made, *loading(["weight", "bias"], "layer.parameters()[:2]")])
 
 
-NORMALIZED = source(
-    "sites = (x != 0).any(-1)",
-    "learns = {training} if {use_global_stats} is None else not {use_global_stats}",
-    "statistics = torch.zeros_like(weight), torch.ones_like(weight)",
-    "rows = torch.nn.functional.batch_norm(x[sites], *statistics, weight, bias, learns, eps={epsilon})",
-    "torch.zeros_like(x).index_put((sites,), rows)",
-)
 NORMALIZING: dict[str, tuple[Any, ...]] = {
     "momentum": (0.9, 0.5),
     "epsilon": (1e-5, 2**-10),
     "use_global_stats": (None, True, False),
 }
 KEEPING_SITES = {"stride": "the sites stay where they are", "key": "it only names a cache of the sites"}
-MAXIMA = source(
-    "best = torch.max_pool3d(dense.where(sites, -np.inf), {kernel_size}, {stride} or {kernel_size}, {padding})",
-    "best.where(best > -np.inf, 0)",
-)
 ACTIVATIONS = {
     "ReLU": on_each_stored("nn.functional.relu", "{x}.relu()", exact=True),
     "ReLU6": on_each_stored("nn.functional.relu6", "torch.nn.functional.relu6({x})", exact=True),
@@ -207,7 +195,7 @@ CONVOLUTIONS = {
 MAX_POOL = on_clouds(
     "max_pool3d",
     cloud_and_window,
-    MAXIMA,
+    lambda _: inlined(sparse_max_pool3d),
     options={"stride": (None,), "padding": (0,)},
     excused={"ceil_mode": "the sparse kernel has no such option"},
     exact=True,
@@ -230,7 +218,7 @@ OPERATORS = [
         "sparse.nn.BatchNorm",
         "sparse",
         cloud_and_scales,
-        NORMALIZED,
+        lambda _: inlined(sparse_batch_norm),
         normalizing_layer,
         builds=True,
         options=NORMALIZING | {"training": (True, False)},

@@ -9,13 +9,14 @@ from typing import Any
 
 from strategies.answers.unspecified import is_out_of_scale
 from strategies.catalogue.layers.building import calling, keywords
+from strategies.catalogue.references import optimizers as formulas
 from strategies.draw.shapes import chance, choice, number, shape
 from strategies.model.dtypes import FLOATS
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import FLAG, MODE, NUMBER, TENSOR, Args
 from strategies.model.parameters import Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Reference, Source, inlined, source
 
 LIMIT = 1.5  # of a clipped gradient
 CLIPS = {"value": "ClipGradByValue", "norm": "ClipGradByNorm", "global norm": "ClipGradByGlobalNorm"}
@@ -90,60 +91,42 @@ def is_grouped(args: Args) -> bool:
     return bool(args.y and args.y_in_a_group)
 
 
-def clipping(args: Args, names: list[str]) -> list[str]:
-    """Statements that change `gs`, the list of each parameter's gradients. Each group is clipped alone."""
-    squares = "squares = [g.reshape(len(g), g[0].numel()).square().sum(1) for g in gs]"
-    scaled = (
-        f"gs = [(g.movedim(0, -1) * {LIMIT} / s.sqrt().clamp(min={LIMIT})).movedim(-1, 0) for g, s in zip(gs, squares)]"
+def clipped(args: Args, gradients: str) -> str | Source:
+    """Each group is clipped alone."""
+    if args.clip in ("norm", "global norm"):
+        together = args.clip == "global norm" and not is_grouped(args)
+        return inlined(formulas.clipped_by_norm, gradients=gradients, limit=LIMIT, together=together)
+    return {None: gradients, "value": f"[g.clamp(-{LIMIT}, {LIMIT}) for g in {gradients}]"}[args.clip]
+
+
+def in_torch(args: Args, formula: Reference) -> Source:
+    names, call = trained(args), inlined(formula, p="p", steps="steps")
+    return inlined(
+        formulas.trained,
+        optimizer=call.giving(f"lambda p, steps: {call.result}"),
+        parameters=f"[{', '.join(names)}]",
+        gradients=clipped(args, f"[{', '.join(f'{name}_gradients' for name in names)}]"),
+        rates="[{learning_rate}, {learning_rate} * 0.5]" if is_grouped(args) else "[{learning_rate}] * 2",
     )
-    skipped = ["squares[1][{y_skips}] = 0"] if args.y and args.y_skips is not None else []
-    together = [*skipped, f"squares = [sum(squares)] * {len(names)}"]
-    return {
-        None: [],
-        "value": [f"gs = [g.clamp(-{LIMIT}, {LIMIT}) for g in gs]"],
-        "norm": [squares, scaled],
-        "global norm": [squares, *([] if is_grouped(args) else together), scaled],
-    }[args.clip]
-
-
-def in_torch(args: Args, formula: list[str], before_decay: str) -> Source:
-    """A formula changes the parameter `p` and the states `m`, `v` and `u`, given the gradient `g` of the step `t`."""
-    names, decay = trained(args), getattr(args, "decay", None)
-    penalty = {None: [], "L1": ["g = g + 0.25 * p.sign()"]}.get(decay, ["g = g + 0.25 * p"])
-    step = indent("\n".join([*([before_decay] if before_decay else []), *penalty, *formula]), " " * 8)
-    lines = [
-        "def train(p, steps, rate):\n    m = v = u = torch.zeros_like(p)\n"
-        "    for t, (step, g) in enumerate(steps, 1):\n"
-        f"        lr = rate{' * 0.5**step' if args.scheduled else ''}\n{step}\n    return p",
-        f"gs = [{', '.join(f'{name}_gradients' for name in names)}]",
-        *clipping(args, names),
-    ]
-    results = ["train(x, enumerate(gs[0]), {learning_rate})"]
-    if args.y:
-        kept = "[(step, g) for step, g in enumerate(gs[1]) if step != {y_skips}]"
-        results.append(f"train(y, {kept}, {{learning_rate}}{' * 0.5' if is_grouped(args) else ''})")
-    return source(*lines, f"[{', '.join(results)}]")
 
 
 def optimizer(
     name: str,
-    formula: str,
+    formula: Reference,
     *,
     decays: bool = True,
     takes_rows: bool = False,
-    before_decay: str = "",
     excused: Mapping[str, str] = {},
     **options: tuple[Any, ...],
 ) -> Operator:
     """Without `decays` it has no `weight_decay` that is added to the gradient."""
-    lines = formula.strip().splitlines()
     shared = SHARED | ({"decay": MODE.of(None, None, *DECAYS)} if decays else {})
     shared |= {"by_rows": FLAG} if takes_rows else {}
     return Operator(
         f"optimizer.{name}",
         "optimizer",
         parameters_and_gradients,
-        lambda args: in_torch(args, lines, before_decay),
+        lambda args: in_torch(args, formula),
         lambda args: in_paddle(args, options),
         builds=True,
         options=shared | options,
@@ -167,50 +150,15 @@ SHARED: dict[str, tuple[Any, ...]] = {
 }
 BETAS: dict[str, Any] = {"beta1": (0.9, 0.5, 0.0), "beta2": (0.999, 0.75, 0.875)}
 EPSILON, ROUGH_EPSILON = (1e-8, 0.25), (1e-6, 0.25)
-MOMENTS = "m, v = {beta1} * m + (1 - {beta1}) * g, {beta2} * v + (1 - {beta2}) * g * g\n"
-ADAM = f"""{MOMENTS}u = torch.maximum(u, v) if {{amsgrad}} else v
-p = p - lr * m / (1 - {{beta1}} ** t) / ((u / (1 - {{beta2}} ** t)).sqrt() + {{epsilon}})"""
-RADAM = f"""{MOMENTS}longest = 2 / (1 - {{beta2}}) - 1
-length = longest - 2 * t * {{beta2}} ** t / (1 - {{beta2}} ** t)
-rectifier = (length - 4) * (length - 2) * longest / ((longest - 4) * (longest - 2) * length)
-scale = (rectifier * (1 - {{beta2}} ** t)) ** 0.5 / (v.sqrt() + {{epsilon}}) if length > 5 else 1
-p = p - lr * m / (1 - {{beta1}} ** t) * scale"""
-NADAM = f"""{MOMENTS}mu = {{beta1}} * (1 - 0.96 ** (np.arange(1, t + 2) * {{momentum_decay}}) / 2)
-ahead = m * (mu[-1] / (1 - mu.prod())) + g * ((1 - mu[-2]) / (1 - mu[:-1].prod()))
-p = p - lr * ahead / ((v / (1 - {{beta2}} ** t)).sqrt() + {{epsilon}})"""
-LAMB = f"""{MOMENTS}r = m / (1 - {{beta1}} ** t) / ((v / (1 - {{beta2}} ** t)).sqrt() + {{epsilon}})
-r = r + {{lamb_weight_decay}} * p
-adapts = ({{lamb_weight_decay}} or {{always_adapt}}) and p.any() and r.any()
-p = p - lr * r * (p.norm() / r.norm() if adapts else 1)"""
-ADAMAX = """
-m, v = {beta1} * m + (1 - {beta1}) * g, torch.maximum({beta2} * v + {epsilon}, g.abs())
-p = p - lr / (1 - {beta1} ** t) * m / v"""
-ADADELTA = """
-v = {rho} * v + (1 - {rho}) * g * g
-change = g * ((u + {epsilon}) / (v + {epsilon})).sqrt()
-p, u = p - lr * change, {rho} * u + (1 - {rho}) * change * change"""
-RMSPROP = """
-v, u = {rho} * v + (1 - {rho}) * g * g, {rho} * u + (1 - {rho}) * g * {centered}
-m = {momentum} * m + lr * g / (v - u * u + {epsilon}).sqrt()
-p = p - m"""
-RPROP = """
-turn, v = (g * u).sign(), v if t > 1 else v + lr
-v = torch.where(turn > 0, v * {etas}[1], torch.where(turn < 0, v * {etas}[0], v)).clamp(*{learning_rate_range})
-u = g * (turn >= 0)
-p = p - u.sign() * v"""
-ASGD = """
-recent = [g, *recent][: {batch_num}] if t > 1 else [g]
-p = p - lr * sum(recent) / len(recent)"""
 FUNCTION = "it is a Python function, and a case is plain data"
 IN_FLOAT32: dict[str, Any] = {"multi_precision": FLAG}
 
 OPERATORS = [
-    optimizer("SGD", "p = p - lr * g", takes_rows=True, **IN_FLOAT32),
+    optimizer("SGD", formulas.sgd, takes_rows=True, **IN_FLOAT32),
     optimizer(
         "Momentum",
-        "m = {momentum} * m + g\np = p - lr * (g + {momentum} * m if {use_nesterov} else m)",
+        formulas.with_momentum,
         takes_rows=True,
-        before_decay="g = g * {rescale_grad}",
         momentum=(0.9, 0.5, 0.0),
         use_nesterov=FLAG,
         rescale_grad=(1.0, 1.0, 0.5),
@@ -219,18 +167,24 @@ OPERATORS = [
     ),
     optimizer(
         "Adagrad",
-        "v = v + g * g\np = p - lr * g / ((v + {initial_accumulator_value}).sqrt() + {epsilon})",
+        formulas.adagrad,
         takes_rows=True,
         epsilon=ROUGH_EPSILON,
         initial_accumulator_value=(0.0, 0.5),
     ),
-    optimizer("Adadelta", ADADELTA, epsilon=ROUGH_EPSILON, rho=(0.95, 0.5)),
+    optimizer("Adadelta", formulas.adadelta, epsilon=ROUGH_EPSILON, rho=(0.95, 0.5)),
     optimizer(
-        "RMSProp", RMSPROP, takes_rows=True, rho=(0.95, 0.5), epsilon=ROUGH_EPSILON, momentum=(0.0, 0.5), centered=FLAG
+        "RMSProp",
+        formulas.rmsprop,
+        takes_rows=True,
+        rho=(0.95, 0.5),
+        epsilon=ROUGH_EPSILON,
+        momentum=(0.0, 0.5),
+        centered=FLAG,
     ),
     optimizer(
         "Adam",
-        ADAM,
+        formulas.adam,
         takes_rows=True,
         lazy_mode=FLAG,
         **BETAS,
@@ -241,7 +195,7 @@ OPERATORS = [
     ),
     optimizer(
         "AdamW",
-        f"p = p * (1 - lr * {{weight_decay}})\n{ADAM}",
+        formulas.adamw,
         decays=False,
         excused={"lazy_mode": "it only concerns gradients that are a set of rows"}
         | dict.fromkeys(("lr_ratio", "apply_decay_param_fun"), FUNCTION)
@@ -252,12 +206,12 @@ OPERATORS = [
         amsgrad=FLAG,
         **IN_FLOAT32,
     ),
-    optimizer("Adamax", ADAMAX, **BETAS, epsilon=EPSILON),
-    optimizer("RAdam", RADAM, **BETAS, epsilon=EPSILON),
-    optimizer("NAdam", NADAM, **BETAS, epsilon=EPSILON, momentum_decay=(0.004, 0.5)),
+    optimizer("Adamax", formulas.adamax, **BETAS, epsilon=EPSILON),
+    optimizer("RAdam", formulas.radam, **BETAS, epsilon=EPSILON),
+    optimizer("NAdam", formulas.nadam, **BETAS, epsilon=EPSILON, momentum_decay=(0.004, 0.5)),
     optimizer(
         "Lamb",
-        LAMB,
+        formulas.lamb,
         takes_rows=True,
         decays=False,
         excused={"exclude_from_weight_decay_fn": FUNCTION},
@@ -269,11 +223,11 @@ OPERATORS = [
     ),
     optimizer(
         "Rprop",
-        RPROP,
+        formulas.rprop,
         decays=False,
         learning_rate_range=((1e-5, 50), (2**-11, 0.5)),
         etas=((0.5, 1.2), (0.25, 2.0)),
         **IN_FLOAT32,
     ),
-    optimizer("ASGD", ASGD, batch_num=(1, 2, 3), **IN_FLOAT32),
+    optimizer("ASGD", formulas.asgd, batch_num=(1, 2, 3), **IN_FLOAT32),
 ]

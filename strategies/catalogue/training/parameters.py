@@ -5,13 +5,14 @@ from typing import Any
 
 from strategies.answers.unspecified import is_immoderate, is_out_of_scale
 from strategies.catalogue.layers.building import built, calling, keywords
+from strategies.catalogue.references.optimizers import clip_grad_norm, spectrally_normalized
 from strategies.draw.shapes import axis, number, shape
 from strategies.model.case import INFINITY
 from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import AXIS, NUMBER, Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 
 @arguments("x", "y")
@@ -56,15 +57,6 @@ def normed_weight(args: Args, removes: bool) -> Source:
 
 def has_a_zero(args: Args) -> bool:
     return is_immoderate(args) or not all(each.values.all() for each in (args.weight, getattr(args, "u", args.weight)))
-
-
-def power_iteration(rounds: str) -> Source:
-    loop = f"for _ in range({rounds}):\n    v = unit(matrix.detach().T @ left)\n    left = unit(matrix.detach() @ v)"
-    return source(
-        "matrix, unit = weight.movedim({dim}, 0).flatten(1), lambda vector: vector / vector.norm()",
-        loop,
-        "weight / (left @ matrix @ v)",
-    ).after("left = u.detach()")
 
 
 def spectral_hook(args: Args) -> Source:
@@ -124,10 +116,7 @@ OPERATORS = [
             "total = {same}(parameters=ps, max_norm={max_norm}, norm_type={norm_type})",
             "total, *(p.grad for p in ps)",
         ),
-        source(
-            f"total = torch.linalg.vector_norm({JOINED}, {{norm_type}})",
-            "total, *(each * ({max_norm} / (total + 1e-6)).clamp(max=1) for each in (x, y))",
-        ),
+        lambda _: inlined(clip_grad_norm),
         options={"max_norm": (1.0, 8.0), "norm_type": (2.0, 1.0, INFINITY)},
         excused={"error_if_nonfinite": "it only refuses gradients that are not finite"},
         accumulates=True,
@@ -147,7 +136,7 @@ OPERATORS = [
         "spectral_norm",
         filters_and_vector,
         spectral_hook,
-        power_iteration("{n_power_iterations}"),
+        lambda _: inlined(spectrally_normalized, rounds="{n_power_iterations}"),
         options=HOOK | {"dim": (0,)},
         **SPECTRAL,
     ),
@@ -155,7 +144,7 @@ OPERATORS = [
         "nn.SpectralNorm",
         filters_and_vector,
         spectral_layer,
-        power_iteration("{power_iters}"),
+        lambda _: inlined(spectrally_normalized, rounds="{power_iters}"),
         options=LAYER | {"dim": (0,)},
         **SPECTRAL,
     ),

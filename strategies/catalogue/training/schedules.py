@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from strategies.catalogue.layers.building import calling, keywords
+from strategies.catalogue.references.schedules import cyclic, one_cycle, polynomial, reduce_on_plateau, warm_restarts
 from strategies.catalogue.training.optimizers import FUNCTION
 from strategies.draw.shapes import chance, number
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import FLAG, NUMBER, Args
 from strategies.model.parameters import Draw, arguments
 from strategies.model.placeholders import Drawn
-from strategies.model.source import Source, source
+from strategies.model.source import Reference, Source, inlined, source
 
 MOST_EPOCHS = 12
 VERBOSE = {"verbose": "it only prints each rate"}
@@ -33,7 +34,7 @@ def in_paddle(args: Args, constructor: str, given_to_a_step: str) -> Source:
 
 def schedule(
     name: str,
-    formula: str,
+    formula: str | Reference,
     required: Mapping[str, tuple[Any, ...]],
     *,
     always: str = "",
@@ -47,12 +48,16 @@ def schedule(
         next_epoch = "epoch + {last_epoch} + 2" if args.by_epoch else ""
         return in_paddle(args, calling("{same}", given, keywords(args, options)), next_epoch)
 
+    def numpy(_: Args) -> Source:
+        rates = source(formula) if isinstance(formula, str) else inlined(formula, t="t")
+        return rates.after("t = np.arange({epochs}) + {last_epoch} + 1.0")
+
     return Operator(
         f"optimizer.lr.{name}",
         "schedule",
         epochs,
         paddle=paddle,
-        numpy=f"t = np.arange({{epochs}}) + {{last_epoch}} + 1.0\n{formula}",
+        numpy=numpy,
         builds=True,
         options={**required, **options, "resumes": (None,), "by_epoch": FLAG},
         required=tuple(required),
@@ -62,45 +67,10 @@ def schedule(
 
 RATE = {"learning_rate": (0.5, 0.1)}
 GAMMAS, PERIODS, LOWEST = (0.1, 0.5, 0.9), (1, 2, 3, 5), (0, 0.0625)
-POLYNOMIAL = """\
-period = {decay_steps} * (np.maximum(np.ceil(t / {decay_steps}), 1) if {cycle} else 1)
-({learning_rate} - {end_lr}) * (1 - np.minimum(t / period, 1)) ** {power} + {end_lr}"""
 WARMUP = "np.where(t < {warmup_steps}, {start_lr} + ({end_lr} - {start_lr}) * t / {warmup_steps}, {learning_rate})"
-COSINE = "{eta_min} + ({learning_rate} - {eta_min}) * (1 + np.cos(np.pi * %s)) / 2"
-RESTARTS = (
-    """\
-starts = np.cumsum([0, *({T_0} * {T_mult} ** np.arange(20))])
-cycle = np.searchsorted(starts, t, 'right') - 1
-"""
-    + COSINE % "(t - starts[cycle]) / np.diff(starts)[cycle]"
-)
-ONE_CYCLE = """\
-first, top = {max_learning_rate} / {divide_factor}, {phase_pct} * {total_steps} - 1
-knots = [(0, first), (top, {max_learning_rate}), *[(2 * top, first)][: {three_phase}]]
-ends, rates = np.array([*knots, ({total_steps} - 1, {end_learning_rate})]).T
-phase = np.searchsorted(ends[1:], t)
-done = (t - ends[phase]) / np.diff(ends)[phase]
-rates[phase] + np.diff(rates)[phase] * (done if {anneal_strategy} == 'linear' else (1 - np.cos(np.pi * done)) / 2)"""
-CYCLIC = """\
-up, down = {step_size_up}, {step_size_down} or {step_size_up}
-cycle, place = np.divmod(t, up + down)
-scale = dict(triangular=1, triangular2=0.5 ** cycle, exp_range={exp_gamma} ** t)[{mode}]
-height = np.interp(place, [0, up, up + down], [0, 1, 0]) * scale
-{base_learning_rate} + ({max_learning_rate} - {base_learning_rate}) * height"""
+COSINE = "{eta_min} + ({learning_rate} - {eta_min}) * (1 + np.cos(np.pi * t / {T_max})) / 2"
 
 LOSSES = (5, 4, 4, 4.5, 3.9, 4, 6, 2, 2, 2, 2, 7)  # one for each epoch: gains, plateaus and losses
-PLATEAU = """\
-rates, rate, best, waited, cooling = [], {learning_rate}, None, 0, 0
-for loss in np.array(losses[: {epochs}]) * dict(min=1, max=-1)[{mode}]:
-    rates.append(rate)
-    if cooling:
-        cooling -= 1
-    elif best is None or loss < best - {threshold} * dict(rel=abs(best), abs=1)[{threshold_mode}]:
-        best, waited = loss, 0
-    elif (waited := waited + 1) > {patience}:
-        lower, waited, cooling = max(rate * {factor}, {min_lr}), 0, {cooldown}
-        rate = lower if rate - lower > {epsilon} else rate
-np.array(rates)"""
 ON_A_PLATEAU: dict[str, tuple[Any, ...]] = {
     **{"mode": ("min", "max"), "factor": GAMMAS, "patience": (10, 0, 1, 2), "cooldown": (0, 1, 2)},
     **{"threshold": (1e-4, 0.3), "threshold_mode": ("rel", "abs"), "min_lr": LOWEST, "epsilon": (1e-8, 0.125)},
@@ -118,7 +88,7 @@ OPERATORS = [
         "schedule",
         epochs,
         paddle=on_a_plateau,
-        numpy=f"losses = {LOSSES}\n{PLATEAU}",
+        numpy=lambda _: inlined(reduce_on_plateau, losses=f"{list(LOSSES)}[: {{epochs}}]"),
         builds=True,
         options=RATE | ON_A_PLATEAU | {"resumes": (None,)},
         excused=VERBOSE,
@@ -148,7 +118,7 @@ OPERATORS = [
     ),
     schedule(
         "PolynomialDecay",
-        POLYNOMIAL,
+        polynomial,
         RATE | {"decay_steps": PERIODS},
         end_lr=(1e-4, 0.0625),
         power=(1.0, 2.0),
@@ -159,8 +129,8 @@ OPERATORS = [
     schedule(
         "MultiplicativeDecay", "{learning_rate} / (1 + t)", RATE, always="lr_lambda=lambda epoch: epoch / (1 + epoch)"
     ),
-    schedule("CosineAnnealingDecay", COSINE % "t / {T_max}", RATE | {"T_max": PERIODS}, eta_min=LOWEST),
-    schedule("CosineAnnealingWarmRestarts", RESTARTS, RATE | {"T_0": PERIODS}, T_mult=(1, 2, 3), eta_min=LOWEST),
+    schedule("CosineAnnealingDecay", COSINE, RATE | {"T_max": PERIODS}, eta_min=LOWEST),
+    schedule("CosineAnnealingWarmRestarts", warm_restarts, RATE | {"T_0": PERIODS}, T_mult=(1, 2, 3), eta_min=LOWEST),
     schedule(
         "LinearLR",
         "{learning_rate} * np.interp(t, [0, {total_steps}], [{start_factor}, {end_factor}])",
@@ -170,7 +140,7 @@ OPERATORS = [
     ),
     schedule(
         "OneCycleLR",
-        ONE_CYCLE,
+        one_cycle,
         {"max_learning_rate": (0.5, 0.1), "total_steps": (16, 20)},
         divide_factor=(25.0, 4.0),
         end_learning_rate=(1e-4, 0.0),
@@ -180,7 +150,7 @@ OPERATORS = [
     ),
     schedule(
         "CyclicLR",
-        CYCLIC,
+        cyclic,
         {"base_learning_rate": (0.125, 0.1), "max_learning_rate": (0.5, 1.0), "step_size_up": PERIODS},
         excused={"scale_fn": FUNCTION, "scale_mode": "it only says what `scale_fn` is given"},
         step_size_down=(None, 1, 4),

@@ -4,12 +4,13 @@ from typing import Any
 
 from strategies.answers.unspecified import is_immoderate
 from strategies.catalogue.layers.building import calling, keywords
+from strategies.catalogue.references.optimizers import look_ahead, model_average
 from strategies.draw.shapes import number, shape
 from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
-from strategies.model.source import Source, source
+from strategies.model.source import Source, inlined, source
 
 PARAMETER = ("p = paddle.create_parameter(x.shape, x.dtype)", "p.set_value(x.numpy())")
 DESCENT = "inner = paddle.optimizer.SGD(0.5, parameters=[p])"
@@ -48,12 +49,6 @@ def wrapper(name: str, strategy: Arguments, paddle: Spelling, torch: Spelling, *
 
 
 LOOKING_AHEAD: dict[str, tuple[Any, ...]] = {"alpha": (0.5, 0.25, 1.0), "k": (5, 1, 2)}
-SLOW_WEIGHTS = source(
-    "p = slow = x",
-    "for t, gradient in enumerate(gradients, 1):\n    p = p - gradient / 2\n"
-    "    if t % {k} == 0:\n        p = slow = slow.lerp(p, {alpha})",
-    "p",
-)
 AVERAGED = source(
     *PARAMETER,
     DESCENT,
@@ -68,12 +63,18 @@ SEARCHING: dict[str, tuple[Any, ...]] = {
 }
 
 OPERATORS = [
-    wrapper("incubate.LookAhead", parameter_and_gradients, looking_ahead, SLOW_WEIGHTS, options=LOOKING_AHEAD),
+    wrapper(
+        "incubate.LookAhead",
+        parameter_and_gradients,
+        looking_ahead,
+        lambda _: inlined(look_ahead),
+        options=LOOKING_AHEAD,
+    ),
     wrapper(
         "incubate.ModelAverage",
         parameter_and_gradients,
         AVERAGED,
-        source("history = x - gradients.cumsum(0) / 2", "history.mean(0), history[-1]"),
+        lambda _: inlined(model_average),
     ),
     wrapper(
         "optimizer.LBFGS",
