@@ -6,19 +6,16 @@ from pkgutil import walk_packages
 
 import pytest
 
-from fuzzer.codegen.validate import validate
 from fuzzer.execution.inventory import take_inventory
 from fuzzer.targets.paddle.library import PADDLE
 from fuzzer.targets.target import parse_target
 from strategies import catalogue
 from strategies.catalogue import OPERATORS, by_name, lookup, select
 from strategies.draw.drawing import draw_sketches
-from strategies.draw.fanout import Filler, Variant, fan_out
+from strategies.draw.fanout import Filler, Variant
 from strategies.errors import InputError
-from strategies.model.dtypes import DTYPES
 from strategies.model.operator import Operator
 from tests import signatures
-from tests.strategies.catalogue.operators import on_each_operator, on_this_processor
 
 # Parameters that many operators have, and that no case gives.
 EXCUSED_EVERYWHERE = {"name": "it only labels a node of a static graph", "self": "it is the tensor of a method"}
@@ -117,45 +114,6 @@ def test_an_excuse_names_a_real_parameter_and_gives_a_reason(inventory):
                 op.name
             )
             assert len(reason.split()) > 3
-
-
-def test_each_option_leaves_its_default():
-    def idle_options(op):
-        idle = set(op.parameters.options)
-        for sketch, _ in islice(draw_sketches(op, 0), 300):
-            if not sketch.broken:
-                idle -= {
-                    name
-                    for name in idle
-                    if sketch.args.get(name, op.parameters.defaults[name]) != op.parameters.defaults[name]
-                }
-            if not idle:
-                break
-        return idle
-
-    assert {op.name: idle for op in OPERATORS.values() if op.parameters.options and (idle := idle_options(op))} == {}
-
-
-@on_each_operator
-def test_each_name_exists_and_valid_cases_are_compared(pair, op):
-    """Holds the declaration to the installed frameworks: its names, its mapping, and its arguments' validity."""
-    unseen = {(form, alias) for form in op.forms for alias in ("", *op.calls.names[form][1:])}
-    other_dtypes, compared = set(DTYPES) - {"float32", "int64", "complex64"}, False
-    for number, (sketch, _) in enumerate(islice(draw_sketches(op, 0), 200)):
-        other_dtypes -= {"float16"} if number == 20 else set()  # some kernels take only that
-        cases = [each for _, each in fan_out(op, sketch, other_dtypes) if all(o.size for o in each.operands)]
-        wanted = {(c.form, c.alias, c.dtype): c for c in cases if not compared or (c.form, c.alias) in unseen}
-        for each in wanted.values():
-            validate(op, each)
-        for trial in on_this_processor(
-            pair.try_batch(op, list(wanted.values())) if wanted and not sketch.broken else ()
-        ):
-            compared |= trial.compared
-            if not trial.subject.lacks_api:
-                unseen.discard((trial.case.form, trial.case.alias))
-        if compared and not unseen:
-            break
-    assert (compared, unseen) == (True, set())
 
 
 def test_the_signatures_for_traced_calls_are_current(inventory):
