@@ -49,7 +49,7 @@ def arguments(
 ) -> Callable[[Callable[[Draw], Drawn]], Arguments]:
     """Declares a strategy. Each further keyword gives the `Type` of a parameter, as in `axis=AXIS`."""
     if untyped := [name for name, given in types.items() if not isinstance(given, Type)]:
-        raise TypeError(f"{untyped[0]}= is neither a trait of a strategy nor the type of a parameter")
+        raise TypeError(f"{untyped[0]}= is neither a trait of a strategy, such as breaks=, nor the type of a parameter")
     return lambda draw: Arguments(draw, positional, types, breaks, new_axes, broadcasts, rank, has_operands, features)
 
 

@@ -15,13 +15,15 @@ from tests.servers import ROOT
 
 HERE = Path(__file__).parent
 SCHEMAS = {"2185b16": "0005", "c1587e6": "0010"}  # by each release's commit
+WITHDRAWN = {line for line in (HERE / "withdrawn.txt").read_text().splitlines() if not line.startswith("#")}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("release", SCHEMAS)
 def test_its_commands_json_routes_python_api_and_stored_findings_are_all_there(release, tmp_path):
     promised = set((HERE / f"{release}.txt").read_text().splitlines())
-    assert sorted(promised - surface(ROOT / f"tests/storage/migrations/schema_{SCHEMAS[release]}.sql", tmp_path)) == []
+    kept = surface(ROOT / f"tests/storage/migrations/schema_{SCHEMAS[release]}.sql", tmp_path)
+    assert sorted(promised - kept) == sorted(promised & WITHDRAWN)
 
 
 @pytest.mark.slow
