@@ -3,7 +3,7 @@ PYTHON ?= python3
 CONDA ?= micromamba
 # Older Paddle releases that the slow tests run against, each in an environment of its own.
 RELEASES := 3.0.0 2.6.2
-BENCHMARKS ?= speed latency queries pages celery_rate
+BENCHMARKS ?= speed
 
 BIN := .venv/bin
 PACKAGES := strategies fuzzer storage workers opfuzz

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from benchmarks.faults.regressions import SETS
 from benchmarks.regression_recall import ROOT, run
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.findings.finding import Finding
 from fuzzer.minimize.recheck import replay
 from fuzzer.targets.target import parse_pair
@@ -39,7 +39,7 @@ def build(folder: Path, patch: str) -> str:
 def planted_findings(db: Path) -> dict[int, Finding]:
     """For each operator, the one with the most hits of those whose minimal case passes without the planted bugs."""
     first: dict[str, tuple[int, Finding]] = {}
-    with Database(str(db)) as database, Pair(*parse_pair("paddle:cpu", None)) as pair:
+    with Database(str(db)) as database, start_pair(*parse_pair("paddle:cpu", None)) as pair:
         for each in sorted(run(db, "findings"), key=lambda each: -each["hits"]):
             finding = load_details(database, each["id"]).finding
             if finding.op not in first and replay(pair, finding, in_full=False).result == "gone":

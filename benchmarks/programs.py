@@ -20,7 +20,7 @@ import psutil
 from benchmarks.baselines.recording import TARGETS, RecordingPair, bare_rate
 from benchmarks.faults.sequences import FAULTS
 from benchmarks.timing import on_cores
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.recheck import replay
@@ -44,7 +44,7 @@ def python_with_fault(folder: Path, name: str) -> str:
 
 def first_finding(subject: str, seconds: float, seed: int) -> tuple[Finding | None, float]:
     """The kinds take turns. It also gives the seconds that the search took."""
-    with Pair(*parse_pair(subject, "torch:cpu")) as pair:
+    with start_pair(*parse_pair(subject, "torch:cpu")) as pair:
         started = time.monotonic()
         for turn, kind in enumerate(itertools.cycle(KINDS)):
             loop = Loop(pair, KnownFindings(kind))
@@ -56,7 +56,7 @@ def first_finding(subject: str, seconds: float, seed: int) -> tuple[Finding | No
 
 
 def planted(folder: Path, seconds: float, seed: int) -> Iterator[str]:
-    found, plain = 0, Pair(*parse_pair("torch:cpu", "torch:cpu"))
+    found, plain = 0, start_pair(*parse_pair("torch:cpu", "torch:cpu"))
     for name in FAULTS:
         finding, took = first_finding(f"torch:cpu@{python_with_fault(folder, name)}", seconds, seed)
         if finding and replay(plain, finding).result == "stands":
@@ -83,7 +83,7 @@ def speed(folder: Path, _: float, seed: int) -> Iterator[str]:
         with on_cores(1):
             with RecordingPair(folder / "programs.jsonl") as pair:
                 fuzz(first := Loop(pair, KnownFindings(kind)), seed, TIMED_PROGRAMS)
-            with Pair(*TARGETS) as pair:
+            with start_pair(*TARGETS) as pair:
                 loop, before = Loop(pair, KnownFindings(kind, first.known.by_signature.values())), cpu_seconds()
                 fuzz(loop, seed, TIMED_PROGRAMS)
                 rate = loop.tally.cases / (cpu_seconds() - before)

@@ -19,12 +19,12 @@ from statistics import mean, median
 from hypothesis.configuration import set_hypothesis_home_dir
 from sqlalchemy import delete
 
-from benchmarks.baselines.recording import TARGETS, RecordingPair, bare_rate, baseline_rate
+from benchmarks.baselines.recording import TARGETS, bare_rate, baseline_rate, recording
 from benchmarks.timing import on_cores, timed
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
-from fuzzer.minimize.investigate import Origin
+from fuzzer.minimize.origin import Origin
 from fuzzer.oracle.verdict import Failure
 from fuzzer.search.fuzzing import fuzz
 from fuzzer.search.loop import Loop
@@ -53,7 +53,7 @@ EVERY_NTH, CASES_OF_EACH = 10, 2800  # of the catalogue. Those are three shards,
 def record(db: Path, operators: list[str], cases: int) -> None:
     """The seed and the number of cases fix a campaign, so running it again gives the cases that were timed."""
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
-    with Database(str(db)) as database, RecordingPair(db.with_suffix(".jsonl")) as pair:
+    with Database(str(db)) as database, recording(start_pair(*TARGETS), db.with_suffix(".jsonl")) as pair:
         campaign = database.write(start_campaign, Plan(Fuzz(seed=SEED, cases=cases), operators, [TARGETS]), ["here"])
         while shard := database.write(take_shard, campaign, Heartbeat("run", "benchmark", ("here",))):
             run_shard(shard, pair, database)
@@ -130,7 +130,7 @@ def minimizing(folder: Path) -> Iterator[str]:
                 seconds.append(time.perf_counter() - start)
             return finding
 
-    with on_cores(1), Pair(*TARGETS) as pair:
+    with on_cores(1), start_pair(*TARGETS) as pair:
         for op in Random(1).sample(list(OPERATORS.values()), 100):
             fuzz(Timing(pair, KnownFindings(op)), 1, 400)
     yield f"minimizing a finding that is no crash: {median(seconds):.2f} s, the median of {len(seconds)}"

@@ -21,6 +21,7 @@ import numpy as np
 from sqlalchemy import select
 
 from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.explanation.explaining import experiment_on
 from fuzzer.findings.finding import Finding
 from fuzzer.minimize.recheck import recheck
@@ -48,7 +49,7 @@ Misses = Callable[[Case], int]
 
 @cache
 def pair_of(subject: str, reference: str) -> Pair:
-    return Pair(parse_place(subject), parse_place(reference))
+    return start_pair(parse_place(subject), parse_place(reference))
 
 
 def fresh_cases(op: Operator, finding: Finding, seed: int) -> Iterator[Case]:

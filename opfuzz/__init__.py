@@ -1,4 +1,4 @@
-"""Property-based differential fuzzing of PaddlePaddle against PyTorch. See docs/python-api.md."""
+"""Property-based differential fuzzing of PaddlePaddle against PyTorch. See docs/calls.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

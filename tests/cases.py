@@ -6,13 +6,13 @@ from itertools import islice
 import numpy as np
 from msgspec.structs import replace
 
-from opfuzz.declare import Operator
 from strategies.catalogue import lookup
 from strategies.catalogue.math.elementwise import one_tensor
 from strategies.catalogue.math.sorting import lanes
 from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import fan_out
 from strategies.model.case import Case, Tensor
+from strategies.model.operator import Operator
 
 
 def t(values, dtype="float32", layout="contiguous"):
@@ -80,4 +80,6 @@ FAULTS = {
     "unstable": (planted("paddle.empty_like(x)", "x.size > 16"), {"several", "many"}),
 }
 HEALTHY = planted("None", "False")
-LENIENT = Operator("planted", "test", lanes, "x.flip({axis}).flip({axis})", "x.clone()", {"axis": (-1,)}, method=False)
+LENIENT = Operator(
+    "planted", "test", lanes, "x.flip({axis}).flip({axis})", "x.clone()", options={"axis": (-1,)}, method=False
+)

@@ -5,22 +5,22 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import cast
 
-from fuzzer.execution.trio import Trio
 from msgspec import Struct
 
+from fuzzer.execution.builds import Builds
 from fuzzer.execution.changes import code_of
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
-from fuzzer.findings.finding import Finding, absorb
+from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
+from fuzzer.findings.merging import same_bug
 from fuzzer.findings.witnesses import Testimony, Witnesses
 from fuzzer.minimize.recheck import recheck, replay
 from fuzzer.oracle.kinds import Effect
-from fuzzer.search.big import BigFuzzer
+from fuzzer.search.big import fuzz_big
 from fuzzer.search.checks.checker import check_lines
-from fuzzer.search.diff import diff, is_the_changes_doing, shows
+from fuzzer.search.diff import can_replay, diff, is_the_changes_doing, shows
 from fuzzer.search.fuzzing import fuzz
 from fuzzer.search.loop import Loop
 from fuzzer.search.regressions import replay_witnesses
@@ -49,7 +49,7 @@ class ShardDone(Struct, frozen=True, tag=True):
 
 def run_shard(
     shard: Shard,
-    pair: Pair,
+    started: Pair | Builds,
     database: Database,
     should_stop: Callable[[], bool] = lambda: False,
     *,
@@ -59,13 +59,14 @@ def run_shard(
 
     Only one that `is_local`, and so runs as the user who started it, reads the files that its lines name.
     """
-    match shard.spec:
-        case Check() as spec:
-            return _check(shard, spec, pair, database, should_stop, is_local)
-        case Diff() as spec:
-            return _diff(shard, spec, cast(Trio, pair), database, should_stop)
-        case Fuzz() | Big() as spec:
-            return _search(shard, spec, pair, database, should_stop)
+    match shard.spec, started:
+        case Check() as check, Pair() as pair:
+            return _check(shard, check, pair, database, should_stop, is_local)
+        case Diff() as spec, Builds() as builds:
+            return _diff(shard, spec, builds, database, should_stop)
+        case Fuzz() | Big() as search, Pair() as pair:
+            return _search(shard, search, pair, database, should_stop)
+    raise ValueError(f"the targets of campaign {shard.campaign} do not suit its spec")
 
 
 def _search(
@@ -88,7 +89,7 @@ def _search(
         if shard.kind == ShardKind.RECHECK:
             _recheck(pair, recorder, loop.tally, should_stop)
         elif isinstance(spec, Big):
-            BigFuzzer(loop, spec.big).run(shard.seed, shard.cases, should_stop)
+            fuzz_big(loop, spec.big, shard.seed, shard.cases, should_stop)
         else:
             _fuzz(shard, spec, briefing, loop, recorder, should_stop)
         loop.tally.has_no_case = shard.kind == ShardKind.FUZZ and not (loop.tally.cases or should_stop())
@@ -129,18 +130,19 @@ def _has_had_enough(shard: Shard, tally: Tally, should_stop: Callable[[], bool])
     return lambda: should_stop() or (tally.cases > 0 and time.monotonic() - tally.minimizing > deadline)
 
 
-def _diff(shard: Shard, spec: Diff, trio: Trio, database: Database, should_stop: Callable[[], bool]) -> ShardDone:
-    started, op, recorder = time.monotonic(), lookup(shard.op), DiffRecorder(database, shard, trio.builds)
+def _diff(shard: Shard, spec: Diff, builds: Builds, database: Database, should_stop: Callable[[], bool]) -> ShardDone:
+    started, op, both = time.monotonic(), lookup(shard.op), builds.side_by_side
+    recorder = DiffRecorder(database, shard, both.builds)
     recorder.store_builds()
     (cases, before, rules, _, unsurveyed), recorders, loops = recorder.briefing(), [], {}
     if unsurveyed:
-        recorder.note_code(*(code_of(sandbox, unsurveyed) for sandbox in trio.sandboxes.values()))
-    screen = Loop(trio, KnownFindings(op), before.copy(), spec.ulps)
-    for effect, pair in trio.by_effect.items():
-        own = EffectRecorder(database, shard, effect, pair.builds, trio.builds["reference"], trio.builds["subject"])
-        record = partial(_record_effect, trio, effect, op, own, set())
+        recorder.note_code(*(code_of(sandbox, unsurveyed) for sandbox in both.sandboxes.values()))
+    screen = Loop(both, KnownFindings(op), before.copy(), spec.ulps)
+    for effect, pair in builds.by_effect.items():
+        own = EffectRecorder(database, shard, effect, pair.builds, both.builds["reference"], both.builds["subject"])
+        record = partial(_record_effect, builds, effect, op, own, set())
         recorders.append(own)
-        loops[effect] = Loop(pair, KnownFindings(op, own.known(), record, rules), ulps=spec.ulps)
+        loops[effect] = Loop(pair, KnownFindings(op, own.known(), record, rules), ulps=spec.ulps, in_haste=True)
 
     def finish() -> None:
         hits = {own: loop.tally.hits for own, loop in zip(recorders, loops.values(), strict=True)}
@@ -148,7 +150,7 @@ def _diff(shard: Shard, spec: Diff, trio: Trio, database: Database, should_stop:
 
     try:
         enough = _has_had_enough(shard, screen.tally, should_stop)
-        corpus = [] if cases or shard.is_repeatable else recorder.corpus(trio.judge)
+        corpus = [] if cases or shard.is_repeatable else recorder.corpus(builds.reference.ready())
         diff(screen, loops, shard.seed, shard.cases, enough, Focus(spec.only), corpus)
         screen.tally.has_no_case = not (screen.tally.cases or should_stop())
     except Interrupted:
@@ -159,17 +161,18 @@ def _diff(shard: Shard, spec: Diff, trio: Trio, database: Database, should_stop:
 
 
 def _record_effect(
-    trio: Trio, effect: Effect, op: Operator, recorder: EffectRecorder, dismissed: set[str], finding: Finding
+    builds: Builds, effect: Effect, op: Operator, recorder: EffectRecorder, dismissed: set[str], finding: Finding
 ) -> Finding:
     """One that is dismissed is not stored. The shard still knows it, so that its further cases cost little."""
     if finding.signature not in recorder.signatures:
-        if finding.signature in dismissed or not is_the_changes_doing(trio, effect, op, finding):
+        if finding.signature in dismissed or not is_the_changes_doing(builds, effect, op, finding):
             dismissed.add(finding.signature)
             return finding
-        twins = (each for each in recorder.unexamined() if absorb([each], finding).signature == each.signature)
-        recorder.signatures |= {each.signature for each in twins if shows(trio.by_effect[effect], op, each)}
+        pair = builds.by_effect[effect]
+        twins = (each for each in recorder.unexamined() if same_bug(each, finding) and can_replay(pair, op, each.case))
+        recorder.signatures |= {each.signature for each in twins if shows([pair], op, each)}
         if effect == "fixed":
-            recorder.on_the_head[finding.signature] = replay(trio.of_head, finding, recorder.unexamined())
+            recorder.on_the_head[finding.signature] = replay(builds.of_head, finding, recorder.unexamined())
     return recorder.record(finding)
 
 

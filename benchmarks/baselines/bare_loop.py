@@ -1,6 +1,6 @@
 """A baseline: calls both frameworks on recorded cases, in a capped process, and judges nothing.
 
-Only the calls are timed, and on request the compiling of their source: no two programs have the same. Importing and
+Only the calls are timed. Importing and
 reading the cases are not. A batch in which the process dies is left out, and a new process goes on after it.
 """
 
@@ -35,7 +35,7 @@ def run(calls: list[tuple[Any, ...]]) -> None:
         scope.clear()
 
 
-def main(cases: str, with_compiling: str, *folders: str) -> None:
+def main(cases: str, *folders: str) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
     resource.setrlimit(resource.RLIMIT_CPU, (3600, 3600))
@@ -52,7 +52,7 @@ def main(cases: str, with_compiling: str, *folders: str) -> None:
             carrier = "float32" if dtype.startswith(("bfloat", "float8")) else dtype
             scope[f"{name}_data"] = np.ndarray(shape, carrier, base64.b64decode(values)).copy()
         source = "\n".join([*setup, call])
-        return adapter, (source if int(with_compiling) else compiled(source)), scope, differentiate, backward
+        return adapter, compiled(source), scope, differentiate, backward
 
     def run_batches() -> None:
         with Path(cases).open() as lines:

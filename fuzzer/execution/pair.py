@@ -21,6 +21,7 @@ from strategies.catalogue import step_operator
 from strategies.draw.tiling import bytes_needed
 from strategies.model.case import BigCall, Case
 from strategies.model.operator import Operator
+from strategies.model.program import ProgramKind
 
 BATCH_ELEMENTS = 1 << 21  # more at once would bring a child near its cap on memory
 SECONDS_PER_ELEMENT = 1e-7  # of a big call
@@ -111,7 +112,8 @@ class Pair:
 
     def rendering(self, op: Operator, case: Case, side: Side) -> Rendering:
         """Judging a program or a layer takes runs of its calls alone, so a case may be of another operator."""
-        own = op if case.op == op.name or case.steps else op.inner.op if op.inner else step_operator(case.op)
+        own = op.inner.op if op.inner and case.op == op.inner.op.name else op
+        own = step_operator(case.op) if isinstance(op, ProgramKind) and not case.steps else own
         return render(own, case, self.targets[side], as_subject=side in self.tested)
 
     def run_one_side(

@@ -11,7 +11,7 @@ if TYPE_CHECKING:  # queries read the words here, and should not wait for NumPy
 
 
 class Disposition(Enum):
-    """Campaigns store the words of those that are not compared."""
+    """Campaigns store the names of those that are not compared."""
 
     AGREED = "both sides agree"
     BOTH_REFUSED = "both sides raise"
@@ -49,11 +49,16 @@ class Disposed(NamedTuple):
     def reason(self) -> str:
         return self.disposition.value.format(side=self.side)
 
+    @property
+    def key(self) -> str:
+        """Under which a campaign counts it. The side is part of it only where the words name one."""
+        return self.disposition.name + (f" {self.side}" if "{side}" in self.disposition.value else "")
+
     def __str__(self) -> str:
         return f"{self.reason}: {self.error}" if self.error else self.reason
 
 
-FAILURE = "the case is a failure"  # how a campaign counts a hit, a new finding or an unconfirmed failure
+FAILURE = Disposed(Disposition.UNCONFIRMED).key  # how a campaign counts a hit, a new finding or an unconfirmed failure
 EXCUSES: "dict[Excuse, Disposition]" = {
     "no function": Disposition.NO_FUNCTION,
     "no call": Disposition.NO_CALL,
@@ -64,19 +69,13 @@ EXCUSES: "dict[Excuse, Disposition]" = {
     "no derivative": Disposition.NO_DERIVATIVE,
     "out of range": Disposition.OUT_OF_RANGE,
 }
-ABSENT = tuple(Disposition.NO_FUNCTION.value.format(side=side) for side in ("subject", "reference"))
-EXAMPLE_CHARACTERS = 200
+ABSENT = Disposed(Disposition.NO_FUNCTION, "subject").key, Disposed(Disposition.NO_FUNCTION, "reference").key
 
 
-def why_not_compared(trial: "Trial") -> tuple[str, str]:
-    """The reason as a campaign counts it, and the error that shows it."""
-    disposed = not_compared(trial)
-    reason = FAILURE if disposed.disposition is Disposition.UNCONFIRMED else disposed.reason
-    return reason, disposed.error[:EXAMPLE_CHARACTERS]
-
-
-def in_a_diff(reason: str) -> str:
-    return reason.replace("the subject", "the head").replace("the reference", "the base")
+def in_words(key: str, *, of_a_diff: bool = False) -> str:
+    name, _, side = key.partition(" ")
+    side = {"subject": "head", "reference": "base"}.get(side, "") if of_a_diff else side
+    return "the case is a failure" if key == FAILURE else Disposition[name].value.format(side=side)
 
 
 def untested(op: str, reason: str, error: str) -> UnavailableError:

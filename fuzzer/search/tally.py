@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from fuzzer.oracle.verdict import Trial
-from fuzzer.search.dispositions import why_not_compared
+from fuzzer.search.dispositions import not_compared
 from fuzzer.search.support import is_meant_valid
+
+EXAMPLE_CHARACTERS = 200
 
 
 @dataclass
@@ -30,7 +32,7 @@ class Tally:
     unconfirmed: int = 0  # failures that a new process did not show again
     has_no_case: bool = False  # the search ended by itself, and found nothing that the pair could run
     rechecked: int = 0  # stored findings that were replayed
-    uncompared: Counter[str] = field(default_factory=Counter)  # by reason
+    uncompared: Counter[str] = field(default_factory=Counter)  # by the key of their disposition
     examples: dict[str, str] = field(default_factory=dict)  # for each of those, the error of its first case
     hits: Counter[str] = field(default_factory=Counter)  # by signature
     # By dtype, and by whether the results are gradients.
@@ -43,6 +45,6 @@ class Tally:
         self.compared += sum(trial.compared for trial in trials)
         self.valid += len(valid)
         self.valid_compared += sum(valid)
-        for reason, error in (why_not_compared(trial) for trial in trials if not trial.compared):
-            self.uncompared[reason] += 1
-            self.examples.setdefault(reason, error)
+        for disposed in (not_compared(trial) for trial in trials if not trial.compared):
+            self.uncompared[disposed.key] += 1
+            self.examples.setdefault(disposed.key, disposed.error[:EXAMPLE_CHARACTERS])

@@ -23,6 +23,7 @@ from storage.findings.ranking import ranked
 from storage.tables.findings import FindingRow
 from strategies.catalogue import lookup
 from strategies.errors import InputError
+from strategies.model.case_json import as_json
 from strategies.model.operator import Operator
 
 
@@ -111,7 +112,7 @@ class Details:
             "history": self.history,
             "changes": self.changes,
             "replays": self.replays,
-            "case": finding.case,
+            "case": as_json(finding.case, finding.failure.verdict.ulps),
         }
 
 

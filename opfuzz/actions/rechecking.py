@@ -10,6 +10,7 @@ from sqlalchemy.orm import Session
 
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.selftest import examine
+from fuzzer.execution.starting import start_pair
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.shown_code import shown_code
 from fuzzer.minimize import recheck as replaying
@@ -73,7 +74,7 @@ def recheck(
             yield from (_unproven(each, f"it is a finding of {' against '.join(places)}") for each in group)
             continue
         try:
-            pair = Pair(targets[0], targets[1], exactly=True)
+            pair = start_pair(targets[0], targets[1], exactly=True)
         except OpfuzzError as error:
             for target in filter(None, (subject, reference)):
                 examine(target)
@@ -143,7 +144,7 @@ def bisect(
             to_replay[targets].append(number)
     tried = defaultdict(list)
     for targets, numbers in to_replay.items():
-        with Pair(*targets, exactly=True) as pair:
+        with start_pair(*targets, exactly=True) as pair:
             for number in numbers:
                 finding = findings[number]
                 others = database.read(evidence.readable, finding.op, finding.subject, finding.reference)

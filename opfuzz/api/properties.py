@@ -13,11 +13,14 @@ from fuzzer.codegen.validate import validate
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.probing import takes_gradients
 from fuzzer.execution.sandbox import PATIENT
+from fuzzer.execution.starting import start_pair
 from fuzzer.explanation.titles import summary
 from fuzzer.findings.descriptions import describe_outcome
 from fuzzer.findings.intended import reason_if_intended, rules
+from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.shown_code import shown_code
-from fuzzer.minimize.investigate import minimal_program
+from fuzzer.minimize.origin import Origin
+from fuzzer.minimize.programs.minimal import minimal_program
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Side
@@ -32,7 +35,7 @@ from strategies.catalogue import BUILT_IN, lookup, select
 from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import Filler, Variant, single_cases
 from strategies.errors import InputError, UnavailableError
-from strategies.model.case import Case
+from strategies.model.case import Case, Program
 from strategies.model.dtypes import DTYPES
 from strategies.model.edits import filled
 from strategies.model.operator import Operator
@@ -47,7 +50,7 @@ PASSING = (Disposition.AGREED, Disposition.REFUSED_AS_INVALID)
 
 @cache
 def _pair(subject: Target, reference: Target) -> Pair:
-    pair = Pair(subject, reference)
+    pair = start_pair(subject, reference)
     atexit.register(pair.close)
     return pair
 
@@ -104,7 +107,7 @@ def programs(
 
 @cache
 def _repertoire(pair: Pair, kind: Operator, dtype: str) -> Repertoire:
-    calls = int(min(CALLS_FOR_A_STRATEGY, FEWEST_CALLS + pair.backends[0].cases_per_batch))
+    calls = int(min(CALLS_FOR_A_STRATEGY, FEWEST_CALLS + pair.backends[0].budget.cases_per_batch))
     return learn_repertoire(pair, kind, Random(0), calls, dtype)
 
 
@@ -133,8 +136,8 @@ def assert_agrees(case: Case, *, subject: str = DEFAULT_SUBJECT, reference: str 
         failure: Failure | None = Failure(trial, verdict)
         if failure and failure.at_fault.died:
             failure = replayer.alone(failure, case, PATIENT)
-        if failure and failure.case.steps:  # Hypothesis shrinks its draws, and this its steps
-            failure = minimal_program(replayer, failure) or failure
+        if failure and isinstance(case, Program):  # Hypothesis shrinks its draws, and this its steps
+            failure = minimal_program(replayer, failure, Origin(), KnownFindings(op)) or failure
         if failure and not (is_intended := _is_intended(replayer, failure)):
             raise AssertionError(_explain(replayer, failure))
     disposed = Result(trial).disposed(replayer.pair, op)

@@ -5,7 +5,6 @@ from collections import Counter
 from typing import Any
 
 from fuzzer.execution.recording import Recording
-from fuzzer.search.checks.lines import BOTH_REFUSE
 from opfuzz.cli.output import say, suggest
 from opfuzz.formats.check_results import LineResult, line_results
 from storage.campaigns.chunks import outcome_counts
@@ -94,7 +93,7 @@ def _in_words(fatal: LineResult | None) -> str:
 
 def _remarks(recording: Recording, results: list[LineResult], unchecked: int) -> list[str]:
     too_large = sum(each.outcome == "too_large" for each in results)
-    refused = sum(each.outcome == "match" and each.note.startswith(BOTH_REFUSE) for each in results)
+    refused = sum(each.both_refuse for each in results)
     counts = {
         "agree only in that both sides refuse them.": refused,
         "were left when the check stopped.": unchecked,

@@ -42,7 +42,9 @@ def bug_report(details: Details) -> str:
 
 def prefilled_report(details: Details) -> tuple[str, str] | None:
     """The project at fault, and the address of a new report there. One that is too long loses its last sections."""
-    if not (details.installed_op and (repository := details.blamed.repository or details.blamed.library.repository)):
+    if not (
+        details.installed_op and (repository := details.blamed.exports.repository or details.blamed.library.repository)
+    ):
         return None
     sections = bug_report(details).split("\n\n## ")[1:]
     while True:
@@ -56,7 +58,7 @@ def prefilled_report(details: Details) -> tuple[str, str] | None:
 def _expected(details: Details) -> Iterator[str]:
     finding, verdict = details.finding, details.finding.failure.verdict
     other = OTHER[finding.side]
-    language = finding.target(other).backend.language
+    language = finding.target(other).backend.exports.language
     comment = "#" if language == "python" else "//"
     if finding.failure.at_fault.died:
         yield "A result." if grounds(finding).valid_input else "An exception, or a result."
@@ -86,9 +88,9 @@ def _code(details: Details) -> list[str]:
     notes = [memory] if finding.kind in ("crash", "unstable") else []
     if variables := " ".join(f"{name}={value}" for name, value in variables_for(target).items()):
         notes.insert(0, f"It needs {code_span(variables)} in the environment.")
-    if own := target.backend.shown(details.op, finding.case):
-        return [_block("\n".join(own), target.backend.language), *notes]
-    start = [f"import {module}" for module in ("numpy as np", target.library.name, *target.backend.modules)]
+    if own := target.backend.exports.shown(details.op, finding.case):
+        return [_block("\n".join(own), target.backend.exports.language), *notes]
+    start = [f"import {module}" for module in ("numpy as np", target.library.name, *target.backend.exports.modules)]
     if variables:
         settings = (f'os.environ["{name}"] = "{value}"' for name, value in variables_for(target).items())
         start = ["import os", "", *settings, "", *start]

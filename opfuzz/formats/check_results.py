@@ -42,6 +42,7 @@ class LineResult(Struct, frozen=True):
     note: str
     findings: list[int]
     call: str
+    both_refuse: bool
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part is not None)
@@ -61,7 +62,15 @@ def line_results(session: Session, campaign: int) -> Iterator[LineResult]:
         if is_traced:
             recorded, script, number = split_origin(text)
             place, call = (script, number, None), without_values(recorded)
-        yield LineResult(*place, line.api, line.outcome, line.note, found, call[:QUOTED])
+        yield LineResult(
+            *place,
+            line.api,
+            line.outcome,
+            line.note,
+            found,
+            call[:QUOTED],
+            line.outcome == "match" and line.both_refuse,
+        )
 
 
 def check_report(session: Session, campaign: int) -> str:

@@ -13,6 +13,7 @@ from fuzzer.triggers.facts import facts
 from opfuzz.actions.details import Details
 from opfuzz.formats.bug_report import bug_report
 from strategies.errors import InputError
+from strategies.model.case import BigCall, Program
 from strategies.model.edits import plain_values
 from strategies.traced.binding import signatures
 from strategies.traced.tensors import TensorSpec
@@ -27,7 +28,7 @@ KINDS_OF_FORM = ("dtype", "shape", "rejects", "accepts", "crash", "hang")  # as 
 def formats_of(details: Details) -> list[str]:
     if not details.installed_op:
         return ["json"]
-    lacking = TEST_WRITERS.keys() - details.blamed.test_formats
+    lacking = TEST_WRITERS.keys() - details.blamed.exports.test_formats
     if details.op.name not in signatures():
         lacking.add("config")
     return [format for format in SUFFIXES if format not in lacking]
@@ -44,7 +45,7 @@ def exported(details: Details, format: str) -> str:
     if format == "json":
         return msgspec.json.format(msgspec.json.encode(details.as_json())).decode() + "\n"
     op = details.require_its_operator()
-    if format == "config" and details.finding.case.steps:
+    if format == "config" and isinstance(details.finding.case, Program):
         raise InputError(f"finding {details.summary.id} is a program, and a line holds one call. Export a script.")
     if format == "config":
         return _config_line(details)
@@ -68,7 +69,7 @@ def lost_in_a_line(details: Details) -> list[str]:
     lost = [fact.phrase for key, fact in facts(details.op, finding.case).items() if key in NOT_IN_A_LINE]
     lost += ["that the call is invalid"] if finding.kind == "accepts" else []
     lost += ["several calls in a row"] if finding.case.repeat > 1 else []
-    lost += ["the values of its big tensors"] if finding.case.recipe and _needs_values(details) else []
+    lost += ["the values of its big tensors"] if isinstance(finding.case, BigCall) and _needs_values(details) else []
     return lost + written(finding.target(finding.side).settings).split("+")[1:]
 
 

@@ -96,7 +96,7 @@ def _fuzzing(values: Given, pairs: Pairs) -> Plan:
     if "big" not in values:
         spec = _drawing_spec(Fuzz, values, "a campaign without a base is no diff")
         return Plan(spec, _operators(values, pairs, has_programs=not spec.is_narrow), pairs)
-    if small := next((each.backend for pair in pairs for each in pair if not each.backend.takes_big_tensors), None):
+    if small := next((each.backend for pair in pairs for each in pair if not each.backend.limits.big_tensors), None):
         raise InputError(f"{small.name} does not run big tensors.")
     big = _drawing_spec(Big, values, "--big draws its own cases and samples their results")
     return Plan(big, _operators(values, pairs, has_programs=False), pairs)

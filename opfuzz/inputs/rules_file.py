@@ -14,6 +14,7 @@ from opfuzz.inputs.toml_file import Keys, read_toml, spelled_out
 from storage.tables.spec import ULPS
 from strategies.catalogue import select
 from strategies.errors import InputError
+from strategies.model.case_json import fact_key
 from strategies.model.dtypes import ALL_DTYPES
 
 MAX_RULES = 1000
@@ -65,7 +66,9 @@ def _rule(given: dict[str, Any]) -> Rule:
     given["dtypes"] = parse_choices(given.get("dtypes") or None, "dtype", ALL_DTYPES)
     given["at_fault"] = parse_choice(given.get("at_fault", SIDES[0]), "side", SIDES)
     facts = given.get("facts", [])
-    given["facts"] = [fact.strip() for fact in (facts.split(",") if isinstance(facts, str) else facts) if fact.strip()]
+    given["facts"] = [
+        fact_key(fact.strip()) for fact in (facts.split(",") if isinstance(facts, str) else facts) if fact.strip()
+    ]
     for side in given.keys() & SIDES:
         given[side] = _place(given[side])
     return msgspec.convert(given, Rule)

@@ -8,7 +8,7 @@ from fuzzer.codegen.literals import values_literal
 from fuzzer.oracle.programs.values import failing_read
 from fuzzer.oracle.verdict import SIDES
 from opfuzz.actions.details import Details
-from strategies.model.case import Array
+from strategies.model.case import Array, Program
 
 SHOWN = 32
 
@@ -42,7 +42,7 @@ def compare(details: Details) -> Comparison | None:
         return Row(str(index), [_element(array, place) for array in (*arrays, expected)], place in wrong)
 
     what = f"Output {verdict.position + 1}" if verdict.position else "Output"
-    if failure.case.steps:
+    if isinstance(failure.case, Program):
         read = failing_read(failure)
         what = f"Gradient of {read.variable}" if read.gradient else read.variable
     elif verdict.kind == "gradient":

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from fuzzer.search.dispositions import ABSENT, FAILURE, in_a_diff
+from fuzzer.search.dispositions import ABSENT, FAILURE, in_words
 from storage.tables.campaigns import CampaignRow, PairRow, ShareRow
 from storage.tables.spec import Diff, Drawing
 from strategies.text import and_more, counted
@@ -71,9 +71,7 @@ def silent_operators(session: Session, campaigns: Sequence[int]) -> dict[int, li
         is_absent = any(reason in uncompared for reason in ABSENT)
         if FAILURE not in uncompared and (is_absent or sum(uncompared.values()) >= ENOUGH_CASES):
             reason = _main_reason(uncompared)
-            found[campaign].append(
-                Silent(op, in_a_diff(reason) if is_diff else reason, examples[reason], one_of_several)
-            )
+            found[campaign].append(Silent(op, in_words(reason, of_a_diff=is_diff), examples[reason], one_of_several))
     return found
 
 
@@ -84,7 +82,7 @@ def never_compared(session: Session, campaign: int) -> list[Silent]:
     found = []
     for op, uncompared, examples in session.execute(idle.where(ShareRow.cases > 0, ShareRow.op.not_in(compared))):
         reason = _main_reason(uncompared)
-        found.append(Silent(op, reason, examples[reason], None))
+        found.append(Silent(op, in_words(reason), examples[reason], None))
     return found
 
 

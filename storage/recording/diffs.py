@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from fuzzer.findings.finding import Finding, absorb
+from fuzzer.findings.finding import Finding
+from fuzzer.findings.merging import merge
 from fuzzer.minimize.recheck import Replay
 from fuzzer.oracle.kinds import Effect
 from fuzzer.oracle.verdict import SIDES, Side
@@ -57,10 +58,8 @@ class EffectRecorder(ShardRecorder):
 
     def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
         rows = self._rows(session, finding.op, locked=True)
-        covering = self._covering(session, rows)
-        while (signature := absorb(covering.values(), finding).signature) in rows and signature not in covering:
-            finding = finding.signed_anew()
-        stored, created = super()._record(session, finding)
+        merged = merge(self._covering(session, rows).values(), finding, taken=rows)
+        stored, created = super()._record(session, merged)
         self.signatures.add(stored.signature)
         row = created or rows[stored.signature]
         if self._effect == "broke":

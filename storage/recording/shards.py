@@ -7,8 +7,9 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session, lazyload
 
 from fuzzer.execution.changes import Code
-from fuzzer.findings.finding import Finding, absorb
+from fuzzer.findings.finding import Finding
 from fuzzer.findings.intended import Rule
+from fuzzer.findings.merging import merge, same_bug
 from fuzzer.findings.witnesses import Testimony
 from fuzzer.minimize.recheck import Replay
 from fuzzer.oracle.verdict import Side
@@ -117,7 +118,9 @@ class ShardRecorder:
     def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
         rows = self._rows(session, finding.op, locked=True)
         covering = self._covering(session, rows)
-        finding = absorb(covering.values(), finding)
+        namesake = rows.get(finding.signature) if finding.signature not in covering else None
+        is_back = namesake and same_bug(evidence.load(namesake), finding)
+        finding = merge(covering.values(), finding, taken=() if is_back else rows)
         row, earlier = rows.get(finding.signature), covering.get(finding.signature)
         created = None
         if row is None:

@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from sqlalchemy import and_, select
 from sqlalchemy.orm import Session, undefer
 
+from fuzzer.search.dispositions import in_words
 from fuzzer.search.support import ABSENT
 from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShareRow
 from storage.tables.lookup import existing
@@ -51,7 +52,7 @@ class Tried(Struct):
     @property
     def reasons(self) -> list[Reason]:
         """The commonest first."""
-        return [Reason(reason, cases, self.examples[reason]) for reason, cases in self.uncompared.most_common()]
+        return [Reason(in_words(key), cases, self.examples[key]) for key, cases in self.uncompared.most_common()]
 
     @property
     def compared_share(self) -> float | None:

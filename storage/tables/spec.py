@@ -55,7 +55,7 @@ class Drawing(Campaign, frozen=True, kw_only=True):
         ),
     ] = None
     cases: Annotated[  # for each pair
-        int | None, Option("Stop after this many cases.", limits=(1, MAX_CASES, "the number of cases"))
+        int | None, Option("Stop after this many cases of each subject.", limits=(1, MAX_CASES, "the number of cases"))
     ] = None
     seed: Annotated[int, Option("With --cases, fixes the findings. [default: random]", limits=SEEDS)] = field(
         default_factory=lambda: secrets.randbelow(2**31)

@@ -31,7 +31,7 @@ Shape = tuple[int, ...]
 T = TypeVar("T")
 
 VIEWS: tuple[Layout, ...] = ("transposed", "sliced", "expanded")
-MAX_SEED, MAX_ULPS = 9999, 10**15
+MAX_SEED = 9999
 
 
 class Array(Struct, frozen=True):

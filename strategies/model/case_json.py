@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import msgspec
 
-from strategies.model.case import MAX_ULPS, AnyCase, Case
+from strategies.model.case import AnyCase, Case
 
 # Up to schema 0010, a mode and its fact were both stored as these words.
 RELEASED_MODES = {
@@ -51,7 +51,7 @@ class _Fields(msgspec.Struct):
 
     modes: list[_Mode] = []
     steps: list[_Step] = []
-    ulps: Annotated[int, msgspec.Meta(ge=0, le=MAX_ULPS)] | None = None
+    ulps: Annotated[int, msgspec.Meta(ge=0)] | None = None
 
 
 def from_json(text: str) -> tuple[Case, int | None]:

@@ -14,10 +14,10 @@ import time
 import traceback
 
 import msgspec
-from fuzzer.execution.trio import start_pair
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from fuzzer.execution.attribution import OtherLibraries
+from fuzzer.execution.builds import start_targets
+from fuzzer.execution.opinions import OtherLibraries
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
 from fuzzer.execution.selftest import ignores_autocast
@@ -65,9 +65,10 @@ def serve(setup: Setup, orders: Orders) -> None:
         database = stack.enter_context(Database(setup.database, migrate=False, connections=1))
         database.keep_waiting = lambda: not orders.grace_is_over()
         others = OtherLibraries(orders.grace_is_over)
-        pairs = [stack.enter_context(start_pair(targets, orders.grace_is_over, others)) for targets in setup.pairs]
+        started = (start_targets(targets, orders.grace_is_over, others) for targets in setup.pairs)
+        pairs = [stack.enter_context(contextlib.closing(each)) for each in started]
         tune_garbage_collector()
-        report(_ready(pairs))
+        report(_ready([each.side_by_side if isinstance(each, Builds) else each for each in pairs]))
         for line in iter(orders.lines.get, b""):
             shard = msgspec.json.decode(line, type=Shard)
             report(run_shard(shard, pairs[shard.pair], database, orders.ended, is_local=True))

@@ -5,8 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from fuzzer.execution.trio import start_pair
-
+from fuzzer.execution.builds import Builds, start_targets
 from fuzzer.execution.pair import Pair
 from fuzzer.targets.target import Target
 
@@ -18,10 +17,10 @@ class WarmPairs:
         self._most, self._interrupted = most, interrupted
         self._lock = threading.Lock()
         # Each with the times of its start and of its last use. The least recently used comes first.
-        self._idle: dict[tuple[Target, ...], tuple[Pair, float, float]] = {}
+        self._idle: dict[tuple[Target, ...], tuple[Pair | Builds, float, float]] = {}
 
     @contextmanager
-    def borrow(self, targets: tuple[Target, ...], max_age: float) -> Iterator[Pair]:
+    def borrow(self, targets: tuple[Target, ...], max_age: float) -> Iterator[Pair | Builds]:
         """A pair that is older than `max_age` is replaced: the framework may have been upgraded since it loaded."""
         with self._lock:
             pair, started, _ = self._idle.pop(targets, (None, 0.0, 0.0))
@@ -31,7 +30,7 @@ class WarmPairs:
             if pair:
                 pair.close()
             started = time.monotonic()
-            pair = start_pair(targets, self._interrupted)
+            pair = start_targets(targets, self._interrupted)
         try:
             yield pair
         except BaseException:

@@ -16,7 +16,7 @@ from fuzzer.minimize.origin import Origin
 from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.shape_passes import pieces
 from fuzzer.oracle.verdict import Failure, Trial
-from fuzzer.search.checks.lines import BOTH_REFUSE, CheckedLine, LineOutcome
+from fuzzer.search.checks.lines import CheckedLine, LineOutcome
 from fuzzer.search.checks.reading import WholeCase, read_line
 from fuzzer.search.dispositions import Disposed, Disposition
 from fuzzer.search.loop import Loop
@@ -119,6 +119,7 @@ class CallChecker:
                 line.found(each.signature for each in result.findings)
             else:
                 line.end(*_without_a_finding(pending, result, disposed))
+                line.both_refuse = disposed.disposition in (Disposition.BOTH_REFUSED, Disposition.REFUSED_AS_INVALID)
             if line.outcome == "too_large" and pending.has_values and type(case) is Case:
                 self._run_in_pieces(pending, result.trial.case)
             if line.outcome == "match" and case.grad and _needs_no_gradient(pending.call):
@@ -246,7 +247,7 @@ def _without_a_finding(pending: Pending, result: Result, disposed: Disposed) -> 
         case Disposition.BOTH_REFUSED | Disposition.ONLY_ONE_RAISES if chose_integers:
             return "unknown_op", "the line has no values for a tensor that stands for integers, and a side refuses ours"
         case Disposition.BOTH_REFUSED | Disposition.REFUSED_AS_INVALID:
-            return "match", f"{BOTH_REFUSE}: {disposed.error}"
+            return "match", f"both refuse it: {disposed.error}"
         case Disposition.HIT | Disposition.NEW_FINDING:
             return "finding", ""
         case Disposition.UNCONFIRMED | Disposition.FAILS_ALONE:

@@ -10,7 +10,6 @@ LineOutcome = Literal[
 ]
 LINE_OUTCOMES: tuple[LineOutcome, ...] = get_args(LineOutcome)
 MAX_NOTE = 200
-BOTH_REFUSE = "both refuse it"  # how the note of such a match starts
 
 
 class CheckedLine(Struct, omit_defaults=True):
@@ -20,6 +19,7 @@ class CheckedLine(Struct, omit_defaults=True):
     note: str = ""
     column: int | None = None  # where an unreadable line goes wrong
     signatures: list[str] = []  # of its findings
+    both_refuse: bool = False  # of a match
 
     def end(self, outcome: LineOutcome, note: str) -> None:
         self.outcome, self.note = outcome, note[:MAX_NOTE]

@@ -1,9 +1,14 @@
-"""A stored case says what sort it is, its modes have keys where they were words, and a trigger holds its symptoms."""
+"""A stored case says what sort it is, and a trigger holds its symptoms. Modes, and the reasons why cases were not
+compared, have keys where they were words.
+"""
 
 import contextlib
 import json
+import re
 import zlib
+from collections import Counter
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -16,12 +21,53 @@ revision = "0013"
 down_revision = "0012"
 
 OTHER_PASS = {"value": "gradient", "gradient": "value"}
+REASONS = {
+    "both sides raise": "BOTH_REFUSED",
+    "the input is invalid on purpose": "REFUSED_AS_INVALID",
+    "the case is a failure": "UNCONFIRMED",
+    ".* fails on it too": "INHERITED",
+    ".* fails alone": "FAILS_ALONE",
+    "the program's values part .*": "CUT_SHORT",
+    "the subject notices a write .*": "NOTICES_A_WRITE",
+    r"the (\w+) cannot make the inputs": "UNPREPARED",
+    r"the (\w+) lacks the function": "NO_FUNCTION",
+    r"the (\w+) lacks this form or parameter": "NO_CALL",
+    r"the (\w+)'s mapping has no such call": "NO_MAPPING",
+    r"opfuzz has a fault in the (\w+)'s mapping": "FAULTY_MAPPING",
+    r"the (\w+) has no kernel": "NO_KERNEL",
+    r"the (\w+) does not mix these dtypes": "MIXED_DTYPES",
+    r"the (\w+) has no derivative": "NO_DERIVATIVE",
+    r"the (\w+) refuses a number .*": "OUT_OF_RANGE",
+    r"the (\w+) takes input that is invalid on purpose": "TAKEN_THOUGH_INVALID",
+    r"only the (\w+) raises": "ONLY_ONE_RAISES",
+    r"the (\w+) takes no tensor for an integer argument": "ONLY_ONE_RAISES",
+    "Paddle makes another call .*": "MISREAD",
+}
 
 
 def upgrade() -> None:
     rewrite("evidence", "json", ["finding_id"], lambda text: json.dumps(finding(json.loads(text))))
     rewrite("rules", "json", ["number"], lambda text: json.dumps(rule(json.loads(text))))
     rewrite("witnesses", "testimony", ["subject", "reference", "op", "build_id"], testimony)
+    convert_reasons()
+
+
+def convert_reasons() -> None:
+    key = [sa.column(name) for name in ("campaign_id", "pair", "op")]
+    shares = sa.table("shares", *key, sa.column("uncompared", sa.JSON), sa.column("examples", sa.JSON))
+    for row in op.get_bind().execute(sa.select(shares).where(sa.cast(shares.c.uncompared, sa.Text) != "{}")).all():
+        counts = Counter[str]()
+        for words, cases in row.uncompared.items():
+            counts[reason(words)] += cases
+        examples = {reason(words): example for words, example in row.examples.items()}
+        update = shares.update().filter_by(campaign_id=row.campaign_id, pair=row.pair, op=row.op)
+        op.get_bind().execute(update.values(uncompared=counts, examples=examples))
+
+
+@cache
+def reason(words: str) -> str:
+    found = ((re.fullmatch(pattern, words), name) for pattern, name in REASONS.items())
+    return next((" ".join((name, *match.groups())) for match, name in found if match), "UNSPECIFIED")
 
 
 def rewrite(name: str, column: str, key: list[str], convert: Callable[[Any], Any]) -> None:

@@ -18,9 +18,10 @@ from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.paddle.library import PADDLE
 from fuzzer.targets.target import Target
 from fuzzer.targets.torch.library import TORCH
-from opfuzz.inputs.plans import make_plan
 from opfuzz.inputs.settings import interpreters
+from storage.campaigns.lifecycle import Plan
 from storage.database import Database
+from storage.tables.spec import Fuzz
 from strategies.catalogue import lookup
 from tests.cases import HEALTHY, LENIENT, SEGFAULT, case, index, planted, respelled, t, z
 from tests.commands import run_script
@@ -133,7 +134,7 @@ def test_a_new_child_is_a_spare_that_started_before_it_was_needed(simulated):
 def test_a_run_has_a_job_for_each_gpu(simulated, tmp_path, monkeypatch, device, jobs, used):
     monkeypatch.setattr("os.sched_getaffinity", lambda _: set(range(16)))
     subject = Target("torch", device, simulated.targets["subject"].python)
-    plan = make_plan([(subject, Target("torch", "cpu"))], None, "1s", None, 1, jobs)
+    plan = Plan(Fuzz(time=1, seed=1, jobs=jobs), ["cumsum"], [(subject, Target("torch", "cpu"))])
     with Database(str(tmp_path / "new.db")) as database:
         setups = LocalCampaign(plan, database)._setups
     assert [each("").pairs[0][0].device for each in setups] == [f"cuda:{number}" for number in used]

@@ -19,7 +19,6 @@ from fuzzer.minimize.investigate import Origin
 from fuzzer.oracle.judge import is_specified
 from fuzzer.oracle.tolerance import differing, magnitude
 from fuzzer.search.checks.checker import check_lines
-from fuzzer.search.checks.lines import BOTH_REFUSE
 from fuzzer.search.dispositions import Disposition
 from fuzzer.search.loop import Loop
 from fuzzer.targets.render import render_expression
@@ -74,7 +73,7 @@ def checked(pair, *texts, found=None):
         (f"paddle.Tensor.view({X}, 3, 2)", "match", ""),
         (f"paddle.transpose({X}, 0, 1)", "match", ""),
         (f"paddle.index_select({X}, 1, paddle.to_tensor([2, 0]))", "match", ""),
-        (f"paddle.reshape({X}, paddle.to_tensor([4, 4]))", "match", BOTH_REFUSE),
+        (f"paddle.reshape({X}, paddle.to_tensor([4, 4]))", "match", "both refuse it"),
         (f"paddle.cast({X}, paddle.float64)", "match", ""),
         (f"paddle.Tensor.__radd__({X}, 2)", "match", ""),
         (f"paddle.Tensor.__setitem__({X}, 0, 1.5)", "match", ""),
@@ -238,7 +237,7 @@ def holds_for_spellings(pair, count):
                 for ours, theirs in zip(direct.outputs, reference.outputs, strict=True):
                     room = 1e-2 * magnitude(theirs.values).max(initial=1)
                     assert not differing(ours.values, theirs.values, room).any()
-        if line.note.startswith(BOTH_REFUSE):
+        if line.both_refuse:
             assert direct.status == "raised"
 
     holds()

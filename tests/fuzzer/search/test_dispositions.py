@@ -1,6 +1,6 @@
 import pytest
 
-from fuzzer.search.dispositions import why_not_compared
+from fuzzer.search.dispositions import in_words, not_compared
 from strategies.catalogue import lookup
 from tests.cases import case, respelled, t
 from tests.engine import fuzz
@@ -22,7 +22,8 @@ ONE = t([1])
 )
 def test_a_case_that_is_not_compared_says_why(pair, op, call, reason, error):
     [trial] = pair.try_batch(op, [call])
-    assert (why_not_compared(trial)[0], error in why_not_compared(trial)[1]) == (reason, True)
+    assert in_words(not_compared(trial).key) == reason
+    assert error in not_compared(trial).error
 
 
 def test_the_reasons_account_for_every_case(pair):

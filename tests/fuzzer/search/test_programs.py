@@ -5,7 +5,6 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from benchmarks.programs import first_finding, python_with_fault
 from fuzzer.codegen.validate import validate
 from fuzzer.execution.starting import start_pair
 from fuzzer.findings.known import KnownFindings
@@ -20,7 +19,9 @@ from strategies.model.case import Case, Read
 from strategies.model.program import AUTOGRAD, CHAINS, CONTROL_FLOW, PROGRAMS, VIEWS, count_calls
 from tests.cases import t
 from tests.engine import findings_of
+from tests.interpreters import python_with
 from tests.programs import LOST_WRITE, backward, copy_of, failure_of, program, step, track, tried
+from tests.servers import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -135,9 +136,12 @@ def test_pytorch_against_itself_has_no_finding():
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("fault", "need"),
-    [("`transpose` copies", "giving a copy"), ("a removed hook runs", "a removed hook")],
+    ("fault", "kind", "need"),
+    [("`transpose` copies", VIEWS, "giving a copy"), ("a removed hook runs", AUTOGRAD, "a removed hook")],
 )
-def test_a_planted_fault_is_found_and_named(tmp_path, fault, need):
-    finding, _ = first_finding(f"torch:cpu@{python_with_fault(tmp_path, fault)}", 120, 1)
-    assert need in str(finding.trigger)
+def test_a_planted_fault_is_found_and_named(tmp_path, fault, kind, need):
+    planting = f"import sys\nsys.path.append({str(ROOT)!r})\nimport tests.program_faults as faults\n"
+    python = python_with(tmp_path, f"{planting}faults.install({fault!r})")
+    with start_pair(*parse_pair(f"torch:cpu@{python}", "torch:cpu")) as pair:
+        found = next(filter(None, (findings_of(pair, kind, cases=240, seed=seed) for seed in range(40))))
+    assert need in str(found[0].trigger)

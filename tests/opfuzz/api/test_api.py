@@ -84,7 +84,7 @@ def test_an_intended_difference_passes():
 
 @pytest.mark.slow
 def test_the_examples_in_the_docs_run_under_default_settings(tmp_path):
-    campaign, prop = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python-api.md").read_text(), re.DOTALL)
+    campaign, prop = re.findall(r"```python\n(.*?)```", (ROOT / "docs/calls.md").read_text(), re.DOTALL)
     done = subprocess.run([sys.executable, "-c", campaign], cwd=tmp_path, capture_output=True, text=True)
     assert "int32 stays int32" in done.stdout, done.stderr
     (tmp_path / "test_mine.py").write_text(prop)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import opfuzz as api
-from fuzzer.execution.pair import Pair
+from fuzzer.execution.starting import start_pair
 from fuzzer.findings.intended import Rule, rules
 from fuzzer.targets.target import parse_pair
 from opfuzz.inputs.rules_file import read_rules
@@ -53,7 +53,7 @@ def status_of_cumprod(db):
 def test_each_of_our_rules_matches_a_real_difference(pair, rule):
     [call] = [call for call in EXAMPLES if call.op == rule.ops[0]]
     is_usual = (rule.subject, rule.reference) == ("paddle", "torch")
-    with nullcontext(pair) if is_usual else Pair(*parse_pair(rule.subject, rule.reference)) as own:
+    with nullcontext(pair) if is_usual else start_pair(*parse_pair(rule.subject, rule.reference)) as own:
         assert finding_in(own, call).intended == f"{rule.reason} ({rule.source})"
 
 

@@ -60,7 +60,7 @@ def test_a_mapping_with_several_steps_can_be_given_other_variables(name):
     for sketch, _ in islice(draw_sketches(op, 0), 20):
         [(_, case), *_] = fan_out(op, sketch)
         inputs = {tensor: f"v{place}" for place, (tensor, _) in enumerate(case.tensors)}
-        renamed = backend_named("torch").call(op, case).over(inputs, "_1")
+        renamed = backend_named("torch").library.call(op, case).over(inputs, "_1")
         code = compile(renamed.as_function("forward", list(inputs.values())), name, "exec").co_consts[0]
         functions = {each.co_name for each in code.co_consts if iscode(each)}
         own = {*code.co_varnames, *code.co_cellvars} - {*inputs.values(), *functions}
