@@ -12,12 +12,12 @@ from fuzzer.findings.intended import reason_if_intended
 from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.shown_code import shown_code
 from fuzzer.findings.wrong_numbers import stable_detail
-from fuzzer.minimize.big import big_trigger, minimal_big_call
-from fuzzer.minimize.calls import call_trigger, minimal_call
 from fuzzer.minimize.origin import Origin
-from fuzzer.minimize.programs.minimal import minimal_program
 from fuzzer.minimize.programs.triggers import program_trigger
 from fuzzer.minimize.replay import Replayer
+from fuzzer.minimize.sorts.big_call import big_trigger, minimal_big_call
+from fuzzer.minimize.sorts.call import call_trigger, minimal_call
+from fuzzer.minimize.sorts.program import minimal_program
 from fuzzer.oracle.symptom import symptom_of
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.facts import facts

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from random import Random
 
-from fuzzer.minimize.big import is_sound
+from fuzzer.minimize.sorts.big_call import is_sound
 from fuzzer.search.loop import Loop
 from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import Filler, Variant

@@ -20,9 +20,9 @@ from fuzzer.findings.intended import reason_if_intended, rules
 from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.shown_code import shown_code
 from fuzzer.minimize.origin import Origin
-from fuzzer.minimize.programs.minimal import minimal_program
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import Replayer
+from fuzzer.minimize.sorts.program import minimal_program
 from fuzzer.oracle.verdict import Failure, Side
 from fuzzer.search.dispositions import Disposition, untested
 from fuzzer.search.programs.batches import FEWEST_CALLS, learn_repertoire

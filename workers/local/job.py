@@ -16,7 +16,7 @@ import traceback
 import msgspec
 from hypothesis.configuration import set_hypothesis_home_dir
 
-from fuzzer.execution.builds import start_targets
+from fuzzer.execution.builds import Builds, start_targets
 from fuzzer.execution.opinions import OtherLibraries
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted

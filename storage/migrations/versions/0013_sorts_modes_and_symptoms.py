@@ -53,7 +53,7 @@ def upgrade() -> None:
 
 
 def convert_reasons() -> None:
-    key = [sa.column(name) for name in ("campaign_id", "pair", "op")]
+    key = sa.column("campaign_id", sa.Integer), sa.column("pair", sa.Integer), sa.column("op", sa.Text)
     shares = sa.table("shares", *key, sa.column("uncompared", sa.JSON), sa.column("examples", sa.JSON))
     for row in op.get_bind().execute(sa.select(shares).where(sa.cast(shares.c.uncompared, sa.Text) != "{}")).all():
         counts = Counter[str]()

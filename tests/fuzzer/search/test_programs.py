@@ -21,7 +21,6 @@ from tests.cases import t
 from tests.engine import findings_of
 from tests.interpreters import python_with
 from tests.programs import LOST_WRITE, backward, copy_of, failure_of, program, step, track, tried
-from tests.servers import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -137,11 +136,14 @@ def test_pytorch_against_itself_has_no_finding():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "kind", "need"),
-    [("`transpose` copies", VIEWS, "giving a copy"), ("a removed hook runs", AUTOGRAD, "a removed hook")],
+    [
+        ("real = torch.permute\ntorch.permute = lambda *args: real(*args).clone()", VIEWS, "giving a copy"),
+        ("torch.utils.hooks.RemovableHandle.remove = lambda handle: None", AUTOGRAD, "a removed hook"),
+    ],
+    ids=["`transpose` copies", "a removed hook runs"],
 )
 def test_a_planted_fault_is_found_and_named(tmp_path, fault, kind, need):
-    planting = f"import sys\nsys.path.append({str(ROOT)!r})\nimport tests.program_faults as faults\n"
-    python = python_with(tmp_path, f"{planting}faults.install({fault!r})")
+    python = python_with(tmp_path, f"import torch\n{fault}")
     with start_pair(*parse_pair(f"torch:cpu@{python}", "torch:cpu")) as pair:
         found = next(filter(None, (findings_of(pair, kind, cases=240, seed=seed) for seed in range(40))))
     assert need in str(found[0].trigger)

@@ -4,10 +4,10 @@ from msgspec.structs import replace
 
 from fuzzer.execution.sandbox import PATIENT
 from fuzzer.findings.known import KnownFindings
-from fuzzer.minimize.calls import in_its_own_frame
 from fuzzer.minimize.origin import Origin
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import Replayer
+from fuzzer.minimize.sorts.call import in_its_own_frame
 from fuzzer.oracle.programs.values import failing_part, failing_read
 from fuzzer.oracle.verdict import Failure
 from strategies.model.program import kind_of

@@ -1,0 +1,1 @@
+"""For each sort of case: how a failure of it is minimized, and how its trigger is found."""
