@@ -4,9 +4,9 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from fuzzer.findings.essential_facts import EXTREME, LOST_DIGITS, promotion_rule
+from fuzzer.findings.essential_facts import promotion_rule
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.wrong_numbers import AT_THE_LIMIT, is_numerical
+from fuzzer.findings.wrong_numbers import AT_THE_LIMIT, FEW_DIGITS, is_numerical
 from fuzzer.oracle.precision import distance_of
 from fuzzer.triggers.fact import VALUE_KINDS, has_several_dtypes
 from strategies.model.dtypes import CATEGORY
@@ -15,13 +15,13 @@ from strategies.model.dtypes import CATEGORY
 PATH_KINDS = {
     *("broken", "form", "subscript", "empty", "empty_shape", "0-d", "view", "broadcast", "scalar", "reflected"),
     *("mixed", "mixed_scalar", "negative_index", "past_int32", "frozen", "second_order", "upstream_view"),
-    *("lost_digits", "not_finite", "extreme", "role", "relation", "calls", "equals", "alias", "mode", "tensor_mode"),
+    *("lost_digits", "not_finite", "extreme", "role", "relation", "calls"),
 }
-# Kernels also branch on a high rank, on a long loop, and on the sign of an axis or an offset.
-HIGH_RANK, LONG_LOOP = "rank>=3", "many"
+# These are often accidents of a minimal case. But kernels branch on them too: on a flag, a sign, a rank or a length.
+BRANCH_KINDS, BRANCH_KEYS = {"equals", "below_zero", "alias", "mode", "tensor_mode"}, {"rank>=3", "many"}
 # Inside a trigger, facts of these kinds change how its bug looks: the wording of an error, or the wrong numbers.
 REWORDING_KINDS = {"form", "alias"}
-RENUMBERING_KINDS = {*VALUE_KINDS, "several", "upstream"}
+RENUMBERING_KINDS = {*VALUE_KINDS, "several", "upstream", "given"}
 
 
 def merge(known: Collection[Finding], new: Finding, taken: Collection[str] = ()) -> Finding:
@@ -52,21 +52,19 @@ def same_bug(old: Finding, new: Finding) -> bool:
         return False
     if before.fault != now.fault:  # a formula that loses digits loses them in both passes
         is_numerical_in_both = all(each.kind != "precision" and is_numerical(each.failure) for each in (old, new))
-        return is_numerical_in_both and _need_the_same(old, new)
+        return is_numerical_in_both and _paths(old) == _paths(new) and _need_the_same(old, new)
     if new.kind == "precision":
         return distance_of(old.failure) > (new.failure.verdict.ulps or 0)
-    # Which inputs make uninitialised memory look wrong is chance.
-    if new.includes(old) or new.intended or old.kind == new.kind == "unstable" or "" != _place(old) == _place(new):
+    if new.includes(old) or new.intended or any("" != mark(old) == mark(new) for mark in (_place, _comes_by_chance)):
         return True
     if not before.fits(now):
         return _only_looks_different(old, new) or _only_looks_different(new, old)
     if new.kind == "accepts":  # one check is missing, whatever slips through
         return old.case.broken == new.case.broken
+    if _paths(old) != _paths(new):
+        return False
     if new.kind == "dtype":
-        rules = {promotion_rule(each.failure, each.facts_by_key) for each in (old, new)}
-        found = old.facts_by_key | new.facts_by_key
-        differing = _paths(old) ^ _paths(new)  # one rule picks the dtype, whichever option leads to it
-        return len(rules) == 1 and all(key in found and found[key].type for key in differing)
+        return promotion_rule(old.failure, old.facts_by_key) == promotion_rule(new.failure, new.facts_by_key)
     return _need_the_same(old, new)
 
 
@@ -78,31 +76,43 @@ def _place(finding: Finding) -> str:
     return finding.detail if outcome.exited or finding.detail == AT_THE_LIMIT else finding.symptom.frame
 
 
+def _comes_by_chance(finding: Finding) -> str:
+    """It is chance which inputs make uninitialised memory look wrong, or push a small error over the tolerance."""
+    if finding.kind == "unstable":
+        return finding.kind
+    return CATEGORY[finding.case.dtype] if finding.detail == FEW_DIGITS else ""
+
+
 def _only_looks_different(plain: Finding, other: Finding) -> bool:
     """Of two findings with other symptoms. Two crashes with other signals or frames are never one bug."""
     raise_errors = {each.failure.is_about_an_error for each in (plain, other)}
     if plain.failure.at_fault.died or len(raise_errors) > 1 or "missing" in (plain.symptom.how, other.symptom.how):
         return False
-    added = {fact.kind for key, fact in other.facts_by_key.items() if key not in plain.facts_by_key}
-    is_inside = plain.trigger.met_by(other.facts_by_key, other.case.dtype)
-    return is_inside and added <= (REWORDING_KINDS if True in raise_errors else RENUMBERING_KINDS)
+    found, harmless = other.facts_by_key, REWORDING_KINDS if True in raise_errors else RENUMBERING_KINDS
+    met = (each for each in plain.trigger.clauses if all(each.met_by(found, dtype) for dtype in other.trigger.dtypes))
+    added = (found.keys() - {*clause.facts, *plain.facts_by_key} for clause in met)
+    return any(all(found[key].kind in harmless for key in keys) for keys in added)
 
 
 def _need_the_same(one: Finding, other: Finding) -> bool:
-    """The case with more essential facts may add options and sizes of values, which can be accidents, but no path."""
-    less, more = sorted((one.essential_facts, other.essential_facts), key=len)
-    if not less.keys() <= more.keys() or _paths(one) != _paths(other):
+    """If they share a need, one may have more that are no path. If not, nothing may speak for two bugs."""
+    needs = ({key for key, fact in each.essential_facts.items() if fact.kind != "given"} for each in (one, other))
+    less, more = sorted(needs, key=len)
+    if not less <= more:
         return False
-    if less.keys() & {LOST_DIGITS.key, EXTREME.key}:  # each dtype has its limit at another value
-        return has_several_dtypes(less) or CATEGORY[one.case.dtype] == CATEGORY[other.case.dtype]
-    return has_several_dtypes(less) or (
-        one.case.dtype in other.trigger.dtypes and other.case.dtype in one.trigger.dtypes
-    )
+    if has_several_dtypes(one.essential_facts) or has_several_dtypes(other.essential_facts):
+        return bool(less) or _branches(one) == _branches(other)
+    if less or not one.case.operands:
+        return CATEGORY[one.case.dtype] == CATEGORY[other.case.dtype]
+    in_the_same_dtypes = one.case.dtype in other.trigger.dtypes and other.case.dtype in one.trigger.dtypes
+    return in_the_same_dtypes and _branches(one) == _branches(other)
 
 
 def _paths(finding: Finding) -> set[str]:
-    essential, found = finding.essential_facts, finding.facts_by_key
-    paths = {key for key, fact in essential.items() if fact.kind in PATH_KINDS}
-    if paths & {"empty", LOST_DIGITS.key}:  # the shape only serves to place the empty axis, or to let errors add up
-        return paths
-    return paths | {key for key, fact in found.items() if key in (HIGH_RANK, LONG_LOOP) or fact.kind == "below_zero"}
+    return {key for key, fact in finding.essential_facts.items() if fact.kind in PATH_KINDS}
+
+
+def _branches(finding: Finding) -> set[str]:
+    """A number that is 0 is only a value."""
+    found = (fact for fact in finding.facts if fact.type != "number" or fact.kind != "equals")
+    return {fact.key for fact in found if fact.kind in BRANCH_KINDS or fact.key in BRANCH_KEYS}

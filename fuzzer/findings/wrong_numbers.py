@@ -8,7 +8,7 @@ from fuzzer.oracle.verdict import Failure
 from strategies.model.dtypes import INEXACT, RANGE, Values
 
 FLOAT32_LIMIT = RANGE["float32"][1]  # where kernels start a search for the maximum, whatever the dtype
-AT_THE_LIMIT = "float32's limit"
+AT_THE_LIMIT, FEW_DIGITS = "float32's limit", "imprecise"
 IMPRECISE = 1e-4  # a relative error below this is lost digits, not a wrong formula
 ROUGH = 1e-2  # and below this it can be, where a step ran in half precision or terms cancel
 COMPARED = 128  # wrong elements of one failure, each with each of another's
@@ -36,7 +36,7 @@ def stable_detail(failure: Failure) -> str:
         return "zero"
     with np.errstate(all="ignore"):
         if (abs(got - wanted) < IMPRECISE * abs(wanted)).all():
-            return "imprecise"
+            return FEW_DIGITS
         twins = {"negated": -wanted, "conjugated": wanted.conj()}
         return next((name for name, twin in twins.items() if (abs(got - twin) < IMPRECISE * abs(wanted)).all()), "")
 
@@ -73,7 +73,7 @@ def is_numerical(failure: Failure) -> bool:
     if not got.size or not np.isfinite(wanted).all() or not failure.verdict.expected or failure.verdict.random:
         return False
     if not failure.actual or failure.actual.dtype not in INEXACT:
-        return stable_detail(failure) == "imprecise"
+        return stable_detail(failure) == FEW_DIGITS
     with np.errstate(all="ignore"):
         close = abs(got - wanted) < ROUGH * magnitude(failure.verdict.expected.values).max(initial=1)
     return bool((close | np.isinf(got)).all())
