@@ -6,8 +6,9 @@ from msgspec.structs import replace
 
 from fuzzer.findings.essential_facts import promotion_rule
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.wrong_numbers import AT_THE_LIMIT, FEW_DIGITS, is_numerical
+from fuzzer.findings.wrong_numbers import FEW_DIGITS, is_numerical
 from fuzzer.oracle.precision import distance_of
+from fuzzer.oracle.symptom import AT_THE_LIMIT
 from fuzzer.triggers.fact import VALUE_KINDS, has_several_dtypes
 from strategies.model.dtypes import CATEGORY
 
@@ -22,6 +23,7 @@ BRANCH_KINDS, BRANCH_KEYS = {"equals", "below_zero", "alias", "mode", "tensor_mo
 # Inside a trigger, facts of these kinds change how its bug looks: the wording of an error, or the wrong numbers.
 REWORDING_KINDS = {"form", "alias"}
 RENUMBERING_KINDS = {*VALUE_KINDS, "several", "upstream", "given"}
+BY_THE_VALUES = ("", "NaN", "zero")  # how one wrong formula can look
 
 
 def merge(known: Collection[Finding], new: Finding, taken: Collection[str] = ()) -> Finding:
@@ -73,7 +75,7 @@ def _place(finding: Finding) -> str:
     outcome = finding.failure.at_fault
     if finding.failure.is_about_an_error:
         return "" if outcome.reading.check_is_shared else outcome.reading.check
-    return finding.detail if outcome.exited or finding.detail == AT_THE_LIMIT else finding.symptom.frame
+    return finding.symptom.how if outcome.exited or finding.symptom.how == AT_THE_LIMIT else finding.symptom.frame
 
 
 def _comes_by_chance(finding: Finding) -> str:
@@ -85,27 +87,29 @@ def _comes_by_chance(finding: Finding) -> str:
 
 def _only_looks_different(plain: Finding, other: Finding) -> bool:
     """Of two findings with other symptoms. Two crashes with other signals or frames are never one bug."""
-    raise_errors = {each.failure.is_about_an_error for each in (plain, other)}
-    if plain.failure.at_fault.died or len(raise_errors) > 1 or "missing" in (plain.symptom.how, other.symptom.how):
+    if plain.failure.is_about_an_error and other.failure.is_about_an_error:
+        harmless = REWORDING_KINDS
+    elif all(each.symptom.how in BY_THE_VALUES and each.failure.wrong_places.size for each in (plain, other)):
+        harmless = RENUMBERING_KINDS
+    else:
         return False
-    found, harmless = other.facts_by_key, REWORDING_KINDS if True in raise_errors else RENUMBERING_KINDS
-    met = (each for each in plain.trigger.clauses if all(each.met_by(found, dtype) for dtype in other.trigger.dtypes))
+    found, dtypes = other.facts_by_key, [other.case.dtype] if plain.essential_facts else other.trigger.dtypes
+    met = (clause for clause in plain.trigger.clauses if all(clause.met_by(found, dtype) for dtype in dtypes))
     added = (found.keys() - {*clause.facts, *plain.facts_by_key} for clause in met)
     return any(all(found[key].kind in harmless for key in keys) for keys in added)
 
 
 def _need_the_same(one: Finding, other: Finding) -> bool:
-    """If they share a need, one may have more that are no path. If not, nothing may speak for two bugs."""
-    needs = ({key for key, fact in each.essential_facts.items() if fact.kind != "given"} for each in (one, other))
-    less, more = sorted(needs, key=len)
-    if not less <= more:
+    """Of two with the same paths. If they share a need, one may have more. If not, nothing may speak for two bugs."""
+    first, second = one.essential_facts, other.essential_facts
+    has_free_dtypes = has_several_dtypes(first | second)
+    if not has_free_dtypes and CATEGORY[one.case.dtype] != CATEGORY[other.case.dtype]:
         return False
-    if has_several_dtypes(one.essential_facts) or has_several_dtypes(other.essential_facts):
-        return bool(less) or _branches(one) == _branches(other)
-    if less or not one.case.operands:
-        return CATEGORY[one.case.dtype] == CATEGORY[other.case.dtype]
-    in_the_same_dtypes = one.case.dtype in other.trigger.dtypes and other.case.dtype in one.trigger.dtypes
-    return in_the_same_dtypes and _branches(one) == _branches(other)
+    less, more = sorted(({key for key in each if each[key].kind != "given"} for each in (first, second)), key=len)
+    if first.keys() & second.keys() or one.trigger.dtypes == other.trigger.dtypes == (one.case.dtype,):
+        return less <= more or one.failure.is_about_an_error  # the words of an error say more than wrong numbers
+    in_both = one.case.dtype in other.trigger.dtypes and other.case.dtype in one.trigger.dtypes
+    return less <= more and _branches(one) == _branches(other) and (in_both or has_free_dtypes or not one.case.operands)
 
 
 def _paths(finding: Finding) -> set[str]:
@@ -113,6 +117,6 @@ def _paths(finding: Finding) -> set[str]:
 
 
 def _branches(finding: Finding) -> set[str]:
-    """A number that is 0 is only a value."""
-    found = (fact for fact in finding.facts if fact.type != "number" or fact.kind != "equals")
+    """A number that is 0, or a padding by its name, is only a value."""
+    found = (fact for fact in finding.facts if fact.kind != "equals" or fact.type not in ("number", "window"))
     return {fact.key for fact in found if fact.kind in BRANCH_KINDS or fact.key in BRANCH_KEYS}

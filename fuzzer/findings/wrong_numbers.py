@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from fuzzer.oracle.symptom import symptom_of
+from fuzzer.oracle.symptom import AT_THE_LIMIT, symptom_of
 from fuzzer.oracle.tolerance import magnitude
 from fuzzer.oracle.verdict import Failure
-from strategies.model.dtypes import INEXACT, RANGE, Values
+from strategies.model.dtypes import INEXACT, Values
 
-FLOAT32_LIMIT = RANGE["float32"][1]  # where kernels start a search for the maximum, whatever the dtype
-AT_THE_LIMIT, FEW_DIGITS = "float32's limit", "imprecise"
+FEW_DIGITS = "imprecise"
 IMPRECISE = 1e-4  # a relative error below this is lost digits, not a wrong formula
 ROUGH = 1e-2  # and below this it can be, where a step ran in half precision or terms cancel
 COMPARED = 128  # wrong elements of one failure, each with each of another's
@@ -28,9 +27,7 @@ def stable_detail(failure: Failure) -> str:
         return ""
     if np.isnan(got).all() and (verdict.kind == "gradient" or verdict.side == "reference"):
         return "NaN"
-    # Where the wrong result is an index, the value that it points to is the first output.
-    values = outcome.outputs[0].values if verdict.kind == "value" and verdict.position else None
-    if (abs(got) == FLOAT32_LIMIT).all() or (values is not None and (magnitude(values) == FLOAT32_LIMIT).any()):
+    if symptom_of(failure).how == AT_THE_LIMIT:
         return AT_THE_LIMIT
     if verdict.kind == "gradient" and not got.any():
         return "zero"

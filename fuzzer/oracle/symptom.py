@@ -4,10 +4,14 @@ import numpy as np
 from msgspec import Struct
 
 from fuzzer.oracle.kinds import Fault
+from fuzzer.oracle.tolerance import magnitude
 from fuzzer.oracle.verdict import Failure, Side, Trial
 from fuzzer.targets.outcome import CORRUPTION
 from strategies.model.case import BigCall, Program
-from strategies.model.dtypes import INEXACT
+from strategies.model.dtypes import INEXACT, RANGE
+
+FLOAT32_LIMIT = RANGE["float32"][1]  # where kernels start a search for the maximum, whatever the dtype
+AT_THE_LIMIT = "float32's limit"
 
 
 class Symptom(Struct, frozen=True, omit_defaults=True):
@@ -47,7 +51,12 @@ def _how(failure: Failure) -> str:
         return ""
     if (actual := failure.actual) is None:
         return "missing"
-    if actual.dtype not in INEXACT or not (got := failure.wrong_values[0]).size:
+    # Where the wrong result is an index, the value that it points to is the first output.
+    got, may_be_an_index = failure.wrong_values[0], verdict.kind == "value" and verdict.position
+    points_at_the_limit = may_be_an_index and (magnitude(failure.at_fault.outputs[0].values) == FLOAT32_LIMIT).any()
+    if got.size and (points_at_the_limit or (abs(got) == FLOAT32_LIMIT).all()):
+        return AT_THE_LIMIT
+    if actual.dtype not in INEXACT or not got.size:
         return ""
     return "NaN" if np.isnan(got).all() else "" if got.any() else "zero"
 
