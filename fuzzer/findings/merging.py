@@ -9,7 +9,7 @@ from fuzzer.findings.finding import Finding
 from fuzzer.findings.wrong_numbers import FEW_DIGITS, is_numerical
 from fuzzer.oracle.precision import distance_of
 from fuzzer.oracle.symptom import AT_THE_LIMIT
-from fuzzer.triggers.fact import VALUE_KINDS, has_several_dtypes
+from fuzzer.triggers.fact import VALUE_KINDS, Fact, has_several_dtypes
 from strategies.model.dtypes import CATEGORY
 
 # Each kind of fact here sends a call down a path of its own, so a case that needs one more of them has another bug.
@@ -59,8 +59,10 @@ def same_bug(old: Finding, new: Finding) -> bool:
         return distance_of(old.failure) > (new.failure.verdict.ulps or 0)
     if new.includes(old) or new.intended or any("" != mark(old) == mark(new) for mark in (_place, _comes_by_chance)):
         return True
+    if _only_looks_different(old, new) or _only_looks_different(new, old):
+        return True
     if not before.fits(now):
-        return _only_looks_different(old, new) or _only_looks_different(new, old)
+        return False
     if new.kind == "accepts":  # one check is missing, whatever slips through
         return old.case.broken == new.case.broken
     if _paths(old) != _paths(new):
@@ -86,17 +88,18 @@ def _comes_by_chance(finding: Finding) -> str:
 
 
 def _only_looks_different(plain: Finding, other: Finding) -> bool:
-    """Of two findings with other symptoms. Two crashes with other signals or frames are never one bug."""
+    """Whether the other meets its trigger, and adds only facts that change how a bug looks."""
     if plain.failure.is_about_an_error and other.failure.is_about_an_error:
         harmless = REWORDING_KINDS
     elif all(each.symptom.how in BY_THE_VALUES and each.failure.wrong_places.size for each in (plain, other)):
         harmless = RENUMBERING_KINDS
     else:
         return False
-    found, dtypes = other.facts_by_key, [other.case.dtype] if plain.essential_facts else other.trigger.dtypes
-    met = (clause for clause in plain.trigger.clauses if all(clause.met_by(found, dtype) for dtype in dtypes))
+    # Where it needs nothing but a dtype, a bug that shows in further dtypes is another one.
+    found, in_dtypes = other.facts_by_key, all if plain.facts_by_key.keys() <= {"grad"} else any
+    met = (each for each in plain.trigger.clauses if in_dtypes(each.met_by(found, d) for d in other.trigger.dtypes))
     added = (found.keys() - {*clause.facts, *plain.facts_by_key} for clause in met)
-    return any(all(found[key].kind in harmless for key in keys) for keys in added)
+    return any(all(_kind(found[key]) in harmless for key in keys) for keys in added)
 
 
 def _need_the_same(one: Finding, other: Finding) -> bool:
@@ -117,6 +120,9 @@ def _paths(finding: Finding) -> set[str]:
 
 
 def _branches(finding: Finding) -> set[str]:
-    """A number that is 0, or a padding by its name, is only a value."""
-    found = (fact for fact in finding.facts if fact.kind != "equals" or fact.type not in ("number", "window"))
-    return {fact.key for fact in found if fact.kind in BRANCH_KINDS or fact.key in BRANCH_KEYS}
+    return {fact.key for fact in finding.facts if _kind(fact) in BRANCH_KINDS or fact.key in BRANCH_KEYS}
+
+
+def _kind(fact: Fact) -> str:
+    """A number that is 0, or a padding by its name, is only a value that is given."""
+    return "given" if fact.kind == "equals" and fact.type in ("number", "window") else fact.kind
