@@ -19,7 +19,8 @@ def opfuzz_json(*args, uncompared=(), **options):
     """No warning may be printed, except that no case was compared of one of the `uncompared` operators."""
     done = opfuzz(*args, "--json", **options)
     warnings = set(re.findall(r"Warning(?:: no case of (\S+) was compared)?", done.stderr))
-    assert (done.returncode, warnings <= set(uncompared)) == (0, True), done.stderr
+    assert done.returncode == 0, done.stderr
+    assert warnings <= set(uncompared), done.stderr
     return json.loads(done.stdout)
 
 

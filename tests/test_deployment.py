@@ -45,7 +45,8 @@ def services(compose):
 @pytest.mark.parametrize("name", SECRETS)
 def test_there_is_no_default_password(compose, name):
     done = compose(**{other: value for other, value in SECRETS.items() if other != name})
-    assert (done.returncode > 0, name in done.stderr) == (True, True)
+    assert done.returncode > 0
+    assert name in done.stderr
 
 
 def test_nothing_is_open_beyond_localhost_or_runs_as_root(services):
@@ -115,7 +116,8 @@ def test_its_own_commands_and_environment_run_a_campaign(services, servers, tmp_
         options = ["--config", f"{mount['target']}/campaigns.toml", "--name", "nightly"]
         options += ["--subject", "paddle:cpu", "--ops", "cumprod", "--cases", "1200", "--seed", "1"]
         by_hand = start("beat", ["opfuzz", "campaign", "start", *options, "--fail-on", "new"])
-        assert (by_hand.wait(), "(nightly) finished" in by_hand.log()) == (1, True), by_hand.log()
+        assert by_hand.wait() == 1, by_hand.log()
+        assert "(nightly) finished" in by_hand.log(), by_hand.log()
         running.append(start("beat"))  # only now, or at 22:00 it would take the name first
         wait_until(lambda: is_healthy("beat"))
         start("beat", ["opfuzz", "campaign", "stop", "nightly"]).wait()

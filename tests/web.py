@@ -32,7 +32,8 @@ def serving(db, *options, **environment):
                     yield client
             finally:
                 server.terminate()
-        assert (server.returncode, "Traceback" in read()) == (0, False), read()
+        assert server.returncode == 0, read()
+        assert "Traceback" not in read(), read()
 
 
 @contextmanager

@@ -75,7 +75,8 @@ UNTESTED = "your operator my.swish was not tested, because the subject lacks the
 def test_a_misspelt_import_fails_the_run_and_keeps_the_other_results(install):
     install(DECLARATION.replace("import my_kernels", "import my_kernles"))
     done = opfuzz("run", "--ops", "my.swish,sin", "--cases", 400, "--seed", 1, "--jobs", 1, "--json")
-    assert (done.returncode, json.loads(done.stdout)["compared"] > 100) == (3, True)
+    assert done.returncode == 3
+    assert json.loads(done.stdout)["compared"] > 100
     assert done.stderr.endswith(f"opfuzz: {UNTESTED}: No module named 'my_kernles'\n")
     [warning] = json.loads(opfuzz("campaign", "status", "--json").stdout)["warnings"]
     assert warning.startswith("no case of my.swish was compared")
@@ -90,4 +91,5 @@ def test_a_misspelt_import_fails_the_run_and_keeps_the_other_results(install):
 def test_a_misspelt_import_fails_a_property(install):
     install(DECLARATION.replace("import my_kernels", "import my_kernles"))
     done = subprocess.run([sys.executable, "-c", PROPERTY], capture_output=True, text=True)
-    assert (done.returncode, UNTESTED in done.stderr) == (1, True), done.stderr
+    assert done.returncode == 1, done.stderr
+    assert UNTESTED in done.stderr, done.stderr

@@ -40,7 +40,8 @@ def test_every_export_and_page_of_a_program_works(night, tmp_path):
     assert ".backward()" in exported("markdown").read_text()
     assert json.loads(exported("json").read_text())["case"]["steps"]
     refused = opfuzz("export", number, "--format", "config", "--db", night, cwd=tmp_path)
-    assert (refused.returncode, "is a program" in refused.stderr) == (2, True)
+    assert refused.returncode == 2
+    assert "is a program" in refused.stderr
     assert [each["result"] for each in opfuzz_json("recheck", number, "--db", night)] == ["stands"]
     assert opfuzz("report", "--out", tmp_path / "site", "--db", night).returncode == 0
     assert any("Gradient of x1" in page.read_text() for page in (tmp_path / "site").rglob("*.html"))
@@ -67,7 +68,8 @@ def test_a_diff_lists_a_change_that_only_a_program_shows(tmp_path):
 )
 def test_programs_that_cannot_run_are_refused_with_the_reason(tmp_path, options, message):
     done = opfuzz("run", *options, "--db", tmp_path / "none.db")
-    assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+    assert done.returncode == 2, done.stderr
+    assert message in done.stderr, done.stderr
 
 
 @pytest.mark.slow

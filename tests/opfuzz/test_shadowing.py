@@ -37,4 +37,5 @@ def test_a_folder_of_data_hides_nothing(tmp_path):
 @pytest.mark.parametrize("hider", HIDERS)
 def test_the_command_works_beside_such_a_file(tmp_path, hider):
     done = beside(tmp_path, hider, "-m", "opfuzz", "ops", "--op", "sin")
-    assert (done.returncode, "sin" in done.stdout) == (0, True), done.stderr
+    assert done.returncode == 0, done.stderr
+    assert "sin" in done.stdout, done.stderr

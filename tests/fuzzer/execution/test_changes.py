@@ -27,4 +27,6 @@ def test_an_edit_changes_the_operators_that_run_it_and_no_other(pair, tmp_path):
     changed = changed_depths(before, after)
     assert len(before) > 800
     assert {op for op, depth in changed.items() if depth == 0} == {"cumprod", "nn.functional.softsign"}
-    assert (changed["nn.Softsign"], "nn.functional.hardshrink" in changed, len(changed) < 20) == (1, False, True)
+    assert changed["nn.Softsign"] == 1
+    assert "nn.functional.hardshrink" not in changed
+    assert len(changed) < 20

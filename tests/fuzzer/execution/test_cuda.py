@@ -79,7 +79,9 @@ def test_an_ordinary_error_keeps_the_child(simulated):
 def test_a_launch_error_becomes_one_crash_whose_script_shows_it(simulated, tmp_path):
     fuzzer = fuzz(simulated, op := on_gpu(f"torch.fault({LAUNCH!r})"), 300)
     [finding] = fuzzer.known.by_signature.values()
-    assert (finding.kind, finding.subject, "empty" in finding.facts_by_key) == ("crash", "torch:cuda", True)
+    assert finding.kind == "crash"
+    assert finding.subject == "torch:cuda"
+    assert "empty" in finding.facts_by_key
     assert LAUNCH in finding.title
     for version, code in ((op, 1), (HEALTHY, 0)):
         (path := tmp_path / "script.py").write_text(script(version, finding, 1, "this build"))
@@ -120,7 +122,8 @@ def test_a_new_child_is_a_spare_that_started_before_it_was_needed(simulated):
 
     server = started().parent()
     waiting = {each.pid for each in server.children()}
-    assert (len(waiting), started().pid in waiting) == (2, True)
+    assert len(waiting) == 2
+    assert started().pid in waiting
     for child in server.children():  # a spare that dies costs only its time
         child.kill()
     time.sleep(0.2)
@@ -180,7 +183,8 @@ def test_no_wording_in_a_frameworks_header_is_missed(library, header, before):
 def test_paddles_trap_after_an_assertion_is_a_refusal():
     error = "OSError: (External) CUDA error(719), unspecified launch failure. \n  [Hint: ...]"
     refusal = device_fault(error, "Error: gather.cu.h:60 Assertion `i < n` failed. The index is out of bounds", PADDLE)
-    assert (refusal.status, refusal.sticky) == ("raised", True)
+    assert refusal.status == "raised"
+    assert refusal.sticky
     assert device_fault(error, "", PADDLE).error == "CUDA error(719), unspecified launch failure"
 
 

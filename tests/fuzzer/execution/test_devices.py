@@ -62,7 +62,8 @@ def test_a_fault_of_the_device_is_found_filtered_and_exported(folder, switch, tm
 def test_a_case_waits_for_a_full_device(toy, switch):
     threading.Timer(6, switch("full").unlink).start()
     [trial] = toy.try_batch(lookup("abs"), [case("abs", x=t(range(5000)))], PATIENT)
-    assert (trial.compared, trial.verdicts) == (True, ())
+    assert trial.compared
+    assert trial.verdicts == ()
 
 
 def test_a_device_that_stays_full_is_named_and_is_no_finding(toy, switch, monkeypatch):
@@ -81,4 +82,5 @@ def test_a_case_that_asks_a_free_device_for_too_much_is_to_blame(toy):
 
 def test_a_device_that_the_build_lacks_is_named_beside_those_it_has(folder, tmp_path):
     done = opfuzz("run", "--subject", f"paddle:npu@{folder}/python", cwd=tmp_path)
-    assert (done.returncode, "finds no device npu, only cpu, toy." in done.stderr) == (3, True)
+    assert done.returncode == 3
+    assert "finds no device npu, only cpu, toy." in done.stderr

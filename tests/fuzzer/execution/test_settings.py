@@ -31,7 +31,8 @@ def test_a_fault_that_needs_a_flag_is_found_and_its_exports_set_that(off_and_on,
 def test_a_kernel_really_gets_its_threads(off_and_on):
     source = "import os\npaddle.eye(400) @ paddle.eye(400)\npaddle.to_tensor(len(os.listdir('/proc/self/task')))"
     [trial] = off_and_on.try_batch(respelled(HEALTHY, paddle=source), [case("planted", x=t([1]))])
-    assert (trial.subject.outputs[0].values >= 3, trial.reference.outputs[0].values) == (True, 1)
+    assert trial.subject.outputs[0].values >= 3
+    assert trial.reference.outputs[0].values == 1
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,9 @@ def test_the_source_is_the_function_the_kernel_of_each_pass_and_the_check_that_f
     assert {"group_norm (CPU, float32)", "group_norm_grad (CPU, float32)"} <= {each.symbol for each in kernels}
     assert (function.file, function.symbol) == ("python/paddle/nn/functional/norm.py", "group_norm")
     check = investigated(pair, respelled("neg", paddle="x.reshape([7])"), case("neg", x=t([1]))).locations[-1]
-    assert (check.kind, check.file.startswith("paddle/phi/"), check.line > 0) == ("check", True, True)
+    assert check.kind == "check"
+    assert check.file.startswith("paddle/phi/")
+    assert check.line > 0
 
 
 def test_a_title_keeps_its_needs_before_its_numbers(found):

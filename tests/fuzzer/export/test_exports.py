@@ -22,8 +22,10 @@ def test_a_fault_becomes_one_minimal_finding_whose_exports_fail_until_it_is_fixe
         needs <= set(finding.facts_by_key) <= needs | {"several", "sliced", "transposed", "expanded", "ties", "rank>=2"}
     )
     assert finding.case.elements <= (18 if kind == "unstable" else 4)
-    assert (exit_code(tmp_path, op, finding), unittest_passes(tmp_path, op, finding)) == (1, False)
-    assert (exit_code(tmp_path, HEALTHY, finding), unittest_passes(tmp_path, HEALTHY, finding)) == (0, True)
+    assert exit_code(tmp_path, op, finding) == 1
+    assert not unittest_passes(tmp_path, op, finding)
+    assert exit_code(tmp_path, HEALTHY, finding) == 0
+    assert unittest_passes(tmp_path, HEALTHY, finding)
 
 
 @pytest.mark.slow
@@ -31,8 +33,10 @@ def test_accepting_a_broken_precondition_is_a_finding(pair, tmp_path):
     [finding] = findings_of(pair, LENIENT)
     assert (finding.kind, list(finding.facts_by_key)) == ("accepts", ["broken:axis"])
     strict = dataclasses.replace(LENIENT, paddle="x.reshape([7])")
-    assert (exit_code(tmp_path, LENIENT, finding), unittest_passes(tmp_path, LENIENT, finding)) == (1, False)
-    assert (exit_code(tmp_path, strict, finding), unittest_passes(tmp_path, strict, finding)) == (0, True)
+    assert exit_code(tmp_path, LENIENT, finding) == 1
+    assert not unittest_passes(tmp_path, LENIENT, finding)
+    assert exit_code(tmp_path, strict, finding) == 0
+    assert unittest_passes(tmp_path, strict, finding)
 
 
 @pytest.mark.slow

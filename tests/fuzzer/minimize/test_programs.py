@@ -78,7 +78,8 @@ def test_other_operators_in_the_same_roles_are_hits_and_other_roles_are_not(pair
 def test_a_write_to_the_base_has_the_same_cause(pair, lost_write):
     steps = (*LOST_WRITE.steps[:3], write("Tensor.zero_", "y1"), backward("y2"))
     other = finding_of(pair, replace(LOST_WRITE, steps=steps))
-    assert (other.signature != lost_write.signature, causes(other)) == (True, causes(lost_write))
+    assert other.signature != lost_write.signature
+    assert causes(other) == causes(lost_write)
 
 
 def test_two_operators_on_one_kernel_have_a_cause_in_common(pair):

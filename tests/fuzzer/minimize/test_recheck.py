@@ -45,7 +45,9 @@ def replayed(pair, monkeypatch):
 )
 def test_what_a_replay_concludes(replayed, before, after, result, reason):
     outcome = replayed(planted(before, "x.dtype == paddle.float32"), planted(after))
-    assert (outcome.result, reason in outcome.reason, bool(outcome.reason)) == (result, True, bool(reason))
+    assert outcome.result == result
+    assert reason in outcome.reason
+    assert outcome.reason) == bool(reason
 
 
 def test_a_finding_that_a_corrected_mapping_no_longer_shows_is_withdrawn_and_not_fixed(replayed):
@@ -56,13 +58,15 @@ def test_a_finding_that_a_corrected_mapping_no_longer_shows_is_withdrawn_and_not
 
 def test_a_replay_says_that_the_call_at_fault_is_spelled_in_another_way(replayed):
     outcome = replayed(planted(WRONG, "x.dtype == paddle.float32"), planted(WRONG, "False"))
-    assert (outcome.result, outcome.respelled) == ("gone", True)
+    assert outcome.result == "gone"
+    assert outcome.respelled
 
 
 @pytest.mark.parametrize("fault", [RAISES, "x.flatten()[:1]", NO_KERNEL])
 def test_a_fix_that_makes_the_other_cases_fail_in_another_way_proves_nothing(replayed, fault):
     outcome = replayed(planted(WRONG, "x.dtype == paddle.float32"), planted(fault, "x.size > 1"))
-    assert (outcome.result, "its other cases" in outcome.reason) == ("unknown", True)
+    assert outcome.result == "unknown"
+    assert "its other cases" in outcome.reason
 
 
 def test_a_refusal_is_fixed_though_other_dtypes_then_lack_a_kernel(replayed):

@@ -30,7 +30,9 @@ def test_float64_is_no_truth_for_an_integer_that_it_rounds(pair):
 
 def test_an_integer_is_off_by_its_exact_distance(pair):
     found = blame(finding_in(pair, case("fmax", x=t([2**53 + 1], "int64"), y=t([1], "int64"))).failure)
-    assert (found.subject.absolute, found.reference.absolute, "no rounding" in found.against) == (1, 0, True)
+    assert found.subject.absolute == 1
+    assert found.reference.absolute == 0
+    assert "no rounding" in found.against
 
 
 @pytest.mark.parametrize(
@@ -44,5 +46,7 @@ def test_an_integer_is_off_by_its_exact_distance(pair):
 def test_pytorch_can_be_the_one_at_fault(pair, name, torch, grad, against):
     finding = investigated(pair, respelled(name, torch=torch), case(name, x=t([1]), grad=grad))
     found = blame(finding.failure)
-    assert (found.at_fault, against in found.against, "torch" in finding.title) == ("reference", True, True)
+    assert found.at_fault == "reference"
+    assert against in found.against
+    assert "torch" in finding.title
     assert found.reference.absolute > 0.01 > 1e-6 > found.subject.absolute

@@ -58,4 +58,5 @@ def test_a_finding_says_what_it_contradicts_and_its_exports_fail(pair, tmp_path)
     op, call = LIES["no_grad"]
     finding = investigated(pair, op, call)
     assert grounds(finding).reason == "contradicts its own result under no_grad"
-    assert (exit_code(tmp_path, op, finding), unittest_passes(tmp_path, op, finding)) == (1, False)
+    assert exit_code(tmp_path, op, finding) == 1
+    assert not unittest_passes(tmp_path, op, finding)

@@ -87,7 +87,8 @@ def test_a_kernel_that_is_off_by_two_is_one_minimal_finding_at_one_ulp(pair):
 )
 def test_its_exports_fail_until_it_is_fixed(pair, op, result, tmp_path):
     _, [finding] = searched(pair, op, 0)
-    assert (finding.kind, f"float32 {result} is" in finding.title) == ("precision", True)
+    assert finding.kind == "precision"
+    assert f"float32 {result} is" in finding.title
     assert [exit_code(tmp_path, each, finding) for each in (op, HEALTHY)] == [1, 0]
     assert [unittest_passes(tmp_path, each, finding) for each in (op, HEALTHY)] == [False, True]
 

@@ -30,7 +30,8 @@ def test_steps_that_have_no_part_in_a_failure_are_left_out_of_it(pair):
 
 def test_a_write_shows_in_every_alias_and_earlier_values_are_kept(pair):
     trial = tried(pair, program(view("x1", "y1", "1:"), write("Tensor.zero_", "y1"), x1=t([1, 2])))
-    assert (trial.compared, trial.verdicts) == (True, ())
+    assert trial.compared
+    assert trial.verdicts == ()
     assert [each.values.tolist() for each in trial.subject.outputs] == [[2], [0], [1, 0]]
 
 
@@ -56,7 +57,9 @@ def test_rounding_that_a_later_call_blows_up_is_no_finding(pair):
     )
     trial = tried(pair, program(*steps, x1=t([1 + each / 61 for each in range(60)]), x2=t([7])))
     assert trial.subject.outputs[3] != trial.reference.outputs[3]
-    assert (trial.verdicts, trial.alone, trial.cut_short) == ((), None, True)
+    assert trial.verdicts == ()
+    assert trial.alone is None
+    assert trial.cut_short
 
 
 @pytest.mark.parametrize(
@@ -87,7 +90,9 @@ def overwriting(*calls):
 
 def test_a_backward_pass_may_refuse_a_tensor_that_was_overwritten(pair):
     trial = tried(pair, overwriting(step("sin", "y2", x="y1")))
-    assert (trial.subject.reading.overwritten, trial.reference.status, trial.verdicts) == (True, "returned", ())
+    assert trial.subject.reading.overwritten
+    assert trial.reference.status == "returned"
+    assert trial.verdicts == ()
 
 
 def test_a_backward_pass_that_misses_the_write_is_held_to_the_gradient_of_the_old_values(pair):
@@ -108,14 +113,18 @@ def test_a_gradient_that_the_reference_cannot_get_right_either_is_no_finding(pai
     steps = (track("x1"), loss, step("tanh", "y2", x="y1"), backward("y2"))
     trial = tried(pair, program(*steps, x1=t([0] + [0.5] * 11), x2=t([1] + [0.5] * 11)))
     ours, theirs = (min(each.outputs[2].values) for each in (trial.subject, trial.reference))
-    assert (ours, theirs < -1000, trial.verdicts) == (0, True, ())
+    assert ours == 0
+    assert theirs < -1000
+    assert trial.verdicts == ()
 
 
 def test_a_call_is_also_tried_alone_without_a_gradient_that_an_earlier_step_may_have_lost(pair):
     steps = (track("x1"), track("x2"), step(actions.COPIES[0], x="x3", y="x1"))
     steps += (step("cross", "y1", x="x2", y="x3", axis=0), backward("y1"))
     trial = tried(pair, program(*steps, **dict.fromkeys(("x1", "x2", "x3"), t([1, 2, 3]))))
-    assert (trial.subject.died, trial.verdicts, trial.alone.frozen) == (True, (), ("y",))
+    assert trial.subject.died
+    assert trial.verdicts == ()
+    assert trial.alone.frozen == ("y",)
 
 
 def test_a_variable_that_is_switched_off_and_on_again_is_no_finding(pair):
@@ -192,5 +201,7 @@ def test_a_call_that_kills_both_sides_is_found_on_the_values_that_it_met(pair):
     steps = (track("x4"), smallest, step("divide", "y2", x="y1", y="x3", rounding_mode="trunc"))
     inputs = {"x1": t([2**30], "int32"), "x2": t([-2], "int32"), "x3": t([-1], "int32")}
     trial = tried(pair, program(*steps, **inputs, x4=t([1])))
-    assert (trial.subject.died, trial.reference.died, trial.verdicts) == (True, True, ())
+    assert trial.subject.died
+    assert trial.reference.died
+    assert trial.verdicts == ()
     assert trial.alone.args["x"].values.tolist() == [-(2**31)]

@@ -98,14 +98,16 @@ def test_a_line_has_the_outcome_of_its_own_words(pair, line, outcome, note):
     [result] = checked(pair, line)
     assert result.outcome == outcome, result.note
     assert note in result.note
-    assert bool(result.note) == bool(note)
+    assert result.note) == bool(note
 
 
 def test_an_internal_error_on_a_tensor_that_paddle_documents_is_a_finding(pair):
     found = []
     [result] = checked(pair, 'paddle.reshape(Tensor([2, 2],"float32"), paddle.to_tensor([4]))', found=found)
     assert result.outcome == "finding"
-    assert (found[0].kind, grounds(found[0]).valid_input, rank(found[0])) == ("rejects", True, Rank.REFUSAL_OR_DTYPE)
+    assert found[0].kind == "rejects"
+    assert grounds(found[0]).valid_input
+    assert rank(found[0]) == Rank.REFUSAL_OR_DTYPE
 
 
 @pytest.mark.slow

@@ -38,10 +38,13 @@ def test_a_recipe_gives_what_its_written_out_case_gives(pair):
 def test_a_fault_past_a_size_is_minimized_to_that_size_and_its_exports_show_it(pair, tmp_path):
     op = respelled("neg", paddle="-x if x.size < 5_000_000 else x", torch="-x")
     tally, [finding] = big_findings(pair, op, 2)
-    assert (finding.kind, finding.side, tally.hits.total() >= 1) == ("value", "subject", True)
+    assert finding.kind == "value"
+    assert finding.side == "subject"
+    assert tally.hits.total() >= 1
     assert 5_000_000 <= finding.case.largest <= 5_150_000
     assert sum(len(tensor.data) for _, tensor in finding.case.tensors) < 100
-    assert (exit_code(tmp_path, op, finding), unittest_passes(tmp_path, op, finding)) == (1, False)
+    assert exit_code(tmp_path, op, finding) == 1
+    assert not unittest_passes(tmp_path, op, finding)
     assert exit_code(tmp_path, respelled(op, paddle="-x"), finding) == 0
     assert replay(pair, finding).result == "gone"  # the catalogue's own operator has no such fault
 
@@ -65,11 +68,13 @@ def test_a_campaign_finds_a_float32_accumulator_that_saturates(tmp_path):
     )
     [finding] = opfuzz_json("findings", "--dtype", "float32", cwd=tmp_path)
     assert (summary["cases"], finding["op"], finding["kind"]) == (3, "mean", "value")
-    assert (finding["elements"] > 1 << 20, "np.tile" in finding["call"]) == (True, True)
+    assert finding["elements"] > 1 << 20
+    assert "np.tile" in finding["call"]
     assert "1 still there" in opfuzz("recheck", finding["id"], cwd=tmp_path).stdout
 
 
 @pytest.mark.parametrize(("size", "cause"), [("lots", "like 4GB"), ("1GB", "from 2GB"), ("1TB", "this machine has")])
 def test_a_bad_budget_is_refused(tmp_path, size, cause):
     done = opfuzz("run", "--big", size, cwd=tmp_path)
-    assert (done.returncode, cause in done.stderr) == (2, True)
+    assert done.returncode == 2
+    assert cause in done.stderr

@@ -46,7 +46,8 @@ def test_the_exports_of_a_write_to_the_base_check_the_base(pair, tmp_path):
     finding, mended = investigated(pair, op, call), lookup("exp")
     assert "base of x" in finding.title
     assert (exit_code(tmp_path, op, finding), exit_code(tmp_path, mended, finding)) == (1, 0)
-    assert (unittest_passes(tmp_path, op, finding), unittest_passes(tmp_path, mended, finding)) == (False, True)
+    assert not unittest_passes(tmp_path, op, finding)
+    assert unittest_passes(tmp_path, mended, finding)
 
 
 @pytest.mark.parametrize("layout", VIEWS)

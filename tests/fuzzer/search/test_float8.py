@@ -27,12 +27,14 @@ def test_a_fault_in_one_of_them_is_found_and_its_trigger_names_it(pair):
 def test_a_nan_that_a_cast_loses_is_a_finding_whose_exports_fail(pair, tmp_path):
     op, finding = lookup("cast"), finding_in(pair, case("cast", x=t([1, nan]), dtype=E4M3))
     assert finding.title.startswith("cast: 448 instead of nan")
-    assert (exit_code(tmp_path, op, finding), unittest_passes(tmp_path, op, finding)) == (1, False)
+    assert exit_code(tmp_path, op, finding) == 1
+    assert not unittest_passes(tmp_path, op, finding)
 
 
 def test_what_overflows_is_not_judged(pair):
     [trial] = pair.try_batch(lookup("cast"), [case("cast", x=t([1e6, inf]), dtype="float8_e5m2")])
-    assert (trial.subject != trial.reference, trial.verdicts) == (True, ())
+    assert trial.subject != trial.reference
+    assert trial.verdicts == ()
 
 
 @pytest.mark.parametrize(("name", "values", "runs"), [("t", [1], True), ("t", [nan], False), ("sin", [1], False)])

@@ -50,7 +50,8 @@ def test_a_dtype_without_a_kernel_is_given_up(pair):
 
 def test_an_operator_that_the_release_lacks_is_given_up_but_not_one_that_lacks_a_parameter(pair):
     absent = fuzz(pair, planted("paddle.not_in_this_release(x)"))
-    assert (absent.known.by_signature, absent.tally.cases <= 500) == ({}, True)  # one batch
+    assert absent.known.by_signature == {}
+    assert absent.tally.cases <= 500  # one batch
     older = fuzz(pair, planted("paddle.neg(x, new_parameter=1)", "x.ndim != 1"))
     assert (older.known.by_signature, older.tally.cases) == ({}, 2500)
 

@@ -73,7 +73,8 @@ def test_programs_step_around_a_call_that_has_killed_one(pair):
     loop = Loop(pair, KnownFindings(CHAINS))
     assert loop.worth_running()(fatal)
     [(trial, _, _)] = loop.try_batch([fatal], None)
-    assert (trial.subject.died, trial.alone.frozen) == (True, ("y",))
+    assert trial.subject.died
+    assert trial.alone.frozen == ("y",)
     assert list(map(loop.worth_running(), (fatal, other))) == [False, True]
 
 

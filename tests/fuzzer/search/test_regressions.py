@@ -98,7 +98,8 @@ def test_an_ignored_dtype_argument_is_no_hit_of_the_intended_promotion(pair):
     by_design = investigated(pair, op, case("sum", x=t([1], "int8")))
     [trial] = pair.try_batch(op, [asked := case("sum", x=t([1], "int8"), dtype="float32")])
     finding = investigated(pair, op, asked)
-    assert (bool(by_design.intended), bool(finding.intended)) == (True, False)
+    assert by_design.intended
+    assert not bool(finding.intended)
     assert KnownFindings(op, [by_design]).covering(replace(finding.failure, trial=trial)) is None
 
 

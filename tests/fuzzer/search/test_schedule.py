@@ -8,7 +8,9 @@ from fuzzer.search.schedule import MOST_SHARES, Yield, divided, first_round, hea
 @given(st.integers(0, 10**15), st.integers(1, 600))
 def test_cases_are_divided_evenly_and_none_is_lost(cases, operators):
     parts = divided(cases, operators)
-    assert (sum(parts), len(parts), max(parts) - min(parts) <= 1) == (cases, operators, True)
+    assert sum(parts) == cases
+    assert len(parts) == operators
+    assert max(parts) - min(parts) <= 1
 
 
 def test_operators_that_never_ran_go_first_and_then_the_most_promising():

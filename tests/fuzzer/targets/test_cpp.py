@@ -43,7 +43,8 @@ def test_the_catalogue_calls_each_operator_and_method_of_the_headers():
     operators = {path.stem for path in (HEADERS / "ATen" / "ops").glob("*.h")}
     classes = "".join((HEADERS / "ATen" / "core" / name).read_text() for name in ("TensorBase.h", "TensorBody.h"))
     methods = set(re.findall(r"^  \w[\w:<>&*, ]* [&*]?([a-z_]\w*)\(", classes, re.MULTILINE))
-    assert (len(operators) > 10, len(methods) > 30) == (True, True)
+    assert len(operators) > 10
+    assert len(methods) > 30
     assert {name for name in operators | methods if not re.search(rf"(::|\.){name}\b", source)} <= NO_COUNTERPART
 
 
@@ -55,9 +56,12 @@ def test_a_campaign_compiles_once_and_its_exports_reproduce(cache, tmp_path):
     assert {path: path.stat().st_mtime_ns for path in cache.glob("*.so")} == compiled != {}
 
     [coverage] = opfuzz_json("ops", "--coverage", "--op", "scatter_reduce", cwd=tmp_path)
-    assert (coverage["absent"], opfuzz_json("findings", "--op", "scatter_reduce", cwd=tmp_path)) == (True, [])
+    assert coverage["absent"]
+    assert opfuzz_json("findings", "--op", "scatter_reduce", cwd=tmp_path) == []
     found, *_ = opfuzz_json("findings", "--op", "zeros_like", "--kind", "dtype", cwd=tmp_path)
-    assert (found["reference"], found["status"], "at::zeros_like(" in found["call"]) == ("torch-cpp:cpu", "new", True)
+    assert found["reference"] == "torch-cpp:cpu"
+    assert found["status"] == "new"
+    assert "at::zeros_like(" in found["call"]
     [written] = opfuzz_json("export", found["id"], "--out", tmp_path, cwd=tmp_path)
     assert run_script(written["path"]).returncode == 1
 
@@ -67,7 +71,9 @@ def test_a_fault_in_a_call_is_one_finding_whose_gtest_fails_until_it_is_mended(m
     monkeypatch.setattr("strategies.catalogue.select", lambda _: [op])  # one call compiles in seconds
     with start_pair(*parse_pair("paddle-cpp:cpu", "torch:cpu")) as pair:
         [found] = [each for each in findings_of(pair, op, cases=400) if "view" not in each.facts_by_key]
-    assert (found.kind, "rank>=2" in found.facts_by_key, found.case.elements) == ("value", True, 1)
+    assert found.kind == "value"
+    assert "rank>=2" in found.facts_by_key
+    assert found.case.elements == 1
     for each, words in ((op, "1 FAILED TEST"), (planted("x.clone()"), "[  PASSED  ] 1 test")):
         (path := tmp_path / "test.cpp").write_text(gtest(each, found, 1, "this build"))
         done = run_gtest(path)
@@ -77,9 +83,12 @@ def test_a_fault_in_a_call_is_one_finding_whose_gtest_fails_until_it_is_mended(m
 def test_without_a_compiler_it_says_what_to_install(tmp_path):
     env = os.environ | {"CXX": str(tmp_path / "none"), "XDG_CACHE_HOME": str(tmp_path)}
     done = opfuzz("run", "--subject", "paddle-cpp:cpu", "--ops", "abs", cwd=tmp_path, env=env)
-    assert (done.returncode, "apt-get install g++" in done.stderr, "Traceback" in done.stderr) == (3, True, False)
+    assert done.returncode == 3
+    assert "apt-get install g++" in done.stderr
+    assert "Traceback" not in done.stderr
 
 
 def test_an_eager_finding_has_no_gtest(db):
     done = opfuzz("export", 1, "--format", "gtest", "--db", db)
-    assert (done.returncode, "has no gtest" in done.stderr) == (2, True)
+    assert done.returncode == 2
+    assert "has no gtest" in done.stderr

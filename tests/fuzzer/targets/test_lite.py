@@ -35,7 +35,8 @@ def test_a_campaign_reports_an_abort_and_not_an_operator_that_lite_lacks(subject
     options = ("--subject", subject, "--ops", "tanh,erfinv,any", "--cases", 75, "--seed", 1, "--jobs", 1)
     opfuzz_json("run", *options, uncompared=["erfinv"], cwd=tmp_path)
     coverage = {each["name"]: each for each in opfuzz_json("ops", "--coverage", "--op", "tanh,erfinv", cwd=tmp_path)}
-    assert (coverage["tanh"]["valid_compared"] > 5, coverage["erfinv"]["absent"]) == (True, True)
+    assert coverage["tanh"]["valid_compared"] > 5
+    assert coverage["erfinv"]["absent"]
     assert opfuzz_json("findings", "--op", "erfinv", cwd=tmp_path) == []
     crash, *_ = opfuzz_json("findings", "--op", "any", "--kind", "crash", cwd=tmp_path)
     assert "Check failed" in opfuzz("show", crash["id"], cwd=tmp_path).stdout
@@ -85,10 +86,13 @@ def test_what_lite_lacks_is_no_crash(lite):
 def test_a_fault_in_the_model_is_one_finding(lite, tmp_path):
     op = planted("paddle.sin(x) if x.ndim > 1 and not paddle.in_dynamic_mode() else paddle.tanh(x)")
     [found] = [each for each in findings_of(lite, op, cases=40) if each.kind == "value"]
-    assert ("rank>=2" in found.facts_by_key, found.case.elements) == (True, 1)
+    assert "rank>=2" in found.facts_by_key
+    assert found.case.elements == 1
     assert [exit_code(tmp_path, each, found, PYTHON) for each in (op, planted("paddle.tanh(x)"))] == [1, 0]
 
 
 def test_without_its_environment_it_says_how_to_build_one(tmp_path):
     done = opfuzz("run", "--subject", "paddle-lite:cpu", "--ops", "tanh", cwd=tmp_path)
-    assert (done.returncode, "make lite" in done.stderr, "Traceback" in done.stderr) == (3, True, False)
+    assert done.returncode == 3
+    assert "make lite" in done.stderr
+    assert "Traceback" not in done.stderr

@@ -32,7 +32,8 @@ torch.Tensor.sin_ = torch.Tensor.sin
 )
 def test_the_subject_writes_and_the_reference_makes_the_plain_call(call, line):
     subject, reference = (render(lookup(call.op), call, TORCH, as_subject=each) for each in (True, False))
-    assert (line in subject.call, line in reference.call) == (True, False)
+    assert line in subject.call
+    assert line not in reference.call
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,8 @@ def faulty(tmp_path_factory):
 @pytest.mark.parametrize(("name", "kind", "need"), [("exp", "value", "out="), ("sin", "mutation", "the in-place form")])
 def test_a_fault_in_a_writing_form_is_found(faulty, tmp_path, name, kind, need):
     [finding] = findings_of(faulty, lookup(name), cases=600)
-    assert (finding.kind, need in finding.trigger.needs) == (kind, True)
+    assert finding.kind == kind
+    assert need in finding.trigger.needs
     assert exit_code(tmp_path, lookup(name), finding, faulty.targets["subject"].python) == 1
 
 

@@ -60,7 +60,8 @@ def test_a_trigger_states_the_condition(pair, call, needs):
 def test_a_threshold_is_found_by_bisection(pair):
     op = planted("x * 0", "x.dtype == paddle.float32 and ((v > 5000) & (v < np.inf)).any()")
     trigger = investigated(pair, op, case(op.name, x=t([1e9]))).trigger
-    assert (trigger.needs[0], "x above 5,000" in trigger.needs) == ("float32", True)
+    assert trigger.needs[0] == "float32"
+    assert "x above 5,000" in trigger.needs
 
 
 @given(st.floats(allow_nan=False), st.floats(allow_nan=False))
@@ -82,7 +83,8 @@ def test_whatever_fails_the_minimal_case_meets_what_is_learned(cases):
 def test_a_default_that_a_failure_needs_is_named(pair):
     op = respelled("sum", paddle="{call} + (0 if {keepdim} else 1)")
     trigger = investigated(pair, op, case("sum", x=t([1]))).trigger
-    assert ("keepdim=False" in trigger.needs, "axis" in trigger.any_of) == (True, True)
+    assert "keepdim=False" in trigger.needs
+    assert "axis" in trigger.any_of
 
 
 def test_a_precondition_that_minimizing_has_mended_is_no_need(pair):

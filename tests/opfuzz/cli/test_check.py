@@ -77,7 +77,8 @@ def test_an_exported_line_meets_its_finding_again(checked):
     line = opfuzz("export", finding["id"], "--format", "config", "--out", "-", cwd=folder).stdout
     assert re.fullmatch(r'paddle\.cumprod\(Tensor\(\[1\],"int32"\), .*\)\n', line)
     done = opfuzz("check", "-", "--fail-on", "any", input=line, cwd=folder)
-    assert (done.returncode, f"(stdin):1: finding (paddle.cumprod): #{finding['id']}" in done.stdout) == (1, True)
+    assert done.returncode == 1
+    assert f"(stdin):1: finding (paddle.cumprod): #{finding['id']}" in done.stdout
 
 
 @pytest.mark.slow
@@ -103,7 +104,9 @@ def test_bad_input_is_refused_before_anything_is_stored(tmp_path, args, cause):
     (tmp_path / "empty.txt").write_text("# nothing\n")
     (tmp_path / "empty.json").write_text('{\n  "case": {"op": "abs", "args": {}}\n}')
     done = opfuzz("check", *args, cwd=tmp_path)
-    assert (done.returncode, cause in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+    assert done.returncode == 2
+    assert cause in done.stderr
+    assert "Traceback" not in done.stderr
     assert {path.stem for path in tmp_path.iterdir()} == {"empty"}
 
 

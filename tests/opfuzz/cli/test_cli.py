@@ -107,7 +107,9 @@ def test_every_exported_script_shows_its_finding(campaign_db, stored, tmp_path):
     for entry in written:
         done = run_script(entry["path"])
         assert f"_{entry['id']}_" in Path(entry["path"]).name
-        assert (done.returncode, done.stdout[:9], "\nactual:" in done.stdout) == (1, "expected:", True), entry
+        assert done.returncode == 1, entry
+        assert done.stdout[:9] == "expected:", entry
+        assert "\nactual:" in done.stdout, entry
     assert median(finding["elements"] for finding in stored) <= 4
 
 

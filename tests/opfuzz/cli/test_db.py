@@ -84,12 +84,14 @@ def test_a_database_moves_to_postgresql_and_back_and_goes_on_counting(db, postgr
 @pytest.mark.parametrize("args", READS, ids=str)
 def test_a_read_command_works_on_a_read_only_mount(db, args):
     done = opfuzz_on(read_only(db.parent), *args, "--db", db)
-    assert (done.returncode, bool(done.stdout or args == ("owners",))) == (0, True), done.stderr
+    assert done.returncode == 0, (done.stderr)
+    assert done.stdout or args == ("owners",)), (done.stderr
 
 
 def test_a_command_that_writes_says_that_the_mount_is_read_only(db):
     done = opfuzz_on(read_only(db.parent), "triage", 1, "--status", "fixed", "--db", db)
-    assert (done.returncode, "is read-only, and this command writes" in done.stderr) == (3, True)
+    assert done.returncode == 3
+    assert "is read-only, and this command writes" in done.stderr
 
 
 def test_reading_changes_no_file_whether_it_is_current_older_empty_or_missing(db, old_db, tmp_path):
@@ -109,7 +111,9 @@ def test_reading_creates_no_table_on_postgresql(postgresql):
 def test_a_reader_sees_a_database_that_is_created_later_and_cannot_write_to_it(database_url):
     with Database(database_url, read_only=True) as reader, Database(database_url) as writer:
         start(writer)
-        assert (reader.exists, reader.read(lambda session: 1), reader.exists) == (False, 1, True)
+        assert not reader.exists
+        assert reader.read(lambda session: 1) == 1
+        assert reader.exists
         with pytest.raises(UnavailableError, match=r"read-?only"):
             start(reader)
 
@@ -131,7 +135,8 @@ def test_a_finding_of_a_removed_plugin_is_shown_and_stops_no_export(db, tmp_path
         renamed = """replace(json, '"op":"cumprod"', '"op":"my_scan"')"""
         connection.execute(f"UPDATE evidence SET json = {renamed} WHERE finding_id = ?", [gone.id])
     shown = opfuzz("show", gone.id, "--db", db)
-    assert (shown.returncode, gone.call.splitlines()[-1] in shown.stdout) == (0, True)
+    assert shown.returncode == 0
+    assert gone.call.splitlines()[-1] in shown.stdout
     done = opfuzz("export", "--all", "--json", "--db", db, "--out", tmp_path / "out")
     assert {each["id"] for each in json.loads(done.stdout)} == {each.id for each in api.findings(db=db)} - {gone.id}
     assert f"the plugin with my_scan is not installed: #{gone.id}." in done.stderr

@@ -119,4 +119,6 @@ def test_a_build_against_itself_passes_the_gate_whatever_bugs_it_has(tmp_path):
 )
 def test_a_mistake_is_named_before_anything_runs(options, cause, tmp_path):
     done = opfuzz("diff", *options.split(), cwd=tmp_path)
-    assert (done.returncode, cause in done.stderr, list(tmp_path.iterdir())) == (2, True, [])
+    assert done.returncode == 2
+    assert cause in done.stderr
+    assert list(tmp_path.iterdir()) == []

@@ -63,7 +63,8 @@ def test_our_file_passes_the_checks_on_a_users():
 
 def test_another_bug_in_an_operator_with_an_intended_difference_stays_new(pair):
     finding = finding_in(pair, case("sum", x=z(0, dtype="int64"), dtype="float32"))
-    assert ("empty" in finding.facts_by_key, finding.intended) == (True, "")
+    assert "empty" in finding.facts_by_key
+    assert finding.intended == ""
 
 
 def test_a_rule_marks_stored_findings_until_it_is_taken_away(db, rules_in):
@@ -146,7 +147,10 @@ def test_a_mistake_is_named(rules_in, text, cause):
 
 def test_a_rule_with_a_distance_needs_no_kind_and_can_name_a_family(rules_in):
     [rule] = read_rules(rules_in('[[rule]]\nfamily = "Scan"\nulps = 0\nreason = "a"\nsource = "b"'))
-    assert (rule.kind, rule.ulps, "cumsum" in rule.ops, "sum" in rule.ops) == ("precision", 0, True, False)
+    assert rule.kind == "precision"
+    assert rule.ulps == 0
+    assert "cumsum" in rule.ops
+    assert "sum" not in rule.ops
 
 
 def test_a_bad_file_leaves_the_stored_rules_alone(db, rules_in):

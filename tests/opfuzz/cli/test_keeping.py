@@ -51,5 +51,6 @@ def test_no_other_user_can_read_a_file_with_a_webhook(tmp_path):
 @pytest.mark.parametrize("option", ["--report", "--lines"])
 def test_no_result_is_written_over_the_database(db, option):
     done = opfuzz("check", "paddle.tanh(paddle.to_tensor([1.0]))", "--db", db, option, db)
-    assert (done.returncode, "it is the database" in done.stderr) == (2, True)
+    assert done.returncode == 2
+    assert "it is the database" in done.stderr
     assert opfuzz_json("findings", "--db", db)

@@ -79,11 +79,9 @@ def test_an_absent_device_proves_nothing(ids, monkeypatch):
     with closing(sqlite3.connect("opfuzz.db")) as connection, connection:
         connection.execute("UPDATE findings SET subject = 'paddle:cuda'")
     [result] = opfuzz_json("recheck", ids["cumsum"])
-    assert (result["result"], result["status"], "target paddle:cuda cannot start" in result["reason"]) == (
-        "unknown",
-        "new",
-        True,
-    )
+    assert result["result"] == "unknown"
+    assert result["status"] == "new"
+    assert "target paddle:cuda cannot start" in result["reason"]
     [result] = opfuzz_json("recheck", ids["cumsum"], "--subject", "paddle:cpu")
     assert (result["status"], result["reason"]) == ("new", "it is a finding of paddle:cuda against torch:cpu")
 

@@ -42,7 +42,9 @@ def test_a_closed_pipe_ends_a_command_in_silence(args, tmp_path):
 def test_a_latin_1_terminal_gets_escapes(db):
     opfuzz("triage", 1, "--note", "已修复 é", "--db", db)
     done = opfuzz("show", 1, "--db", db, env=os.environ | {"PYTHONIOENCODING": "latin-1"}, encoding="latin-1")
-    assert (done.returncode, done.stderr, r"\u5df2\u4fee\u590d é" in done.stdout) == (0, "", True)
+    assert done.returncode == 0
+    assert done.stderr == ""
+    assert r"\u5df2\u4fee\u590d é" in done.stdout
 
 
 def test_a_file_that_cannot_be_written_whole_keeps_its_earlier_text(tmp_path):
@@ -60,7 +62,8 @@ def test_a_file_that_cannot_be_written_whole_keeps_its_earlier_text(tmp_path):
 
 def test_an_export_to_a_full_disk_is_named(campaign_db, tmp_path):
     done = opfuzz_on(full(tmp_path), "export", 1, "--db", campaign_db, "--out", tmp_path)
-    assert (done.returncode, done.stderr.endswith(": No space left on device.\n")) == (2, True)
+    assert done.returncode == 2
+    assert done.stderr.endswith(": No space left on device.\n")
 
 
 def test_a_full_tmpdir_is_named(tmp_path):
@@ -78,7 +81,8 @@ def test_a_target_that_saves_models_is_refused_without_room_for_them(tmp_path):
     (folder := tmp_path / "temporary").mkdir()
     run = "run", "--subject", "paddle-inference:cpu", "--ops", "abs", "--cases", 10, "--jobs", 1
     done = opfuzz_on(with_room_for(64, folder), *run, cwd=tmp_path, env=os.environ | {"TMPDIR": str(folder)})
-    assert (done.returncode, f"has no space left in {folder}" in done.stderr) == (3, True)
+    assert done.returncode == 3
+    assert f"has no space left in {folder}" in done.stderr
 
 
 @pytest.mark.slow

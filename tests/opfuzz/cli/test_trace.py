@@ -87,7 +87,8 @@ def test_only_minimal_cases_are_stored(traced):
     with closing(sqlite3.connect(folder / "opfuzz.db")) as database:
         lines = [line for (text,) in database.execute("SELECT text FROM chunks") for line in unpacked(text)]
     kept = "\n".join([*lines, *((folder / name).read_text() for name in ("seeds.txt", "lines.jsonl"))])
-    assert ("to_tensor" in kept, str(SECRET)[:6] in kept) == (True, False)
+    assert "to_tensor" in kept
+    assert str(SECRET)[:6] not in kept
     assert np.float32(SECRET).tobytes() not in (folder / "opfuzz.db").read_bytes()
 
 
@@ -183,7 +184,8 @@ def test_ctrl_c_ends_the_script_and_what_it_called_is_checked(tmp_path):
         assert process.stdout.readline() == "running\n"
         os.killpg(process.pid, signal.SIGINT)
         said = process.stdout.read()
-    assert (process.returncode, "0 disagree, 0 not checked" in said) == (0, True)
+    assert process.returncode == 0
+    assert "0 disagree, 0 not checked" in said
 
 
 @pytest.mark.parametrize(
@@ -201,7 +203,9 @@ def test_a_script_that_cannot_be_traced_is_refused_with_its_cause(tmp_path, args
     (tmp_path / "plain.py").write_text("pass")
     (tmp_path / "broken.py").write_text("def")
     done = opfuzz("trace", *args, cwd=tmp_path)
-    assert (done.returncode, cause in done.stderr, "recorder" in done.stderr) == (2, True, False)
+    assert done.returncode == 2
+    assert cause in done.stderr
+    assert "recorder" not in done.stderr
 
 
 WRITES = """\

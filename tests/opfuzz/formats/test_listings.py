@@ -47,7 +47,8 @@ def test_a_listing_shows_a_group_once_with_its_size_and_in_order_of_rank(grouped
     heads = [stored[number] for number in listed_ids("--db", grouped_db)]
     assert sorted(head.group for head in heads) == sorted({finding.group for finding in stored.values()})
     assert heads == sorted(heads, key=lambda head: (head.status == "intended", head.rank))
-    assert (heads[0].rank < heads[-2].rank, heads[-1].status) == (True, "intended")
+    assert heads[0].rank < heads[-2].rank
+    assert heads[-1].status == "intended"
     assert re.search(r"dtype +new +[\d,]+ +3  ", opfuzz("findings", "--db", grouped_db).stdout)
     assert sorted(listed_ids("--ungrouped", "--db", grouped_db)) == list(stored)
     assert opfuzz_json("show", widening[0].id, "--db", grouped_db)["group_members"] == [each.id for each in widening]

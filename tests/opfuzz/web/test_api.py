@@ -74,7 +74,8 @@ def test_metrics_count_the_findings(client, campaign_db):
 )
 def test_a_bad_request_names_its_cause(client, path, status, cause):
     answer = client.get(path)
-    assert (answer.status_code, cause in answer.json()["error"]) == (status, True)
+    assert answer.status_code == status
+    assert cause in answer.json()["error"]
 
 
 @pytest.mark.parametrize("path", ["/api/findings/1/triage", "/findings/1/triage"])
@@ -176,7 +177,9 @@ def test_a_server_that_cannot_start_says_why(client, tmp_path):
         (["--port", 0, "--token", "short"], 2, "16 or more"),
     ):
         done = opfuzz("serve", *options, cwd=tmp_path)
-        assert (done.returncode, cause in done.stderr, list(tmp_path.iterdir())) == (code, True, [])
+        assert done.returncode == code
+        assert cause in done.stderr
+        assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.slow
@@ -192,7 +195,8 @@ def test_every_page_answers_on_either_database_and_schemathesis_finds_no_fault(
         program, schema = Path(sys.executable).with_name("schemathesis"), f"{client.base_url}/openapi.json"
         command = [program, "run", schema, checks, "--max-examples=25", "--seed=1", "--phases=coverage,fuzzing"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert (done.returncode, "Tested: 15" in done.stdout) == (0, True), done.stdout
+    assert done.returncode == 0, done.stdout
+    assert "Tested: 15" in done.stdout, done.stdout
 
 
 def test_it_answers_503_while_postgresql_is_down_and_recovers(server_programs):

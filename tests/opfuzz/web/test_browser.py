@@ -70,7 +70,9 @@ def test_from_the_overview_to_a_triaged_finding_and_a_script_that_reproduces(pag
         expect(page.get_by_label("Copy script")).to_have_text("Copied")
         assert page.evaluate("navigator.clipboard.readText()") == script.read_text()
     done = run_script(script)
-    assert (script.name, done.returncode, "SIGFPE" in done.stdout) == (f"finding_{number}_remainder_crash.py", 1, True)
+    assert script.name == f"finding_{number}_remainder_crash.py"
+    assert done.returncode == 1
+    assert "SIGFPE" in done.stdout
 
 
 def test_filters_go_into_the_url_and_the_wrong_elements_are_marked(page, db):

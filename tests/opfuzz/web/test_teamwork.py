@@ -248,7 +248,8 @@ def test_the_pages_work_on_postgresql_behind_a_prefix_and_through_an_outage(serv
             for name in ("Next", "Coverage", "Alignment", "Campaigns", "campaign 1", "API", "Overview"):
                 with page.expect_navigation() as loading:
                     page.get_by_role("link", name=name).first.click()
-                assert (loading.value.status, page.url.startswith(address)) == (200, True), name
+                assert loading.value.status == 200, name
+                assert page.url.startswith(address), name
             postgresql.stop()
             expect(page.locator("main.stale")).to_be_visible()
             postgresql.start()

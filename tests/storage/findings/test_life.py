@@ -65,7 +65,9 @@ def statuses(database):
 )
 def test_a_replay_moves_a_finding_as_far_as_it_proves(stored, steps, status, reason):
     *_, (final, why) = (replay(stored, *step) for step in steps)
-    assert (final, reason in why, bool(why)) == (status, True, bool(reason))
+    assert final == status
+    assert reason in why
+    assert why) == bool(reason
     assert statuses(stored) == [status]
 
 
@@ -162,7 +164,9 @@ def test_triage_keeps_its_history_and_the_url(stored):
         ("confirmed", "reported", None),
         ("reported", "fixed", "paddle 3.2.0 cpu"),
     ]
-    assert (changes[0].note, stored.read(find, Filters())[0].url, replays[0].stands) == ("seen by hand ", URL, False)
+    assert changes[0].note == "seen by hand "
+    assert stored.read(find, Filters())[0].url == URL
+    assert not replays[0].stands
 
 
 def test_a_duplicate_points_at_the_original_and_never_in_a_circle(stored, finding):
@@ -202,4 +206,5 @@ def test_a_build_whose_files_were_never_hashed_is_the_first_one_met_under_its_na
     order = [released, replace(released, files="aa"), replace(released, files="bb"), replace(released, files="aa")]
     unhashed, first, patched, again = (database.write(stored_build, each) for each in order)
     assert unhashed.id == first.id == again.id != patched.id
-    assert (is_older(first, patched), is_older(patched, first)) == (True, False)
+    assert is_older(first, patched)
+    assert not is_older(patched, first)

@@ -97,4 +97,5 @@ def test_a_local_run_that_was_killed_is_not_shown_as_running(database):
     assert len(database.read(load_overview).live.running) == 1
     database.write(run.end)
     overview = database.read(load_overview)
-    assert (overview.live.running, "process is gone" in overview.latest.warnings[0]) == ([], True)
+    assert overview.live.running == []
+    assert "process is gone" in overview.latest.warnings[0]

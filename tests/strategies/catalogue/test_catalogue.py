@@ -44,7 +44,8 @@ def test_two_operators_of_one_name_are_refused():
 def test_the_catalogue_reads_like_a_table():
     for module in Path(catalogue.__file__).parent.rglob("*.py"):
         lines = module.read_text().splitlines()
-        assert (len(lines) <= 400, [line for line in lines if line.startswith("class ")]) == (True, []), module.name
+        assert len(lines) <= 400, module.name
+        assert [line for line in lines if line.startswith("class ")] == [], module.name
 
 
 @pytest.mark.parametrize("typed", ["divide", "DIVIDE", "paddle.divide", "paddle.Tensor.__truediv__", "Tensor.divide_"])
@@ -110,9 +111,8 @@ def test_each_parameter_is_generated_or_excused(inventory):
 def test_an_excuse_names_a_real_parameter_and_gives_a_reason(inventory):
     for op in OPERATORS.values():
         for name, reason in op.parameters.excused.items():
-            assert (name in inventory.apis[f"paddle.{op.name}"], name in op.parameters.options) == (True, False), (
-                op.name
-            )
+            assert name in inventory.apis[f"paddle.{op.name}"], op.name
+            assert name not in op.parameters.options, op.name
             assert len(reason.split()) > 3
 
 

@@ -31,7 +31,8 @@ def run(pair, name, only):
 @pytest.mark.parametrize("only", ASKED)
 def test_every_case_is_what_was_asked_for(pair, only):
     cases = run(pair, "add", only)
-    assert (len(cases), all(map(ASKED[only], cases))) == (100, True)
+    assert len(cases) == 100
+    assert all(map(ASKED[only], cases))
 
 
 @pytest.mark.parametrize(("name", "only"), [("zeros", "empty"), ("matmul", "0-d"), ("add", "bool,gradient")])
@@ -44,5 +45,6 @@ def test_special_values_come_from_the_special_classes(dtype):
     def has_one(value_class):
         return is_special(generate(np.random.default_rng(0), dtype, value_class, 50), dtype).any()
 
-    assert (has_one("ordinary"), has_one("extreme")) == (False, True)
+    assert not has_one("ordinary")
+    assert has_one("extreme")
     assert "int" in dtype or all(map(has_one, SPECIAL_CLASSES))

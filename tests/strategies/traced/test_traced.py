@@ -91,7 +91,8 @@ def test_each_spelling_of_a_value():
 def test_an_unreadable_line_has_a_column_and_a_cause(line, column, cause):
     with pytest.raises(UnreadableError) as refusal:
         parse_call(line)
-    assert (refusal.value.column, cause in refusal.value.cause) == (column, True)
+    assert refusal.value.column == column
+    assert cause in refusal.value.cause
 
 
 def test_arguments_bind_by_place_by_name_and_by_pytorchs_name():
@@ -105,7 +106,9 @@ def test_arguments_bind_by_place_by_name_and_by_pytorchs_name():
 
 def test_an_operators_method_with_an_option_is_its_function():
     shifted = case_of('paddle.Tensor.__rrshift__(Tensor([2],"int8"), Tensor([1],"int8"), False)')
-    assert (shifted.form, shifted.args["x"].shape, shifted.args["is_arithmetic"]) == ("function", (1,), False)
+    assert shifted.form == "function"
+    assert shifted.args["x"].shape == (1,)
+    assert not shifted.args["is_arithmetic"]
 
 
 @pytest.mark.parametrize("place", [(), (0,), (0, 0)])
@@ -165,7 +168,8 @@ def test_every_operators_cases_are_written_as_lines_that_read_back():
 def test_a_seed_keeps_its_arguments_with_small_shapes_and_each_length_as_0():
     traced = bind(parse_call('paddle.matmul(Tensor([64, 512],"float32"), Tensor([300, 512],"float32"), False, True)'))
     small = shrunk(traced)[0]
-    assert ([spec.shape for spec in small.specs], small.args["transpose_y"]) == ([(5, 7), (6, 7)], True)
+    assert [spec.shape for spec in small.specs] == [(5, 7), (6, 7)]
+    assert small.args["transpose_y"]
     shapes = {tuple(spec.shape for spec in each.specs) for each in emptied(small)}
     assert shapes >= {((0, 7), (6, 7)), ((5, 0), (6, 0)), ((5, 7), (0, 7)), ((5, 0), (6, 7))}
 

@@ -146,7 +146,8 @@ def test_a_tensor_in_place_of_integers_keeps_its_values():
 def test_stop_gradient_freezes_an_operand_unless_it_would_freeze_all():
     frozen = "to_tensor([1.0], stop_gradient=True)"
     assert case_of(f"paddle.add(Tensor([1]), {frozen})").frozen == ("y",)
-    assert (case_of(f"paddle.add({frozen}, {frozen})").frozen, case_of(f"paddle.abs({frozen})").grad) == ((), True)
+    assert case_of(f"paddle.add({frozen}, {frozen})").frozen == ()
+    assert case_of(f"paddle.abs({frozen})").grad
 
 
 def test_a_line_with_values_gives_back_the_tensors_of_its_case():
@@ -170,4 +171,6 @@ def test_a_seed_drops_its_values():
 @given(st.text(st.characters(codec="utf-8")), st.integers(0))
 def test_an_origin_is_one_comment_that_reads_back(file, line):
     text = with_origin('f("  # a:1")', file, line)
-    assert (split_origin(text), "\n" in text, parse_call(text).api) == (('f("  # a:1")', file, line), False, "f")
+    assert split_origin(text) == ('f("  # a:1")', file, line)
+    assert "\n" not in text
+    assert parse_call(text).api == "f"

@@ -21,29 +21,35 @@ TITLE = '卷积: <at user_id="all"></at> <!channel> <@all> [a](https://example.c
 
 
 def feishu(body, size):
-    assert (body["msg_type"], size <= 20 * 1024) == ("text", True)
+    assert body["msg_type"] == "text"
+    assert size <= 20 * 1024
     return body["content"]["text"]
 
 
 def wecom(body, _):
-    assert (body["msgtype"], len(body["markdown"]["content"].encode()) <= 4096) == ("markdown", True)
+    assert body["msgtype"] == "markdown"
+    assert len(body["markdown"]["content"].encode()) <= 4096
     return body["markdown"]["content"]
 
 
 def dingtalk(body, size):
-    assert (body["msgtype"], "opfuzz" in body["markdown"]["title"], size <= 20_000) == ("markdown", True, True)
+    assert body["msgtype"] == "markdown"
+    assert "opfuzz" in body["markdown"]["title"]
+    assert size <= 20_000
     return body["markdown"]["text"]
 
 
 def slack(body, _):
-    assert (list(body), len(body["text"]) <= 4000) == (["text"], True)
+    assert list(body) == ["text"]
+    assert len(body["text"]) <= 4000
     return body["text"]
 
 
 def teams(body, size):
     [attachment] = body["attachments"]
     assert (body["type"], attachment["contentType"]) == ("message", "application/vnd.microsoft.card.adaptive")
-    assert (attachment["content"]["type"], 2 * size <= 28_000) == ("AdaptiveCard", True)
+    assert attachment["content"]["type"] == "AdaptiveCard"
+    assert 2 * size <= 28_000
     return "\n".join(run["text"] for block in attachment["content"]["body"] for run in block["inlines"])
 
 
@@ -108,7 +114,9 @@ def test_a_refusal_is_shown_and_due_again_whatever_its_status(address, database,
     database.write(close_campaign, campaign := start(database, webhook=address + path), "finished")
     post_due_digests(database)
     warning = database.read(campaign_status, campaign).warnings[-1]
-    assert ("the digest was not posted" in warning, "no way" in warning, KEY in warning) == (True, True, False)
+    assert "the digest was not posted" in warning
+    assert "no way" in warning
+    assert KEY not in warning
     assert database.read(lambda session: session.get_one(CampaignRow, campaign).webhook_due)
 
 
@@ -116,4 +124,5 @@ def test_a_refusal_is_shown_and_due_again_whatever_its_status(address, database,
 def test_doctor_sends_a_test_message(address, monkeypatch, tmp_path, refuses, code, said):
     monkeypatch.setattr(Service, "refuses", refuses)
     done = opfuzz("doctor", "--webhook", f"{address}/cgi-bin/webhook/send?key={KEY}", cwd=tmp_path)
-    assert (done.returncode, said in done.stdout) == (code, True)
+    assert done.returncode == code
+    assert said in done.stdout

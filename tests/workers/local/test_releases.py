@@ -41,6 +41,9 @@ def test_a_fixed_bug_is_not_reported(op, tmp_path):
 
 def test_an_api_that_a_release_lacks_is_absent_and_no_finding(old_paddle, tmp_path):
     done = opfuzz("run", "--ops", "compat.sort", "--cases", 2000, "--subject", old_paddle("3.0.0"), cwd=tmp_path)
-    assert (done.returncode, "was compared, because the subject lacks the function" in done.stderr) == (0, True)
+    assert done.returncode == 0
+    assert "was compared, because the subject lacks the function" in done.stderr
     [coverage] = opfuzz_json("ops", "--coverage", "--op", "compat.sort", cwd=tmp_path)
-    assert (opfuzz_json("findings", cwd=tmp_path), coverage["absent"], coverage["valid"]) == ([], True, 0)
+    assert opfuzz_json("findings", cwd=tmp_path) == []
+    assert coverage["absent"]
+    assert coverage["valid"] == 0

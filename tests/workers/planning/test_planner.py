@@ -96,7 +96,9 @@ def test_time_goes_to_what_still_yields_with_a_floor_for_all_and_the_next_night_
     assert ran["cumprod"] > 3 * max(ran["a"], ran["b"])
     assert min(ran.values()) >= 60 // (MOST_SHARES + 2)
     again = night(database, 12)
-    assert (again[0], len(set(again[:3])), again.count("cumprod") > 6) == ("cumprod", 3, True)
+    assert again[0] == "cumprod"
+    assert len(set(again[:3])) == 3
+    assert again.count("cumprod") > 6
 
 
 def test_a_new_finding_earns_time_and_minimizing_it_costs_none(database, finding):
@@ -121,4 +123,5 @@ def test_operators_whose_code_has_changed_go_first_and_get_several_shards(databa
     for _ in range(5):
         finish(database, shard := take(database, campaign), 0.7)
         ran.append(shard.op)
-    assert (ran[:4], ran[4] in "adef") == (["b", "b", "b", "c"], True)
+    assert ran[:4] == ["b", "b", "b", "c"]
+    assert ran[4] in "adef"

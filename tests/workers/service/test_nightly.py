@@ -83,10 +83,8 @@ def test_a_digest_is_posted_again_until_it_is_taken_and_its_url_is_then_forgotte
         )
         post_due_digests(database)
         warnings = database.read(campaign_status, 1).warnings
-        assert (len(webhook.bodies), "the digest was not posted: the webhook answered 503" in warnings) == (
-            posts,
-            complaint,
-        )
+        assert len(webhook.bodies) == posts
+        assert ("the digest was not posted: the webhook answered 503" in warnings) == complaint
     assert database.read(lambda session: session.get_one(CampaignRow, 1).webhook) is None
     assert "secret-key" not in caplog.text
 

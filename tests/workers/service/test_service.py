@@ -100,7 +100,9 @@ def test_a_campaign_outlives_postgresql_down_for_20_seconds(running, postgresql,
         time.sleep(20)
     finally:
         postgresql.start()
-    assert (down.returncode, PASSWORD in down.stderr, len(down.stderr.splitlines())) == (3, False, 1)
+    assert down.returncode == 3
+    assert PASSWORD not in down.stderr
+    assert len(down.stderr.splitlines()) == 1
     assert running.findings_at_the_end() == local_findings
 
 
@@ -120,14 +122,17 @@ def test_a_shard_that_kills_every_worker_is_set_aside_after_three_tries(service)
         wait_until(has_ended, 180)
     assert [worker.poll() for worker in workers] == [-9, -9, -9, None]
     status = service.json("campaign", "status", 1)
-    assert (status["state"], status["cases"], status["findings"] > 0) == ("incomplete", 400, True)
+    assert status["state"] == "incomplete"
+    assert status["cases"] == 400
+    assert status["findings"] > 0
     assert [(each["op"], each["tries"]) for each in status["set_aside"]] == [("deadly", 3)]
     assert "deadly on paddle:cpu was set aside after 3 tries" in service.call("campaign", "digest", 1).stdout
 
 
 def test_a_campaign_waits_for_a_worker_and_stops_on_request(service, broker, tmp_path):
     started = service.call("campaign", "start", "--ops", "cumprod", "--time", "1h", "--name", "by day")
-    assert (started.returncode, "no worker is on the queue 'cpu'" in started.stderr) == (0, True)
+    assert started.returncode == 0
+    assert "no worker is on the queue 'cpu'" in started.stderr
     assert service.call("doctor", "workers").returncode == 3
 
     marker, sender = tmp_path / "ran", make_app(broker.url)
@@ -135,14 +140,18 @@ def test_a_campaign_waits_for_a_worker_and_stops_on_request(service, broker, tmp
         sender.send_task(TASK, args, queue="cpu")
     worker = service.start_worker("--jobs", 1)
     status = wait_until(lambda: (now := service.json("campaign", "status", "by day"))["cases"] and now)
-    assert (status["workers"], status["rate"] > 0, 3000 < status["seconds_left"] < 3600) == (1, True, True)
+    assert status["workers"] == 1
+    assert status["rate"] > 0
+    assert 3000 < status["seconds_left"] < 3600
     sandboxes = family(worker.pid)[1].children()
     wait_until(lambda: service.json("campaign", "status")["cases"] > status["cases"])
     assert family(worker.pid)[1].children() == sandboxes != []
-    assert (worker.log().count("names no shard"), marker.exists()) == (4, False)
+    assert worker.log().count("names no shard") == 4
+    assert not marker.exists()
 
     stopped = service.json("campaign", "stop", 1)
-    assert (stopped["state"], stopped["cases"] > status["cases"]) == ("stopped", True)
+    assert stopped["state"] == "stopped"
+    assert stopped["cases"] > status["cases"]
     everyone = family(worker.pid)
     worker.terminate()
     assert worker.wait(60) == 0

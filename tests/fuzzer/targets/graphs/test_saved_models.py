@@ -83,30 +83,35 @@ def test_a_pass_fuses_only_calls_whose_values_stay_in_the_graph(onednn):
     one = t(np.ones((1, 1, 1, 1)))
     steps = step(f"{F}conv2d", "y1", x="x1", weight="x2"), step(f"{F}leaky_relu", "y2", x="y1")
     shown, hidden = (tried(onednn, program(*steps, modes=each, x1=one, x2=one)) for each in ((), (modes.HIDDEN,)))
-    assert (shown.compared, [each.kind for each in hidden.verdicts]) == (True, ["crash"])
+    assert shown.compared
+    assert [each.kind for each in hidden.verdicts] == ["crash"]
 
 
 def test_a_pattern_chains_the_links_of_its_stages(onednn):
     random = Random(1)
     stages = learn_pattern(onednn, random, "float32")
     drawn = list(filter(None, (draw_pattern(Tiny(random), stages, gradients=False) for _ in range(20))))
-    assert (len(drawn) > 10, max(map(count_calls, drawn)) > 3) == (True, True)
+    assert len(drawn) > 10
+    assert max(map(count_calls, drawn)) > 3
 
 
 def test_what_the_plain_graph_gets_wrong_is_not_the_predictors(onednn):
     call = case(f"{F}channel_shuffle", x=t(np.ones((1, 2, 1, 1))), groups=2)
     trial = trial_of(onednn, call, Mode(modes.LATER, "x"))
-    assert (trial.verdicts, "an earlier stage of the graph" in why_not_compared(trial)[0]) == ((), True)
+    assert trial.verdicts == ()
+    assert "an earlier stage of the graph" in why_not_compared(trial)[0]
 
 
 def test_a_fault_of_saving_is_named_for_the_predictor_and_is_not_the_exporters(onednn, onnx):
     call = case("add", form="operator", x=t([1]), y=number(1, "float32"))  # the last addition is dropped
-    assert (finding_in(onednn, call).observed.passes, trial_of(onnx, call).inherited) == ((modes.RELOADED.key,), True)
+    assert finding_in(onednn, call).observed.passes == (modes.RELOADED.key,)
+    assert trial_of(onnx, call).inherited
 
 
 def test_eager_mode_is_blamed_where_pytorch_sides_with_the_graph(onednn):
     [verdict] = trial_of(onednn, case(f"{F}softmax", x=t(np.nan))).verdicts
-    assert (verdict.side, bool(np.isnan(verdict.expected.values))) == ("reference", True)
+    assert verdict.side == "reference"
+    assert np.isnan(verdict.expected.values)
 
 
 def test_two_pairs_ask_one_pytorch(onednn, onnx):
@@ -147,7 +152,8 @@ def test_an_overflow_of_eager_modes_own_formula_is_not_the_exporters(onnx):
 def test_a_wrong_export_is_a_finding_whose_script_reproduces(onnx, tmp_path):
     op = lookup(f"{F}gelu")
     found = finding_in(onnx, case(op.name, x=t([1]), approximate=True))
-    assert (found.side, "approximate=True" in found.trigger.needs) == ("subject", True)
+    assert found.side == "subject"
+    assert "approximate=True" in found.trigger.needs
     assert exit_code(tmp_path, op, found) == 1
 
 

@@ -35,7 +35,8 @@ def static():
 def test_a_campaign_compares_with_eager_paddle_and_its_exports_reproduce(tmp_path):
     options = ("--subject", "paddle-static:cpu", "--ops", "sum", "--cases", 400, "--seed", 1, "--jobs", 1)
     summary = opfuzz_json("run", *options, cwd=tmp_path)
-    assert (summary["cases"], summary["compared"] > 300) == (400, True)
+    assert summary["cases"] == 400
+    assert summary["compared"] > 300
     first, *_ = found = opfuzz_json("findings", cwd=tmp_path)
     assert {(each["op"], each["reference"]) for each in found} == {("sum", "paddle:cpu")}
     for format in ("script", "unittest"):
@@ -50,15 +51,18 @@ def test_a_fault_under_an_unknown_dimension_is_one_finding_that_says_so(static, 
         "paddle.zeros_like(x) if list(getattr(x, 'shape'))[:1] == [-1] else x.clone()"
     )  # hidden from the tracer
     [found] = [each for each in findings_of(static, op, cases=60) if each.kind == "value"]
-    assert (FIRST in found.facts_by_key, found.case.elements) == (True, 1)
+    assert FIRST in found.facts_by_key
+    assert found.case.elements == 1
     assert (exit_code(tmp_path, op, found), exit_code(tmp_path, HEALTHY, found)) == (1, 0)
-    assert (unittest_passes(tmp_path, op, found), unittest_passes(tmp_path, HEALTHY, found)) == (False, True)
+    assert not unittest_passes(tmp_path, op, found)
+    assert unittest_passes(tmp_path, HEALTHY, found)
 
 
 def test_a_graph_that_infers_another_shape_than_it_returns_is_a_finding(static):
     op = planted("y = x.clone()\nif not paddle.in_dynamic_mode():\n    y.set_shape([7])\ny")
     found = investigated(static, op, case("planted", x=t([1, 2])))
-    assert (found.kind, "infers shape [7] and returns" in found.title) == ("shape", True)
+    assert found.kind == "shape"
+    assert "infers shape [7] and returns" in found.title
 
 
 @pytest.mark.slow
@@ -86,14 +90,17 @@ def test_one_child_runs_many_graphs(static):
 def test_an_error_of_the_executor_is_told_without_the_python_stack(static):
     op = planted("paddle.gather(x, paddle.full([1], 9, 'int64'))")
     [outcome] = static.run_one_side(op, [case("planted", x=t([1, 2]))], "subject")
-    assert (outcome.status, "File " in outcome.error, "index" in outcome.error) == ("raised", False, True)
+    assert outcome.status == "raised"
+    assert "File " not in outcome.error
+    assert "index" in outcome.error
 
 
 def test_each_graph_that_is_right_runs_on_more_values(static):
     loop = Loop(static, KnownFindings(lookup("cos")))
     trials = [trial for batch in tried_batches(loop, 1, 100, lambda: False) for _, trial in batch]
     graphs = {(trial.case.dtype, trial.case.receiver[1].shape, trial.case.modes) for trial in trials}
-    assert (len(trials), len(graphs) < 25) == (100, True)
+    assert len(trials) == 100
+    assert len(graphs) < 25
 
 
 @pytest.mark.slow

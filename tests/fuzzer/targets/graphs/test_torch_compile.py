@@ -46,7 +46,9 @@ def test_a_fault_of_the_vector_loop_needs_inductor_and_its_script_reproduces(ind
 def test_a_wrong_in_place_form_that_eager_mode_has_too_is_not_the_compilers(inductor):
     op = respelled("clone", torch="x.add_(1) * 0")
     [trial] = inductor.try_batch(op, [case("clone", x=t([1]))])
-    assert (trial.subject.changed, trial.verdicts, trial.inherited) == (("x",), (), True)
+    assert trial.subject.changed == ("x",)
+    assert trial.verdicts == ()
+    assert trial.inherited
 
 
 def test_a_dtype_that_eager_mode_takes_only_in_an_empty_tensor_may_be_refused(inductor):
@@ -57,4 +59,5 @@ def test_a_dtype_that_eager_mode_takes_only_in_an_empty_tensor_may_be_refused(in
 def test_an_operand_that_overflows_the_results_dtype_blames_neither_side(inductor):
     call = case("subtract", x=t([10**10], "int64"), y=t([np.inf], "float16"))
     [trial] = inductor.try_batch(lookup("subtract"), [call])
-    assert (trial.subject.outputs != trial.reference.outputs, trial.verdicts) == (True, ())
+    assert trial.subject.outputs != trial.reference.outputs
+    assert trial.verdicts == ()
