@@ -1,7 +1,7 @@
 """What a plugin needs to declare operators of its own. See docs/operators.md."""
 
 from dataclasses import replace
-from typing import Any, NoReturn
+from typing import Any
 
 from strategies.catalogue.math.binary import broadcast_pair
 from strategies.catalogue.math.elementwise import one_tensor
@@ -81,10 +81,3 @@ def kernel(
     traits |= {"options": {**drawn, **options}, "required": (*traits.get("required", ()), *drawn)}
     typed = replace(arguments, types={**usual, **arguments.types})
     return operator.Operator(name, "plugin", typed, torch, paddle, numpy=numpy, method=False, public=False, **traits)
-
-
-def __getattr__(name: str) -> NoReturn:
-    successors = {"Slot": "Operand", "IndexSlot": "Index", "MaskSlot": "Mask", "Operator": "kernel"}
-    if name in successors:  # `from ... import` would drop the words of an AttributeError
-        raise ImportError(f"opfuzz.declare no longer has {name}. Use {successors[name]}")
-    raise AttributeError(f"module 'opfuzz.declare' has no attribute {name!r}")

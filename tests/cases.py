@@ -51,14 +51,14 @@ def respelled(op, **spellings):
     return changed
 
 
-def planted(fault, when="True", **traits):
+def planted(fault, when="True", name="planted", **traits):
     """A copy of x, except that Paddle's side gives `fault` where `when` holds. `v` has x's values."""
     source = (
         "import ctypes, os, sys, time\n"
         "v = (x.astype('float32') if x.dtype == paddle.bfloat16 else x).numpy().real\n"
         f"({fault}) if {when} else x.clone()"
     )
-    return Operator("planted", "test", one_tensor, torch="x.clone()", paddle=source, method=False, **traits)
+    return Operator(name, "test", one_tensor, torch="x.clone()", paddle=source, method=False, **traits)
 
 
 SEGFAULT = "ctypes.string_at(0)"

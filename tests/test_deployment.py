@@ -108,9 +108,10 @@ def test_its_own_commands_and_environment_run_a_campaign(services, servers, tmp_
 
     processes = Processes(tmp_path, {})
     try:
-        assert [is_healthy(name) for name in ("postgres", "redis")] == [True, True]
+        assert is_healthy("postgres")
+        assert is_healthy("redis")
         assert start("migrate").wait() == 0
-        assert [is_healthy(name) for name in ("worker", "beat", "web")] == [False] * 3
+        assert list(filter(is_healthy, ("worker", "beat", "web"))) == []
         running = [start("worker"), start("web")]
         wait_until(lambda: is_healthy("worker") and is_healthy("web"))
         options = ["--config", f"{mount['target']}/campaigns.toml", "--name", "nightly"]

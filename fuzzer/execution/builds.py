@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 
+from fuzzer.execution.judging.stages import BETWEEN_BUILDS, sifting
 from fuzzer.execution.opinions import OtherLibraries
 from fuzzer.execution.pair import Pair, Stage
 from fuzzer.execution.sandbox import Sandbox
-from fuzzer.execution.stages import BETWEEN_BUILDS, sifting
 from fuzzer.execution.starting import start_pair, start_sandboxes
 from fuzzer.oracle import effects
 from fuzzer.oracle.kinds import Effect

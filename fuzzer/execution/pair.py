@@ -36,7 +36,7 @@ class Batch(NamedTuple):
     is_known: Presumption = presume_nothing
 
 
-# Gives a trial for each that it is given, with verdicts added or taken away. `fuzzer.execution.stages` has the lists.
+# Gives a trial for each that it is given, with verdicts added or taken away. They are in `judging/`.
 Stage = Callable[[Batch, list[Trial]], list[Trial]]
 
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 
+from fuzzer.execution.judging.stages import AGAINST_EAGER_MODE, USUAL
 from fuzzer.execution.opinions import OtherLibraries
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Sandbox
 from fuzzer.execution.selftest import unusable_layouts
-from fuzzer.execution.stages import AGAINST_EAGER_MODE, USUAL
 from fuzzer.oracle.verdict import Side
 from fuzzer.targets.target import Target
 

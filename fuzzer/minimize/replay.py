@@ -8,7 +8,7 @@ from itertools import islice
 from msgspec import msgpack
 from msgspec.structs import replace
 
-from fuzzer.execution.attribution import turns_invalid
+from fuzzer.execution.judging.attribution import turns_invalid
 from fuzzer.execution.pair import BATCH_ELEMENTS, Pair
 from fuzzer.execution.sandbox import OTHER_POISON, PATIENT, ROUTINE, Conditions
 from fuzzer.findings.witnesses import can_testify

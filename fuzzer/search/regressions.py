@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec.structs import replace
 
 from fuzzer.codegen.validate import is_valid
+from fuzzer.execution.judging.stages import BETWEEN_BUILDS, sifting
 from fuzzer.execution.pair import Batch, Pair, judged
-from fuzzer.execution.stages import BETWEEN_BUILDS, sifting
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.witnesses import Testimony, Witness, can_testify

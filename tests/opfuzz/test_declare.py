@@ -46,8 +46,8 @@ def test_a_numpy_mapping_serves_either_reference(install, reference):
         (DECLARATION.replace("my.swish", "cumsum"), "that name is taken"),
         (DECLARATION.replace("my.swish", "a/b"), "Use letters, digits"),
         (re.sub('torch=".*",', "", DECLARATION), "needs one reference"),
-        ("from opfuzz.declare import Slot", "no longer has Slot. Use Operand."),
-        ("from opfuzz import declare\ndeclare.Operator", "no longer has Operator. Use kernel."),
+        ("from opfuzz.declare import Slot", "cannot import name 'Slot'"),
+        ("from opfuzz import declare\ndeclare.Operator", "has no attribute 'Operator'"),
         (
             "from opfuzz.declare import arguments\narguments('x', rules=())",
             "rules= is neither a trait of a strategy, such as breaks=",

@@ -31,7 +31,9 @@ def test_its_commands_json_routes_python_api_and_stored_findings_are_all_there(r
 def test_a_plugin_written_for_it_runs(plugin, tmp_path, monkeypatch):
     install_plugin(plugin.read_text(), tmp_path, monkeypatch)
     opfuzz_json("run", "--ops", "old.*", "--cases", 1800, "--seed", 1, "--jobs", 1)
-    assert [each["compared"] > 50 for each in opfuzz_json("ops", "--op", "old.*")] == [True] * 6
+    compared = {each["name"]: each["compared"] for each in opfuzz_json("ops", "--op", "old.*")}
+    assert len(compared) == 6
+    assert min(compared.values()) > 50, compared
     assert opfuzz_json("findings", "--op", "old.wrong", "--kind", "value")
 
 

@@ -48,7 +48,8 @@ def start(
         typer.Option(metavar="T", help=f"{TARGET_HELP} Repeat it for more pairs. [default: paddle:cpu]"),
     ] = None,
     reference: Annotated[
-        list[str] | None, typer.Option(metavar="T", help="One for all subjects, or one for each. [default: torch:cpu]")
+        list[str] | None,
+        typer.Option(metavar="T", help="One for all subjects, or one for each. [default: each subject's own]"),
     ] = None,
     seeds: options.From = None,
     wait: Annotated[bool, typer.Option("--wait", help="Follow it until it ends. --fail-on does too.")] = False,

@@ -1,6 +1,5 @@
 """Faults of a device: on a simulated one everywhere, and on a real one where there is one."""
 
-import dataclasses
 import re
 import subprocess
 import time
@@ -36,7 +35,7 @@ ASSERT = "CUDA error: device-side assert triggered"
 
 def on_gpu(statement, when="not x.numel()", op=HEALTHY):
     """`statement` runs on the simulated GPU's side alone."""
-    return dataclasses.replace(op, torch=f"if hasattr(torch, 'fault') and {when}: {statement}\n{op.torch}")
+    return respelled(op, torch=f"if hasattr(torch, 'fault') and {when}: {statement}\n{op.spellings['torch']}")
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +97,7 @@ def test_an_assertion_on_invalid_input_is_a_refusal_and_is_soon_stepped_around(s
 def test_a_gpu_target_runs_without_tf32_and_deterministically(simulated):
     flags = "torch.backends.cudnn.allow_tf32, torch.are_deterministic_algorithms_enabled()"
     source = f"torch.tensor([{flags}, __import__('os').environ['NVIDIA_TF32_OVERRIDE'] == '0'])"
-    [outcome] = simulated.run_one_side(dataclasses.replace(HEALTHY, torch=source), [GOOD], "subject")
+    [outcome] = simulated.run_one_side(respelled(HEALTHY, torch=source), [GOOD], "subject")
     assert outcome.outputs[0].values.tolist() == [False, True, True]
     assert str(simulated.builds["subject"]).endswith(" cuda")
 
@@ -116,7 +115,7 @@ def test_a_paddle_whose_import_starts_cuda_runs_and_survives_a_crash(tmp_path):
 
 def test_a_new_child_is_a_spare_that_started_before_it_was_needed(simulated):
     def started():
-        op = dataclasses.replace(HEALTHY, torch="torch.tensor(torch.state['owner'])")
+        op = respelled(HEALTHY, torch="torch.tensor(torch.state['owner'])")
         [outcome] = simulated.run_one_side(op, [GOOD], "subject", PATIENT)
         return psutil.Process(int(outcome.outputs[0].values))
 

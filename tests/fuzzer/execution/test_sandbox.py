@@ -9,7 +9,7 @@ from fuzzer.minimize.replay import TRACED
 from fuzzer.targets.target import Target, parse_target
 from strategies.catalogue import lookup
 from strategies.errors import UnavailableError
-from tests.cases import NEGATIVE, SEGFAULT, case, planted, t, z
+from tests.cases import NEGATIVE, SEGFAULT, case, planted, respelled, t, z
 from tests.interpreters import python_with
 
 GOOD, BAD = case("planted", x=t([1])), case("planted", x=t([-1]))
@@ -55,7 +55,7 @@ def test_a_real_crash_has_its_native_stack(pair):
 @pytest.mark.parametrize(("layout", "strides"), [("transposed", [1, 2]), ("sliced", [9, 3]), ("expanded", [0, 1])])
 def test_a_layout_is_real_inside_the_framework(pair, side, layout, strides):
     op = planted("paddle.to_tensor(x.strides)")
-    op = type(op)("planted", "test", op.arguments, torch="torch.tensor(x.stride())", paddle=op.paddle)
+    op = respelled(op, torch="torch.tensor(x.stride())")
     [outcome] = pair.run_one_side(op, [case("planted", x=t([[1, 2, 3], [4, 5, 6]], layout=layout))], side)
     assert outcome.outputs[0].values.tolist() == strides
 

@@ -25,7 +25,8 @@ def test_a_fault_that_needs_a_flag_is_found_and_its_exports_set_that(off_and_on,
     [finding] = findings_of(off_and_on, WITH_THE_FLAG_OFF, cases=600)
     assert (finding.kind, finding.subject) == ("value", f"paddle:cpu+{FLAG}=0+threads=3")
     assert [exit_code(tmp_path, op, finding) for op in (WITH_THE_FLAG_OFF, HEALTHY)] == [1, 0]
-    assert [unittest_passes(tmp_path, op, finding) for op in (WITH_THE_FLAG_OFF, HEALTHY)] == [False, True]
+    assert not unittest_passes(tmp_path, WITH_THE_FLAG_OFF, finding)
+    assert unittest_passes(tmp_path, HEALTHY, finding)
 
 
 def test_a_kernel_really_gets_its_threads(off_and_on):

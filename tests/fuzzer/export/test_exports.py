@@ -1,13 +1,11 @@
 """A finding's script and test fail while the fault stands, and pass once it is fixed."""
 
-import dataclasses
-
 import numpy as np
 import pytest
 
 from fuzzer.export.isolation import ATTEMPTS
 from strategies.catalogue import lookup
-from tests.cases import FAULTS, HEALTHY, LENIENT, case, t
+from tests.cases import FAULTS, HEALTHY, LENIENT, case, respelled, t
 from tests.engine import exit_code, findings_of, investigated, unittest_passes
 
 
@@ -32,7 +30,7 @@ def test_a_fault_becomes_one_minimal_finding_whose_exports_fail_until_it_is_fixe
 def test_accepting_a_broken_precondition_is_a_finding(pair, tmp_path):
     [finding] = findings_of(pair, LENIENT)
     assert (finding.kind, list(finding.facts_by_key)) == ("accepts", ["broken:axis"])
-    strict = dataclasses.replace(LENIENT, paddle="x.reshape([7])")
+    strict = respelled(LENIENT, paddle="x.reshape([7])")
     assert exit_code(tmp_path, LENIENT, finding) == 1
     assert not unittest_passes(tmp_path, LENIENT, finding)
     assert exit_code(tmp_path, strict, finding) == 0

@@ -1,6 +1,5 @@
 """From one failure to a minimal finding."""
 
-import dataclasses
 from itertools import islice
 
 import numpy as np
@@ -12,7 +11,7 @@ from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.facts import facts
 from strategies.catalogue import lookup
 from strategies.draw.drawing import draw_sketches, shrink_sketch
-from tests.cases import HEALTHY, case, planted, t
+from tests.cases import HEALTHY, case, planted, respelled, t
 from tests.engine import exit_code, investigated
 
 
@@ -56,7 +55,7 @@ import ctypes, sys
 sys.kept = paddle.zeros([1])
 ctypes.memset(sys.kept.data_ptr(), 0, 5 if (x.numpy() < 0).any() else 4)
 x.clone()"""
-    op = dataclasses.replace(HEALTHY, paddle=source)
+    op = respelled(HEALTHY, paddle=source)
     batch = [case("planted", x=t([value, 5])) for value in (1, 2, -3, 4, 5)]
     *earlier, victim = pair.try_batch(op, batch)
     assert victim.case == batch[3]

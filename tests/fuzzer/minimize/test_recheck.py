@@ -47,7 +47,7 @@ def test_what_a_replay_concludes(replayed, before, after, result, reason):
     outcome = replayed(planted(before, "x.dtype == paddle.float32"), planted(after))
     assert outcome.result == result
     assert reason in outcome.reason
-    assert outcome.reason) == bool(reason
+    assert bool(outcome.reason) == bool(reason)
 
 
 def test_a_finding_that_a_corrected_mapping_no_longer_shows_is_withdrawn_and_not_fixed(replayed):

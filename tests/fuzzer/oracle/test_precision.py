@@ -90,7 +90,8 @@ def test_its_exports_fail_until_it_is_fixed(pair, op, result, tmp_path):
     assert finding.kind == "precision"
     assert f"float32 {result} is" in finding.title
     assert [exit_code(tmp_path, each, finding) for each in (op, HEALTHY)] == [1, 0]
-    assert [unittest_passes(tmp_path, each, finding) for each in (op, HEALTHY)] == [False, True]
+    assert not unittest_passes(tmp_path, op, finding)
+    assert unittest_passes(tmp_path, HEALTHY, finding)
 
 
 def test_a_replay_keeps_the_distance_that_was_allowed(pair):

@@ -98,7 +98,7 @@ def test_a_line_has_the_outcome_of_its_own_words(pair, line, outcome, note):
     [result] = checked(pair, line)
     assert result.outcome == outcome, result.note
     assert note in result.note
-    assert result.note) == bool(note
+    assert bool(result.note) == bool(note)
 
 
 def test_an_internal_error_on_a_tensor_that_paddle_documents_is_a_finding(pair):

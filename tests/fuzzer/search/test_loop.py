@@ -1,14 +1,12 @@
 """From a planted fault to one minimal finding, with the right trigger and a script that shows it."""
 
-import dataclasses
-
 import pytest
 
 from fuzzer.execution.sandbox import OTHER_POISON, POISON, Conditions
 from fuzzer.findings.known import KnownFindings
 from fuzzer.search.loop import Loop
 from strategies.catalogue import lookup
-from tests.cases import FAULTS, HEALTHY, SEGFAULT, case, planted, t
+from tests.cases import FAULTS, HEALTHY, SEGFAULT, case, planted, respelled, t
 from tests.engine import findings_of, fuzz
 
 
@@ -37,7 +35,7 @@ def test_cases_that_meet_a_known_crashs_trigger_are_skipped(pair):
 
 def test_a_call_that_is_merely_slow_is_compared_like_any_other(pair):
     spin = "import time\nend = time.process_time() + 0.15\nwhile time.process_time() < end: sum(range(9999))\nx.clone()"
-    loop = fuzz(pair, dataclasses.replace(HEALTHY, paddle=spin), cases=4)
+    loop = fuzz(pair, respelled(HEALTHY, paddle=spin), cases=4)
     assert (loop.known.by_signature, loop.tally.compared, loop.tally.unconfirmed) == ({}, 4, 0)
 
 
@@ -60,9 +58,7 @@ def test_a_slow_import_inside_a_call_is_no_hang(pair, tmp_path):
     (tmp_path / "slow_kernel.py").write_text(
         "import time\nend = time.process_time() + 1.2\nwhile time.process_time() < end: 0"
     )
-    op = dataclasses.replace(
-        HEALTHY, paddle=f"import sys\nsys.path.append('{tmp_path}')\nimport slow_kernel\nx.clone()"
-    )
+    op = respelled(HEALTHY, paddle=f"import sys\nsys.path.append('{tmp_path}')\nimport slow_kernel\nx.clone()")
     assert pair.try_batch(op, [case("planted", x=t([1]))])[0].compared
 
 
@@ -75,7 +71,7 @@ def test_fresh_memory_is_poisoned_beside_the_heap_checks(pair, poison):
 
 def test_long_cases_are_given_up_once_one_has_passed_the_cpu_cap(pair):
     spin = "import time\nend = time.process_time() + 0.7\nwhile time.process_time() < end: sum(range(9999))\nx.clone()"
-    loop = Loop(pair, KnownFindings(dataclasses.replace(HEALTHY, paddle=spin)))
+    loop = Loop(pair, KnownFindings(respelled(HEALTHY, paddle=spin)))
     short, long = (case("planted", x=t([1] * size)) for size in (8, 1000))
     for slow, worth in ((short, [True, True]), (long, [True, False])):
         loop.try_batch([slow], lambda *_: None)

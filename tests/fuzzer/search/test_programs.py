@@ -15,7 +15,7 @@ from fuzzer.targets.target import parse_pair
 from strategies.catalogue.programs.actions import ACTIONS
 from strategies.catalogue.programs.blocks import BLOCKS, looks_at_a_tensor
 from strategies.errors import InputError
-from strategies.model.case import Case, Read
+from strategies.model.case import Case, Program, Read
 from strategies.model.program import AUTOGRAD, CHAINS, CONTROL_FLOW, PROGRAMS, VIEWS, count_calls
 from tests.cases import t
 from tests.engine import findings_of
@@ -35,7 +35,7 @@ def test_drawn_programs_are_valid_and_survive_storage(drawn, kind):
         validate(kind, each)
         assert 1 <= count_calls(each) <= 12
     sample = drawn[kind][:20]
-    assert msgspec.json.decode(msgspec.json.encode(sample), type=list[Case]) == sample
+    assert msgspec.json.decode(msgspec.json.encode(sample), type=list[Program]) == sample
 
 
 def test_every_action_and_every_block_is_drawn(drawn):

@@ -99,7 +99,7 @@ def test_an_ignored_dtype_argument_is_no_hit_of_the_intended_promotion(pair):
     [trial] = pair.try_batch(op, [asked := case("sum", x=t([1], "int8"), dtype="float32")])
     finding = investigated(pair, op, asked)
     assert by_design.intended
-    assert not bool(finding.intended)
+    assert not finding.intended
     assert KnownFindings(op, [by_design]).covering(replace(finding.failure, trial=trial)) is None
 
 

@@ -1,4 +1,3 @@
-import dataclasses
 import importlib.util
 import os
 import re
@@ -13,7 +12,7 @@ from fuzzer.targets.paddle.backends.cpp import COMPAT
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import select
 from strategies.model.cpp_call import CppCall
-from tests.cases import HEALTHY
+from tests import cases
 from tests.commands import opfuzz, opfuzz_json, run_gtest, run_script
 from tests.conftest import missing
 from tests.engine import findings_of
@@ -26,7 +25,7 @@ NO_COUNTERPART = {"_PD_GetInner", "record_stream"}
 
 
 def planted(source):
-    return dataclasses.replace(HEALTHY, cpp=(CppCall("planted", "tensor x", source),))
+    return cases.planted("None", "False", cpp=(CppCall("planted", "tensor x", source),))
 
 
 @pytest.fixture(scope="module", autouse=True)

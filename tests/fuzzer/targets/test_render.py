@@ -1,5 +1,6 @@
 import ast
-import re
+import io
+import tokenize
 from itertools import islice
 
 import pytest
@@ -43,7 +44,8 @@ def test_each_form_is_spelled_as_a_user_would(call, line):
 def test_no_argument_of_any_operator_becomes_code():
     def code_words(op, call):
         sources = (render(op, call, Target(framework, "cpu")).call for framework in ("paddle", "torch"))
-        return re.sub("'[^']*'", "", " ".join(sources))
+        tokens = (token for each in sources for token in tokenize.generate_tokens(io.StringIO(each).readline))
+        return " ".join(token.string for token in tokens if token.type == tokenize.NAME)
 
     def planted(op, call):
         for name in (name for name, each in op.parameters.types.items() if not each.roles):

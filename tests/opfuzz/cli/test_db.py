@@ -84,8 +84,8 @@ def test_a_database_moves_to_postgresql_and_back_and_goes_on_counting(db, postgr
 @pytest.mark.parametrize("args", READS, ids=str)
 def test_a_read_command_works_on_a_read_only_mount(db, args):
     done = opfuzz_on(read_only(db.parent), *args, "--db", db)
-    assert done.returncode == 0, (done.stderr)
-    assert done.stdout or args == ("owners",)), (done.stderr
+    assert done.returncode == 0, done.stderr
+    assert done.stdout or args == ("owners",), done.stderr
 
 
 def test_a_command_that_writes_says_that_the_mount_is_read_only(db):

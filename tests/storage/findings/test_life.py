@@ -67,7 +67,7 @@ def test_a_replay_moves_a_finding_as_far_as_it_proves(stored, steps, status, rea
     *_, (final, why) = (replay(stored, *step) for step in steps)
     assert final == status
     assert reason in why
-    assert why) == bool(reason
+    assert bool(why) == bool(reason)
     assert statuses(stored) == [status]
 
 

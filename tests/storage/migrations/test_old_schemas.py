@@ -231,5 +231,5 @@ def test_an_old_status_goes_with_its_rule_only_if_the_rule_set_it(migrated, note
 
 @given(st.sampled_from(list(OPERATORS.values())).flatmap(single_cases))
 def test_a_stored_key_becomes_a_fact_with_that_key(case):
-    keys = list(facts(OPERATORS[case.op], case))
+    keys = list(facts(OPERATORS[case.op], msgspec.structs.replace(case, modes=())))
     assert [msgspec.convert(TYPED_FACTS.fact_of(key), Fact).key for key in keys] == keys

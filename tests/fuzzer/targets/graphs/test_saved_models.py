@@ -14,7 +14,7 @@ from fuzzer.explanation.causes import causes
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
-from fuzzer.search.dispositions import why_not_compared
+from fuzzer.search.dispositions import Disposition, not_compared
 from fuzzer.search.programs.batches import learn_pattern
 from fuzzer.targets.graphs import modes
 from fuzzer.targets.target import parse_pair
@@ -99,7 +99,7 @@ def test_what_the_plain_graph_gets_wrong_is_not_the_predictors(onednn):
     call = case(f"{F}channel_shuffle", x=t(np.ones((1, 2, 1, 1))), groups=2)
     trial = trial_of(onednn, call, Mode(modes.LATER, "x"))
     assert trial.verdicts == ()
-    assert "an earlier stage of the graph" in why_not_compared(trial)[0]
+    assert not_compared(trial).disposition is Disposition.INHERITED
 
 
 def test_a_fault_of_saving_is_named_for_the_predictor_and_is_not_the_exporters(onednn, onnx):

@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from fuzzer.execution.attribution import attribution, inherited_stops, without_excuses
+from fuzzer.execution.judging.attribution import attribution, inherited_stops, without_excuses
 from fuzzer.execution.pair import Batch, Pair, Stage
 from fuzzer.oracle import effects
 from fuzzer.oracle.judge import plainly_agree

@@ -1,0 +1,1 @@
+"""The stages through which a pair passes its trials."""
