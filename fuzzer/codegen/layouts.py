@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from strategies.draw.strides import SLICE_STEP
 from strategies.model.case import Layout, Shape, Tensor, expanded_axis
 from strategies.model.dtypes import INEXACT, Values
-from strategies.model.strides import SLICE_STEP
 
 SLICE = f"[..., 1::{SLICE_STEP}]"
 BASE = "{}_base"  # the variable of the memory behind a sliced tensor, where a call writes to that

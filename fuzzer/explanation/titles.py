@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from fuzzer.codegen.layouts import BASE
 from fuzzer.findings.finding import Finding
-from fuzzer.oracle.precision import distance_of
+from fuzzer.oracle.bits.precision import distance_of
 from fuzzer.oracle.verdict import Failure
 from fuzzer.targets.outcome import MEMORY_CAP_PASSED, Outcome
 from fuzzer.triggers.fact import BROKEN

@@ -132,7 +132,7 @@ class Finding(Struct, frozen=True):
 
     def covers(self, failure: Failure, found: Collection[str]) -> bool:
         """A failure with the facts `found` is a hit if it has a symptom of this finding, and meets its trigger."""
-        return self.trigger.is_hit(symptom_of(failure), found, failure.case.dtype)
+        return self.trigger.is_hit(symptom_of(failure), found, failure.case)
 
     def includes(self, other: "Finding") -> bool:
         return self.covers(other.failure, other.facts_by_key)

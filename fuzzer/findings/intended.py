@@ -7,8 +7,8 @@ from importlib.resources import files
 import msgspec
 
 from fuzzer.findings.essential_facts import without_accidents
+from fuzzer.oracle.bits.precision import distance_of
 from fuzzer.oracle.kinds import Kind
-from fuzzer.oracle.precision import distance_of
 from fuzzer.oracle.verdict import OTHER, Failure, Side
 from fuzzer.targets.target import parse_place
 from fuzzer.triggers.fact import Facts

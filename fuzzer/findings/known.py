@@ -30,7 +30,7 @@ class KnownFindings:
         """The finding of which this failure is one more hit. The triggers of two bugs can overlap."""
         if not self.by_signature:
             return None
-        hit = symptom_of(failure), facts(self.op, failing_part(failure)), failure.case.dtype
+        hit = symptom_of(failure), facts(self.op, failing_part(failure)), failure.case
         covering = [finding for finding in self.by_signature.values() if finding.trigger.is_hit(*hit)]
         if len(covering) > 1:
             return max(covering, key=lambda finding: (are_off_alike(failure, finding.failure), finding.passed_in))

@@ -1,5 +1,6 @@
 """The one merge: whether a failure that has been minimized is a known bug, though it was no hit."""
 
+import math
 from collections.abc import Collection
 
 from msgspec.structs import replace
@@ -7,7 +8,7 @@ from msgspec.structs import replace
 from fuzzer.findings.essential_facts import promotion_rule
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.wrong_numbers import FEW_DIGITS, is_numerical
-from fuzzer.oracle.precision import distance_of
+from fuzzer.oracle.bits.precision import distance_of
 from fuzzer.oracle.symptom import AT_THE_LIMIT
 from fuzzer.triggers.fact import VALUE_KINDS, Fact, has_several_dtypes
 from strategies.model.dtypes import CATEGORY
@@ -23,7 +24,7 @@ BRANCH_KINDS, BRANCH_KEYS = {"equals", "below_zero", "alias", "mode", "tensor_mo
 # Inside a trigger, facts of these kinds change how its bug looks: the wording of an error, or the wrong numbers.
 REWORDING_KINDS = {"form", "alias"}
 RENUMBERING_KINDS = {*VALUE_KINDS, "several", "upstream", "given"}
-BY_THE_VALUES = ("", "NaN", "zero")  # how one wrong formula can look
+SAME_SIZE = 0.05  # two big calls that begin to fail this close together have met one limit
 
 
 def merge(known: Collection[Finding], new: Finding, taken: Collection[str] = ()) -> Finding:
@@ -67,6 +68,8 @@ def same_bug(old: Finding, new: Finding) -> bool:
         return old.case.broken == new.case.broken
     if _paths(old) != _paths(new):
         return False
+    if now.big and math.isclose(old.case.elements, new.case.elements, rel_tol=SAME_SIZE):
+        return True
     if new.kind == "dtype":
         return promotion_rule(old.failure, old.facts_by_key) == promotion_rule(new.failure, new.facts_by_key)
     return _need_the_same(old, new)
@@ -91,14 +94,14 @@ def _only_looks_different(plain: Finding, other: Finding) -> bool:
     """Whether the other meets its trigger, and adds only facts that change how a bug looks."""
     if plain.failure.is_about_an_error and other.failure.is_about_an_error:
         harmless = REWORDING_KINDS
-    elif all(each.symptom.how in BY_THE_VALUES and each.failure.wrong_places.size for each in (plain, other)):
-        harmless = RENUMBERING_KINDS
+    elif all(each.failure.wrong_places.size for each in (plain, other)):
+        harmless = set() if AT_THE_LIMIT in (plain.symptom.how, other.symptom.how) else RENUMBERING_KINDS
     else:
         return False
     # Where it needs nothing but a dtype, a bug that shows in further dtypes is another one.
     found, in_dtypes = other.facts_by_key, all if plain.facts_by_key.keys() <= {"grad"} else any
     met = (each for each in plain.trigger.clauses if in_dtypes(each.met_by(found, d) for d in other.trigger.dtypes))
-    added = (found.keys() - {*clause.facts, *plain.facts_by_key} for clause in met)
+    added = (found.keys() - {*each.facts, *plain.facts_by_key} for each in met if other.case.elements >= each.elements)
     return any(all(_kind(found[key]) in harmless for key in keys) for keys in added)
 
 
@@ -109,7 +112,8 @@ def _need_the_same(one: Finding, other: Finding) -> bool:
     if not has_free_dtypes and CATEGORY[one.case.dtype] != CATEGORY[other.case.dtype]:
         return False
     less, more = sorted(({key for key in each if each[key].kind != "given"} for each in (first, second)), key=len)
-    if first.keys() & second.keys() or one.trigger.dtypes == other.trigger.dtypes == (one.case.dtype,):
+    need_modes = all(any(fact.kind == "tensor_mode" for fact in each.values()) for each in (first, second))
+    if first.keys() & second.keys() or need_modes or one.trigger.dtypes == other.trigger.dtypes == (one.case.dtype,):
         return less <= more or one.failure.is_about_an_error  # the words of an error say more than wrong numbers
     in_both = one.case.dtype in other.trigger.dtypes and other.case.dtype in one.trigger.dtypes
     return less <= more and _branches(one) == _branches(other) and (in_both or has_free_dtypes or not one.case.operands)

@@ -55,7 +55,8 @@ def _how(failure: Failure) -> str:
     got, may_be_an_index = failure.wrong_values[0], verdict.kind == "value" and verdict.position
     points_at_the_limit = may_be_an_index and (magnitude(failure.at_fault.outputs[0].values) == FLOAT32_LIMIT).any()
     if got.size and (points_at_the_limit or (abs(got) == FLOAT32_LIMIT).all()):
-        return AT_THE_LIMIT
+        is_given = any((magnitude(operand.values) == FLOAT32_LIMIT).any() for operand in case.operands)
+        return "" if is_given else AT_THE_LIMIT
     if actual.dtype not in INEXACT or not got.size:
         return ""
     return "NaN" if np.isnan(got).all() else "" if got.any() else "zero"

@@ -6,9 +6,9 @@ import numpy as np
 
 from fuzzer.execution.pair import Pair
 from fuzzer.findings.intended import Rule
-from fuzzer.oracle.precision import Result, comparable_results
+from fuzzer.oracle.bits.precision import Result, comparable_results
+from fuzzer.oracle.bits.ulps import distances
 from fuzzer.oracle.tolerance import magnitude
-from fuzzer.oracle.ulps import distances
 from fuzzer.oracle.verdict import Trial
 from fuzzer.search.tally import Distances, Tally
 from fuzzer.targets.outcome import Outcome

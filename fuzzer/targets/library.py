@@ -9,10 +9,10 @@ from fuzzer.codegen.layouts import SLICE, memory_source
 from fuzzer.targets.error_texts import ErrorTexts
 from fuzzer.targets.location import Watched
 from fuzzer.targets.settings import Settings
+from strategies.draw.strides import strides_of
 from strategies.model.case import Case, Layout, Shape
 from strategies.model.operator import Operator
 from strategies.model.source import Source
-from strategies.model.strides import strides_of
 
 
 class PublicApi(NamedTuple):

@@ -13,6 +13,7 @@ from fuzzer.oracle.symptom import Symptom
 from fuzzer.triggers.conditions import Condition
 from fuzzer.triggers.fact import Facts, has_several_dtypes
 from fuzzer.triggers.measures import Measured
+from strategies.model.case import Case
 from strategies.model.dtypes import ALL_DTYPES, CATEGORY, DTYPES, FLOAT8
 
 MOST_ALTERNATIVES = 3
@@ -27,6 +28,7 @@ class Clause(Struct, frozen=True, omit_defaults=True):
     dtypes: tuple[str, ...]
     one_of: tuple[tuple[str, ...], ...] = ()  # and one fact of each of these: the operators that can fill a role
     symptom: Symptom | None = None  # that such a case has shown. None while it is being worked out.
+    elements: int = 0  # that a failure has at least, where minimizing could not do with fewer
 
     def met_by(self, found: Collection[str], dtype: str) -> bool:
         has_facts = dtype in self.dtypes and all(key in found for key in self.facts)
@@ -64,8 +66,9 @@ class Trigger(Struct, frozen=True):
     def met_by(self, found: Collection[str], dtype: str) -> bool:
         return any(clause.met_by(found, dtype) for clause in self.clauses)
 
-    def is_hit(self, symptom: Symptom, found: Collection[str], dtype: str) -> bool:
-        return any(each.symptom and each.symptom.fits(symptom) and each.met_by(found, dtype) for each in self.clauses)
+    def is_hit(self, symptom: Symptom, found: Collection[str], case: Case) -> bool:
+        met = (each for each in self.clauses if case.elements >= each.elements and each.met_by(found, case.dtype))
+        return any(each.symptom and each.symptom.fits(symptom) for each in met)
 
     def showing(self, *symptoms: Symptom) -> "Trigger":
         clauses = (replace(each, symptom=symptom) for symptom in dict.fromkeys(symptoms) for each in self.clauses)

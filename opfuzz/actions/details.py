@@ -23,8 +23,8 @@ from storage.findings.ranking import ranked
 from storage.tables.findings import FindingRow
 from strategies.catalogue import lookup
 from strategies.errors import InputError
-from strategies.model.case_json import as_json
 from strategies.model.operator import Operator
+from strategies.traced.case_json import as_json
 
 
 @dataclass(frozen=True)

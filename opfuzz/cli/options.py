@@ -61,9 +61,7 @@ filtering = with_keywords(
         "device": Annotated[list[str] | None, Option(metavar="D", help="cpu, cuda, xpu, ..., on either side.")],
         "since": Annotated[str | None, Option(metavar="WHEN", help="First seen since: 12h, yesterday, 2026-12-24.")],
         "campaign": Annotated[str | None, Option(metavar="C", help="Seen in this campaign.")],
-        "search": Annotated[
-            str | None, Option(metavar="TEXT", help="An id, or text in the title, call, error, cause or source.")
-        ],
+        "search": Annotated[str | None, Option(metavar="TEXT", help="An id, or words of its title, call or cause.")],
         "group": Annotated[str | None, Option(metavar="ID", help="In the group of this finding.")],
         "side": Annotated[list[str] | None, Option("--side", metavar="SIDE", help="At fault: subject or reference.")],
         "assignee": Annotated[list[str] | None, Option(metavar="NAME", help="Theirs, or `nobody`'s.")],

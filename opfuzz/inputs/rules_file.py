@@ -14,8 +14,8 @@ from opfuzz.inputs.toml_file import Keys, read_toml, spelled_out
 from storage.tables.spec import ULPS
 from strategies.catalogue import select
 from strategies.errors import InputError
-from strategies.model.case_json import fact_key
 from strategies.model.dtypes import ALL_DTYPES
+from strategies.traced.case_json import fact_key
 
 MAX_RULES = 1000
 TEXT, TEXTS = (str, "a text in quotes"), (str | list[str], "a text in quotes, or a list of them")

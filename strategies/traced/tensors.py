@@ -10,10 +10,10 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from strategies.draw.strides import layout_of
 from strategies.errors import InputError
 from strategies.model.case import Layout, Shape
 from strategies.model.dtypes import ALL_DTYPES, CARRIER, COMPLEX, INTEGERS, Values, convert, within_range
-from strategies.model.strides import layout_of
 
 LIBRARY = re.compile(r"^(math|numpy|np|paddle)\.")
 DTYPE_SYNONYMS = {"bool_": "bool", "int": "int64", "float": "float64", "double": "float64", "uint16": "bfloat16"}

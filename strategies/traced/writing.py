@@ -5,13 +5,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from strategies.draw.strides import strides_of
 from strategies.model.case import INFINITY, MINUS_INFINITY, BigCall, Case, Tensor
 from strategies.model.dtypes import Values
 from strategies.model.modes import AS_TENSOR
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import Type
 from strategies.model.placeholders import is_list_of_integers
-from strategies.model.strides import strides_of
 from strategies.model.subscripts import ELLIPSIS, parse_slice
 from strategies.traced.binding import last_positional, refuse_without_a_line
 from strategies.traced.syntax import PLACE, PYTHON_TYPES, Call, DtypeObject, Input, Opaque, parse_call

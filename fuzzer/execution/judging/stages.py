@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from fuzzer.execution.judging.attribution import attribution, inherited_stops, without_excuses
 from fuzzer.execution.pair import Batch, Pair, Stage
 from fuzzer.oracle import effects
+from fuzzer.oracle.bits.precision import with_precision
 from fuzzer.oracle.judge import plainly_agree
-from fuzzer.oracle.precision import with_precision
 from fuzzer.oracle.second_looks.inner import unless_inner
 from fuzzer.oracle.second_looks.itself import against_itself
 from fuzzer.oracle.second_looks.written import unless_misread

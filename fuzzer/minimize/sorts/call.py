@@ -44,7 +44,11 @@ def minimal_call(replayer: Replayer, first: Failure, origin: Origin, known: Know
 
 
 def call_trigger(replayer: Replayer, failure: Failure, known: KnownFindings) -> Trigger:
-    return find_clauses(replayer.op, failure.case, experiment_on(replayer.pair, replayer.op, failure, replayer.try_all))
+    """No fact tells 9 elements from 2. So a clause that needs several also holds how many."""
+    case, experiment = failure.case, experiment_on(replayer.pair, replayer.op, failure, replayer.try_all)
+    trigger = find_clauses(replayer.op, case, experiment)
+    clauses = (replace(each, elements=case.elements) if "several" in each.facts else each for each in trigger.clauses)
+    return replace(trigger, clauses=tuple(clauses))
 
 
 def in_its_own_frame(replayer: Replayer, first: Failure, minimal: Failure) -> Failure:

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from fuzzer.codegen.layouts import memory_behind
+from strategies.draw.strides import strides_of
 from strategies.model.case import INFINITY, MINUS_INFINITY, Argument, Array, Tensor
 from strategies.model.dtypes import COMPLEX, DTYPES, Values
-from strategies.model.strides import strides_of
 from strategies.model.subscripts import is_slice, parse_slice
 
 # By dtype: its constant, and the type of an element.

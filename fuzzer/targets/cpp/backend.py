@@ -14,10 +14,10 @@ from fuzzer.targets.cpp.source import bridge_source, call_for, calls_taking, ove
 from fuzzer.targets.library import Library
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.parts import Budget, Exports, Limits, Modes, Process
+from strategies.draw.strides import strides_of
 from strategies.model.case import Case, Layout, Shape, Tensor
 from strategies.model.operator import Operator
 from strategies.model.source import Source, source
-from strategies.model.strides import strides_of
 
 BRIDGE = "runner/bridge.py"
 IN_A_SCRIPT = ("compile_bridge", "load_bridge", "Handle", "cpp_dtypes", "cpp_tensor", "cpp_view")

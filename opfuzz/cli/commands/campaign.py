@@ -49,7 +49,7 @@ def start(
     ] = None,
     reference: Annotated[
         list[str] | None,
-        typer.Option(metavar="T", help="One for all subjects, or one for each. [default: each subject's own]"),
+        typer.Option(metavar="T", help="One for all, or one for each. [default: their own]"),
     ] = None,
     seeds: options.From = None,
     wait: Annotated[bool, typer.Option("--wait", help="Follow it until it ends. --fail-on does too.")] = False,

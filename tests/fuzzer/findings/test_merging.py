@@ -74,6 +74,12 @@ def test_another_bug_never_takes_a_signature_that_is_in_use():
         ),
         pytest.param(
             "x + 1",
+            f"{FLOAT32} and {ORDINARY} and (x.size > 8 or ({VIEW} and x.size > 1))",
+            [set(), {"view"}],
+            id="a bug of small views beside one from nine elements on",
+        ),
+        pytest.param(
+            "x + 1",
             f"{ORDINARY} and ({FLOAT32} or ({FLOAT64} and {VIEW}))",
             [set(), {"view"}],
             id="a rare bug that minimizing could turn into the common one",

@@ -1,7 +1,5 @@
 """A replay says "gone" only where it could have seen the bug."""
 
-import dataclasses
-
 import pytest
 
 from fuzzer.minimize.investigate import investigate
@@ -9,7 +7,7 @@ from fuzzer.minimize.recheck import NO_LONGER_HELD, recheck
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
 from strategies.catalogue import OPERATORS
-from tests.cases import HEALTHY, SEGFAULT, case, planted, t
+from tests.cases import HEALTHY, SEGFAULT, case, planted, respelled, t
 
 WRONG, WIDE, FLAT = "x + 1", "x.astype('float64')", "x.reshape([])"
 RAISES, ABSENT, NO_KERNEL = "x[9]", "paddle.no_such_function(x)", "x.astype('bool').exp()"
@@ -52,7 +50,7 @@ def test_what_a_replay_concludes(replayed, before, after, result, reason):
 
 def test_a_finding_that_a_corrected_mapping_no_longer_shows_is_withdrawn_and_not_fixed(replayed):
     wrong = planted(WRONG, "x.dtype == paddle.float32")
-    outcome = replayed(wrong, dataclasses.replace(wrong, torch="x + 1"))
+    outcome = replayed(wrong, respelled(wrong, torch="x + 1"))
     assert (outcome.result, outcome.reason) == ("withdrawn", NO_LONGER_HELD)
 
 
@@ -90,7 +88,7 @@ def test_a_rarer_bug_that_the_fix_uncovers_does_not_keep_the_finding_open(replay
 @pytest.mark.slow
 def test_a_crash_that_spares_some_servers_is_not_gone(replayed, tmp_path):
     spared = f"import os\nif not os.path.exists(path := '{tmp_path}/server'): open(path, 'w').write(str(os.getppid()))"
-    by_chance = dataclasses.replace(
+    by_chance = respelled(
         HEALTHY, paddle=f"{spared}\nimport ctypes\nx.clone() if open(path).read() == str(os.getppid()) else {SEGFAULT}"
     )
     assert replayed(planted(SEGFAULT), by_chance).result == "stands"

@@ -220,7 +220,7 @@ def test_a_gradient_whose_huge_terms_cancel_may_lose_its_small_ones(pair):
 def test_without_a_kernel_the_reference_runs_in_a_wider_dtype(pair):
     lying = respelled(planted("x + 1"), torch="torch.linalg.inv(x.reshape(1, 1)).reshape(1)")
     assert symptoms(pair, case("planted", x=t([1], "float16")), lying) == ["value"]
-    assert symptoms(pair, case("planted", x=t([1], "float16")), dataclasses.replace(lying, paddle="1 / x")) == []
+    assert symptoms(pair, case("planted", x=t([1], "float16")), respelled(lying, paddle="1 / x")) == []
 
 
 def test_a_crash_of_the_reference_counts(pair):

@@ -10,9 +10,9 @@ from fuzzer.execution.starting import start_pair
 from fuzzer.findings.intended import Rule
 from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.recheck import replay
-from fuzzer.oracle.precision import distance_of
+from fuzzer.oracle.bits.precision import distance_of
+from fuzzer.oracle.bits.ulps import as_tolerance, distances
 from fuzzer.oracle.tolerance import differing
-from fuzzer.oracle.ulps import as_tolerance, distances
 from fuzzer.search.fuzzing import fuzz, tried_batches
 from fuzzer.search.loop import Loop
 from fuzzer.targets.target import parse_pair

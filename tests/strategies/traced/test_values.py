@@ -11,8 +11,8 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from strategies.catalogue import OPERATORS
 from strategies.draw.drawing import draw_sketches
 from strategies.draw.fanout import fan_out
+from strategies.draw.strides import layout_of, strides_of
 from strategies.model.dtypes import ALL_DTYPES, CARRIER
-from strategies.model.strides import layout_of, strides_of
 from strategies.traced.binding import bind
 from strategies.traced.filling import filled
 from strategies.traced.origins import split_origin, with_origin

@@ -15,7 +15,7 @@ SHOWN = 30
 def triage(
     ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
     status: Annotated[
-        str | None, typer.Option(metavar="S", help="new, confirmed, reported, intended, duplicate, fixed or regressed.")
+        str | None, typer.Option(metavar="S", help="Such as confirmed, reported, intended, duplicate or fixed.")
     ] = None,
     note: Annotated[str, typer.Option(metavar="TEXT", help="Kept in the finding's history.")] = "",
     url: Annotated[

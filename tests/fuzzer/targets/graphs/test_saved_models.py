@@ -8,6 +8,7 @@ import psutil
 import pytest
 from msgspec.structs import replace
 
+from fuzzer.execution.judging.attribution import turns_invalid
 from fuzzer.execution.opinions import OtherLibraries
 from fuzzer.execution.starting import start_pair
 from fuzzer.explanation.causes import causes
@@ -104,7 +105,7 @@ def test_what_the_plain_graph_gets_wrong_is_not_the_predictors(onednn):
 
 def test_a_fault_of_saving_is_named_for_the_predictor_and_is_not_the_exporters(onednn, onnx):
     call = case("add", form="operator", x=t([1]), y=number(1, "float32"))  # the last addition is dropped
-    assert finding_in(onednn, call).observed.passes == (modes.RELOADED.key,)
+    assert finding_in(onednn, call).observed.passes == (modes.RELOADED.words,)
     assert trial_of(onnx, call).inherited
 
 
@@ -116,9 +117,9 @@ def test_eager_mode_is_blamed_where_pytorch_sides_with_the_graph(onednn):
 
 def test_two_pairs_ask_one_pytorch(onednn, onnx):
     valid, invalid = (case("add", x=t([1, 2]), y=t(y)) for y in ([1, 2], [1, 2, 3]))
-    assert onednn.turns_invalid(lookup("add"), valid, invalid)
+    assert turns_invalid(onednn, lookup("add"), valid, invalid)
     sandboxes = psutil.Process().children()
-    assert onnx.turns_invalid(lookup("add"), valid, invalid)
+    assert turns_invalid(onnx, lookup("add"), valid, invalid)
     assert psutil.Process().children() == sandboxes
 
 

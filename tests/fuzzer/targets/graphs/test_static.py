@@ -51,7 +51,7 @@ def test_a_fault_under_an_unknown_dimension_is_one_finding_that_says_so(static, 
         "paddle.zeros_like(x) if list(getattr(x, 'shape'))[:1] == [-1] else x.clone()"
     )  # hidden from the tracer
     [found] = [each for each in findings_of(static, op, cases=60) if each.kind == "value"]
-    assert FIRST in found.facts_by_key
+    assert f"mode:{FIRST}" in found.facts_by_key
     assert found.case.elements == 1
     assert (exit_code(tmp_path, op, found), exit_code(tmp_path, HEALTHY, found)) == (1, 0)
     assert not unittest_passes(tmp_path, op, found)

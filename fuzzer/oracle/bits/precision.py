@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from fuzzer.oracle.bits.ulps import as_tolerance, distances
 from fuzzer.oracle.gradients import is_differentiable
 from fuzzer.oracle.judge import is_specified
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.tolerance import differing, rounding_tolerance
-from fuzzer.oracle.ulps import as_tolerance, distances
 from fuzzer.oracle.verdict import IN_ULPS, Failure, Trial, Verdict
 from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import Array

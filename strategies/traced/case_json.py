@@ -7,6 +7,10 @@ import msgspec
 
 from strategies.model.case import AnyCase, Case
 
+KEYS = (
+    *("op", "args", "form", "grad", "broken", "repeat", "alias", "frozen", "order", "seed", "recipe", "modes"),
+    *("upstream", "ulps", "steps", "only", "written"),
+)
 # Up to schema 0010, a mode and its fact were both stored as these words.
 RELEASED_MODES = {
     "a tensor in place": "as_tensor",
@@ -33,9 +37,10 @@ RELEASED_MODES = {
 
 def as_json(case: Case, ulps: int | None = None) -> dict[str, Any]:
     """`ulps` is the distance that it was allowed, if it was compared bit for bit."""
-    steps = [msgspec.structs.asdict(step) | {"call": as_json(step.call)} for step in case.steps]
-    modes = list(map(msgspec.structs.asdict, case.modes))
-    return {"recipe": None, "only": None, **msgspec.structs.asdict(case), "modes": modes, "steps": steps, "ulps": ulps}
+    fields = msgspec.structs.asdict(case) | {"ulps": ulps}
+    fields["steps"] = [msgspec.to_builtins(step) | {"call": as_json(step.call)} for step in case.steps]
+    fields["modes"] = [{"key": mode.key, "about": mode.about} | msgspec.to_builtins(mode) for mode in case.modes]
+    return {key: fields.get(key) for key in KEYS}
 
 
 class _Mode(msgspec.Struct):

@@ -1,0 +1,1 @@
+"""The comparison bit for bit."""
