@@ -64,6 +64,8 @@ def same_bug(old: Finding, new: Finding) -> bool:
         return True
     if not before.fits(now):
         return False
+    if _runs_only_so(old, new) or _runs_only_so(new, old):
+        return True
     if new.kind == "accepts":  # one check is missing, whatever slips through
         return old.case.broken == new.case.broken
     if _paths(old) != _paths(new):
@@ -103,6 +105,12 @@ def _only_looks_different(plain: Finding, other: Finding) -> bool:
     met = (each for each in plain.trigger.clauses if in_dtypes(each.met_by(found, d) for d in other.trigger.dtypes))
     added = (found.keys() - {*each.facts, *plain.facts_by_key} for each in met if other.case.elements >= each.elements)
     return any(all(_kind(found[key]) in harmless for key in keys) for keys in added)
+
+
+def _runs_only_so(plain: Finding, other: Finding) -> bool:
+    """In a dtype that the plain case cannot run in, the other's further facts may only get it past a refusal."""
+    is_inside = plain.trigger.met_by(other.facts_by_key, plain.case.dtype) and plain.case.dtype in other.trigger.dtypes
+    return is_inside and other.case.dtype in plain.trigger.undecided
 
 
 def _need_the_same(one: Finding, other: Finding) -> bool:

@@ -27,15 +27,16 @@ def find_clauses(op: Operator, case: Case, experiment: Experiment) -> Trigger:
         if dtype != case.dtype and (variant := in_dtype(op, case, dtype)).dtype == dtype
         if op.can_spell(variant) and facts(op, variant).keys() ^ own.keys() <= {"ties"}
     ]
-    failed = {variant.dtype for variant, fails in zip(retyped, experiment(retyped), strict=True) if fails}
-    failing = tuple(dtype for dtype in ALL_DTYPES if dtype in failed or dtype == case.dtype)
+    shown = {variant.dtype: fails for variant, fails in zip(retyped, experiment(retyped), strict=True)}
+    failing = tuple(dtype for dtype in ALL_DTYPES if shown.get(dtype) or dtype == case.dtype)
     stand_ins = [variant for variant in _stand_ins(op, case) if op.can_spell(variant)]
     clauses = [
         clause(facts(op, variant), {*failing, variant.dtype})
         for variant, fails in zip(stand_ins, experiment(stand_ins), strict=True)
         if fails
     ]
-    return Trigger(()).including(Trigger((clause(own, failing), *clauses), dtypes=failing))
+    undecided = tuple(dtype for dtype, fails in shown.items() if fails is None)
+    return Trigger((), undecided=undecided).including(Trigger((clause(own, failing), *clauses), dtypes=failing))
 
 
 def _stand_ins(op: Operator, case: Case) -> Iterator[Case]:

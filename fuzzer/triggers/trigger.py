@@ -59,6 +59,7 @@ class Trigger(Struct, frozen=True):
     dtypes: tuple[str, ...] = ()  # those in which the failure has been seen; a clause may reach further
     alternatives: tuple[tuple[str, ...], ...] = ()  # the needs of other minimal cases of the same bug
     conditions: tuple[tuple[Condition, ...], ...] = ()  # behind `needs`, and behind each alternative
+    undecided: tuple[str, ...] = ()  # the dtypes in which the minimal case neither failed nor was shown to pass
 
     def predicts(self, measured: Measured) -> bool:
         return any(all(each.met_by(measured) for each in conditions) for conditions in self.conditions)

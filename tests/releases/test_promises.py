@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from opfuzz.actions.details import load_details
+from storage.database import Database
 from tests.commands import opfuzz_json
 from tests.plugins import install_plugin
 from tests.releases.surface import surface
@@ -48,6 +50,10 @@ def released(request, tmp_path):
     return os.environ | {"PYTHONPATH": str(tmp_path / "release")}
 
 
+def identity(finding):
+    return finding.op, finding.kind, finding.detail, frozenset(finding.essential_facts)
+
+
 @pytest.mark.slow
 def test_a_run_on_its_database_adds_hits_and_no_copies(released, database_url):
     ops = "cumprod,clip,fmax,isclose,argmax,logsumexp,nn.functional.avg_pool1d,nn.functional.prelu"
@@ -64,5 +70,9 @@ def test_a_run_on_its_database_adds_hits_and_no_copies(released, database_url):
     assert [each["id"] for each in kept] == [each["id"] for each in before]
     # A seed draws other cases than it did, so a rare bug may be missed, or met for the first time.
     assert sum(new["hits"] > old["hits"] for old, new in zip(before, kept, strict=True)) >= 0.8 * len(before)
-    assert len(added) <= 0.2 * len(before)
+    # Others were taken for hits of a finding with another symptom. None of them is what an old one already says.
+    with Database(database_url) as database:
+        old, new = ([load_details(database, each["id"]).finding for each in rows] for rows in (kept, added))
+    assert {identity(each) for each in new}.isdisjoint(map(identity, old))
+    assert len(added) <= 0.3 * len(before)
     assert {each["call"] for each in added}.isdisjoint(each["call"] for each in before)
