@@ -7,7 +7,7 @@ from fuzzer.oracle.kinds import Fault
 from fuzzer.oracle.tolerance import magnitude
 from fuzzer.oracle.verdict import Failure, Side, Trial
 from fuzzer.targets.outcome import CORRUPTION
-from strategies.model.case import BigCall, Program
+from strategies.model.case import BigCall, Case, Program
 from strategies.model.dtypes import INEXACT, RANGE
 
 FLOAT32_LIMIT = RANGE["float32"][1]  # where kernels start a search for the maximum, whatever the dtype
@@ -54,12 +54,15 @@ def _how(failure: Failure) -> str:
     # Where the wrong result is an index, the value that it points to is the first output.
     got, may_be_an_index = failure.wrong_values[0], verdict.kind == "value" and verdict.position
     points_at_the_limit = may_be_an_index and (magnitude(failure.at_fault.outputs[0].values) == FLOAT32_LIMIT).any()
-    if got.size and (points_at_the_limit or (abs(got) == FLOAT32_LIMIT).all()):
-        is_given = any((magnitude(operand.values) == FLOAT32_LIMIT).any() for operand in case.operands)
-        return "" if is_given else AT_THE_LIMIT
+    if got.size and (points_at_the_limit or ((abs(got) == FLOAT32_LIMIT).all() and not _is_given_the_limit(case))):
+        return AT_THE_LIMIT
     if actual.dtype not in INEXACT or not got.size:
         return ""
     return "NaN" if np.isnan(got).all() else "" if got.any() else "zero"
+
+
+def _is_given_the_limit(case: Case) -> bool:
+    return any((magnitude(operand.values) == FLOAT32_LIMIT).any() for operand in case.operands)
 
 
 def same_failure(failure: Failure, trial: Trial) -> Failure | None:

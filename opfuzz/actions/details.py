@@ -21,10 +21,10 @@ from storage.findings.life import Change, Replayed, life_story
 from storage.findings.queries import Filters, FindingSummary, Sighting, find, finding_with_history, summaries, summarize
 from storage.findings.ranking import ranked
 from storage.tables.findings import FindingRow
+from strategies.case_json import as_json
 from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.model.operator import Operator
-from strategies.traced.case_json import as_json
 
 
 @dataclass(frozen=True)

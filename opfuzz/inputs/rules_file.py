@@ -12,10 +12,10 @@ from fuzzer.targets.target import parse_place
 from opfuzz.inputs.parsing import parse_choice, parse_choices, within
 from opfuzz.inputs.toml_file import Keys, read_toml, spelled_out
 from storage.tables.spec import ULPS
+from strategies.case_json import fact_key
 from strategies.catalogue import select
 from strategies.errors import InputError
 from strategies.model.dtypes import ALL_DTYPES
-from strategies.traced.case_json import fact_key
 
 MAX_RULES = 1000
 TEXT, TEXTS = (str, "a text in quotes"), (str | list[str], "a text in quotes, or a list of them")

@@ -6,13 +6,13 @@ import msgspec
 
 from fuzzer.codegen.validate import MAX_RANK, validate
 from fuzzer.search.checks.lines import MAX_NOTE, CheckedLine
+from strategies.case_json import from_json
 from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.model.case import Case
 from strategies.model.dtypes import ALL_DTYPES, DTYPES
 from strategies.traced.binding import bind
 from strategies.traced.call import Traced
-from strategies.traced.case_json import from_json
 from strategies.traced.mutating import elements
 from strategies.traced.syntax import UnreadableError, parse_call
 from strategies.traced.tensors import BadValuesError

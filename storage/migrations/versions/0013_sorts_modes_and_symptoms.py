@@ -15,7 +15,7 @@ import msgspec
 import sqlalchemy as sa
 from alembic import op
 
-from strategies.traced.case_json import fact_key, released_mode, tagged
+from strategies.case_json import fact_key, released_mode, tagged
 
 revision = "0013"
 down_revision = "0012"

@@ -3,9 +3,9 @@
 import msgspec
 import pytest
 
+from strategies.case_json import RELEASED_MODES, as_json, fact_key, from_json
 from strategies.model.case import BigCall, Recipe
 from strategies.model.modes import WORDS, Mode
-from strategies.traced.case_json import RELEASED_MODES, as_json, fact_key, from_json
 from tests.cases import case, t
 from tests.programs import LOST_WRITE
 
