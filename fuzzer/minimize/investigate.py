@@ -22,7 +22,7 @@ from fuzzer.oracle.symptom import symptom_of
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.facts import facts
 from fuzzer.triggers.measures import measures
-from fuzzer.triggers.trigger import Clause, Trigger, clause
+from fuzzer.triggers.trigger import MOST_ALTERNATIVES, Clause, Trigger, clause
 from strategies.model.case import BigCall, Case, Program
 
 
@@ -85,8 +85,9 @@ def _also_showing(replayer: Replayer, finding: Finding, first: Failure) -> Findi
 
 
 def _is_foreseen(replayer: Replayer, old: Finding, new: Finding) -> bool:
-    """Whether what people read of the old finding already holds for the new one, which is about to merge into it."""
-    if not old.trigger.conditions or old.trigger.met_by(new.facts_by_key, new.case.dtype):
+    """Whether the new finding, which is about to merge, would add nothing to what people read of the old one."""
+    has_room = len(old.trigger.conditions) in range(1, 1 + MOST_ALTERNATIVES)
+    if not has_room or old.trigger.met_by(new.facts_by_key, new.case.dtype):
         return True
     return old.trigger.predicts(measures(replayer.op, new.case))
 

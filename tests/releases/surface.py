@@ -91,7 +91,8 @@ def python_api():
     for module in (opfuzz, declare):
         for name in module.__all__:
             yield (full := f"{module.__name__}.{name}")
-            yield from (f"{full}.{field}" for field in getattr(getattr(module, name), "__struct_fields__", ()))
+            is_a_struct = hasattr(named := getattr(module, name), "__struct_fields__")
+            yield from (f"{full}.{each}" for each in dir(named) if is_a_struct and not each.startswith("_"))
             if inspect.isfunction(function := getattr(module, name)):
                 for place, each in enumerate(inspect.signature(function).parameters.values()):
                     if each.kind is each.POSITIONAL_OR_KEYWORD:

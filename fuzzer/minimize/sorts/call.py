@@ -11,6 +11,7 @@ from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.origin import Origin
 from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import HASTY_AND_FRESH, Replayer
+from fuzzer.minimize.shape_passes import highest_rank
 from fuzzer.oracle.symptom import symptom_of
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.facts import facts
@@ -20,7 +21,7 @@ from strategies.model.case import Case
 from strategies.model.edits import plain_values
 
 # The reducer alone is enough for a case that it takes down to this. Shrinking from its origin costs ten times as much.
-SMALL_ELEMENTS, SMALL_RANK = 4, 2
+SMALL_TENSOR, FEW_FACTS = 4, 3
 
 
 def minimal_call(replayer: Replayer, first: Failure, origin: Origin, known: KnownFindings) -> Failure | None:
@@ -29,7 +30,7 @@ def minimal_call(replayer: Replayer, first: Failure, origin: Origin, known: Know
         return None
     first_failing = partial(replayer.first_failing, unless=known.covering)
     minimal = reduce(replayer.op, failure, first_failing)
-    if origin.shrink and failure.case == first.case and not _is_small(minimal.case):
+    if origin.shrink and failure.case == first.case and _may_shrink_further(replayer, minimal):
         shrunk = origin.shrink(replayer, failure)
         if not known.covering(shrunk):
             minimal = min(minimal, reduce(replayer.op, shrunk, first_failing), key=partial(_complexity, replayer))
@@ -83,8 +84,12 @@ def _wrong_value_behind(replayer: Replayer, failure: Failure) -> Failure | None:
     return next((Failure(trial, verdict) for verdict in trial.verdicts if verdict.fault == "value"), None)
 
 
-def _is_small(case: Case) -> bool:
-    return case.elements <= SMALL_ELEMENTS and all(tensor.rank <= SMALL_RANK for _, tensor in case.tensors)
+def _may_shrink_further(replayer: Replayer, failure: Failure) -> bool:
+    """Each attempt on a crash costs a process, which only a large tensor is worth."""
+    if any(tensor.size > SMALL_TENSOR for _, tensor in failure.case.tensors):
+        return True
+    is_small = failure.case.elements <= SMALL_TENSOR and highest_rank(failure.case) <= 2
+    return not (is_small or failure.at_fault.died) and len(facts(replayer.op, failure.case)) > FEW_FACTS
 
 
 def _complexity(replayer: Replayer, failure: Failure) -> tuple[int, int]:
