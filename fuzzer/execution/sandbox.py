@@ -38,6 +38,7 @@ LEAST_FREE_BYTES = 8 << 20  # in TMPDIR. With less, a model that cannot be saved
 SMALL_BYTES, SECONDS_PER_BYTE = 1 << 17, 1e-6
 OUTPUT_BYTES = 32 << 20  # thousands of times what the inputs of a small case can account for
 STALL_PER_CPU_SECOND = 4  # on a busy machine
+DEATH_EFFORT = 80  # a new child takes as long as so many calls and tensors
 POLL_SECONDS = 0.1
 CLOSE_SECONDS = 0.3
 LOG_TAIL_BYTES = 1 << 16
@@ -99,7 +100,7 @@ class Sandbox:
         self.target, self._backend = target, target.backend
         self._shell_flags = {} if exactly else flags_of_the_shell(os.environ)
         self._run_in_child = 0  # cases
-        self.effort = 0  # the calls and tensors of all cases so far. Unlike their time, it is the same in every run.
+        self.effort = 0  # the calls, tensors and deaths so far. Unlike their time, it is the same in every run.
         self._conditions = ROUTINE  # of the last batch
         self.interrupted = interrupted
         self._build: Build | None = None
@@ -232,6 +233,7 @@ class Sandbox:
         """The outcomes up to and including the first that ends the child or fills the batch. The rest have not run."""
         outcomes = self._collect()
         self.effort += sum(1 + len(each.data) for each in self._submitted[: len(outcomes)])
+        self.effort += DEATH_EFFORT * outcomes[-1].died
         if self._backend.process.writes_files and any(each.error for each in outcomes):
             self._refuse_a_full_disk()
         if self._conditions.watched or not may_lack_room(self.target, outcomes[-1].error):

@@ -12,6 +12,7 @@ from strategies.model.dtypes import INEXACT, RANGE
 
 FLOAT32_LIMIT = RANGE["float32"][1]  # where kernels start a search for the maximum, whatever the dtype
 AT_THE_LIMIT = "float32's limit"
+UNKNOWN = "unknown"
 
 
 class Symptom(Struct, frozen=True, omit_defaults=True):
@@ -28,7 +29,7 @@ class Symptom(Struct, frozen=True, omit_defaults=True):
         if (self.fault, self.side, self.big) != (other.fault, other.side, other.big):
             return False
         in_one_frame = self.frame == other.frame or not (self.frame and other.frame)
-        return (self.how == other.how and in_one_frame) or CORRUPTION in (self.how, other.how)
+        return (self.how == other.how and in_one_frame) or not {self.how, other.how}.isdisjoint((CORRUPTION, UNKNOWN))
 
 
 def symptom_of(failure: Failure) -> Symptom:
@@ -45,7 +46,9 @@ def _how(failure: Failure) -> str:
         return failure.at_fault.stable_error
     if verdict.is_of_precision:
         return str(verdict.ulps)
-    if verdict.kind == "dtype" and failure.trial.compared:
+    if verdict.kind == "dtype":
+        if not failure.trial.compared:  # the reference has answered only without gradients, and the trial lacks that
+            return UNKNOWN
         return "ignored" if failure.other.outputs[verdict.position].dtype in case.args.values() else ""
     if not verdict.expected or isinstance(case, Program):  # its numbers say more of its later steps than of its bug
         return ""
@@ -82,4 +85,4 @@ def _follows_the_edit(failure: Failure, edited: Failure) -> bool:
         return False
     if failure.is_about_an_error or edited.is_about_an_error:
         return (failure.case.form, failure.case.alias) != (edited.case.form, edited.case.alias)
-    return failure.verdict.kind != "dtype" or not (failure.trial.compared and edited.trial.compared)
+    return failure.verdict.kind != "dtype"

@@ -21,7 +21,7 @@ from strategies.model.case import Case
 from strategies.model.edits import plain_values
 
 # The reducer alone is enough for a case that it takes down to this. Shrinking from its origin costs ten times as much.
-SMALL_TENSOR, FEW_FACTS = 4, 3
+SMALL_TENSOR, SMALL_RANK = 4, 2
 
 
 def minimal_call(replayer: Replayer, first: Failure, origin: Origin, known: KnownFindings) -> Failure | None:
@@ -86,10 +86,10 @@ def _wrong_value_behind(replayer: Replayer, failure: Failure) -> Failure | None:
 
 def _may_shrink_further(replayer: Replayer, failure: Failure) -> bool:
     """Each attempt on a crash costs a process, which only a large tensor is worth."""
-    if any(tensor.size > SMALL_TENSOR for _, tensor in failure.case.tensors):
-        return True
-    is_small = failure.case.elements <= SMALL_TENSOR and highest_rank(failure.case) <= 2
-    return not (is_small or failure.at_fault.died) and len(facts(replayer.op, failure.case)) > FEW_FACTS
+    case = failure.case
+    if failure.at_fault.died:
+        return any(tensor.size > SMALL_TENSOR for _, tensor in case.tensors)
+    return case.elements > SMALL_TENSOR or highest_rank(case) > max(SMALL_RANK, replayer.op.arguments.rank)
 
 
 def _complexity(replayer: Replayer, failure: Failure) -> tuple[int, int]:

@@ -4,9 +4,11 @@ from itertools import permutations
 
 import pytest
 
+from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.merging import merge
-from tests.cases import NEGATIVE, planted
-from tests.engine import findings_of
+from fuzzer.oracle.verdict import Failure
+from tests.cases import NEGATIVE, backward, case, planted, respelled, t
+from tests.engine import findings_of, investigated
 from tests.stored import stored
 
 FLOAT16, FLOAT32, FLOAT64 = (f"x.dtype == paddle.float{bits}" for bits in (16, 32, 64))
@@ -90,3 +92,13 @@ def test_a_common_bug_does_not_swallow_a_rare_one(pair, fault, when, needs):
     telling = {"negative", "zero", "large", "tiny", "empty", "view", "many"}
     found = [finding.facts_by_key.keys() & telling for finding in findings_of(pair, planted(fault, when))]
     assert sorted(found, key=sorted) == sorted(needs, key=sorted)
+
+
+def test_a_wrong_dtype_is_a_hit_where_the_reference_answers_only_without_gradients(pair):
+    paddle, torch = "x.astype('float32')", "assert not x.requires_grad\nx.to(torch.float64)"
+    op = respelled("cast", paddle=paddle, torch=torch)
+    plain = case("cast", x=t([1], "float64"), dtype="float64")
+    known = KnownFindings(op, [investigated(pair, op, plain)])
+    [trial] = pair.try_batch(op, [backward(plain)])
+    assert not trial.compared
+    assert known.covering(Failure(trial, trial.verdicts[0]))
