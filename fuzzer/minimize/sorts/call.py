@@ -30,7 +30,7 @@ def minimal_call(replayer: Replayer, first: Failure, origin: Origin, known: Know
         return None
     first_failing = partial(replayer.first_failing, unless=known.covering)
     minimal = reduce(replayer.op, failure, first_failing)
-    if origin.shrink and failure.case == first.case and _may_shrink_further(replayer, minimal):
+    if origin.shrink and failure.case == first.case and _may_shrink_further(minimal):
         shrunk = origin.shrink(replayer, failure)
         if not known.covering(shrunk):
             minimal = min(minimal, reduce(replayer.op, shrunk, first_failing), key=partial(_complexity, replayer))
@@ -84,12 +84,12 @@ def _wrong_value_behind(replayer: Replayer, failure: Failure) -> Failure | None:
     return next((Failure(trial, verdict) for verdict in trial.verdicts if verdict.fault == "value"), None)
 
 
-def _may_shrink_further(replayer: Replayer, failure: Failure) -> bool:
+def _may_shrink_further(failure: Failure) -> bool:
     """Each attempt on a crash costs a process, which only a large tensor is worth."""
     case = failure.case
     if failure.at_fault.died:
         return any(tensor.size > SMALL_TENSOR for _, tensor in case.tensors)
-    return case.elements > SMALL_TENSOR or highest_rank(case) > max(SMALL_RANK, replayer.op.arguments.rank)
+    return case.elements > SMALL_TENSOR or highest_rank(case) > SMALL_RANK
 
 
 def _complexity(replayer: Replayer, failure: Failure) -> tuple[int, int]:
