@@ -7,7 +7,7 @@ import resource
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import psutil
@@ -31,9 +31,9 @@ def memory_of(pid: int) -> int:
     return total
 
 
-def timed(*args: object) -> Timed:
+def timed(*args: object, opfuzz: Sequence[str] = OPFUZZ) -> Timed:
     before, peak = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]), 0
-    command = [*OPFUZZ, *map(str, args), "--json"]
+    command = [*opfuzz, *map(str, args), "--json"]
     with tempfile.TemporaryFile() as out:
         with psutil.Popen(command, stdout=out, stderr=subprocess.DEVNULL) as process:
             while process.poll() is None:
