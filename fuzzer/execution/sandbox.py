@@ -195,12 +195,7 @@ class Sandbox:
 
     def submit(self, renderings: Sequence[Rendering], conditions: Conditions = ROUTINE) -> None:
         self.ready()
-        # A child that was watched goes on logging.
-        fresh = (
-            conditions.fresh
-            or bool(self._conditions.watched)
-            or self._run_in_child > self._backend.process.cases_per_child
-        )
+        fresh = conditions.fresh or self._run_in_child > self._backend.process.cases_per_child
         self._submitted, self._conditions = renderings, conditions
         for descriptor in (self._request, self._outcomes, self._log):
             os.ftruncate(descriptor, 0)

@@ -34,7 +34,8 @@ def _where_it_goes(pair: Pair, op: Operator, case: Case, side: Side) -> Observat
     backend, function = pair.targets[side].backend, case.alias or (*op.calls.names[case.form], op.name)[0]
     if not backend.process.can_be_watched:
         return Observations()
-    watching = Conditions(cpu_seconds=0.1, stall_seconds=0.5, fresh=True, watched=function)
+    # A graph that has run before has chosen its kernels already.
+    watching = Conditions(cpu_seconds=0.1, stall_seconds=0.5, fresh=backend.graph is not None, watched=function)
     [outcome] = pair.run_one_side(op, [replace(case, repeat=1)], side, watching)
     operand = case.receiver[0] if case.operands else op.parameters.dtype
     watched = backend.library.read_watched(pair.sandboxes[side].log_tail(WATCHED_LOG_BYTES), outcome.error, operand)

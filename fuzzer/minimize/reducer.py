@@ -5,8 +5,8 @@ helps. No pass undoes another, and a candidate never has a fact that its parent 
 offer an invalid case: that one fails in another way, and is dropped.
 """
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
@@ -31,35 +31,41 @@ MAX_STEPS = 200  # a safety net: a typical reduction takes 5 to 15
 
 
 def reduce(op: Operator, failure: Failure, first_failing: FirstFailing) -> Failure:
-    tried: set[int] = set()
-    passed = {identity(failure.case)}  # moving a candidate into its domain can lead back to an earlier case
+    tried = {identity(failure.case): 0}  # each with its place among those that its pass offered
 
-    def worth_trying(case: Case, allowed: set[str]) -> bool:
-        key = identity(case)
-        if key in tried or key in passed or not op.can_spell(case):
-            return False
-        tried.add(key)
-        if highest_rank(case) < min(op.arguments.rank, highest_rank(failure.case)):
-            return False  # the reference may take an image without a batch, say, which the subject never claimed to
-        if isinstance(case, Program) and not is_valid(op, case):
-            return False
-        return all(key in allowed or fact.kind == "calls" for key, fact in facts(op, case).items())
+    def untried(offered: Iterable[Case], start: int, batch: list[int]) -> Iterator[Case]:
+        allowed = facts(op, failure.case).keys()
+        for place, case in enumerate(map(op.conform, islice(offered, start, None)), start):
+            if (key := identity(case)) not in tried and _is_simpler(op, case, failure.case, allowed):
+                tried[key] = place
+                batch.append(key)
+                yield case
 
-    steps, improved = 0, True
-    while improved:
-        improved = False
-        for simplify in PASSES[type(failure.case)]:
-            while steps < MAX_STEPS:
-                allowed = set(facts(op, failure.case))
-                candidates = map(op.conform, simplify(op, failure.case))
-                with np.errstate(all="ignore"):
-                    simpler = first_failing(failure, filter(partial(worth_trying, allowed=allowed), candidates))
-                if simpler is None:
-                    break
-                failure, improved, steps = simpler, True, steps + 1
-                passed.add(identity(failure.case))
-                tried.clear()
+    passes, steps, idle = PASSES[type(failure.case)], 0, 0
+    for simplify in cycle(passes):
+        start, idle = 0, idle + 1
+        while steps < MAX_STEPS:
+            batch: list[int] = []
+            with np.errstate(all="ignore"):
+                simpler = first_failing(failure, untried(simplify(op, failure.case), start, batch))
+            if simpler is None:
+                break
+            # The pass goes on where it was, since what it offered before would mostly pass again.
+            failure, steps, idle, start = simpler, steps + 1, 0, tried.setdefault(identity(simpler.case), 0)
+            for key in batch:
+                if tried[key] > start:  # it was drawn, and perhaps never judged
+                    del tried[key]
+        if idle == len(passes):
+            break
     return failure
+
+
+def _is_simpler(op: Operator, case: Case, parent: Case, allowed: Collection[str]) -> bool:
+    if not op.can_spell(case) or (isinstance(case, Program) and not is_valid(op, case)):
+        return False
+    if highest_rank(case) < min(op.arguments.rank, highest_rank(parent)):
+        return False  # the reference may take an image without a batch, say, which the subject never claimed to
+    return all(key in allowed or fact.kind == "calls" for key, fact in facts(op, case).items())
 
 
 def identity(case: Case) -> int:

@@ -9,13 +9,13 @@ from msgspec import msgpack
 from msgspec.structs import replace
 
 from fuzzer.execution.judging.attribution import turns_invalid
-from fuzzer.execution.pair import BATCH_ELEMENTS, Pair
+from fuzzer.execution.pair import BATCH_ELEMENTS, Batch, Pair, judged
 from fuzzer.execution.sandbox import OTHER_POISON, PATIENT, ROUTINE, Conditions
 from fuzzer.findings.witnesses import can_testify
 from fuzzer.minimize.recurrence import HEAP_REPEATS
 from fuzzer.oracle.programs.values import settling
-from fuzzer.oracle.symptom import same_failure
-from fuzzer.oracle.verdict import Failure, Side, Trial
+from fuzzer.oracle.symptom import may_repeat, same_failure
+from fuzzer.oracle.verdict import OTHER, Failure, Side, Trial
 from fuzzer.targets.graphs.modes import after_other_values
 from strategies.model.case import Case, Program
 from strategies.model.operator import Operator
@@ -26,7 +26,8 @@ UNHURRIED = dataclasses.replace(FRESH, cpu_seconds=0.35)
 # Minimizing a hang pays this for each step, on cases that are ever smaller.
 HASTY = dataclasses.replace(ROUTINE, cpu_seconds=0.015, stall_seconds=0.3)
 # A damaged heap can block its process, where it would otherwise die.
-HASTY_AND_FRESH = dataclasses.replace(FRESH, stall_seconds=0.3)
+HASTY_TO_STALL = dataclasses.replace(ROUTINE, stall_seconds=0.3)
+HASTY_AND_FRESH = dataclasses.replace(HASTY_TO_STALL, fresh=True)
 # A handler that needs the allocator's lock, while printing the stack of a crash inside the allocator, never ends.
 TRACED = Conditions(cpu_seconds=1.5, stall_seconds=1.0, fresh=True, trace=True)
 # The first candidate often succeeds, so chunks start small. A round trip costs about as much as two cases.
@@ -45,6 +46,7 @@ class Replayer:
         self._can_afford_more = pair.allowance(MOST_EFFORT)
         subject = pair.backends[0]
         self._remembered: dict[bytes, Trial] | None = {} if subject.eager else None  # where each try takes a graph
+        self._traced: dict[bytes, Failure | None] = {}
         self._chunks = (FIRST_CHUNK, LAST_CHUNK)
         if subject.eager:
             self._chunks = (max(subject.budget.calls_per_graph // 3, 1), subject.budget.calls_per_graph)
@@ -85,12 +87,19 @@ class Replayer:
         return [answers.get(place, case) for place, case in enumerate(cases)]
 
     def first_failing(
-        self, failure: Failure, candidates: Iterable[Case], unless: Callable[[Failure], object] = lambda _: False
+        self,
+        failure: Failure,
+        candidates: Iterable[Case],
+        unless: Callable[[Failure], object] = lambda _: False,
+        *,
+        presumed: bool = False,
     ) -> Failure | None:
+        """A failure that is only `presumed` may be a difference that arbitration would excuse."""
         cases, (size, last) = filter(self.can_run, candidates), self._chunks
         is_large = failure.case.elements >= BATCH_ELEMENTS // LAST_CHUNK
+        try_all = self._suspects if presumed and self._remembered is None else self.try_all
         while self._can_afford_more() and (chunk := list(islice(cases, 1 if is_large else size))):
-            for trial in self.try_all(failure, chunk):
+            for trial in try_all(failure, chunk):
                 found = same_failure(failure, trial)
                 if found and trial.case.repeat > 1:  # the candidate before it may have done the damage
                     found = self.alone(failure, trial.case)
@@ -98,6 +107,25 @@ class Replayer:
                     return found
             size = min(2 * size, last)
         return None
+
+    def _suspects(self, failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:
+        """The side at fault goes first, and the other runs only the cases that may still fail. None is arbitrated."""
+        pair, op, side, kind = self.pair, self.op, failure.verdict.side, failure.verdict.kind
+        conditions = HASTY if kind == "hang" else HASTY_TO_STALL if failure.at_fault.died else ROUTINE
+        batch = Batch(pair, op, conditions, lambda disputed, _: (disputed, side) == (kind, pair.suspect))
+        while cases:
+            ran = list(zip(cases, pair.run_one_side(op, cases, side, conditions), strict=False))
+            cases, suspects = cases[len(ran) :], [each for each in ran if may_repeat(failure, *each)]
+            others = pair.run_all(op, [case for case, _ in suspects], OTHER[side])
+            outcomes = ({side: outcome, OTHER[side]: other} for (_, outcome), other in zip(suspects, others, strict=True))
+            trials = [Trial(case, each["subject"], each["reference"]) for (case, _), each in zip(suspects, outcomes, strict=True)]
+            yield from judged(batch, trials) if trials else ()
+
+    def upheld(self, presumed: Failure) -> Failure | None:
+        """With the verdict that arbitration gives it."""
+        if not presumed.verdict.expected or self._remembered is not None:
+            return presumed
+        return same_failure(presumed, self.pair.try_batch(self.op, [presumed.case])[0])
 
     def confirmed(self, failure: Failure, history: Sequence[Case]) -> Failure | None:
         """Before it is minimized: a failure that may be the doing of the cases before it must come without them."""
@@ -129,7 +157,9 @@ class Replayer:
         # Where the allocator notices corruption has little to do with who caused it.
         if failure.verdict.kind != "crash" or failure.at_fault.damages_the_heap or failure.at_fault.stack:
             return failure
-        return self.alone(failure, failure.case, TRACED) or failure
+        if (key := msgpack.encode(failure.case)) not in self._traced:
+            self._traced[key] = self.alone(failure, failure.case, TRACED)
+        return self._traced[key] or failure
 
     def first_failing_traced(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
         """For a crash with its stack. Each try takes a new process, and must die in the same frame."""

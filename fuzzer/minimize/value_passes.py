@@ -18,6 +18,7 @@ SINGLY_UP_TO = 8  # larger tensors have their values simplified in runs
 
 
 def plainer_fills(op: Operator, case: Case) -> Iterator[Case]:
+    yield case.map_tensors(lambda _, t: plain_values(t, t.shape) if t.role == "data" and t.layout != "scalar" else t)
     for name, tensor in case.tensors:
         if tensor.role == "index" and case.broken == "index":
             continue

@@ -6,7 +6,7 @@ from msgspec import Struct
 from fuzzer.oracle.kinds import Fault
 from fuzzer.oracle.tolerance import magnitude
 from fuzzer.oracle.verdict import Failure, Side, Trial
-from fuzzer.targets.outcome import CORRUPTION
+from fuzzer.targets.outcome import CORRUPTION, Outcome
 from strategies.model.case import BigCall, Case, Program
 from strategies.model.dtypes import INEXACT, RANGE
 
@@ -77,6 +77,14 @@ def same_failure(failure: Failure, trial: Trial) -> Failure | None:
     if failure.verdict.kind == "accepts" and failure.other.stable_error != edited.other.stable_error:
         return None
     return edited if _follows_the_edit(failure, edited) or symptom_of(failure).fits(symptom_of(edited)) else None
+
+
+def may_repeat(failure: Failure, case: Case, outcome: Outcome) -> bool:
+    """Whether an edited case can have this failure, as far as the outcome of the side at fault tells."""
+    if not failure.is_about_an_error:
+        return outcome.status == failure.at_fault.status
+    is_respelled = (failure.case.form, failure.case.alias) != (case.form, case.alias)
+    return bool(outcome.error) and (is_respelled or outcome.stable_error == failure.at_fault.stable_error)
 
 
 def _follows_the_edit(failure: Failure, edited: Failure) -> bool:

@@ -94,10 +94,14 @@ class Executor:
         if self.mallopt:
             self.mallopt(M_PERTURB, request["poison"])
         self.dtypes = {name: np.dtype(carrier) for name, carrier in request["dtypes"].items()}
-        renderings, self.max_output_bytes = request["renderings"], request["max_output_bytes"]
+        self.max_output_bytes = request["max_output_bytes"]
         self.watched, self.device_errors = request["watched"], request["device_errors"]
-        if self.watched:
-            self.adapter.watch(self.watched)
+        with self.adapter.watch(self.watched) if self.watched else contextlib.nullcontext():
+            self.run_cases(request, outcomes)
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+    def run_cases(self, request: dict[str, Any], outcomes: int) -> None:
+        renderings = request["renderings"]
         self.allow(0.001 * len(renderings) + request["cpu_seconds"], until_next_case=True)
         # Making all inputs in one loop is a sixth faster than making each before its call: the code stays in the cache.
         # On a GPU that would let one case's inputs fail in another's turn.
@@ -120,7 +124,6 @@ class Executor:
             written += os.write(outcomes, b"{%b}\n" % outcome)
             if written > BATCH_BYTES:
                 break
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
     def prepare(self, data: dict[str, Any], setup: list[str]) -> Inputs | bytes:
         """A scope that holds the tensors, and their values. If they cannot be made, the outcome that says so."""

@@ -18,6 +18,7 @@ from typing import Any, NoReturn
 MEMORY_CAP, MEMORY_CAP_BESIDE_A_DEVICE = 2 << 30, 16 << 30
 FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGFPE, signal.SIGABRT, signal.SIGILL, signal.SIGBUS, signal.SIGTERM)
 IMPORT_SECONDS = 60  # a plugin may compile its kernel as it is imported
+TRIAL_SECONDS = 2
 DONE = b"\0"
 
 _TRIED: set[str] = set()  # by the server. A child that looks for a missing one again gets no more time for that.
@@ -46,6 +47,20 @@ def import_all(modules: Iterable[str]) -> None:
         with contextlib.suppress(Exception):
             importlib.import_module(module)
         gc.freeze()  # as after the framework's own import
+
+
+def run_if_harmless(function: Callable[[], None]) -> None:
+    """A child tries it first, since the build may be broken in just that code."""
+    if (pid := os.fork()) == 0:
+        try:
+            _set_limits(on_cpu=True, trace=False, memory=0)
+            signal.alarm(TRIAL_SECONDS)
+            function()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    if os.waitpid(pid, 0)[1] == 0:
+        function()
 
 
 def read_request(descriptor: int) -> Any:

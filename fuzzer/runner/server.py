@@ -26,7 +26,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from forked import DONE, IMPORT_SECONDS, Child, import_all, read_request
+from forked import DONE, IMPORT_SECONDS, Child, import_all, read_request, run_if_harmless
 
 STDIN, STDOUT, STDERR = 0, 1, 2
 START_SECONDS = 120  # for a child. A driver that is stuck would otherwise block it for ever.
@@ -75,6 +75,9 @@ class Server:
             **adapter.build(),
             "environment": f"Python {sys.version.split()[0]}, NumPy {numpy.__version__}",
         }
+        # No thread survives a fork, and a build with CUDA is loaded in the child.
+        if self.device == "cpu" and os.environ.get("OMP_NUM_THREADS") == "1" and hasattr(adapter, "warm_up"):
+            run_if_harmless(adapter.warm_up)
         gc.freeze()  # a child's first full collection would copy every page, and take longer than the CPU cap
 
     def start_in_child(self, quietly: bool) -> tuple[Any, dict[str, Any]]:

@@ -31,7 +31,7 @@ SKETCHES_PER_BATCH = 12  # each turn of a process starts with cold caches; longe
 SPARE_CASES = 16  # past what a shard still needs, since some will not be worth running
 IDLE_BATCHES = 8  # in a row with nothing to run: every case is refused, or known to be fatal
 SKETCH_ATTEMPTS = 50
-FILLS_PER_SKETCH = 4  # a smaller sketch gets new values, and the failure may need the right ones
+FILLS_PER_SKETCH = 3  # a smaller sketch gets new values, and the failure may need the right ones
 
 
 class DrawnCase(NamedTuple):
@@ -162,7 +162,8 @@ def _shrink_sketch(
         filler = Filler(op, sketch)
         drawn = (filler.case(variant) for _ in range(FILLS_PER_SKETCH))
         cases = (replace(replayer.pair.narrowed(op, case), modes=failure.case.modes) for case in drawn)
-        found = replayer.first_failing(failure, (case for case in cases if facts(op, case).keys() <= allowed))
+        simpler = (case for case in cases if facts(op, case).keys() <= allowed)
+        found = replayer.first_failing(failure, simpler, presumed=True)
         best = found or best
         return found is not None
 

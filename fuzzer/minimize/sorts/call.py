@@ -28,20 +28,37 @@ def minimal_call(replayer: Replayer, first: Failure, origin: Origin, known: Know
     """No step leads onto a hit of a known finding, since a rare bug would then end as a common one."""
     if (failure := replayer.confirmed(first, origin.history)) is None:
         return None
-    first_failing = partial(replayer.first_failing, unless=known.covering)
-    minimal = reduce(replayer.op, failure, first_failing)
-    if origin.shrink and failure.case == first.case and _may_shrink_further(minimal):
-        shrunk = origin.shrink(replayer, failure)
-        if not known.covering(shrunk):
-            minimal = min(minimal, reduce(replayer.op, shrunk, first_failing), key=partial(_complexity, replayer))
+    minimal = _reduced(replayer, failure, known)
+    if origin.shrink and failure.case == first.case and _may_shrink_further(replayer, minimal):
+        shrunk = replayer.upheld(origin.shrink(replayer, failure))
+        if shrunk and not known.covering(shrunk):
+            minimal = min(minimal, _reduced(replayer, shrunk, known), key=partial(_complexity, replayer))
     minimal = in_its_own_frame(replayer, failure, minimal)
     if minimal.case.broken and minimal.at_fault.died and minimal.other.status == "returned":
         # Minimizing has cut away what broke the precondition.
         valid = replayer.first_failing(minimal, [replace(minimal.case, broken=None)])
-        minimal = reduce(replayer.op, valid, first_failing) if valid else minimal
+        minimal = _reduced(replayer, valid, known) if valid else minimal
     if hidden := _wrong_value_behind(replayer, minimal):
         minimal = reduce(replayer.op, hidden, replayer.first_failing)
     return replayer.alone(minimal, minimal.case, PATIENT) or _reduced_in_new_processes(replayer, failure)
+
+
+def _reduced(replayer: Replayer, failure: Failure, known: KnownFindings) -> Failure:
+    """Arbitration costs fifteen runs, so only the last step gets it. Where that one is excused, the reducer starts
+    again from the last step that is not, and has each further one arbitrated.
+    """
+    steps = []
+
+    def first_presumed(current: Failure, candidates: Iterable[Case]) -> Failure | None:
+        found = replayer.first_failing(current, candidates, known.covering, presumed=True)
+        steps.extend([found] if found else [])
+        return found
+
+    reduce(replayer.op, failure, first_presumed)
+    upheld = next((each for each in map(replayer.upheld, steps[::-1]) if each and not known.covering(each)), failure)
+    if not steps or upheld.case == steps[-1].case:
+        return upheld
+    return reduce(replayer.op, upheld, partial(replayer.first_failing, unless=known.covering))
 
 
 def call_trigger(replayer: Replayer, failure: Failure, known: KnownFindings) -> Trigger:
@@ -56,8 +73,9 @@ def in_its_own_frame(replayer: Replayer, first: Failure, minimal: Failure) -> Fa
     """A stack costs a process, so a crash is minimized without. If that has led to another crash, it starts over."""
     if first.verdict.kind != "crash" or minimal.case == first.case:
         return minimal
-    first, minimal = replayer.with_stack(first), replayer.with_stack(minimal)
-    is_the_same = symptom_of(first).fits(symptom_of(minimal))
+    if not symptom_of(minimal := replayer.with_stack(minimal)).frame:
+        return minimal
+    is_the_same = symptom_of(first := replayer.with_stack(first)).fits(symptom_of(minimal))
     return minimal if is_the_same else reduce(replayer.op, first, replayer.first_failing_traced)
 
 
@@ -84,12 +102,13 @@ def _wrong_value_behind(replayer: Replayer, failure: Failure) -> Failure | None:
     return next((Failure(trial, verdict) for verdict in trial.verdicts if verdict.fault == "value"), None)
 
 
-def _may_shrink_further(failure: Failure) -> bool:
+def _may_shrink_further(replayer: Replayer, failure: Failure) -> bool:
     """Each attempt on a crash costs a process, which only a large tensor is worth."""
-    case = failure.case
+    case, found = failure.case, facts(replayer.op, failure.case)
     if failure.at_fault.died:
         return any(tensor.size > SMALL_TENSOR for _, tensor in case.tensors)
-    return case.elements > SMALL_TENSOR or highest_rank(case) > SMALL_RANK
+    is_large = case.elements > SMALL_TENSOR or highest_rank(case) > SMALL_RANK
+    return is_large and any(fact.kind in ("several", "rank") for fact in found.values())
 
 
 def _complexity(replayer: Replayer, failure: Failure) -> tuple[int, int]:

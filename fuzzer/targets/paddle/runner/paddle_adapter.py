@@ -25,6 +25,12 @@ def flag_types() -> dict[str, str]:
     return {name: type(flags[name]).__name__ for name in flags.keys()}  # noqa: SIM118 (it is no dict)
 
 
+def warm_up() -> None:
+    """The first of each of these calls builds a table or loads a library, which would double the cost of a child."""
+    x = paddle.to_tensor(np.eye(2, dtype="float32"), place="cpu", stop_gradient=False)
+    paddle.grad(paddle.nn.functional.conv2d(*[(x @ x + x).T[None, None]] * 2), x)
+
+
 def use_device(device: str) -> None:
     """A plugin may spell its device with capitals, which a target does not keep."""
     kind, colon, number = device.partition(":")

@@ -8,6 +8,7 @@ import inspect
 import json
 import operator
 import sys
+from collections.abc import Iterator
 
 import paddle
 
@@ -19,8 +20,8 @@ LOGGING_FILES = (
 LOGGING_LEVEL = 6
 
 
-def watch(name: str) -> None:
-    """It cannot be undone."""
+@contextlib.contextmanager
+def watch(name: str) -> Iterator[None]:
     with contextlib.suppress(AttributeError):  # an operator of the user's own has no name in Paddle
         function = operator.attrgetter(name)(paddle)
         print(f"Docstring {json.dumps(function.__doc__ or '')}", file=sys.stderr, flush=True)
@@ -29,9 +30,21 @@ def watch(name: str) -> None:
         code = inspect.unwrap(body).__code__  # one that is written in C++ has none
         symbol = function.__name__ if is_class else code.co_name
         print(f'Function "{code.co_filename}", line {code.co_firstlineno}, in {symbol}', file=sys.stderr, flush=True)
-    # glog reads its environment once, at import, and logging from the start would slow every case.
+    quiet = _set_logging(LOGGING_LEVEL, 0)
+    yield
+    _set_logging(0, quiet)
+
+
+def _set_logging(level: int, least_severity: int | None = None) -> int | None:
+    """Gives the least severity that was logged before. glog reads its environment only at import."""
     with contextlib.suppress(AttributeError, ValueError):  # a build need not export glog's symbols
         library = ctypes.CDLL(paddle.base.libpaddle.__file__)
-        ctypes.c_int.in_dll(library, "_ZN3fLI17FLAGS_minloglevelE").value = 0
         for file in LOGGING_FILES:
-            library["_ZN6google12SetVLOGLevelEPKci"](file, LOGGING_LEVEL)
+            library["_ZN6google12SetVLOGLevelEPKci"](file, level)
+        severity = ctypes.c_int.in_dll(library, "_ZN3fLI17FLAGS_minloglevelE")
+        before, severity.value = severity.value, severity.value if least_severity is None else least_severity
+        return before
+    return None
+
+
+_set_logging(0)  # a line that runs before its file has a level of its own never looks for one again
