@@ -90,7 +90,7 @@ def _refusal(finding: Finding) -> str:
     failure = finding.failure
     if finding.kind == "accepts":
         return "required"
-    if grounds(finding).valid_input or not failure.at_fault.died:
+    if not failure.at_fault.died or grounds(finding).valid_input:
         return ""
     return (
         "required" if failure.other.status == "raised" and finding.case.broken not in (None, "emptiness") else "allowed"

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
@@ -15,12 +15,11 @@ from fuzzer.oracle.blame import blame
 from fuzzer.oracle.verdict import Side
 from fuzzer.targets.backend import Backend
 from fuzzer.targets.target import parse_place
+from opfuzz.actions.records import Record, read_records
 from storage.database import Database
 from storage.findings import evidence
-from storage.findings.life import Change, Replayed, life_story
-from storage.findings.queries import Filters, FindingSummary, Sighting, find, finding_with_history, summaries, summarize
-from storage.findings.ranking import ranked
-from storage.tables.findings import FindingRow
+from storage.findings.life import Change, Replayed
+from storage.findings.queries import FindingSummary, Sighting, summarize
 from strategies.case_json import as_json
 from strategies.catalogue import lookup
 from strategies.errors import InputError
@@ -37,6 +36,7 @@ class Details:
     replays: list[Replayed]
     kin: list[FindingSummary]  # the rest of its group
     duplicates: list[FindingSummary]  # those that repeat it
+    exports: dict[str, str] = field(default_factory=dict, init=False, compare=False)  # those made so far, by format
 
     @property
     def op(self) -> Operator:
@@ -117,8 +117,12 @@ class Details:
 
 
 def load_details(database: Database, finding_id: int) -> Details:
-    row, history = database.read(finding_with_history, finding_id)
-    finding = evidence.load(row)
+    [record] = read_records(database, [finding_id])
+    return details_of(record)
+
+
+def details_of(record: Record) -> Details:
+    summary, finding = summarize(record.row), evidence.load(record.row)
     failures = finding.failure, *(finding.variants or ())
     arrays = [array for each in failures for array in (each.verdict.expected, each.verdict.tolerance)]
     for outcome in (outcome for each in failures for outcome in (each.trial.subject, each.trial.reference)):
@@ -134,7 +138,6 @@ def load_details(database: Database, finding_id: int) -> Details:
         for array in filter(None, arrays):
             validate_array(array, "a result")
     except InputError as error:
-        raise InputError(f"finding {finding_id} is damaged in the database: {error}") from None
-    kin = [each for each in ranked(database.read(find, Filters(group=finding_id))) if each.id != finding_id]
-    duplicates = database.read(summaries, FindingRow.duplicate_of == finding_id)
-    return Details(summarize(row), finding, history, op, *database.read(life_story, finding_id), kin, duplicates)
+        raise InputError(f"finding {summary.id} is damaged in the database: {error}") from None
+    kin = [each for each in record.group if each.id != summary.id]
+    return Details(summary, finding, record.history, op, record.changes, record.replays, kin, record.duplicates)

@@ -1,7 +1,7 @@
 """Replaying stored findings on this machine: on one build to move their status, or on several to date one."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby, product
 
 from msgspec import Struct
@@ -134,7 +134,11 @@ def _unproven(found: FindingSummary, reason: str) -> Rechecked:
 
 
 def bisect(
-    database: Database, ids: Sequence[int], subjects: Sequence[Target], references: Sequence[Target]
+    database: Database,
+    ids: Sequence[int],
+    subjects: Sequence[Target],
+    references: Sequence[Target],
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[Bisection]:
     """Tries every build of the side at fault, since a bug can come and go more than once. It changes no status."""
     findings = {each: _replayable(database, each) for each in ids}
@@ -142,7 +146,8 @@ def bisect(
     for number, finding in findings.items():
         for targets in _pairs_to_try(number, finding, {"subject": subjects, "reference": references}):
             to_replay[targets].append(number)
-    tried = defaultdict(list)
+    tried, done, total = defaultdict(list), 0, sum(map(len, to_replay.values()))
+    on_progress(done, total)
     for targets, numbers in to_replay.items():
         with start_pair(*targets, exactly=True) as pair:
             for number in numbers:
@@ -153,6 +158,7 @@ def bisect(
                 if replayed.result != "unknown":
                     database.write(_note, number, build, replayed.result == "stands")
                 tried[number].append((target, build, replayed))
+                on_progress(done := done + 1, total)
     return [_bisection(number, tried[number]) for number in findings]
 
 

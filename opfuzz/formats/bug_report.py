@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from importlib.metadata import version
-from urllib.parse import urlencode
+from urllib.parse import quote_plus
 
 from fuzzer.execution.environment import variables_for
 from fuzzer.explanation.grounds import grounds
@@ -40,19 +41,19 @@ def bug_report(details: Details) -> str:
     return "\n\n".join([f"# {code_span(details.finding.title)}", *parts]) + "\n"
 
 
-def prefilled_report(details: Details) -> tuple[str, str] | None:
+def prefilled_report(details: Details, report: str) -> tuple[str, str] | None:
     """The project at fault, and the address of a new report there. One that is too long loses its last sections."""
-    if not (
-        details.installed_op and (repository := details.blamed.exports.repository or details.blamed.library.repository)
-    ):
+    if not (repository := details.blamed.exports.repository or details.blamed.library.repository):
         return None
-    sections = bug_report(details).split("\n\n## ")[1:]
-    while True:
-        body = "\n\n".join(f"## {each}" for each in sections) or PASTE.format(details.summary.id)
-        query = urlencode({"title": details.finding.title[:LONGEST_TITLE], "body": body}, errors="replace")
-        if len(query) <= LONGEST_QUERY:
-            return repository, f"https://github.com/{repository}/issues/new?{query}"
-        sections.pop()
+    quoted = partial(quote_plus, errors="replace")
+    start, body = f"title={quoted(details.finding.title[:LONGEST_TITLE])}&body=", ""
+    for section in report.split("\n\n## ")[1:]:
+        longer = body + quoted(f"\n\n## {section}" if body else f"## {section}")
+        if len(start + longer) > LONGEST_QUERY:
+            break
+        body = longer
+    query = start + (body or quoted(PASTE.format(details.summary.id)))
+    return repository, f"https://github.com/{repository}/issues/new?{query}"
 
 
 def _expected(details: Details) -> Iterator[str]:
@@ -121,7 +122,12 @@ def _versions(details: Details) -> str:
     lines = [f"{code_span(last.subject)}, commit {code_span(last.subject_commit)}", code_span(last.reference)]
     lines += [code_span(details.last_environment)] if details.last_environment else []
     lines += [f"{code_span(each.build)} {'has' if each.stands else 'does not have'} it" for each in details.replays]
-    return _list([*lines, f"opfuzz {version('opfuzz')}, finding {details.summary.id}"])
+    return _list([*lines, f"opfuzz {_own_version()}, finding {details.summary.id}"])
+
+
+@cache
+def _own_version() -> str:
+    return version("opfuzz")
 
 
 def _kin(details: Details) -> str:

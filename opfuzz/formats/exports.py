@@ -42,6 +42,12 @@ def file_name(details: Details, format: str) -> str:
 
 
 def exported(details: Details, format: str) -> str:
+    if format not in details.exports:
+        details.exports[format] = _written(details, format)
+    return details.exports[format]
+
+
+def _written(details: Details, format: str) -> str:
     if format == "json":
         return msgspec.json.format(msgspec.json.encode(details.as_json())).decode() + "\n"
     op = details.require_its_operator()

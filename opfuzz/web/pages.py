@@ -13,7 +13,7 @@ from sqlalchemy import func, select
 from fuzzer.explanation.rank import Rank
 from fuzzer.oracle.kinds import KINDS
 from fuzzer.targets.target import DEVICES
-from opfuzz.actions.details import load_details
+from opfuzz.actions.details import Details, load_details
 from opfuzz.actions.triaging import MAX_NOTE, URL
 from opfuzz.formats.bug_report import prefilled_report
 from opfuzz.formats.distances import in_ulps, share
@@ -106,12 +106,13 @@ class Site:
         return self.render("findings", listing=listing, given=listing.given(), page=page, **form, **about)
 
     def finding(self, id: int, problem: str = "", typed: dict[str, str] | None = None) -> str:
-        details = load_details(self.database, id)
+        details = self.details(id)
         exports = [(each, file_name(details, each), exported(details, each)) for each in formats_of(details)]
         about: dict[str, Any] = {"comparison": compare(details), "exports": exports}
         about["lost"] = lost_in_a_line(details) if details.installed_op else []
         last = details.changes[-1].decision if details.changes else None
-        about |= {"tracker": prefilled_report(details), "decision": last and self.database.read(load_decision, last)}
+        about["tracker"] = details.installed_op and prefilled_report(details, exported(details, "markdown"))
+        about["decision"] = last and self.database.read(load_decision, last)
         return self.render("finding", details=details, problem=problem, typed=typed or {}, **about)
 
     def coverage(self, subject: str | None = None, reference: str | None = None) -> str:
@@ -156,6 +157,9 @@ class Site:
             line_chart("Distinct findings", seconds, {"met": met, "new": new}, duration),
         ]
         return self.render("campaign", campaign=campaign, charts=charts)
+
+    def details(self, id: int) -> Details:
+        return load_details(self.database, id)
 
     def render(self, template: str, **context: Any) -> str:
         shared = {"site": self, "link": self.link, "here": template, "now": datetime.now().astimezone()}

@@ -1,12 +1,16 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from fuzzer.targets.target import parse_target
 from opfuzz.cli import options
 from opfuzz.cli.output import print_json, say
+from opfuzz.cli.progress import Meter
 from opfuzz.inputs.parsing import database_url, parse_choices
 from strategies.errors import UnavailableError
+
+if TYPE_CHECKING:
+    from opfuzz.actions.health import Check
 
 CHECKS = ("database", "broker", "workers", "beat", "targets", "webhook")
 
@@ -43,16 +47,21 @@ def doctor(
         "webhook": health.check_a_webhook(webhook),
     }
     results = []
-    for name in dict.fromkeys(named or CHECKS[:-1]):
-        for check in health.guarded(name, available[name]):
-            results.append(check)
-            if not json:
-                word, colour = (
-                    ("ok", "green") if check.ok else ("FAILED", "red") if check.required else ("absent", None)
-                )
-                say(f"{word:7} {check.check:9} {check.detail}", fg=colour)
+    with Meter() as meter:
+        for name in dict.fromkeys(named or CHECKS[:-1]):
+            meter.show(f"Checking the {name}")
+            for check in health.guarded(name, available[name]):
+                results.append(check)
+                if not json:
+                    with meter.paused():
+                        _print_check(check)
     healthy = all(check.ok or not check.required for check in results)
     if json:
         print_json({"ok": healthy, "checks": results})
     if not healthy:
         raise typer.Exit(UnavailableError.exit_code)
+
+
+def _print_check(check: "Check") -> None:
+    word, colour = ("ok", "green") if check.ok else ("FAILED", "red") if check.required else ("absent", None)
+    say(f"{word:7} {check.check:9} {check.detail}", fg=colour)

@@ -7,6 +7,7 @@ import typer
 
 from opfuzz.cli import options
 from opfuzz.cli.output import print_json, say
+from opfuzz.cli.progress import Meter
 from opfuzz.formats.whole_files import KeptError, write_own_file
 from opfuzz.inputs.parsing import database_url, parse_choice, parse_ids
 from strategies.errors import InputError
@@ -37,7 +38,8 @@ def export(
     **given: Any,
 ) -> None:
     """Write a reproducer for each of the findings given by id, by --all, or by filters."""
-    from opfuzz.actions.details import load_details
+    from opfuzz.actions.details import details_of
+    from opfuzz.actions.records import read_records
     from opfuzz.formats.exports import SUFFIXES, TEST_WRITERS
     from opfuzz.inputs.filters import make_filters
     from storage.database import Database
@@ -48,22 +50,25 @@ def export(
     filters = make_filters(**given)
     if bool(wanted) == bool(everything or filters.conditions()):
         raise InputError("name the findings to export either by id, or with --all or filters such as --op.")
-    with Database(database_url(db), read_only=True) as database:
-        chosen = [
-            load_details(database, each) for each in wanted or [found.id for found in database.read(find, filters)]
-        ]
-    if format != "json" and not wanted:
-        chosen = _with_their_operators(chosen)
-    if format in TEST_WRITERS and not wanted:
-        chosen = _that_have(format, chosen)
-    files = _files(chosen, format, is_a_group=filters.group is not None)
+    with Meter("Reading the findings") as meter:
+        with Database(database_url(db), read_only=True) as database:
+            numbers = wanted or [found.id for found in database.read(find, filters)]
+            records = meter.counting(read_records(database, numbers), len(numbers), "finding", "read")
+            chosen = [details_of(record) for record in records]
+        with meter.paused():
+            if format != "json" and not wanted:
+                chosen = _with_their_operators(chosen)
+            if format in TEST_WRITERS and not wanted:
+                chosen = _that_have(format, chosen)
+        files = _files(chosen, format, meter, is_a_group=filters.group is not None)
+        paths = {} if out == "-" else {Path(out) / file.name: file for file in files}
+        writing = meter.counting(paths.items(), len(paths), "file", "written")
+        kept = [path for path, file in writing if not _write(path, file.text, force)]
     if out == "-":
         if len(files) != 1:
             raise InputError(f"--out - takes one finding, and {len(chosen)} are chosen.")
         sys.stdout.buffer.write(files[0].text.encode())
         return
-    paths = {Path(out) / file.name: file for file in files}
-    kept = [path for path, file in paths.items() if not _write(path, file.text, force)]
     written = [{"id": number, "path": str(path)} for path in paths if path not in kept for number in paths[path].ids]
     if json:
         print_json(written)
@@ -99,20 +104,22 @@ def _that_have(format: str, chosen: list["Details"]) -> list["Details"]:
     return having
 
 
-def _render(details: "Details", format: str) -> str:
+def _render(details: "Details", format: str, meter: Meter) -> str:
     from opfuzz.formats.exports import exported, lost_in_a_line
 
     if format == "config" and (lost := lost_in_a_line(details)):
-        say(f"Finding {details.summary.id} also needs what no such line can say: {'; '.join(lost)}.", err=True)
+        with meter.paused():
+            say(f"Finding {details.summary.id} also needs what no such line can say: {'; '.join(lost)}.", err=True)
     return exported(details, format)
 
 
-def _files(chosen: list["Details"], format: str, *, is_a_group: bool) -> list[File]:
+def _files(chosen: list["Details"], format: str, meter: Meter, *, is_a_group: bool) -> list[File]:
     from opfuzz.formats.exports import file_name, group_as_one_test
 
     if is_a_group and format == "unittest" and len(chosen) > 1 and len({each.blamed for each in chosen}) == 1:
         return [File([each.summary.id for each in chosen], *group_as_one_test(chosen))]
-    return [File([each.summary.id], file_name(each, format), _render(each, format)) for each in chosen]
+    counting = meter.counting(chosen, len(chosen), "finding", "exported")
+    return [File([each.summary.id], file_name(each, format), _render(each, format, meter)) for each in counting]
 
 
 def _write(path: Path, text: str, force: bool) -> bool:

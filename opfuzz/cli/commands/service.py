@@ -9,6 +9,7 @@ import typer
 from opfuzz.cli import options
 from opfuzz.cli.ending import stop_on_signals
 from opfuzz.cli.output import print_json, say
+from opfuzz.cli.progress import Meter
 from opfuzz.inputs.parsing import database_url, within
 from storage.tables.spec import JOBS
 from strategies.errors import OpfuzzError
@@ -76,8 +77,9 @@ def migrate(db: options.Db = None, json: options.Json = False) -> None:
     from storage.database import Database
     from storage.schema import HEAD
 
-    with Database(database_url(db)) as database:
-        if json:
-            print_json({"database": database.name, "schema": HEAD})
-        else:
-            say(f"{database.name} has schema {HEAD}.")
+    with Meter("Migrating the database"), Database(database_url(db)) as database:
+        name = database.name
+    if json:
+        print_json({"database": name, "schema": HEAD})
+    else:
+        say(f"{name} has schema {HEAD}.")

@@ -1,6 +1,7 @@
 """The pages: served, or written as files."""
 
 import os
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 
 from opfuzz.cli import options
 from opfuzz.cli.output import print_json, say
+from opfuzz.cli.progress import Meter
 from opfuzz.inputs.parsing import database_url, split_names, within
 from strategies.text import counted
 
@@ -57,8 +59,9 @@ def report(
     from opfuzz.web.static_site import write_site
     from storage.database import Database
 
-    with Database(database_url(db), read_only=True) as database:
-        files = write_site(database, Path(out), force=force)
+    with Database(database_url(db), read_only=True) as database, Meter("Reading the findings") as meter:
+        show = partial(meter.count, noun="page", verb="written")
+        files = write_site(database, Path(out), force=force, on_progress=show)
     if json:
         print_json({"index": str(Path(out, "index.html")), "files": files})
     else:

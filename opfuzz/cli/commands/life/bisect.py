@@ -1,3 +1,4 @@
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -6,6 +7,7 @@ from fuzzer.targets.target import parse_target
 from opfuzz.cli import options
 from opfuzz.cli.options import TARGET_HELP
 from opfuzz.cli.output import print_json, say
+from opfuzz.cli.progress import Meter
 from opfuzz.inputs.parsing import database_url, parse_ids
 
 if TYPE_CHECKING:
@@ -36,8 +38,9 @@ def bisect(
     ids = parse_ids([finding, *(word for word in more or () if word not in targets)], "finding")
     subjects, references = ([parse_target(text) for text in given or ()] for given in (subject, reference))
     (subjects if subjects or not references else references).extend(map(parse_target, targets))
-    with Database(database_url(db), create=False) as database:
-        results = rechecking.bisect(database, ids, subjects, references)
+    with Database(database_url(db), create=False) as database, Meter("Reading the findings") as meter:
+        show = partial(meter.count, noun="replay", verb="done")
+        results = rechecking.bisect(database, ids, subjects, references, show)
     if json:
         print_json(results if len(results) > 1 else results[0])
         return

@@ -4,6 +4,7 @@ import typer
 
 from opfuzz.cli import options
 from opfuzz.cli.output import print_json, say
+from opfuzz.cli.progress import Meter
 from opfuzz.inputs.parsing import database_url
 from strategies.text import and_more, counted
 
@@ -28,7 +29,7 @@ def intended(
     from storage.findings.rules import replace_rules, rule_uses
 
     given = None if file is None else read_rules(file)
-    with Database(database_url(db), read_only=given is None) as database:
+    with Meter("Matching the rules"), Database(database_url(db), read_only=given is None) as database:
         changed = [] if given is None else database.write(replace_rules, given)
         uses = database.read(rule_uses)
     for row in changed:

@@ -8,6 +8,7 @@ from opfuzz.cli import options
 from opfuzz.cli.ending import FOUND
 from opfuzz.cli.options import TARGET_HELP
 from opfuzz.cli.output import print_json, say
+from opfuzz.cli.progress import Meter
 from opfuzz.inputs.parsing import database_url, parse_choice, parse_ids
 from strategies.errors import InputError, UnavailableError
 from strategies.text import counted
@@ -61,11 +62,14 @@ def recheck(
             if rechecking.suits(tested, each.subject) and rechecking.suits(compared, each.reference)
         ]
         say(f"Replaying {counted(len(chosen), 'finding')} ...", err=True)
-        for result in rechecking.recheck(database, chosen, tested, compared, records=records):
-            results.append(result)
-            if not json and (wanted or result.reason or result.survivor or _is_news(result)):
-                say(_line(result, records))
-                _print_survivor(result.survivor)
+        replays = rechecking.recheck(database, chosen, tested, compared, records=records)
+        with Meter() as meter:
+            for result in meter.counting(replays, len(chosen), "finding", "replayed"):
+                results.append(result)
+                if not json and (wanted or result.reason or result.survivor or _is_news(result)):
+                    with meter.paused():
+                        say(_line(result, records))
+                        _print_survivor(result.survivor)
     if json:
         print_json(sorted(results, key=lambda result: result.id))
     elif records:
