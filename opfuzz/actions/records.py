@@ -16,7 +16,7 @@ from storage.tables.campaigns import BuildRow
 from storage.tables.findings import ChangeRow, FindingRow, ReplayRow, SightingRow
 from storage.tables.lookup import existing
 
-AT_ONCE = 250  # with a year of sightings each, they still take only tens of megabytes
+AT_ONCE = 250  # bounds the sightings that are held, since a finding gains one with each campaign
 
 
 class Record(NamedTuple):
@@ -62,6 +62,7 @@ def _histories(session: Session, ids: Sequence[int]) -> dict[int, list[Sighting]
     builds = select(BuildRow).where(BuildRow.id.in_({build for row in rows for build in row[2:4]}))
     names = {build.id: (str(build), build.commit) for build in session.scalars(builds)}
     histories = defaultdict(list)
-    for finding, campaign, subject, reference, *others in rows:
-        histories[finding].append(Sighting(campaign, *names[subject], names[reference][0], *others))
+    for finding, campaign, subject, reference, hits, at, ours, theirs, effect in rows:
+        (name, commit), (other, _) = names[subject], names[reference]
+        histories[finding].append(Sighting(campaign, name, commit, other, hits, at, ours, theirs, effect))
     return histories

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from opfuzz.cli.output import print_json, say
+from opfuzz.cli.progress import Meter
 
 if TYPE_CHECKING:
     from strategies.model.operator import Operator
@@ -15,9 +16,8 @@ def list_kernels(operators: Sequence["Operator"], subject: str | None, json: boo
     from fuzzer.targets.target import DEFAULT_SUBJECT, parse_target
 
     target = parse_target(DEFAULT_SUBJECT if subject is None else subject)
-    if len(operators) > 100:
-        say("Running some cases of each operator. For the whole catalogue that takes a few minutes.", err=True)
-    kernels = survey_kernels(target, operators)
+    with Meter(f"Loading {target}") as meter:
+        kernels = survey_kernels(target, meter.counting(operators, len(operators), "operator", "run"))
     if json:
         print_json(kernels)
         return
