@@ -54,15 +54,15 @@ def _records(session: Session, ids: Sequence[int]) -> list[Record]:
 
 
 def _histories(session: Session, ids: Sequence[int]) -> dict[int, list[Sighting]]:
-    seen = SightingRow
-    keys = seen.finding_id, seen.campaign_id, seen.subject_build_id, seen.reference_build_id
-    rest = seen.hits, seen.last_seen, seen.subject_environment, seen.reference_environment, seen.effect
-    query = select(*keys, *rest).where(seen.finding_id.in_(ids)).order_by(seen.last_seen, *keys)
+    table = SightingRow.__table__
+    query = select(table).where(SightingRow.finding_id.in_(ids)).order_by(SightingRow.last_seen, *table.primary_key)
     rows = session.connection().execute(query).all()
-    builds = select(BuildRow).where(BuildRow.id.in_({build for row in rows for build in row[2:4]}))
-    names = {build.id: (str(build), build.commit) for build in session.scalars(builds)}
+    used = {build for seen in rows for build in (seen.subject_build_id, seen.reference_build_id)}
+    builds = session.scalars(select(BuildRow).where(BuildRow.id.in_(used)))
+    names = {build.id: (str(build), build.commit) for build in builds}
     histories = defaultdict(list)
-    for finding, campaign, subject, reference, hits, at, ours, theirs, effect in rows:
-        (name, commit), (other, _) = names[subject], names[reference]
-        histories[finding].append(Sighting(campaign, name, commit, other, hits, at, ours, theirs, effect))
+    for seen in rows:
+        (subject, commit), (reference, _) = names[seen.subject_build_id], names[seen.reference_build_id]
+        rest = seen.hits, seen.last_seen, seen.subject_environment, seen.reference_environment, seen.effect
+        histories[seen.finding_id].append(Sighting(seen.campaign_id, subject, commit, reference, *rest))
     return histories
