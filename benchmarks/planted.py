@@ -60,7 +60,7 @@ def main() -> None:
     for mutation, verdict in zip(MUTATIONS, verdicts, strict=True):
         print(f"{verdict.upper() or 'right':13} {mutation.op}: {mutation.about}")
         for finding in found[mutation.op]:
-            print(f"{'':15} {finding.kind}. {finding.trigger}")
+            print(f"{'':15} {finding.kind}. {finding.conditions_in_words}")
     right, met = verdicts.count(""), sum(map(bool, found.values()))
     share = right / len(MUTATIONS)
     print(f"Of {len(MUTATIONS)}, {met} are found, and {right} as one finding with the right trigger ({share:.0%}).")

@@ -99,7 +99,10 @@ def check(seed: int, number: int, finding: Finding, others: list[Finding]) -> tu
     own, baseline = (score(cases, partial(each, op, finding), experiment) for each in (by_conditions, by_facts))
     if (result := verdict(*own)) != "holds":
         counts = ", ".join(f"{each[True]} of {each.total()}" for each in own)
-        print(f"#{number} {result} ({counts} fail): {finding.op} {finding.kind}. {finding.trigger}", flush=True)
+        print(
+            f"#{number} {result} ({counts} fail): {finding.op} {finding.kind}. {finding.conditions_in_words}",
+            flush=True,
+        )
     return result, verdict(*baseline)
 
 

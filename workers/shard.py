@@ -7,7 +7,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from fuzzer.codegen.validate import validate
 from fuzzer.execution.builds import Builds
 from fuzzer.execution.changes import code_of
 from fuzzer.execution.pair import Pair
@@ -16,7 +18,9 @@ from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
 from fuzzer.findings.merging import same_bug
 from fuzzer.findings.witnesses import Testimony, Witnesses
-from fuzzer.minimize.recheck import recheck, replay
+from fuzzer.minimize.explain_stored import explain_stored
+from fuzzer.minimize.recheck import as_it_was_judged, recheck, replay
+from fuzzer.minimize.replay import Explaining, Replayer
 from fuzzer.oracle.kinds import Effect
 from fuzzer.search.big import fuzz_big
 from fuzzer.search.checks.checker import check_lines
@@ -25,7 +29,7 @@ from fuzzer.search.fuzzing import fuzz
 from fuzzer.search.loop import Loop
 from fuzzer.search.regressions import replay_witnesses
 from fuzzer.search.schedule import seconds_allowed
-from fuzzer.search.styles import FANNED_OUT, Style, styles_after
+from fuzzer.search.styles import FANNED_OUT, Style, styles_for
 from fuzzer.search.tally import Tally
 from storage.campaigns.shards import Shard
 from storage.database import Database
@@ -64,6 +68,8 @@ def run_shard(
             return _check(shard, check, pair, database, should_stop, is_local)
         case Diff() as spec, Builds() as builds:
             return _diff(shard, spec, builds, database, should_stop)
+        case Fuzz() as search, Pair() as pair if shard.kind == ShardKind.EXPLAIN:
+            return _explain(shard, search, pair, database)
         case Fuzz() | Big() as search, Pair() as pair:
             return _search(shard, search, pair, database, should_stop)
     raise ValueError(f"the targets of campaign {shard.campaign} do not suit its spec")
@@ -79,7 +85,7 @@ def _search(
     def known_of(op: Operator) -> KnownFindings:
         return KnownFindings(op, recorder.known(op.name), recorder.record, briefing.rules)
 
-    loop = Loop(pair, known_of(lookup(shard.op)), briefing.support.copy(), spec.ulps)
+    loop = Loop(pair, known_of(lookup(shard.op)), briefing.support.copy(), spec.ulps, Explaining.LATER)
     loop.known_of = known_of
 
     def finish() -> None:
@@ -119,10 +125,24 @@ def _fuzz(
         return
     loop.witnesses = Witnesses(loop.op, kept)
     if not loop.tally.cases:
-        draw(FANNED_OUT if briefing.seeds else styles_after(briefing.cases))
+        draw(FANNED_OUT if briefing.seeds else styles_for(shard.cases, briefing.cases))
     after = Testimony(shard.campaign, frozenset(loop.known.by_signature), tuple(loop.witnesses.kept), files)
     if after != before:
         recorder.keep(after)
+
+
+def _explain(shard: Shard, spec: Fuzz, pair: Pair, database: Database) -> ShardDone:
+    started, op, recorder = time.monotonic(), lookup(shard.op), ShardRecorder(database, shard, pair.builds)
+    validate(op, (finding := recorder.to_explain()).case)
+    replayer = Replayer(as_it_was_judged(pair, finding), op)
+    rivals = [each for each in recorder.known() if each.signature != finding.signature]
+    explained = finding if finding.is_explained else explain_stored(replayer, finding, rivals)
+    if not spec.is_narrow and (before := recorder.testimony()).campaign == shard.campaign:
+        witnesses = Witnesses(op, before.witnesses)
+        witnesses.consider(replayer.near_misses, [explained])
+        recorder.keep(replace(before, witnesses=tuple(witnesses.kept)))
+    recorder.finish_explaining(finding, explained, time.monotonic() - started)
+    return _done(0)
 
 
 def _has_had_enough(shard: Shard, tally: Tally, should_stop: Callable[[], bool]) -> Callable[[], bool]:
@@ -142,7 +162,9 @@ def _diff(shard: Shard, spec: Diff, builds: Builds, database: Database, should_s
         own = EffectRecorder(database, shard, effect, pair.builds, both.builds["reference"], both.builds["subject"])
         record = partial(_record_effect, builds, effect, op, own, set())
         recorders.append(own)
-        loops[effect] = Loop(pair, KnownFindings(op, own.known(), record, rules), ulps=spec.ulps, in_haste=True)
+        loops[effect] = Loop(
+            pair, KnownFindings(op, own.known(), record, rules), ulps=spec.ulps, explaining=Explaining.IN_HASTE
+        )
 
     def finish() -> None:
         hits = {own: loop.tally.hits for own, loop in zip(recorders, loops.values(), strict=True)}

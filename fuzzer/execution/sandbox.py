@@ -110,7 +110,7 @@ class Sandbox:
 
     def _start(self) -> None:
         target, environment = self.target, dict(self._environment)
-        self._files = contextlib.ExitStack()
+        self._files, self._owes_a_reply = contextlib.ExitStack(), True
         self._request, self._outcomes, self._log = (self._shared_file() for _ in range(3))
         files = (str(FUZZER / each) for each in ("runner/server.py", self._backend.adapter_file))
         command = [target.python or sys.executable, *files, target.device]
@@ -195,6 +195,8 @@ class Sandbox:
 
     def submit(self, renderings: Sequence[Rendering], conditions: Conditions = ROUTINE) -> None:
         self.ready()
+        if self._owes_a_reply:  # the wait for it was interrupted
+            self._reply(None)
         fresh = conditions.fresh or self._run_in_child > self._backend.process.cases_per_child
         self._submitted, self._conditions = renderings, conditions
         for descriptor in (self._request, self._outcomes, self._log):
@@ -221,6 +223,7 @@ class Sandbox:
         order = {"fresh": fresh, "trace": conditions.trace, "stall_seconds": stall_seconds}
         order |= {"memory": conditions.memory} if conditions.memory else {}
         assert self._server.stdin
+        self._owes_a_reply = True
         with contextlib.suppress(BrokenPipeError):  # `collect` reports a server that has gone
             self._server.stdin.write(msgspec.json.encode(order) + b"\n")
 
@@ -320,6 +323,7 @@ class Sandbox:
                 line += chunk
             else:
                 raise UnavailableError(f"the sandbox of target {self.target} ended: {self._last_words()}")
+        self._owes_a_reply = False
         try:
             return msgspec.json.decode(line.splitlines()[-1], type=dict[str, Any])
         except (msgspec.DecodeError, UnicodeDecodeError):

@@ -79,7 +79,7 @@ def with_conditions(
     conditions = experiments.conditions(0 if in_haste else _rounds(pair), can_afford_more)
     trigger = replace(
         finding.trigger,
-        needs=tuple(phrases(conditions)),
+        needs=(*phrases(conditions), *finding.observed.passes),
         any_of=tuple(experiments.unneeded(conditions)),
         alternatives=(),
         conditions=(tuple(conditions),),
@@ -89,10 +89,12 @@ def with_conditions(
 
 
 def with_its_facts(finding: Finding) -> Finding:
-    """In place of conditions, for a finding of precision. Which values round apart is chance, and follows no rule."""
-    kept = (fact for key, fact in without_accidents(finding.facts_by_key).items() if key not in VALUE_KINDS)
+    """In place of conditions, where experiments cannot tell. Which values round apart is chance, for one."""
+    by_chance = VALUE_KINDS if finding.kind == "precision" else ()
+    kept = (fact for key, fact in without_accidents(finding.facts_by_key).items() if key not in by_chance)
     needs = tuple(dict.fromkeys(fact.phrase for fact in kept))
-    return replace(finding, trigger=replace(finding.trigger, needs=needs), title=title(finding, needs))
+    trigger = replace(finding.trigger, needs=(*needs, *finding.observed.passes))
+    return replace(finding, trigger=trigger, title=title(finding, needs))
 
 
 def _rounds(pair: Pair) -> int:

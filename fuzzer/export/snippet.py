@@ -43,7 +43,7 @@ def refusal_that_is_right(finding: Finding) -> str:
 
 
 def heading(finding: Finding, found_on: str) -> list[str]:
-    return [f"{finding.kind}: {finding.title}", str(finding.trigger), f"Found on {found_on}."]
+    return [f"{finding.kind}: {finding.title}", finding.conditions_in_words, f"Found on {found_on}."]
 
 
 def name_of_test(op: Operator, finding: Finding) -> str:

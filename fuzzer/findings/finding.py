@@ -1,7 +1,7 @@
 """A finding is one bug: its minimal case, its trigger and its signature."""
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,10 +19,12 @@ from fuzzer.targets.render import listing, render
 from fuzzer.targets.target import Target, parse_place
 from fuzzer.triggers.fact import Fact, Facts, by_key, has_several_dtypes
 from fuzzer.triggers.trigger import Trigger
-from strategies.model.case import Case
+from strategies.model.case import AnyCase, Case
 from strategies.model.dtypes import CATEGORY
 from strategies.model.operator import Operator
 from strategies.model.program import FAMILY
+
+NOT_EXPLAINED = "not explained yet"
 
 
 class Observations(Struct, frozen=True, omit_defaults=True):
@@ -56,6 +58,22 @@ class Finding(Struct, frozen=True):
     observations: Observations | None = None
     variants: tuple[Failure, ...] | None = None  # see `fuzzer.findings.variants`. None until some have been looked for.
     spelling: str = ""  # `spelled_today`, when it was found. One that is older than schema 0011 has none.
+    to_explain: tuple[AnyCase, ...] = ()  # minimal cases, its own or merged ones, whose conditions are not learned yet
+
+    @property
+    def is_explained(self) -> bool:
+        return not self.to_explain
+
+    def needs_in_words(self, join: Callable[[tuple[str, ...]], str] = "; ".join) -> list[tuple[str, str]]:
+        """A label and a text for each way to fail."""
+        known = () if self.case in self.to_explain else (self.trigger.needs, *self.trigger.alternatives)
+        texts = [join(needs) or "nothing special" for needs in known] + ([] if self.is_explained else [NOT_EXPLAINED])
+        return [("Or" if place else "Needs", text) for place, text in enumerate(texts)]
+
+    @property
+    def conditions_in_words(self) -> str:
+        unneeded = [("Any", ", ".join(self.trigger.any_of))] if self.trigger.any_of else []
+        return "   ".join(f"{label}: {text}." for label, text in (*self.needs_in_words(), *unneeded))
 
     @property
     def observed(self) -> Observations:

@@ -11,6 +11,8 @@ from fuzzer.findings.wrong_numbers import FEW_DIGITS, is_numerical
 from fuzzer.oracle.bits.precision import distance_of
 from fuzzer.oracle.symptom import AT_THE_LIMIT
 from fuzzer.triggers.fact import VALUE_KINDS, Fact, has_several_dtypes
+from fuzzer.triggers.trigger import MOST_ALTERNATIVES
+from strategies.model.case import Case
 from strategies.model.dtypes import CATEGORY
 
 # Each kind of fact here sends a call down a path of its own, so a case that needs one more of them has another bug.
@@ -41,10 +43,17 @@ def merge(known: Collection[Finding], new: Finding, taken: Collection[str] = ())
         return new
     old = max(candidates, key=lambda old: (old.signature == new.signature, old.includes(new), old.passed_in))
     if new.includes(old) and not old.includes(new):
+        trigger = new.trigger.including(old.trigger)
         return replace(
-            new, signature=old.signature, passed_in=old.passed_in, trigger=new.trigger.including(old.trigger)
+            new, signature=old.signature, passed_in=old.passed_in, trigger=trigger, to_explain=_due(new, old)
         )
-    return replace(old, trigger=old.trigger.beside(new.trigger))
+    return replace(old, trigger=old.trigger.beside(new.trigger), to_explain=_due(old, new))
+
+
+def _due(kept: Finding, merged: Finding) -> tuple[Case, ...]:
+    """The merged one may be an earlier state of the kept one, whose own case has been explained since."""
+    added = (case for case in merged.to_explain if case not in (kept.case, *kept.to_explain))
+    return (*kept.to_explain, *added)[: 1 + MOST_ALTERNATIVES]
 
 
 def same_bug(old: Finding, new: Finding) -> bool:

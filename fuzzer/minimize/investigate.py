@@ -1,4 +1,4 @@
-"""From a failure to a finding: minimize it, confirm it, find its trigger, name it and explain it."""
+"""From a failure to a finding: minimize it, confirm it, find its trigger, name it, and explain it now or later."""
 
 from collections.abc import Callable, Collection
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from fuzzer.findings.shown_code import shown_code
 from fuzzer.findings.wrong_numbers import stable_detail
 from fuzzer.minimize.origin import Origin
 from fuzzer.minimize.programs.triggers import program_trigger
-from fuzzer.minimize.replay import Replayer
+from fuzzer.minimize.replay import Explaining, Replayer
 from fuzzer.minimize.sorts.big_call import big_trigger, minimal_big_call
 from fuzzer.minimize.sorts.call import call_trigger, minimal_call
 from fuzzer.minimize.sorts.program import minimal_program
@@ -66,8 +66,12 @@ def investigate(
         replayer, name_finding(replayer, minimal, sort.trigger(replayer, minimal, known), varies), failure
     )
     merged = known.merged(finding)
-    if merged.case != finding.case and _is_foreseen(replayer, known.by_signature[merged.signature], finding):
+    if merged.case == finding.case:
+        finding = with_observations(replayer.pair, replayer.op, finding)
+    elif _is_foreseen(replayer, known.by_signature[merged.signature], finding.case):
         return finding
+    if replayer.explaining is Explaining.LATER and has_conditions(finding):
+        return replace(finding, to_explain=(finding.case,))
     return explained(replayer, finding, [each for key, each in known.by_signature.items() if key != merged.signature])
 
 
@@ -84,23 +88,27 @@ def _also_showing(replayer: Replayer, finding: Finding, first: Failure) -> Findi
     return replace(finding, trigger=finding.trigger.including(Trigger(met).showing(symptom_of(first))))
 
 
-def _is_foreseen(replayer: Replayer, old: Finding, new: Finding) -> bool:
-    """Whether the new finding, which is about to merge, would add nothing to what people read of the old one."""
-    has_room = len(old.trigger.conditions) in range(1, 1 + MOST_ALTERNATIVES)
-    if not has_room or old.trigger.met_by(new.facts_by_key, new.case.dtype):
+def _is_foreseen(replayer: Replayer, old: Finding, case: Case) -> bool:
+    """Whether another minimal case of its bug would add nothing to what people read of the old finding."""
+    trigger, waits = old.trigger, old.case in old.to_explain
+    has_room = len(trigger.conditions) + waits in range(1, 1 + MOST_ALTERNATIVES)
+    if not has_room or trigger.met_by(facts(replayer.op, case), case.dtype):
         return True
-    return old.trigger.predicts(measures(replayer.op, new.case))
+    return trigger.predicts(measures(replayer.op, case))
+
+
+def has_conditions(finding: Finding) -> bool:
+    return finding.kind != "precision" and SORTS[type(finding.case)].has_conditions
 
 
 def explained(replayer: Replayer, finding: Finding, rivals: Collection[Finding] = ()) -> Finding:
-    pair, op = replayer.pair, replayer.op
-    if finding.kind == "precision":
-        finding = with_its_facts(finding)
-    elif SORTS[type(finding.case)].has_conditions:
-        finding = with_conditions(
-            pair, op, finding, replayer.try_all, rivals, replayer.recent, in_haste=replayer.in_haste
-        )
-    return with_observations(pair, op, finding)
+    """What the replayer has tried so far is evidence."""
+    if not has_conditions(finding):
+        return with_its_facts(finding) if finding.kind == "precision" else finding
+    in_haste = replayer.explaining is Explaining.IN_HASTE
+    return with_conditions(
+        replayer.pair, replayer.op, finding, replayer.try_all, rivals, replayer.recent, in_haste=in_haste
+    )
 
 
 def name_finding(replayer: Replayer, failure: Failure, trigger: Trigger, varies: bool = False) -> Finding:

@@ -13,9 +13,9 @@ from fuzzer.execution.sandbox import PATIENT
 from fuzzer.explanation.titles import summary
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.variants import variants_among
-from fuzzer.minimize.investigate import SORTS, explained, investigate
+from fuzzer.minimize.explain_stored import explain_stored
+from fuzzer.minimize.investigate import SORTS, investigate
 from fuzzer.minimize.recurrence import fails_again, restarted
-from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.survivors import runnable_variants, survivor
 from fuzzer.oracle.effects import lacks_support, outcomes_differ
@@ -49,15 +49,13 @@ def recheck(pair: Pair, finding: Finding, others: Collection[Finding] = (), *, i
         successor = found and replace(found, signature=finding.signature, passed_in=finding.passed_in)
         return replace(replayed, successor=successor)
     assert replayed.failure
-    if finding.observations:
+    if finding.observations and finding.is_explained:
         return replace(replayed, successor=_with_variants(replayer, finding))
-    anew = finding
-    if SORTS[type(finding.case)].is_cheap:
+    if not finding.observations and SORTS[type(finding.case)].is_cheap:
         # What identifies it stays, and so does a case that showed its bug only when it was repeated.
-        if (failure := replayer.with_stack(replayed.failure)).case == finding.case:
-            anew = replace(finding, failure=failure)
-        reduce(replayer.op, anew.failure, replayer.first_failing)  # what fails without each part is evidence
-    return replace(replayed, successor=explained(replayer, anew, _rivals(finding, others)))
+        failure = replayer.with_stack(replayed.failure)
+        finding = replace(finding, failure=failure) if failure.case == finding.case else finding
+    return replace(replayed, successor=explain_stored(replayer, finding, _rivals(finding, others)))
 
 
 def replay(pair: Pair, finding: Finding, others: Collection[Finding] = (), *, in_full: bool = True) -> Replay:

@@ -3,6 +3,7 @@
 import dataclasses
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from enum import Enum, auto
 from itertools import islice
 
 from msgspec import msgpack
@@ -37,10 +38,17 @@ RECENT_TRIALS, RECENT_ELEMENTS = 80, 1024  # what minimizing has tried is eviden
 MOST_EFFORT = 30_000
 
 
+class Explaining(Enum):
+    """When the conditions of a new finding are learned, which takes twice as long as all the rest."""
+
+    AT_ONCE = auto()
+    IN_HASTE = auto()  # with fewer experiments, since a gate must list dozens of broken operators within minutes
+    LATER = auto()
+
+
 class Replayer:
-    def __init__(self, pair: Pair, op: Operator, *, in_haste: bool = False) -> None:
-        """A change can break dozens of operators, and a gate must list them all within minutes: it is `in_haste`."""
-        self.pair, self.op, self.in_haste = pair, op, in_haste
+    def __init__(self, pair: Pair, op: Operator, explaining: Explaining = Explaining.AT_ONCE) -> None:
+        self.pair, self.op, self.explaining = pair, op, explaining
         self.near_misses: list[Trial] = []  # the variants that passed
         self.recent: deque[Trial] = deque(maxlen=RECENT_TRIALS)
         self._can_afford_more = pair.allowance(MOST_EFFORT)
@@ -117,8 +125,13 @@ class Replayer:
             ran = list(zip(cases, pair.run_one_side(op, cases, side, conditions), strict=False))
             cases, suspects = cases[len(ran) :], [each for each in ran if may_repeat(failure, *each)]
             others = pair.run_all(op, [case for case, _ in suspects], OTHER[side])
-            outcomes = ({side: outcome, OTHER[side]: other} for (_, outcome), other in zip(suspects, others, strict=True))
-            trials = [Trial(case, each["subject"], each["reference"]) for (case, _), each in zip(suspects, outcomes, strict=True)]
+            outcomes = (
+                {side: outcome, OTHER[side]: other} for (_, outcome), other in zip(suspects, others, strict=True)
+            )
+            trials = [
+                Trial(case, each["subject"], each["reference"])
+                for (case, _), each in zip(suspects, outcomes, strict=True)
+            ]
             yield from judged(batch, trials) if trials else ()
 
     def upheld(self, presumed: Failure) -> Failure | None:

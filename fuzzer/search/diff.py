@@ -15,7 +15,7 @@ from fuzzer.oracle.kinds import Effect
 from fuzzer.oracle.verdict import SIDES, Trial
 from fuzzer.search.fuzzing import DrawnCase, tried_batches, try_drawn, worth_running
 from fuzzer.search.loop import Loop
-from fuzzer.search.styles import SHALLOW
+from fuzzer.search.styles import styles_for
 from strategies.draw.focus import Focus
 from strategies.model.case import Case
 from strategies.model.operator import Operator
@@ -35,7 +35,7 @@ def diff(
 ) -> None:
     """`screen` is the loop of the two builds side by side, and counts the cases. Those of the `corpus` go first."""
     drawn_anew = tried_batches(
-        screen, seed, cases, should_stop, focus=focus, styles=SHALLOW, followers=list(loops.values())
+        screen, seed, cases, should_stop, focus=focus, styles=styles_for(cases), followers=list(loops.values())
     )
     for tried in chain(_replayed(screen, [case for case in corpus if focus.admits(case)]), drawn_anew):
         differing = [drawn for drawn, trial in tried if outcomes_differ(trial.subject, trial.reference)]

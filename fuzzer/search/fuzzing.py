@@ -27,7 +27,6 @@ from strategies.model.case import Case
 from strategies.model.program import ProgramKind
 from strategies.traced.seeds import seeded_sketches
 
-SKETCHES_PER_BATCH = 12  # each turn of a process starts with cold caches; longer turns save a tenth
 SPARE_CASES = 16  # past what a shard still needs, since some will not be worth running
 IDLE_BATCHES = 8  # in a row with nothing to run: every case is refused, or known to be fatal
 SKETCH_ATTEMPTS = 50
@@ -121,7 +120,7 @@ def _fanned_out(
         gradients = "gradient" in focus.words or random.random() < subject.budget.gradient_share
         unsupported = loop.support.unsupported() | focus.other_dtypes
         batch: list[DrawnCase] = []
-        for sketch, entropy in islice(sketches, SKETCHES_PER_BATCH):
+        for sketch, entropy in islice(sketches, style.sketches):
             suited = cases_for(pair, op, sketch, unsupported, gradients=gradients, scattered=style.scattered)
             batch += (drawn(style, sketch, entropy, variant, case) for variant, case in suited if focus.admits(case))
             if len(batch) >= min(cases - loop.tally.cases + SPARE_CASES, subject.budget.cases_per_batch):

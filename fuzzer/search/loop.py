@@ -16,12 +16,13 @@ from fuzzer.findings.witnesses import Witnesses
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.origin import Origin
 from fuzzer.minimize.recurrence import fails_again
-from fuzzer.minimize.replay import UNHURRIED, Replayer
+from fuzzer.minimize.replay import UNHURRIED, Explaining, Replayer
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.alignment import allowed_ulps, measure_distances
 from fuzzer.search.programs.fatal_calls import FatalCalls
 from fuzzer.search.results import Result
+from fuzzer.search.schedule import FREE_MINIMIZING
 from fuzzer.search.support import Support, dtype_label
 from fuzzer.search.tally import Tally
 from fuzzer.triggers.facts import facts
@@ -53,11 +54,10 @@ class Loop:
         known: KnownFindings,
         support: Support | None = None,
         ulps: int | None = None,
-        *,
-        in_haste: bool = False,
+        explaining: Explaining = Explaining.AT_ONCE,
     ) -> None:
-        """With `ulps` it also compares bit for bit, and allows that distance. `in_haste` is as for a `Replayer`."""
-        self.op, self.known, self._in_haste = known.op, known, in_haste
+        """With `ulps` it also compares bit for bit, and allows that distance."""
+        self.op, self.known, self._explaining = known.op, known, explaining
         self.pair = pair if ulps is None else pair.within(allowed_ulps(pair, self.op, ulps, known.users_rules))
         self.support = support or Support()
         self.tally = Tally()
@@ -127,20 +127,22 @@ class Loop:
         self, trial: Trial, investigator: Callable[[Failure, Sequence[Case]], Finding | None], history: Sequence[Case]
     ) -> Result:
         known_before, failures = len(self.known.by_signature), [Failure(trial, each) for each in trial.verdicts]
-        findings = tuple(filter(None, map(self.known.covering, failures)))
-        if len(findings) < len(failures):
-            if not trial.subject.died and any(self._is_known(each.kind, trial.case) for each in trial.verdicts):
-                [trial] = self.pair.try_batch(self.op, [trial.case])  # it was presumed to be a hit, and not arbitrated
+        covering = list(map(self.known.covering, failures))
+        if not (all(covering) or trial.subject.died) and any(
+            self._is_known(each.kind, trial.case) for each in trial.verdicts
+        ):
+            [trial] = self.pair.try_batch(self.op, [trial.case])  # it was presumed to be a hit, and not arbitrated
             failures = [Failure(trial, each) for each in trial.verdicts]
-            findings = tuple(
-                filter(None, (self.known.covering(each) or investigator(each, history) for each in failures))
-            )
+            covering = list(map(self.known.covering, failures))
+        findings = tuple(
+            filter(None, (known or investigator(each, history) for each, known in zip(failures, covering, strict=True)))
+        )
         self.tally.hits.update(finding.signature for finding in findings)
         return Result(trial, findings, len(self.known.by_signature) > known_before)
 
     def investigate(self, failure: Failure, origin: Origin) -> Finding | None:
         """Minimizes and stores a failure. None if a new process does not show it again."""
-        found, started, replayer = None, time.monotonic(), Replayer(self.pair, self.op, in_haste=self._in_haste)
+        found, started, replayer = None, time.monotonic(), Replayer(self.pair, self.op, self._explaining)
         symptom = failure.verdict.fault, failure.verdict.side
         in_vain = 0 if origin.asked_for else self._unconfirmed[symptom]
         if in_vain < UNCONFIRMED_PER_SYMPTOM or (
@@ -157,7 +159,7 @@ class Loop:
         if self.witnesses:
             self.witnesses.consider(replayer.near_misses, [finding])
         if len(self.known.by_signature) > known_before:
-            self.tally.minimizing += time.monotonic() - started
+            self.tally.minimizing += min(time.monotonic() - started, FREE_MINIMIZING)
         return finding
 
     def within(self, ulps: int | None) -> "Loop":
@@ -193,7 +195,9 @@ class Loop:
     def _handed_over(self, trial: Trial, call: Case) -> Result:
         """A call of a program or a layer that fails alone is one more case of its own operator."""
         if (loop := self._of_calls.get(call.op)) is None and self.known_of:
-            loop = self._of_calls[call.op] = Loop(self.pair, self.known_of(step_operator(call.op)))
+            loop = self._of_calls[call.op] = Loop(
+                self.pair, self.known_of(step_operator(call.op)), explaining=self._explaining
+            )
             loop.known_of = self.known_of
         if not (loop and self.pair.can_run(loop.op, call)):
             return Result(trial)

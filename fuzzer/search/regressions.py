@@ -15,7 +15,7 @@ from fuzzer.findings.witnesses import Testimony, Witness, can_testify
 from fuzzer.findings.wrong_numbers import are_off_alike
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.recurrence import fails_again, restarted
-from fuzzer.minimize.replay import Replayer
+from fuzzer.minimize.replay import Explaining, Replayer
 from fuzzer.oracle import effects
 from fuzzer.oracle.verdict import Failure, Trial, Verdict
 from fuzzer.search.loop import UNCONFIRMED_PER_SYMPTOM, Loop
@@ -35,7 +35,7 @@ def replay_witnesses(
     op, pair = loop.op, loop.pair
     due = [each for each in testimony.witnesses if is_valid(op, each.trial.case) and pair.can_run(op, each.trial.case)]
     kept, broken = [], []
-    for witness, trial in zip(due, pair.try_all(op, [each.trial.case for each in due]), strict=True):
+    for witness, trial in zip(due, _replayed(pair, op, [each.trial for each in due]), strict=True):
         if should_stop():
             return None
         if as_cases:
@@ -48,6 +48,15 @@ def replay_witnesses(
     kept += {each.marks: each for each in Regressions(loop, testimony).explain(broken)}.values()
     loop.tally.minimizing += time.monotonic() - started
     return kept
+
+
+def _replayed(pair: Pair, op: Operator, trials: Sequence[Trial]) -> Iterator[Trial]:
+    """The reference is asked only where the subject no longer gives what it gave."""
+    while trials:
+        outcomes = pair.run_one_side(op, [each.case for each in trials], "subject")
+        for trial, outcome in zip(trials, outcomes, strict=False):
+            yield trial if outcome == trial.subject else pair.try_batch(op, [trial.case])[0]
+        trials = trials[len(outcomes) :]
 
 
 def _regressed(pair: Pair, op: Operator, now: Trial, before: Trial) -> tuple[Verdict, ...]:
@@ -100,7 +109,7 @@ class Regressions:
             return tuple(each for each in verdicts if self._is_like(Failure(trial, each), first))
 
         pair = Pair(self._loop.pair.sandboxes, (*BETWEEN_BUILDS, sifting(own_verdicts)))
-        if (found := investigate(Replayer(pair, self._op, in_haste=True), first, known=self._newer)) is None:
+        if (found := investigate(Replayer(pair, self._op, Explaining.IN_HASTE), first, known=self._newer)) is None:
             return None
         if found.signature not in self._newer.by_signature and not self._is_chance(pair, found, first):
             found = replace(found, passed_in=self._campaign)

@@ -50,11 +50,12 @@ def cases_for(
     unsupported: Collection[str],
     *,
     gradients: bool = True,
-    scattered: bool = False,
+    scattered: int = 0,
 ) -> list[tuple[Variant, Case]]:
     subject, reference = pair.backends
     if (most := subject.budget.cases_per_sketch or reference.budget.cases_per_sketch) is None:
-        return [*(scatter if scattered else fan_out)(op, sketch, unsupported), *float8_cases(op, sketch, unsupported)]
+        drawn = scatter(op, sketch, scattered, unsupported) if scattered else fan_out(op, sketch, unsupported)
+        return [*drawn, *float8_cases(op, sketch, unsupported)]
     if subject.budget.usual_dtype:
         sketch = dataclasses.replace(sketch, dtypes=(subject.budget.usual_dtype, *sketch.dtypes[:1]))
     random = Random(sketch.seed)

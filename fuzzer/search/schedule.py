@@ -1,7 +1,8 @@
 """Which operator runs next, and on how many cases. These are pure functions; the planner stores what they decide.
 
-In a timed campaign each operator has one share of the time, and earns more by what it still yields. The next shard
-goes to the one that has had the least time for each of its shares, so one that hangs cannot eat the night.
+Every operator gets a small first round before any gets a second. After that, in a timed campaign, each has one share
+of the time, and earns more by what it still yields. The next shard goes to the one that has had the least time for
+each of its shares, so one that hangs cannot eat the night.
 
 With a number of cases, the operators take turns, and the shards of each run one after another. Each then starts from
 what the one before it learned, so the findings depend neither on timing nor on who runs them.
@@ -12,13 +13,21 @@ from collections.abc import Mapping, Sequence
 from random import Random
 from typing import NamedTuple
 
+from fuzzer.explanation.model_operators import is_called_by_models
+from strategies.catalogue import lookup
 from strategies.model.program import FAMILY
 
-# The first round is short, so that every operator is tried early. Later ones grow, to spread the cost of a shard.
+# Rounds grow, to spread the cost of a shard. With the opening ones, two cores reach every operator within a minute.
 FIRST_CASES, MOST_CASES = 400, 12_800
-FIRST_CASES_OF_A_DIFF = 200  # it has minutes, and must reach every operator in them
+OPENING_CASES, OPENING_CASES_OF_A_DIFF = (64, 256), (32, 200)
+ROUNDS_TO_COMPARE = 3  # an operator goes first until one of its cases is compared, for at most so many
 BIG_CASES = 3
 MOST_SECONDS_PER_CASE = 0.002  # five times what most operators take
+
+# Seconds for each new finding that its operator is not charged. Most take less, and a layer's would hold up the rest.
+FREE_MINIMIZING = 0.25
+EXPLAINING = 0.25  # seconds, for each second of searching
+LEAST_OVERTIME, MOST_OVERTIME = 15.0, 60.0  # seconds
 
 MOST_SHARES = 8  # of the time. Every operator has one, and earns another with each new finding.
 # A kind of program draws on hundreds of operators. Three kinds then get about a seventh of a campaign.
@@ -52,8 +61,16 @@ def weight(op: str) -> int:
 
 
 def first_round(operators: Sequence[str], seed: int, gains: Mapping[str, float]) -> list[str]:
-    """The most promising come first, and before them those that have never run. The seed orders equals."""
-    return sorted(Random(seed).sample(operators, len(operators)), key=lambda op: -gains.get(op, math.inf))
+    """What models call comes first, and a function before a class, whose failures take longer to minimize.
+
+    Among those, the ones that have never run lead, and then the most promising. The seed orders equals.
+    """
+
+    def turn(name: str) -> tuple[bool, bool, float]:
+        op = lookup(name)
+        return not is_called_by_models(name, op.family), not op.calls.fits_a_graph, -gains.get(name, math.inf)
+
+    return sorted(Random(seed).sample(operators, len(operators)), key=turn)
 
 
 def divided(cases: int, operators: int) -> list[int]:
@@ -87,9 +104,18 @@ def shard_seed(campaign_seed: int, rounds: int) -> int:
     return Random(f"{campaign_seed} {rounds}").getrandbits(63)
 
 
-def shard_cases(rounds: int, cases_left: int | None, *, big: bool, diff: bool = False) -> int:
-    wanted = BIG_CASES if big else (FIRST_CASES_OF_A_DIFF if diff else FIRST_CASES) << min(rounds, 16)
-    return min(wanted, MOST_CASES, cases_left or MOST_CASES)
+def shard_cases(rounds: int, cases_left: int | None, head_start: float, *, diff: bool = False) -> int:
+    if cases_left is not None:
+        return min(FIRST_CASES << min(rounds, 16), MOST_CASES, cases_left)
+    opening = OPENING_CASES_OF_A_DIFF if diff else OPENING_CASES
+    if rounds < len(opening):  # one whose code has changed cannot wait for all the others
+        return max(opening[rounds], int(head_start / MOST_SECONDS_PER_CASE))
+    return min(FIRST_CASES << min(rounds - 1, 16), MOST_CASES)
+
+
+def overtime(campaign_seconds: float) -> float:
+    """The longest that a campaign goes on after its time, to explain the findings that it lists first."""
+    return min(max(campaign_seconds / 2, LEAST_OVERTIME), MOST_OVERTIME)
 
 
 def seconds_allowed(cases: int) -> float:

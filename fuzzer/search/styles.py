@@ -4,22 +4,26 @@ from typing import NamedTuple
 
 from strategies.draw.shapes import LARGE, RARE
 
-SHALLOW_CASES = 1200  # of an operator in a campaign, which are its first two shards
+SHALLOW_CASES = 1100  # of an operator in a campaign, which are its first two or three shards
+OPENING_CASES = 320  # its first two in a timed campaign
 
 
 class Style(NamedTuple):
     """Of one batch."""
 
-    scattered: bool = False  # a few cases of each sketch, in place of its whole fan-out
+    scattered: int = 0  # so many cases of each sketch, in place of its whole fan-out
     favoured: tuple[str, ...] = ()  # see `strategies.draw.shapes.Favouring`
+    sketches: int = 12  # each turn of a process starts with cold caches; longer turns save a tenth
 
 
 FANNED_OUT = (Style(),)
 # Most bugs need a shape or an argument, so many sketches find them sooner than many cases of one.
-SHALLOW = (Style(scattered=True),)
-DEEP = (Style(), Style(True, (RARE,)), Style(True, (LARGE,)), Style(True, (RARE,)))
+SHALLOW = (Style(10),)
+# A third more kinds of failure in 64 cases than SHALLOW has, at a fifth more time. A slow operator stops after a batch.
+OPENING = (Style(4, (), 6), Style(4, (RARE,), 6))
+DEEP = (Style(), Style(10, (RARE,)), Style(10, (LARGE,)), Style(10, (RARE,)))
 
 
-def styles_after(cases: int) -> tuple[Style, ...]:
-    """Those to choose from, for an operator that has had so many cases."""
-    return SHALLOW if cases < SHALLOW_CASES else DEEP
+def styles_for(cases: int, earlier: int = 0) -> tuple[Style, ...]:
+    """Those to choose from, for a shard of so many cases, whose operator has had `earlier` ones."""
+    return OPENING if earlier + cases <= OPENING_CASES else SHALLOW if earlier < SHALLOW_CASES else DEEP

@@ -89,8 +89,3 @@ class Trigger(Struct, frozen=True):
             return self.including(other)
         conditions = (*self.conditions, other.conditions[0])
         return replace(self.including(other), alternatives=(*self.alternatives, other.needs), conditions=conditions)
-
-    def __str__(self) -> str:
-        first, *others = ("; ".join(needs) or "nothing special" for needs in (self.needs, *self.alternatives))
-        needs = f"Needs: {first}." + "".join(f"   Or: {other}." for other in others)
-        return f"{needs}   Any: {', '.join(self.any_of)}." if self.any_of else needs

@@ -58,7 +58,11 @@ def print_groups(groups: Sequence["Group"]) -> None:
         is_mixed = len(group.statuses) > 1
         status = "mixed" if is_mixed else head.status
         line = f"{head.id:>5}  {head.kind:8}  {status:9} {group.hits:>7,} {size:>5}  {head.title}"
-        say(fitted(line), fg=KIND_COLOURS.get(head.kind), dim=head.status in SETTLED or None)
+        say(
+            fitted(line + ("" if head.explained else "  (not explained yet)")),
+            fg=KIND_COLOURS.get(head.kind),
+            dim=head.status in SETTLED or None,
+        )
         if others:
             ops = ", ".join(dict.fromkeys(other.op for other in others))
             mix = f"{in_a_mix(group.statuses)}; " if is_mixed else ""

@@ -108,10 +108,8 @@ def _code(details: Details) -> list[str]:
 
 def _trigger(details: Details) -> str:
     trigger = details.finding.trigger
-    first, *others = (
-        ", ".join(map(code_span, needs)) or "nothing special" for needs in (trigger.needs, *trigger.alternatives)
-    )
-    lines = [f"Needs: {first}", *(f"Or: {other}" for other in others)]
+    ways = details.finding.needs_in_words(lambda needs: ", ".join(map(code_span, needs)))
+    lines = [f"{label}: {text}" for label, text in ways]
     if trigger.any_of:
         lines.append(f"Makes no difference: {', '.join(map(code_span, trigger.any_of))}")
     return _list([*lines, f"Seen in: {', '.join(map(code_span, trigger.dtypes))}"])

@@ -3,10 +3,13 @@
 A message only names a shard. Whoever claims it here runs it, so a message that comes twice, or late, does nothing.
 """
 
+from datetime import datetime, timedelta
+
 from msgspec import Struct
 from sqlalchemy import and_, bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
+from fuzzer.search.schedule import overtime
 from storage.campaigns.heartbeats import Heartbeat, alive
 from storage.tables.base import clock, is_sqlite
 from storage.tables.campaigns import SHARD_NUMBERS, CampaignRow, PairRow, ShardKind, ShardRow, ShareRow
@@ -40,6 +43,7 @@ class Shard(Struct, frozen=True, tag=True):
     cases: int
     chunk: int | None
     spec: Spec  # its campaign's
+    finding: int | None = None
 
     @property
     def is_repeatable(self) -> bool:
@@ -49,7 +53,9 @@ class Shard(Struct, frozen=True, tag=True):
     @classmethod
     def of(cls, row: ShardRow, spec: Spec) -> "Shard":
         kind = ShardKind(row.kind)
-        return cls(row.campaign_id, row.number, row.pair, kind, row.op, row.seed, row.cases, row.chunk, spec)
+        return cls(
+            row.campaign_id, row.number, row.pair, kind, row.op, row.seed, row.cases, row.chunk, spec, row.finding
+        )
 
 
 class Claim(Struct, frozen=True):
@@ -58,6 +64,12 @@ class Claim(Struct, frozen=True):
     campaign_age: float  # in seconds
     seconds_left: float | None
     declined_by: list[str]
+
+
+def end_of_overtime(campaign: CampaignRow) -> datetime | None:
+    if campaign.deadline is None or campaign.state == "stopped":
+        return campaign.deadline
+    return campaign.deadline + timedelta(seconds=overtime(campaign.spec.time or 0))
 
 
 def next_number(session: Session, campaign: CampaignRow) -> int:
@@ -75,7 +87,8 @@ def claim(session: Session, campaign: int, number: int, holder: Heartbeat) -> Cl
     if pair.queue not in holder.queues or not (row.state == "waiting" or row.holder == holder.id):
         return None
     row.state, row.holder, row.lease_until = "running", holder.id, now + holder.lease
-    left = (plan.deadline - now).total_seconds() if plan.deadline else None
+    until = end_of_overtime(plan) if row.kind == ShardKind.EXPLAIN else plan.deadline
+    left = (until - now).total_seconds() if until else None
     age = (now - plan.started).total_seconds()
     targets = pair.subject, pair.reference, *([plan.spec.reference] if isinstance(plan.spec, Diff) else [])
     return Claim(Shard.of(row, plan.spec), targets, age, left, list(pair.declined))
@@ -107,7 +120,7 @@ def count_failure(session: Session, row: ShardRow, cause: str) -> None:
     row.failures, row.cause = row.failures + 1, printable(cause)[:MAX_CAUSE]
     if row.failures >= TRIES:
         row.state = "aside"
-    if row.state == "aside" and row.kind != ShardKind.CHECK:
+    if row.state == "aside" and row.kind in (ShardKind.FUZZ, ShardKind.RECHECK):
         share = {"campaign_id": row.campaign_id, "pair": row.pair, "op": row.op}
         session.get_one(ShareRow, share).cases_left = 0
         session.execute(delete(ShardRow).filter_by(**share, state="waiting"))

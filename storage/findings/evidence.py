@@ -74,6 +74,7 @@ def store(session: Session, row: FindingRow, finding: Finding) -> None:
     row.subject, row.reference = finding.subject, finding.reference
     row.title, row.call, row.elements = finding.title, finding.call, finding.case.elements
     row.dtypes = f" {' '.join(finding.trigger.dtypes)} "
+    row.explained = finding.is_explained
     row.evidence = row.evidence or EvidenceRow()
     row.evidence.json = msgspec.json.encode(finding).decode()
     _derive(session, row, finding)

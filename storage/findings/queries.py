@@ -42,6 +42,7 @@ class FindingSummary(Struct, frozen=True, gc=False):
     basis: str = ""
     at_fault: str = "subject"
     assignee: str | None = None
+    explained: bool = True
 
 
 class Sighting(Struct, frozen=True):

@@ -9,6 +9,7 @@ from storage.tables.findings import STATUSES
 
 SETTLED = ("intended", "duplicate", "fixed", "withdrawn")  # listed last
 UNJUDGED = [status for status in STATUSES if status not in ("intended", "duplicate", "withdrawn")]  # these count as new
+LISTED_GROUPS = 30  # at the end of a run
 
 
 class Group(NamedTuple):
@@ -49,3 +50,9 @@ def grouped(findings: Iterable[FindingSummary]) -> list[Group]:
     for finding in ranked(findings):
         groups.setdefault((finding.group, finding.status in SETTLED), Group([])).members.append(finding)
     return sorted(groups.values(), key=lambda g: (g.head.status in SETTLED, g.head.rank, -len(g.members), -g.hits))
+
+
+def campaign_groups(met: Iterable[FindingSummary], new: Iterable[FindingSummary]) -> list[Group]:
+    """Of the findings that a campaign has met. The groups with a `new` one come first."""
+    new_ids = {finding.id for finding in new}
+    return sorted(grouped(met), key=lambda group: new_ids.isdisjoint(member.id for member in group.members))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from sqlalchemy import select
+from sqlalchemy import select, update
 from sqlalchemy.orm import Session, lazyload
 
 from fuzzer.execution.changes import Code
@@ -11,9 +11,10 @@ from fuzzer.findings.finding import Finding
 from fuzzer.findings.intended import Rule
 from fuzzer.findings.merging import merge, same_bug
 from fuzzer.findings.witnesses import Testimony
+from fuzzer.minimize.explain_stored import with_explanation
 from fuzzer.minimize.recheck import Replay
 from fuzzer.oracle.verdict import Side
-from fuzzer.search.schedule import Yield, has_had, weight
+from fuzzer.search.schedule import ROUNDS_TO_COMPARE, Yield, has_had, weight
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from fuzzer.targets.target import Build
@@ -102,6 +103,12 @@ class ShardRecorder:
     def record_replay(self, finding_id: int, replay: Replay) -> None:
         self._database.write(record_replay, finding_id, replay, self._builds, self._shard.campaign)
 
+    def to_explain(self) -> Finding:
+        return self._database.read(lambda session: evidence.load(session.get_one(FindingRow, self._shard.finding)))
+
+    def finish_explaining(self, before: Finding, after: Finding, seconds: float) -> None:
+        self._database.write(self._finish_explaining, before, after, seconds)
+
     def finish(self, tally: Tally, support: Support, seconds: float) -> None:
         """Adds the counts, unless another run of this shard has."""
         self._database.write(self._finish, tally, support, seconds)
@@ -160,8 +167,19 @@ class ShardRecorder:
             if tally.has_no_case:
                 share.cases_left, share.has_no_case = 0, True
         add_counts(session, share, tally, support)
+        if not share.compared and share.rounds < ROUNDS_TO_COMPARE:
+            share.seconds = min(share.seconds, 0)
         self._add_hits(session, builds, tally.hits - Counter(shard.counted))
         sample_if_due(session, shard.campaign_id)
+
+    def _finish_explaining(self, session: Session, before: Finding, after: Finding, seconds: float) -> None:
+        if (shard := self._shard_row(session)) is None or shard.finding is None:
+            return
+        session.delete(shard)
+        row = evidence.locked_finding(session, shard.finding)
+        evidence.store(session, row, with_explanation(evidence.load(row), before, after))
+        pair = update(PairRow).filter_by(campaign_id=shard.campaign_id, number=shard.pair)
+        session.execute(pair.values(explaining=PairRow.explaining + seconds))
 
     def _earned(self, session: Session, findings: int, seconds: float) -> Yield:
         if isinstance(self._shard.spec, Big):  # its yield says nothing of small cases

@@ -30,6 +30,7 @@ SHARD_NUMBERS = Sequence("shard_numbers")  # on PostgreSQL, where all slots woul
 class ShardKind(StrEnum):
     FUZZ = "fuzz"  # draws cases of one operator
     RECHECK = "recheck"  # replays one operator's stored findings
+    EXPLAIN = "explain"  # learns the conditions of one finding
     CHECK = "check"  # runs one chunk of traced calls
 
 
@@ -117,6 +118,7 @@ class PairRow(Base):
     declined: Mapped[dict[str, int]] = mapped_column(default=dict)  # by worker: failures in a row to start it
     problem: Mapped[str | None]  # the cause of the last of those
     abandoned: Mapped[bool] = mapped_column(default=False)
+    explaining: Mapped[float] = mapped_column(default=0.0, server_default="0")  # the seconds spent on that
 
 
 class ShareRow(Base):
@@ -209,6 +211,7 @@ class ShardRow(Base):
     op: Mapped[str]  # of a check, only a label for messages
     seed: Mapped[int] = mapped_column(BigInteger)
     chunk: Mapped[int | None]  # the lines that a check's shard runs
+    finding: Mapped[int | None]  # the one to explain
     cases: Mapped[int]
     state: Mapped[str] = mapped_column(index=True)  # waiting, running or aside
     sent: Mapped[datetime | None]

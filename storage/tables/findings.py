@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, ForeignKey, Index, Integer, false
+from sqlalchemy import JSON, BigInteger, ForeignKey, Index, Integer, false, true
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from storage.tables.base import Base, counter, now
@@ -42,6 +42,7 @@ class FindingRow(Base):
     source: Mapped[list[dict[str, Any]]] = mapped_column(JSON, server_default="[]")  # each a `Location`
     basis: Mapped[str] = mapped_column(server_default="")
     at_fault: Mapped[str] = mapped_column(server_default="subject")
+    explained: Mapped[bool] = mapped_column(default=True, server_default=true(), index=True)
     dtypes: Mapped[str]  # those of the trigger, each between spaces
     words: Mapped[str]  # all that a search reads, in lower case; folding it in each search takes five times as long
 

@@ -22,7 +22,6 @@ from strategies.model.operator import Operator
 from strategies.model.placeholders import Index, Mask, Operand, placeholders
 
 VARIANTS_PER_PAIR = 4  # of each dtype with each value class: the plain call, and three with other choices
-SCATTERED = 10  # cases of one sketch
 USUAL_DTYPES = ("float32", "float32", "float32", "float64", "float64", "int64")  # scattered more often than the others
 SPARE_VALUES = 48  # operands are windows into one pool of values; this is how far a window can slide
 SCALAR_DTYPES = ("int32", "float32")  # the values of a Python number that differs in kind from the tensor
@@ -65,14 +64,14 @@ def fan_out(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> 
     )
 
 
-def scatter(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> list[tuple[Variant, Case]]:
+def scatter(op: Operator, sketch: Sketch, count: int, unsupported: Collection[str] = ()) -> list[tuple[Variant, Case]]:
     """A few cases, each with its own dtype and class of values. For a search that has only some hundred cases for an
     operator, and must meet each pair of those in them.
     """
     random, filler = Random(sketch.seed), Filler(op, sketch)
     dtypes = _usable(op, (*DTYPES, *USUAL_DTYPES), unsupported)
     chosen = []
-    for value_class in random.sample(VALUE_CLASSES, 2 if sketch.broken else SCATTERED) if dtypes else ():
+    for value_class in random.sample(VALUE_CLASSES, 2 if sketch.broken else count) if dtypes else ():
         own = replace(sketch, value_classes=(value_class,), seed=random.getrandbits(32))
         offered = variants(op, own, [random.choice(dtypes)])
         chosen.append(next(islice(offered, random.randrange(2), None)))  # the plain call, or the one after it

@@ -16,6 +16,7 @@ import msgspec
 from sqlalchemy.orm import Session
 
 from fuzzer.execution.sandbox import physical_memory
+from fuzzer.search.schedule import overtime
 from fuzzer.targets.settings import Settings
 from fuzzer.targets.target import Target
 from storage.campaigns import shards
@@ -25,12 +26,12 @@ from storage.campaigns.shards import Shard
 from storage.campaigns.silence import silence_warnings, silent_operators
 from storage.campaigns.status import CampaignSummary, campaign_summary
 from storage.database import Database
-from storage.tables.campaigns import CampaignRow
-from storage.tables.spec import Big, Drawing
+from storage.tables.campaigns import CampaignRow, ShardKind
+from storage.tables.spec import Big, Drawing, Fuzz
 from strategies.errors import InputError, UnavailableError
 from strategies.text import counted
 from workers.capacity import default_jobs, devices_for
-from workers.local.messages import Failed, Ready, Report, Setup
+from workers.local.messages import Failed, Order, Ready, Report, Setup
 from workers.planning.planner import take_shard
 from workers.shard import ShardDone
 
@@ -74,9 +75,9 @@ class Job:
     def fileno(self) -> int:
         return self._reports.fileno()
 
-    def assign(self, shard: Shard) -> None:
+    def assign(self, shard: Shard, seconds_left: float | None) -> None:
         self.shard = shard
-        self._send(shard)
+        self._send(Order(shard, seconds_left))
 
     def read(self) -> Report:
         line = self._reports.readline()
@@ -94,7 +95,7 @@ class Job:
         self._reports.close()
         self._folder.cleanup()
 
-    def _send(self, message: Setup | Shard) -> None:
+    def _send(self, message: Setup | Order) -> None:
         with contextlib.suppress(BrokenPipeError):  # `read` reports a job that has gone
             self._orders.write(msgspec.json.encode(message) + b"\n")
 
@@ -178,17 +179,23 @@ class LocalCampaign:
         return session.get_one(CampaignRow, self._id).state != "stopped"
 
     def _assign_shards(self) -> bool:
-        """False when the time is up or the cases are done."""
+        """False when all is done, or the overtime is used up too."""
         self.progress.seconds = time.monotonic() - self._started
-        if self._plan.spec.time is not None and self.progress.seconds >= self._plan.spec.time:
+        if (left := self._seconds_left(ShardKind.EXPLAIN)) is not None and left <= 0:
             return False
         for job in self._jobs:
             if job.ready and not job.shard:
                 assigned = [each.shard.number for each in self._jobs if each.shard]
                 if not (shard := self._database.write(take_shard, self._id, self._heartbeat, assigned)):
                     break
-                job.assign(shard)
+                job.assign(shard, self._seconds_left(shard.kind))
         return any(job.shard for job in self._jobs) or not any(job.ready for job in self._jobs)
+
+    def _seconds_left(self, kind: ShardKind) -> float | None:
+        if (seconds := self._plan.spec.time) is None:
+            return None
+        explains = kind == ShardKind.EXPLAIN and isinstance(self._plan.spec, Fuzz)
+        return seconds + (overtime(seconds) if explains else 0) - self.progress.seconds
 
     def _handle(self, job: Job, report: Report) -> None:
         match report:

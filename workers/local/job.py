@@ -4,6 +4,7 @@ The end of stdin is the order to stop. So a job ends when its campaign does, eve
 """
 
 import contextlib
+import math
 import os
 import queue
 import shutil
@@ -21,11 +22,10 @@ from fuzzer.execution.opinions import OtherLibraries
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
 from fuzzer.execution.selftest import ignores_autocast
-from storage.campaigns.shards import Shard
 from storage.database import Database
 from strategies.errors import InputError, OpfuzzError, is_of_the_machine, unexpected
-from workers.local.messages import Failed, Ready, Report, Setup
-from workers.shard import run_shard, tune_garbage_collector
+from workers.local.messages import Failed, Order, Ready, Report, Setup
+from workers.shard import ShardDone, run_shard, tune_garbage_collector
 
 GRACE_SECONDS = 2.0  # after the order to stop, to finish minimizing a failure
 
@@ -35,7 +35,7 @@ class Orders:
 
     def __init__(self) -> None:
         self.lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._ended: float | None = None
+        self._ended = self._due = math.inf
         threading.Thread(target=self._read, daemon=True).start()
 
     def _read(self) -> None:
@@ -44,11 +44,18 @@ class Orders:
         self._ended = time.monotonic()
         self.lines.put(b"")
 
-    def ended(self) -> bool:
-        return self._ended is not None
+    def allow(self, seconds: float | None) -> None:
+        """For the next shard."""
+        self._due = math.inf if seconds is None else time.monotonic() + seconds
+
+    def should_stop(self) -> bool:
+        return time.monotonic() > min(self._ended, self._due)
 
     def grace_is_over(self) -> bool:
-        return self._ended is not None and time.monotonic() - self._ended > GRACE_SECONDS
+        return time.monotonic() > min(self._ended, self._due) + GRACE_SECONDS
+
+    def is_abandoned(self) -> bool:
+        return time.monotonic() > self._ended + GRACE_SECONDS
 
 
 def report(message: Report) -> None:
@@ -63,15 +70,18 @@ def serve(setup: Setup, orders: Orders) -> None:
         os.sched_setaffinity(0, {setup.core})
     with contextlib.ExitStack() as stack:
         database = stack.enter_context(Database(setup.database, migrate=False, connections=1))
-        database.keep_waiting = lambda: not orders.grace_is_over()
+        database.keep_waiting = lambda: not orders.is_abandoned()
         others = OtherLibraries(orders.grace_is_over)
         started = (start_targets(targets, orders.grace_is_over, others) for targets in setup.pairs)
         pairs = [stack.enter_context(contextlib.closing(each)) for each in started]
         tune_garbage_collector()
         report(_ready([each.side_by_side if isinstance(each, Builds) else each for each in pairs]))
         for line in iter(orders.lines.get, b""):
-            shard = msgspec.json.decode(line, type=Shard)
-            report(run_shard(shard, pairs[shard.pair], database, orders.ended, is_local=True))
+            order, done = msgspec.json.decode(line, type=Order), ShardDone(0, ())
+            orders.allow(order.seconds_left)
+            with contextlib.suppress(Interrupted):  # it may yet have findings to explain
+                done = run_shard(order.shard, pairs[order.shard.pair], database, orders.should_stop, is_local=True)
+            report(done)
 
 
 def _ready(pairs: list[Pair]) -> Ready:

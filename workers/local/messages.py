@@ -1,9 +1,10 @@
-"""What a local campaign and its jobs say to each other, besides shards, one line of JSON at a time."""
+"""What a local campaign and its jobs say to each other, one line of JSON at a time."""
 
 from msgspec import Struct
 
 from fuzzer.targets.settings import Settings
 from fuzzer.targets.target import Target
+from storage.campaigns.shards import Shard
 from workers.shard import ShardDone
 
 
@@ -12,6 +13,11 @@ class Setup(Struct, frozen=True, tag=True):
     pairs: tuple[tuple[Target, ...], ...]  # see `Plan.targets_of`
     folder: str  # for its temporary files. Both processes remove it, since either may be killed.
     core: int | None = None  # to stay on, with its sandboxes
+
+
+class Order(Struct, frozen=True):
+    shard: Shard
+    seconds_left: float | None
 
 
 class Ready(Struct, frozen=True, tag=True):

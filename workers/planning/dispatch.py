@@ -16,10 +16,12 @@ from sqlalchemy.orm import Session
 from storage.campaigns.chunks import unplanned_chunks
 from storage.campaigns.heartbeats import count_slots, forget_the_silent, has_an_idle_slot
 from storage.campaigns.lifecycle import close_campaign
-from storage.campaigns.shards import IS_PENDING, count_failure
+from storage.campaigns.shards import IS_PENDING, count_failure, end_of_overtime
+from storage.findings.unexplained import next_to_explain
 from storage.tables.base import clock
-from storage.tables.campaigns import CampaignRow, PairRow, ShardRow, ShareRow
+from storage.tables.campaigns import CampaignRow, PairRow, ShardKind, ShardRow, ShareRow
 from storage.tables.locks import locked_row, locking, try_lock, update_unless_locked
+from storage.tables.spec import Fuzz
 from workers.planning.planner import HAS_WORK, plan_shard
 
 RESEND_AFTER = timedelta(seconds=3)
@@ -120,10 +122,23 @@ def _goes_on(session: Session, campaign: CampaignRow, lanes: Sequence[Lane]) -> 
     is_due = campaign.deadline is not None and now >= campaign.deadline
     if not is_due and any(lane.pending or _has_work(session, lane) for lane in lanes):
         return True
+    if _is_explaining(session, campaign, lanes, only_listed=is_due):
+        return True
     running = select(ShardRow.number).filter_by(campaign_id=campaign.id, state="running").limit(1)
     if (campaign.deadline and now >= campaign.deadline + OVERTIME) or session.scalar(running) is None:
         _close(session, campaign, "finished" if lanes else "stopped")
     return False
+
+
+def _is_explaining(session: Session, campaign: CampaignRow, lanes: Sequence[Lane], *, only_listed: bool) -> bool:
+    until = end_of_overtime(campaign)
+    if not isinstance(campaign.spec, Fuzz) or (until and clock(session) >= until):
+        return False
+    pairs = [pair for lane in lanes for pair in lane.pairs]
+    shards = select(ShardRow.number).filter_by(campaign_id=campaign.id, kind=ShardKind.EXPLAIN)
+    if next_to_explain(session, campaign.id, pairs, only_listed=only_listed):
+        return True
+    return session.scalar(shards.where(IS_PENDING, ShardRow.pair.in_(pairs)).limit(1)) is not None
 
 
 def _has_work(session: Session, lane: Lane) -> bool:

@@ -13,9 +13,11 @@ from fuzzer.search import schedule
 from storage.campaigns.chunks import unplanned_chunks
 from storage.campaigns.heartbeats import Heartbeat
 from storage.campaigns.shards import IS_PENDING, Shard, claim, next_number
+from storage.findings.unexplained import next_to_explain
+from storage.tables.base import clock
 from storage.tables.campaigns import CampaignRow, ChunkRow, PairRow, ShardKind, ShardRow, ShareRow
-from storage.tables.locks import locking
-from storage.tables.spec import Big, Check, Diff
+from storage.tables.locks import locking, try_lock
+from storage.tables.spec import Big, Check, Diff, Fuzz
 
 HAS_WORK = or_(ShareRow.recheck_due, ShareRow.cases_left.is_(None), ShareRow.cases_left > 0)
 
@@ -34,8 +36,10 @@ _WITH_WORK = (
 )
 _IS_IDLE = ShareRow.op.not_in(_PENDING)
 _NEXT_IN_TURN = _WITH_WORK.where(_IS_IDLE).order_by(ShareRow.recheck_due.desc(), ShareRow.rounds, ShareRow.place)
-_HAS_HEAD_START = ShareRow.seconds < 0
-_NEEDIEST = _WITH_WORK.order_by(_HAS_HEAD_START.desc(), ShareRow.recheck_due.desc(), ShareRow.seconds, ShareRow.place)
+_IS_NEW, _HAS_HEAD_START = ShareRow.rounds == 0, ShareRow.seconds < 0
+_NEEDIEST = _WITH_WORK.order_by(
+    _IS_NEW.desc(), _HAS_HEAD_START.desc(), ShareRow.recheck_due.desc(), ShareRow.seconds, ShareRow.place
+)
 _NEEDIEST_IDLE = _NEEDIEST.where(_IS_IDLE)
 
 
@@ -46,19 +50,65 @@ def plan_shard(session: Session, campaign: CampaignRow, pairs: Sequence[int]) ->
             return None
         chunk.planned = True
         return _new_shard(session, campaign, pairs[0], ShardKind.CHECK, "(calls)", spec.seed, chunk.calls, chunk.number)
-    shares = (_next_share(session, campaign, pair) for pair in _neediest_first(session, campaign, pairs))
-    if (share := next(filter(None, shares), None)) is None:
-        return None
+    if campaign.deadline and clock(session) >= campaign.deadline:
+        return _explaining_shard(session, campaign, pairs, only_listed=True)
+    opening = _in_their_first_round(session, campaign, pairs)
+    if not (opening or spec.cases) and (row := _explaining_shard(session, campaign, pairs, in_its_share=True)):
+        return row
+    in_turn = sorted(_neediest_first(session, campaign, pairs), key=lambda pair: pair not in opening)
+    if (share := next(filter(None, (_next_share(session, campaign, pair) for pair in in_turn)), None)) is None:
+        return None if _is_searching(session, campaign) else _explaining_shard(session, campaign, pairs)
     new_shard = partial(_new_shard, session, campaign, share.pair)
     seed = schedule.shard_seed(spec.seed, share.rounds)
     if share.recheck_due:
         share.recheck_due = False
         return new_shard(ShardKind.RECHECK, share.op, seed, 0)
-    cases = schedule.shard_cases(share.rounds, share.cases_left, big=isinstance(spec, Big), diff=isinstance(spec, Diff))
+    cases = schedule.shard_cases(share.rounds, share.cases_left, share.head_start, diff=isinstance(spec, Diff))
+    cases = min(cases, schedule.BIG_CASES) if isinstance(spec, Big) else cases
     share.rounds += 1
     if share.cases_left is not None:
         share.cases_left -= cases
     return new_shard(ShardKind.FUZZ, share.op, seed, cases)
+
+
+def _in_their_first_round(session: Session, campaign: CampaignRow, pairs: Sequence[int]) -> Sequence[int]:
+    waiting = (
+        select(ShareRow.pair).filter_by(campaign_id=campaign.id).where(ShareRow.pair.in_(pairs), _IS_NEW, HAS_WORK)
+    )
+    return session.scalars(waiting.distinct()).all()
+
+
+def _is_searching(session: Session, campaign: CampaignRow) -> bool:
+    """An explanation changes which cases are skipped, so a search beside it would depend on timing."""
+    searching = select(ShardRow.number).filter_by(campaign_id=campaign.id, finding=None).where(IS_PENDING)
+    return session.scalar(searching.limit(1)) is not None
+
+
+def _explaining_shard(
+    session: Session,
+    campaign: CampaignRow,
+    pairs: Sequence[int],
+    *,
+    only_listed: bool = False,
+    in_its_share: bool = False,
+) -> ShardRow | None:
+    if not isinstance(campaign.spec, Fuzz) or campaign.state == "stopped":
+        return None
+    if in_its_share:
+        spent, used = (
+            select(func.sum(seconds)).filter_by(campaign_id=campaign.id).scalar_subquery()
+            for seconds in (ShareRow.spent, PairRow.explaining)
+        )
+        if not session.scalar(select(used < schedule.EXPLAINING * spent)):
+            return None
+    if not try_lock(session, "explaining", campaign.id):  # or two slots would pick one finding
+        return None
+    if (due := next_to_explain(session, campaign.id, pairs, only_listed=only_listed)) is None:
+        return None
+    finding, op, pair = due
+    row = _new_shard(session, campaign, pair, ShardKind.EXPLAIN, op, 0, 0)
+    row.finding = finding
+    return row
 
 
 def _neediest_first(session: Session, campaign: CampaignRow, pairs: Sequence[int]) -> Sequence[int]:
@@ -112,6 +162,8 @@ def take_shard(session: Session, campaign: int, holder: Heartbeat, assigned: Col
     if (plan := session.get_one(CampaignRow, campaign)).ended:
         return None
     left = select(ShardRow).filter_by(campaign_id=campaign).where(IS_PENDING, ShardRow.number.not_in(assigned))
+    if plan.deadline and clock(session) >= plan.deadline:
+        left = left.filter_by(kind=ShardKind.EXPLAIN)
     pairs = select(PairRow.number).filter_by(campaign_id=campaign).order_by(PairRow.number)
     row = session.scalar(left.order_by(ShardRow.number)) or plan_shard(session, plan, session.scalars(pairs).all())
     claimed = row and claim(session, campaign, row.number, holder)

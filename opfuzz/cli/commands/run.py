@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     from storage.campaigns.status import CampaignSummary
     from storage.findings.queries import FindingSummary
 
-SHOWN_FINDINGS = 30
-
 
 @options.taking(RUN)
 def run(
@@ -81,18 +79,19 @@ def _print_result(
     summary: "CampaignSummary", met: list["FindingSummary"], new: list["FindingSummary"], db: str | None, focused: bool
 ) -> None:
     from storage.campaigns.silence import not_run_in_words
-    from storage.findings.ranking import grouped
+    from storage.findings.ranking import LISTED_GROUPS, campaign_groups
 
-    new_ids = {finding.id for finding in new}
-    ranked = sorted(grouped(met), key=lambda group: new_ids.isdisjoint(member.id for member in group.members))
+    ranked = campaign_groups(met, new)
     if ranked:
-        print_groups(ranked[:SHOWN_FINDINGS])
-        if len(ranked) > SHOWN_FINDINGS:
-            say(f"{'':7}... and {len(ranked) - SHOWN_FINDINGS} more")
+        print_groups(ranked[:LISTED_GROUPS])
+        if len(ranked) > LISTED_GROUPS:
+            say(f"{'':7}... and {len(ranked) - LISTED_GROUPS} more")
         say()
     ran = f"{counted(summary.cases, 'case')} in {summary.seconds:.0f} s, {summary.compared:,} compared"
     found = f"{counted(summary.findings, 'finding')}, {summary.new_findings:,} not seen before"
     say(f"Campaign {summary.campaign} {summary.state}: {ran}; {found}.")
+    if waiting := sum(not each.explained for each in met):
+        say(f"{counted(waiting, 'finding')} not explained yet. A longer run explains more, and `recheck` any.")
     if summary.not_run:
         say(not_run_in_words(summary.not_run))
     if summary.not_compared:

@@ -45,7 +45,7 @@ def _print_details(details: "Details", db: str | None) -> None:
     if failure.right:
         lines.append(f"Right: {describe_array(failure.right)}.   At fault: {details.last_build}.")
         lines.append(details.blame())
-    lines += [str(finding.trigger), f"Basis: {details.basis()}"]
+    lines += [finding.conditions_in_words, f"Basis: {details.basis()}"]
     lines += (f"{'' if place else 'Source:':7} {each}" for place, each in enumerate(finding.locations))
     if details.kin:
         listed = ", ".join(f"#{each.id} {each.op}" for each in details.kin[:SHOWN_KIN])
@@ -69,6 +69,8 @@ def _print_details(details: "Details", db: str | None) -> None:
     lines += _history(details)
     for line in (*lines, f"Next:  {suggest(f'export {summary.id}', db)}"):
         say(f"{INDENT}{line}".rstrip())
+    if not finding.is_explained:
+        say(f"{INDENT}       {suggest(f'recheck {summary.id}', db)}   (explains it)")
 
 
 def _history(details: "Details") -> list[str]:
