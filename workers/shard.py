@@ -110,8 +110,8 @@ def _fuzz(
     shard: Shard, spec: Fuzz, briefing: Briefing, loop: Loop, recorder: ShardRecorder, should_stop: Callable[[], bool]
 ) -> None:
     def draw(styles: Sequence[Style]) -> None:
-        enough = _has_had_enough(shard, loop.tally, should_stop)
-        fuzz(loop, shard.seed, shard.cases, enough, briefing.seeds, Focus(spec.only), styles)
+        loop.has_had_enough = _has_had_enough(shard, loop.tally, should_stop)
+        fuzz(loop, shard.seed, shard.cases, loop.has_had_enough, briefing.seeds, Focus(spec.only), styles)
 
     if spec.is_narrow:  # so it keeps no witnesses
         draw(FANNED_OUT)
@@ -147,7 +147,7 @@ def _explain(shard: Shard, spec: Fuzz, pair: Pair, database: Database) -> ShardD
 
 def _has_had_enough(shard: Shard, tally: Tally, should_stop: Callable[[], bool]) -> Callable[[], bool]:
     deadline = time.monotonic() + (math.inf if shard.is_repeatable else seconds_allowed(shard.cases))
-    return lambda: should_stop() or (tally.cases > 0 and time.monotonic() - tally.minimizing > deadline)
+    return lambda: should_stop() or (bool(tally.cases or tally.hits) and time.monotonic() - tally.minimizing > deadline)
 
 
 def _diff(shard: Shard, spec: Diff, builds: Builds, database: Database, should_stop: Callable[[], bool]) -> ShardDone:

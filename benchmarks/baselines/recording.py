@@ -10,8 +10,8 @@ import msgspec
 
 from fuzzer.execution.pair import Batch, Pair
 from fuzzer.execution.sandbox import FUZZER
-from fuzzer.oracle.arbitration import presume_nothing
 from fuzzer.oracle.verdict import Trial
+from fuzzer.search.loop import Loop
 from fuzzer.targets.target import DEFAULT_SUBJECT, parse_pair
 
 TARGETS = parse_pair(DEFAULT_SUBJECT, None)
@@ -21,7 +21,7 @@ def recording(pair: Pair, path: Path) -> Pair:
     """The cases of the minimizer, and those that kill a process, are left out."""
 
     def record(batch: Batch, trials: list[Trial]) -> list[Trial]:
-        if batch.is_known is not presume_nothing:
+        if isinstance(getattr(batch.is_known, "__self__", None), Loop):
             survivors = [trial.case for trial in trials if not (trial.subject.died or trial.reference.died)]
             renderings = [[pair.rendering(batch.op, case, side) for side in pair.targets] for case in survivors]
             with path.open("ab") as file:

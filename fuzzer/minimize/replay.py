@@ -36,6 +36,7 @@ FIRST_CHUNK, LAST_CHUNK = 3, 24
 RECENT_TRIALS, RECENT_ELEMENTS = 80, 1024  # what minimizing has tried is evidence for the trigger too
 # For minimizing one failure. Most take a twentieth of it, and a layer with dozens of weights would take minutes.
 MOST_EFFORT = 30_000
+MOST_PROCESSES = 80  # a crash takes about 20. Under a bug of memory, every second candidate may die of it.
 
 
 class Explaining(Enum):
@@ -54,6 +55,7 @@ class Replayer:
         self._can_afford_more = pair.allowance(MOST_EFFORT)
         subject = pair.backends[0]
         self._remembered: dict[bytes, Trial] | None = {} if subject.eager else None  # where each try takes a graph
+        self._new_processes = 0
         self._traced: dict[bytes, Failure | None] = {}
         self._chunks = (FIRST_CHUNK, LAST_CHUNK)
         if subject.eager:
@@ -106,7 +108,7 @@ class Replayer:
         cases, (size, last) = filter(self.can_run, candidates), self._chunks
         is_large = failure.case.elements >= BATCH_ELEMENTS // LAST_CHUNK
         try_all = self._suspects if presumed and self._remembered is None else self.try_all
-        while self._can_afford_more() and (chunk := list(islice(cases, 1 if is_large else size))):
+        while self._can_go_on() and (chunk := list(islice(cases, 1 if is_large else size))):
             for trial in try_all(failure, chunk):
                 found = same_failure(failure, trial)
                 if found and trial.case.repeat > 1:  # the candidate before it may have done the damage
@@ -116,23 +118,24 @@ class Replayer:
             size = min(2 * size, last)
         return None
 
+    def _can_go_on(self) -> bool:
+        return self._can_afford_more() and self._new_processes < MOST_PROCESSES
+
     def _suspects(self, failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:
         """The side at fault goes first, and the other runs only the cases that may still fail. None is arbitrated."""
-        pair, op, side, kind = self.pair, self.op, failure.verdict.side, failure.verdict.kind
-        conditions = HASTY if kind == "hang" else HASTY_TO_STALL if failure.at_fault.died else ROUTINE
-        batch = Batch(pair, op, conditions, lambda disputed, _: (disputed, side) == (kind, pair.suspect))
+        pair, op, side, fault = self.pair, self.op, failure.verdict.side, failure.verdict.fault
+        conditions = HASTY if fault == "hang" else HASTY_TO_STALL if failure.at_fault.died else ROUTINE
+        batch = Batch(pair, op, conditions, lambda kind, _: (kind, pair.suspect) == (fault, side))
         while cases:
             ran = list(zip(cases, pair.run_one_side(op, cases, side, conditions), strict=False))
+            self._new_processes += ran[-1][1].died
             cases, suspects = cases[len(ran) :], [each for each in ran if may_repeat(failure, *each)]
             others = pair.run_all(op, [case for case, _ in suspects], OTHER[side])
-            outcomes = (
-                {side: outcome, OTHER[side]: other} for (_, outcome), other in zip(suspects, others, strict=True)
-            )
             trials = [
-                Trial(case, each["subject"], each["reference"])
-                for (case, _), each in zip(suspects, outcomes, strict=True)
+                Trial(case, own, other) if side == "subject" else Trial(case, other, own)
+                for (case, own), other in zip(suspects, others, strict=True)
             ]
-            yield from judged(batch, trials) if trials else ()
+            yield from judged(batch, trials)
 
     def upheld(self, presumed: Failure) -> Failure | None:
         """With the verdict that arbitration gives it."""
@@ -174,11 +177,17 @@ class Replayer:
             self._traced[key] = self.alone(failure, failure.case, TRACED)
         return self._traced[key] or failure
 
-    def first_failing_traced(self, failure: Failure, candidates: Iterable[Case]) -> Failure | None:
-        """For a crash with its stack. Each try takes a new process, and must die in the same frame."""
-        return next(
-            filter(None, (self.alone(failure, case, TRACED) for case in filter(self.can_run, candidates))), None
-        )
+    def first_failing_alone(
+        self, failure: Failure, candidates: Iterable[Case], conditions: Conditions
+    ) -> Failure | None:
+        """Each try takes a new process."""
+        for case in filter(self.can_run, candidates):
+            if self._new_processes >= 2 * MOST_PROCESSES:
+                break
+            self._new_processes += 1
+            if found := self.alone(failure, case, conditions):
+                return found
+        return None
 
     def varies(self, failure: Failure, side: Side) -> bool:
         """Whether that side's result changes with what fresh memory holds, or with what ran before."""

@@ -63,6 +63,8 @@ class Loop:
         self.tally = Tally()
         self.witnesses: Witnesses | None = None  # where a later campaign will want them
         self.known_of: Callable[[Operator], KnownFindings] | None = None  # for the calls of programs and layers
+        # Asked after each new finding. One batch of a layer can hold failures for half a minute of minimizing.
+        self.has_had_enough: Callable[[], bool] = lambda: False
         self._of_calls: dict[str, Loop] = {}
         self._unconfirmed: Counter[tuple[str, str]] = Counter()
         self._costly_refusals: Counter[str] = Counter()  # by broken precondition: how often refusing it cost a child
@@ -103,22 +105,26 @@ class Loop:
         trials = self.pair.try_batch(self.op, cases, is_known=self._is_known)
         trials[-1] = self._given_time(trials[-1])
         earlier, self._history = self._history, [trial.case for trial in trials]
-        self.tally.note(trials)
-        if self.pair.ulps:
-            measure_distances(self.pair, self.op, trials, self.tally)
         if (last := trials[-1]).case.broken and (last.subject.sticky or last.reference.sticky):
             self._costly_refusals[last.case.broken] += 1
-        results = []
-        for place, trial in enumerate(trials):
-            self.support.note(self.op, trial)
-            if trial.alone:
-                self._fatal_calls.note(trial)
-                results.append(self._handed_over(trial, trial.alone))
-            elif trial.verdicts:
-                history = (earlier + self._history[:place])[-SUSPECTS:] if trial is last else []
-                results.append(self._with_its_findings(trial, partial(investigator, place), history))
-            else:
-                results.append(Result(trial))
+        results: list[Result] = []
+        try:
+            for place, trial in enumerate(trials):
+                self.support.note(self.op, trial)
+                if trial.alone:
+                    self._fatal_calls.note(trial)
+                    results.append(self._handed_over(trial, trial.alone))
+                elif trial.verdicts:
+                    history = (earlier + self._history[:place])[-SUSPECTS:] if trial is last else []
+                    results.append(self._with_its_findings(trial, partial(investigator, place), history))
+                else:
+                    results.append(Result(trial))
+                if results[-1].is_new and self.has_had_enough():
+                    break
+        finally:
+            self.tally.note(trials := trials[: len(results)])
+        if self.pair.ulps:
+            measure_distances(self.pair, self.op, trials, self.tally)
         if self.witnesses:
             self.witnesses.sample(trials, self.known.by_signature.values())
         return results

@@ -61,14 +61,14 @@ def weight(op: str) -> int:
 
 
 def first_round(operators: Sequence[str], seed: int, gains: Mapping[str, float]) -> list[str]:
-    """What models call comes first, and a function before a class, whose failures take longer to minimize.
+    """Functions come before classes, whose failures take longer to minimize. Of each, those that models call go first.
 
     Among those, the ones that have never run lead, and then the most promising. The seed orders equals.
     """
 
     def turn(name: str) -> tuple[bool, bool, float]:
         op = lookup(name)
-        return not is_called_by_models(name, op.family), not op.calls.fits_a_graph, -gains.get(name, math.inf)
+        return not op.calls.fits_a_graph, not is_called_by_models(name, op.family), -gains.get(name, math.inf)
 
     return sorted(Random(seed).sample(operators, len(operators)), key=turn)
 

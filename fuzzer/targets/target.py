@@ -7,6 +7,7 @@ import difflib
 import re
 import shutil
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -143,6 +144,7 @@ def parse_pair(
     return tested, default_reference(tested) if reference is None else parse(reference)
 
 
+@lru_cache(maxsize=256)
 def parse_place(text: str) -> Target:
     place, *settings = text.split("+")
     framework, _, device = place.strip().lower().partition(":")

@@ -1,12 +1,9 @@
 """A campaign on the workers: handed over, followed and printed."""
 
 import contextlib
-import sys
 import time
 from datetime import timedelta
 from typing import TYPE_CHECKING
-
-import typer
 
 from opfuzz.cli.output import print_json, say, suggest
 from strategies.errors import UnavailableError
@@ -18,7 +15,7 @@ if TYPE_CHECKING:
     from storage.database import Database
     from workers.service.broker import Broker
 
-POLL_SECONDS, LOG_SECONDS = 0.5, 10
+POLL_SECONDS = 0.5
 
 
 def hand_over(plan: "Plan", database: "Database", sender: "Broker") -> int:
@@ -71,28 +68,19 @@ def settle_now(database: "Database") -> None:
 
 def follow(database: "Database", campaign: int) -> "CampaignStatus":
     """Progress goes to stderr. Ctrl-C ends the watching, not the campaign."""
+    from opfuzz.cli.progress import Meter
+
     database.keep_waiting = lambda: True
     warned: set[str] = set()
-    live, logged = sys.stderr.isatty(), time.monotonic()
-    while not (current := current_status(database, campaign)).ended:
-        for warning in (each for each in current.warnings if each not in warned):
-            warned.add(warning)
-            _show_live("")
-            say(f"Warning: {warning}", err=True)
-        if live:
-            _show_live(_progress(current))
-        elif time.monotonic() - logged > LOG_SECONDS:
-            logged = time.monotonic()
-            say(_progress(current), err=True)
-        time.sleep(POLL_SECONDS)
-    _show_live("")
+    with Meter("Waiting for the workers ...") as meter:
+        while not (current := current_status(database, campaign)).ended:
+            for warning in (each for each in current.warnings if each not in warned):
+                warned.add(warning)
+                with meter.paused():
+                    say(f"Warning: {warning}", err=True)
+            meter.show(_progress(current))
+            time.sleep(POLL_SECONDS)
     return current
-
-
-def _show_live(line: str) -> None:
-    """Overwrites the terminal's last line. A log has no such line."""
-    if sys.stderr.isatty():
-        typer.echo(f"\r\x1b[K{line}", nl=False, err=True)
 
 
 def duration(seconds: float) -> str:

@@ -10,7 +10,7 @@ from fuzzer.explanation.explaining import experiment_on
 from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.origin import Origin
 from fuzzer.minimize.reducer import reduce
-from fuzzer.minimize.replay import HASTY_AND_FRESH, Replayer
+from fuzzer.minimize.replay import HASTY_AND_FRESH, TRACED, Replayer
 from fuzzer.minimize.shape_passes import highest_rank
 from fuzzer.oracle.symptom import symptom_of
 from fuzzer.oracle.verdict import Failure
@@ -76,20 +76,15 @@ def in_its_own_frame(replayer: Replayer, first: Failure, minimal: Failure) -> Fa
     if not symptom_of(minimal := replayer.with_stack(minimal)).frame:
         return minimal
     is_the_same = symptom_of(first := replayer.with_stack(first)).fits(symptom_of(minimal))
-    return minimal if is_the_same else reduce(replayer.op, first, replayer.first_failing_traced)
+    return (
+        minimal if is_the_same else reduce(replayer.op, first, partial(replayer.first_failing_alone, conditions=TRACED))
+    )
 
 
 def _reduced_in_new_processes(replayer: Replayer, failure: Failure) -> Failure | None:
     """For a memory error whose minimal case fails only on a used heap: the smallest case that fails on a new one."""
-
-    def first_failing_alone(known: Failure, candidates: Iterable[Case]) -> Failure | None:
-        return next(
-            filter(None, (replayer.alone(known, c, HASTY_AND_FRESH) for c in filter(replayer.can_run, candidates))),
-            None,
-        )
-
     start = None if failure.verdict.kind == "hang" else replayer.alone(failure, failure.case)
-    minimal = start and reduce(replayer.op, start, first_failing_alone)
+    minimal = start and reduce(replayer.op, start, partial(replayer.first_failing_alone, conditions=HASTY_AND_FRESH))
     return (minimal and replayer.alone(minimal, minimal.case, PATIENT)) or start
 
 
