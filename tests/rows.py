@@ -40,7 +40,8 @@ def recorder(database, version="3.3.1", commit="abc"):
 
 
 def finish(database, shard, seconds=1.0, cases=None):
-    tally = Tally(cases=shard.cases if cases is None else cases, has_no_case=cases == 0)
+    ran = shard.cases if cases is None else cases
+    tally = Tally(cases=ran, compared=ran, has_no_case=cases == 0)
     ShardRecorder(database, shard, builds()).finish(tally, Support(), seconds)
 
 

@@ -7,8 +7,7 @@ from msgspec.structs import replace
 from fuzzer.codegen.validate import is_valid
 from fuzzer.explanation.explaining import with_its_facts, with_observations
 from fuzzer.findings.finding import Finding
-from fuzzer.minimize.investigate import SORTS, explained
-from fuzzer.minimize.reducer import reduce
+from fuzzer.minimize.investigate import explained, has_conditions
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.facts import facts
@@ -23,9 +22,8 @@ def explain_stored(replayer: Replayer, finding: Finding, rivals: Collection[Find
     if not finding.observations:
         finding = with_observations(replayer.pair, op, finding)
     if finding.case in finding.to_explain or not finding.trigger.conditions:
-        is_cheap = SORTS[type(finding.case)].is_cheap
-        fails = not is_cheap or _failure_of(replayer, finding, finding.case)
-        finding = explained(replayer, finding, rivals) if fails else with_its_facts(finding)
+        comes_by_chance = has_conditions(finding) and not _failure_of(replayer, finding, finding.case)
+        finding = with_its_facts(finding) if comes_by_chance else explained(replayer, finding, rivals)
     for case in (each for each in finding.to_explain if each != finding.case and is_valid(op, each)):
         own = Replayer(replayer.pair, op)
         if not finding.trigger.predicts(measures(op, case)) and (failure := _failure_of(own, finding, case)):
@@ -36,14 +34,10 @@ def explain_stored(replayer: Replayer, finding: Finding, rivals: Collection[Find
 
 
 def _failure_of(replayer: Replayer, finding: Finding, case: Case) -> Failure | None:
-    """It is reduced once more, since what passes without each of its parts is evidence."""
     if not replayer.can_run(case):
         return None
     [trial] = replayer.try_all(finding.failure, [case])
-    failure = trial.failure_like(finding.failure.verdict) or replayer.alone(finding.failure, case)
-    if failure:
-        reduce(replayer.op, failure, replayer.first_failing)
-    return failure
+    return trial.failure_like(finding.failure.verdict) or replayer.alone(finding.failure, case)
 
 
 def with_explanation(stored: Finding, before: Finding, after: Finding) -> Finding:

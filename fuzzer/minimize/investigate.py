@@ -14,6 +14,7 @@ from fuzzer.findings.shown_code import shown_code
 from fuzzer.findings.wrong_numbers import stable_detail
 from fuzzer.minimize.origin import Origin
 from fuzzer.minimize.programs.triggers import program_trigger
+from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import Explaining, Replayer
 from fuzzer.minimize.sorts.big_call import big_trigger, minimal_big_call
 from fuzzer.minimize.sorts.call import call_trigger, minimal_call
@@ -102,9 +103,9 @@ def has_conditions(finding: Finding) -> bool:
 
 
 def explained(replayer: Replayer, finding: Finding, rivals: Collection[Finding] = ()) -> Finding:
-    """What the replayer has tried so far is evidence."""
     if not has_conditions(finding):
         return with_its_facts(finding) if finding.kind == "precision" else finding
+    reduce(replayer.op, finding.failure, replayer.first_failing)  # what passes without each part is evidence
     in_haste = replayer.explaining is Explaining.IN_HASTE
     return with_conditions(
         replayer.pair, replayer.op, finding, replayer.try_all, rivals, replayer.recent, in_haste=in_haste

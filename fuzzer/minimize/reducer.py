@@ -50,10 +50,10 @@ def reduce(op: Operator, failure: Failure, first_failing: FirstFailing) -> Failu
                 simpler = first_failing(failure, untried(simplify(op, failure.case), start, batch))
             if simpler is None:
                 break
-            # The pass goes on where it was, since what it offered before would mostly pass again.
-            failure, steps, idle, start = simpler, steps + 1, 0, tried.setdefault(identity(simpler.case), 0)
+            failure, steps, idle, place = simpler, steps + 1, 0, tried.setdefault(identity(simpler.case), 0)
+            start = place if simplify in ONE_BY_ONE else 0
             for key in batch:
-                if tried[key] > start:  # it was drawn, and perhaps never judged
+                if tried[key] > place:  # it was drawn, and perhaps never judged
                     del tried[key]
         if idle == len(passes):
             break
@@ -77,6 +77,8 @@ def _cuts_of_a_large_case(op: Operator, case: Case) -> Iterable[Case]:
     return shorter_axes(op, case) if case.elements > LARGE_CASE else ()
 
 
+# These walk over independent parts, and go on where they were: the parts before would mostly pass again.
+ONE_BY_ONE = (plainer_call, plainer_arguments, plainer_fills, plainer_elements)
 TENSOR_PASSES = (fewer_axes, shorter_axes, fewer_oddities, plainer_fills, plainer_dtype, plainer_elements)
 PASSES: dict[type[Case], tuple[Callable[[Operator, Any], Iterable[Case]], ...]] = {
     Case: (_cuts_of_a_large_case, plainer_call, plainer_arguments, *TENSOR_PASSES),

@@ -14,7 +14,7 @@ from random import Random
 from typing import NamedTuple
 
 from fuzzer.explanation.model_operators import is_called_by_models
-from strategies.catalogue import lookup
+from strategies.catalogue import OPERATORS
 from strategies.model.program import FAMILY
 
 # Rounds grow, to spread the cost of a shard. With the opening ones, two cores reach every operator within a minute.
@@ -67,8 +67,9 @@ def first_round(operators: Sequence[str], seed: int, gains: Mapping[str, float])
     """
 
     def turn(name: str) -> tuple[bool, bool, float]:
-        op = lookup(name)
-        return not op.calls.fits_a_graph, not is_called_by_models(name, op.family), -gains.get(name, math.inf)
+        op = OPERATORS.get(name)
+        is_class = op is not None and not op.calls.fits_a_graph
+        return is_class, not is_called_by_models(name, op.family if op else ""), -gains.get(name, math.inf)
 
     return sorted(Random(seed).sample(operators, len(operators)), key=turn)
 

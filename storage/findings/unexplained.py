@@ -45,4 +45,5 @@ def next_to_explain(
         is_due.label("due"), is_settled.label("settled"), follows.label("follows"), turn.label("turn")
     ).subquery()
     first = select(ranked.c.id, ranked.c.op, ranked.c.number).where(ranked.c.due)
-    return session.execute(first.order_by(ranked.c.settled, ranked.c.follows, ranked.c.turn).limit(1)).tuples().first()
+    found = session.execute(first.order_by(ranked.c.settled, ranked.c.follows, ranked.c.turn).limit(1)).first()
+    return (found.id, found.op, found.number) if found else None

@@ -10,5 +10,5 @@ down_revision = "0013"
 def upgrade() -> None:
     op.add_column("findings", sa.Column("explained", sa.Boolean(), nullable=False, server_default=sa.true()))
     op.create_index("ix_findings_explained", "findings", ["explained"])
-    op.add_column("pairs", sa.Column("explaining", sa.Float(), nullable=False, server_default="0"))
+    op.add_column("pairs", sa.Column("explaining", sa.Double(), nullable=False, server_default="0"))
     op.add_column("shards", sa.Column("finding", sa.Integer()))

@@ -32,6 +32,11 @@ def test_a_nearer_change_gives_a_longer_head_start_and_all_fit_half_the_campaign
     assert sum(head_starts(dict.fromkeys(range(800), 0), 60).values()) == pytest.approx(30)
 
 
-def test_shards_double_up_to_a_limit_and_the_last_takes_what_is_left():
-    assert [shard_cases(rounds, None, big=False) for rounds in (0, 1, 5, 1000)] == [400, 800, 12_800, 12_800]
-    assert shard_cases(3, 7, big=False) == 7
+def test_shards_grow_up_to_a_limit_and_the_last_takes_what_is_left():
+    assert [shard_cases(rounds, None, 0) for rounds in (0, 1, 2, 3, 1000)] == [64, 256, 800, 1600, 12_800]
+    assert [shard_cases(rounds, 1000, 0) for rounds in (0, 1, 2)] == [400, 800, 1000]
+
+
+def test_functions_go_before_classes_and_of_each_those_that_models_call():
+    in_order = ["matmul", "kthvalue", "nn.LSTM", "distribution.Beta"]
+    assert first_round(in_order[::-1], seed=1, gains={"matmul": 0, "nn.LSTM": 0}) == in_order

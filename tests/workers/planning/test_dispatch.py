@@ -28,6 +28,7 @@ class World:
             "storage.campaigns.shards",
             "storage.campaigns.status",
             "workers.planning.dispatch",
+            "workers.planning.planner",
         ):
             monkeypatch.setattr(f"{module}.clock", lambda _: self.now)
 
@@ -140,7 +141,7 @@ def test_a_campaign_that_is_over_waits_for_its_running_shards(world, state):
     assert (world.sweep(after=6), world.status().ended) == ([], None)
     finish(world.database, shard)
     world.sweep()
-    assert (world.status().state, world.status().ended, world.status().cases) == (state, world.now, 400)
+    assert (world.status().state, world.status().ended, world.status().cases) == (state, world.now, 64)
     assert world.claim(waiting, slot) is None
 
 

@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from fuzzer.search.schedule import MOST_SHARES
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
+from fuzzer.targets.target import Target
 from storage.database import Database
 from storage.recording.shards import ShardRecorder
-from tests.rows import builds, finish, recorder, start, take
+from tests.rows import TARGETS, builds, finish, recorder, start, take
 
 OPERATORS = ["a", "b", "c"]
 
@@ -82,7 +83,7 @@ def night(database, shards, findings_of=lambda op, number: ()):
         recording = ShardRecorder(database, shard := take(database, campaign), builds())
         for finding in findings_of(shard.op, number):
             recording.record(finding)
-        recording.finish(Tally(cases=1), Support(), 1.0)
+        recording.finish(Tally(cases=1, compared=1), Support(), 1.0)
         ran.append(shard.op)
     return ran
 
@@ -108,11 +109,11 @@ def test_a_new_finding_earns_time_and_minimizing_it_costs_none(database, finding
         if shard.op == "cumprod":
             recording.record(finding)
         minimizing = 100.0 * (shard.op == "cumprod")
-        recording.finish(Tally(cases=1, minimizing=minimizing), Support(), 1.5 + minimizing * 1.01)
+        recording.finish(Tally(cases=1, compared=1, minimizing=minimizing), Support(), 1.5 + minimizing * 1.01)
     assert take(database, campaign).op == "cumprod"
 
 
-def test_operators_whose_code_has_changed_go_first_and_get_several_shards(database):
+def test_operators_whose_code_has_changed_go_first_in_both_rounds_and_get_more_cases(database):
     for version, changed in (("3.0", {}), ("3.1", {"b": [1, 2, 3], "c": [0, 2, 3]})):
         first = take(database, campaign := start(database, "adefbc", seconds=600))
         recording = ShardRecorder(database, first, builds(version))
@@ -120,8 +121,28 @@ def test_operators_whose_code_has_changed_go_first_and_get_several_shards(databa
         assert not recording.briefing().unsurveyed
     finish(database, first, 0.0)
     ran = []
-    for _ in range(5):
+    for _ in range(7):
         finish(database, shard := take(database, campaign), 0.7)
-        ran.append(shard.op)
-    assert ran[:4] == ["b", "b", "b", "c"]
-    assert ran[4] in "adef"
+        ran.append((shard.op, shard.cases))
+    assert first.op not in "bc"
+    assert ran[:2] == [("b", 1000), ("c", 250)]
+    assert [cases for _, cases in ran[2:5]] == [64] * 3
+    assert [op for op, _ in ran[5:]] == ["b", "b"]
+
+
+def test_every_operator_of_every_pair_has_a_round_before_any_has_a_second(database):
+    campaign, ran = start(database, OPERATORS, pairs=[TARGETS, (Target("numpy", "cpu"), TARGETS[1])]), []
+    for _ in range(7):
+        shard = take(database, campaign)
+        finish(database, shard, 100.0 if shard.pair else 0.01)
+        ran.append((shard.pair, shard.op))
+    assert set(ran[:6]) == {(pair, op) for pair in (0, 1) for op in OPERATORS}
+
+
+def test_an_operator_that_has_compared_nothing_is_the_first_to_get_another_round(database):
+    campaign = start(database, OPERATORS)
+    for _ in OPERATORS:
+        shard = take(database, campaign)
+        tally = Tally(cases=9, compared=int(shard.op != "b"))
+        ShardRecorder(database, shard, builds()).finish(tally, Support(), 9.0 if shard.op == "b" else 1.0)
+    assert take(database, campaign).op == "b"
