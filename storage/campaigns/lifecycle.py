@@ -12,6 +12,7 @@ from fuzzer.search import schedule
 from fuzzer.targets.target import Target, parse_place
 from storage.campaigns.chunks import Chunk, reopen_check, store_chunks
 from storage.campaigns.digest import store_digest
+from storage.campaigns.folding import fold_old_campaigns
 from storage.campaigns.yields import gains
 from storage.connections import guard_secrets
 from storage.findings.life import RECHECKED
@@ -115,6 +116,7 @@ def close_campaign(session: Session, campaign: int, state: str) -> None:
         row.state, row.ended = state if row.state == "running" else row.state, clock(session)
         row.webhook_due = row.ended if row.webhook else None
         store_digest(session, row)
+        fold_old_campaigns(session)
 
 
 def _has_lost_work(session: Session, campaign: int) -> bool:

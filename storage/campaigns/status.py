@@ -3,18 +3,18 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import ColumnElement, Select, func, select
-from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
 
 from storage.campaigns.heartbeats import alive
-from storage.campaigns.silence import idle_operators, silence_warnings, silent_operators
+from storage.campaigns.totals import PairCounts, Totals, load_totals
 from storage.tables.base import clock
-from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShardRow, ShareRow
-from storage.tables.findings import ChangeRow, FindingRow, SightingRow
+from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShardRow
+from storage.tables.findings import ChangeRow, FindingRow
 from storage.tables.lookup import existing
 
 
@@ -79,47 +79,9 @@ class CampaignStatus(CampaignSummary, frozen=True, kw_only=True):
         return (only + ("" if self.ulps is None else f" --ulps {self.ulps}")).strip()
 
 
-class _PairCounts(NamedTuple):
-    cases: int = 0
-    compared: int = 0
-    unconfirmed: int = 0
-    rechecked: int = 0
-    operators: int = 0
-    operators_compared: int = 0
-
-
-class _Counts(NamedTuple):
-    """Each by campaign."""
-
-    pairs: dict[int, dict[int, _PairCounts]]  # and then by pair. A check has none until its first lines are in.
-    met: dict[int, int]
-    new: dict[int, int]
-    not_run: dict[int, list[str]]
-    not_compared: dict[int, list[str]]
-
-    @classmethod
-    def load(cls, session: Session, campaigns: Sequence[int]) -> "_Counts":
-        sums = map(func.sum, (ShareRow.cases, ShareRow.compared, ShareRow.unconfirmed, ShareRow.rechecked))
-        by_pair = ShareRow.campaign_id, ShareRow.pair
-        shares = select(*by_pair, *sums, func.count(), func.count().filter(ShareRow.compared > 0)).group_by(*by_pair)
-        pairs: dict[int, dict[int, _PairCounts]] = defaultdict(dict)
-        for campaign, pair, *figures in session.execute(shares.where(ShareRow.campaign_id.in_(campaigns))):
-            pairs[campaign][pair] = _PairCounts(*map(int, figures))
-
-        def findings(campaign: InstrumentedAttribute[int], count: ColumnElement[int]) -> dict[int, int]:
-            return dict(
-                session.execute(select(campaign, count).where(campaign.in_(campaigns)).group_by(campaign)).all()
-            )
-
-        met = findings(SightingRow.campaign_id, func.count(SightingRow.finding_id.distinct()))
-        return cls(
-            pairs, met, findings(FindingRow.first_campaign_id, func.count()), *idle_operators(session, campaigns)
-        )
-
-
 def campaign_summary(session: Session, campaign: int) -> CampaignSummary:
     row = existing(session, CampaignRow, campaign)
-    return _summary(row, _Counts.load(session, [campaign]), clock(session))
+    return _summary(row, load_totals(session, [campaign])[campaign], _new_findings(session, [campaign]), clock(session))
 
 
 def campaign_status(session: Session, campaign: int) -> CampaignStatus:
@@ -136,12 +98,13 @@ def campaign_statuses(session: Session, campaigns: Sequence[int]) -> list[Campai
     )
     used = {build for each in pairs.values() for p in each for build in (p.subject_build_id, p.reference_build_id)}
     builds = {row.id: str(row) for row in session.scalars(select(BuildRow).where(BuildRow.id.in_(used - {None})))}
-    counts, moved, now = _Counts.load(session, campaigns), net_changes(session, campaigns), clock(session)
-    silent = silent_operators(session, [row.id for row in rows.values() if row.ended])
+    totals = load_totals(session, campaigns, [row.id for row in rows.values() if row.ended])
+    new, moved, now = _new_findings(session, campaigns), net_changes(session, campaigns), clock(session)
     living = alive(session) if any(row.ended is None for row in rows.values()) else []
 
     def status(row: CampaignRow) -> CampaignStatus:
-        own, summary, changes = pairs[row.id], _summary(row, counts, now), list(moved[row.id].values())
+        own, counts, changes = pairs[row.id], totals[row.id], list(moved[row.id].values())
+        summary = _summary(row, counts, new, now)
         serving = [] if row.ended else [each for each in living if any(p.queue in each.queues for p in own)]
         workers = {pair.queue: len({each.name for each in serving if pair.queue in each.queues}) for pair in own}
         set_aside = [
@@ -165,7 +128,7 @@ def campaign_statuses(session: Session, campaigns: Sequence[int]) -> list[Campai
             regressed=changes.count("regressed"),
             pairs=[_pair_status(pair, counts, builds, workers[pair.queue]) for pair in own],
             set_aside=set_aside,
-            warnings=_warnings(row, own, workers, set_aside) + silence_warnings(silent[row.id], row.id),
+            warnings=_warnings(row, own, workers, set_aside) + counts.warnings,
         )
 
     return [status(rows[campaign]) for campaign in campaigns]
@@ -196,10 +159,14 @@ def _by_campaign(session: Session, query: Select[Any], table: Any, campaigns: Se
     return found
 
 
-def _summary(row: CampaignRow, counts: _Counts, now: datetime) -> CampaignSummary:
-    total = _PairCounts(*map(sum, zip(*counts.pairs[row.id].values(), strict=True)))
+def _new_findings(session: Session, campaigns: Sequence[int]) -> dict[int, int]:
+    first = FindingRow.first_campaign_id
+    return dict(session.execute(select(first, func.count()).where(first.in_(campaigns)).group_by(first)).all())
+
+
+def _summary(row: CampaignRow, counts: Totals, new: dict[int, int], now: datetime) -> CampaignSummary:
+    total = PairCounts(*map(sum, zip(*counts.pairs.values(), strict=True)))
     seconds = round(((row.ended or now) - row.started).total_seconds(), 2)
-    met, new = counts.met.get(row.id, 0), counts.new.get(row.id, 0)
     return CampaignSummary(
         row.id,
         row.state,
@@ -208,15 +175,15 @@ def _summary(row: CampaignRow, counts: _Counts, now: datetime) -> CampaignSummar
         total.compared,
         total.unconfirmed,
         seconds,
-        met,
-        new,
-        counts.not_run[row.id],
-        counts.not_compared[row.id],
+        counts.findings,
+        new.get(row.id, 0),
+        counts.not_run,
+        counts.not_compared,
     )
 
 
-def _pair_status(pair: PairRow, counts: _Counts, builds: dict[int, str], workers: int) -> PairStatus:
-    own = counts.pairs[pair.campaign_id].get(pair.number, _PairCounts())
+def _pair_status(pair: PairRow, counts: Totals, builds: dict[int, str], workers: int) -> PairStatus:
+    own = counts.pairs.get(pair.number, PairCounts())
     return PairStatus(
         subject=pair.subject,
         reference=pair.reference,

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
-from sqlalchemy import func, or_, select, union
+from sqlalchemy import Select, func, or_, select, union
 from sqlalchemy.orm import Session
 
 from storage.findings.builds import is_older, newest
@@ -13,6 +13,7 @@ from storage.tables.campaigns import BuildRow, CampaignRow, PairRow
 from storage.tables.findings import DISPROVED, OPEN, ChangeRow, FindingRow, ReplayRow, SightingRow
 from storage.tables.lookup import existing
 from storage.tables.spec import Diff
+from storage.tables.totals import BuildTotalsRow, ReplayTotalsRow, holds
 from strategies.errors import InputError
 
 if TYPE_CHECKING:
@@ -153,10 +154,15 @@ def _being_fuzzed(session: Session, side: "Side", campaign: int) -> set[int | No
 
 def note_replay(session: Session, row: FindingRow, build: BuildRow, stands: bool) -> None:
     """One failure on a build outweighs any number of passes there."""
-    earlier = session.get(ReplayRow, (row.id, build.id))
-    session.merge(
-        ReplayRow(finding_id=row.id, build_id=build.id, stands=stands or bool(earlier and earlier.stands), at=now())
-    )
+    if earlier := session.get(ReplayRow, (row.id, build.id)):
+        stands = stands or earlier.stands
+    elif not stands:
+        stands = session.scalar(_folded_failures(row).filter_by(build_id=build.id)) is not None
+    session.merge(ReplayRow(finding_id=row.id, build_id=build.id, stands=stands, at=now()))
+
+
+def _folded_failures(row: FindingRow) -> Select[int]:
+    return select(ReplayTotalsRow.build_id).where(holds(ReplayTotalsRow.findings, row.id))
 
 
 def is_newest_failing(session: Session, row: FindingRow, side: "Side", build: BuildRow) -> bool:
@@ -224,10 +230,11 @@ def _last_move(session: Session, row: FindingRow) -> ChangeRow | None:
 
 def _failing_builds(session: Session, row: FindingRow, side: "Side") -> list[BuildRow]:
     """Builds that were only tried count where the finding is known from no other."""
-    sighted = SightingRow.subject_build_id if side == "subject" else SightingRow.reference_build_id
     failing = union(
-        select(sighted).where(SightingRow.finding_id == row.id),
+        select(getattr(SightingRow, f"{side}_build_id")).where(SightingRow.finding_id == row.id),
+        select(getattr(BuildTotalsRow, f"{side}_build_id")).where(holds(BuildTotalsRow.findings, row.id)),
         select(ReplayRow.build_id).filter_by(finding_id=row.id, stands=True),
+        _folded_failures(row),
     )
     builds = list(session.scalars(select(BuildRow).where(BuildRow.id.in_(failing)).order_by(BuildRow.id)))
     return [each for each in builds if each.recorded] or builds

@@ -9,13 +9,14 @@ from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, bindparam, func, or_, select, union_all
 from sqlalchemy.orm import Session, aliased
 
 from storage.tables.campaigns import BuildRow, CampaignRow, ShareRow
 from storage.tables.dialects import Contains
 from storage.tables.findings import ChangeRow, FindingRow, SightingRow
 from storage.tables.lookup import existing
+from storage.tables.totals import Among, CampaignTotalsRow, OperatorTotalsRow
 
 
 class FindingSummary(Struct, frozen=True, gc=False):
@@ -54,6 +55,7 @@ class Sighting(Struct, frozen=True):
     subject_environment: str  # such as "Python 3.11.7, NumPy 2.4.6". Empty where it was not recorded.
     reference_environment: str
     effect: str  # what the change of a diff did to it. Empty in other campaigns.
+    folded: int = 0  # earlier sightings whose hits it includes
 
 
 class OperatorCounts(Struct, frozen=True):
@@ -93,7 +95,9 @@ class Filters:
         if self.since:
             found.append(row.first_seen >= self.since)
         if self.campaign is not None:
-            found.append(row.id.in_(select(SightingRow.finding_id).filter_by(campaign_id=self.campaign)))
+            sighted = select(SightingRow.finding_id).filter_by(campaign_id=self.campaign)
+            folded = select(CampaignTotalsRow.findings).filter_by(campaign_id=self.campaign).scalar_subquery()
+            found.append(or_(row.id.in_(sighted), Among(row.id, folded)))
         if self.first_campaign is not None:
             found.append(row.first_campaign_id == self.first_campaign)
         if self.group is not None:
@@ -167,6 +171,7 @@ def finding_with_history(session: Session, finding_id: int) -> tuple[FindingRow,
             seen.subject_environment,
             seen.reference_environment,
             seen.effect,
+            seen.folded,
         )
         for seen, one, other in session.execute(sightings)
     ]
@@ -174,7 +179,9 @@ def finding_with_history(session: Session, finding_id: int) -> tuple[FindingRow,
 
 def operator_counts(session: Session) -> dict[str, OperatorCounts]:
     """Over all campaigns."""
-    counts = ShareRow
+    counts = (
+        union_all(*(select(each.op, each.cases, each.compared) for each in (ShareRow, OperatorTotalsRow))).subquery().c
+    )
     findings = dict(session.execute(select(FindingRow.op, func.count()).group_by(FindingRow.op)).all())
     rows = session.execute(select(counts.op, func.sum(counts.cases), func.sum(counts.compared)).group_by(counts.op))
     ran = {op: (int(cases), int(compared)) for op, cases, compared in rows}

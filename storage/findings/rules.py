@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.intended import Rule, rules
 from storage.findings import evidence, life
-from storage.tables.campaigns import ShareRow
+from storage.findings.queries import operator_counts
 from storage.tables.findings import FindingRow, RuleRow
 from storage.tables.locks import lock
 from strategies.errors import InputError
@@ -47,7 +47,7 @@ def replace_rules(session: Session, given: Sequence[Rule]) -> list[FindingRow]:
 
 def rule_uses(session: Session) -> list[RuleUse]:
     every = [(rule, False) for rule in users_rules(session)] + [(rule, True) for rule in rules()]
-    tried = set(session.scalars(select(ShareRow.op).where(ShareRow.cases > 0).distinct()))
+    tried = {op for op, counts in operator_counts(session).items() if counts.cases}
     by_op: dict[str, list[tuple[int, Finding]]] = {}
     for row, finding in _candidates(session, [rule for rule, _ in every]):
         by_op.setdefault(row.op, []).append((row.id, finding))

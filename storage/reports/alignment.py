@@ -2,18 +2,39 @@
 
 from collections import defaultdict
 from datetime import datetime
+from itertools import starmap
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Select, and_, func, select
+from sqlalchemy import and_, bindparam, func, or_, select, union_all
 from sqlalchemy.orm import Session
 
+from storage.campaigns.totals import Distances
 from storage.tables.campaigns import BuildRow, CampaignRow, DistancesRow, PairRow
 from storage.tables.lookup import existing
 from storage.tables.spec import Diff
+from storage.tables.totals import DistanceTotalsRow, between_folds, unpack
 
 NIGHTS = 30
-_OF_THE_PAIR = and_(DistancesRow.campaign_id == PairRow.campaign_id, DistancesRow.pair == PairRow.number)
+_IS_MEASURED = and_(
+    CampaignRow.spec["ulps"].as_string().is_not(None),
+    or_(
+        *(
+            select(table.pair).filter_by(campaign_id=PairRow.campaign_id, pair=PairRow.number).exists()
+            for table in (DistanceTotalsRow, DistancesRow)
+        )
+    ),
+)
+_MEASURED_PAIRS = (
+    select(PairRow.campaign_id, PairRow.number, PairRow.subject, PairRow.reference, CampaignRow.started)
+    .add_columns(PairRow.subject_build_id, PairRow.reference_build_id)
+    .join_from(PairRow, CampaignRow)
+    .where(_IS_MEASURED)
+    .order_by(PairRow.campaign_id.desc(), PairRow.number)
+)
+_OF_A_PAIR: dict[str, Any] = {"campaign_id": bindparam("campaign"), "pair": bindparam("pair")}
+_LINES = select(*(getattr(DistancesRow, name) for name in Distances.__struct_fields__)).filter_by(**_OF_A_PAIR)
+_PACKED = select(DistanceTotalsRow.lines).filter_by(**_OF_A_PAIR)
 _COUNTS = ("results", "identical", "subject_nearer", "reference_nearer")
 
 
@@ -63,58 +84,72 @@ class AlignmentTable(Struct, frozen=True):
     nights: list[Night]  # the campaigns on the same targets, up to this one
 
 
+@between_folds
 def load_alignment(session: Session, campaign: int | None = None, ops: list[str] | None = None) -> list[AlignmentTable]:
-    """One for each pair of that campaign. By default, one for each pair of targets, from its latest campaign."""
-    pairs = _measured_pairs().order_by(PairRow.campaign_id.desc(), PairRow.number)
+    """One for each pair of that campaign. By default, one for each pair of targets, from its latest campaign.
+
+    `ops` chooses the lines and totals. The nights are of all operators.
+    """
     if campaign is None:
-        pairs = pairs.where(~CampaignRow.is_a(Diff))
+        pairs = _MEASURED_PAIRS.where(~CampaignRow.is_a(Diff))
     else:
-        pairs = pairs.where(PairRow.campaign_id == existing(session, CampaignRow, campaign).id)
-    latest: dict[tuple[str, str], PairRow] = {}
-    for pair in session.scalars(pairs):
+        pairs = _MEASURED_PAIRS.where(PairRow.campaign_id == existing(session, CampaignRow, campaign).id)
+    latest: dict[tuple[str, str], Any] = {}
+    for pair in session.execute(pairs):
         latest.setdefault((pair.subject, pair.reference), pair)
     return [_table(session, pair, ops) for pair in latest.values()]
 
 
-def _measured_pairs() -> Select[PairRow]:
-    has_distances = select(DistancesRow.op).where(_OF_THE_PAIR).exists()
-    return select(PairRow).join(CampaignRow).where(CampaignRow.spec["ulps"].as_string().is_not(None), has_distances)
-
-
-def _table(session: Session, pair: PairRow, ops: list[str] | None) -> AlignmentTable:
-    same = _measured_pairs().where(PairRow.subject == pair.subject, PairRow.reference == pair.reference)
+def _table(session: Session, pair: Any, ops: list[str] | None) -> AlignmentTable:
+    same = _MEASURED_PAIRS.where(PairRow.subject == pair.subject, PairRow.reference == pair.reference)
     earlier = same.where(PairRow.campaign_id < pair.campaign_id, ~CampaignRow.is_a(Diff))
-    history = [pair, *session.scalars(earlier.order_by(PairRow.campaign_id.desc()).limit(NIGHTS - 1))]
-    before = {_key(row): row.identical / row.results for each in history[1:2] for row in _rows(session, each, ops)}
-    rows = _rows(session, pair, ops)
+    history = [pair, *session.execute(earlier.limit(NIGHTS - 1))]
+    before = {_key(row): row.identical / row.results for each in history[1:2] for row in _rows(session, each)}
+    chosen = None if ops is None else set(ops)
+    rows = sorted((row for row in _rows(session, pair) if chosen is None or row.op in chosen), key=_key)
     lines = [
         Line(op=row.op, dtype=row.dtype, backward=row.backward, share_before=before.get(_key(row)), **_figures([row]))
         for row in rows
     ]
-    builds = (str(session.get_one(BuildRow, each)) for each in (pair.subject_build_id, pair.reference_build_id))
-    nights = [night for each in reversed(history) if (night := _night(session, each, ops)).results]
-    return AlignmentTable(pair.campaign_id, next(builds), next(builds), lines, _totals(rows), nights)
+    used = {pair.reference_build_id, *(each.subject_build_id for each in history)}
+    builds = {row.id: str(row) for row in session.scalars(select(BuildRow).where(BuildRow.id.in_(used)))}
+    sums = _sums(session, [each.campaign_id for each in history])
+    nights = [
+        Night(each.campaign_id, each.started, builds[each.subject_build_id], *sums[each.campaign_id, each.number])
+        for each in reversed(history)
+    ]
+    sides = builds[pair.subject_build_id], builds[pair.reference_build_id]
+    return AlignmentTable(pair.campaign_id, *sides, lines, _totals(rows), nights)
 
 
-def _chosen(pair: PairRow, ops: list[str] | None) -> list[Any]:
-    own = [DistancesRow.campaign_id == pair.campaign_id, DistancesRow.pair == pair.number]
-    return own if ops is None else [*own, DistancesRow.op.in_(ops)]
+def _rows(session: Session, pair: Any) -> list[Distances]:
+    key = {"campaign": pair.campaign_id, "pair": pair.number}
+    rows = list(starmap(Distances, session.connection().execute(_LINES, key)))
+    return rows or unpack(session.scalars(_PACKED, key).one(), list[Distances])
 
 
-def _rows(session: Session, pair: PairRow, ops: list[str] | None) -> list[DistancesRow]:
-    return sorted(session.scalars(select(DistancesRow).where(*_chosen(pair, ops))), key=_key)
+def _sums(session: Session, campaigns: list[int]) -> dict[tuple[int, int], tuple[int, int]]:
+    """By campaign and pair: the results, and the identical ones."""
+    both = (
+        select(table.campaign_id, table.pair, func.sum(table.results), func.sum(table.identical))
+        .where(table.campaign_id.in_(campaigns))
+        .group_by(table.campaign_id, table.pair)
+        for table in (DistanceTotalsRow, DistancesRow)
+    )
+    rows = session.execute(union_all(*both))
+    return {(campaign, pair): (int(results), int(identical)) for campaign, pair, results, identical in rows}
 
 
-def _key(row: DistancesRow) -> tuple[str, bool, str]:
+def _key(row: Distances) -> tuple[str, bool, str]:
     return row.op, row.backward, row.dtype
 
 
-def _figures(rows: list[DistancesRow]) -> dict[str, Any]:
+def _figures(rows: list[Distances]) -> dict[str, Any]:
     sums = {name: sum(getattr(row, name) for row in rows) for name in _COUNTS}
     return sums | {"identical_share": sums["identical"] / sums["results"], "worst": max(row.worst for row in rows)}
 
 
-def _totals(rows: list[DistancesRow]) -> list[Total]:
+def _totals(rows: list[Distances]) -> list[Total]:
     grouped = defaultdict(list)
     for row in rows:
         grouped[row.backward, row.dtype].append(row)
@@ -128,13 +163,3 @@ def _totals(rows: list[DistancesRow]) -> list[Total]:
         )
         for (backward, dtype), members in sorted(grouped.items())
     ]
-
-
-def _night(session: Session, pair: PairRow, ops: list[str] | None) -> Night:
-    sums = select(func.sum(DistancesRow.results), func.sum(DistancesRow.identical)).where(*_chosen(pair, ops))
-    results, identical = (int(each or 0) for each in session.execute(sums).one())
-    started, build = (
-        session.get_one(CampaignRow, pair.campaign_id).started,
-        session.get_one(BuildRow, pair.subject_build_id),
-    )
-    return Night(pair.campaign_id, started, str(build), results, identical)

@@ -1,16 +1,19 @@
 """What has been tried of each operator on one pair of builds, and which dtypes each side has kernels for."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import Literal
 
 from msgspec import Struct, field
 from sqlalchemy import and_, select
-from sqlalchemy.orm import Session, undefer
+from sqlalchemy.orm import Session
 
 from fuzzer.search.dispositions import in_words
 from fuzzer.search.support import ABSENT
+from storage.campaigns.totals import RUNS, Runs, add_runs, folded_runs
 from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShareRow
 from storage.tables.lookup import existing
+from storage.tables.totals import CampaignTotalsRow, between_folds
+from strategies.errors import InputError
 from strategies.model.dtypes import DTYPES
 
 Answer = Literal["supported", "unsupported", "untried"]
@@ -66,6 +69,7 @@ class Coverage(Struct):
     operators: dict[str, Tried]
 
 
+@between_folds
 def load_coverage(session: Session, campaign: int | None) -> list[Coverage]:
     """One for each pair of that campaign. By default, for each of the latest one's, over all campaigns on its builds.
 
@@ -80,17 +84,32 @@ def load_coverage(session: Session, campaign: int | None) -> list[Coverage]:
 
 
 def _on_builds(session: Session, subject: int | None, reference: int | None, campaign: int | None) -> Coverage:
+    builds = {"subject_build_id": subject, "reference_build_id": reference}
     of_pair = and_(PairRow.campaign_id == ShareRow.campaign_id, PairRow.number == ShareRow.pair)
-    shares = select(ShareRow).join(PairRow, of_pair).filter_by(subject_build_id=subject, reference_build_id=reference)
-    if campaign is not None:
-        shares = shares.where(ShareRow.campaign_id == campaign)
-    operators: dict[str, Tried] = defaultdict(Tried)
-    for share in session.scalars(shares.options(undefer("*")).execution_options(yield_per=500)):
-        tried = operators[share.op]
-        tried.counts.update({name: getattr(share, name) for name in COUNTS})
-        tried.uncompared.update(share.uncompared)
-        tried.examples |= share.examples
-        for kernels, prefix in ((tried.subject, ""), (tried.reference, "reference_")):
-            kernels.returned.update(getattr(share, f"{prefix}returned"))
-            kernels.refused.update(getattr(share, f"{prefix}refused"))
-    return Coverage(str(session.get_one(BuildRow, subject)), str(session.get_one(BuildRow, reference)), dict(operators))
+    shares = (
+        RUNS.join_from(ShareRow, PairRow, of_pair).filter_by(**builds).order_by(PairRow.campaign_id, PairRow.number)
+    )
+    folded = select(CampaignTotalsRow.campaign_id).join(PairRow, PairRow.campaign_id == CampaignTotalsRow.campaign_id)
+    if campaign is None:
+        runs = add_runs(folded_runs(session, subject, reference), session.execute(shares))
+    elif campaign not in (together := set(session.scalars(folded.filter_by(**builds)))):
+        runs = add_runs({}, session.execute(shares.where(ShareRow.campaign_id == campaign)))
+    elif len(together) == 1:
+        runs = folded_runs(session, subject, reference)
+    else:
+        raise InputError(
+            f"campaign {campaign} is old, and its coverage is folded into that of all campaigns on its builds."
+            f" `opfuzz campaign status {campaign}` has its totals."
+        )
+    names = (str(session.get_one(BuildRow, each)) for each in (subject, reference))
+    return Coverage(next(names), next(names), {op: _tried(each) for op, each in runs.items()})
+
+
+def _tried(runs: Runs) -> Tried:
+    return Tried(
+        Counter({name: getattr(runs, name) for name in COUNTS}),
+        Kernels(Counter(runs.returned), Counter(runs.refused)),
+        Kernels(Counter(runs.reference_returned), Counter(runs.reference_refused)),
+        Counter(runs.uncompared),
+        runs.examples,
+    )

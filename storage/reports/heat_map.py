@@ -4,13 +4,15 @@ from collections import Counter
 from typing import Any, Literal
 
 from msgspec import Struct
-from sqlalchemy import and_, func, select
+from sqlalchemy import and_, func, or_, select
 from sqlalchemy.orm import Session
 
+from storage.campaigns.totals import folded_runs
 from storage.reports.coverage import Kernels
 from storage.tables.campaigns import BuildRow, PairRow, ShareRow
 from storage.tables.dialects import prepare_for_all_rows
 from storage.tables.findings import FindingRow, SightingRow
+from storage.tables.totals import Among, BuildTotalsRow, between_folds
 from strategies.errors import NotFoundError
 from strategies.model.dtypes import DTYPES
 
@@ -38,8 +40,9 @@ class HeatMap(Struct, frozen=True):
     operators: dict[str, Heat]
 
 
+@between_folds
 def load_heat_map(session: Session, subject: str | None, reference: str | None) -> HeatMap:
-    """On the pair's latest builds. Each operator shows its longest run among the recent campaigns on them."""
+    """On the pair's latest builds. Each operator shows its longest run on them, where all folded ones count as one."""
     prepare_for_all_rows(session)
     ran = PairRow.subject_build_id.is_not(None)
     targets = select(PairRow.subject, PairRow.reference).where(ran).group_by(PairRow.subject, PairRow.reference)
@@ -63,8 +66,10 @@ def _failing(session: Session, subject: BuildRow, reference: BuildRow) -> dict[s
     row, places = FindingRow, {"subject": subject.place, "reference": reference.place}
     sorts = select(row.op, row.dtypes, row.status).distinct().filter_by(**places).subquery()
     met = select(row.id).filter_by(**places).where(*(getattr(row, each.name) == each for each in sorts.c))
-    sighted = select(SightingRow.finding_id).filter_by(subject_build_id=subject.id, reference_build_id=reference.id)
-    met = met.where(sighted.where(SightingRow.finding_id == row.id).exists())
+    builds = {"subject_build_id": subject.id, "reference_build_id": reference.id}
+    sighted = select(SightingRow.finding_id).filter_by(**builds).where(SightingRow.finding_id == row.id)
+    folded = select(BuildTotalsRow.findings).filter_by(**builds).scalar_subquery()
+    met = met.where(or_(Among(row.id, folded), sighted.exists()))
     is_met = met.limit(1).scalar_subquery().is_not(None)  # EXISTS would become a join of all rows
     failing: dict[str, dict[str, State]] = {}
     for op, dtypes, status in sorted(session.execute(select(sorts).where(is_met)), key=lambda x: x[2] != "intended"):
@@ -84,7 +89,12 @@ def _longest_runs(session: Session, latest: PairRow) -> dict[str, Any]:
     keys = best.subquery()
     same_share = and_(*(keys.c[name] == getattr(ShareRow, name) for name in ("campaign_id", "pair", "op")))
     shares = select(*(getattr(ShareRow, name) for name in COLUMNS)).join(keys, same_share).where(keys.c.place == 1)
-    return {share.op: share for share in session.execute(shares)}
+    longest: dict[str, Any] = folded_runs(session, *same.values())
+    return longest | {
+        share.op: share
+        for share in session.execute(shares)
+        if share.op not in longest or share.cases > longest[share.op].cases
+    }
 
 
 def _heat(share: Any, failing: dict[str, State]) -> Heat:

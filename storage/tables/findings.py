@@ -155,3 +155,4 @@ class SightingRow(Base):
     reference_environment: Mapped[str] = mapped_column(server_default="")
     hits: Mapped[int] = counter()
     last_seen: Mapped[datetime] = mapped_column(default=now)
+    folded: Mapped[int] = mapped_column(default=0, server_default="0")  # earlier sightings whose hits it includes

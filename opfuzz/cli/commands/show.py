@@ -78,6 +78,7 @@ def _history(details: "Details") -> list[str]:
             seen.last_seen,
             "Seen:",
             f"campaign {seen.campaign}, {seen.subject} against {seen.reference}, {counted(seen.hits, 'hit')}"
+            + (f" with those of {counted(seen.folded, 'earlier sighting')}" if seen.folded else "")
             + (f". That build {seen.effect} this." if seen.effect else ""),
         )
         for seen in details.history
