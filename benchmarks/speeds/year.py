@@ -23,7 +23,7 @@ from msgspec.structs import replace
 from sqlalchemy import func, insert, select, update
 from sqlalchemy.orm import Session
 
-from opfuzz.actions.backups import copy_database
+from opfuzz.actions.backups import back_up
 from storage.campaigns.lifecycle import close_campaign
 from storage.database import Database
 from storage.tables.base import Base, now
@@ -104,7 +104,7 @@ def add_night(session: Session, rows: Rows, number: int, ended: datetime, build:
 
 def make_nights(path: Path, night: str, nights: int, *, new_builds: bool) -> Path:
     """The last of them has just ended."""
-    copy_database(night, str(path))
+    back_up(night, str(path))
     with Database(str(path)) as database:
         rows, first = database.read(rows_of_a_night), now() - (nights - 1) * DAY
         build, operators = rows["pairs"][0]["subject_build_id"], [share["op"] for share in rows["shares"]]

@@ -51,6 +51,7 @@ def fold_old_campaigns(session: Session) -> None:
 
 def _fold(session: Session, campaign: int) -> None:
     totals = load_totals(session, [campaign], ended=[campaign])[campaign]
+    totals.folded = True
     met = frozenset(session.scalars(select(SightingRow.finding_id).filter_by(campaign_id=campaign)))
     session.add(CampaignTotalsRow(campaign_id=campaign, totals=pack(totals), findings=met))
     _add_to_operators(session, campaign)

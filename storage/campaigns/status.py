@@ -71,6 +71,7 @@ class CampaignStatus(CampaignSummary, frozen=True, kw_only=True):
     warnings: list[str]
     only: list[str] = []
     ulps: int | None = None
+    folded: bool = False  # its detail has been folded into totals
 
     @property
     def options(self) -> str:
@@ -117,6 +118,7 @@ def campaign_statuses(session: Session, campaigns: Sequence[int]) -> list[Campai
             name=row.name,
             only=list(row.spec.only),
             ulps=row.spec.ulps,
+            folded=counts.folded,
             started=row.started,
             ended=row.ended,
             seconds_left=0.0 if row.ended else left and round(left, 1),

@@ -47,6 +47,7 @@ class Totals(Struct):
     not_run: list[str]
     not_compared: list[str]
     warnings: list[str]  # of silent operators, once it has ended
+    folded: bool = False
 
 
 class Runs(Struct, omit_defaults=True):
