@@ -36,9 +36,9 @@ NIGHTS, REPEATS = 365, 3
 REQUESTS = 5  # in one measurement, since a page takes only milliseconds
 DAY = timedelta(days=1)
 COMMANDS = (
-    *("findings", "findings --campaign 1", "show 2", "export 2 --format markdown --out {scratch}", "intended"),
+    *("findings", "findings --campaign 1", "show 2", "intended", "export --all --out {scratch}"),
     *("ops", "ops --coverage", "ops --ulps", "campaign list", "campaign status", "campaign digest"),
-    "db backup {scratch}",
+    *("report --out {scratch}", "db backup {scratch}"),
 )
 PAGES = ("/findings", "/findings?campaign=1", "/findings/2", "/coverage", "/alignment", "/campaigns", "/campaigns/1")
 ROUTES = ("/", "/api/overview", "/live", "/api/live", "/metrics", *PAGES, *(f"/api{page}" for page in PAGES))
@@ -162,7 +162,9 @@ def year(folder: Path, night: str) -> Iterator[str]:
     sizes = [f"{each.stat().st_size / 1e6:.1f} MB" for each in databases]
     yield f"database: {sizes[0]} after one night; after {NIGHTS}, {sizes[1]} with new builds and {sizes[2]} with one"
     times = {
-        command.partition(" {")[0]: medians([partial(command_seconds, command, db) for db in databases])
+        command.removesuffix(" {scratch}").removesuffix(" --out"): medians(
+            [partial(command_seconds, command, db) for db in databases]
+        )
         for command in COMMANDS
     }
     with ExitStack() as stack:
