@@ -7,26 +7,26 @@ import logging
 from collections import defaultdict
 from datetime import timedelta
 
-from sqlalchemy import Text, cast, delete, func, select, update
+from sqlalchemy import Select, Text, cast, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from storage.campaigns.head_starts import REMEMBERED_BUILDS
-from storage.campaigns.totals import RUNS, Distances, add_runs, folded_runs, load_totals
+from storage.campaigns.totals import RUNS, Distances, add_runs, count_totals, folded_runs
 from storage.findings.thinning import thin_replays, thin_sightings
 from storage.tables.base import clock
 from storage.tables.campaigns import BuildRow, CampaignRow, DistancesRow, PairRow, SampleRow, ShareRow
 from storage.tables.findings import SightingRow
 from storage.tables.locks import try_lock
 from storage.tables.spec import Drawing
-from storage.tables.totals import BuildTotalsRow, CampaignTotalsRow, DistanceTotalsRow, OperatorTotalsRow, pack
+from storage.tables.totals import FOLDED, BuildTotalsRow, CampaignTotalsRow, DistanceTotalsRow, OperatorTotalsRow, pack
 from strategies.errors import InputError
 
 KEPT_FOR, KEPT_CAMPAIGNS = timedelta(days=7), 7  # whichever keeps more
+SETTLED_AFTER = timedelta(hours=1)  # until then, a shard that was given up for lost may still report
 MOST_AT_ONCE = 10  # other writers wait meanwhile, so a backlog is worked off over several campaigns
 KEPT_SAMPLES = 12  # enough for the shape of a chart
 
 log = logging.getLogger("opfuzz")
-_FOLDED = select(CampaignTotalsRow.campaign_id)
 
 
 def fold_old_campaigns(session: Session) -> None:
@@ -34,9 +34,10 @@ def fold_old_campaigns(session: Session) -> None:
     if not try_lock(session, "folding"):
         return
     ended = select(CampaignRow.id).where(CampaignRow.is_a(Drawing), CampaignRow.ended.is_not(None))
+    _store_totals(session, ended)
     latest = ended.order_by(CampaignRow.id.desc()).limit(KEPT_CAMPAIGNS)
     old = ended.where(CampaignRow.ended < clock(session) - KEPT_FOR, CampaignRow.id.not_in(latest.correlate(None)))
-    due = session.scalars(old.where(CampaignRow.id.not_in(_FOLDED)).order_by(CampaignRow.id).limit(MOST_AT_ONCE)).all()
+    due = session.scalars(old.where(CampaignRow.id.not_in(FOLDED)).order_by(CampaignRow.id).limit(MOST_AT_ONCE)).all()
     for campaign in due:
         try:
             with session.begin_nested():
@@ -49,11 +50,20 @@ def fold_old_campaigns(session: Session) -> None:
         _forget_code(session)
 
 
+def _store_totals(session: Session, ended: Select[int]) -> None:
+    settled = ended.where(CampaignRow.ended < clock(session) - SETTLED_AFTER)
+    uncounted = settled.where(CampaignRow.id.not_in(select(CampaignTotalsRow.campaign_id)))
+    if campaigns := session.scalars(uncounted.order_by(CampaignRow.id.desc()).limit(MOST_AT_ONCE)).all():
+        session.add_all(
+            CampaignTotalsRow(campaign_id=campaign, folded=False, totals=pack(totals), findings=frozenset())
+            for campaign, totals in count_totals(session, campaigns, campaigns).items()
+        )
+
+
 def _fold(session: Session, campaign: int) -> None:
-    totals = load_totals(session, [campaign], ended=[campaign])[campaign]
-    totals.folded = True
+    totals = count_totals(session, [campaign], [campaign])[campaign]
     met = frozenset(session.scalars(select(SightingRow.finding_id).filter_by(campaign_id=campaign)))
-    session.add(CampaignTotalsRow(campaign_id=campaign, totals=pack(totals), findings=met))
+    session.merge(CampaignTotalsRow(campaign_id=campaign, folded=True, totals=pack(totals), findings=met))
     _add_to_operators(session, campaign)
     _add_to_builds(session, campaign)
     _pack_distances(session, campaign)
@@ -116,7 +126,7 @@ def _forget_code(session: Session) -> None:
     age = func.row_number().over(partition_by=place, order_by=BuildRow.id.desc())
     ages = select(BuildRow.id, age.label("age")).subquery()
     fuzzed = select(PairRow.subject_build_id).where(
-        PairRow.subject_build_id.is_not(None), PairRow.campaign_id.not_in(_FOLDED)
+        PairRow.subject_build_id.is_not(None), PairRow.campaign_id.not_in(FOLDED)
     )
     old = BuildRow.id.in_(select(ages.c.id).where(ages.c.age > REMEMBERED_BUILDS)), BuildRow.id.not_in(fuzzed)
     session.execute(update(BuildRow).where(*old, cast(BuildRow.code, Text) != "{}").values(code={}))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import Integer, bindparam, func, select
 from sqlalchemy.orm import Session
 
@@ -25,7 +26,7 @@ _MET = (
     .where(SightingRow.campaign_id.in_(_CHOSEN))
     .group_by(SightingRow.campaign_id)
 )
-_FOLDED = select(CampaignTotalsRow.campaign_id, CampaignTotalsRow.totals).where(
+_STORED = select(CampaignTotalsRow.campaign_id, CampaignTotalsRow.totals, CampaignTotalsRow.folded).where(
     CampaignTotalsRow.campaign_id.in_(_CHOSEN)
 )
 
@@ -92,6 +93,20 @@ class Distances(Struct, frozen=True, array_like=True, gc=False):
 
 def load_totals(session: Session, campaigns: Sequence[int], ended: Sequence[int] = ()) -> dict[int, Totals]:
     """Only those that are given as `ended` are sure to have their warnings."""
+    stored = _stored_totals(session, ended) if ended else {}
+    if not (rest := [each for each in campaigns if each not in stored]):
+        return stored
+    counted = count_totals(session, rest, [each for each in ended if each not in stored])
+    return stored | counted | _stored_totals(session, rest)  # one may have been folded while it was counted
+
+
+def _stored_totals(session: Session, campaigns: Sequence[int]) -> dict[int, Totals]:
+    rows = session.execute(_STORED, {"campaigns": campaigns})
+    return {campaign: replace(unpack(totals, Totals), folded=folded) for campaign, totals, folded in rows}
+
+
+def count_totals(session: Session, campaigns: Sequence[int], ended: Sequence[int]) -> dict[int, Totals]:
+    """From their detail."""
     chosen = {"campaigns": campaigns}
     met, (not_run, not_compared) = dict(session.execute(_MET, chosen).all()), idle_operators(session, campaigns)
     found = {each: Totals({}, met.get(each, 0), not_run[each], not_compared[each], []) for each in campaigns}
@@ -99,8 +114,7 @@ def load_totals(session: Session, campaigns: Sequence[int], ended: Sequence[int]
         found[campaign].pairs[pair] = PairCounts(*map(int, figures))
     for campaign, silent in (silent_operators(session, ended) if ended else {}).items():
         found[campaign].warnings = silence_warnings(silent, campaign)
-    # These come last, since a campaign may be folded while its detail is being read.
-    return found | {campaign: unpack(totals, Totals) for campaign, totals in session.execute(_FOLDED, chosen)}
+    return found
 
 
 def folded_runs(session: Session, subject: int | None, reference: int | None) -> dict[str, Runs]:

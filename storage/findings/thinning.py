@@ -13,9 +13,8 @@ from sqlalchemy.orm import Session
 from storage.tables.campaigns import CampaignRow, PairRow
 from storage.tables.findings import FindingRow, ReplayRow, SightingRow
 from storage.tables.locks import locking
-from storage.tables.totals import CampaignTotalsRow, ReplayTotalsRow
+from storage.tables.totals import FOLDED, ReplayTotalsRow
 
-_FOLDED = select(CampaignTotalsRow.campaign_id)
 _KEY = ("finding_id", "campaign_id", "subject_build_id", "reference_build_id")
 _THAT_SIGHTING = [getattr(SightingRow, name) == bindparam(f"its_{name}") for name in _KEY]
 
@@ -23,7 +22,7 @@ _THAT_SIGHTING = [getattr(SightingRow, name) == bindparam(f"its_{name}") for nam
 def thin_sightings(session: Session) -> None:
     """The first, the last and those with an effect stay as they are. The others become one, with all their hits."""
     columns = (getattr(SightingRow, name) for name in (*_KEY, "effect", "hits", "folded"))
-    old = select(*columns).where(SightingRow.campaign_id.in_(_FOLDED))
+    old = select(*columns).where(SightingRow.campaign_id.in_(FOLDED))
     rows = session.execute(old.order_by(SightingRow.finding_id, SightingRow.last_seen, SightingRow.campaign_id))
     merged, gone = [], []
     for _, own in groupby(rows, attrgetter("finding_id")):
@@ -40,9 +39,9 @@ def thin_sightings(session: Session) -> None:
 
 def thin_replays(session: Session) -> None:
     """Of a run of replays with one result the ends stay, and those on builds that no folded campaign ran."""
-    pairs = select(PairRow.subject_build_id, PairRow.reference_build_id).where(PairRow.campaign_id.in_(_FOLDED))
+    pairs = select(PairRow.subject_build_id, PairRow.reference_build_id).where(PairRow.campaign_id.in_(FOLDED))
     fuzzed = {build for pair in session.execute(pairs) for build in pair}
-    until = select(func.max(CampaignRow.ended)).where(CampaignRow.id.in_(_FOLDED)).scalar_subquery()
+    until = select(func.max(CampaignRow.ended)).where(CampaignRow.id.in_(FOLDED)).scalar_subquery()
     old = select(ReplayRow.finding_id, ReplayRow.build_id, ReplayRow.stands).where(ReplayRow.at <= until)
     # Whoever writes a replay has locked its finding. One that is busy is left for the next time.
     many = old.with_only_columns(ReplayRow.finding_id).group_by(ReplayRow.finding_id).having(func.count() > 2)

@@ -12,7 +12,7 @@ from fuzzer.search.support import ABSENT
 from storage.campaigns.totals import RUNS, Runs, add_runs, folded_runs
 from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShareRow
 from storage.tables.lookup import existing
-from storage.tables.totals import CampaignTotalsRow, between_folds
+from storage.tables.totals import FOLDED, CampaignTotalsRow, between_folds
 from strategies.errors import InputError
 from strategies.model.dtypes import DTYPES
 
@@ -89,7 +89,7 @@ def _on_builds(session: Session, subject: int | None, reference: int | None, cam
     shares = (
         RUNS.join_from(ShareRow, PairRow, of_pair).filter_by(**builds).order_by(PairRow.campaign_id, PairRow.number)
     )
-    folded = select(CampaignTotalsRow.campaign_id).join(PairRow, PairRow.campaign_id == CampaignTotalsRow.campaign_id)
+    folded = FOLDED.join(PairRow, PairRow.campaign_id == CampaignTotalsRow.campaign_id)
     if campaign is None:
         runs = add_runs(folded_runs(session, subject, reference), session.execute(shares))
     elif campaign not in (together := set(session.scalars(folded.filter_by(**builds)))):

@@ -65,13 +65,14 @@ def unpack(packed: bytes, kind: type[T]) -> T:
 
 
 class CampaignTotalsRow(Base):
-    """A campaign is folded if it has one."""
+    """It is stored soon after the campaign ends, so that a list of campaigns need not add up their shares."""
 
     __tablename__ = "campaign_totals"
 
     campaign_id: Mapped[int] = mapped_column(ForeignKey(CampaignRow.id), primary_key=True)
+    folded: Mapped[bool]  # whether its detail is gone
     totals: Mapped[bytes]  # a packed `storage.campaigns.totals.Totals`
-    findings: Mapped[frozenset[int]] = mapped_column(Ids)  # that it met
+    findings: Mapped[frozenset[int]] = mapped_column(Ids)  # that it met, once it is folded
 
 
 class OperatorTotalsRow(Base):
@@ -114,7 +115,8 @@ class DistanceTotalsRow(Base):
     lines: Mapped[bytes]  # a packed list of `storage.campaigns.totals.Distances`
 
 
-_FOLDED = select(func.count(CampaignTotalsRow.campaign_id))
+FOLDED = select(CampaignTotalsRow.campaign_id).where(CampaignTotalsRow.folded)
+_FOLDS = select(func.count()).select_from(FOLDED.subquery())
 
 
 def between_folds(read: Callable[Concatenate[Session, P], T]) -> Callable[Concatenate[Session, P], T]:
@@ -123,8 +125,8 @@ def between_folds(read: Callable[Concatenate[Session, P], T]) -> Callable[Concat
     @wraps(read)
     def steadily(session: Session, /, *args: P.args, **options: P.kwargs) -> T:
         while True:
-            before, found = session.scalar(_FOLDED), read(session, *args, **options)
-            if session.scalar(_FOLDED) == before:
+            before, found = session.scalar(_FOLDS), read(session, *args, **options)
+            if session.scalar(_FOLDS) == before:
                 return found
 
     return steadily

@@ -15,6 +15,7 @@ def upgrade() -> None:
     op.create_table(
         "campaign_totals",
         key("campaign_id", "campaigns"),
+        sa.Column("folded", sa.Boolean(), nullable=False),
         sa.Column("totals", sa.LargeBinary(), nullable=False),
         sa.Column("findings", sa.Text(), nullable=False),
     )

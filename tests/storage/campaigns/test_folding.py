@@ -31,7 +31,7 @@ from storage.tables.base import now
 from storage.tables.campaigns import BuildRow, CampaignRow, DistancesRow, SampleRow, ShareRow
 from storage.tables.findings import SightingRow
 from storage.tables.spec import Check
-from storage.tables.totals import BuildTotalsRow, CampaignTotalsRow
+from storage.tables.totals import FOLDED, BuildTotalsRow, CampaignTotalsRow
 from strategies.errors import InputError
 from tests.rows import builds, start, take
 
@@ -72,6 +72,7 @@ def fold(database, monkeypatch):
     """Folds all but so many of the latest campaigns."""
 
     def run(but):
+        monkeypatch.setattr(folding, "SETTLED_AFTER", timedelta())
         monkeypatch.setattr(folding, "KEPT_FOR", timedelta())
         monkeypatch.setattr(folding, "KEPT_CAMPAIGNS", but)
         database.write(folding.fold_old_campaigns)
@@ -84,7 +85,7 @@ def column(database, query):
 
 
 def folded(database):
-    return sorted(column(database, select(CampaignTotalsRow.campaign_id)))
+    return sorted(column(database, FOLDED))
 
 
 def answers(database):
@@ -115,6 +116,18 @@ def test_folding_changes_no_answer_however_often_it_runs(database, night, fold, 
         assert len(folded(database)) == 6 - kept
         assert answers(database) == before
     assert column(database, select(ShareRow.op).union(select(DistancesRow.op))) == []
+
+
+def test_the_totals_of_a_campaign_are_stored_an_hour_after_its_end_and_its_detail_stays(database, night, monkeypatch):
+    night("3.1.0", ulps=0)
+    night("3.1.0")
+    assert column(database, select(CampaignTotalsRow.campaign_id)) == []
+    before = answers(database), database.read(load_coverage, 1)
+    monkeypatch.setattr(folding, "SETTLED_AFTER", timedelta())
+    database.write(folding.fold_old_campaigns)
+    assert column(database, select(CampaignTotalsRow.folded)) == [False, False]
+    assert (answers(database), database.read(load_coverage, 1)) == before
+    assert not database.read(campaign_status, 1).folded
 
 
 def test_the_end_of_a_campaign_folds_those_over_a_week_old_except_the_latest_seven_and_checks(database, night):
