@@ -15,11 +15,11 @@ from fuzzer.oracle.blame import blame
 from fuzzer.oracle.verdict import Side
 from fuzzer.targets.backend import Backend
 from fuzzer.targets.target import parse_place
-from opfuzz.actions.records import Record, read_records
 from storage.database import Database
 from storage.findings import evidence
 from storage.findings.life import Change, Replayed
 from storage.findings.queries import FindingSummary, Sighting, summarize
+from storage.findings.records import Record, read_records
 from strategies.case_json import as_json
 from strategies.catalogue import lookup
 from strategies.errors import InputError

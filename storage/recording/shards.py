@@ -158,7 +158,8 @@ class ShardRecorder:
         session.delete(shard)
         builds = self._note_builds(session)
         share = locked_row(session, ShareRow, campaign_id=shard.campaign_id, pair=shard.pair, op=shard.op)
-        assert share
+        if share is None:  # the shard was set aside, and its campaign has been folded since
+            return
         if self._shard.kind == ShardKind.FUZZ:
             spent, groups = max(seconds - tally.minimizing, 0), groups_begun_by(session, shard.counted)
             earned = self._earned(session, len(shard.counted), spent)

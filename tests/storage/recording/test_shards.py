@@ -8,7 +8,8 @@ from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from storage.campaigns.status import campaign_summary
 from storage.database import Database
-from storage.findings.queries import Filters, find, finding_with_history
+from storage.findings.queries import Filters, find
+from storage.findings.records import read_records
 from storage.recording.shards import ShardRecorder
 from tests.rows import builds, recorder, start, take
 
@@ -43,7 +44,7 @@ def test_a_later_build_adds_to_the_history(database, finding):
         shard = recorder(database, version=version)
         shard.record(finding)
         shard.finish(*results(finding, hits))
-    row, history = database.read(finding_with_history, 1)
+    [(row, history, *_)] = read_records(database, [1])
     assert row.hits == 8
     assert [(seen.campaign, seen.subject, seen.hits) for seen in history] == [
         (1, "paddle 3.0.0 cpu", 3),

@@ -1,10 +1,10 @@
 import pytest
 
-from opfuzz.actions import records
-from opfuzz.actions.records import read_records
 from storage.database import Database
+from storage.findings import records
 from storage.findings.life import life_story
 from storage.findings.queries import Filters, find
+from storage.findings.records import read_records
 from strategies.errors import NotFoundError
 from tests.commands import opfuzz_json
 from tests.rows import add_copies

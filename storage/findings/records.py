@@ -64,5 +64,5 @@ def _histories(session: Session, ids: Sequence[int]) -> dict[int, list[Sighting]
     for seen in rows:
         (subject, commit), (reference, _) = names[seen.subject_build_id], names[seen.reference_build_id]
         rest = seen.hits, seen.last_seen, seen.subject_environment, seen.reference_environment, seen.effect
-        histories[seen.finding_id].append(Sighting(seen.campaign_id, subject, commit, reference, *rest))
+        histories[seen.finding_id].append(Sighting(seen.campaign_id, subject, commit, reference, *rest, seen.folded))
     return histories
