@@ -33,6 +33,7 @@ HASTY_AND_FRESH = dataclasses.replace(HASTY_TO_STALL, fresh=True)
 TRACED = Conditions(cpu_seconds=1.5, stall_seconds=1.0, fresh=True, trace=True)
 # The first candidate often succeeds, so chunks start small. A round trip costs about as much as two cases.
 FIRST_CHUNK, LAST_CHUNK = 3, 24
+MANY_TENSORS = 6  # such a case costs more than a round trip
 RECENT_TRIALS, RECENT_ELEMENTS = 80, 1024  # what minimizing has tried is evidence for the trigger too
 # For minimizing one failure. Most take a twentieth of it, and a layer with dozens of weights would take minutes.
 MOST_EFFORT = 30_000
@@ -106,6 +107,7 @@ class Replayer:
     ) -> Failure | None:
         """A failure that is only `presumed` may be a difference that arbitration would excuse."""
         cases, (size, last) = filter(self.can_run, candidates), self._chunks
+        size = 1 if self._remembered is None and len(failure.case.tensors) > MANY_TENSORS else size
         is_large = failure.case.elements >= BATCH_ELEMENTS // LAST_CHUNK
         try_all = self._suspects if presumed and self._remembered is None else self.try_all
         while self._can_go_on() and (chunk := list(islice(cases, 1 if is_large else size))):

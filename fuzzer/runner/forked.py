@@ -7,11 +7,13 @@ import gc
 import importlib
 import json
 import os
+import platform
 import resource
 import signal
 import sys
 import traceback
 from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any, NoReturn
 
 # Counts writable memory, not address space, of which CUDA reserves terabytes. A framework starts with about 0.3 GiB.
@@ -19,6 +21,7 @@ MEMORY_CAP, MEMORY_CAP_BESIDE_A_DEVICE = 2 << 30, 16 << 30
 FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGFPE, signal.SIGABRT, signal.SIGILL, signal.SIGBUS, signal.SIGTERM)
 IMPORT_SECONDS = 60  # a plugin may compile its kernel as it is imported
 TRIAL_SECONDS = 2
+FUTEX = {"x86_64": "202", "aarch64": "98"}  # the number of that system call
 DONE = b"\0"
 
 _TRIED: set[str] = set()  # by the server. A child that looks for a missing one again gets no more time for that.
@@ -83,6 +86,14 @@ class Child:
             _serve(start, commands, replies, request, outcomes)
         os.close(commands)
         os.close(replies)
+
+    def is_deadlocked(self) -> bool:
+        """Whether its only thread waits for a lock, with no timeout. Damage to the heap can leave it so."""
+        with contextlib.suppress(OSError, ValueError):  # not every kernel tells
+            number, _, _, _, timeout, *_ = Path(f"/proc/{self.pid}/syscall").read_text().split()
+            is_alone = len(list(Path(f"/proc/{self.pid}/task").iterdir())) == 1
+            return is_alone and (number, timeout) == (FUTEX.get(platform.machine()), "0x0")
+        return False
 
     def end(self) -> int:
         """Kills it if it is still running, and gives its exit code."""

@@ -21,6 +21,7 @@ import os
 import resource
 import select
 import sys
+import time
 import warnings
 from functools import partial
 from pathlib import Path
@@ -29,6 +30,7 @@ from typing import Any
 from forked import DONE, IMPORT_SECONDS, Child, import_all, read_request, run_if_harmless
 
 STDIN, STDOUT, STDERR = 0, 1, 2
+POLL_SECONDS = 0.02
 START_SECONDS = 120  # for a child. A driver that is stuck would otherwise block it for ever.
 
 
@@ -113,12 +115,15 @@ class Server:
             self.spare = self.fork(quietly=True)
         return report
 
-    def read(self, child: Child, seconds: float | None) -> bytes | None:
-        """Empty if the child has ended, and None if it has said nothing for so long."""
-        ready = select.select([child.done, STDIN], [], [], seconds)[0]
+    def read(self, child: Child, seconds: float) -> bytes | None:
+        """Empty if the child has ended, and None if it has said nothing for so long, or never will."""
+        deadline = time.monotonic() + seconds
+        while not (ready := select.select([child.done, STDIN], [], [], POLL_SECONDS)[0]):
+            if time.monotonic() > deadline or child.is_deadlocked():
+                return None
         if STDIN in ready:
             raise SystemExit
-        return os.read(child.done, 1 << 16) if ready else None
+        return os.read(child.done, 1 << 16)
 
     def drop_child(self) -> int | None:
         child, self.child = self.child, None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 from random import Random
 from typing import NamedTuple
 
@@ -29,7 +29,7 @@ from strategies.traced.seeds import seeded_sketches
 
 SPARE_CASES = 16  # past what a shard still needs, since some will not be worth running
 IDLE_BATCHES = 8  # in a row with nothing to run: every case is refused, or known to be fatal
-SKETCH_ATTEMPTS = 50
+SKETCH_ATTEMPTS, SKETCH_EFFORT = 50, 3000  # the effort runs out first for a layer with dozens of weights
 FILLS_PER_SKETCH = 3  # a smaller sketch gets new values, and the failure may need the right ones
 
 
@@ -166,5 +166,6 @@ def _shrink_sketch(
         best = found or best
         return found is not None
 
-    shrink_sketch(op, entropy, still_fails, SKETCH_ATTEMPTS, favoured)
+    attempts, can_afford_more = count(), replayer.pair.allowance(SKETCH_EFFORT)
+    shrink_sketch(op, entropy, still_fails, lambda: next(attempts) < SKETCH_ATTEMPTS and can_afford_more(), favoured)
     return best

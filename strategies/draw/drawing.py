@@ -66,7 +66,11 @@ def draw_sketches(
 
 
 def shrink_sketch(
-    op: Operator, entropy: bytes, still_fails: Callable[[Sketch], bool], attempts: int, favoured: tuple[str, ...] = ()
+    op: Operator,
+    entropy: bytes,
+    still_fails: Callable[[Sketch], bool],
+    may_go_on: Callable[[], bool],
+    favoured: tuple[str, ...] = (),
 ) -> None:
     """Offers ever simpler sketches to `still_fails`. The last one that it accepts is the simplest.
 
@@ -75,10 +79,10 @@ def shrink_sketch(
     calls = count()
 
     def body(sketch: Sketch) -> None:
-        call = next(calls)
-        if call > attempts:
+        is_known_to_fail = next(calls) < 2  # the first two calls have the sketch as it was drawn
+        if not (is_known_to_fail or may_go_on()):
             raise _OutOfAttempts
-        if call < 2 or still_fails(sketch):  # the first two calls have the sketch that is known to fail
+        if is_known_to_fail or still_fails(sketch):
             raise _StillFails
 
     test = _as_test(sketches(op, arguments_only=True, favoured=favoured), body)
