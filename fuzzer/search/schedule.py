@@ -26,7 +26,7 @@ MOST_SECONDS_PER_CASE = 0.002  # five times what most operators take
 
 # Seconds for each new finding that its operator is not charged. Most take less, and a layer's would hold up the rest.
 FREE_MINIMIZING = 0.25
-EXPLAINING = 0.25  # seconds, for each second of searching
+EXPLAINING = 0.15  # seconds, for each second of searching
 LEAST_OVERTIME, MOST_OVERTIME = 15.0, 60.0  # seconds
 
 MOST_SHARES = 8  # of the time. Every operator has one, and earns another with each new finding.

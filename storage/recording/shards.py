@@ -14,7 +14,7 @@ from fuzzer.findings.witnesses import Testimony
 from fuzzer.minimize.explain_stored import with_explanation
 from fuzzer.minimize.recheck import Replay
 from fuzzer.oracle.verdict import Side
-from fuzzer.search.schedule import ROUNDS_TO_COMPARE, Yield, has_had, weight
+from fuzzer.search.schedule import Yield, has_had, weight
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from fuzzer.targets.target import Build
@@ -168,8 +168,6 @@ class ShardRecorder:
             if tally.has_no_case:
                 share.cases_left, share.has_no_case = 0, True
         add_counts(session, share, tally, support)
-        if not share.compared and share.rounds < ROUNDS_TO_COMPARE:
-            share.seconds = min(share.seconds, 0)
         self._add_hits(session, builds, tally.hits - Counter(shard.counted))
         sample_if_due(session, shard.campaign_id)
 

@@ -6,7 +6,7 @@ Many slots plan at once. Each locks the share or the chunk that it takes, and pa
 from collections.abc import Collection, Sequence
 from functools import partial
 
-from sqlalchemy import bindparam, func, or_, select
+from sqlalchemy import ColumnElement, and_, bindparam, func, or_, select
 from sqlalchemy.orm import Session
 
 from fuzzer.search import schedule
@@ -37,8 +37,11 @@ _WITH_WORK = (
 _IS_IDLE = ShareRow.op.not_in(_PENDING)
 _NEXT_IN_TURN = _WITH_WORK.where(_IS_IDLE).order_by(ShareRow.recheck_due.desc(), ShareRow.rounds, ShareRow.place)
 _IS_NEW, _HAS_HEAD_START = ShareRow.rounds == 0, ShareRow.seconds < 0
+_IS_OPENING = and_(ShareRow.compared == 0, ShareRow.rounds < schedule.ROUNDS_TO_COMPARE)
 _NEEDIEST = _WITH_WORK.order_by(
-    _IS_NEW.desc(), _HAS_HEAD_START.desc(), ShareRow.recheck_due.desc(), ShareRow.seconds, ShareRow.place
+    *(each.desc() for each in (_IS_NEW, _IS_OPENING, _HAS_HEAD_START, ShareRow.recheck_due)),
+    ShareRow.seconds,
+    ShareRow.place,
 )
 _NEEDIEST_IDLE = _NEEDIEST.where(_IS_IDLE)
 
@@ -52,10 +55,11 @@ def plan_shard(session: Session, campaign: CampaignRow, pairs: Sequence[int]) ->
         return _new_shard(session, campaign, pairs[0], ShardKind.CHECK, "(calls)", spec.seed, chunk.calls, chunk.number)
     if campaign.deadline and clock(session) >= campaign.deadline:
         return _explaining_shard(session, campaign, pairs, only_listed=True)
-    opening = _in_their_first_round(session, campaign, pairs)
-    if not (opening or spec.cases) and (row := _explaining_shard(session, campaign, pairs, in_its_share=True)):
+    new = _pairs_with(session, campaign, pairs, _IS_NEW)
+    may_explain = not (new or spec.cases or _pairs_with(session, campaign, pairs, _IS_OPENING))
+    if may_explain and (row := _explaining_shard(session, campaign, pairs, in_its_share=True)):
         return row
-    in_turn = sorted(_neediest_first(session, campaign, pairs), key=lambda pair: pair not in opening)
+    in_turn = sorted(_neediest_first(session, campaign, pairs), key=lambda pair: pair not in new)
     if (share := next(filter(None, (_next_share(session, campaign, pair) for pair in in_turn)), None)) is None:
         return None if _is_searching(session, campaign) else _explaining_shard(session, campaign, pairs)
     new_shard = partial(_new_shard, session, campaign, share.pair)
@@ -71,11 +75,11 @@ def plan_shard(session: Session, campaign: CampaignRow, pairs: Sequence[int]) ->
     return new_shard(ShardKind.FUZZ, share.op, seed, cases)
 
 
-def _in_their_first_round(session: Session, campaign: CampaignRow, pairs: Sequence[int]) -> Sequence[int]:
-    waiting = (
-        select(ShareRow.pair).filter_by(campaign_id=campaign.id).where(ShareRow.pair.in_(pairs), _IS_NEW, HAS_WORK)
-    )
-    return session.scalars(waiting.distinct()).all()
+def _pairs_with(
+    session: Session, campaign: CampaignRow, pairs: Sequence[int], share: ColumnElement[bool]
+) -> Sequence[int]:
+    having = select(ShareRow.pair).filter_by(campaign_id=campaign.id).where(ShareRow.pair.in_(pairs), share, HAS_WORK)
+    return session.scalars(having.distinct()).all()
 
 
 def _is_searching(session: Session, campaign: CampaignRow) -> bool:

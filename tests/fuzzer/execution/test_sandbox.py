@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from fuzzer.execution.sandbox import Conditions
+from fuzzer.execution.sandbox import Conditions, Interrupted
 from fuzzer.execution.starting import start_pair
 from fuzzer.minimize.replay import TRACED
 from fuzzer.targets.target import Target, parse_target
@@ -33,6 +33,23 @@ def test_a_death_costs_one_case_and_names_it(pair, fault, status, error):
     assert [outcome.status for outcome in outcomes] == ["returned", "returned", status]
     assert outcomes[-1].error == error
     assert pair.run_one_side(op, [GOOD], "subject")[0].outputs[0].values.tolist() == [1]
+
+
+def test_a_child_that_waits_for_a_lock_that_nobody_can_free_has_hung_however_long_it_may_stall(pair):
+    def waiting(timeout):
+        op = planted(f"[(lock := __import__('threading').Lock()).acquire(), lock.acquire(timeout={timeout}), x][2]")
+        return pair.run_one_side(op, [GOOD], "subject", Conditions(stall_seconds=1e6))[0].status
+
+    assert (waiting(-1), waiting(0.2)) == ("hung", "returned")
+
+
+def test_a_sandbox_works_on_after_a_wait_for_it_was_interrupted(pair, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(pair.sandboxes["subject"], "interrupted", lambda: True)
+        with pytest.raises(Interrupted):
+            pair.run_one_side(planted("[time.sleep(0.2), x * 7][1]"), [GOOD] * 2, "subject")
+    [outcome] = pair.run_one_side(planted("x * 2"), [GOOD], "subject")
+    assert outcome.outputs[0].values.tolist() == [2]
 
 
 def test_what_a_call_prints_stays_off_the_wire(pair):

@@ -39,7 +39,7 @@ def test_hypothesis_shrinks_arguments_that_depend_on_each_other():
 
     def simplest(sketch, entropy):
         accepted = [sketch]
-        shrink_sketch(op, entropy, lambda each: has_sections(each) and not accepted.append(each), attempts=500)
+        shrink_sketch(op, entropy, lambda each: has_sections(each) and not accepted.append(each), lambda: True)
         return np.prod(accepted[-1].args["x"].shape), sum(accepted[-1].args["num_or_sections"])
 
     op = lookup("split")

@@ -46,7 +46,7 @@ def test_explaining_waits_for_the_first_round_and_then_keeps_to_its_share(databa
     finish(database, other, 4.0)
     due = take(database, campaign)
     assert due.kind == "explain"
-    explain(database, due, seconds=2.1)
+    explain(database, due, seconds=1.3)
     more = take(database, campaign)
     assert more.kind == "fuzz"
     finish(database, more, 1.0)
