@@ -1,4 +1,4 @@
-"""How fast opfuzz is, each figure beside its baseline. It takes two hours and two idle cores.
+"""How fast opfuzz is, each figure beside its baseline. It takes 70 minutes and two idle cores.
 
 python -m benchmarks.speed [PART ...] [--seeds N ...] [--night DB]
 

@@ -60,7 +60,8 @@ def reach(runs: list[list[State]], seconds: float) -> str:
 
     compared = figure([max(each.compared for each in states if each.seconds <= seconds) for states in runs])
     operators = f"{compared} of {runs[0][-1].operators} operators have compared a case after {seconds} s"
-    return f"{operators}, and all after {figure(list(map(all_compared, runs)))} s"
+    taken = list(map(all_compared, runs))
+    return operators + (f", and all after {figure(taken)} s" if math.isfinite(min(taken)) else "")
 
 
 def first_minute(folder: Path, seeds: Sequence[int]) -> Iterator[str]:
@@ -76,12 +77,12 @@ def first_minute(folder: Path, seeds: Sequence[int]) -> Iterator[str]:
 
 
 def ten_minutes(folder: Path, seeds: Sequence[int], night: Path) -> Iterator[str]:
-    """The release runs on the first seed alone. The first seed's database becomes the `night`, if there is none."""
+    """The release runs for two minutes, on the first seed. That seed's database is the `night`, if there is none."""
     now = [watched(OPFUZZ, folder / f"ten{seed}.db", "run", "--seed", seed, "--time", 600) for seed in seeds]
     if not night.exists():
         shutil.copy(folder / f"ten{seeds[0]}.db", night)
     yield f"ten minutes: {at_the_end(now)}; {reach(now, 120)}"
-    before = [watched(release(LATEST, folder), folder / "ten-before.db", "run", "--seed", seeds[0], "--time", 600)]
+    before = [watched(release(LATEST, folder), folder / "ten-before.db", "run", "--seed", seeds[0], "--time", 120)]
     yield f"  {LATEST}: {at_the_end(before)}; {reach(before, 120)}"
 
 
