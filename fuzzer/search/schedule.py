@@ -27,7 +27,7 @@ MOST_SECONDS_PER_CASE = 0.002  # five times what most operators take
 # Seconds for each new finding that its operator is not charged. Most take less, and a layer's would hold up the rest.
 FREE_MINIMIZING = 0.25
 EXPLAINING = 0.15  # seconds, for each second of searching
-LEAST_OVERTIME, MOST_OVERTIME = 15.0, 60.0  # seconds
+OVERTIME = 60.0  # seconds at most, after a campaign's time, to explain the findings that it lists first
 
 MOST_SHARES = 8  # of the time. Every operator has one, and earns another with each new finding.
 # A kind of program draws on hundreds of operators. Three kinds then get about a seventh of a campaign.
@@ -112,11 +112,6 @@ def shard_cases(rounds: int, cases_left: int | None, head_start: float, *, diff:
     if rounds < len(opening):  # one whose code has changed cannot wait for all the others
         return max(opening[rounds], int(head_start / MOST_SECONDS_PER_CASE))
     return min(FIRST_CASES << min(rounds - 1, 16), MOST_CASES)
-
-
-def overtime(campaign_seconds: float) -> float:
-    """The longest that a campaign goes on after its time, to explain the findings that it lists first."""
-    return min(max(campaign_seconds / 2, LEAST_OVERTIME), MOST_OVERTIME)
 
 
 def seconds_allowed(cases: int) -> float:

@@ -21,8 +21,9 @@ from opfuzz.actions.details import load_details
 from storage.database import Database
 from storage.findings import evidence, life
 from storage.findings.builds import name_of, stored_build
-from storage.findings.queries import FindingSummary
+from storage.findings.queries import FindingSummary, summaries
 from storage.recording.shards import record_replay
+from storage.tables.findings import FindingRow
 from strategies.catalogue import lookup
 from strategies.errors import InputError, OpfuzzError
 
@@ -119,7 +120,8 @@ def _recheck_one(database: Database, pair: Pair, found: FindingSummary, records:
         if replayed.survivor
         else []
     )
-    about = found.id, found.op, found.kind, found.title
+    [now] = database.read(summaries, FindingRow.id == found.id)
+    about = now.id, now.op, now.kind, now.title
     return Rechecked(*about, replayed.result, found.status, status, build, reason, "\n".join(survivor))
 
 

@@ -121,6 +121,10 @@ class ProgressDisplay(ExitStack):
             self._named_one = True
             self._print(f"{progress.seconds:.0f} s, first finding: {progress.created[0]}")
 
+        if progress.only_explains:
+            line = "The search is over. Explaining its findings, which Ctrl-C skips ..."
+            self._meter.show(line, above=progress.created[-LATEST_FINDINGS:])
+            return
         rate = progress.cases / max(progress.seconds, 1)
         found = counted(len(progress.created), "new finding")
         ran = counted(progress.cases, "line" if isinstance(spec, Check) else "case")

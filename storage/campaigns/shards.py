@@ -9,7 +9,7 @@ from msgspec import Struct
 from sqlalchemy import and_, bindparam, delete, select, update
 from sqlalchemy.orm import Session
 
-from fuzzer.search.schedule import overtime
+from fuzzer.search.schedule import OVERTIME
 from storage.campaigns.heartbeats import Heartbeat, alive
 from storage.tables.base import clock, is_sqlite
 from storage.tables.campaigns import SHARD_NUMBERS, CampaignRow, PairRow, ShardKind, ShardRow, ShareRow
@@ -69,7 +69,7 @@ class Claim(Struct, frozen=True):
 def end_of_overtime(campaign: CampaignRow) -> datetime | None:
     if campaign.deadline is None or campaign.state == "stopped":
         return campaign.deadline
-    return campaign.deadline + timedelta(seconds=overtime(campaign.spec.time or 0))
+    return campaign.deadline + timedelta(seconds=OVERTIME)
 
 
 def next_number(session: Session, campaign: CampaignRow) -> int:

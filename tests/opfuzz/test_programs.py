@@ -42,6 +42,8 @@ def test_every_export_and_page_of_a_program_works(night, tmp_path):
     refused = opfuzz("export", number, "--format", "config", "--db", night, cwd=tmp_path)
     assert refused.returncode == 2
     assert "is a program" in refused.stderr
+    others = opfuzz("export", "--all", "--format", "config", "--db", night, cwd=tmp_path)
+    assert (others.returncode, f"#{number}" in others.stderr) == (0, True)
     assert [each["result"] for each in opfuzz_json("recheck", number, "--db", night)] == ["stands"]
     assert opfuzz("report", "--out", tmp_path / "site", "--db", night).returncode == 0
     assert any("Gradient of x1" in page.read_text() for page in (tmp_path / "site").rglob("*.html"))

@@ -16,7 +16,7 @@ import msgspec
 from sqlalchemy.orm import Session
 
 from fuzzer.execution.sandbox import physical_memory
-from fuzzer.search.schedule import overtime
+from fuzzer.search.schedule import OVERTIME
 from fuzzer.targets.settings import Settings
 from fuzzer.targets.target import Target
 from storage.campaigns import shards
@@ -49,6 +49,7 @@ class Progress:
     builds: tuple[tuple[str, ...], ...] = ()  # of each pair; empty while the frameworks load
     seconds: float = 0.0
     cases: int = 0
+    only_explains: bool = False  # the search is over
     created: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
@@ -74,6 +75,10 @@ class Job:
 
     def fileno(self) -> int:
         return self._reports.fileno()
+
+    @property
+    def explains(self) -> bool:
+        return self.shard is not None and self.shard.kind == ShardKind.EXPLAIN
 
     def assign(self, shard: Shard, seconds_left: float | None) -> None:
         self.shard = shard
@@ -189,13 +194,19 @@ class LocalCampaign:
                 if not (shard := self._database.write(take_shard, self._id, self._heartbeat, assigned)):
                     break
                 job.assign(shard, self._seconds_left(shard.kind))
+        self.progress.only_explains |= self._is_over() and any(job.explains for job in self._jobs)
         return any(job.shard for job in self._jobs) or not any(job.ready for job in self._jobs)
+
+    def _is_over(self) -> bool:
+        """With a number of cases, explaining begins only then."""
+        left = self._seconds_left(ShardKind.FUZZ)
+        return self._plan.spec.cases is not None or (left is not None and left <= 0)
 
     def _seconds_left(self, kind: ShardKind) -> float | None:
         if (seconds := self._plan.spec.time) is None:
             return None
         explains = kind == ShardKind.EXPLAIN and isinstance(self._plan.spec, Fuzz)
-        return seconds + (overtime(seconds) if explains else 0) - self.progress.seconds
+        return seconds + (OVERTIME if explains else 0) - self.progress.seconds
 
     def _handle(self, job: Job, report: Report) -> None:
         match report:

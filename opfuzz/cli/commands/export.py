@@ -60,6 +60,8 @@ def export(
                 chosen = _with_their_operators(chosen)
             if format in TEST_WRITERS and not wanted:
                 chosen = _that_have(format, chosen)
+            if format == "config" and not wanted:
+                chosen = _single_calls(chosen)
         files = _files(chosen, format, meter, is_a_group=filters.group is not None)
         paths = {} if out == "-" else {Path(out) / file.name: file for file in files}
         writing = meter.counting(paths.items(), len(paths), "file", "written")
@@ -102,6 +104,12 @@ def _that_have(format: str, chosen: list["Details"]) -> list["Details"]:
     for framework, ids in blamed.items():
         say(f"No {format} for what blames {framework}: {', '.join(ids)}.", err=True)
     return having
+
+
+def _single_calls(chosen: list["Details"]) -> list["Details"]:
+    if programs := [f"#{each.summary.id}" for each in chosen if each.finding.case.steps]:
+        say(f"Left out, because a line holds one call and no program: {', '.join(programs)}.", err=True)
+    return [each for each in chosen if not each.finding.case.steps]
 
 
 def _render(details: "Details", format: str, meter: Meter) -> str:

@@ -9,8 +9,10 @@ import sys
 import pytest
 
 import opfuzz
+from storage.findings.ranking import grouped
 from strategies.catalogue import OPERATORS
-from tests.commands import OPFUZZ, opfuzz_json
+from tests.commands import OPFUZZ, opfuzz_json, run_script
+from tests.commands import opfuzz as run_opfuzz
 from tests.servers import family, is_alive, wait_until
 
 ENDING_SECONDS = 20  # generous, since other tests share the machine
@@ -102,3 +104,20 @@ def test_pytorch_against_itself_shows_nothing_but_its_own_crashes_and_faults_of_
     assert all("out=" in finding["title"] for finding in others)
     # Each is PyTorch's own: it raises or writes nothing, where the plain call is right.
     assert {finding["op"] for finding in others} <= {"diff", "fft.ihfftn", "where"}
+
+
+@pytest.mark.slow
+def test_a_run_explains_the_findings_that_it_lists_after_its_time_and_the_others_say_that_they_wait(tmp_path):
+    """The first round outlasts the time, and these operators share one bug."""
+    ops, db = "sin,cos,tanh,sinh,cosh,rsqrt,acosh,atanh,nn.Transformer*", tmp_path / "opfuzz.db"
+    assert run_opfuzz("run", "--ops", ops, "--time", 3, "--jobs", 1, "--seed", 7, "--db", db).returncode == 0
+    found = opfuzz.findings(db=db)
+    assert all(group.head.explained for group in grouped(found))
+    waiting = next(each for each in found if not each.explained)
+    assert "Needs: not explained yet." in run_opfuzz("show", waiting.id, "--db", db).stdout
+    [written] = opfuzz_json("export", waiting.id, "--out", tmp_path, "--db", db)
+    assert run_script(written["path"]).returncode == 1
+    [rechecked] = opfuzz_json("recheck", waiting.id, "--db", db)
+    shown = opfuzz_json("show", waiting.id, "--db", db)
+    assert (shown["explained"], shown["title"]) == (True, rechecked["title"])
+    assert shown["trigger"]["needs"]
