@@ -173,7 +173,7 @@ def _diff(shard: Shard, spec: Diff, builds: Builds, database: Database, should_s
     try:
         enough = _has_had_enough(shard, screen.tally, should_stop)
         corpus = [] if cases or shard.is_repeatable else recorder.corpus(builds.reference.ready())
-        diff(screen, loops, shard.seed, shard.cases, enough, Focus(spec.only), corpus)
+        diff(screen, loops, shard.seed, shard.cases, should_stop, enough, Focus(spec.only), corpus)
         screen.tally.has_no_case = not (screen.tally.cases or should_stop())
     except Interrupted:
         finish()

@@ -30,12 +30,16 @@ def diff(
     seed: int,
     cases: int,
     should_stop: Callable[[], bool],
+    has_had_enough: Callable[[], bool],
     focus: Focus,
     corpus: Sequence[Case] = (),
 ) -> None:
-    """`screen` is the loop of the two builds side by side, and counts the cases. Those of the `corpus` go first."""
+    """`screen` is the loop of the two builds side by side, and counts the cases. Those of the `corpus` go first.
+
+    Once it `has_had_enough` it draws no more, but still follows up each difference that it has seen.
+    """
     drawn_anew = tried_batches(
-        screen, seed, cases, should_stop, focus=focus, styles=styles_for(cases), followers=list(loops.values())
+        screen, seed, cases, has_had_enough, focus=focus, styles=styles_for(cases), followers=list(loops.values())
     )
     for tried in chain(_replayed(screen, [case for case in corpus if focus.admits(case)]), drawn_anew):
         differing = [drawn for drawn, trial in tried if outcomes_differ(trial.subject, trial.reference)]

@@ -233,7 +233,7 @@ def holds_for_spellings(pair, count):
         [line] = checked(pair, text)
         seen[line.outcome, direct.status] += 1
         if line.outcome == "match" and reference.status == "returned":
-            assert direct.status == "returned", line.note
+            assert direct.status == "returned", (text, line.note)
             assert [each.shape for each in direct.outputs] == [each.shape for each in reference.outputs]
             if is_specified(op, plain):
                 for ours, theirs in zip(direct.outputs, reference.outputs, strict=True):

@@ -95,15 +95,15 @@ def test_a_warning_names_the_one_of_several_subjects_that_lacks_an_operator(tmp_
 
 
 @pytest.mark.slow
-def test_pytorch_against_itself_shows_nothing_but_its_own_crashes_and_faults_of_out(tmp_path):
+def test_pytorch_against_itself_shows_nothing_but_its_own_crashes_and_faults_of_writing(tmp_path):
     run = ("run", "--subject", "torch:cpu", "--reference", "torch:cpu", "--cases", 42000, "--seed", 1)
     # In so few cases, an operator with few dtypes may draw none of them.
     summary = opfuzz_json(*run, uncompared=OPERATORS, cwd=tmp_path)
     assert summary["compared"] > 28000
     others = [finding for finding in opfuzz_json("findings", cwd=tmp_path) if finding["kind"] != "crash"]
-    assert all("out=" in finding["title"] for finding in others)
-    # Each is PyTorch's own: it raises or writes nothing, where the plain call is right.
-    assert {finding["op"] for finding in others} <= {"diff", "fft.ihfftn", "where"}
+    assert all("out=" in finding["title"] or finding["kind"] == "mutation" for finding in others)
+    # Each is PyTorch's own: `out=` raises or writes nothing where the plain call is right, and `cov` zeroes its input.
+    assert {finding["op"] for finding in others} <= {"diff", "fft.ihfftn", "where", "linalg.cov"}
 
 
 @pytest.mark.slow
