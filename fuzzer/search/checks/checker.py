@@ -119,7 +119,8 @@ class CallChecker:
                 line.found(each.signature for each in result.findings)
             else:
                 line.end(*_without_a_finding(pending, result, disposed))
-                line.both_refuse = disposed.disposition in (Disposition.BOTH_REFUSED, Disposition.REFUSED_AS_INVALID)
+                is_refused = disposed.disposition in (Disposition.BOTH_REFUSED, Disposition.REFUSED_AS_INVALID)
+                line.both_refuse = is_refused and line.outcome == "match"
             if line.outcome == "too_large" and pending.has_values and type(case) is Case:
                 self._run_in_pieces(pending, result.trial.case)
             if line.outcome == "match" and case.grad and _needs_no_gradient(pending.call):
@@ -246,6 +247,10 @@ def _without_a_finding(pending: Pending, result: Result, disposed: Disposed) -> 
             return "match", error and f"only its results are compared, since a backward pass raises: {error}"
         case Disposition.BOTH_REFUSED | Disposition.ONLY_ONE_RAISES if chose_integers:
             return "unknown_op", "the line has no values for a tensor that stands for integers, and a side refuses ours"
+        case Disposition.BOTH_REFUSED if any(
+            type(trial.case.args.get(each)) is int for each in trial.case.integers_as_tensors
+        ):
+            return "unknown_op", "a tensor of one integer may stand for it or for a list, and both refuse our reading"
         case Disposition.BOTH_REFUSED | Disposition.REFUSED_AS_INVALID:
             return "match", f"both refuse it: {disposed.error}"
         case Disposition.HIT | Disposition.NEW_FINDING:

@@ -252,3 +252,9 @@ def test_no_spelling_is_a_match_unless_the_direct_call_agrees(pair, count):
     seen = holds_for_spellings(pair, count)
     assert seen["match", "returned"] > count / 3
     assert seen["unknown_op", "raised"] + seen["unsupported", "raised"] > count / 10
+
+
+def test_a_refusal_is_no_match_where_a_tensor_of_one_integer_may_stand_for_a_list(pair):
+    x, starts = 'Tensor([1], "float32")', 'paddle.to_tensor([0], dtype="int64")'
+    [line] = checked(pair, f"paddle.slice_scatter({x}, {x}, [0], {starts}, [1], [1])")
+    assert (line.outcome, line.both_refuse) == ("unknown_op", False)
