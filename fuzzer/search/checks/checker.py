@@ -26,7 +26,9 @@ from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.model.case import Case
 from strategies.model.edits import mended, without_gradients
+from strategies.model.modes import AS_TENSOR
 from strategies.model.operator import Operator
+from strategies.model.placeholders import members
 from strategies.traced.as_written import as_written
 from strategies.traced.call import Traced
 from strategies.traced.filling import filled
@@ -236,6 +238,11 @@ def _may_be_misread(line: CheckedLine, disposed: Disposed) -> bool:
     return disposed.disposition is Disposition.MISREAD or (raises and is_a_known_kernel(line.api))
 
 
+def _has_a_tensor_of_one_integer(case: Case) -> bool:
+    given = (case.args.get(name) for name, mode in case.integers_as_tensors.items() if mode == AS_TENSOR)
+    return any(len(members(each)) == 1 for each in given)
+
+
 def _without_a_finding(pending: Pending, result: Result, disposed: Disposed) -> tuple[LineOutcome, str]:
     trial = result.trial
     if "hung" in (trial.subject.status, trial.reference.status):
@@ -247,9 +254,7 @@ def _without_a_finding(pending: Pending, result: Result, disposed: Disposed) -> 
             return "match", error and f"only its results are compared, since a backward pass raises: {error}"
         case Disposition.BOTH_REFUSED | Disposition.ONLY_ONE_RAISES if chose_integers:
             return "unknown_op", "the line has no values for a tensor that stands for integers, and a side refuses ours"
-        case Disposition.BOTH_REFUSED if any(
-            type(trial.case.args.get(each)) is int for each in trial.case.integers_as_tensors
-        ):
+        case Disposition.BOTH_REFUSED if _has_a_tensor_of_one_integer(trial.case):
             return "unknown_op", "a tensor of one integer may stand for it or for a list, and both refuse our reading"
         case Disposition.BOTH_REFUSED | Disposition.REFUSED_AS_INVALID:
             return "match", f"both refuse it: {disposed.error}"
