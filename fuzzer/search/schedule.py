@@ -17,7 +17,7 @@ from fuzzer.explanation.model_operators import is_called_by_models
 from strategies.catalogue import OPERATORS
 from strategies.model.program import FAMILY
 
-# Rounds grow, to spread the cost of a shard. With the opening ones, two cores reach every operator within a minute.
+# Rounds grow, to spread the cost of a shard. With the opening ones, two cores reach every operator in two minutes.
 FIRST_CASES, MOST_CASES = 400, 12_800
 OPENING_CASES, OPENING_CASES_OF_A_DIFF = (64, 256), (32, 200)
 ROUNDS_TO_COMPARE = 3  # an operator goes first until one of its cases is compared, for at most so many
