@@ -1,7 +1,7 @@
 """All that is known of one finding, for `show` and `export`."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,11 +19,13 @@ from storage.database import Database
 from storage.findings import evidence
 from storage.findings.life import Change, Replayed
 from storage.findings.queries import FindingSummary, Sighting, summarize
-from storage.findings.records import Record, read_records
+from storage.findings.records import Record, records
 from strategies.case_json import as_json
 from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.model.operator import Operator
+
+AT_ONCE = 250  # findings to a query; bounds the sightings that are held, since a finding gains one with each campaign
 
 
 @dataclass(frozen=True)
@@ -141,3 +143,8 @@ def details_of(record: Record) -> Details:
         raise InputError(f"finding {summary.id} is damaged in the database: {error}") from None
     kin = [each for each in record.group if each.id != summary.id]
     return Details(summary, finding, record.history, op, record.changes, record.replays, kin, record.duplicates)
+
+
+def read_records(database: Database, ids: Sequence[int]) -> Iterator[Record]:
+    for start in range(0, len(ids), AT_ONCE):
+        yield from database.read(records, ids[start : start + AT_ONCE])

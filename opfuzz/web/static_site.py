@@ -8,12 +8,12 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from opfuzz.actions.details import Details, details_of
+from opfuzz.actions.details import Details, details_of, read_records
 from opfuzz.formats.exports import SUFFIXES, exported
 from opfuzz.formats.whole_files import KeptError, write_own_file
 from opfuzz.web.pages import Site
 from storage.database import Database
-from storage.findings.records import Record, read_records
+from storage.findings.records import Record
 from strategies.errors import InputError
 
 LISTS = ("op", "kind", "status", "dtype", "device")

@@ -1,13 +1,12 @@
 """The rows that belong to findings, read for many at once: a query costs more than all that is done with its rows."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import select, union
 from sqlalchemy.orm import Session
 
-from storage.database import Database
 from storage.findings.life import Change, Replayed, life_story
 from storage.findings.queries import FindingSummary, Sighting, summaries
 from storage.findings.ranking import ranked
@@ -15,8 +14,6 @@ from storage.tables.base import MAX_ID
 from storage.tables.campaigns import BuildRow
 from storage.tables.findings import ChangeRow, FindingRow, ReplayRow, SightingRow
 from storage.tables.lookup import existing
-
-AT_ONCE = 250  # bounds the sightings that are held, since a finding gains one with each campaign
 
 
 class Record(NamedTuple):
@@ -30,12 +27,7 @@ class Record(NamedTuple):
     duplicates: list[FindingSummary]
 
 
-def read_records(database: Database, ids: Sequence[int]) -> Iterator[Record]:
-    for start in range(0, len(ids), AT_ONCE):
-        yield from database.read(_records, ids[start : start + AT_ONCE])
-
-
-def _records(session: Session, ids: Sequence[int]) -> list[Record]:
+def records(session: Session, ids: Sequence[int]) -> list[Record]:
     possible = [each for each in ids if 0 < each <= MAX_ID]
     found = {row.id: row for row in session.scalars(select(FindingRow).where(FindingRow.id.in_(possible)))}
     rows = [found.get(each) or existing(session, FindingRow, each) for each in ids]

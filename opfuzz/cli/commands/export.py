@@ -38,12 +38,11 @@ def export(
     **given: Any,
 ) -> None:
     """Write a reproducer for each of the findings given by id, by --all, or by filters."""
-    from opfuzz.actions.details import details_of
+    from opfuzz.actions.details import details_of, read_records
     from opfuzz.formats.exports import SUFFIXES, TEST_WRITERS
     from opfuzz.inputs.filters import make_filters
     from storage.database import Database
     from storage.findings.queries import find
-    from storage.findings.records import read_records
 
     format = parse_choice(format, "format", list(SUFFIXES))
     wanted = parse_ids(ids, "finding")

@@ -1,17 +1,17 @@
 import pytest
 
+from opfuzz.actions import details
+from opfuzz.actions.details import read_records
 from storage.database import Database
-from storage.findings import records
 from storage.findings.life import life_story
 from storage.findings.queries import Filters, find
-from storage.findings.records import read_records
 from strategies.errors import NotFoundError
 from tests.commands import opfuzz_json
 from tests.rows import add_copies
 
 
 def test_each_finding_gets_its_own_rows_however_they_are_batched(db, monkeypatch):
-    monkeypatch.setattr(records, "AT_ONCE", 2)
+    monkeypatch.setattr(details, "AT_ONCE", 2)
     opfuzz_json("triage", 3, "--of", 2, "--db", db)
     with Database(str(db)) as database:
         add_copies(database, {"group_id": 1, "rank": 0})

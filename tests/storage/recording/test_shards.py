@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
+from opfuzz.actions.details import read_records
 from storage.campaigns.status import campaign_summary
 from storage.database import Database
 from storage.findings.queries import Filters, find
-from storage.findings.records import read_records
 from storage.recording.shards import ShardRecorder
 from tests.rows import builds, recorder, start, take
 
