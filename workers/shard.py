@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from fuzzer.codegen.validate import validate
 from fuzzer.execution.builds import Builds
-from fuzzer.execution.changes import code_of
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Interrupted
 from fuzzer.findings.finding import Finding
@@ -29,6 +28,7 @@ from fuzzer.search.fuzzing import fuzz
 from fuzzer.search.loop import Loop
 from fuzzer.search.regressions import replay_witnesses
 from fuzzer.search.schedule import seconds_allowed
+from fuzzer.search.scout import Scout
 from fuzzer.search.styles import FANNED_OUT, Style, styles_for
 from fuzzer.search.tally import Tally
 from storage.campaigns.shards import Shard
@@ -44,6 +44,7 @@ from storage.tables.spec import Big, Check, Diff, Fuzz
 from strategies.catalogue import lookup
 from strategies.draw.focus import Focus
 from strategies.model.operator import Operator
+from workers.watching import scout_for, seen_by
 
 
 class ShardDone(Struct, frozen=True, tag=True):
@@ -78,18 +79,18 @@ def run_shard(
 def _search(
     shard: Shard, spec: Fuzz | Big, pair: Pair, database: Database, should_stop: Callable[[], bool]
 ) -> ShardDone:
-    started, recorder = time.monotonic(), ShardRecorder(database, shard, pair.builds)
-    if (briefing := recorder.briefing()).unsurveyed:
-        recorder.note_code(code_of(pair.sandboxes["subject"], briefing.unsurveyed))
+    briefing = (recorder := ShardRecorder(database, shard, pair.builds)).briefing()
+    is_fuzzing = shard.kind == ShardKind.FUZZ and isinstance(spec, Fuzz)
+    scout, started = scout_for(shard, pair, database, briefing.cases) if is_fuzzing else "", time.monotonic()
 
     def known_of(op: Operator) -> KnownFindings:
         return KnownFindings(op, recorder.known(op.name), recorder.record, briefing.rules)
 
     loop = Loop(pair, known_of(lookup(shard.op)), briefing.support.copy(), spec.ulps, Explaining.LATER)
-    loop.known_of = known_of
+    loop.known_of, loop.scout = known_of, scout if isinstance(scout, Scout) else None
 
     def finish() -> None:
-        recorder.finish(loop.tally, loop.support.since(briefing.support), time.monotonic() - started)
+        recorder.finish(loop.tally, loop.support.since(briefing.support), time.monotonic() - started, seen_by(scout))
 
     try:
         if shard.kind == ShardKind.RECHECK:
@@ -124,9 +125,11 @@ def _fuzz(
     if kept is None:
         return
     loop.witnesses = Witnesses(loop.op, kept)
+    if loop.scout:
+        loop.scout.witnesses = loop.witnesses
     if not loop.tally.cases:
         draw(FANNED_OUT if briefing.seeds else styles_for(shard.cases, briefing.cases))
-    after = Testimony(shard.campaign, frozenset(loop.known.by_signature), tuple(loop.witnesses.kept), files)
+    after = Testimony(shard.campaign, frozenset(loop.known.by_signature), loop.witnesses.kept, files)
     if after != before:
         recorder.keep(after)
 
@@ -140,7 +143,7 @@ def _explain(shard: Shard, spec: Fuzz, pair: Pair, database: Database) -> ShardD
     if not spec.is_narrow and (before := recorder.testimony()).campaign == shard.campaign:
         witnesses = Witnesses(op, before.witnesses)
         witnesses.consider(replayer.near_misses, [explained])
-        recorder.keep(replace(before, witnesses=tuple(witnesses.kept)))
+        recorder.keep(replace(before, witnesses=witnesses.kept))
     recorder.finish_explaining(finding, explained, time.monotonic() - started)
     return _done(0)
 
@@ -151,13 +154,13 @@ def _has_had_enough(shard: Shard, tally: Tally, should_stop: Callable[[], bool])
 
 
 def _diff(shard: Shard, spec: Diff, builds: Builds, database: Database, should_stop: Callable[[], bool]) -> ShardDone:
-    started, op, both = time.monotonic(), lookup(shard.op), builds.side_by_side
+    op, both = lookup(shard.op), builds.side_by_side
     recorder = DiffRecorder(database, shard, both.builds)
     recorder.store_builds()
-    (cases, before, rules, _, unsurveyed), recorders, loops = recorder.briefing(), [], {}
-    if unsurveyed:
-        recorder.note_code(*(code_of(sandbox, unsurveyed) for sandbox in both.sandboxes.values()))
+    (cases, before, rules, _), recorders, loops = recorder.briefing(), [], {}
+    scout, started = scout_for(shard, builds, database, cases), time.monotonic()
     screen = Loop(both, KnownFindings(op), before.copy(), spec.ulps)
+    screen.scout = scout if isinstance(scout, Scout) else None
     for effect, pair in builds.by_effect.items():
         own = EffectRecorder(database, shard, effect, pair.builds, both.builds["reference"], both.builds["subject"])
         record = partial(_record_effect, builds, effect, op, own, set())
@@ -168,7 +171,9 @@ def _diff(shard: Shard, spec: Diff, builds: Builds, database: Database, should_s
 
     def finish() -> None:
         hits = {own: loop.tally.hits for own, loop in zip(recorders, loops.values(), strict=True)}
-        recorder.finish_diff(screen.tally, screen.support.since(before), time.monotonic() - started, hits)
+        recorder.finish_diff(
+            screen.tally, screen.support.since(before), time.monotonic() - started, seen_by(scout), hits
+        )
 
     try:
         enough = _has_had_enough(shard, screen.tally, should_stop)

@@ -74,9 +74,8 @@ def rows_of_a_night(session: Session) -> Rows:
 
 def add_build(session: Session, like: BuildRow, number: int, operators: list[str]) -> int:
     draw = partial(Random(number).getrandbits, 63)
-    code = {op: [draw(), draw(), draw()] for op in operators}
     names = {"framework": like.framework, "device": like.device, "version": f"{like.version}.post{number}"}
-    session.add(build := BuildRow(**names, commit=f"{draw():x}", files=f"{draw():x}", code=code, recorded=True))
+    session.add(build := BuildRow(**names, commit=f"{draw():x}", files=f"{draw():x}", recorded=True))
     session.flush()
     session.execute(update(WitnessesRow).values(build_id=build.id))
     return build.id

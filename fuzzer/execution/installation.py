@@ -14,13 +14,15 @@ class Installation:
     """The files as they are when this is made: the native libraries, and the source with one of these `suffixes`."""
 
     def __init__(self, folder: str, suffixes: tuple[str, ...]) -> None:
+        self.folder = folder
+        self.digests: dict[str, bytes] = {}  # by each file's path from the folder
         self._stamps: dict[str, Stamp | None] = {}
         digest = xxhash.xxh3_64()  # the native libraries have a gigabyte, and are read whole at each start
         for path in sorted(_files_in(folder)):
             if _is_native(path) or path.endswith(suffixes):
                 self._stamps[path] = stamp = _stamp(path)
                 digest.update(f"{path.removeprefix(folder)} {stamp and stamp[0]}\n".encode(errors="replace"))
-                digest.update(_digest_of(path))
+                digest.update(self.digests.setdefault(path.removeprefix(f"{folder}/"), _digest_of(path)))
         # It has no times and no absolute path, so one wheel gives the same on every machine.
         self.fingerprint = digest.hexdigest()
 

@@ -19,7 +19,6 @@ class Inventory(msgspec.Struct, frozen=True):
     version: str
     apis: dict[str, list[str] | None]  # with the parameters, where Python can see them
     tensors: dict[str, list[str]] = {}  # each API's parameters that are documented to take a tensor
-    kernels: dict[str, dict[str, list[str]]] = {}  # by kind of device: each forward kernel's dtypes
     not_on_tensors: str = ""  # see `PublicApi`
 
     @property

@@ -9,7 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -76,6 +76,7 @@ class Conditions:
     poison: int = POISON  # the byte that fills uninitialised memory
     memory: int = 0  # bytes, in place of the usual cap, for a child that runs this batch alone
     watched: str = ""  # a public function. The child logs where it lives, each kernel and each traceback.
+    footprints: Mapping[str, Any] | None = None  # how to log the code that runs: see `fuzzer.footprints.breakpoints`
     of_one_failure: bool = False  # the cases are its variants, so what is known of whose fault it is still holds
 
 
@@ -151,8 +152,8 @@ class Sandbox:
             self.flag_types: dict[str, str] = reply.get("flags", {})
             self._settle_flags(f"{self._backend.name} {reply['version']}")
             self.devices: int = reply.get("devices", 0)  # of its kind
-            self._installation = Installation(reply["folder"], self._backend.process.source_suffixes)
-            identity = reply["version"], reply["commit"], self._installation.fingerprint, reply["environment"]
+            self.installation = Installation(reply["folder"], self._backend.process.source_suffixes)
+            identity = reply["version"], reply["commit"], self.installation.fingerprint, reply["environment"]
             self._build = Build(
                 self.target.framework, self.target.device_kind, *identity, written(self.target.settings)
             )
@@ -190,7 +191,7 @@ class Sandbox:
 
     def refuse_if_reinstalled(self) -> None:
         """A library imports some of its modules late, and then fails or mixes two builds if its files have changed."""
-        if changed := self._installation.changed_file():
+        if changed := self.installation.changed_file():
             raise UnavailableError(f"the files of target {self.target} changed while it ran, such as {changed}.")
 
     def submit(self, renderings: Sequence[Rendering], conditions: Conditions = ROUTINE) -> None:
@@ -211,7 +212,11 @@ class Sandbox:
         if largest > SMALL_BYTES:
             cpu_seconds, stall_seconds = (each + largest * SECONDS_PER_BYTE for each in (cpu_seconds, stall_seconds))
         request = {"renderings": renderings, "dtypes": _CARRIER_NAMES, "cpu_seconds": cpu_seconds}
-        request |= {"one_by_one": conditions.one_by_one, "watched": conditions.watched}
+        request |= {
+            "one_by_one": conditions.one_by_one,
+            "watched": conditions.watched,
+            "footprints": conditions.footprints,
+        }
         request |= {"device_errors": self._backend.library.errors.device_errors}
         os.write(
             self._request,

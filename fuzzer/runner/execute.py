@@ -11,6 +11,7 @@ import re
 import signal
 import time
 import traceback
+from collections.abc import Callable
 from functools import lru_cache, partial
 from types import CodeType
 from typing import Any
@@ -67,8 +68,8 @@ def find_mallopt(libc: ctypes.CDLL) -> Any:
 
 
 class Executor:
-    def __init__(self, adapter: Any, device: str) -> None:
-        self.adapter, self.device = adapter, device
+    def __init__(self, adapter: Any, device: str, footprints: Any) -> None:
+        self.adapter, self.device, self.footprints = adapter, device, footprints
         self.on_cpu = device == "cpu"
         self.modules = {"np": np, **adapter.SCOPE}
         self.before_call = getattr(adapter, "before_call", None)
@@ -96,21 +97,31 @@ class Executor:
         self.dtypes = {name: np.dtype(carrier) for name, carrier in request["dtypes"].items()}
         self.max_output_bytes = request["max_output_bytes"]
         self.watched, self.device_errors = request["watched"], request["device_errors"]
-        with self.adapter.watch(self.watched) if self.watched else contextlib.nullcontext():
-            self.run_cases(request, outcomes)
+        if orders := request["footprints"]:
+            with self.footprints.logging(orders) as turn:
+                self.run_cases(request, outcomes, turn)
+        else:
+            with self.adapter.watch(self.watched) if self.watched else contextlib.nullcontext():
+                self.run_cases(request, outcomes, lambda _: None)
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
-    def run_cases(self, request: dict[str, Any], outcomes: int) -> None:
+    def run_cases(self, request: dict[str, Any], outcomes: int, turn: Callable[[int], object]) -> None:
+        """`turn` is told the place of the case that runs from then on."""
         renderings = request["renderings"]
         self.allow(0.001 * len(renderings) + request["cpu_seconds"], until_next_case=True)
         # Making all inputs in one loop is a sixth faster than making each before its call: the code stays in the cache.
         # On a GPU that would let one case's inputs fail in another's turn.
         at_once = self.on_cpu and not request["one_by_one"]
-        prepared = [self.prepare(*rendering[:2]) for rendering in renderings][::-1] if at_once else []
+        prepared = []
+        for place, (data, setup, *_) in enumerate(renderings if at_once else ()):
+            turn(place)
+            prepared.append(self.prepare(data, setup))
+        prepared.reverse()
         if self.before_batch and len(renderings) > 1 and not request["one_by_one"]:
             self.before_batch((each[2], partial(self.rehearse, *each[:3])) for each in renderings)
         written = os.write(outcomes, b"\n")  # from here on, a death belongs to the case whose turn it is
-        for data, setup, *rendering, repeat in renderings:
+        for place, (data, setup, *rendering, repeat) in enumerate(renderings):
+            turn(place)
             if time.monotonic() - self.armed > REARM_SECONDS:
                 self.allow(request["cpu_seconds"] + REARM_SECONDS)
             outcome = self.run(prepared.pop() if prepared else self.prepare(data, setup), *rendering)

@@ -27,6 +27,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from footprints import Footprints
 from forked import DONE, IMPORT_SECONDS, Child, import_all, read_request, run_if_harmless
 
 STDIN, STDOUT, STDERR = 0, 1, 2
@@ -72,7 +73,7 @@ class Server:
         adapter, numpy = importlib.import_module(self.module), importlib.import_module("numpy")
         if self.loading["greeting"]:
             adapter.greet(**self.loading["greeting"])
-        self.executor = importlib.import_module("execute").Executor(adapter, self.device)
+        self.executor = importlib.import_module("execute").Executor(adapter, self.device, Footprints())
         self.description = {
             **adapter.build(),
             "environment": f"Python {sys.version.split()[0]}, NumPy {numpy.__version__}",

@@ -1,5 +1,6 @@
 """The usual search: draw sketches, fan each out into cases, and feed those to the loop."""
 
+import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count, cycle, islice
@@ -9,21 +10,24 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fuzzer.findings.finding import Finding
+from fuzzer.footprints.footprint import Lead
 from fuzzer.minimize.origin import Origin
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.loop import Loop
 from fuzzer.search.programs.batches import program_batches
 from fuzzer.search.sampling import cases_for, on_other_values, with_axes_of, with_long_axes
-from fuzzer.search.styles import FANNED_OUT, Style
+from fuzzer.search.styles import FANNED_OUT, Style, steered
 from fuzzer.targets.comparable import can_compare
 from fuzzer.triggers.facts import facts
-from strategies.draw.drawing import draw_sketches, shrink_sketch
+from strategies.choices import Choices
+from strategies.draw.drawing import draw_sketches, shrink_sketch, sketches_near
 from strategies.draw.fanout import Filler, Variant
 from strategies.draw.focus import EVERYTHING, Focus
 from strategies.draw.shapes import LARGE
 from strategies.draw.sketch import Sketch
 from strategies.model.case import Case
+from strategies.model.operator import Operator
 from strategies.model.program import ProgramKind
 from strategies.traced.seeds import seeded_sketches
 
@@ -36,6 +40,7 @@ FILLS_PER_SKETCH = 3  # a smaller sketch gets new values, and the failure may ne
 class DrawnCase(NamedTuple):
     case: Case
     shrink: Callable[[Replayer, Failure], Failure] | None = None  # where Hypothesis has drawn its sketch
+    choices: Choices | None = None  # of that sketch
     on_other_values: Callable[[], list[Case]] = list  # where its graph can run on more
 
 
@@ -84,35 +89,50 @@ def tried_batches(
             tried = try_drawn(loop, pending)
             yield tried
             passed = (drawn for drawn, trial in tried if trial.compared and not trial.verdicts)
-            more = [DrawnCase(case, drawn.shrink) for drawn in passed for case in drawn.on_other_values()]
+            more = [
+                DrawnCase(case, drawn.shrink, drawn.choices) for drawn in passed for case in drawn.on_other_values()
+            ]
             pending = more + pending[len(tried) :]
         idle = idle + 1 if tally.cases == before else 0
 
 
 def _sketches(
-    loop: Loop, seed: int, seeds: Sequence[str], focus: Focus, favoured: tuple[str, ...]
-) -> Iterator[tuple[Sketch, bytes]]:
+    loop: Loop, seed: int, seeds: Sequence[str], focus: Focus, style: Style
+) -> Iterator[tuple[Sketch, Choices | None]]:
     op, subject = loop.op, loop.pair.backends[0]
-    mutated = ((sketch, b"") for sketch in seeded_sketches(list(seeds), seed))
-    sketches = focus.sketches(mutated if seeds else draw_sketches(op, seed, favoured=favoured))
+    drawn: Iterator[tuple[Sketch, Choices | None]] = draw_sketches(op, seed, favoured=focus.words + style.favoured)
+    if seeds:
+        drawn = ((sketch, None) for sketch in seeded_sketches(list(seeds), seed))
+    elif style.near and loop.scout:
+        drawn = _near(op, [each for each in loop.scout.leads if each.into_a_change == (style.near == "change")], seed)
+    sketches = focus.sketches(drawn)
     if loop.pair.ulps and op.results.accumulates:
         return with_long_axes(loop.pair, op, sketches)
     return with_axes_of(subject.budget.vector_sizes, sketches) if subject.budget.vector_sizes else sketches
+
+
+def _near(op: Operator, leads: Sequence[Lead], seed: int) -> Iterator[tuple[Sketch, Choices]]:
+    """A changed function serves one dtype, so a lead into one keeps that."""
+    near = sketches_near(op, random := Random(f"{seed} {op.name}"))
+    while True:
+        sketch, choices = near((lead := random.choice(leads)).choices)
+        yield dataclasses.replace(sketch, dtypes=(lead.dtype,)) if lead.into_a_change else sketch, choices
 
 
 def _fanned_out(
     loop: Loop, seed: int, cases: int, seeds: Sequence[str], focus: Focus, styles: Sequence[Style]
 ) -> Iterator[list[DrawnCase]]:
     op, pair, subject, random = loop.op, loop.pair, loop.pair.backends[0], Random(f"{seed} {loop.op.name}")
-    streams = [_sketches(loop, seed + n, seeds, focus, focus.words + each.favoured) for n, each in enumerate(styles)]
+    styles = steered(styles, loop.scout.leads) if loop.scout and loop.scout.steers and not seeds else styles
+    streams = [_sketches(loop, seed + n, seeds, focus, each) for n, each in enumerate(styles)]
 
-    def drawn(style: Style, sketch: Sketch, entropy: bytes, variant: Variant, case: Case) -> DrawnCase:
-        can_shrink = entropy and subject.budget.calls_per_graph == 1  # each of its steps would take a graph
-        shrink = partial(_shrink_sketch, entropy, variant, focus.words + style.favoured) if can_shrink else None
+    def drawn(sketch: Sketch, choices: Choices | None, variant: Variant, case: Case) -> DrawnCase:
+        can_shrink = subject.budget.calls_per_graph == 1  # each of its steps would take a graph
+        shrink = partial(_shrink_sketch, choices, variant) if choices and can_shrink else None
         if subject.budget.values_per_graph == 1:
-            return DrawnCase(case, shrink)
+            return DrawnCase(case, shrink, choices)
         return DrawnCase(
-            case, shrink, lambda: list(filter(focus.admits, on_other_values(pair, op, sketch, variant, case)))
+            case, shrink, choices, lambda: list(filter(focus.admits, on_other_values(pair, op, sketch, variant, case)))
         )
 
     turns = islice(cycle(zip(styles, streams, strict=True)), seed % len(styles), None)
@@ -120,9 +140,9 @@ def _fanned_out(
         gradients = "gradient" in focus.words or random.random() < subject.budget.gradient_share
         unsupported = loop.support.unsupported() | focus.other_dtypes
         batch: list[DrawnCase] = []
-        for sketch, entropy in islice(sketches, style.sketches):
+        for sketch, choices in islice(sketches, style.sketches):
             suited = cases_for(pair, op, sketch, unsupported, gradients=gradients, scattered=style.scattered)
-            batch += (drawn(style, sketch, entropy, variant, case) for variant, case in suited if focus.admits(case))
+            batch += (drawn(sketch, choices, variant, case) for variant, case in suited if focus.admits(case))
             if len(batch) >= min(cases - loop.tally.cases + SPARE_CASES, subject.budget.cases_per_batch):
                 break
         yield batch
@@ -130,7 +150,9 @@ def _fanned_out(
 
 def try_drawn(loop: Loop, batch: list[DrawnCase]) -> list[tuple[DrawnCase, Trial]]:
     """The first of the batch, or more, with their trials."""
-    results = loop.try_batch([drawn.case for drawn in batch], partial(_investigate, loop, batch))
+    results = loop.try_batch(
+        [drawn.case for drawn in batch], partial(_investigate, loop, batch), [drawn.choices for drawn in batch]
+    )
     return [(drawn, result.trial) for drawn, result in zip(batch, results, strict=False)]
 
 
@@ -150,9 +172,7 @@ def _investigate(
     return loop.investigate(failure, Origin(batch[place].shrink, history))
 
 
-def _shrink_sketch(
-    entropy: bytes, variant: Variant, favoured: tuple[str, ...], replayer: Replayer, failure: Failure
-) -> Failure:
+def _shrink_sketch(choices: Choices, variant: Variant, replayer: Replayer, failure: Failure) -> Failure:
     """Hypothesis keeps arguments valid that depend on each other, such as a shape and its sections."""
     op, allowed, best = replayer.op, facts(replayer.op, failure.case).keys(), failure
 
@@ -167,5 +187,5 @@ def _shrink_sketch(
         return found is not None
 
     attempts, can_afford_more = count(), replayer.pair.allowance(SKETCH_EFFORT)
-    shrink_sketch(op, entropy, still_fails, lambda: next(attempts) < SKETCH_ATTEMPTS and can_afford_more(), favoured)
+    shrink_sketch(op, choices, still_fails, lambda: next(attempts) < SKETCH_ATTEMPTS and can_afford_more())
     return best

@@ -23,12 +23,14 @@ from fuzzer.search.alignment import allowed_ulps, measure_distances
 from fuzzer.search.programs.fatal_calls import FatalCalls
 from fuzzer.search.results import Result
 from fuzzer.search.schedule import FREE_MINIMIZING
+from fuzzer.search.scout import Scout
 from fuzzer.search.support import Support, dtype_label
 from fuzzer.search.tally import Tally
 from fuzzer.triggers.facts import facts
 from fuzzer.triggers.measures import measures
 from fuzzer.triggers.trigger import Trigger
 from strategies.catalogue import step_operator
+from strategies.choices import Choices
 from strategies.model.case import Case, Program
 from strategies.model.operator import Operator
 
@@ -62,6 +64,7 @@ class Loop:
         self.support = support or Support()
         self.tally = Tally()
         self.witnesses: Witnesses | None = None  # where a later campaign will want them
+        self.scout: Scout | None = None  # where the subject is watched
         self.known_of: Callable[[Operator], KnownFindings] | None = None  # for the calls of programs and layers
         # Asked after each new finding. One batch of a layer can hold failures for half a minute of minimizing.
         self.has_had_enough: Callable[[], bool] = lambda: False
@@ -99,10 +102,15 @@ class Loop:
         faults = ((each.trigger, each.failure.at_fault) for each in self._hit_at_least(hits))
         return [trigger for trigger, outcome in faults if outcome.died or outcome.sticky]
 
-    def try_batch(self, cases: Sequence[Case], investigator: Investigator | None = None) -> list[Result]:
+    def try_batch(
+        self, cases: Sequence[Case], investigator: Investigator | None = None, choices: Sequence[Choices | None] = ()
+    ) -> list[Result]:
         """There may be fewer results than cases: the rest have yet to run."""
         investigator = investigator or (lambda _, failure, history: self.investigate(failure, Origin(history=history)))
-        trials = self.pair.try_batch(self.op, cases, is_known=self._is_known)
+        if self.scout:
+            trials = self.scout.try_batch(self.pair, self.op, cases, self._is_known, choices)
+        else:
+            trials = self.pair.try_batch(self.op, cases, is_known=self._is_known)
         trials[-1] = self._given_time(trials[-1])
         earlier, self._history = self._history, [trial.case for trial in trials]
         if (last := trials[-1]).case.broken and (last.subject.sticky or last.reference.sticky):

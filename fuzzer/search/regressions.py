@@ -11,7 +11,7 @@ from fuzzer.execution.judging.stages import BETWEEN_BUILDS, sifting
 from fuzzer.execution.pair import Batch, Pair, judged
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
-from fuzzer.findings.witnesses import Testimony, Witness, can_testify
+from fuzzer.findings.witnesses import Testimony, Witness, has_passed, identity
 from fuzzer.findings.wrong_numbers import are_off_alike
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.recurrence import fails_again, restarted
@@ -19,6 +19,7 @@ from fuzzer.minimize.replay import Explaining, Replayer
 from fuzzer.oracle import effects
 from fuzzer.oracle.verdict import Failure, Trial, Verdict
 from fuzzer.search.loop import UNCONFIRMED_PER_SYMPTOM, Loop
+from fuzzer.search.scout import level_of
 from fuzzer.search.support import dtype_label
 from fuzzer.triggers.facts import facts
 from strategies.model.case import Case
@@ -35,28 +36,37 @@ def replay_witnesses(
     op, pair = loop.op, loop.pair
     due = [each for each in testimony.witnesses if is_valid(op, each.trial.case) and pair.can_run(op, each.trial.case)]
     kept, broken = [], []
-    for witness, trial in zip(due, _replayed(pair, op, [each.trial for each in due]), strict=True):
+    for witness, trial, adds_code in _replayed(loop, due):
         if should_stop():
             return None
         if as_cases:
             loop.tally.note([trial])
         if verdicts := _regressed(pair, op, trial, witness.trial):
             broken += [(witness, Failure(replace(trial, verdicts=verdicts), verdict)) for verdict in verdicts]
-        elif can_testify(trial):
-            kept.append(Witness(trial, witness.marks))
+        elif has_passed(trial) and (witness.marks or adds_code):
+            kept.append(replace(witness, trial=trial, broken_by=""))
     started = time.monotonic()
-    kept += {each.marks: each for each in Regressions(loop, testimony).explain(broken)}.values()
+    kept += {identity(each): each for each in Regressions(loop, testimony).explain(broken)}.values()
     loop.tally.minimizing += time.monotonic() - started
     return kept
 
 
-def _replayed(pair: Pair, op: Operator, trials: Sequence[Trial]) -> Iterator[Trial]:
-    """The reference is asked only where the subject no longer gives what it gave."""
-    while trials:
-        outcomes = pair.run_one_side(op, [each.case for each in trials], "subject")
-        for trial, outcome in zip(trials, outcomes, strict=False):
-            yield trial if outcome == trial.subject else pair.try_batch(op, [trial.case])[0]
-        trials = trials[len(outcomes) :]
+def _replayed(loop: Loop, witnesses: Sequence[Witness]) -> Iterator[tuple[Witness, Trial, bool]]:
+    """Each with its trial now, and whether it may run code that those before it do not.
+
+    The reference is asked only where the subject no longer gives what it gave.
+    """
+    op, pair, scout = loop.op, loop.pair, loop.scout
+    witnesses = sorted(witnesses, key=lambda each: (-level_of(each.trial), not each.choices)) if scout else witnesses
+    while witnesses:
+        if scout:
+            ran = scout.replay(pair, op, witnesses)
+        else:
+            ran = [(each, True) for each in pair.run_one_side(op, [each.trial.case for each in witnesses], "subject")]
+        for witness, (outcome, adds_code) in zip(witnesses, ran, strict=False):
+            before = witness.trial
+            yield witness, before if outcome == before.subject else pair.try_batch(op, [before.case])[0], adds_code
+        witnesses = witnesses[len(ran) :]
 
 
 def _regressed(pair: Pair, op: Operator, now: Trial, before: Trial) -> tuple[Verdict, ...]:

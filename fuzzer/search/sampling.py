@@ -7,6 +7,7 @@ from random import Random
 
 from fuzzer.execution.pair import Pair
 from fuzzer.targets.graphs.modes import is_weight
+from strategies.choices import Choices
 from strategies.draw.fanout import Filler, Variant, fan_out, scatter
 from strategies.draw.float8 import float8_cases
 from strategies.draw.lengthening import LONG_SIZES, lengthened
@@ -22,25 +23,29 @@ FEWER_VALUES = 3  # times, for an operator that only moves them
 TRIAL_SIZE = 19  # a length that no other axis has
 
 
-def with_long_axes(pair: Pair, op: Operator, drawn: Iterable[tuple[Sketch, bytes]]) -> Iterator[tuple[Sketch, bytes]]:
+def with_long_axes(
+    pair: Pair, op: Operator, drawn: Iterable[tuple[Sketch, Choices | None]]
+) -> Iterator[tuple[Sketch, Choices | None]]:
     """Some of the sketches get an axis of thousands. The reference first tries a shorter one. That shows whether the
     call stays valid, and whether its result would grow with the square of that axis, as an outer product's does.
     """
-    for sketch, entropy in drawn:
+    for sketch, choices in drawn:
         random = Random(sketch.seed + 1)
         if random.random() < LONG_SHARE and (short := lengthened(sketch, TRIAL_SIZE)):
             case = Filler(op, short).case(Variant("float32", "positive", "float32", op.forms[0]))
             outputs = pair.run_all(op, [case], "reference")[0].outputs if pair.can_run(op, case) else ()
             if outputs and sum(each.size for each in outputs) <= 4 * case.elements:
                 sketch = lengthened(sketch, random.choice(LONG_SIZES)) or sketch
-        yield sketch, entropy
+        yield sketch, choices
 
 
-def with_axes_of(sizes: Sequence[int], drawn: Iterable[tuple[Sketch, bytes]]) -> Iterator[tuple[Sketch, bytes]]:
+def with_axes_of(
+    sizes: Sequence[int], drawn: Iterable[tuple[Sketch, Choices | None]]
+) -> Iterator[tuple[Sketch, Choices | None]]:
     """Some of the sketches get an axis of one of these sizes. The reference will refuse those that it spoils."""
-    for sketch, entropy in drawn:
+    for sketch, choices in drawn:
         random = Random(sketch.seed + 1)
-        yield (random.random() < LONG_SHARE and lengthened(sketch, random.choice(sizes))) or sketch, entropy
+        yield (random.random() < LONG_SHARE and lengthened(sketch, random.choice(sizes))) or sketch, choices
 
 
 def cases_for(

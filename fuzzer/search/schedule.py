@@ -36,7 +36,6 @@ OPERATORS_PER_KIND_OF_PROGRAM = 30
 # that old gains go on fading.
 FADING, REMEMBERED_SECONDS = 0.5, 600.0
 PAIR_SHARES = 5  # that a pair has in each campaign, whatever it finds
-HEAD_STARTS = (2.0, 0.5, 0.1)  # seconds
 MOST_FOR_HEAD_STARTS = 0.5  # of a campaign's time
 
 
@@ -80,9 +79,8 @@ def divided(cases: int, operators: int) -> list[int]:
     return [each + 1 if place < left_over else each for place in range(operators)]
 
 
-def head_starts(depths: Mapping[str, int], campaign_seconds: float) -> dict[str, float]:
-    """Seconds for each operator whose code has changed, so many calls away from it."""
-    wanted = {op: HEAD_STARTS[depth] for op, depth in depths.items()}
+def within_the_campaign(wanted: Mapping[str, float], campaign_seconds: float) -> dict[str, float]:
+    """The operators' head starts, in seconds, made to fit."""
     scale = min(MOST_FOR_HEAD_STARTS * campaign_seconds / max(sum(wanted.values()), 1), 1)
     return {op: seconds * scale for op, seconds in wanted.items()}
 

@@ -1,7 +1,9 @@
 """How a search spends its cases. That changes once an operator has had its small and usual ones."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
+from fuzzer.footprints.footprint import Lead
 from strategies.draw.shapes import LARGE, RARE
 
 SHALLOW_CASES = 1100  # of an operator in a campaign, which are its first two or three shards
@@ -14,6 +16,7 @@ class Style(NamedTuple):
     scattered: int = 0  # so many cases of each sketch, in place of its whole fan-out
     favoured: tuple[str, ...] = ()  # see `strategies.draw.shapes.Favouring`
     sketches: int = 12  # each turn of a process starts with cold caches; longer turns save a tenth
+    near: Literal["", "change", "new code"] = ""  # it draws near the sketches that led to that
 
 
 FANNED_OUT = (Style(),)
@@ -27,3 +30,9 @@ DEEP = (Style(), Style(10, (RARE,)), Style(10, (LARGE,)), Style(10, (RARE,)))
 def styles_for(cases: int, earlier: int = 0) -> tuple[Style, ...]:
     """Those to choose from, for a shard of so many cases, whose operator has had `earlier` ones."""
     return OPENING if earlier + cases <= OPENING_CASES else SHALLOW if earlier < SHALLOW_CASES else DEEP
+
+
+def steered(styles: Sequence[Style], leads: Sequence[Lead]) -> Sequence[Style]:
+    if any(each.into_a_change for each in leads):
+        return [each for usual in styles for each in (Style(near="change"), usual)]
+    return [*styles, *[Style(10, near="new code")] * 2] if leads and styles is DEEP else styles

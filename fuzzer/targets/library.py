@@ -1,7 +1,7 @@
 """A library spells: it knows how to make a tensor, write a call, take a gradient, and read its own errors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,13 +16,28 @@ from strategies.model.source import Source
 
 
 class PublicApi(NamedTuple):
-    """Where `opfuzz ops --missing` and `--kernels` look."""
+    """Where `opfuzz ops --missing` looks."""
 
     script: str  # in the library's `runner` folder. It prints the functions of the modules that it is given.
     modules: tuple[str, ...]
     not_on_tensors: str  # a regular expression for the public names that compute nothing from a tensor
-    kernels_in: Callable[[str, Collection[str]], Iterable[tuple[str, str]]]  # given a log, and all kernels' names
-    why_out_of_reach: Callable[[str, str], str]  # given a kernel and a kind of device. Empty if a call can reach it.
+
+
+class KernelCode(NamedTuple):
+    name: str
+    dtype: str  # empty where one function serves all
+    backward: bool
+    function: str  # as it is called in C++
+    copies: list[int]  # its function, and then those into which a compiler may have copied that
+    out_of_reach: str = ""  # why no public call in eager mode runs it. Empty if one can.
+
+
+class NativeCode(NamedTuple):
+    """Where a library's own machine code is."""
+
+    files: str  # a regular expression for their paths in its folder
+    symbols: bytes  # one for a part of the symbol of each function that may be a kernel
+    kernels_among: Callable[[Mapping[int, str]], Iterable[KernelCode]]  # given those functions' names, by number
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +52,7 @@ class Library(ABC):
     other_names: tuple[str, ...] = ()  # that people type for it
     repository: str = ""  # on GitHub, where its bugs are reported
     recorder: str = ""  # the module in its `runner` folder that records the calls of a user's script
+    native_code: NativeCode | None = None  # where footprints can be taken of it
     runs_lines: bool = False  # traced calls are in its words, so it runs them as they are written
     # Where two libraries differ and no experiment says which is wrong, the one with less of this is blamed.
     authority: int = 0

@@ -69,7 +69,7 @@ class Process:
 
     environment: Mapping[str, str] = field(default_factory=dict)
     source_suffixes: tuple[str, ...] = (".py",)  # of the library's files that make up a build, beside native ones
-    runs_python: bool = True  # the library's, so a change in that code says what to try first
+    has_footprints: bool = False  # it runs the library's own code, and compiles none
     writes_files: bool = False  # so it gets a folder of its own as TMPDIR
     can_be_watched: bool = False  # its adapter has a `watch`, whose log the library reads
     install: str = ""  # what to do if it does not start

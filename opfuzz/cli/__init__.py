@@ -11,6 +11,7 @@ import typer
 
 from opfuzz.cli.commands import campaign, db
 from opfuzz.cli.commands.check import check
+from opfuzz.cli.commands.coverage import coverage
 from opfuzz.cli.commands.diff import diff
 from opfuzz.cli.commands.doctor import doctor
 from opfuzz.cli.commands.export import export
@@ -45,6 +46,7 @@ for command in (
     show,
     export,
     ops,
+    coverage,
     triage,
     owners,
     intended,

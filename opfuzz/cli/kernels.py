@@ -1,22 +1,49 @@
 """The table of `opfuzz ops --kernels`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from opfuzz.cli.output import print_json, say
 from opfuzz.cli.progress import Meter
 
 if TYPE_CHECKING:
+    from fuzzer.targets.target import Target
     from strategies.model.operator import Operator
 
 
+class Kernel(Struct, frozen=True):
+    name: str
+    reached: list[str]  # dtypes
+    not_reached: list[str]
+    operators: list[str]
+    out_of_reach: str  # why no public call can reach it. Empty if one can.
+
+
+def survey_kernels(target: "Target", operators: Iterable["Operator"]) -> list[Kernel]:
+    """The forward ones, by name."""
+    from fuzzer.search.survey import forward_cases, survey, watching
+    from strategies.model.program import ProgramKind
+
+    with watching(target) as sandbox:
+        ran = survey(sandbox, ((op, forward_cases(op)) for op in operators if not isinstance(op, ProgramKind)))
+    forward, kernels = sorted((each for each in ran.kernels() if not each.backward), key=lambda each: each.function), []
+    for name, group in groupby(sorted(forward, key=lambda each: each.name), lambda each: each.name):
+        own = list(group)
+        reached, others = ([each.dtype or "any" for each in own if bool(each.ran) == sort] for sort in (True, False))
+        reason = own[0].out_of_reach if all(each.out_of_reach for each in own) else ""
+        kernels.append(Kernel(name, reached, others, sorted({op for each in own for op in each.operators}), reason))
+    return kernels
+
+
 def list_kernels(operators: Sequence["Operator"], subject: str | None, json: bool) -> None:
-    from fuzzer.search.kernels import survey_kernels
     from fuzzer.targets.target import DEFAULT_SUBJECT, parse_target
 
     target = parse_target(DEFAULT_SUBJECT if subject is None else subject)
-    with Meter(f"Loading {target}") as meter:
+    with Meter(f"Loading and indexing {target}") as meter:
         kernels = survey_kernels(target, meter.counting(operators, len(operators), "operator", "run"))
     if json:
         print_json(kernels)

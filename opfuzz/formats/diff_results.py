@@ -6,29 +6,37 @@ from msgspec import Struct
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from fuzzer.footprints.coverage import ChangedCode
 from fuzzer.oracle.kinds import EFFECTS, Effect
 from opfuzz.formats.listings import junit_listing
 from opfuzz.formats.markdown_tables import cell, table
 from storage.campaigns.status import CampaignStatus, campaign_status
 from storage.findings.queries import FindingSummary, with_effect
 from storage.findings.ranking import ranked
+from storage.reports.code_coverage import load_changed_code
 from storage.tables.campaigns import ShareRow
 from strategies.text import and_more, code_span, counted
 
 MOST_ROWS = 100  # of each effect. GitHub takes comments of up to 65,536 characters.
-MOST_NAMED = 30  # operators
+MOST_NAMED = 30  # operators, or functions
 
 
 class DiffResults(Struct, frozen=True):
     status: CampaignStatus
     findings: dict[Effect, list[FindingSummary]]
     compared: dict[str, int]  # cases, by selected operator
+    code: ChangedCode | str | None  # as `load_changed_code` gives it
 
     @classmethod
     def load(cls, session: Session, campaign: int) -> Self:
         findings = {effect: ranked(with_effect(session, campaign, effect)) for effect in EFFECTS}
         shares = select(ShareRow.op, ShareRow.compared).filter_by(campaign_id=campaign).order_by(ShareRow.op)
-        return cls(campaign_status(session, campaign), findings, dict(session.execute(shares).all()))
+        return cls(
+            campaign_status(session, campaign),
+            findings,
+            dict(session.execute(shares).all()),
+            load_changed_code(session, campaign),
+        )
 
     def has_unintended(self, effect: Effect) -> bool:
         return any(finding.status != "intended" for finding in self.findings[effect])
@@ -58,7 +66,23 @@ class DiffResults(Struct, frozen=True):
             lines += ["", *table(("the head", "finding", "kind", "title"), rows)]
         if left_out := sum(len(findings[MOST_ROWS:]) for findings in self.findings.values()):
             lines += ["", f"`--json` lists {left_out:,} more."]
-        return "\n".join(lines) + "\n"
+        return "\n".join([*lines, *self._changed_code()]) + "\n"
+
+    def _changed_code(self) -> list[str]:
+        if not isinstance(code := self.code, ChangedCode):
+            return ["", f"Which functions have changed is not known, since {cell(code)}."] if code else []
+        lines = ["", f"Changed: {counted(code.functions, 'function')}, of which cases ran {code.functions_ran:,}."]
+        for title, names in (
+            ("No case reached", code.not_reached),
+            ("Ran", code.ran),
+            ("Run at import", code.at_import),
+        ):
+            if names:
+                lines += [
+                    "",
+                    f"{title}: {', '.join(map(code_span, names[:MOST_NAMED]))}{and_more(len(names), MOST_NAMED)}.",
+                ]
+        return lines
 
     def junit(self) -> bytes:
         listed = [(effect, each) for effect, findings in self.findings.items() for each in findings]

@@ -18,6 +18,7 @@ from storage.findings.decisions import Decision, undo
 from storage.findings.paging import Page
 from storage.findings.queries import FindingSummary, find
 from storage.reports.alignment import AlignmentTable, load_alignment
+from storage.reports.code_coverage import CodeCoverage, load_code_coverage
 from storage.reports.heat_map import HeatMap, load_heat_map
 from storage.reports.overview import Live, Overview, load_live, load_overview
 from storage.tables.base import MAX_ID
@@ -142,6 +143,11 @@ def api_router(database: Database) -> APIRouter:
     def coverage(subject: str | None = None, reference: str | None = None) -> Response:
         """Operators by dtypes on one pair of targets, by default the latest."""
         return json_response(database.read(load_heat_map, subject, reference))
+
+    @router.get("/coverage/code", responses=gives(CodeCoverage))
+    def code_coverage(campaign: int | None = None, subject: str | None = None) -> Response:
+        """What `opfuzz coverage --json` has stored: the kernels and the Python that ran."""
+        return json_response(database.read(load_code_coverage, campaign, subject))
 
     @router.get("/alignment", responses=gives(list[AlignmentTable]))
     def alignment(campaign: int | None = None) -> Response:

@@ -3,6 +3,7 @@
 import secrets
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
@@ -16,6 +17,7 @@ from fuzzer.targets.target import DEVICES
 from opfuzz.actions.details import Details, load_details
 from opfuzz.actions.triaging import MAX_NOTE, URL
 from opfuzz.formats.bug_report import prefilled_report
+from opfuzz.formats.code_coverage import changes_in_words, first_lines, kernel_rows, summary
 from opfuzz.formats.distances import in_ulps, share
 from opfuzz.formats.exports import exported, file_name, formats_of, lost_in_a_line
 from opfuzz.web.campaigns import load_campaign, load_campaigns
@@ -27,13 +29,14 @@ from storage.database import Database
 from storage.findings.decisions import load_decision
 from storage.findings.ranking import SETTLED, UNJUDGED, in_a_mix
 from storage.reports.alignment import load_alignment
+from storage.reports.code_coverage import CodeCoverage, load_code_coverage
 from storage.reports.heat_map import Heat, load_heat_map
 from storage.reports.overview import load_live, load_overview
 from storage.tables.findings import STATUSES, FindingRow
 from strategies.catalogue import BUILT_IN
 from strategies.errors import NotFoundError
 from strategies.model.dtypes import ALL_DTYPES, DTYPES
-from strategies.text import counted, printable_lines
+from strategies.text import and_more, counted, printable_lines
 
 
 def duration(seconds: float) -> str:
@@ -52,9 +55,10 @@ _templates = Environment(
 )
 _templates.filters.update(count="{:,}".format, counted=counted, duration=duration, moment=_moment, text=printable_lines)
 _templates.filters.update(share=share, ulps=in_ulps, mix=in_a_mix, by_cause=by_cause, alone=only_the_operator)
+_templates.filters.update(changes=changes_in_words, first_lines=first_lines, and_more=and_more)
 _templates.tests["web_address"] = lambda text: bool(text and URL.fullmatch(text))
 _templates.globals.update(KINDS=KINDS, STATUSES=STATUSES, SETTLED=SETTLED, DEVICES=DEVICES)
-_templates.globals.update(DTYPES=DTYPES, ALL_DTYPES=ALL_DTYPES)
+_templates.globals.update(DTYPES=DTYPES, ALL_DTYPES=ALL_DTYPES, MOST_ROWS=50)
 _templates.globals.update(RANKS={rank.value: rank.name.lower().replace("_", " ") for rank in Rank}, MAX_NOTE=MAX_NOTE)
 _templates.globals.update(FAMILIES=FAMILIES, UNJUDGED=UNJUDGED, new_key=secrets.token_hex)
 
@@ -126,7 +130,15 @@ class Site:
             else:
                 never_ran.setdefault(family, []).append(name)
         totals = Counter(state for ops in families.values() for op in ops.values() for state in op.dtypes.values())
-        return self.render("coverage", heat_map=heat_map, families=families, never_ran=never_ran, totals=totals)
+        code = CodeCoverage()
+        with suppress(NotFoundError):  # only checks ran on that subject
+            code = self.database.read(load_code_coverage, None, heat_map.pair.subject) if heat_map.pair else code
+        about: dict[str, Any] = {"code": code, "code_summary": summary(code.kernels, code.python)}
+        about["kernel_rows"] = [each for each in kernel_rows(code.kernels) if each.missed]
+        about["python_rows"] = [each for each in code.python if 0 < len(each.missed) < each.lines]
+        return self.render(
+            "coverage", heat_map=heat_map, families=families, never_ran=never_ran, totals=totals, **about
+        )
 
     def alignment(self, campaign: int | None = None, table: int = 0) -> str:
         """`table` counts among the pairs."""

@@ -7,14 +7,14 @@ import logging
 from collections import defaultdict
 from datetime import timedelta
 
-from sqlalchemy import Select, Text, cast, delete, func, select, update
+from sqlalchemy import Select, delete, select
 from sqlalchemy.orm import Session
 
-from storage.campaigns.head_starts import REMEMBERED_BUILDS
+from storage.campaigns.footprints import fold_footprints
 from storage.campaigns.totals import RUNS, Distances, add_runs, count_totals, folded_runs
 from storage.findings.thinning import thin_replays, thin_sightings
 from storage.tables.base import clock
-from storage.tables.campaigns import BuildRow, CampaignRow, DistancesRow, PairRow, SampleRow, ShareRow
+from storage.tables.campaigns import CampaignRow, DistancesRow, PairRow, SampleRow, ShareRow
 from storage.tables.findings import SightingRow
 from storage.tables.locks import try_lock
 from storage.tables.spec import Drawing
@@ -35,6 +35,7 @@ def fold_old_campaigns(session: Session) -> None:
         return
     ended = select(CampaignRow.id).where(CampaignRow.is_a(Drawing), CampaignRow.ended.is_not(None))
     _store_totals(session, ended)
+    fold_footprints(session)
     latest = ended.order_by(CampaignRow.id.desc()).limit(KEPT_CAMPAIGNS)
     old = ended.where(CampaignRow.ended < clock(session) - KEPT_FOR, CampaignRow.id.not_in(latest.correlate(None)))
     due = session.scalars(old.where(CampaignRow.id.not_in(FOLDED)).order_by(CampaignRow.id).limit(MOST_AT_ONCE)).all()
@@ -47,7 +48,6 @@ def fold_old_campaigns(session: Session) -> None:
     if due:
         thin_sightings(session)
         thin_replays(session)
-        _forget_code(session)
 
 
 def _store_totals(session: Session, ended: Select[int]) -> None:
@@ -118,15 +118,3 @@ def _thin_samples(session: Session, campaign: int) -> None:
     times = session.scalars(select(SampleRow.seconds).filter_by(campaign_id=campaign).order_by(SampleRow.seconds)).all()
     kept = {KEPT_SAMPLES * seconds // (times[-1] + 1): seconds for seconds in times}
     session.execute(delete(SampleRow).filter_by(campaign_id=campaign).where(SampleRow.seconds.not_in(kept.values())))
-
-
-def _forget_code(session: Session) -> None:
-    """That of builds which are no longer fuzzed, and with which no head start compares."""
-    place = BuildRow.framework, BuildRow.device, BuildRow.settings
-    age = func.row_number().over(partition_by=place, order_by=BuildRow.id.desc())
-    ages = select(BuildRow.id, age.label("age")).subquery()
-    fuzzed = select(PairRow.subject_build_id).where(
-        PairRow.subject_build_id.is_not(None), PairRow.campaign_id.not_in(FOLDED)
-    )
-    old = BuildRow.id.in_(select(ages.c.id).where(ages.c.age > REMEMBERED_BUILDS)), BuildRow.id.not_in(fuzzed)
-    session.execute(update(BuildRow).where(*old, cast(BuildRow.code, Text) != "{}").values(code={}))

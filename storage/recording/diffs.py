@@ -14,6 +14,7 @@ from fuzzer.oracle.verdict import SIDES, Side
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from fuzzer.targets.target import Build
+from storage.campaigns.footprints import Watched
 from storage.campaigns.shards import Shard
 from storage.campaigns.witnesses import load_testimony
 from storage.database import Database
@@ -88,13 +89,18 @@ class DiffRecorder(ShardRecorder):
     """Counts the cases of the head beside the base, and the hits of each effect in the same transaction."""
 
     def finish_diff(
-        self, tally: Tally, support: Support, seconds: float, hits: Mapping[EffectRecorder, Counter[str]]
+        self,
+        tally: Tally,
+        support: Support,
+        seconds: float,
+        seen: Watched | str,
+        hits: Mapping[EffectRecorder, Counter[str]],
     ) -> None:
         def finish(session: Session) -> None:
             if shard := self._shard_row(session):
                 for recorder, own in hits.items():
                     recorder.add_hits(session, own, shard.counted)
-                self._finish(session, tally, support, seconds)
+                self._finish(session, tally, support, seconds, seen)
 
         self._database.write(finish)
 

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session, lazyload
 
-from fuzzer.execution.changes import Code
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.intended import Rule
 from fuzzer.findings.merging import merge, same_bug
@@ -18,7 +17,7 @@ from fuzzer.search.schedule import Yield, has_had, weight
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from fuzzer.targets.target import Build
-from storage.campaigns.head_starts import give_head_starts, last_code
+from storage.campaigns.footprints import Watched, add_footprint
 from storage.campaigns.lifecycle import rechecked_statuses
 from storage.campaigns.samples import sample_if_due
 from storage.campaigns.shards import Shard
@@ -32,7 +31,7 @@ from storage.findings.rules import users_rules
 from storage.recording.briefing import Briefing, load_briefing
 from storage.recording.counts import add_counts
 from storage.tables.base import now
-from storage.tables.campaigns import BuildRow, PairRow, ShardKind, ShardRow, ShareRow
+from storage.tables.campaigns import PairRow, ShardKind, ShardRow, ShareRow
 from storage.tables.findings import DISPROVED, FindingRow, SightingRow
 from storage.tables.locks import locked_row, locking, update_unless_locked
 from storage.tables.spec import Big
@@ -72,10 +71,6 @@ class ShardRecorder:
     def briefing(self) -> Briefing:
         return self._database.read(load_briefing, self._shard)
 
-    def note_code(self, code: Code, base: Code | None = None) -> None:
-        """That of the subject, which is compared with that of the `base` or else of earlier builds."""
-        self._database.write(self._note_code, code, base)
-
     def testimony(self) -> Testimony:
         return self._database.read(
             lambda session: load_testimony(session, self._key, find_build(session, self._builds["subject"]))
@@ -109,18 +104,9 @@ class ShardRecorder:
     def finish_explaining(self, before: Finding, after: Finding, seconds: float) -> None:
         self._database.write(self._finish_explaining, before, after, seconds)
 
-    def finish(self, tally: Tally, support: Support, seconds: float) -> None:
-        """Adds the counts, unless another run of this shard has."""
-        self._database.write(self._finish, tally, support, seconds)
-
-    def _note_code(self, session: Session, code: Code, base: Code | None) -> None:
-        pair = {"campaign_id": self._shard.campaign, "number": self._shard.pair}
-        if locked_row(session, PairRow, skip_locked=True, subject_build_id=None, **pair):  # or another slot does this
-            build = session.get_one(BuildRow, self._note_builds(session)["subject_build_id"])
-            before = last_code(session, build) if base is None else base
-            give_head_starts(session, self._shard, before, code)
-            if base is None:  # what a diff has tried is still new to the next night
-                build.code = build.code | {op: list(digests) for op, digests in code.items()}
+    def finish(self, tally: Tally, support: Support, seconds: float, seen: Watched | str = "") -> None:
+        """Adds the counts, unless another run of this shard has. `seen` is its footprint, or why it has none."""
+        self._database.write(self._finish, tally, support, seconds, seen)
 
     def _record(self, session: Session, finding: Finding) -> tuple[Finding, FindingRow | None]:
         rows = self._rows(session, finding.op, locked=True)
@@ -152,7 +138,7 @@ class ShardRecorder:
         rows = self._rows(session, self._shard.op).values()
         return [row for row in rows if row.status in statuses and row.op == self._shard.op]
 
-    def _finish(self, session: Session, tally: Tally, support: Support, seconds: float) -> None:
+    def _finish(self, session: Session, tally: Tally, support: Support, seconds: float, seen: Watched | str) -> None:
         if (shard := self._shard_row(session)) is None:
             return
         session.delete(shard)
@@ -160,6 +146,13 @@ class ShardRecorder:
         share = locked_row(session, ShareRow, campaign_id=shard.campaign_id, pair=shard.pair, op=shard.op)
         if share is None:  # the shard was set aside, and its campaign has been folded since
             return
+        if isinstance(seen, Watched):
+            add_footprint(session, self._shard, builds["subject_build_id"], seen, tally.cases)
+            share.head_start = max(share.head_start, seen.head_start)
+        elif seen and session.get_one(PairRow, (shard.campaign_id, shard.pair)).unwatched != seen:
+            update_unless_locked(
+                session, PairRow, {"unwatched": seen}, campaign_id=shard.campaign_id, number=shard.pair
+            )
         if self._shard.kind == ShardKind.FUZZ:
             spent, groups = max(seconds - tally.minimizing, 0), groups_begun_by(session, shard.counted)
             earned = self._earned(session, len(shard.counted), spent)

@@ -60,8 +60,6 @@ class BuildRow(Base):
     commit: Mapped[str]
     files: Mapped[str] = mapped_column(server_default="")  # their hash. Empty for a build last met before schema 0011.
     settings: Mapped[str] = mapped_column(server_default="")  # as they are written after the device
-    # By operator, of those that a campaign has run on it: see `fuzzer.execution.changes`.
-    code: Mapped[dict[str, list[int]]] = mapped_column(JSON, default=dict, server_default="{}", deferred=True)
     has_namesake: Mapped[bool] = mapped_column(default=False, server_default=false())  # another build of its version
     # Whether what it shows moves statuses. One that was only tried, such as a patch, does not.
     recorded: Mapped[bool] = mapped_column(default=False, server_default=false())
@@ -119,6 +117,7 @@ class PairRow(Base):
     problem: Mapped[str | None]  # the cause of the last of those
     abandoned: Mapped[bool] = mapped_column(default=False)
     explaining: Mapped[float] = mapped_column(default=0.0, server_default="0")  # the seconds spent on that
+    unwatched: Mapped[str | None]  # why some of its cases left no footprint
 
 
 class ShareRow(Base):

@@ -6,6 +6,8 @@ the same tiny examples, and mixes in constants from whatever modules are importe
 
 import contextlib
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache, partial
 from itertools import count
 from random import Random
 from typing import Any
@@ -15,10 +17,12 @@ from hypothesis.database import InMemoryExampleDatabase
 from hypothesis.errors import Flaky
 from hypothesis.strategies import SearchStrategy
 
+from strategies.choices import Choices
 from strategies.draw.sketch import Breaking, Sketch, sketches
 from strategies.model.operator import Operator
 
 ENTROPY_BYTES = 512  # a sketch uses 40 to 150
+MOST_CHANGED_BYTES = 4
 
 
 class _StillFails(Exception):
@@ -52,30 +56,46 @@ def _as_test(strategy: SearchStrategy[Sketch], body: Callable[[Sketch], None]) -
 
 def draw_sketches(
     op: Operator, seed: int, breaking: Breaking = None, favoured: tuple[str, ...] = ()
-) -> Iterator[tuple[Sketch, bytes]]:
-    """Endless sketches, each with the bytes that `shrink_sketch` needs to find it again."""
-    drawn: list[Sketch] = []
-    draw, random = (
-        _as_test(sketches(op, breaking=breaking, favoured=favoured), drawn.append).hypothesis.fuzz_one_input,
-        Random(f"{seed} {op.name}"),
-    )
+) -> Iterator[tuple[Sketch, Choices]]:
+    """Endless sketches, each with what finds it again."""
+    draw, random = _drawing(op, breaking, favoured), Random(f"{seed} {op.name}")
     while True:
-        draw(entropy := random.randbytes(ENTROPY_BYTES))
-        if drawn:
-            yield drawn.pop(), entropy
+        if drawn := draw(random.randbytes(ENTROPY_BYTES)):
+            yield drawn
+
+
+def sketches_near(op: Operator, random: Random) -> Callable[[Choices], tuple[Sketch, Choices]]:
+    """Gives a function that changes a few of a sketch's choices and draws again, so the new one is valid too."""
+    drawing = cache(partial(_drawing, op, None))
+
+    def near(choices: Choices) -> tuple[Sketch, Choices]:
+        while True:
+            entropy = bytearray(choices.entropy + random.randbytes(ENTROPY_BYTES))
+            for _ in range(random.randint(1, MOST_CHANGED_BYTES)):
+                entropy[random.randrange(max(len(choices.entropy), 1))] = random.getrandbits(8)
+            if drawn := drawing(choices.favoured)(bytes(entropy)):
+                return replace(drawn[0], seed=random.getrandbits(32)), drawn[1]
+
+    return near
+
+
+def _drawing(
+    op: Operator, breaking: Breaking, favoured: tuple[str, ...]
+) -> Callable[[bytes], tuple[Sketch, Choices] | None]:
+    drawn: list[Sketch] = []
+    from_bytes = _as_test(sketches(op, breaking=breaking, favoured=favoured), drawn.append).hypothesis.fuzz_one_input
+
+    def draw(entropy: bytes) -> tuple[Sketch, Choices] | None:
+        used = from_bytes(entropy)
+        return (drawn.pop(), Choices(used, favoured)) if drawn else None
+
+    return draw
 
 
 def shrink_sketch(
-    op: Operator,
-    entropy: bytes,
-    still_fails: Callable[[Sketch], bool],
-    may_go_on: Callable[[], bool],
-    favoured: tuple[str, ...] = (),
+    op: Operator, choices: Choices, still_fails: Callable[[Sketch], bool], may_go_on: Callable[[], bool]
 ) -> None:
-    """Offers ever simpler sketches to `still_fails`. The last one that it accepts is the simplest.
-
-    `favoured` is as it was when the sketch was drawn.
-    """
+    """Offers ever simpler sketches to `still_fails`. The last one that it accepts is the simplest."""
     calls = count()
 
     def body(sketch: Sketch) -> None:
@@ -85,8 +105,8 @@ def shrink_sketch(
         if is_known_to_fail or still_fails(sketch):
             raise _StillFails
 
-    test = _as_test(sketches(op, arguments_only=True, favoured=favoured), body)
+    test = _as_test(sketches(op, arguments_only=True, favoured=choices.favoured), body)
     with contextlib.suppress(_StillFails):
-        test.hypothesis.fuzz_one_input(entropy)  # saves it to the database, where the next call picks it up
+        test.hypothesis.fuzz_one_input(choices.entropy)  # saves it to the database, where the next call picks it up
     with contextlib.suppress(_StillFails, _OutOfAttempts, Flaky):
         test()

@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 
+from strategies.choices import Choices
 from strategies.draw.sketch import Sketch
 from strategies.draw.values import SPECIAL_CLASSES, is_special
 from strategies.model.case import VIEWS, Case
@@ -48,12 +49,12 @@ class Focus:
             op.arguments.has_operands or {"gradient", "special"}.isdisjoint(self.words)
         )
 
-    def sketches(self, drawn: Iterable[tuple[Sketch, bytes]]) -> Iterator[tuple[Sketch, bytes]]:
+    def sketches(self, drawn: Iterable[tuple[Sketch, Choices | None]]) -> Iterator[tuple[Sketch, Choices | None]]:
         dropped, tests = 0, [test for trait, test in _OF_A_SKETCH.items() if trait in self.words]
-        for sketch, entropy in drawn:
+        for sketch, choices in drawn:
             if all(test(sketch) for test in tests):
                 dropped = 0
-                yield self._with_suitable_values(sketch), entropy
+                yield self._with_suitable_values(sketch), choices
             elif (dropped := dropped + 1) >= PATIENCE:
                 return
 

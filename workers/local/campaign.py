@@ -127,6 +127,7 @@ class LocalCampaign:
             partial(
                 Setup,
                 database.url_with_password,
+                plan.spec,
                 tuple(tuple(each.on_device(number % max(devices, 1)) for each in pair) for pair in pairs),
                 core=cores[number] if pinned else None,
             )

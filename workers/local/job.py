@@ -26,6 +26,7 @@ from storage.database import Database
 from strategies.errors import InputError, OpfuzzError, is_of_the_machine, unexpected
 from workers.local.messages import Failed, Order, Ready, Report, Setup
 from workers.shard import ShardDone, run_shard, tune_garbage_collector
+from workers.watching import index_for_a_gate
 
 GRACE_SECONDS = 2.0  # after the order to stop, to finish minimizing a failure
 
@@ -74,6 +75,8 @@ def serve(setup: Setup, orders: Orders) -> None:
         others = OtherLibraries(orders.grace_is_over)
         started = (start_targets(targets, orders.grace_is_over, others) for targets in setup.pairs)
         pairs = [stack.enter_context(contextlib.closing(each)) for each in started]
+        for each in pairs:  # before the campaign's clock starts
+            index_for_a_gate(setup.spec, each, database)
         tune_garbage_collector()
         report(_ready([each.side_by_side if isinstance(each, Builds) else each for each in pairs]))
         for line in iter(orders.lines.get, b""):

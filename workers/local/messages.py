@@ -5,11 +5,13 @@ from msgspec import Struct
 from fuzzer.targets.settings import Settings
 from fuzzer.targets.target import Target
 from storage.campaigns.shards import Shard
+from storage.tables.spec import Spec
 from workers.shard import ShardDone
 
 
 class Setup(Struct, frozen=True, tag=True):
     database: str
+    spec: Spec
     pairs: tuple[tuple[Target, ...], ...]  # see `Plan.targets_of`
     folder: str  # for its temporary files. Both processes remove it, since either may be killed.
     core: int | None = None  # to stay on, with its sandboxes

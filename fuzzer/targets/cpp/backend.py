@@ -39,7 +39,6 @@ def cpp_backend(name: str, library: Library, needs: str, headers: str, flags: tu
         budget=Budget(cases_per_sketch=16),  # the fan-out's forms and gradients are all one call here
         process=Process(
             source_suffixes=(".py", ".h"),
-            runs_python=False,
             install="It needs a C++20 compiler and Python's headers, such as from `apt-get install g++ python3-dev`.",
             start_seconds=600,  # the first start compiles
             greeting=lambda: {"flags": flags, "headers": headers, "source": _whole_bridge()},

@@ -1,15 +1,20 @@
-"""Paddle's registered kernels: how its log names those that ran, and which ones no public call reaches."""
+"""Paddle's kernels, as the symbols of its libraries show them, and which ones no public call reaches."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 
-from fuzzer.targets.paddle.locations import KERNEL
+from fuzzer.targets.library import KernelCode, NativeCode
 
-# A sparse call logs the name of its API, and not that of its kernel, which ends in the layout of its operand.
-# That is taken to be the layout that the last conversion gave, and a case starts from dense tensors.
-SPARSE_CALL = re.compile(r"\] (\w+?)_? api sparse kernel key: \[\w+, [^,]+, (\w+)\]")
-OLDER_CALL = re.compile(r"PrepareImpl - kernel name: (\w+) \| kernel key: \(\w+, [^,]+, (\w+)\)")
-LAYOUT_AFTER = {"to_sparse_coo": "coo", "sparse_coo_tensor": "coo", "to_sparse_csr": "csr", "to_dense": "dense"}
+KERNEL = r"void (phi::((?:\w+::)*)(\w+)<(?:([^()]+), )?phi::(CPU|OneDNN)Context>)\("
+# Registering a kernel makes these two functions, through which eager mode and a graph call it.
+ENTRY = re.compile(rf"phi::KernelImpl<.*?, &\({KERNEL}.*>::(?:Variadic)?Compute\(")
+DTYPES = {
+    **{"float": "float32", "double": "float64", "complex<float>": "complex64", "complex<double>": "complex128"},
+    **{"signed char": "int8", "short": "int16", "int": "int32", "long": "int64"},
+    **{"unsigned char": "uint8", "unsigned short": "uint16", "unsigned int": "uint32", "unsigned long": "uint64"},
+}
+WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z0-9])(?![0-9]+(?![dD]))(?![123][dD])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
 
 # By reason, regular expressions for the kernels' names.
 OUT_OF_REACH = {
@@ -37,25 +42,29 @@ OUT_OF_REACH = {
         sequence_(conv|expand|pool|softmax) shuffle_channel soft_relu stft strings_\w+ topk_v1 decayed_adagrad
     """,
 }
-ONLY_RAISE_ON_A_CPU = r"""
-    addmm_\w+_dense (masked_matmul|mv)_(coo|csr) matmul_csr_dense margin_cross_entropy fused_softmax_mask_upper_triangle
-    decode_jpeg cudnn_lstm
-"""
 
 
-def why_out_of_reach(kernel: str, device_kind: str) -> str:
-    reasons = OUT_OF_REACH | ({"on a CPU it only raises": ONLY_RAISE_ON_A_CPU} if device_kind == "cpu" else {})
-    return next((reason for reason, names in reasons.items() if re.fullmatch("|".join(names.split()), kernel)), "")
+def why_out_of_reach(kernel: str) -> str:
+    kernel = re.sub("(_double|_triple)?_grad", "", kernel)
+    return next((why for why, names in OUT_OF_REACH.items() if re.fullmatch("|".join(names.split()), kernel)), "")
 
 
-def kernels_in(log: str, registered: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Each with its dtype."""
-    yield from ((name, dtype) for _, dtype, name in KERNEL.findall(log))
-    yield from OLDER_CALL.findall(log)
-    layout = "dense"
-    for api, dtype in SPARSE_CALL.findall(log):
-        before, layout = layout, LAYOUT_AFTER.get(api, layout)
-        names = (f"{api}_{before}_{before}", f"{api}_{before}", api)
-        if api.startswith("to_"):
-            names = (f"{before}_to_{layout}", f"dense_to_{layout}", api)
-        yield next((name for name in names if name in registered), api), dtype
+def kernels_among(functions: Mapping[int, str]) -> Iterator[KernelCode]:
+    """`phi::sparse::SinCooGradKernel<float, phi::CPUContext>` is `sparse.sin_coo_grad` in float32."""
+    entries, bodies = defaultdict[tuple[str, ...], list[int]](list), defaultdict[str, list[int]](list)
+    for number, function in functions.items():
+        if entry := ENTRY.match(function):
+            entries[entry.groups("")].append(number)
+        elif body := re.match(KERNEL, function):
+            bodies[body[1]].append(number)
+    for (function, space, own, dtype, context), numbers in entries.items():
+        words = WORD_BREAK.sub("_", own.replace("Kernel", "")).lower()
+        name = ("onednn." if context == "OneDNN" else space.replace("::", ".")) + words
+        dtype, backward = dtype.removeprefix("phi::dtype::"), bool(re.search("_grad(_|$)", name))
+        copies = bodies[function] + numbers
+        yield KernelCode(name, DTYPES.get(dtype, dtype), backward, function, copies, why_out_of_reach(name))
+
+
+NATIVE_CODE = NativeCode(
+    r"libs/libphi\w*\.so|(base|fluid)/libpaddle\.so", rb"^_ZN3phi.*(CPU|OneDNN)Context", kernels_among
+)

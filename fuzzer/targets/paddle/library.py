@@ -4,6 +4,7 @@ from fuzzer.codegen.calls import Notation, called_by_name, into_a_buffer, spelle
 from fuzzer.targets.library import Library
 from fuzzer.targets.location import Watched
 from fuzzer.targets.paddle.errors import ERRORS, native_frames
+from fuzzer.targets.paddle.kernels import NATIVE_CODE
 from fuzzer.targets.paddle.locations import read_watched
 from fuzzer.targets.paddle.written_calls import written_call
 from fuzzer.targets.settings import FLAG, Settings
@@ -113,6 +114,7 @@ PADDLE = Paddle(
     other_names=("paddlepaddle",),
     repository="PaddlePaddle/Paddle",
     recorder="recorder",
+    native_code=NATIVE_CODE,
     runs_lines=True,
     has_integer_gradients=True,
 )

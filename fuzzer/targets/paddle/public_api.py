@@ -1,7 +1,6 @@
 """Where Paddle's public tensor APIs are, for `opfuzz ops --missing`."""
 
 from fuzzer.targets.library import PublicApi
-from fuzzer.targets.paddle.kernels import kernels_in, why_out_of_reach
 
 MODULES = (
     *("paddle", "paddle.linalg", "paddle.fft", "paddle.signal", "paddle.special"),
@@ -32,6 +31,4 @@ NOT_TENSOR_APIS = {
     "the parts of a sparse tensor": r"(is_)?sparse_(coo|csr|dim)|is_(sparse|dense|selected_rows|coalesced)|dense_dim|"
     r"nnz|cols|c?rows|indices|values",
 }
-PUBLIC_API = PublicApi(
-    "inventory", MODULES, rf"paddle\.(\w+\.)*({'|'.join(NOT_TENSOR_APIS.values())})", kernels_in, why_out_of_reach
-)
+PUBLIC_API = PublicApi("inventory", MODULES, rf"paddle\.(\w+\.)*({'|'.join(NOT_TENSOR_APIS.values())})")

@@ -3,6 +3,7 @@
 from fuzzer.codegen.calls import Notation, called_by_name, spelled, with_symbol
 from fuzzer.targets.library import Library
 from fuzzer.targets.torch.errors import ERRORS
+from fuzzer.targets.torch.kernels import NATIVE_CODE
 from fuzzer.targets.torch.writing_forms import in_place, with_out, without_the_copy
 from strategies.model.case import Case
 from strategies.model.dtypes import CARRIED
@@ -81,5 +82,6 @@ TORCH = Torch(
     settings=("threads",),
     other_names=("pytorch",),
     authority=1,
+    native_code=NATIVE_CODE,
     repository="pytorch/pytorch",
 )

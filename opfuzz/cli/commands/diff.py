@@ -50,7 +50,8 @@ def diff(
             summary = LocalCampaign(plan, database).run(stop.is_set, display.update)
         results = database.read(DiffResults.load, summary.campaign)
         if json:
-            print_json({**asdict(summary), "base": str(old), "head": str(new), **results.findings})
+            changes = None if isinstance(results.code, str) else results.code
+            print_json({**asdict(summary), "base": str(old), "head": str(new), **results.findings, "changes": changes})
         else:
             print(results.markdown(), end="")
         if first := next((each for findings in results.findings.values() for each in findings), None):

@@ -2,7 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzer.search.schedule import MOST_SHARES, Yield, divided, first_round, head_starts, pair_has_had, shard_cases
+from fuzzer.search.schedule import (
+    MOST_SHARES,
+    Yield,
+    divided,
+    first_round,
+    pair_has_had,
+    shard_cases,
+    within_the_campaign,
+)
 
 
 @given(st.integers(0, 10**15), st.integers(1, 600))
@@ -27,9 +35,9 @@ def test_a_pair_that_still_finds_goes_before_one_that_has_dried_up():
     assert pair_has_had(0, 0, 0, shards=1) < finding < pair_has_had(100, 100, 0, shards=0) < dried_up
 
 
-def test_a_nearer_change_gives_a_longer_head_start_and_all_fit_half_the_campaign():
-    assert head_starts({"own": 0, "far": 2}, 3600) == {"own": 2.0, "far": 0.1}
-    assert sum(head_starts(dict.fromkeys(range(800), 0), 60).values()) == pytest.approx(30)
+def test_all_head_starts_fit_half_the_campaign():
+    assert within_the_campaign({"own": 2.0, "near": 0.5}, 3600) == {"own": 2.0, "near": 0.5}
+    assert sum(within_the_campaign(dict.fromkeys(range(800), 2.0), 60).values()) == pytest.approx(30)
 
 
 def test_shards_grow_up_to_a_limit_and_the_last_takes_what_is_left():

@@ -26,7 +26,5 @@ def test_a_favoured_sketch_shrinks_from_its_own_bytes():
     drawn = (pair for pair in draw_sketches(op, 0, favoured=focus.words) if is_empty_in_three_axes(pair[0]))
     for _, entropy in islice(drawn, 5):
         accepted.clear()
-        shrink_sketch(
-            op, entropy, lambda s: is_empty_in_three_axes(s) and not accepted.append(s), lambda: True, focus.words
-        )
+        shrink_sketch(op, entropy, lambda s: is_empty_in_three_axes(s) and not accepted.append(s), lambda: True)
         assert set(accepted[-1].args["x"].shape) == {0, 1}

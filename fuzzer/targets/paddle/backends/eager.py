@@ -19,7 +19,7 @@ BACKEND = Backend(
     "paddle",
     PADDLE,
     limits=Limits(big_tensors=True, float8=True, autocast=True, programs=PROGRAMS),
-    process=Process(can_be_watched=True),
+    process=Process(can_be_watched=True, has_footprints=True),
     exports=Exports(test_formats=("unittest",), as_a_graph=_as_a_graph),
     public_api=PUBLIC_API,
     must_agree_with_itself=True,

@@ -58,7 +58,7 @@ BACKEND = Backend(
         SAVED_LIMITS, devices=("cpu", "cuda"), adapted=lambda _, case: case.map_tensors(_without_subnormals)
     ),
     budget=SAVED_BUDGET,
-    process=replace(TRACING_PROCESS, greeting=lambda: {"onednn": False}),
+    process=replace(TRACING_PROCESS, has_footprints=True, greeting=lambda: {"onednn": False}),
     exports=Exports(test_formats=("unittest",), modules=("tempfile",)),
     modes=SAVED_MODES,
     graph=PREDICTOR,

@@ -54,7 +54,7 @@ BACKEND = Backend(
         operators=lambda op: op.calls.fits_a_graph,
     ),
     budget=TRACED_BUDGET,
-    process=replace(TRACING_PROCESS, greeting=lambda: {"needs_cinn": False}),
+    process=replace(TRACING_PROCESS, has_footprints=True, greeting=lambda: {"needs_cinn": False}),
     exports=Exports(test_formats=("unittest",)),
     modes=GraphModes(),
     graph=STATIC_GRAPH,

@@ -1,6 +1,4 @@
-"""Prints the installed Paddle's public functions, classes and tensor methods, each with its parameters, and its
-kernels, as a line of JSON.
-"""
+"""Prints the installed Paddle's public functions, classes and tensor methods, each with its parameters, as JSON."""
 
 from __future__ import annotations
 
@@ -48,22 +46,10 @@ def public_apis(modules: list[str]) -> dict[str, Any]:
     return {name: member for name, member in members if inspect.isroutine(member) or computes(name, member)}
 
 
-def forward_kernels() -> dict[str, dict[str, list[str]]]:
-    """Those for oneDNN alone are left out, since eager mode never picks them."""
-    found: dict[str, dict[str, list[str]]] = {}
-    for name, keys in sys.modules["paddle"].base.core._get_registered_phi_kernels("function").items():
-        for key in () if "_grad" in name else keys:
-            backend, *_, dtype = key.strip("()").split(", ")
-            device = "cuda" if backend.startswith("GPU") else backend.lower()
-            own = found.setdefault(device, {}).setdefault(name, [])
-            own += [] if dtype in own else [dtype]
-    return found
-
-
 if __name__ == "__main__":
     functions = public_apis(sys.argv[1:])
     apis, tensors = (
         {name: read(each) for name, each in functions.items()} for read in (parameters, documented_as_tensors)
     )
     version = sys.modules["paddle"].__version__
-    print(json.dumps({"version": version, "apis": apis, "tensors": tensors, "kernels": forward_kernels()}))
+    print(json.dumps({"version": version, "apis": apis, "tensors": tensors}))

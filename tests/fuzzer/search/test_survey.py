@@ -1,4 +1,5 @@
 from fuzzer.search.kernels import survey_kernels
+
 from fuzzer.targets.target import parse_target
 from strategies.catalogue import select
 

@@ -1,0 +1,1 @@
+"""Reads a build's files into functions and blocks, once."""

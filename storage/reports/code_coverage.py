@@ -1,0 +1,111 @@
+"""The code that a campaign ran, or all campaigns on a build."""
+
+from collections.abc import Collection
+from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlalchemy import ColumnElement, func, select
+from sqlalchemy.orm import Session
+
+from fuzzer.footprints.changes import Changes
+from fuzzer.footprints.coverage import ChangedCode, KernelCoverage, PythonCoverage, Ran
+from fuzzer.footprints.footprint import NOT_INDEXED
+from storage.campaigns.footprints import KEPT_FOR, load_footprints, load_outline
+from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShareRow
+from storage.tables.footprints import ChangedCodeRow, FootprintRow
+from storage.tables.lookup import existing
+from storage.tables.spec import Diff, DrawingSmall
+from strategies.errors import InputError, NotFoundError
+from strategies.text import counted
+
+
+class CodeCoverage(Struct, frozen=True):
+    build: str | None = None
+    campaign: int | None = None  # None for all on the build
+    cases: int = 0  # that were watched
+    note: str = ""  # what it leaves out, and why
+    kernels: list[KernelCoverage] = []
+    python: list[PythonCoverage] = []
+    changes: ChangedCode | None = None  # since the base of a diff, or since the build that was fuzzed before
+
+    @classmethod
+    def of(cls, ran: Ran, build: str, campaign: int | None, cases: int, note: str, *, is_narrowed: bool) -> Self:
+        return cls(
+            build, campaign, cases, note, ran.kernels(only_near=is_narrowed), ran.python(only_entered=is_narrowed)
+        )
+
+
+def chosen_pair(session: Session, campaign: int | None = None, place: str | None = None) -> PairRow | None:
+    """The first of that campaign. Without one, of the latest that fuzzed, or else of the latest diff."""
+    pairs = select(PairRow, BuildRow).join(BuildRow, BuildRow.id == PairRow.subject_build_id).join(CampaignRow)
+    if campaign is not None:
+        if not isinstance(existing(session, CampaignRow, campaign).spec, DrawingSmall):
+            raise InputError(f"campaign {campaign} is a check, a trace or a run with --big. Those are not watched.")
+        pairs = pairs.where(CampaignRow.id == campaign)
+    latest = pairs.where(CampaignRow.is_a(DrawingSmall)).order_by(
+        CampaignRow.is_a(Diff), CampaignRow.id.desc(), PairRow.number
+    )
+    found = session.execute(latest if place else latest.limit(1)).tuples().all()
+    pair = next((pair for pair, build in found if place in (None, build.place)), None)
+    if found and not pair:
+        others = ", ".join(dict.fromkeys(build.place for _, build in found))
+        raise NotFoundError(
+            f"{'no campaign' if campaign is None else f'campaign {campaign} never'} ran {place}, only {others}."
+        )
+    return pair
+
+
+def load_code_coverage(
+    session: Session, campaign: int | None = None, place: str | None = None, ops: Collection[str] | None = None
+) -> CodeCoverage:
+    """Without a campaign, of all on the build that the latest one ran."""
+    if (pair := chosen_pair(session, campaign, place)) is None:
+        return CodeCoverage(campaign=campaign, note="Nothing has run yet.")
+    build = session.get_one(BuildRow, pair.subject_build_id)
+    wanted = [FootprintRow.build_id == build.id, *([] if campaign is None else _of(pair))]
+    outline = session.scalar(
+        select(FootprintRow.outline).where(*wanted).order_by(FootprintRow.campaign_id.desc()).limit(1)
+    )
+    wanted += [FootprintRow.outline == outline, *([] if ops is None else [FootprintRow.op.in_(ops)])]
+    if outline is None or (ran := _ran(session, outline, wanted)) is None:
+        gone = f"A campaign's footprints are kept for {KEPT_FOR.days} days, and releases before this one took none."
+        note = f"Campaign {pair.campaign_id} was not watched, since {pair.unwatched}." if pair.unwatched else gone
+        return CodeCoverage(str(build), campaign, note=note)
+    cases = int(session.scalar(select(func.sum(FootprintRow.cases)).where(*wanted)) or 0)
+    coverage = CodeCoverage.of(ran, str(build), campaign, cases, _left_out(session, pair), is_narrowed=ops is not None)
+    changes = _changes(session, pair, outline)
+    return replace(coverage, changes=changes and ran.of_changes(changes))
+
+
+def load_changed_code(session: Session, campaign: int) -> ChangedCode | str | None:
+    """Of its first pair, or why that is not known. None if it was compared with no build that has other code."""
+    pair = session.get_one(PairRow, (campaign, 0))
+    outline = session.scalar(select(ChangedCodeRow.outline).filter_by(campaign_id=campaign, pair=0).limit(1))
+    if outline and (changes := _changes(session, pair, outline)):
+        ran = _ran(session, outline, [*_of(pair), FootprintRow.outline == outline])
+        return ran.of_changes(changes) if ran else None
+    return None if pair.unwatched == NOT_INDEXED else pair.unwatched
+
+
+def _of(pair: PairRow) -> list[ColumnElement[bool]]:
+    return [FootprintRow.campaign_id == pair.campaign_id, FootprintRow.pair == pair.number]
+
+
+def _ran(session: Session, key: str, wanted: list[ColumnElement[bool]]) -> Ran | None:
+    if (outline := load_outline(session, key)) is None:
+        return None
+    return Ran(outline, {op: each.blocks for op, each in load_footprints(session, *wanted).items()})
+
+
+def _changes(session: Session, pair: PairRow, outline: str) -> Changes | None:
+    row = session.get(ChangedCodeRow, (pair.campaign_id, pair.number, outline))
+    return Changes.unpacked(row.changes) if row else None
+
+
+def _left_out(session: Session, pair: PairRow) -> str:
+    every = session.scalar(select(func.sum(ShareRow.cases)).filter_by(campaign_id=pair.campaign_id, pair=pair.number))
+    watched = session.scalar(select(func.sum(FootprintRow.cases)).where(*_of(pair)))
+    if not pair.unwatched or (missing := int(every or 0) - int(watched or 0)) <= 0:
+        return ""
+    return f"Not watched: {counted(missing, 'case')} of campaign {pair.campaign_id}, since {pair.unwatched}."
