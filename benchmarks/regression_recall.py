@@ -15,16 +15,14 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+from benchmarks.faults import regressions
 from benchmarks.faults.regressions import SETS
 from fuzzer.oracle.kinds import EFFECTS
 from tests.commands import opfuzz
 from tests.interpreters import python_with_own_paddle
 
-ROOT = Path(__file__).parent.parent
 PLANTING = """
-import sys
-sys.path.append({!r})
-from benchmarks.faults.regressions import install as plant
+from paddle.regressions import install as plant
 plant({!r})
 """
 
@@ -35,7 +33,8 @@ def planted_operators(name: str) -> list[str]:
 
 def planted_build(folder: Path, name: str) -> str:
     """The target that has this set of regressions."""
-    return f"paddle:cpu@{python_with_own_paddle(folder / 'head', {'__init__.py': PLANTING.format(str(ROOT), name)})}"
+    patches = {"regressions.py": Path(regressions.__file__).read_text(), "__init__.py": PLANTING.format(name)}
+    return f"paddle:cpu@{python_with_own_paddle(folder / 'head', patches)}"
 
 
 def run(db: Path, *arguments: Any) -> Any:
@@ -70,9 +69,9 @@ def measure(options: argparse.Namespace, folder: Path) -> None:
         if effect != "new" or finding["op"] in planted:
             print(f"{effect:8} {'' if finding['op'] in planted else 'NOT PLANTED '}{finding['title']}")
     broke = {finding["op"] for finding in found["broke"]}
-    for label, regressions in SETS[name].items():
-        missed = [f"{each.op} {each.about}" for each in regressions if each.op not in broke]
-        print(f"Of {len(regressions)} {label}, {len(regressions) - len(missed)} are reported. Missed: {missed}")
+    for label, own in SETS[name].items():
+        missed = [f"{each.op} {each.about}" for each in own if each.op not in broke]
+        print(f"Of {len(own)} {label}, {len(own) - len(missed)} are reported. Missed: {missed}")
     print(f"{found['cases']:,} cases; " + ", ".join(f"{len(found[effect])} {effect}" for effect in EFFECTS))
 
 

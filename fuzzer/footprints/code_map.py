@@ -29,8 +29,8 @@ T = TypeVar("T")
 
 
 class CodeMap:
-    def __init__(self, installation: Installation, native: NativeCode) -> None:
-        self.folder, self._native, digests = installation.folder, native, installation.digests
+    def __init__(self, installation: Installation, library: str, native: NativeCode) -> None:
+        self.folder, self._library, self._native, digests = installation.folder, library, native, installation.digests
         self.libraries = [file for file in digests if re.fullmatch(native.files, file)]
         packages = defaultdict[str, list[str]](list)
         for file in (each for each in digests if each.endswith(".py")):
@@ -115,6 +115,7 @@ class CodeMap:
         self._add_helpers(kernels, len(symbols))
         return Outline(
             self.key,
+            self._library,
             kernels,
             [each.decode() for each in symbols[len(symbols) - sum(len(part.sizes) for part in python) :]],
             b"".join(part.digests.tobytes() for part in self.parts),

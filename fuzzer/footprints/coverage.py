@@ -10,6 +10,7 @@ from msgspec import Struct
 from fuzzer.footprints.changes import Changes, family
 from fuzzer.footprints.index.part import Numbers
 from fuzzer.footprints.outline import Kernel, Outline
+from fuzzer.targets.registry import backend_named
 
 ONLY_RAISES = "it only raises an error"
 
@@ -60,11 +61,14 @@ class Ran:
     def kernels(self, *, only_near: bool = False) -> list[KernelCoverage]:
         """The largest holes first. With `only_near`, those that ran, with their other dtypes and passes."""
         outline, sizes, counts, callers = self._outline, self._outline.sizes.tolist(), self._counts, self._callers()
+        native = backend_named(outline.library).library.native_code
+        assert native
+        why_out_of_reach = native.why_out_of_reach
 
         def covered(number: int, kernel: Kernel) -> KernelCoverage:
             own = next((each for each in kernel.copies if counts[each]), kernel.copies[0])
             blocks, ran = (sum(each[function] for function in (own, *kernel.helpers)) for each in (sizes, counts))
-            reason = "" if ran else kernel.out_of_reach or ("" if sizes[own] else ONLY_RAISES)
+            reason = "" if ran else why_out_of_reach(kernel.name, kernel.dtype) or ("" if sizes[own] else ONLY_RAISES)
             name, dtype, operators = kernel.name, kernel.dtype or None, callers[number]
             return KernelCoverage(name, dtype, kernel.backward, blocks, ran, operators, kernel.function, reason)
 

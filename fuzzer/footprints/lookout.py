@@ -35,7 +35,7 @@ class Lookout:
         self._started = time.monotonic()
         self.problem = _why_never(sandbox)  # empty once it can watch
         if not self.problem and target.library.native_code:
-            self.code = CodeMap(sandbox.installation, target.library.native_code)
+            self.code = CodeMap(sandbox.installation, target.library.name, target.library.native_code)
             self.problem = NOT_INDEXED if self.code.libraries else "its native libraries are not in its folder"
 
     @classmethod

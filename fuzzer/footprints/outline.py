@@ -11,14 +11,13 @@ from fuzzer.footprints.packed import Packed
 
 
 class Kernel(Struct, frozen=True, array_like=True):
-    """The first six are as in `fuzzer.targets.library.KernelCode`."""
+    """The first five are as in `fuzzer.targets.library.KernelCode`."""
 
     name: str
     dtype: str
     backward: bool
     function: str
     copies: list[int]
-    out_of_reach: str
     helpers: list[int]  # the functions that nothing else calls
 
 
@@ -26,6 +25,7 @@ class Outline(Packed, frozen=True, dict=True):
     """Functions and blocks are numbered through all parts of the index. Those of Python come last."""
 
     key: str  # of the files that it was made from
+    library: str
     kernels: list[Kernel]
     python: list[str]  # `file:name` of each function
     packed_digests: bytes

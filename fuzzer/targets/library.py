@@ -29,7 +29,6 @@ class KernelCode(NamedTuple):
     backward: bool
     function: str  # as it is called in C++
     copies: list[int]  # its function, and then those into which a compiler may have copied that
-    out_of_reach: str = ""  # why no public call in eager mode runs it. Empty if one can.
 
 
 class NativeCode(NamedTuple):
@@ -38,6 +37,7 @@ class NativeCode(NamedTuple):
     files: str  # a regular expression for their paths in its folder
     symbols: bytes  # one for a part of the symbol of each function that may be a kernel
     kernels_among: Callable[[Mapping[int, str]], Iterable[KernelCode]]  # given those functions' names, by number
+    why_out_of_reach: Callable[[str, str], str] = lambda name, dtype: ""  # of eager mode. Empty if a call can run it.
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,7 +44,7 @@ OUT_OF_REACH = {
 }
 
 
-def why_out_of_reach(kernel: str) -> str:
+def why_out_of_reach(kernel: str, dtype: str) -> str:
     kernel = re.sub("(_double|_triple)?_grad", "", kernel)
     return next((why for why, names in OUT_OF_REACH.items() if re.fullmatch("|".join(names.split()), kernel)), "")
 
@@ -62,9 +62,9 @@ def kernels_among(functions: Mapping[int, str]) -> Iterator[KernelCode]:
         name = ("onednn." if context == "OneDNN" else space.replace("::", ".")) + words
         dtype, backward = dtype.removeprefix("phi::dtype::"), bool(re.search("_grad(_|$)", name))
         copies = bodies[function] + numbers
-        yield KernelCode(name, DTYPES.get(dtype, dtype), backward, function, copies, why_out_of_reach(name))
+        yield KernelCode(name, DTYPES.get(dtype, dtype), backward, function, copies)
 
 
 NATIVE_CODE = NativeCode(
-    r"libs/libphi\w*\.so|(base|fluid)/libpaddle\.so", rb"^_ZN3phi.*(CPU|OneDNN)Context", kernels_among
+    r"libs/libphi\w*\.so|(base|fluid)/libpaddle\.so", rb"^_ZN3phi.*(CPU|OneDNN)Context", kernels_among, why_out_of_reach
 )
