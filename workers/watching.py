@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,6 +12,7 @@ from fuzzer.execution.builds import Builds
 from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import Sandbox
 from fuzzer.footprints.changes import Changes, Gate, head_starts
+from fuzzer.footprints.common_code import CommonCode
 from fuzzer.footprints.lookout import Lookout
 from fuzzer.footprints.outline import Outline
 from fuzzer.search.schedule import within_the_campaign
@@ -36,13 +38,17 @@ class Earlier(NamedTuple):
     outline: Outline
 
 
-class Comparison(NamedTuple):
+@dataclass
+class Watch:
+    """What a sandbox knows of the campaign that it is in."""
+
     campaign: tuple[str, int, int]  # its database, its id, and the pair
     gate: Gate | None
-    fuzzed_before: Collection[str] = ()  # the operators to which this build is not new
+    fuzzed_before: Collection[str]  # the operators to which this build is not new
+    common: CommonCode | None = None  # once the build is indexed
 
 
-_comparisons: WeakKeyDictionary[Lookout, Comparison] = WeakKeyDictionary()
+_watches: WeakKeyDictionary[Lookout, Watch] = WeakKeyDictionary()
 
 
 def index_for_a_gate(spec: Spec, started: Pair | Builds, database: Database) -> Earlier | None:
@@ -66,22 +72,25 @@ def index_for_a_gate(spec: Spec, started: Pair | Builds, database: Database) -> 
 def scout_for(shard: Shard, started: Pair | Builds, database: Database, earlier_cases: int) -> Scout | str:
     """Or why the shard is not watched. Its operator has had `earlier_cases` in the campaign."""
     sandbox, campaign = _sandboxes(started)[0], (database.name, shard.campaign, shard.pair)
-    comparison = _comparisons.get(lookout := Lookout.of(sandbox))
-    if not comparison or comparison.campaign != campaign:
-        comparison = _comparisons[lookout] = Comparison(campaign, *_compare(shard, started, database))
+    watch = _watches.get(lookout := Lookout.of(sandbox))
+    if not watch or watch.campaign != campaign:
+        watch = _watches[lookout] = Watch(campaign, *_compare(shard, started, database))
     if earlier_cases and lookout.age > INDEXING_AFTER:
         lookout.index(wait=False)
     if not lookout.can_watch(sandbox):
         return lookout.problem
     before = database.read(footprints.footprint_so_far, shard, lookout.code.key)
-    gate = None if shard.op in comparison.fuzzed_before or shard.is_repeatable else comparison.gate
-    return Scout(lookout, before, gate, cuts=earlier_cases >= SHALLOW_CASES, steers=not shard.is_repeatable)
+    watch.common = watch.common or CommonCode(lookout.code.outline)
+    gate = None if shard.op in watch.fuzzed_before or shard.is_repeatable else watch.gate
+    return Scout(
+        lookout, watch.common, before, gate, cuts=earlier_cases >= SHALLOW_CASES, steers=not shard.is_repeatable
+    )
 
 
 def seen_by(scout: Scout | str) -> Watched | str:
     if isinstance(scout, str):
         return scout
-    return Watched(scout.code.key, scout.code.packed_outline, scout.footprint(), scout.head_start())
+    return Watched(scout.code.key, scout.code.packed_outline, *scout.end())
 
 
 def _sandboxes(started: Pair | Builds) -> list[Sandbox]:

@@ -133,7 +133,7 @@ def choose(
     number = code.libraries.index(LIBRARY)
     places, first = code.parts[number].places, sum(len(each.places) for each in code.parts[:number])
     library, kernels = Path(code.folder, LIBRARY).read_bytes(), set(kernels)
-    owners = {function: each for each in code.outline.kernels for function in (*each.copies, *each.helpers)}
+    owners = code.outline.owners
     is_owned = np.repeat(np.isin(np.arange(len(code.outline.sizes)), list(owners)), code.outline.sizes)
     lookout.breakpoints.set_all_but(np.flatnonzero(~is_owned))
     for op in random.sample(ops, len(ops)):

@@ -27,11 +27,10 @@ class Changes(Packed, frozen=True):
     @classmethod
     def of(cls, code: CodeMap, earlier: Outline, since: str) -> Self:
         outline = code.outline
-        of_kernels = {number for each in outline.kernels for number in (*each.copies, *each.helpers)}
         changed = outline.functions_not_in(earlier).tolist()
         # A native function without blocks only throws, and its digest is that of its name.
         functions = [each for each in changed if outline.sizes[each] or each >= outline.first_of_python]
-        functions.sort(key=lambda each: (each < outline.first_of_python, each not in of_kernels))
+        functions.sort(key=lambda each: (each < outline.first_of_python, each not in outline.owners))
         return cls(since, functions, code.names(functions[:MOST_NAMED]))
 
 
@@ -43,6 +42,7 @@ class Gate:
         if near is not None:
             self._seconds[near] = NEAR_A_CHANGE
         self._seconds[changed] = INTO_A_CHANGE
+        self.has_python = bool((changed >= outline.first_of_python).any())
         self._visitors = np.zeros(outline.first_blocks[-1], np.uint8)
 
     @classmethod

@@ -80,12 +80,11 @@ class CodeMap:
     def names(self, functions: Sequence[int]) -> list[str]:
         """One without a symbol is named by its kernel, or else by its place in its file."""
         symbols, outline = self._symbols(), self.outline
-        owners = {number: each for each in outline.kernels for number in (*each.copies, *each.helpers)}
         places = np.concatenate([part.places for part in self.parts])
         files = np.repeat(np.arange(len(self.parts)), [len(part.sizes) for part in self.parts])
 
         def name(number: int) -> str:
-            if (kernel := owners.get(number)) and number in kernel.copies:
+            if (kernel := outline.owners.get(number)) and number in kernel.copies:
                 return kernel.function
             if symbols[number]:
                 return shortened(demangled(symbols[number]))

@@ -74,9 +74,9 @@ class Lookout:
                 self.problem = f"its breakpoints cannot be set: {error}"
         return not self.problem
 
-    def conditions(self, usual: Conditions = ROUTINE) -> Conditions:
+    def conditions(self, usual: Conditions = ROUTINE, *, python: bool = True) -> Conditions:
         """For one batch, whose `hits` the breakpoints then have."""
-        return dataclasses.replace(usual, footprints=self.breakpoints.orders(python=self._of_python))
+        return dataclasses.replace(usual, footprints=self.breakpoints.orders(python=python and self._of_python))
 
     def _why_not(self, sandbox: Sandbox) -> str:
         self.breakpoints.set_all_but(NO_BLOCKS)

@@ -46,6 +46,11 @@ class Outline(Packed, frozen=True, dict=True):
         """Of each function, and then the number of all blocks."""
         return np.append(0, np.cumsum(self.sizes))
 
+    @cached_property
+    def owners(self) -> dict[int, Kernel]:
+        """By function, for the kernels' own."""
+        return {number: each for each in self.kernels for number in (*each.copies, *each.helpers)}
+
     @property
     def first_of_python(self) -> int:
         return len(self.sizes) - len(self.python)

@@ -1,13 +1,15 @@
 """Watches the batches of one shard. It keeps each case that runs new code, and what its sketch was drawn from."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from itertools import chain, cycle, islice
 
 import numpy as np
 
 from fuzzer.execution.pair import Pair
 from fuzzer.findings.witnesses import MOST_ELEMENTS, Witness, Witnesses, elements_of, has_passed
+from fuzzer.footprints.breakpoints import NO_BLOCKS
 from fuzzer.footprints.changes import Gate
+from fuzzer.footprints.common_code import CommonCode
 from fuzzer.footprints.footprint import Footprint, Lead, Level
 from fuzzer.footprints.index.part import Numbers
 from fuzzer.footprints.lookout import Lookout
@@ -21,6 +23,9 @@ from strategies.model.operator import Operator
 
 LARGEST_WITNESS = 2048  # elements, once it has been cut down
 CUT_CASES, CUTS = 4, 24  # the large cases of a shard that are cut down, and the tries for each
+# Python has no breakpoints that cost nothing, and tracing it doubles a call's time. So it is traced in one batch of
+# so many, and in all if some of it has changed.
+PYTHON_EVERY = 8
 ORDINARY = 1e3  # a number within this factor of 1 neither vanishes in a sum nor swamps it
 
 
@@ -28,30 +33,30 @@ class Scout:
     """Each operator has its own footprint, so a case is new if no earlier one of its operator ran the same code."""
 
     def __init__(
-        self, lookout: Lookout, before: Footprint, gate: Gate | None = None, *, cuts: bool, steers: bool
+        self, lookout: Lookout, common: CommonCode, before: Footprint, gate: Gate | None, *, cuts: bool, steers: bool
     ) -> None:
         """Unless it `cuts` large cases down, it leaves their blocks to a later shard."""
-        self._lookout, self._gate, self._cuts_left = lookout, gate, CUT_CASES * cuts
+        self._lookout, self._common, self._gate, self._cuts_left = lookout, common, gate, CUT_CASES * cuts
         blocks, levels = before.blocks, before.levels
         self._levels = dict(zip(blocks.tolist(), levels.tolist(), strict=True))
-        self._new: list[int] = []
+        self._hit, self._new = [NO_BLOCKS], list[int]()
+        self._sees_python = cycle([True] if gate and gate.has_python else [True, *[False] * (PYTHON_EVERY - 1)])
         self.code, self.leads, self.steers = lookout.code, list(before.leads), steers
         self.witnesses: Witnesses | None = None  # where a later campaign will want them
-        lookout.breakpoints.set_all_but(blocks[levels == Level.SETTLED])
+        lookout.breakpoints.set_all_but(np.append(blocks[levels == Level.SETTLED], common.blocks))
 
-    def footprint(self) -> Footprint:
+    def end(self) -> tuple[Footprint, float]:
+        """The operator's footprint, and the head start that it has earned in this shard."""
+        self._common.note(np.concatenate(self._hit))
         blocks, levels = (np.fromiter(each, np.int64) for each in (self._levels, self._levels.values()))
-        return Footprint.of(blocks, levels, tuple(self.leads))
-
-    def head_start(self) -> float:
-        """What the operator has earned in this shard. It is to be asked once."""
-        return self._gate.head_start(np.array(self._new, np.int64)) if self._gate else 0.0
+        head_start = self._gate.head_start(np.array(self._new, np.int64)) if self._gate else 0.0
+        return Footprint.of(blocks, levels, tuple(self.leads)), head_start
 
     def try_batch(
         self, pair: Pair, op: Operator, cases: Sequence[Case], is_known: Presumption, choices: Sequence[Choices | None]
     ) -> list[Trial]:
         """As the pair's. `choices` has those of the first cases, or of none."""
-        trials = pair.try_batch(op, cases, self._lookout.conditions(), is_known=is_known)
+        trials = pair.try_batch(op, cases, self._lookout.conditions(python=next(self._sees_python)), is_known=is_known)
         hits, last = self._lookout.breakpoints.hits(), trials[-1].subject
         if last.status == "hung" or last.error == "SIGTRAP":  # watching may have done that
             [trials[-1]] = pair.try_batch(op, [trials[-1].case], is_known=is_known)
@@ -98,6 +103,7 @@ class Scout:
 
     def _raise(self, blocks: Numbers, level: Level, case: Case, choices: Choices | None) -> list[int]:
         """Gives the blocks that had a lower level."""
+        self._hit.append(blocks)
         lower = [each for each in dict.fromkeys(blocks.tolist()) if self._levels.get(each, Level.NOT_RUN) < level]
         new = [each for each in lower if each not in self._levels]
         self._new += new
@@ -115,7 +121,7 @@ class Scout:
                 (each for each in cases if op.can_spell(each) and pair.can_run(op, each)), tries, strict=False
             ):
                 breakpoints.set(wanted)
-                [smaller] = pair.try_batch(op, [case], self._lookout.conditions())
+                [smaller] = pair.try_batch(op, [case], self._lookout.conditions(python=False))
                 ran = breakpoints.hits().get(0, wanted[:0])
                 breakpoints.set(np.setdiff1d(ran, wanted))
                 is_smaller = smaller.case.elements < trial.case.elements

@@ -74,7 +74,7 @@ def load_code_coverage(
         return CodeCoverage(str(build), campaign, note=note)
     cases = int(session.scalar(select(func.sum(FootprintRow.cases)).where(*wanted)) or 0)
     coverage = CodeCoverage.of(ran, str(build), campaign, cases, _left_out(session, pair), is_narrowed=ops is not None)
-    changes = _changes(session, pair, outline)
+    changes = _changes(session, pair, outline) if ops is None else None  # an operator's footprint lacks common code
     return replace(coverage, changes=changes and ran.of_changes(changes))
 
 
