@@ -53,8 +53,8 @@ def chosen(patched: Patched, users: dict[str, set[str]], seed: int) -> list[Slip
         return list(choose(pair, patched, calls, kernels, SLIPS, seed))
 
 
-def planted_build(folder: Path, slips: list[Slip]) -> str:
-    target, library = f"paddle:cpu@{python_with_own_paddle(folder, {})}", folder / "paddle" / LIBRARY
+def planted_build(folder: Path, slips: list[Slip], patches: dict[str, str]) -> str:
+    target, library = f"paddle:cpu@{python_with_own_paddle(folder, patches)}", folder / "paddle" / LIBRARY
     code = bytearray(library.read_bytes())
     for slip in slips:
         code[slip.offset : slip.offset + len(slip.code) // 2] = bytes.fromhex(slip.code)
@@ -99,7 +99,7 @@ def main() -> None:
         if not kept.exists():
             kept.write_text(json.dumps(chosen(patched, users, options.seed)))
         slips = [Slip(*each) for each in json.loads(kept.read_text())]
-        head = planted_build(Path(name, "head"), slips)
+        head = planted_build(Path(name, "head"), slips, {})
         if options.only != "diff":
             found = second_night(db := Path(name, "night.db"), head, options.db, options.seed, "--time", "1m")
             report("A campaign", db, found, slips, patched, users)

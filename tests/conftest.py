@@ -7,6 +7,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from fuzzer.execution.starting import start_pair
+from fuzzer.footprints.lookout import SWITCH
+from fuzzer.search.survey import watching
 from fuzzer.targets.target import parse_target
 from opfuzz.actions.details import load_details
 from storage.database import Database
@@ -18,15 +20,17 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+# Whether a campaign is watched depends on what the cache holds. The tests of that use the fixture `watched`.
+os.environ.setdefault(SWITCH, "off")
 
 
-SLOW_FIXTURES = {"server_programs", "old_paddle"}
+SLOW_FIXTURES = {"server_programs", "old_paddle", "watched"}
 # These start first, or one of them ends alone on its core long after all others.
 LONGEST = ("tests/workers/", "tests/opfuzz/cli/", "tests/releases/")
 
 
 def pytest_collection_modifyitems(items):
-    """A test that needs a server or an old release is slow, without saying so itself."""
+    """A test that needs a server, an old release or an index is slow, without saying so itself."""
     for item in items:
         if SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker("slow")
@@ -42,6 +46,15 @@ def missing(reason):
 def pair():
     with start_pair(parse_target("paddle:cpu"), parse_target("torch:cpu")) as pair:
         yield pair
+
+
+@pytest.fixture(scope="module")
+def watched():
+    """Footprints are taken, and the installed Paddle is indexed."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(SWITCH, "on")
+        with watching(parse_target("paddle:cpu")) as sandbox:
+            yield sandbox
 
 
 @pytest.fixture(scope="session")

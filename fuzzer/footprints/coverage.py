@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fuzzer.footprints.changes import Changes, family
 from fuzzer.footprints.index.part import Numbers
 from fuzzer.footprints.outline import Kernel, Outline
 from fuzzer.targets.registry import backend_named
+from strategies.text import counted
 
 ONLY_RAISES = "it only raises an error"
 
@@ -41,6 +43,13 @@ class ChangedCode(Struct, frozen=True):
     ran: list[str]
     not_reached: list[str]
     at_import: list[str]  # Python outside of functions, which no case runs
+
+    def __str__(self) -> str:
+        changed = counted(self.functions, "function")
+        return f"Changed since {self.since}: {changed}, of which cases ran {self.functions_ran:,}."
+
+    def shortened(self, most: int) -> "ChangedCode":
+        return replace(self, ran=self.ran[:most], not_reached=self.not_reached[:most], at_import=self.at_import[:most])
 
 
 class Ran:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fuzzer.footprints.coverage import ChangedCode, KernelCoverage, PythonCoverage
+from fuzzer.footprints.coverage import KernelCoverage, PythonCoverage
 from strategies.model.dtypes import ALL_DTYPES
 from strategies.text import counted
 
@@ -56,13 +56,6 @@ def summary(kernels: Sequence[KernelCoverage], python: Sequence[PythonCoverage])
         share = percent(every - sum(len(each.missed) for each in functions), every)
         lines.append(f"Python: {counted(len(functions), 'function')} entered, and {share} of their lines.")
     return lines
-
-
-def changes_in_words(changes: ChangedCode) -> str:
-    if not changes.functions:
-        return f"No function has changed since {changes.since}."
-    changed = counted(changes.functions, "function")
-    return f"Changed since {changes.since}: {changed}, of which cases ran {changes.functions_ran:,}."
 
 
 def first_lines(lines: Sequence[int], most: int = 8) -> str:

@@ -7,14 +7,15 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fuzzer.footprints.coverage import ChangedCode
+from fuzzer.footprints.footprint import NOT_INDEXED
 from fuzzer.oracle.kinds import EFFECTS, Effect
 from opfuzz.formats.listings import junit_listing
 from opfuzz.formats.markdown_tables import cell, table
+from storage.campaigns.footprints import changed_code
 from storage.campaigns.status import CampaignStatus, campaign_status
 from storage.findings.queries import FindingSummary, with_effect
 from storage.findings.ranking import ranked
-from storage.reports.code_coverage import load_changed_code
-from storage.tables.campaigns import ShareRow
+from storage.tables.campaigns import PairRow, ShareRow
 from strategies.text import and_more, code_span, counted
 
 MOST_ROWS = 100  # of each effect. GitHub takes comments of up to 65,536 characters.
@@ -25,18 +26,16 @@ class DiffResults(Struct, frozen=True):
     status: CampaignStatus
     findings: dict[Effect, list[FindingSummary]]
     compared: dict[str, int]  # cases, by selected operator
-    code: ChangedCode | str | None  # as `load_changed_code` gives it
+    code: ChangedCode | None
+    unwatched: str | None  # why it is not known which functions have changed
 
     @classmethod
     def load(cls, session: Session, campaign: int) -> Self:
         findings = {effect: ranked(with_effect(session, campaign, effect)) for effect in EFFECTS}
         shares = select(ShareRow.op, ShareRow.compared).filter_by(campaign_id=campaign).order_by(ShareRow.op)
-        return cls(
-            campaign_status(session, campaign),
-            findings,
-            dict(session.execute(shares).all()),
-            load_changed_code(session, campaign),
-        )
+        compared, pair = dict(session.execute(shares).all()), session.get_one(PairRow, (campaign, 0))
+        unwatched = None if pair.unwatched == NOT_INDEXED else pair.unwatched  # equal builds need no index
+        return cls(campaign_status(session, campaign), findings, compared, changed_code(session, pair), unwatched)
 
     def has_unintended(self, effect: Effect) -> bool:
         return any(finding.status != "intended" for finding in self.findings[effect])
@@ -69,8 +68,8 @@ class DiffResults(Struct, frozen=True):
         return "\n".join([*lines, *self._changed_code()]) + "\n"
 
     def _changed_code(self) -> list[str]:
-        if not isinstance(code := self.code, ChangedCode):
-            return ["", f"Which functions have changed is not known, since {cell(code)}."] if code else []
+        if (code := self.code) is None:
+            return ["", f"Which functions have changed is not known, since {self.unwatched}."] if self.unwatched else []
         lines = ["", f"Changed: {counted(code.functions, 'function')}, of which cases ran {code.functions_ran:,}."]
         for title, names in (
             ("No case reached", code.not_reached),

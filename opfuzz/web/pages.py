@@ -17,7 +17,7 @@ from fuzzer.targets.target import DEVICES
 from opfuzz.actions.details import Details, load_details
 from opfuzz.actions.triaging import MAX_NOTE, URL
 from opfuzz.formats.bug_report import prefilled_report
-from opfuzz.formats.code_coverage import changes_in_words, first_lines, kernel_rows, summary
+from opfuzz.formats.code_coverage import first_lines, kernel_rows, summary
 from opfuzz.formats.distances import in_ulps, share
 from opfuzz.formats.exports import exported, file_name, formats_of, lost_in_a_line
 from opfuzz.web.campaigns import load_campaign, load_campaigns
@@ -55,7 +55,7 @@ _templates = Environment(
 )
 _templates.filters.update(count="{:,}".format, counted=counted, duration=duration, moment=_moment, text=printable_lines)
 _templates.filters.update(share=share, ulps=in_ulps, mix=in_a_mix, by_cause=by_cause, alone=only_the_operator)
-_templates.filters.update(changes=changes_in_words, first_lines=first_lines, and_more=and_more)
+_templates.filters.update(first_lines=first_lines, and_more=and_more)
 _templates.tests["web_address"] = lambda text: bool(text and URL.fullmatch(text))
 _templates.globals.update(KINDS=KINDS, STATUSES=STATUSES, SETTLED=SETTLED, DEVICES=DEVICES)
 _templates.globals.update(DTYPES=DTYPES, ALL_DTYPES=ALL_DTYPES, MOST_ROWS=50)

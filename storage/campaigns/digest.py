@@ -5,14 +5,18 @@ from msgspec import Struct
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from fuzzer.footprints.coverage import ChangedCode
 from fuzzer.oracle.kinds import EFFECTS
+from storage.campaigns.footprints import changed_code
 from storage.campaigns.status import CampaignStatus, campaign_status, net_changes
 from storage.findings.queries import summaries
 from storage.findings.ranking import UNJUDGED, grouped
-from storage.tables.campaigns import CampaignRow, ShareRow
+from storage.tables.campaigns import CampaignRow, PairRow, ShareRow
 from storage.tables.findings import OPEN, ChangeRow, FindingRow, SightingRow
 from storage.tables.lookup import existing
 from strategies.errors import InputError
+
+MOST_FUNCTIONS = 100  # in each list of names
 
 
 class Entry(Struct, frozen=True):
@@ -43,6 +47,7 @@ class Digest(Struct, frozen=True):
     changed: list[Entry] = []  # only a diff has these
     reopened: list[Entry] = []  # were closed by another build than this one, which never had their fix
     withdrawn: list[Entry] = []
+    changes: list[ChangedCode] = []  # of each subject whose build is new
 
     @property
     def lists(self) -> dict[str, list[Entry]]:
@@ -82,6 +87,7 @@ def store_digest(session: Session, campaign: CampaignRow) -> None:
     shares = session.scalars(select(ShareRow).filter_by(campaign_id=campaign.id)).all()
     operators, compared = {share.op for share in shares}, {share.op for share in shares if share.compared}
     tried = {share.op for share in shares if share.cases}
+    pairs = session.scalars(select(PairRow).filter_by(campaign_id=campaign.id).order_by(PairRow.number)).all()
     digest = Digest(
         campaign=campaign.id,
         new=entries(FindingRow.first_campaign_id == campaign.id, unjudged),
@@ -91,6 +97,7 @@ def store_digest(session: Session, campaign: CampaignRow) -> None:
         withdrawn=[entry for entry in changed if moved.get(entry.id) == "withdrawn"],
         broke=by_effect["broke"],
         changed=by_effect["changed"],
+        changes=[each.shortened(MOST_FUNCTIONS) for pair in pairs if (each := changed_code(session, pair))],
         coverage=Coverage(len(operators), len(tried), len(compared), sorted(operators - compared)),
         summary=campaign_status(session, campaign.id),
     )

@@ -10,12 +10,13 @@ from sqlalchemy import ColumnElement, bindparam, delete, or_, select
 from sqlalchemy.orm import Session, undefer
 
 from fuzzer.footprints.changes import Changes
+from fuzzer.footprints.coverage import ChangedCode, Ran
 from fuzzer.footprints.footprint import Footprint
 from fuzzer.footprints.outline import Outline
 from storage.campaigns.shards import Shard
 from storage.findings.builds import is_older, newest
 from storage.tables.base import clock
-from storage.tables.campaigns import BuildRow, CampaignRow, ShareRow
+from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShareRow
 from storage.tables.footprints import EARLIER, ChangedCodeRow, FootprintRow, OutlineRow
 from storage.tables.locks import lock, locked_row, locking
 from storage.tables.spec import Fuzz
@@ -70,6 +71,33 @@ def load_footprints(session: Session, *wanted: ColumnElement[bool]) -> dict[str,
     return found
 
 
+def of_pair(pair: PairRow) -> list[ColumnElement[bool]]:
+    return [FootprintRow.campaign_id == pair.campaign_id, FootprintRow.pair == pair.number]
+
+
+def load_ran(session: Session, key: str, wanted: Iterable[ColumnElement[bool]]) -> Ran | None:
+    if (outline := load_outline(session, key)) is None:
+        return None
+    footprints = load_footprints(session, FootprintRow.outline == key, *wanted)
+    return Ran(outline, {op: each.blocks for op, each in footprints.items()})
+
+
+def load_changes(session: Session, pair: PairRow, outline: str) -> Changes | None:
+    row = session.get(ChangedCodeRow, (pair.campaign_id, pair.number, outline))
+    return Changes.unpacked(row.changes) if row else None
+
+
+def changed_code(session: Session, pair: PairRow) -> ChangedCode | None:
+    """None unless its subject was compared with a build that has other code."""
+    compared = select(ChangedCodeRow.outline).filter_by(campaign_id=pair.campaign_id, pair=pair.number)
+    with contextlib.suppress(InputError):  # damage must not keep a campaign from ending
+        outline = session.scalar(compared.limit(1))
+        if outline and (changes := load_changes(session, pair, outline)):
+            ran = load_ran(session, outline, of_pair(pair))
+            return ran.of_changes(changes) if ran else None
+    return None
+
+
 def fuzzed_builds(session: Session) -> dict[BuildRow, str]:
     """Those that have footprints, each with its latest outline."""
     used = select(FootprintRow.campaign_id, FootprintRow.build_id, FootprintRow.outline).where(IS_OF_A_NIGHT).distinct()
@@ -107,9 +135,8 @@ def store_changes(
     shares = select(ShareRow).filter_by(campaign_id=shard.campaign, pair=shard.pair).where(ShareRow.op.in_(head_starts))
     for share in session.scalars(locking(shares, ShareRow, skip_locked=True)):
         share.head_start = max(share.head_start, head_starts[share.op])
-        share.seconds = (
-            min(share.seconds, share.spent - share.head_start) if share.spent < share.head_start else share.seconds
-        )
+        if share.spent < share.head_start:
+            share.seconds = share.spent - share.head_start
 
 
 def fold_footprints(session: Session) -> None:

@@ -5,15 +5,13 @@ from typing import Self
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from fuzzer.footprints.changes import Changes
 from fuzzer.footprints.coverage import ChangedCode, KernelCoverage, PythonCoverage, Ran
-from fuzzer.footprints.footprint import NOT_INDEXED
-from storage.campaigns.footprints import KEPT_FOR, load_footprints, load_outline
+from storage.campaigns.footprints import KEPT_FOR, load_changes, load_ran, of_pair
 from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShareRow
-from storage.tables.footprints import ChangedCodeRow, FootprintRow
+from storage.tables.footprints import FootprintRow
 from storage.tables.lookup import existing
 from storage.tables.spec import Diff, DrawingSmall
 from strategies.errors import InputError, NotFoundError
@@ -63,49 +61,24 @@ def load_code_coverage(
     if (pair := chosen_pair(session, campaign, place)) is None:
         return CodeCoverage(campaign=campaign, note="Nothing has run yet.")
     build = session.get_one(BuildRow, pair.subject_build_id)
-    wanted = [FootprintRow.build_id == build.id, *([] if campaign is None else _of(pair))]
+    wanted = [FootprintRow.build_id == build.id, *([] if campaign is None else of_pair(pair))]
     outline = session.scalar(
         select(FootprintRow.outline).where(*wanted).order_by(FootprintRow.campaign_id.desc()).limit(1)
     )
     wanted += [FootprintRow.outline == outline, *([] if ops is None else [FootprintRow.op.in_(ops)])]
-    if outline is None or (ran := _ran(session, outline, wanted)) is None:
+    if outline is None or (ran := load_ran(session, outline, wanted)) is None:
         gone = f"A campaign's footprints are kept for {KEPT_FOR.days} days, and releases before this one took none."
         note = f"Campaign {pair.campaign_id} was not watched, since {pair.unwatched}." if pair.unwatched else gone
         return CodeCoverage(str(build), campaign, note=note)
     cases = int(session.scalar(select(func.sum(FootprintRow.cases)).where(*wanted)) or 0)
     coverage = CodeCoverage.of(ran, str(build), campaign, cases, _left_out(session, pair), is_narrowed=ops is not None)
-    changes = _changes(session, pair, outline) if ops is None else None  # an operator's footprint lacks common code
+    changes = load_changes(session, pair, outline) if ops is None else None  # an operator's footprint lacks common code
     return replace(coverage, changes=changes and ran.of_changes(changes))
-
-
-def load_changed_code(session: Session, campaign: int) -> ChangedCode | str | None:
-    """Of its first pair, or why that is not known. None if it was compared with no build that has other code."""
-    pair = session.get_one(PairRow, (campaign, 0))
-    outline = session.scalar(select(ChangedCodeRow.outline).filter_by(campaign_id=campaign, pair=0).limit(1))
-    if outline and (changes := _changes(session, pair, outline)):
-        ran = _ran(session, outline, [*_of(pair), FootprintRow.outline == outline])
-        return ran.of_changes(changes) if ran else None
-    return None if pair.unwatched == NOT_INDEXED else pair.unwatched
-
-
-def _of(pair: PairRow) -> list[ColumnElement[bool]]:
-    return [FootprintRow.campaign_id == pair.campaign_id, FootprintRow.pair == pair.number]
-
-
-def _ran(session: Session, key: str, wanted: list[ColumnElement[bool]]) -> Ran | None:
-    if (outline := load_outline(session, key)) is None:
-        return None
-    return Ran(outline, {op: each.blocks for op, each in load_footprints(session, *wanted).items()})
-
-
-def _changes(session: Session, pair: PairRow, outline: str) -> Changes | None:
-    row = session.get(ChangedCodeRow, (pair.campaign_id, pair.number, outline))
-    return Changes.unpacked(row.changes) if row else None
 
 
 def _left_out(session: Session, pair: PairRow) -> str:
     every = session.scalar(select(func.sum(ShareRow.cases)).filter_by(campaign_id=pair.campaign_id, pair=pair.number))
-    watched = session.scalar(select(func.sum(FootprintRow.cases)).where(*_of(pair)))
+    watched = session.scalar(select(func.sum(FootprintRow.cases)).where(*of_pair(pair)))
     if not pair.unwatched or (missing := int(every or 0) - int(watched or 0)) <= 0:
         return ""
     return f"Not watched: {counted(missing, 'case')} of campaign {pair.campaign_id}, since {pair.unwatched}."

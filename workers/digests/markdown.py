@@ -6,6 +6,7 @@ from storage.campaigns.digest import Digest, Entry, by_cause
 from strategies.text import and_more, code_span
 
 LISTED = 25  # of each list, so that it fits a chat message; the JSON has all
+LISTED_FUNCTIONS = 5
 
 
 def digest_markdown(digest: Digest, listed: int = LISTED) -> str:
@@ -34,6 +35,9 @@ def digest_markdown(digest: Digest, listed: int = LISTED) -> str:
     if missed := sorted(set(coverage.not_compared) - set(idle)):
         more = and_more(len(missed), listed)
         pairs.append(f"Never compared: {code_span(', '.join(missed[:listed]))}{more}.")
+    for changes in digest.changes:
+        named = code_span(", ".join(changes.not_reached[:LISTED_FUNCTIONS]))
+        pairs.append(f"{changes}" + (f" Among those that none reached: {named}." if changes.not_reached else ""))
     return "\n".join(lines + _section("Coverage", pairs, max(listed, 3))) + "\n"
 
 

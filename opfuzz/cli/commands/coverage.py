@@ -58,18 +58,19 @@ def coverage(
 
 
 def _print(found: "CodeCoverage", most: int | None, holes: bool) -> None:
-    from opfuzz.formats.code_coverage import changes_in_words, first_lines, kernel_rows, summary
+    from opfuzz.formats.code_coverage import first_lines, kernel_rows, summary
 
     where = "all its campaigns" if found.campaign is None else f"campaign {found.campaign}"
     say(f"{found.build}, in {where}: {found.cases:,} watched cases.", bold=True)
     for line in filter(None, (found.note, *summary(found.kernels, found.python))):
         say(line)
     if found.changes:
-        say(changes_in_words(found.changes))
-        for name in found.changes.not_reached[:most]:
-            say(f"  not reached: {printable(name)}")
-        if more := and_more(len(found.changes.not_reached), most or len(found.changes.not_reached)):
-            say(f" {more}")
+        say(str(found.changes))
+        for title, names in (("not reached", found.changes.not_reached), ("ran", [] if holes else found.changes.ran)):
+            for name in names[:most]:
+                say(f"  {title}: {printable(name)}")
+            if more := and_more(len(names), most or len(names)):
+                say(f" {more}")
     if rows := [each for each in kernel_rows(found.kernels) if each.missed or not holes][:most]:
         width = max(len("kernel"), *(len(each.name) for each in rows))
         say()

@@ -50,8 +50,9 @@ def diff(
             summary = LocalCampaign(plan, database).run(stop.is_set, display.update)
         results = database.read(DiffResults.load, summary.campaign)
         if json:
-            changes = None if isinstance(results.code, str) else results.code
-            print_json({**asdict(summary), "base": str(old), "head": str(new), **results.findings, "changes": changes})
+            print_json(
+                {**asdict(summary), "base": str(old), "head": str(new), **results.findings, "changes": results.code}
+            )
         else:
             print(results.markdown(), end="")
         if first := next((each for findings in results.findings.values() for each in findings), None):

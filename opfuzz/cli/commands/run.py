@@ -14,6 +14,7 @@ from opfuzz.inputs.parsing import database_url
 from strategies.text import counted
 
 if TYPE_CHECKING:
+    from fuzzer.footprints.coverage import ChangedCode
     from storage.campaigns.status import CampaignSummary
     from storage.findings.queries import FindingSummary
 
@@ -42,6 +43,7 @@ def run(
     from opfuzz.cli.progress import ProgressDisplay
     from opfuzz.inputs.plans import local_plan
     from opfuzz.inputs.rules_file import read_rules
+    from storage.campaigns.digest import load_digest
     from storage.campaigns.status import campaign_status
     from storage.database import Database
     from storage.findings.queries import Filters, find
@@ -71,12 +73,19 @@ def run(
         if json:
             print_json(summary)
         else:
-            _print_result(summary, met, new, db, bool(plan.spec.only))
+            _print_result(
+                summary, met, new, db, bool(plan.spec.only), database.read(load_digest, summary.campaign).changes
+            )
         end_campaign(database, database.read(campaign_status, summary.campaign), found=failed, is_a_gate=bool(fail_on))
 
 
 def _print_result(
-    summary: "CampaignSummary", met: list["FindingSummary"], new: list["FindingSummary"], db: str | None, focused: bool
+    summary: "CampaignSummary",
+    met: list["FindingSummary"],
+    new: list["FindingSummary"],
+    db: str | None,
+    focused: bool,
+    changes: list["ChangedCode"],
 ) -> None:
     from storage.campaigns.silence import not_run_in_words
     from storage.findings.ranking import LISTED_GROUPS, campaign_groups
@@ -90,6 +99,8 @@ def _print_result(
     ran = f"{counted(summary.cases, 'case')} in {summary.seconds:.0f} s, {summary.compared:,} compared"
     found = f"{counted(summary.findings, 'finding')}, {summary.new_findings:,} not seen before"
     say(f"Campaign {summary.campaign} {summary.state}: {ran}; {found}.")
+    for each in changes:
+        say(f"{each} To list them:  {suggest(f'coverage --campaign {summary.campaign}', db)}")
     if waiting := sum(not each.explained for each in met):
         say(f"{counted(waiting, 'finding')} not explained yet. A longer run explains more, and `recheck` any.")
     if summary.not_run:

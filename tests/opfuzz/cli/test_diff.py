@@ -29,7 +29,7 @@ RUN = ("--ops", "nn.functional.hardshrink,cumprod,erf,logsumexp", "--cases", 200
 
 
 @pytest.fixture(scope="module")
-def head(tmp_path_factory):
+def head(watched, tmp_path_factory):
     return python_with_own_paddle(tmp_path_factory.mktemp("head"), {"__init__.py": CHANGES})
 
 
