@@ -30,7 +30,6 @@ from opfuzz.actions.details import load_details
 from storage.database import Database
 from storage.reports.code_coverage import load_code_coverage
 from strategies.catalogue import OPERATORS
-from strategies.model.program import ProgramKind
 from tests.interpreters import python_with_own_paddle
 
 SLIPS, MOST_OPERATORS = 60, 20
@@ -46,10 +45,10 @@ def operators_by_kernel(night: str) -> dict[str, set[str]]:
 
 def chosen(patched: Patched, users: dict[str, set[str]], seed: int) -> list[Slip]:
     kernels = {name for name, ops in users.items() if 0 < len(ops) <= MOST_OPERATORS}
-    ops = [OPERATORS[op] for op in sorted({op for name in kernels for op in users[name]})]
+    ops = [OPERATORS[op] for op in sorted({op for name in kernels for op in users[name]} & OPERATORS.keys())]
     with start_pair(parse_target("paddle:cpu"), parse_target("torch:cpu")) as pair:
         assert Lookout.of(pair.sandboxes["subject"]).can_watch(pair.sandboxes["subject"])
-        calls = [op for op in ops if op.calls.fits_a_graph and not (isinstance(op, ProgramKind) or op.results.random)]
+        calls = [op for op in ops if op.calls.fits_a_graph and not op.results.random]
         return list(choose(pair, patched, calls, kernels, SLIPS, seed))
 
 

@@ -78,7 +78,7 @@ def _variants(old: Instruction) -> Iterator[tuple[str, Instruction]]:
             if hasattr(Code, swapped):
                 (new := old.copy()).code = getattr(Code, swapped)
                 yield kind, new
-    if old.op_count and old.op_kind(last := old.op_count - 1) in IMMEDIATES:
+    if old.op_count and old.op_kind(last := old.op_count - 1) in IMMEDIATES and not name.endswith("_1"):
         (new := old.copy()).set_immediate_u64(last, old.immediate(last) ^ 1)
         yield "constant", new
     elif old.is_ip_rel_memory_operand and re.search("[SP][SD]_", name):  # it reads the constant after its own

@@ -60,6 +60,7 @@ _BODIES = (
     Page,
     FindingSummary,
     HeatMap,
+    CodeCoverage,
     list[AlignmentTable],
     CampaignPage,
     Campaign,

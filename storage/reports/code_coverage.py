@@ -44,7 +44,7 @@ def chosen_pair(session: Session, campaign: int | None = None, place: str | None
     latest = pairs.where(CampaignRow.is_a(DrawingSmall)).order_by(
         CampaignRow.is_a(Diff), CampaignRow.id.desc(), PairRow.number
     )
-    found = session.execute(latest if place else latest.limit(1)).tuples().all()
+    found = session.execute(latest if place else latest.limit(1)).all()
     pair = next((pair for pair, build in found if place in (None, build.place)), None)
     if found and not pair:
         others = ", ".join(dict.fromkeys(build.place for _, build in found))

@@ -39,13 +39,15 @@ def kept_of(loop, *cases):
 
 
 def test_a_case_is_kept_if_it_runs_new_code_and_a_replay_drops_one_that_adds_none(watched_pair):
-    single, again, double = (case("tanh", x=t([0.5, 2], dtype)) for dtype in ("float32", "float32", "float64"))
-    kept_of(watched_loop(watched_pair, "tanh"), single, single, double, double)  # code that only a first call runs
+    single, double = (case("tanh", x=t([0.5, 2], dtype)) for dtype in ("float32", "float64"))
     loop = watched_loop(watched_pair, "tanh")
-    assert kept_of(loop, single, double) == [single, double]
-    assert kept_of(loop, again, double) == [single, double]
-    twice = witnesses.Testimony(witnesses=loop.scout.witnesses.kept * 2)
-    assert len(replay_witnesses(watched_loop(watched_pair, "tanh"), twice, lambda: False)) == 2
+    kept = kept_of(loop, *[single] * 20, double, *[single] * 20)
+    assert (kept[0], double in kept) == (single, True)
+    assert len(kept) < 12  # a later call can take other paths, through caches
+    many = witnesses.Testimony(witnesses=loop.scout.witnesses.kept * 20)
+    left = [each.trial.case for each in replay_witnesses(watched_loop(watched_pair, "tanh"), many, lambda: False)]
+    assert double in left
+    assert len(left) < len(many.witnesses) / 3
 
 
 def test_a_block_that_only_ran_on_zeros_gets_a_witness_with_ordinary_values_too(watched_pair):
@@ -57,11 +59,11 @@ def test_a_block_that_only_ran_on_zeros_gets_a_witness_with_ordinary_values_too(
 
 
 def test_a_large_case_is_cut_down_while_it_still_runs_its_new_code(watched_pair):
-    small, large = (case("tanh", x=t(np.linspace(0.1, 2, size))) for size in (3, 3000))
-    kept_of(first := watched_loop(watched_pair, "tanh"), small, small)
+    small, large = (case("square", x=t(np.linspace(0.1, 2, size))) for size in (3, 3000))
+    kept_of(first := watched_loop(watched_pair, "square"), small, small)
     footprint = first.scout.end()[0]
-    assert kept_of(watched_loop(watched_pair, "tanh", footprint), large) == []
-    [cut] = kept_of(watched_loop(watched_pair, "tanh", footprint, cuts=True), large)
+    assert kept_of(watched_loop(watched_pair, "square", footprint), large) == []
+    [cut] = kept_of(watched_loop(watched_pair, "square", footprint, cuts=True), large)
     assert 3 < cut.elements < 3000
 
 

@@ -16,7 +16,7 @@ def test_each_kernel_that_an_operator_runs_is_reached_in_its_dtypes(watched):
         "sparse.sin_csr": ["sparse.sin"],
         "adamax": ["optimizer.Adamax"],
         "accuracy": ["metric.accuracy"],
-        "sin": [],
+        "sin": ["sparse.sin"],  # on its values
     }
     assert {"float32", "float64"} <= set(kernels["erf"].reached)
-    assert (kernels["sin"].out_of_reach, kernels["all_reduce"].out_of_reach) == ("", "distributed training")
+    assert (kernels["cos"].out_of_reach, kernels["all_reduce"].out_of_reach) == ("", "distributed training")

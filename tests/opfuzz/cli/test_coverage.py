@@ -92,7 +92,7 @@ def test_a_night_on_a_new_build_starts_with_the_operator_that_runs_the_change(he
 
 def test_workers_share_footprints_through_postgresql(watched, service):
     service.start_worker("--jobs", 2)
-    service.json("campaign", "start", "--ops", "cross", "--time", 4, "--wait")
+    service.json("campaign", "start", "--ops", "cross", "--cases", 1600, "--seed", 1, "--wait")
     found = service.json("coverage", "--op", "cross")
     assert found["cases"] == service.json("campaign", "status", 1)["cases"]
     assert any(each["ran"] for each in found["kernels"] if each["name"] == "cross_grad")

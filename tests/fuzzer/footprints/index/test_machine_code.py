@@ -88,7 +88,7 @@ def test_blocks_that_only_make_an_error_do_not_count(indexed):
 def test_each_block_starts_at_an_instruction_and_calls_go_through_stubs(indexed, tmp_path):
     part, names = indexed(SOURCE)
     listing = subprocess.run(["objdump", "-d", tmp_path / "lib.so"], capture_output=True, text=True).stdout
-    instructions = {int(each, 16) for each in re.findall(r"^ +(\w+):\t[^\t]+\t", listing, re.MULTILINE)}
+    instructions = {int(each, 16) for each in re.findall(r"^ +(\w+):\t[^\t\n]+\t", listing, re.MULTILINE)}
     address, offset, _ = part.text
     assert set((part.places + (address - offset)).tolist()) < instructions
     assert {names[callee] for caller, callee in part.calls if names[caller] == "summed"} == {"scaled", "clamped"}
