@@ -66,20 +66,21 @@ def planted_build(folder: Path, slips: list[Slip], patches: dict[str, str]) -> s
 def report(what: str, db: Path, found: dict, slips: list[Slip], patched: Patched, users: dict[str, set[str]]) -> None:
     with Database(str(db), read_only=True) as database:
         broke = [load_details(database, each["id"]) for each in found["broke"]]
+    using = {slip: users[family(slip.kernel)] | {slip.op} for slip in slips}
     shown = {
-        slip: [each for each in broke if patched.alters(slip, each.op, [each.finding.case], any_way=True)]
-        for slip in slips
+        slip: any(
+            patched.alters(slip, each.op, [each.finding.case], any_way=True) for each in broke if each.op.name in ops
+        )
+        for slip, ops in using.items()
     }
     for slip in (each for each in slips if not shown[each]):
         print(f"  missed: {slip.op}, {'rare' if slip.rare else 'usual'} block of {slip.kernel}: {slip.about}")
-    using = {op for slip in slips for op in users[family(slip.kernel)]} | {
-        each.op.name for own in shown.values() for each in own
-    }
-    others = [f"{effect} {each['title']}" for effect in EFFECTS for each in found[effect] if each["op"] not in using]
+    expected = set().union(*using.values())
+    others = [f"{effect} {each['title']}" for effect in EFFECTS for each in found[effect] if each["op"] not in expected]
     rare = [slip for slip in slips if slip.rare]
     print(
-        f"{what}: {sum(map(bool, shown.values()))} of {len(slips)} are listed as broke, and",
-        f"{sum(bool(shown[each]) for each in rare)} of the {len(rare)} in rare blocks. {len(broke)} rows,",
+        f"{what}: {sum(shown.values())} of {len(slips)} are listed as broke, and",
+        f"{sum(shown[each] for each in rare)} of the {len(rare)} in rare blocks. {len(broke)} rows,",
         f"{found['cases']:,} cases. Listed for other operators: {others}",
         flush=True,
     )
@@ -91,6 +92,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--slips", metavar="FILE", type=Path)
     parser.add_argument("--only", choices=("campaign", "diff"))
+    parser.add_argument("--keep", metavar="FOLDER", type=Path, help="the two databases afterwards")
     options = parser.parse_args()
     users = operators_by_kernel(options.db)
     with tempfile.TemporaryDirectory() as name, watching(parse_target("paddle:cpu")) as sandbox:
@@ -100,10 +102,12 @@ def main() -> None:
         slips = [Slip(*each) for each in json.loads(kept.read_text())]
         head = planted_build(Path(name, "head"), slips, {})
         if options.only != "diff":
-            found = second_night(db := Path(name, "night.db"), head, options.db, options.seed, "--time", "1m")
+            found = second_night(
+                db := Path(options.keep or name, "night.db"), head, options.db, options.seed, "--time", "1m"
+            )
             report("A campaign", db, found, slips, patched, users)
         if options.only != "campaign":
-            found = diff(db := Path(name, "diff.db"), head, "--seed", options.seed, "--time", "2m")
+            found = diff(db := Path(options.keep or name, "diff.db"), head, "--seed", options.seed, "--time", "2m")
             report("A diff", db, found, slips, patched, users)
 
 

@@ -17,7 +17,7 @@ from fuzzer.footprints.lookout import Lookout
 from fuzzer.footprints.outline import Outline
 from fuzzer.search.schedule import within_the_campaign
 from fuzzer.search.scout import Scout
-from fuzzer.search.styles import SHALLOW_CASES
+from fuzzer.search.styles import OPENING_CASES
 from storage.campaigns import footprints
 from storage.campaigns.footprints import Watched
 from storage.campaigns.shards import Shard
@@ -83,7 +83,7 @@ def scout_for(shard: Shard, started: Pair | Builds, database: Database, earlier_
     watch.common = watch.common or CommonCode(lookout.code.outline)
     gate = None if shard.op in watch.fuzzed_before or shard.is_repeatable else watch.gate
     return Scout(
-        lookout, watch.common, before, gate, cuts=earlier_cases >= SHALLOW_CASES, steers=not shard.is_repeatable
+        lookout, watch.common, before, gate, cuts=earlier_cases >= OPENING_CASES, steers=not shard.is_repeatable
     )
 
 

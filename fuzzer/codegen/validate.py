@@ -104,7 +104,7 @@ def validate_arguments(op: Operator, case: Case) -> None:
         raise InputError("the case's subscript is not made of integers, slices and tensors.")
     in_range = (
         1 <= case.repeat <= MAX_REPEAT
-        and case.order in (1, 2)
+        and case.order in (1, 2, 3)
         and 0 <= case.seed <= MAX_SEED
         and case.upstream != "scalar"
     )

@@ -19,7 +19,7 @@ from strategies.model.dtypes import CATEGORY
 PATH_KINDS = {
     *("broken", "form", "subscript", "empty", "empty_shape", "0-d", "view", "broadcast", "scalar", "reflected"),
     *("mixed", "mixed_scalar", "negative_index", "past_int32", "frozen", "second_order", "upstream_view"),
-    *("lost_digits", "not_finite", "extreme", "role", "relation", "calls"),
+    *("third_order", "lost_digits", "not_finite", "extreme", "role", "relation", "calls"),
 }
 # These are often accidents of a minimal case. But kernels branch on them too: on a flag, a sign, a rank or a length.
 BRANCH_KINDS, BRANCH_KEYS = {"equals", "below_zero", "alias", "mode", "tensor_mode"}, {"rank>=3", "many"}

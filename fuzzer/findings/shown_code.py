@@ -34,7 +34,10 @@ def backward_pass(op: Operator, trial: Trial, side: Side, target: Target) -> lis
             f"out_grad = {_upstream(case, outputs[0], target)}",
             f"grads = {library.grad(f'out, {inputs}, out_grad')}",
         ]
-    steps = [(library.as_list(OUT), outputs), ("grads", [dict(case.tensors)[name] for name in names])][: case.order]
+    steps = [
+        (library.as_list(OUT), outputs),
+        *[("grads", [dict(case.tensors)[name] for name in names])] * (case.order - 1),
+    ]
     return [
         line
         for step, (results, arrays) in enumerate(steps, 1)

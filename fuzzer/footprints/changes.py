@@ -1,6 +1,7 @@
 """What has changed from one build to another, and which operators that gives a head start."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Self
 
@@ -10,8 +11,9 @@ from fuzzer.footprints.code_map import CodeMap
 from fuzzer.footprints.index.part import Numbers
 from fuzzer.footprints.outline import Outline
 from fuzzer.footprints.packed import Packed
+from strategies.model.dtypes import DTYPES
 
-INTO_A_CHANGE, NEAR_A_CHANGE = 2.0, 0.5  # seconds
+INTO_A_CHANGE, NEAR_A_CHANGE = 2.0, 1.0  # seconds
 VISITORS = 2  # the operators that earn a head start with one block. All run some code, which must not put all first.
 NEAR_CALLS = 4  # between a kernel and a changed function
 MOST_NAMED = 5000
@@ -37,10 +39,10 @@ class Changes(Packed, frozen=True):
 class Gate:
     """Tells which blocks lie in changed functions, and what an operator earns by running them."""
 
-    def __init__(self, outline: Outline, changed: Numbers, near: Numbers | None = None) -> None:
-        self._outline, self._seconds = outline, np.zeros(len(outline.sizes))
-        if near is not None:
-            self._seconds[near] = NEAR_A_CHANGE
+    def __init__(self, outline: Outline, changed: Numbers, near: Mapping[int, set[str]] | None = None) -> None:
+        """`near` has, by the functions of some kernels, the dtypes in which their like leads to a change."""
+        self._outline, self._seconds, self._near = outline, np.zeros(len(outline.sizes)), near or {}
+        self._seconds[list(self._near)] = NEAR_A_CHANGE
         self._seconds[changed] = INTO_A_CHANGE
         self.has_python = bool((changed >= outline.first_of_python).any())
         self._visitors = np.zeros(outline.first_blocks[-1], np.uint8)
@@ -53,12 +55,19 @@ class Gate:
         leads_there[changed] = True
         for _ in range(NEAR_CALLS):
             leads_there[callers[leads_there[callees]]] = True
-        families = {family(each.name) for each in outline.kernels if leads_there[each.copies].any()}
-        near = [number for each in outline.kernels if family(each.name) in families for number in each.copies]
-        return cls(outline, changed, np.array(near, np.int64))
+        dtypes = defaultdict[str, set[str]](set)
+        for kernel in (each for each in outline.kernels if leads_there[each.copies].any()):
+            dtypes[family(kernel.name)].add(kernel.dtype)
+        near = {
+            number: own for each in outline.kernels if (own := dtypes.get(family(each.name))) for number in each.copies
+        }
+        return cls(outline, changed, near)
 
-    def has_changed(self, blocks: Numbers) -> bool:
-        return bool((self._seconds[self._outline.functions_of(blocks)] == INTO_A_CHANGE).any())
+    def dtypes_to_try(self, blocks: Numbers, dtype: str) -> set[str]:
+        """After a case in this dtype has run these blocks: those in which cases like it may run a changed function."""
+        functions = np.unique(self._outline.functions_of(blocks))
+        own = {dtype} if (self._seconds[functions] == INTO_A_CHANGE).any() else set()
+        return own | {each for number in functions.tolist() for each in self._near.get(number, ()) if each in DTYPES}
 
     def head_start(self, blocks: Numbers) -> float:
         """For one more operator that has run these blocks."""

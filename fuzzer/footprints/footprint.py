@@ -17,18 +17,17 @@ MOST_LEADS = 32  # of each of the two sorts. The latest stay, since they reached
 class Level(IntEnum):
     """How well the corpus covers a block."""
 
-    NOT_RUN = 0
-    RAN = 1
-    KEPT = 2  # a witness runs it
-    SETTLED = 3  # one does on values that would show a slip in its arithmetic. The block needs no breakpoint any more.
+    RAN = 0
+    KEPT = 1  # a witness runs it
+    TRIED = 2  # one does on values that would show a slip in its arithmetic
+    SETTLED = 3  # two do. It needs no breakpoint any more.
 
 
 class Lead(Struct, frozen=True, array_like=True):
     """A sketch that reached new code."""
 
     choices: Choices
-    dtype: str
-    into_a_change: bool  # that code is in a function that has changed
+    dtype: str = ""  # in which a sketch like it may run a changed function, if there is one
 
 
 class Footprint(Packed, frozen=True):
@@ -41,7 +40,7 @@ class Footprint(Packed, frozen=True):
         ordered = np.sort(blocks << 2 | levels)
         ordered = ordered[np.diff(ordered >> 2, append=-1) != 0]
         steps = (np.diff(ordered >> 2, prepend=0) << 2 | ordered & 3).astype("<u4")
-        sorts = ([each for each in dict.fromkeys(leads) if each.into_a_change == sort] for sort in (False, True))
+        sorts = ([each for each in dict.fromkeys(leads) if bool(each.dtype) == sort] for sort in (False, True))
         # With the low bytes of all steps together, it compresses better.
         return cls(
             steps.view(np.uint8).reshape(-1, 4).T.tobytes(), tuple(each for own in sorts for each in own[-MOST_LEADS:])

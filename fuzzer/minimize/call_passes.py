@@ -34,6 +34,7 @@ def plainer_call(op: Operator, case: Case) -> Iterator[Case]:
     yield replace(case, grad=False, **plain_backward)
     yield replace(case, **plain_backward)
     yield from (replace(case, **{name: value}) for name, value in plain_backward.items())
+    yield replace(case, order=min(case.order, 2))
     yield relaid(case, "contiguous")
     for name, tensor in case.tensors:
         if tensor.layout != "scalar":

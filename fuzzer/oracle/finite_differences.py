@@ -62,8 +62,8 @@ def weigh_slopes(op: Operator, case: Case, verdict: Verdict, given: Mapping[Side
 
 
 def slope_at(op: Operator, case: Case, name: str, place: int, side: Side) -> Inquiry[Slope | None]:
-    """None where that side gives no finite result nearby. A second derivative is the slope of the first."""
-    wide = replace(widened(op, case, integers=False), grad=case.order > 1, order=1)
+    """None where that side gives no finite result nearby. A higher derivative is the slope of the one before it."""
+    wide = replace(widened(op, case, integers=False), grad=case.order > 1, order=max(case.order - 1, 1))
     tensor = dict(wide.tensors)[name]
     start = tensor.values.flat[place]
     step = STEP * (abs(start) or SMALLEST_SCALE)

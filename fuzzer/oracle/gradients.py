@@ -14,7 +14,7 @@ from fuzzer.oracle.verdict import Inquiry, Verdict
 from fuzzer.targets.outcome import Outcome
 from strategies.answers.unspecified import has_repeats
 from strategies.model.case import Array, Case, Tensor
-from strategies.model.dtypes import FINFO, INEXACT, INTEGERS, within_range
+from strategies.model.dtypes import FINFO, INEXACT, within_range
 from strategies.model.edits import widened
 from strategies.model.operator import Operator
 
@@ -26,7 +26,7 @@ def judge_gradients(
 ) -> Inquiry[Verdict | None]:
     if not subject.error and (subject.gradients is None or subject.gradients == reference.gradients):
         return None  # without any gradient, the subject offers no derivative of this operator
-    on_integers = case.dtype in INTEGERS and op.gradients.integer_gradients
+    on_integers = op.has_integer_gradient(case)
     if on_integers:  # few libraries have gradients of integers, so the reference gets the same numbers as float64
         [reference] = yield "reference", [widened(op, case.without(op.parameters.dtype), integers=True)]
     if reference.gradients is None or not is_differentiable(op, case, subject, reference):
@@ -114,7 +114,9 @@ def is_differentiable(op: Operator, case: Case, subject: Outcome, reference: Out
     """No derivative exists at a value that is not finite, where integers wrap, or among ties for a selection."""
     if not all(np.isfinite(array.values).all() for array in (*case.operands, *subject.outputs, *reference.outputs)):
         return False
-    if case.dtype in INTEGERS and op.gradients.integer_gradients:
+    if op.has_integer_gradient(case):
+        if any(each.dtype in INEXACT for each in reference.outputs[1:]):  # the subject takes those for indices
+            return False
         result = reference.outputs[0].values
         if not (within_range(result, subject.outputs[0].dtype) & (np.abs(result) < EXACT_IN_FLOATS)).all():
             return False

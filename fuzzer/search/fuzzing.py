@@ -1,6 +1,5 @@
 """The usual search: draw sketches, fan each out into cases, and feed those to the loop."""
 
-import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count, cycle, islice
@@ -10,7 +9,6 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from fuzzer.findings.finding import Finding
-from fuzzer.footprints.footprint import Lead
 from fuzzer.minimize.origin import Origin
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure, Trial
@@ -27,7 +25,7 @@ from strategies.draw.focus import EVERYTHING, Focus
 from strategies.draw.shapes import LARGE
 from strategies.draw.sketch import Sketch
 from strategies.model.case import Case
-from strategies.model.operator import Operator
+from strategies.model.dtypes import ALL_DTYPES
 from strategies.model.program import ProgramKind
 from strategies.traced.seeds import seeded_sketches
 
@@ -104,19 +102,13 @@ def _sketches(
     if seeds:
         drawn = ((sketch, None) for sketch in seeded_sketches(list(seeds), seed))
     elif style.near and loop.scout:
-        drawn = _near(op, [each for each in loop.scout.leads if each.into_a_change == (style.near == "change")], seed)
+        drawn = sketches_near(
+            op, seed, [each.choices for each in loop.scout.leads if bool(each.dtype) == style.at_a_change]
+        )
     sketches = focus.sketches(drawn)
     if loop.pair.ulps and op.results.accumulates:
         return with_long_axes(loop.pair, op, sketches)
     return with_axes_of(subject.budget.vector_sizes, sketches) if subject.budget.vector_sizes else sketches
-
-
-def _near(op: Operator, leads: Sequence[Lead], seed: int) -> Iterator[tuple[Sketch, Choices]]:
-    """A changed function serves one dtype, so a lead into one keeps that."""
-    near = sketches_near(op, random := Random(f"{seed} {op.name}"))
-    while True:
-        sketch, choices = near((lead := random.choice(leads)).choices)
-        yield dataclasses.replace(sketch, dtypes=(lead.dtype,)) if lead.into_a_change else sketch, choices
 
 
 def _fanned_out(
@@ -139,6 +131,8 @@ def _fanned_out(
     for style, sketches in turns:
         gradients = "gradient" in focus.words or random.random() < subject.budget.gradient_share
         unsupported = loop.support.unsupported() | focus.other_dtypes
+        if style.at_a_change and loop.scout:
+            unsupported |= set(ALL_DTYPES) - {each.dtype for each in loop.scout.leads}
         batch: list[DrawnCase] = []
         for sketch, choices in islice(sketches, style.sketches):
             suited = cases_for(pair, op, sketch, unsupported, gradients=gradients, scattered=style.scattered)

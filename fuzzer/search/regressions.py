@@ -11,7 +11,7 @@ from fuzzer.execution.judging.stages import BETWEEN_BUILDS, sifting
 from fuzzer.execution.pair import Batch, Pair, judged
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.known import KnownFindings
-from fuzzer.findings.witnesses import Testimony, Witness, has_passed, identity
+from fuzzer.findings.witnesses import Testimony, Witness, Witnesses, has_passed, identity
 from fuzzer.findings.wrong_numbers import are_off_alike
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.recurrence import fails_again, restarted
@@ -35,7 +35,8 @@ def replay_witnesses(
     """
     op, pair = loop.op, loop.pair
     due = [each for each in testimony.witnesses if is_valid(op, each.trial.case) and pair.can_run(op, each.trial.case)]
-    kept, broken = [], []
+    # A block's second witness adds no code, so those that add none go only once they crowd out new ones.
+    kept, broken, has_room = [], [], Witnesses(op, due).has_room_for_code
     for witness, trial, adds_code in _replayed(loop, due):
         if should_stop():
             return None
@@ -43,7 +44,7 @@ def replay_witnesses(
             loop.tally.note([trial])
         if verdicts := _regressed(pair, op, trial, witness.trial):
             broken += [(witness, Failure(replace(trial, verdicts=verdicts), verdict)) for verdict in verdicts]
-        elif has_passed(trial) and (witness.marks or adds_code):
+        elif has_passed(trial) and (witness.marks or adds_code or has_room):
             kept.append(replace(witness, trial=trial, broken_by=""))
     started = time.monotonic()
     kept += {identity(each): each for each in Regressions(loop, testimony).explain(broken)}.values()

@@ -86,8 +86,8 @@ def within_the_campaign(wanted: Mapping[str, float], campaign_seconds: float) ->
 
 
 def has_had(spent: float, head_start: float, shares: float) -> float:
-    """An operator's seconds for each of its shares. They are below 0 until its head start is used up."""
-    return spent - head_start if spent < head_start else (spent - head_start) / shares
+    """An operator's seconds for each of its shares. While it uses up its head start, this rises from -1 to 0."""
+    return spent / head_start - 1 if spent < head_start else (spent - head_start) / shares
 
 
 def pair_has_had(spent: float, last_spent: float, last_groups: int, *, shards: int) -> float:
@@ -108,7 +108,7 @@ def shard_cases(rounds: int, cases_left: int | None, head_start: float, *, diff:
         return min(FIRST_CASES << min(rounds, 16), MOST_CASES, cases_left)
     opening = OPENING_CASES_OF_A_DIFF if diff else OPENING_CASES
     if rounds < len(opening):  # one whose code has changed cannot wait for all the others
-        return max(opening[rounds], int(head_start / MOST_SECONDS_PER_CASE))
+        return FIRST_CASES if head_start else opening[rounds]
     return min(FIRST_CASES << min(rounds - 1, 16), MOST_CASES)
 
 

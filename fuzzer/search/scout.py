@@ -21,7 +21,7 @@ from strategies.choices import Choices
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 
-LARGEST_WITNESS = 2048  # elements, once it has been cut down
+LARGE, LARGEST_WITNESS = 256, 2048  # elements: of a case that is cut down, and of what may be left of it
 CUT_CASES, CUTS = 4, 24  # the large cases of a shard that are cut down, and the tries for each
 # Python has no breakpoints that cost nothing, and tracing it doubles a call's time. So it is traced in one batch of
 # so many, and in all if some of it has changed.
@@ -85,12 +85,12 @@ class Scout:
             self._raise(blocks, Level.SETTLED, trial.case, choices)
             return
         self._raise(blocks, Level.RAN, trial.case, choices)
-        is_large = elements_of(trial) > MOST_ELEMENTS
+        is_large = elements_of(trial) > LARGE
         if not has_passed(trial) or (is_large and not self._cuts_left):
             return
         level = level_of(trial)
         if is_large:
-            lacking = (each for each in blocks.tolist() if self._levels[each] < level)
+            lacking = (each for each in blocks.tolist() if _raised(self._levels[each], level) > self._levels[each])
             if not (wanted := np.array(list(filter(self._lookout.breakpoints.is_native, lacking)), np.int64)).size:
                 return
             self._cuts_left -= 1
@@ -104,13 +104,15 @@ class Scout:
     def _raise(self, blocks: Numbers, level: Level, case: Case, choices: Choices | None) -> list[int]:
         """Gives the blocks that had a lower level."""
         self._hit.append(blocks)
-        lower = [each for each in dict.fromkeys(blocks.tolist()) if self._levels.get(each, Level.NOT_RUN) < level]
-        new = [each for each in lower if each not in self._levels]
+        levels, own = self._levels, dict.fromkeys(blocks.tolist())
+        new = [each for each in own if each not in levels]
+        raised = {each: now for each in own if (now := _raised(levels.get(each), level)) != levels.get(each)}
         self._new += new
-        self._levels |= dict.fromkeys(lower, level)
+        levels |= raised
         if new and choices:
-            self.leads.append(Lead(choices, case.dtype, bool(self._gate and self._gate.has_changed(np.array(new)))))
-        return lower
+            dtypes = self._gate.dtypes_to_try(np.array(new), case.dtype) if self._gate else ()
+            self.leads += [Lead(choices, dtype) for dtype in sorted(dtypes) or [""]]
+        return list(raised)
 
     def _cut_down(self, pair: Pair, op: Operator, trial: Trial, wanted: Numbers) -> Trial:
         """Only its shapes shrink. Plainer values, such as zeros and ones, would hide a later slip."""
@@ -129,12 +131,16 @@ class Scout:
                     return smaller
             return None
 
-        while type(trial.case) is Case and elements_of(trial) > MOST_ELEMENTS:
+        while type(trial.case) is Case and elements_of(trial) > LARGE:
             offered = chain(islice(shorter_axes(op, trial.case), CUTS), fewer_axes(op, trial.case))
             if (smaller := still_runs_them(map(op.conform, offered))) is None:
                 break
             trial = smaller
         return trial
+
+
+def _raised(before: int | None, by: Level) -> int:
+    return Level.SETTLED if before == by == Level.TRIED else max(before or 0, by)
 
 
 @np.errstate(all="ignore")
@@ -149,4 +155,4 @@ def level_of(witness: Trial) -> Level:
     has_a_result = any(np.any(np.isfinite(each.values) & (each.values != 0)) for each in outputs)
     is_varied = not case.operands or len(set(case.operands[0].values.ravel()[:MOST_ELEMENTS].tolist())) > 1
     is_telling = has_a_result and is_varied and all(is_ordinary(each.values) for each in case.operands)
-    return Level.SETTLED if is_telling else Level.KEPT
+    return Level.TRIED if is_telling else Level.KEPT

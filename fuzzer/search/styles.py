@@ -1,7 +1,7 @@
 """How a search spends its cases. That changes once an operator has had its small and usual ones."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from fuzzer.footprints.footprint import Lead
 from strategies.draw.shapes import LARGE, RARE
@@ -16,7 +16,8 @@ class Style(NamedTuple):
     scattered: int = 0  # so many cases of each sketch, in place of its whole fan-out
     favoured: tuple[str, ...] = ()  # see `strategies.draw.shapes.Favouring`
     sketches: int = 12  # each turn of a process starts with cold caches; longer turns save a tenth
-    near: Literal["", "change", "new code"] = ""  # it draws near the sketches that led to that
+    near: bool = False  # it draws near the sketches that reached new code
+    at_a_change: bool = False  # it draws the dtypes of changed functions, and only their leads count
 
 
 FANNED_OUT = (Style(),)
@@ -25,6 +26,11 @@ SHALLOW = (Style(10),)
 # A third more kinds of failure in 64 cases than SHALLOW has, at a fifth more time. A slow operator stops after a batch.
 OPENING = (Style(4, (), 6), Style(4, (RARE,), 6))
 DEEP = (Style(), Style(10, (RARE,)), Style(10, (LARGE,)), Style(10, (RARE,)))
+AT_A_CHANGE = (
+    *(Style(5, favoured, at_a_change=True) for favoured in ((), (LARGE,), (RARE,))),
+    Style(5, near=True, at_a_change=True),
+    Style(5),
+)
 
 
 def styles_for(cases: int, earlier: int = 0) -> tuple[Style, ...]:
@@ -33,6 +39,6 @@ def styles_for(cases: int, earlier: int = 0) -> tuple[Style, ...]:
 
 
 def steered(styles: Sequence[Style], leads: Sequence[Lead]) -> Sequence[Style]:
-    if any(each.into_a_change for each in leads):
-        return [each for usual in styles for each in (Style(near="change"), usual)]
-    return [*styles, *[Style(10, near="new code")] * 2] if leads and styles is DEEP else styles
+    if any(each.dtype for each in leads):
+        return AT_A_CHANGE
+    return [*styles, *[Style(10, near=True)] * 2] if leads and styles is DEEP else styles

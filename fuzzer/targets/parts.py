@@ -21,7 +21,7 @@ class Limits:
     """Which cases it runs. What one release lacks is not listed here, but learned by asking."""
 
     devices: tuple[str, ...] = ()  # where it has fewer than its library
-    order: int = 2  # the highest of its gradients, or 0
+    order: int = 3  # the highest of its gradients, or 0
     views: bool = True  # and the forms that write to a tensor
     invalid_calls: bool = True
     big_tensors: bool = False

@@ -103,6 +103,7 @@ WORDINGS = {
     # The backward pass
     "grad": Wording("the backward pass"),
     "second_order": Wording("the second order", "the second order"),
+    "third_order": Wording("the third order", "the third order"),
     "frozen": Wording("no gradient for {about}", "an input without gradient"),
     "upstream": Wording("an upstream gradient of either sign"),
     "upstream_view": Wording("an upstream gradient that is {value}", "an upstream gradient that is a view"),

@@ -72,6 +72,8 @@ def _call_facts(op: Operator, case: Case) -> Iterator[Fact]:
         yield Fact("grad")
         if case.order > 1:
             yield Fact("second_order")
+        if case.order > 2:
+            yield Fact("third_order")
         if case.frozen:
             yield Fact("frozen", " and ".join(sorted(case.frozen)))
         if case.seed:

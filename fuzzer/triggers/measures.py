@@ -32,6 +32,7 @@ Found = Iterator[tuple[Measure, Any]]
 # Facts of these kinds are measures as they stand.
 FROM_FACTS = {
     *("broken", "subscript", "equation", "mode", "tensor_mode", "past_int32", "empty_shape", "second_order"),
+    "third_order",
     *("broadcast", "lower_rank", "mixed", "mixed_scalar", "reflected", "grad", "upstream", "upstream_view"),
 }
 OVER_ALL_OPERANDS = {"largest": max, "highest": max, "size": max, "rank": max, "smallest": min, "lowest": min}

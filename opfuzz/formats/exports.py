@@ -21,7 +21,7 @@ from strategies.traced.writing import as_call, write_call
 
 SUFFIXES = {"script": ".py", "unittest": ".py", "markdown": ".md", "config": ".txt", "json": ".json", "gtest": ".cpp"}
 TEST_WRITERS = {"unittest": unit_test, "gtest": gtest}  # a back end names those that suit its library's own suite
-NOT_IN_A_LINE = ("second_order", "upstream_view")  # the keys of facts
+NOT_IN_A_LINE = ("second_order", "third_order", "upstream_view")  # the keys of facts
 KINDS_OF_FORM = ("dtype", "shape", "rejects", "accepts", "crash", "hang")  # as a rule, they hold for any values
 
 

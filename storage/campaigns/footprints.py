@@ -13,6 +13,7 @@ from fuzzer.footprints.changes import Changes
 from fuzzer.footprints.coverage import ChangedCode, Ran
 from fuzzer.footprints.footprint import Footprint
 from fuzzer.footprints.outline import Outline
+from fuzzer.search.schedule import has_had
 from storage.campaigns.shards import Shard
 from storage.findings.builds import is_older, newest
 from storage.tables.base import clock
@@ -136,7 +137,7 @@ def store_changes(
     for share in session.scalars(locking(shares, ShareRow, skip_locked=True)):
         share.head_start = max(share.head_start, head_starts[share.op])
         if share.spent < share.head_start:
-            share.seconds = share.spent - share.head_start
+            share.seconds = has_had(share.spent, share.head_start, 1)
 
 
 def fold_footprints(session: Session) -> None:

@@ -153,6 +153,8 @@ class ShardRecorder:
             update_unless_locked(
                 session, PairRow, {"unwatched": seen}, campaign_id=shard.campaign_id, number=shard.pair
             )
+        if share.head_start and self._has_broken(session):  # the change has shown, and others may not have
+            share.head_start = 0
         if self._shard.kind == ShardKind.FUZZ:
             spent, groups = max(seconds - tally.minimizing, 0), groups_begun_by(session, shard.counted)
             earned = self._earned(session, len(shard.counted), spent)
@@ -172,6 +174,10 @@ class ShardRecorder:
         evidence.store(session, row, with_explanation(evidence.load(row), before, after))
         pair = update(PairRow).filter_by(campaign_id=shard.campaign_id, number=shard.pair)
         session.execute(pair.values(explaining=PairRow.explaining + seconds))
+
+    def _has_broken(self, session: Session) -> bool:
+        broke = select(SightingRow.finding_id).filter_by(campaign_id=self._shard.campaign, effect="broke")
+        return session.scalar(broke.join(FindingRow).where(FindingRow.op == self._shard.op).limit(1)) is not None
 
     def _earned(self, session: Session, findings: int, seconds: float) -> Yield:
         if isinstance(self._shard.spec, Big):  # its yield says nothing of small cases

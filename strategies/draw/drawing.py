@@ -5,7 +5,7 @@ the same tiny examples, and mixes in constants from whatever modules are importe
 """
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from itertools import count
@@ -64,19 +64,16 @@ def draw_sketches(
             yield drawn
 
 
-def sketches_near(op: Operator, random: Random) -> Callable[[Choices], tuple[Sketch, Choices]]:
-    """Gives a function that changes a few of a sketch's choices and draws again, so the new one is valid too."""
-    drawing = cache(partial(_drawing, op, None))
-
-    def near(choices: Choices) -> tuple[Sketch, Choices]:
-        while True:
-            entropy = bytearray(choices.entropy + random.randbytes(ENTROPY_BYTES))
-            for _ in range(random.randint(1, MOST_CHANGED_BYTES)):
-                entropy[random.randrange(max(len(choices.entropy), 1))] = random.getrandbits(8)
-            if drawn := drawing(choices.favoured)(bytes(entropy)):
-                return replace(drawn[0], seed=random.getrandbits(32)), drawn[1]
-
-    return near
+def sketches_near(op: Operator, seed: int, known: Sequence[Choices]) -> Iterator[tuple[Sketch, Choices]]:
+    """Endless ones. Each is drawn from one of the `known` with a few choices changed, so it is valid too."""
+    drawing, random = cache(partial(_drawing, op, None)), Random(f"{seed} {op.name}")
+    while True:
+        choices = random.choice(known)
+        entropy = bytearray(choices.entropy + random.randbytes(ENTROPY_BYTES))
+        for _ in range(random.randint(1, MOST_CHANGED_BYTES)):
+            entropy[random.randrange(max(len(choices.entropy), 1))] = random.getrandbits(8)
+        if drawn := drawing(choices.favoured)(bytes(entropy)):
+            yield replace(drawn[0], seed=random.getrandbits(32)), drawn[1]
 
 
 def _drawing(

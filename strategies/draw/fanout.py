@@ -28,7 +28,8 @@ SCALAR_DTYPES = ("int32", "float32")  # the values of a Python number that diffe
 # Shares of the variants beside the plain call, which has all its gradients where the oracle would judge them.
 GRADIENT_SHARE = 0.25  # on any values, since a backward pass can crash on those that have no derivative
 INTEGER_AS_TENSOR_SHARE = 0.2
-SECOND_ORDER_SHARE, SUBSET_SHARE, UPSTREAM_VIEW_SHARE = 0.3, 0.6, 0.5  # of those with gradients
+SUBSET_SHARE, UPSTREAM_VIEW_SHARE = 0.6, 0.5  # of those with gradients
+HIGHER_ORDER_SHARE, THIRD_ORDER_SHARE = 0.3, 0.08  # of those too
 
 
 class Variant(NamedTuple):
@@ -123,11 +124,15 @@ def variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Va
                     "int32" if random.random() < 0.3 else "int64",
                     random.choice(("", *op.calls.names[form][1:])),
                     tuple(random.sample(operands, random.randrange(1, len(operands)))) if subset else (),
-                    2 if grad and dtype in INEXACT and random.random() < SECOND_ORDER_SHARE else 1,
+                    _order(random.random()) if grad and dtype in INEXACT else 1,
                     plain.seed,
                     random.choice(VIEWS) if grad and random.random() < UPSTREAM_VIEW_SHARE else "contiguous",
                     (random.choice(modes),) if modes and random.random() < INTEGER_AS_TENSOR_SHARE else (),
                 )
+
+
+def _order(chance: float) -> int:
+    return 1 + (chance < HIGHER_ORDER_SHARE) + (chance < THIRD_ORDER_SHARE)
 
 
 def _differentiable_operands(op: Operator, sketch: Sketch) -> list[str]:

@@ -1,5 +1,6 @@
 """An operator is one declaration. It says all that opfuzz knows of the operator."""
 
+import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any, NamedTuple
@@ -71,6 +72,8 @@ class Operator:
         self.results = Results(**traits_of(Results))
         self.gradients = Gradients(**traits_of(Gradients))
         moves = self.results.exact and self.results.only_moves and self.calls.fits_a_graph
+        if self.results.only_moves and not self.results.random:  # its gradient only moves and adds whole numbers
+            self.gradients = dataclasses.replace(self.gradients, integer_gradients=True)
         self.takes_float8 = self.parameters.float8 or moves
         self.forms, self.apis = self.calls.forms, self.calls.apis
 
@@ -114,14 +117,19 @@ class Operator:
         on_integers = self.gradients.integer_gradients and dtype in INTEGERS
         return self.gradients.differentiable and (dtype in INEXACT or on_integers)
 
+    def has_integer_gradient(self, case: Case) -> bool:
+        """Beside a float, an integer's gradient would be a fraction that was cut off."""
+        are_integers = {operand.dtype in INTEGERS for operand in case.operands} == {True}
+        return self.gradients.differentiable and self.gradients.integer_gradients and are_integers
+
     def differentiated(self, case: Case, *, integers: bool = False) -> dict[str, Tensor]:
         """The inputs whose gradients a case takes, in order. Only some libraries have gradients of `integers`."""
         if not case.grad:
             return {}
-        without = self.gradients.constants + case.frozen
+        without, all_of_them = self.gradients.constants + case.frozen, integers and self.has_integer_gradient(case)
         operands = ((name, t) for name, t in case.tensors if t.role == "data" and t.layout != "scalar")
         return {
             name: tensor
             for name, tensor in operands
-            if name not in without and (self.has_gradient_in(tensor.dtype) if integers else tensor.dtype in INEXACT)
+            if name not in without and (all_of_them or tensor.dtype in INEXACT)
         }

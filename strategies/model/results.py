@@ -40,5 +40,5 @@ class Gradients:
     tangents: Mapping[str, Domain] = field(default_factory=dict)
     selects: bool = False  # picks among elements, so that ties leave the gradient open
     surrogate_gradient: bool = False  # by design its gradient can differ from its slope
-    integer_gradients: bool = False  # Paddle differentiates it on integers
+    integer_gradients: bool = False  # Paddle differentiates it on integers, and it has no kink and no fraction there
     no_derivative: Callable[[Args], bool] | None = None  # whether it has none here, though its values are defined

@@ -188,13 +188,16 @@ OPERATORS = [
         "dot",
         vectors_or_rows,
         lambda args: "torch.dot({x}, {y})" if args.x.rank == 1 else "({x} * {y}).sum(1, dtype=x.dtype)",
+        integer_gradients=True,
         out=True,
     ),
     product("inner", same_last_axis),
     product(
         "outer", any_two, "torch.outer({x}.flatten(), {y}.flatten())", unspecified=None, out=True, aliases=("ger",)
     ),
-    product("kron", any_two, "torch.kron({x}.contiguous(), {y}.contiguous())", unspecified=None),
+    product(
+        "kron", any_two, "torch.kron({x}.contiguous(), {y}.contiguous())", unspecified=None, integer_gradients=True
+    ),
     product(
         "vecdot",
         along_one_axis(False),
@@ -209,6 +212,7 @@ OPERATORS = [
         # 9 stands for the first axis of length 3.
         lambda args: "torch.cross({x}, {y})" if args.axis == 9 else "torch.cross({x}, {y}, {axis})",
         options={"axis": (9,)},
+        integer_gradients=True,
         aliases=("linalg.cross",),
     ),
     product("tensordot", contracted, tensordot, options={"axes": (2,)}),

@@ -132,18 +132,27 @@ SHIFTS: dict[str, Any] = {"options": {"is_arithmetic": (True, True, False)}, "un
 ALPHA = {"alpha": (1, 1, 1, 1, 2, 0.5)}
 
 OPERATORS = [
-    infix("add", "+", "add", with_alpha("add"), options=ALPHA, out=True),
+    infix("add", "+", "add", with_alpha("add"), options=ALPHA, integer_gradients=True, out=True),
     infix(
         "subtract",
         "-",
         "sub",
         with_alpha("subtract"),
+        integer_gradients=True,
         options=ALPHA,
         inplace_function=True,
         out=True,
         aliases=("sub", "sub_", "Tensor.sub", "Tensor.sub_"),
     ),
-    infix("multiply", "*", "mul", inplace_function=True, out=True, aliases=("mul", "Tensor.mul", "Tensor.mul_")),
+    infix(
+        "multiply",
+        "*",
+        "mul",
+        integer_gradients=True,
+        inplace_function=True,
+        out=True,
+        aliases=("mul", "Tensor.mul", "Tensor.mul_"),
+    ),
     infix(
         "divide",
         "/",

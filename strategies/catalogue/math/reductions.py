@@ -199,6 +199,7 @@ OPERATORS = [
         along_diagonal,
         "torch.diagonal({x}, {offset}, {axis1}, {axis2}).sum(-1)",
         options=DIAGONAL,
+        integer_gradients=True,
         **SUMS,
     ),
 ]

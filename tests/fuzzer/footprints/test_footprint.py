@@ -8,7 +8,7 @@ from fuzzer.footprints.coverage import Ran
 from fuzzer.footprints.footprint import Footprint
 from tests.outlines import outline
 
-LEVELS = st.dictionaries(st.integers(0, 30) | st.integers(0, 2**27), st.integers(1, 3))
+LEVELS = st.dictionaries(st.integers(0, 30) | st.integers(0, 2**27), st.integers(0, 3))
 
 
 def of(levels):

@@ -1,5 +1,4 @@
 from itertools import islice
-from random import Random
 
 import numpy as np
 import pytest
@@ -38,16 +37,16 @@ def kept_of(loop, *cases):
     return [each.trial.case for each in loop.scout.witnesses.kept]
 
 
-def test_a_case_is_kept_if_it_runs_new_code_and_a_replay_drops_one_that_adds_none(watched_pair):
+def test_a_case_is_kept_if_it_runs_new_code_and_a_full_corpus_drops_those_that_add_none(watched_pair):
     single, double = (case("tanh", x=t([0.5, 2], dtype)) for dtype in ("float32", "float64"))
     loop = watched_loop(watched_pair, "tanh")
     kept = kept_of(loop, *[single] * 20, double, *[single] * 20)
     assert (kept[0], double in kept) == (single, True)
     assert len(kept) < 12  # a later call can take other paths, through caches
-    many = witnesses.Testimony(witnesses=loop.scout.witnesses.kept * 20)
+    many = witnesses.Testimony(witnesses=loop.scout.witnesses.kept * witnesses.MOST_FOR_CODE)
     left = [each.trial.case for each in replay_witnesses(watched_loop(watched_pair, "tanh"), many, lambda: False)]
     assert double in left
-    assert len(left) < len(many.witnesses) / 3
+    assert len(left) < 40
 
 
 def test_a_block_that_only_ran_on_zeros_gets_a_witness_with_ordinary_values_too(watched_pair):
@@ -69,11 +68,11 @@ def test_a_large_case_is_cut_down_while_it_still_runs_its_new_code(watched_pair)
 
 def test_sketches_near_one_share_more_of_its_arguments_than_fresh_ones_do():
     op = lookup("nn.functional.conv2d")
-    near, fresh = sketches_near(op, Random(0)), list(islice(draw_sketches(op, 0), 101))
+    fresh = list(islice(draw_sketches(op, 0), 101))
 
     def shared(pairs):
         return sum(one.args.get(name) == value for one, other in pairs for name, value in other.args.items())
 
-    drawn = [(sketch, near(choices)[0]) for sketch, choices in fresh[1:]]
+    drawn = [(sketch, next(sketches_near(op, n, [each]))[0]) for n, (sketch, each) in enumerate(fresh[1:])]
     assert shared(drawn) > 1.5 * shared((sketch, fresh[0][0]) for sketch, _ in fresh[1:])
     assert sum(one.args != other.args for one, other in drawn) > 50

@@ -87,7 +87,7 @@ def test_old_campaigns_leave_one_footprint_on_the_newest_build(database, night):
 
 def test_a_shard_that_earns_a_head_start_puts_its_operator_first(database, night):
     night("3.1", [0], head_start=2.0)
-    assert database.read(lambda session: session.scalar(select(ShareRow.seconds))) == pytest.approx(-1.9)
+    assert database.read(lambda session: session.scalar(select(ShareRow.seconds))) == pytest.approx(-0.95)
 
 
 def test_a_damaged_footprint_is_named_and_stops_no_campaign(database, night):
