@@ -26,7 +26,7 @@ from fuzzer.footprints.lookout import Lookout
 from fuzzer.oracle.kinds import EFFECTS
 from fuzzer.search.survey import watching
 from fuzzer.targets.target import parse_target
-from opfuzz.actions.details import load_details
+from opfuzz.actions.details import Details, load_details
 from storage.database import Database
 from storage.reports.code_coverage import load_code_coverage
 from strategies.catalogue import OPERATORS
@@ -65,18 +65,18 @@ def planted_build(folder: Path, slips: list[Slip], patches: dict[str, str]) -> s
 
 def report(what: str, db: Path, found: dict, slips: list[Slip], patched: Patched, users: dict[str, set[str]]) -> None:
     with Database(str(db), read_only=True) as database:
-        broke = [load_details(database, each["id"]) for each in found["broke"]]
-    using = {slip: users[family(slip.kernel)] | {slip.op} for slip in slips}
-    shown = {
-        slip: any(
-            patched.alters(slip, each.op, [each.finding.case], any_way=True) for each in broke if each.op.name in ops
-        )
-        for slip, ops in using.items()
-    }
+        listed = {effect: [load_details(database, each["id"]) for each in found[effect]] for effect in EFFECTS}
+
+    def shows(slip: Slip, row: Details) -> bool:
+        return patched.alters(slip, row.op, [row.finding.case], any_way=True)
+
+    broke, using = listed["broke"], {slip: users[family(slip.kernel)] | {slip.op} for slip in slips}
+    shown = {slip: any(shows(slip, each) for each in broke if each.op.name in ops) for slip, ops in using.items()}
     for slip in (each for each in slips if not shown[each]):
         print(f"  missed: {slip.op}, {'rare' if slip.rare else 'usual'} block of {slip.kernel}: {slip.about}")
     expected = set().union(*using.values())
-    others = [f"{effect} {each['title']}" for effect in EFFECTS for each in found[effect] if each["op"] not in expected]
+    unexpected = (each for effect in EFFECTS for each in listed[effect] if each.op.name not in expected)
+    others = [each.summary.title for each in unexpected if not any(shows(slip, each) for slip in slips)]
     rare = [slip for slip in slips if slip.rare]
     print(
         f"{what}: {sum(shown.values())} of {len(slips)} are listed as broke, and",

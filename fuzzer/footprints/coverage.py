@@ -72,12 +72,15 @@ class Ran:
         outline, sizes, counts, callers = self._outline, self._outline.sizes.tolist(), self._counts, self._callers()
         native = backend_named(outline.library).library.native_code
         assert native
-        why_out_of_reach = native.why_out_of_reach
+        reached = {each.name for number, each in enumerate(outline.kernels) if callers[number]}
+        reasons = {
+            each.name: native.why_out_of_reach(each.name) for each in outline.kernels if each.name not in reached
+        }
 
         def covered(number: int, kernel: Kernel) -> KernelCoverage:
             own = next((each for each in kernel.copies if counts[each]), kernel.copies[0])
             blocks, ran = (sum(each[function] for function in (own, *kernel.helpers)) for each in (sizes, counts))
-            reason = "" if ran else why_out_of_reach(kernel.name, kernel.dtype) or ("" if sizes[own] else ONLY_RAISES)
+            reason = "" if ran else reasons.get(kernel.name) or ("" if sizes[own] else ONLY_RAISES)
             name, dtype, operators = kernel.name, kernel.dtype or None, callers[number]
             return KernelCoverage(name, dtype, kernel.backward, blocks, ran, operators, kernel.function, reason)
 

@@ -37,7 +37,7 @@ class NativeCode(NamedTuple):
     files: str  # a regular expression for their paths in its folder
     symbols: bytes  # one for a part of the symbol of each function that may be a kernel
     kernels_among: Callable[[Mapping[int, str]], Iterable[KernelCode]]  # given those functions' names, by number
-    why_out_of_reach: Callable[[str, str], str] = lambda name, dtype: ""  # of eager mode. Empty if a call can run it.
+    why_out_of_reach: Callable[[str], str] = lambda name: ""  # of eager mode. Empty if a call can run it.
 
 
 @dataclass(frozen=True, eq=False)
