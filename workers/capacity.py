@@ -8,12 +8,13 @@ from fuzzer.execution.sandbox import Sandbox, physical_memory
 from fuzzer.targets.target import Target
 
 JOB_BYTES = 1 << 30  # a job with its two sandboxes, or one more pair of them
+FOOTPRINT_BYTES = 400 << 20  # of a job: a build's index, and the copy of its code that has breakpoints
 FEWEST_WARM_PAIRS = 4
 
 
 def default_jobs(big_bytes: int = 0, threads: int = 1, pairs: int = 1) -> int:
     """As many as the cores that this process may use can run at once, as far as memory allows."""
-    job_bytes = pairs * JOB_BYTES + big_bytes
+    job_bytes = pairs * JOB_BYTES + (big_bytes or FOOTPRINT_BYTES)
     return max(1, min(len(os.sched_getaffinity(0)) // threads, physical_memory() // job_bytes))
 
 

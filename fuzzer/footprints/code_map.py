@@ -31,6 +31,7 @@ T = TypeVar("T")
 class CodeMap:
     def __init__(self, installation: Installation, library: str, native: NativeCode) -> None:
         self.folder, self._library, self._native, digests = installation.folder, library, native, installation.digests
+        self._installation = installation
         self.libraries = [file for file in digests if re.fullmatch(native.files, file)]
         packages = defaultdict[str, list[str]](list)
         for file in (each for each in digests if each.endswith(".py")):
@@ -105,6 +106,8 @@ class CodeMap:
             np.savez(target, **index_library(Path(self.folder, files[0]), between_steps)._asdict())
         else:
             np.savez(target, **index_python(self.folder, files, between_steps)._asdict())
+        if changed := self._installation.changed_file():  # or the cache would keep a wrong index for good
+            raise UnavailableError(f"{changed} has changed since it was loaded")
 
     def _outlined(self) -> Outline:
         symbols, python = self._symbols(), self.parts[len(self.libraries) :]

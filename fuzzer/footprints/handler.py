@@ -1,4 +1,4 @@
-"""The machine code that a child runs at a breakpoint. It takes 3 microseconds, where `ptrace` takes 50.
+"""The machine code that a child runs at a breakpoint. A hit takes 4 microseconds, where `ptrace` takes 50.
 
 It is a signal handler, so the kernel restores all registers after it, and any thread can run it.
 """

@@ -1,5 +1,6 @@
 """The pairs of sandboxes that a slot keeps between shards. Starting one takes as long as several shards."""
 
+import gc
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -41,7 +42,8 @@ class WarmPairs:
 
     def close(self, idle_for: float = 0.0) -> None:
         with self._lock:
-            for targets, (pair, _, used) in list(self._idle.items()):
-                if time.monotonic() - used >= idle_for:
-                    del self._idle[targets]
-                    pair.close()
+            idle = [targets for targets, (_, _, used) in self._idle.items() if time.monotonic() - used >= idle_for]
+            for targets in idle:
+                self._idle.pop(targets)[0].close()
+            if idle:
+                gc.collect()  # breakpoints are freed with their last sandbox, and an idle slot would never collect it

@@ -31,6 +31,7 @@ OUT_OF_REACH = {
         full_(int_array|with_tensor\w*) \w+_batch_size_like\w* shape(_broadcast)? seed print accuracy_check
         check_(memory_continue|model_nan_inf) npu_identity grad_add update_loss_scaling
     """,
+    "Paddle's Python calls it only in a build with CUDA": "std var(iance)? nansum",
     "left from older releases, and no public API calls it": r"""
         legacy_\w+ add_position_encoding affine_channel anchor_generator attention_lstm batch_fc beam_search\w* box_clip
         bipartite_match chunk_eval collect_fpn_proposals crf_decoding cross_entropy2? ctc_align cvm(op)? dpsgd
