@@ -11,6 +11,7 @@ MOST_MODULES = 15
 
 def test_no_folder_has_too_many_modules():
     folders = Counter(module.parent for package in PACKAGES for module in (ROOT / package).rglob("[!_]*.py"))
+    del folders[ROOT / "storage/migrations/versions"]  # one list, in the order in which they run
     assert {folder: count for folder, count in folders.items() if count > MOST_MODULES} == {}
 
 

@@ -46,11 +46,10 @@ def backward_pass(op: Operator, trial: Trial, side: Side, target: Target) -> lis
 
 
 def _step(case: Case, target: Target, results: str, arrays: Sequence[Array], inputs: str, again: bool) -> Iterator[str]:
-    """For any number of results, of which some may have no gradient. Integers after the first are indices."""
+    """For any number of results, of which some may have no gradient. Integers unlike the first are indices."""
     library = target.library
     weights = (
-        _upstream(case, array, target) if not place or array.dtype in INEXACT else "None"
-        for place, array in enumerate(arrays)
+        _upstream(case, array, target) if array.dtype in (*INEXACT, arrays[0].dtype) else "None" for array in arrays
     )
     yield f"pairs = zip({results}, [{', '.join(weights)}])"
     wanted = f"end is not None and grad is not None and {library.has_gradient('end')}"

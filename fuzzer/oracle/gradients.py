@@ -115,8 +115,6 @@ def is_differentiable(op: Operator, case: Case, subject: Outcome, reference: Out
     if not all(np.isfinite(array.values).all() for array in (*case.operands, *subject.outputs, *reference.outputs)):
         return False
     if op.has_integer_gradient(case):
-        if any(each.dtype in INEXACT for each in reference.outputs[1:]):  # the subject takes those for indices
-            return False
         result = reference.outputs[0].values
         if not (within_range(result, subject.outputs[0].dtype) & (np.abs(result) < EXACT_IN_FLOATS)).all():
             return False

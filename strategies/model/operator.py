@@ -118,8 +118,8 @@ class Operator:
         return self.gradients.differentiable and (dtype in INEXACT or on_integers)
 
     def has_integer_gradient(self, case: Case) -> bool:
-        """Beside a float, an integer's gradient would be a fraction that was cut off."""
-        are_integers = {operand.dtype in INTEGERS for operand in case.operands} == {True}
+        """Beside a float, an integer's gradient would be a fraction that was cut off. Only the first is taken."""
+        are_integers = {operand.dtype in INTEGERS for operand in case.operands} == {True} and case.order == 1
         return self.gradients.differentiable and self.gradients.integer_gradients and are_integers
 
     def differentiated(self, case: Case, *, integers: bool = False) -> dict[str, Tensor]:

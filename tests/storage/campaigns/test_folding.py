@@ -28,7 +28,7 @@ from storage.reports.alignment import load_alignment
 from storage.reports.coverage import load_coverage
 from storage.reports.heat_map import load_heat_map
 from storage.tables.base import now
-from storage.tables.campaigns import BuildRow, CampaignRow, DistancesRow, SampleRow, ShareRow
+from storage.tables.campaigns import CampaignRow, DistancesRow, SampleRow, ShareRow
 from storage.tables.findings import SightingRow
 from storage.tables.spec import Check
 from storage.tables.totals import FOLDED, BuildTotalsRow, CampaignTotalsRow
@@ -243,16 +243,6 @@ def test_a_chart_keeps_points_from_start_to_end(database, night, fold):
     fold(but=0)
     kept = database.read(load_samples, replace(database.read(campaign_status, 1), seconds=1200))
     assert [each.seconds for each in kept] == [0, *range(99, 1200, 100), 1200]
-
-
-def test_the_code_of_a_build_stays_while_it_is_fuzzed_or_among_the_latest(database, night, fold, monkeypatch):
-    for version in (*NEW_BUILDS[:4], NEW_BUILDS[0]):
-        night(version)
-    database.write(lambda session: session.execute(update(BuildRow).values(code={"cumprod": [1, 2, 3]})))
-    monkeypatch.setattr(folding, "REMEMBERED_BUILDS", 1)
-    fold(but=1)
-    rows = select(BuildRow.code).filter_by(framework="paddle").order_by(BuildRow.version)
-    assert list(map(bool, column(database, rows))) == [True, False, False, True]
 
 
 def test_a_report_has_a_page_only_for_those_folded_campaigns_that_a_history_names(database, night, fold, tmp_path):

@@ -110,12 +110,12 @@ def test_put_along_axis_runs_in_place_on_floats_and_integers():
     assert {each.dtype for each in drawn("put_along_axis", 40) if each.form == "inplace"} >= {"float32", "int32"}
 
 
-def test_gradients_are_taken_of_each_subset_of_inputs_to_both_orders_and_of_empty_inputs():
+def test_gradients_are_taken_of_each_subset_of_inputs_to_three_orders_and_of_empty_inputs():
     cases = [each for each in drawn("lerp") if each.grad]
     assert {frozenset(each.frozen) for each in cases} == {
         frozenset(subset) for count in range(3) for subset in combinations(("x", "y", "weight"), count)
     }
-    assert {(each.order, each.elements == 0) for each in cases} == set(product((1, 2), (False, True)))
+    assert {(each.order, each.elements == 0) for each in cases} == set(product((1, 2, 3), (False, True)))
     assert len({each.seed for each in cases}) > 100
 
 

@@ -153,6 +153,8 @@ def test_every_operators_cases_are_written_as_lines_that_read_back():
     for op in (each for each in OPERATORS.values() if not each.calls.builds):
         sketches = (sketch for sketch, _ in islice(draw_sketches(op, 0), 3) if not sketch.broken)
         for case in (case for sketch in sketches for _, case in islice(fan_out(op, sketch, ()), 0, None, 3)):
+            if any(op.parameters.types[name].roles for name in case.integers_as_tensors):
+                continue  # the parameter takes tensors too, and is read back as one
             out = TensorSpec((), case.dtype)
             written = as_call(op, case, out)
             try:

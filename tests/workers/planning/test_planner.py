@@ -5,10 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from fuzzer.footprints.changes import Changes
 from fuzzer.search.schedule import MOST_SHARES
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from fuzzer.targets.target import Target
+from storage.campaigns.footprints import store_changes
 from storage.database import Database
 from storage.recording.shards import ShardRecorder
 from tests.rows import TARGETS, builds, finish, recorder, start, take
@@ -114,20 +116,17 @@ def test_a_new_finding_earns_time_and_minimizing_it_costs_none(database, finding
 
 
 def test_operators_whose_code_has_changed_go_first_in_both_rounds_and_get_more_cases(database):
-    for version, changed in (("3.0", {}), ("3.1", {"b": [1, 2, 3], "c": [0, 2, 3]})):
-        first = take(database, campaign := start(database, "adefbc", seconds=600))
-        recording = ShardRecorder(database, first, builds(version))
-        recording.note_code({op: [0, 0, 0] for op in recording.briefing().unsurveyed} | changed)
-        assert not recording.briefing().unsurveyed
+    first = take(database, campaign := start(database, "adefbc", seconds=600))
+    database.write(store_changes, first, "new", Changes("3.0", [], []), {"b": 2.0, "c": 1.0})
     finish(database, first, 0.0)
     ran = []
-    for _ in range(7):
+    for _ in range(9):
         finish(database, shard := take(database, campaign), 0.7)
         ran.append((shard.op, shard.cases))
     assert first.op not in "bc"
-    assert ran[:2] == [("b", 1000), ("c", 250)]
+    assert sorted(ran[:2]) == [("b", 400), ("c", 400)]
     assert [cases for _, cases in ran[2:5]] == [64] * 3
-    assert [op for op, _ in ran[5:]] == ["b", "b"]
+    assert [op for op, _ in ran[5:]] == ["b", "b", "c", first.op]
 
 
 def test_every_operator_of_every_pair_has_a_round_before_any_has_a_second(database):

@@ -74,10 +74,10 @@ def gradients(
     outputs: list[Any], inputs: list[Any], seed: int, order: int, layout: str = "contiguous"
 ) -> list[Any] | None:
     ends, weights = [], []
-    for position, output in enumerate(outputs):
+    for output in outputs:
         if output is not None and not output.stop_gradient:
             dtype = str(output.dtype).removeprefix("paddle.")
-            if position == 0 or "int" not in dtype:  # later integers are indices
+            if "int" not in dtype or output.dtype == getattr(outputs[0], "dtype", output.dtype):  # others are indices
                 memory, strides = upstream(tuple(output.shape), dtype, seed, layout)
                 weights.append(memory.clone().as_strided(output.shape, strides) if strides else memory.clone())
                 # `grad` makes what it is given contiguous. A view's backward pass hands on what a hook gives.
