@@ -25,6 +25,7 @@ class Changes(Packed, frozen=True):
     since: str  # that one's name
     functions: list[int]  # those of Python and of kernels come first
     names: list[str]  # of the first ones
+    removed: list[str]  # of Python. Where a native function goes, its callers change.
 
     @classmethod
     def of(cls, code: CodeMap, earlier: Outline, since: str) -> Self:
@@ -33,7 +34,12 @@ class Changes(Packed, frozen=True):
         # A native function without blocks only throws, and its digest is that of its name.
         functions = [each for each in changed if outline.sizes[each] or each >= outline.first_of_python]
         functions.sort(key=lambda each: (each < outline.first_of_python, each not in outline.owners))
-        return cls(since, functions, code.names(functions[:MOST_NAMED]))
+        return cls(
+            since,
+            functions,
+            code.names(functions[:MOST_NAMED]),
+            sorted({*earlier.python} - {*outline.python})[:MOST_NAMED],
+        )
 
 
 class Gate:

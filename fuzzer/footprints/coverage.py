@@ -38,18 +38,31 @@ class PythonCoverage(Struct, frozen=True):
 class ChangedCode(Struct, frozen=True):
     since: str
     functions: int  # that are new or have changed
-    functions_ran: int
+    functions_ran: int  # that a case entered
     # Names. A large change has only its first ones named: those of Python and of kernels.
     ran: list[str]
     not_reached: list[str]
     at_import: list[str]  # Python outside of functions, which no case runs
+    removed: list[str]
+
+    @property
+    def counts(self) -> str:
+        others = ((self.removed, "Python function", "removed"), (self.at_import, "module", "changed outside functions"))
+        more = "".join(f" {counted(len(names), noun)} {what}." for names, noun, what in others if names)
+        return f"{counted(self.functions, 'function')}, of which cases entered {self.functions_ran:,}.{more}"
+
+    @property
+    def lists(self) -> dict[str, list[str]]:
+        """Those that have names, by their titles."""
+        titles = ("No case reached", "Entered", "Removed", "Changed outside functions")
+        lists = (self.not_reached, self.ran, self.removed, self.at_import)
+        return {title: names for title, names in zip(titles, lists, strict=True) if names}
 
     def __str__(self) -> str:
-        changed = counted(self.functions, "function")
-        return f"Changed since {self.since}: {changed}, of which cases ran {self.functions_ran:,}."
+        return f"Changed since {self.since}: {self.counts}"
 
     def shortened(self, most: int) -> "ChangedCode":
-        return replace(self, ran=self.ran[:most], not_reached=self.not_reached[:most], at_import=self.at_import[:most])
+        return replace(self, ran=self.ran[:most], not_reached=self.not_reached[:most])
 
 
 class Ran:
@@ -67,19 +80,25 @@ class Ran:
         functions = self._outline.functions_of(np.flatnonzero(self._blocks))
         return list(np.bincount(functions, minlength=len(self._outline.sizes)).tolist())
 
-    def kernels(self, *, only_near: bool = False) -> list[KernelCoverage]:
-        """The largest holes first. With `only_near`, those that ran, with their other dtypes and passes."""
+    def kernels(self, *, only_near: bool = False, of_a_graph: bool = False) -> list[KernelCoverage]:
+        """The largest holes first. With `only_near`, those that ran, with their other dtypes and passes.
+
+        What is out of reach is known only of eager mode.
+        """
         outline, sizes, counts, callers = self._outline, self._outline.sizes.tolist(), self._counts, self._callers()
         native = backend_named(outline.library).library.native_code
         assert native
         reached = {each.name for number, each in enumerate(outline.kernels) if callers[number]}
         reasons = {
-            each.name: native.why_out_of_reach(each.name) for each in outline.kernels if each.name not in reached
+            each.name: native.why_out_of_reach(each.name)
+            for each in outline.kernels
+            if not (of_a_graph or each.name in reached)
         }
 
         def covered(number: int, kernel: Kernel) -> KernelCoverage:
             own = next((each for each in kernel.copies if counts[each]), kernel.copies[0])
             blocks, ran = (sum(each[function] for function in (own, *kernel.helpers)) for each in (sizes, counts))
+            ran = ran if counts[own] else 0  # another library may call its helper
             reason = "" if ran else reasons.get(kernel.name) or ("" if sizes[own] else ONLY_RAISES)
             name, dtype, operators = kernel.name, kernel.dtype or None, callers[number]
             return KernelCoverage(name, dtype, kernel.backward, blocks, ran, operators, kernel.function, reason)
@@ -103,7 +122,8 @@ class Ran:
             names[bool(self._counts[function]), bool(self._outline.sizes[function])][name] = None
         ran, missed, at_import = (list(names[key]) for key in ((True, True), (False, True), (False, False)))
         count = sum(bool(self._counts[each]) for each in changes.functions)
-        return ChangedCode(changes.since, len(changes.functions), count, ran, missed, at_import)
+        functions = int(np.count_nonzero(self._outline.sizes[changes.functions]))
+        return ChangedCode(changes.since, functions, count, ran, missed, at_import, changes.removed)
 
     def _callers(self) -> dict[int, list[str]]:
         """By the number of each kernel."""

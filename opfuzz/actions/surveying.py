@@ -27,8 +27,8 @@ def code_coverage(
     counting: Callable[[Sequence[str]], Iterable[str]] = iter,
 ) -> CodeCoverage:
     """If nothing is stored, the `subject` or else the installed build is indexed, and runs the witnesses."""
-    place = subject.place if subject else None
-    stored, pair = database.read(load_code_coverage, campaign, place, ops), database.read(chosen_pair, campaign, place)
+    named = str(subject) if subject else None
+    stored, pair = database.read(load_code_coverage, campaign, named, ops), database.read(chosen_pair, campaign, named)
     if stored.kernels or stored.python or not pair or pair.unwatched != NOT_INDEXED or stored.cases:
         return stored
     with database.reading() as session:
@@ -53,4 +53,4 @@ def code_coverage(
             return stored
         seen = survey(sandbox, ((OPERATORS[op], database.read(witnesses, OPERATORS[op])) for op in counting(names)))
     note = f"{stored.note} This is what its witnesses run, which is less. The build is indexed now."
-    return CodeCoverage.of(seen, str(build), campaign, cases, note, is_narrowed=ops is not None) if cases else stored
+    return CodeCoverage.of(seen, build, campaign, cases, note, is_narrowed=ops is not None) if cases else stored

@@ -49,12 +49,12 @@ def summary(kernels: Sequence[KernelCoverage], python: Sequence[PythonCoverage])
             count = f"{len(entered):,} of {len(within):,} entered ({percent(len(entered), len(within))})"
             lines.append(
                 f"{word} kernels, one for each dtype: {count}"
-                + (f", and {blocks} of their blocks." if entered else ".")
+                + (f", and {blocks} of the blocks in those." if entered else ".")
             )
     if functions := [each for each in python if len(each.missed) < each.lines]:
         every = sum(each.lines for each in functions)
         share = percent(every - sum(len(each.missed) for each in functions), every)
-        lines.append(f"Python: {counted(len(functions), 'function')} entered, and {share} of their lines.")
+        lines.append(f"Python: {counted(len(functions), 'function')} entered, and {share} of the lines in those.")
     return lines
 
 

@@ -70,17 +70,12 @@ class DiffResults(Struct, frozen=True):
     def _changed_code(self) -> list[str]:
         if (code := self.code) is None:
             return ["", f"Which functions have changed is not known, since {self.unwatched}."] if self.unwatched else []
-        lines = ["", f"Changed: {counted(code.functions, 'function')}, of which cases ran {code.functions_ran:,}."]
-        for title, names in (
-            ("No case reached", code.not_reached),
-            ("Ran", code.ran),
-            ("Run at import", code.at_import),
-        ):
-            if names:
-                lines += [
-                    "",
-                    f"{title}: {', '.join(map(code_span, names[:MOST_NAMED]))}{and_more(len(names), MOST_NAMED)}.",
-                ]
+        lines = ["", f"Changed: {code.counts}"]
+        for title, names in code.lists.items():
+            lines += [
+                "",
+                f"{title}: {', '.join(map(code_span, names[:MOST_NAMED]))}{and_more(len(names), MOST_NAMED)}.",
+            ]
         return lines
 
     def junit(self) -> bytes:

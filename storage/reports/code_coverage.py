@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from fuzzer.footprints.coverage import ChangedCode, KernelCoverage, PythonCoverage, Ran
+from fuzzer.targets.registry import backend_named
 from storage.campaigns.footprints import KEPT_FOR, load_changes, load_ran, of_pair
 from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShareRow
 from storage.tables.footprints import FootprintRow
@@ -28,13 +29,18 @@ class CodeCoverage(Struct, frozen=True):
     changes: ChangedCode | None = None  # since the base of a diff, or since the build that was fuzzed before
 
     @classmethod
-    def of(cls, ran: Ran, build: str, campaign: int | None, cases: int, note: str, *, is_narrowed: bool) -> Self:
+    def of(cls, ran: Ran, build: BuildRow, campaign: int | None, cases: int, note: str, *, is_narrowed: bool) -> Self:
         return cls(
-            build, campaign, cases, note, ran.kernels(only_near=is_narrowed), ran.python(only_entered=is_narrowed)
+            str(build),
+            campaign,
+            cases,
+            note,
+            ran.kernels(only_near=is_narrowed, of_a_graph=backend_named(build.framework).graph is not None),
+            ran.python(only_entered=is_narrowed),
         )
 
 
-def chosen_pair(session: Session, campaign: int | None = None, place: str | None = None) -> PairRow | None:
+def chosen_pair(session: Session, campaign: int | None = None, subject: str | None = None) -> PairRow | None:
     """The first of that campaign. Without one, of the latest that fuzzed, or else of the latest diff."""
     pairs = select(PairRow, BuildRow).join(BuildRow, BuildRow.id == PairRow.subject_build_id).join(CampaignRow)
     if campaign is not None:
@@ -44,22 +50,27 @@ def chosen_pair(session: Session, campaign: int | None = None, place: str | None
     latest = pairs.where(CampaignRow.is_a(DrawingSmall)).order_by(
         CampaignRow.is_a(Diff), CampaignRow.id.desc(), PairRow.number
     )
-    found = session.execute(latest if place else latest.limit(1)).all()
-    pair = next((pair for pair, build in found if place in (None, build.place)), None)
-    if found and not pair:
-        others = ", ".join(dict.fromkeys(build.place for _, build in found))
+    found = session.execute(latest if subject else latest.limit(1)).all()
+    # Without an interpreter, it stands for any if none ran without one.
+    exact = [pair for pair, _ in found if subject in (None, pair.subject)]
+    alike = [pair for pair, build in found if subject == build.place]
+    if found and not (exact or alike):
+        others = ", ".join(dict.fromkeys(pair.subject for pair, _ in found))
         raise NotFoundError(
-            f"{'no campaign' if campaign is None else f'campaign {campaign} never'} ran {place}, only {others}."
+            f"{'no campaign' if campaign is None else f'campaign {campaign} never'} ran {subject}, only {others}."
         )
-    return pair
+    return next(iter(exact or alike), None)
 
 
 def load_code_coverage(
-    session: Session, campaign: int | None = None, place: str | None = None, ops: Collection[str] | None = None
+    session: Session, campaign: int | None = None, subject: str | None = None, ops: Collection[str] | None = None
 ) -> CodeCoverage:
     """Without a campaign, of all on the build that the latest one ran."""
-    if (pair := chosen_pair(session, campaign, place)) is None:
-        return CodeCoverage(campaign=campaign, note="Nothing has run yet.")
+    if (pair := chosen_pair(session, campaign, subject)) is None:
+        return CodeCoverage(
+            campaign=campaign,
+            note="No campaign or diff has run yet. A check, a trace and a run with --big are not watched.",
+        )
     build = session.get_one(BuildRow, pair.subject_build_id)
     wanted = [FootprintRow.build_id == build.id, *([] if campaign is None else of_pair(pair))]
     outline = session.scalar(
@@ -71,7 +82,14 @@ def load_code_coverage(
         note = f"Campaign {pair.campaign_id} was not watched, since {pair.unwatched}." if pair.unwatched else gone
         return CodeCoverage(str(build), campaign, note=note)
     cases = int(session.scalar(select(func.sum(FootprintRow.cases)).where(*wanted)) or 0)
-    coverage = CodeCoverage.of(ran, str(build), campaign, cases, _left_out(session, pair), is_narrowed=ops is not None)
+    coverage = CodeCoverage.of(
+        ran,
+        build,
+        campaign,
+        cases,
+        _left_out(session, pair) if cases else "None of these operators had a watched case.",
+        is_narrowed=ops is not None,
+    )
     changes = load_changes(session, pair, outline) if ops is None else None  # an operator's footprint lacks common code
     return replace(coverage, changes=changes and ran.of_changes(changes))
 

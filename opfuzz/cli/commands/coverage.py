@@ -22,7 +22,10 @@ def coverage(
     holes: Annotated[
         bool, Option("--holes", help="List all that has code which did not run, and nothing else.")
     ] = False,
-    subject: Annotated[str | None, Option(metavar="T", help="Which of the subjects. [default: the first]")] = None,
+    subject: Annotated[
+        str | None,
+        Option(metavar="T", help="A subject, as it was given to the campaign. [default: the latest campaign's first]"),
+    ] = None,
     db: options.Db = None,
     json: options.Json = False,
 ) -> None:
@@ -66,9 +69,9 @@ def _print(found: "CodeCoverage", most: int | None, holes: bool) -> None:
         say(line)
     if found.changes:
         say(str(found.changes))
-        for title, names in (("not reached", found.changes.not_reached), ("ran", [] if holes else found.changes.ran)):
+        for title, names in found.changes.lists.items():
             for name in names[:most]:
-                say(f"  {title}: {printable(name)}")
+                say(f"  {title.lower()}: {printable(name)}")
             if more := and_more(len(names), most or len(names)):
                 say(f" {more}")
     if rows := [each for each in kernel_rows(found.kernels) if each.missed or not holes][:most]:

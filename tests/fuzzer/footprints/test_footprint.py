@@ -43,7 +43,8 @@ def test_a_kernel_has_the_blocks_of_its_helpers_and_the_operators_that_entered_i
     assert [(each.file, each.function, each.lines, each.missed) for each in ran.python()] == [
         ("math.py", "cumprod", 2, [12])
     ]
-    changed = ran.of_changes(Changes("3.0", [4, 2, 3], ["python", "gradient"]))
+    changed = ran.of_changes(Changes("3.0", [4, 2, 3], ["python", "gradient"], ["math.py:old"]))
+    assert str(changed) == "Changed since 3.0: 3 functions, of which cases entered 2. 1 Python function removed."
     assert (changed.functions, changed.functions_ran, changed.ran, changed.not_reached) == (
         3,
         2,
@@ -58,3 +59,7 @@ def test_only_native_code_outside_kernels_becomes_common():
         assert not common.blocks.size
         common.note(np.array([0, 3, 7, 7, 8]))
     assert common.blocks.tolist() == [7]
+
+
+def test_a_kernel_whose_helper_alone_ran_was_not_entered():
+    assert [each.ran for each in Ran(outline(), {"other": np.array([3, 4])}).kernels()] == [0, 0]

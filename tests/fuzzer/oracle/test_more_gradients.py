@@ -16,10 +16,9 @@ THIRD_IS_OFF = "{call} + (x - x.detach()) * (x - x.detach()) * (x - x.detach())"
     [
         (case("unbind", x=t([1, 2], "int64")), [[2, 2]]),
         (case("multiply", x=t([3], "int32"), y=t([4], "int32")), [[8], [6]]),
-        (case("multiply", x=t([3], "int32"), y=t([0.3])), [[6]]),
     ],
 )
-def test_right_gradients_of_integers_pass_and_beside_a_float_only_that_has_one(pair, call, gradients):
+def test_right_gradients_of_integers_pass(pair, call, gradients):
     [trial] = pair.try_batch(lookup(call.op), [backward(call)])
     assert not any(each.kind == "gradient" for each in trial.verdicts)
     assert [each.values.tolist() for each in trial.subject.gradients] == gradients
@@ -39,3 +38,9 @@ def test_a_wrong_third_derivative_needs_the_third_order_and_shows_three_passes(p
     assert "third_order" in finding.essential_facts
     shown = backward_pass(op, finding.failure.trial, "subject", pair.targets["subject"])
     assert sum("paddle.grad(" in line for line in shown) == 3
+
+
+def test_an_integer_has_no_gradient_beside_a_float_or_at_a_higher_order():
+    op, whole = lookup("multiply"), backward(case("multiply", x=t([3], "int32"), y=t([4], "int32")))
+    calls = (whole, whole.with_args({"y": t([0.5])}), backward(whole, order=2))
+    assert [list(op.differentiated(each, integers=True)) for each in calls] == [["x", "y"], ["y"], []]

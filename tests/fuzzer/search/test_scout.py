@@ -49,17 +49,19 @@ def test_a_case_is_kept_if_it_runs_new_code_and_a_full_corpus_drops_those_that_a
     assert len(left) < 40
 
 
-def test_a_block_that_only_ran_on_zeros_gets_a_witness_with_ordinary_values_too(watched_pair):
+def test_a_block_that_only_ran_on_zeros_gets_two_witnesses_with_ordinary_values_too(watched_pair):
     zeros, ordinary = case("tanh", x=t([0, 0])), case("tanh", x=t([0.5, 2]))
-    assert kept_of(first := watched_loop(watched_pair, "tanh"), zeros) == [zeros]
-    assert set((footprint := first.scout.end()[0]).levels) == {Level.KEPT}
-    assert kept_of(watched_loop(watched_pair, "tanh", footprint), zeros) == []
-    assert kept_of(watched_loop(watched_pair, "tanh", footprint), ordinary) == [ordinary]
+    footprint, highest = Footprint(), []
+    for each in (zeros, zeros, ordinary, ordinary):
+        kept = kept_of(loop := watched_loop(watched_pair, "tanh", footprint), each)
+        highest.append((footprint := loop.scout.end()[0]).levels.max())
+        assert each is zeros or kept == [ordinary]
+    assert highest == [Level.KEPT, Level.KEPT, Level.TRIED, Level.SETTLED]
 
 
 def test_a_large_case_is_cut_down_while_it_still_runs_its_new_code(watched_pair):
     small, large = (case("square", x=t(np.linspace(0.1, 2, size))) for size in (3, 3000))
-    kept_of(first := watched_loop(watched_pair, "square"), small, small)
+    kept_of(first := watched_loop(watched_pair, "square"), *[small] * 20)
     footprint = first.scout.end()[0]
     assert kept_of(watched_loop(watched_pair, "square", footprint), large) == []
     [cut] = kept_of(watched_loop(watched_pair, "square", footprint, cuts=True), large)

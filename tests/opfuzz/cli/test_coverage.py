@@ -88,6 +88,12 @@ def test_a_night_on_a_new_build_starts_with_the_operator_that_runs_the_change(he
     digest = opfuzz_json("campaign", "digest", "--db", db)
     assert {each["op"] for each in digest["broke"]} == {"cross"}
     assert digest["changes"][0]["ran"] == [GRADIENT]
+    stock, patched = (opfuzz_json("coverage", "--subject", each, "--db", db) for each in ("paddle:cpu", head))
+    assert (stock["cases"], stock["changes"], patched["changes"]["ran"]) == (1600, None, [GRADIENT])
+    with serving(db) as client:
+        for subject, found in (("paddle:cpu", stock), (head, patched)):
+            page = client.get("/coverage", params={"subject": subject, "reference": "torch:cpu"}).text
+            assert f"on {found['build']}</span>" in page
 
 
 def test_workers_share_footprints_through_postgresql(watched, service):

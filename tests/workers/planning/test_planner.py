@@ -117,7 +117,7 @@ def test_a_new_finding_earns_time_and_minimizing_it_costs_none(database, finding
 
 def test_operators_whose_code_has_changed_go_first_in_both_rounds_and_get_more_cases(database):
     first = take(database, campaign := start(database, "adefbc", seconds=600))
-    database.write(store_changes, first, "new", Changes("3.0", [], []), {"b": 2.0, "c": 1.0})
+    database.write(store_changes, first, "new", Changes("3.0", [], [], []), {"b": 2.0, "c": 1.0})
     finish(database, first, 0.0)
     ran = []
     for _ in range(9):
