@@ -81,10 +81,8 @@ def scout_for(shard: Shard, started: Pair | Builds, database: Database, earlier_
         return lookout.problem
     before = database.read(footprints.footprint_so_far, shard, lookout.code.key)
     watch.common = watch.common or CommonCode(lookout.code.outline)
-    gate = None if shard.op in watch.fuzzed_before or shard.is_repeatable else watch.gate
-    return Scout(
-        lookout, watch.common, before, gate, cuts=earlier_cases >= OPENING_CASES, steers=not shard.is_repeatable
-    )
+    steers = not (shard.op in watch.fuzzed_before or shard.is_repeatable)
+    return Scout(lookout, watch.common, before, watch.gate, cuts=earlier_cases >= OPENING_CASES, steers=steers)
 
 
 def seen_by(scout: Scout | str) -> Watched | str:

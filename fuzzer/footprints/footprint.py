@@ -11,7 +11,7 @@ from fuzzer.footprints.packed import Packed
 from strategies.choices import Choices
 
 NOT_INDEXED = "its build was not indexed yet"  # the one reason for having none that passes
-MOST_LEADS = 32  # of each of the two sorts. The latest stay, since they reached the rarest code.
+MOST_LEADS = 32  # the latest stay, since they reached the rarest code.
 
 
 class Level(IntEnum):
@@ -24,10 +24,10 @@ class Level(IntEnum):
 
 
 class Lead(Struct, frozen=True, array_like=True):
-    """A sketch that reached new code."""
+    """A sketch that reached changed code, or came near it."""
 
     choices: Choices
-    dtype: str = ""  # in which a sketch like it may run a changed function, if there is one
+    dtype: str  # in which a sketch like it may run a changed function
 
 
 class Footprint(Packed, frozen=True):
@@ -40,11 +40,8 @@ class Footprint(Packed, frozen=True):
         ordered = np.sort(blocks << 2 | levels)
         ordered = ordered[np.diff(ordered >> 2, append=-1) != 0]
         steps = (np.diff(ordered >> 2, prepend=0) << 2 | ordered & 3).astype("<u4")
-        sorts = ([each for each in dict.fromkeys(leads) if bool(each.dtype) == sort] for sort in (False, True))
         # With the low bytes of all steps together, it compresses better.
-        return cls(
-            steps.view(np.uint8).reshape(-1, 4).T.tobytes(), tuple(each for own in sorts for each in own[-MOST_LEADS:])
-        )
+        return cls(steps.view(np.uint8).reshape(-1, 4).T.tobytes(), tuple(dict.fromkeys(leads))[-MOST_LEADS:])
 
     @property
     def blocks(self) -> Numbers:

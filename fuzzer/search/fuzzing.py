@@ -15,7 +15,7 @@ from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.search.loop import Loop
 from fuzzer.search.programs.batches import program_batches
 from fuzzer.search.sampling import cases_for, on_other_values, with_axes_of, with_long_axes
-from fuzzer.search.styles import FANNED_OUT, Style, steered
+from fuzzer.search.styles import AT_A_CHANGE, FANNED_OUT, Style
 from fuzzer.targets.comparable import can_compare
 from fuzzer.triggers.facts import facts
 from strategies.choices import Choices
@@ -102,9 +102,7 @@ def _sketches(
     if seeds:
         drawn = ((sketch, None) for sketch in seeded_sketches(list(seeds), seed))
     elif style.near and loop.scout:
-        drawn = sketches_near(
-            op, seed, [each.choices for each in loop.scout.leads if bool(each.dtype) == style.at_a_change]
-        )
+        drawn = sketches_near(op, seed, [each.choices for each in loop.scout.leads])
     sketches = focus.sketches(drawn)
     if loop.pair.ulps and op.results.accumulates:
         return with_long_axes(loop.pair, op, sketches)
@@ -115,7 +113,7 @@ def _fanned_out(
     loop: Loop, seed: int, cases: int, seeds: Sequence[str], focus: Focus, styles: Sequence[Style]
 ) -> Iterator[list[DrawnCase]]:
     op, pair, subject, random = loop.op, loop.pair, loop.pair.backends[0], Random(f"{seed} {loop.op.name}")
-    styles = steered(styles, loop.scout.leads) if loop.scout and loop.scout.steers and not seeds else styles
+    styles = AT_A_CHANGE if loop.scout and loop.scout.leads and not seeds else styles
     streams = [_sketches(loop, seed + n, seeds, focus, each) for n, each in enumerate(styles)]
 
     def drawn(sketch: Sketch, choices: Choices | None, variant: Variant, case: Case) -> DrawnCase:

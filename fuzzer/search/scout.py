@@ -35,13 +35,17 @@ class Scout:
     def __init__(
         self, lookout: Lookout, common: CommonCode, before: Footprint, gate: Gate | None, *, cuts: bool, steers: bool
     ) -> None:
-        """Unless it `cuts` large cases down, it leaves their blocks to a later shard."""
-        self._lookout, self._common, self._gate, self._cuts_left = lookout, common, gate, CUT_CASES * cuts
+        """Unless it `cuts` large cases down, it leaves their blocks to a later shard.
+
+        If it `steers`, changed code earns a head start and leads.
+        """
+        self._lookout, self._common, self._cuts_left = lookout, common, CUT_CASES * cuts
+        self._gate = gate if steers else None
         blocks, levels = before.blocks, before.levels
         self._levels = dict(zip(blocks.tolist(), levels.tolist(), strict=True))
         self._hit, self._new = [NO_BLOCKS], list[int]()
         self._sees_python = cycle([True] if gate and gate.has_python else [True, *[False] * (PYTHON_EVERY - 1)])
-        self.code, self.leads, self.steers = lookout.code, list(before.leads), steers
+        self.code, self.leads = lookout.code, list(before.leads)
         self.witnesses: Witnesses | None = None  # where a later campaign will want them
         lookout.breakpoints.set_all_but(np.append(blocks[levels == Level.SETTLED], common.blocks))
 
@@ -109,9 +113,8 @@ class Scout:
         raised = {each: now for each in own if (now := _raised(levels.get(each), level)) != levels.get(each)}
         self._new += new
         levels |= raised
-        if new and choices:
-            dtypes = self._gate.dtypes_to_try(np.array(new), case.dtype) if self._gate else ()
-            self.leads += [Lead(choices, dtype) for dtype in sorted(dtypes) or [""]]
+        if new and choices and self._gate:
+            self.leads += [Lead(choices, each) for each in sorted(self._gate.dtypes_to_try(np.array(new), case.dtype))]
         return list(raised)
 
     def _cut_down(self, pair: Pair, op: Operator, trial: Trial, wanted: Numbers) -> Trial:
@@ -126,8 +129,8 @@ class Scout:
                 [smaller] = pair.try_batch(op, [case], self._lookout.conditions(python=False))
                 ran = breakpoints.hits().get(0, wanted[:0])
                 breakpoints.set(np.setdiff1d(ran, wanted))
-                is_smaller = smaller.case.elements < trial.case.elements
-                if is_smaller and has_passed(smaller) and level_of(smaller) >= level and np.isin(wanted, ran).all():
+                is_as_good = has_passed(smaller) and smaller.compared == trial.compared and level_of(smaller) >= level
+                if smaller.case.elements < trial.case.elements and is_as_good and np.isin(wanted, ran).all():
                     return smaller
             return None
 

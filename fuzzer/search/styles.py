@@ -1,9 +1,7 @@
 """How a search spends its cases. That changes once an operator has had its small and usual ones."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from fuzzer.footprints.footprint import Lead
 from strategies.draw.shapes import LARGE, RARE
 
 SHALLOW_CASES = 1100  # of an operator in a campaign, which are its first two or three shards
@@ -16,8 +14,8 @@ class Style(NamedTuple):
     scattered: int = 0  # so many cases of each sketch, in place of its whole fan-out
     favoured: tuple[str, ...] = ()  # see `strategies.draw.shapes.Favouring`
     sketches: int = 12  # each turn of a process starts with cold caches; longer turns save a tenth
-    near: bool = False  # it draws near the sketches that reached new code
-    at_a_change: bool = False  # it draws the dtypes of changed functions, and only their leads count
+    near: bool = False  # it draws near the sketches that reached changed code
+    at_a_change: bool = False  # it draws the dtypes of changed functions
 
 
 FANNED_OUT = (Style(),)
@@ -36,9 +34,3 @@ AT_A_CHANGE = (
 def styles_for(cases: int, earlier: int = 0) -> tuple[Style, ...]:
     """Those to choose from, for a shard of so many cases, whose operator has had `earlier` ones."""
     return OPENING if earlier + cases <= OPENING_CASES else SHALLOW if earlier < SHALLOW_CASES else DEEP
-
-
-def steered(styles: Sequence[Style], leads: Sequence[Lead]) -> Sequence[Style]:
-    if any(each.dtype for each in leads):
-        return AT_A_CHANGE
-    return [*styles, *[Style(10, near=True)] * 2] if leads and styles is DEEP else styles
