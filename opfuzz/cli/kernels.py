@@ -23,14 +23,19 @@ class Kernel(Struct, frozen=True):
     out_of_reach: str  # why no public call can reach it. Empty if one can.
 
 
-def survey_kernels(target: "Target", operators: Iterable["Operator"]) -> list[Kernel]:
-    """The forward ones, by name."""
+def survey_kernels(target: "Target", operators: Iterable["Operator"], *, only_near: bool = False) -> list[Kernel]:
+    """The forward ones, by name. With `only_near`, those that these operators enter in some dtype."""
     from fuzzer.search.survey import forward_cases, survey, watching
     from strategies.model.program import ProgramKind
 
     with watching(target) as sandbox:
         ran = survey(sandbox, ((op, forward_cases(op)) for op in operators if not isinstance(op, ProgramKind)))
-    forward, kernels = sorted((each for each in ran.kernels() if not each.backward), key=lambda each: each.function), []
+    forward, kernels = (
+        sorted(
+            (each for each in ran.kernels(only_near=only_near) if not each.backward), key=lambda each: each.function
+        ),
+        [],
+    )
     for name, group in groupby(sorted(forward, key=lambda each: each.name), lambda each: each.name):
         own = list(group)
         reached, others = ([each.dtype or "any" for each in own if bool(each.ran) == sort] for sort in (True, False))
@@ -41,10 +46,12 @@ def survey_kernels(target: "Target", operators: Iterable["Operator"]) -> list[Ke
 
 def list_kernels(operators: Sequence["Operator"], subject: str | None, json: bool) -> None:
     from fuzzer.targets.target import DEFAULT_SUBJECT, parse_target
+    from strategies.catalogue import OPERATORS
 
     target = parse_target(DEFAULT_SUBJECT if subject is None else subject)
     with Meter(f"Loading and indexing {target}") as meter:
-        kernels = survey_kernels(target, meter.counting(operators, len(operators), "operator", "run"))
+        counted = meter.counting(operators, len(operators), "operator", "run")
+        kernels = survey_kernels(target, counted, only_near=len(operators) < len(OPERATORS))
     if json:
         print_json(kernels)
         return

@@ -63,9 +63,8 @@ class Operator:
         self.name, self.family, self.arguments, self.cpp = name, family, arguments, tuple(cpp)
         self.inner = inner
         # The traits that it shares with `inner` can read that one's other arguments, though `vars` does not list them.
-        self._args: type[Args] = (
-            type("Args", (Args,), {**inner.op.parameters.defaults, **inner.fixed}) if inner else Args
-        )
+        inherited = {**inner.op.parameters.defaults, **inner.fixed} if inner else {}
+        self._args = [type("Args", (Args,), {**inherited, "is_differentiated": each}) for each in (False, True)]
         self.spellings = {"paddle": paddle, "torch": torch, "numpy": numpy}
         self.parameters: Parameters = Parameters(arguments, **traits_of(Parameters))
         self.calls = CallForms(name, **traits_of(CallForms))
@@ -81,7 +80,8 @@ class Operator:
         return f"<Operator {self.name}>"
 
     def bind(self, case: Case) -> Args:
-        return self._args(**{**self.parameters.defaults, **case.args})
+        bound: Args = self._args[case.grad](**{**self.parameters.defaults, **case.args})
+        return bound
 
     def inner_calls(self, case: Case) -> list[Case]:
         if not self.inner:

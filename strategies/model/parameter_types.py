@@ -9,7 +9,12 @@ from strategies.model.case import Role
 from strategies.model.dtypes import DTYPES
 from strategies.model.placeholders import Index
 
-Args = SimpleNamespace  # a call's arguments by name, with the defaults filled in
+
+class Args(SimpleNamespace):
+    """A call's arguments by name, with the defaults filled in."""
+
+    is_differentiated = False  # whether the case takes a gradient. It is no argument, so `vars` does not list it.
+
 
 # Findings store these words.
 TypeName = Literal[

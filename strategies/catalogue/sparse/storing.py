@@ -69,6 +69,9 @@ def in_paddle(args: Args, names: tuple[str, ...], call: Source, dense: bool = Fa
     lines = [line for name in names for line in made_sparse(name, getattr(args, name), args.layout)]
     for name in names:
         call = call.passing(name, f"sparse_{name}")
+    if args.layout == "csr" and args.is_differentiated:
+        lines = [TO_CSR, FROM_CSR, *(f"sparse_{name} = ToCsr.apply({name})" for name in names)]
+        return call.giving(call.result if dense else f"FromCsr.apply({call.result})").after(*lines)
     return call.giving(call.result if dense else f"{call.result}.to_dense()").after(*lines)
 
 
@@ -84,6 +87,26 @@ def splits_badly(args: Args) -> bool:
     return args.layout == "duplicates" and (args.x.dtype in ("bool", "uint8") or is_out_of_scale(args))
 
 
+# Paddle's functions have gradients in CSR, but its conversions pass none on. These do.
+TO_CSR = """\
+class ToCsr(paddle.autograd.PyLayer):
+    @staticmethod
+    def forward(ctx, dense):
+        return dense.to_sparse_csr()
+
+    @staticmethod
+    def backward(ctx, upstream):
+        return upstream.to_dense()"""
+FROM_CSR = """\
+class FromCsr(paddle.autograd.PyLayer):
+    @staticmethod
+    def forward(ctx, sparse):
+        ctx.stored = sparse.detach()
+        return sparse.to_dense()
+
+    @staticmethod
+    def backward(ctx, upstream):
+        return paddle.sparse.mask_as(upstream.contiguous(), ctx.stored)"""
 REBUILT = {
     "unsorted": "places.flip(1), values.flip(0)",
     "duplicates": "paddle.concat([places, places], 1), paddle.concat([values + values, -values])",

@@ -136,7 +136,6 @@ def sparse(
         lambda args: in_paddle(args, operands, spelled(paddle or usual, args), dense),
         inner=converting(*operands),
         options=options | {"layout": LAYOUTS},
-        no_derivative=lambda args: args.layout == "csr",  # Paddle's conversions pass none on
         **SPARSE | traits,
     )
 
