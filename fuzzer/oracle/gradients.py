@@ -27,6 +27,8 @@ def judge_gradients(
     if not subject.error and (subject.gradients is None or subject.gradients == reference.gradients):
         return None  # without any gradient, the subject offers no derivative of this operator
     on_integers = op.has_integer_gradient(case)
+    if on_integers and not all(op.has_gradient_in(each.dtype) for each in case.operands):
+        return None
     if on_integers:  # few libraries have gradients of integers, so the reference gets the same numbers as float64
         [reference] = yield "reference", [widened(op, case.without(op.parameters.dtype), integers=True)]
     if reference.gradients is None or not is_differentiable(op, case, subject, reference):

@@ -81,7 +81,7 @@ def _choices_of(op: Operator, minimal: Case, sketch: Sketch, drawn: Variant) -> 
     return {
         "form": minimal.form,
         "alias": minimal.alias,
-        "grad": minimal.grad and op.has_gradient_in(drawn.dtype),
+        "grad": minimal.grad and (op.has_gradient_in(drawn.dtype) or op.has_integer_gradient(minimal)),
         "order": minimal.order,
         "upstream": minimal.upstream,
         "frozen": tuple(name for name in minimal.frozen if name in operands),

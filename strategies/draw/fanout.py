@@ -100,11 +100,11 @@ def variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Va
     operands, seed = _differentiable_operands(op, sketch), sketch.seed % MAX_SEED + 1
     modes = list(integers_as_tensors(op, sketch))
     for dtype in dtypes:
-        differentiable = op.has_gradient_in(dtype) and bool(operands) and not sketch.broken
+        differentiable = op.gradients.differentiable and bool(operands) and not sketch.broken
         # Integers get the seed 0, whose upstream gradient is positive, since an unsigned one holds no other.
         own_seed = seed if dtype in INEXACT or op.results.random else 0
         for value_class in value_classes:
-            grad = differentiable and value_class not in NO_GRADIENTS
+            grad = differentiable and op.has_gradient_in(dtype) and value_class not in NO_GRADIENTS
             plain = Variant(dtype, value_class, dtype, op.forms[0], seed=own_seed)
             yield plain._replace(grad=grad and plain.form != "inplace")
             for _ in range(VARIANTS_PER_PAIR - 1):

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from types import SimpleNamespace
 
+from strategies.model.parameter_types import Args
 from strategies.model.source import Source, as_source
 
 
@@ -15,7 +15,7 @@ class CppCall:
     api: str  # the function or method that it is there to test
     signature: str  # the case's arguments that it takes, as in "tensor x, ints axis". Any other must be at its default.
     written: str | Source  # its result is a tensor
-    when: Callable[[SimpleNamespace], bool] = lambda _: True
+    when: Callable[[Args], bool] = lambda _: True
     variant: str = ""  # in words, where one function is called in several ways on the same arguments
 
     @property

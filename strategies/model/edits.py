@@ -27,7 +27,8 @@ def in_dtype(op: Operator, case: Case, dtype: str, *, every_operand: bool = Fals
         follows = tensor.role == "data" and (every_operand or tensor.dtype == old)
         return tensor.holding(_carried(tensor, dtype), dtype) if follows else tensor
 
-    return replace(case.map_tensors(retype), grad=case.grad and op.has_gradient_in(dtype))
+    keeps_gradient = op.has_gradient_in(dtype) or op.has_integer_gradient(case)
+    return replace(case.map_tensors(retype), grad=case.grad and keeps_gradient)
 
 
 def _carried(tensor: Tensor, dtype: str) -> Values:

@@ -114,13 +114,14 @@ class Operator:
         return allowed is DTYPES or all(operand.dtype in allowed for operand in case.operands)
 
     def has_gradient_in(self, dtype: str) -> bool:
+        """One that can be judged. In other dtypes a backward pass only must not crash."""
         on_integers = self.gradients.integer_gradients and dtype in INTEGERS
         return self.gradients.differentiable and (dtype in INEXACT or on_integers)
 
     def has_integer_gradient(self, case: Case) -> bool:
-        """Beside a float, an integer's gradient would be a fraction that was cut off. Only the first is taken."""
-        are_integers = {operand.dtype in INTEGERS for operand in case.operands} == {True} and case.order == 1
-        return self.gradients.differentiable and self.gradients.integer_gradients and are_integers
+        """Booleans count too. Beside a float, it would be a fraction that was cut off. Only the first is taken."""
+        are_integers = {operand.dtype in INEXACT for operand in case.operands} == {False} and case.order == 1
+        return self.gradients.differentiable and are_integers
 
     def differentiated(self, case: Case, *, integers: bool = False) -> dict[str, Tensor]:
         """The inputs whose gradients a case takes, in order. Only some libraries have gradients of `integers`."""

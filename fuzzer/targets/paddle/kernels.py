@@ -27,12 +27,17 @@ OUT_OF_REACH = {
     """,
     "only a static graph or a predictor calls it": r"""
         \w+_array(_dense|_like)? array_\w+ data depend feed\w* fetch shadow_\w+ share_(buffer|data\w*) memcpy\w* assert
-        (save|load)(_combine\w*|_selected_rows)? \w+_with_x_shape (batch_norm|prod)_infer auc fusion_\w+
+        (save|load)(_combine\w*|_selected_rows)? \w+_with_x_shape\w* (batch_norm|prod)_infer auc fusion_\w+
         fusion\.(fc|fusion_\w+|self_dp_atten|fused_embedding\w+|fused_elemwise\w+)
         full_(int_array|with_tensor\w*) \w+_batch_size_like\w* shape(_broadcast)? seed print accuracy_check
         check_(memory_continue|model_nan_inf) npu_identity grad_add update_loss_scaling
     """,
     "Paddle's Python calls it only in a build with CUDA": "std var(iance)? nansum",
+    "Paddle's Python has no eager call of it": r"""
+        (add|subtract|divide|(not_)?equal|(less|greater)_(equal|than)|max|one_hot|assign)_raw fused_adam
+        trans(fer)?_layout fused_elem(ent)?wise_\w+ fused_embedding_fclstm_wrapper
+        full_like_c(oo|sr) index_select_strided
+    """,
     "left from older releases, and no public API calls it in eager mode": r"""
         legacy_\w+ add_position_encoding affine_channel anchor_generator attention_lstm batch_fc beam_search\w* box_clip
         bipartite_match chunk_eval collect_fpn_proposals crf_decoding cross_entropy2? ctc_align cvm(op)? dpsgd

@@ -1,6 +1,7 @@
 """How a case's dense tensor becomes a sparse one. Its zeros are the elements that are not stored."""
 
 from functools import partial
+from textwrap import indent
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,7 @@ def in_paddle(args: Args, names: tuple[str, ...], call: Source, dense: bool = Fa
     for name in names:
         call = call.passing(name, f"sparse_{name}")
     if args.layout == "csr" and args.is_differentiated:
-        lines = [TO_CSR, FROM_CSR, *(f"sparse_{name} = ToCsr.apply({name})" for name in names)]
+        lines = [*CSR_CONVERSIONS, *(f"sparse_{name} = ToCsr.apply({name})" for name in names)]
         return call.giving(call.result if dense else f"FromCsr.apply({call.result})").after(*lines)
     return call.giving(call.result if dense else f"{call.result}.to_dense()").after(*lines)
 
@@ -83,30 +84,25 @@ def in_torch(args: Args, names: tuple[str, ...], call: Source) -> Source:
     return call
 
 
+def conversion(name: str, forward: str, backward: str) -> str:
+    methods = (("forward(ctx, x)", forward), ("backward(ctx, upstream)", backward))
+    body = "\n".join(f"@staticmethod\ndef {head}:\n{indent(lines, ' ' * 4)}" for head, lines in methods)
+    return f"class {name}(paddle.autograd.PyLayer):\n{indent(body, ' ' * 4)}"
+
+
 def splits_badly(args: Args) -> bool:
     return args.layout == "duplicates" and (args.x.dtype in ("bool", "uint8") or is_out_of_scale(args))
 
 
 # Paddle's functions have gradients in CSR, but its conversions pass none on. These do.
-TO_CSR = """\
-class ToCsr(paddle.autograd.PyLayer):
-    @staticmethod
-    def forward(ctx, dense):
-        return dense.to_sparse_csr()
-
-    @staticmethod
-    def backward(ctx, upstream):
-        return upstream.to_dense()"""
-FROM_CSR = """\
-class FromCsr(paddle.autograd.PyLayer):
-    @staticmethod
-    def forward(ctx, sparse):
-        ctx.stored = sparse.detach()
-        return sparse.to_dense()
-
-    @staticmethod
-    def backward(ctx, upstream):
-        return paddle.sparse.mask_as(upstream.contiguous(), ctx.stored)"""
+CSR_CONVERSIONS = (
+    conversion("ToCsr", "return x.to_sparse_csr()", "return upstream.to_dense()"),
+    conversion(
+        "FromCsr",
+        "ctx.stored = x.detach()\nreturn x.to_dense()",
+        "return paddle.sparse.mask_as(upstream.contiguous(), ctx.stored)",
+    ),
+)
 REBUILT = {
     "unsorted": "places.flip(1), values.flip(0)",
     "duplicates": "paddle.concat([places, places], 1), paddle.concat([values + values, -values])",

@@ -106,3 +106,17 @@ def test_each_sparse_operand_is_converted_alone():
 )
 def test_real_bugs_get_their_kind(pair, call, kind):
     assert kind in kinds(pair, call)
+
+
+def test_a_csr_tensor_has_a_gradient_at_its_stored_elements(pair):
+    call = backward(case("sparse.square", x=t([[3, 0], [0, -2]]), layout="csr"))
+    trial = trial_of(pair, call)
+    assert not trial.verdicts
+    assert trial.subject.gradients == trial.reference.gradients
+    assert np.sign(trial.subject.gradients[0].values).tolist() == [[1, 0], [0, -1]]
+
+
+def test_a_gradient_of_integers_at_a_kink_runs_and_is_not_compared(pair):
+    trial = trial_of(pair, backward(case("maximum", x=t([1, 2], "int64"), y=t([1, 0], "int64"))))
+    assert [each.dtype for each in trial.subject.gradients] == ["int64", "int64"]
+    assert not trial.verdicts

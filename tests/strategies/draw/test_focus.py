@@ -35,7 +35,7 @@ def test_every_case_is_what_was_asked_for(pair, only):
     assert all(map(ASKED[only], cases))
 
 
-@pytest.mark.parametrize(("name", "only"), [("zeros", "empty"), ("matmul", "0-d"), ("add", "bool,gradient")])
+@pytest.mark.parametrize(("name", "only"), [("zeros", "empty"), ("matmul", "0-d"), ("zeros", "gradient")])
 def test_it_ends_where_there_is_no_such_case(pair, name, only):
     assert run(pair, name, only) == []
 

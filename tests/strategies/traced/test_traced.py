@@ -155,6 +155,8 @@ def test_every_operators_cases_are_written_as_lines_that_read_back():
         for case in (case for sketch in sketches for _, case in islice(fan_out(op, sketch, ()), 0, None, 3)):
             if any(op.parameters.types[name].roles for name in case.integers_as_tensors):
                 continue  # the parameter takes tensors too, and is read back as one
+            if any(tensor.layout == "expanded" and name in op.parameters.domains for name, tensor in case.tensors):
+                continue  # the values that it is read back with may have no such view inside the domain
             out = TensorSpec((), case.dtype)
             written = as_call(op, case, out)
             try:
