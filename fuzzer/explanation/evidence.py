@@ -8,7 +8,7 @@ from fuzzer.oracle.gradients import is_differentiable
 from fuzzer.oracle.judge import fits_in_place, is_excused, is_specified
 from fuzzer.oracle.kinds import HIDDEN_BY
 from fuzzer.oracle.symptom import same_failure
-from fuzzer.oracle.verdict import Failure, Trial
+from fuzzer.oracle.verdict import OTHER, Failure, Trial
 from fuzzer.targets.outcome import Outcome
 from fuzzer.triggers.facts import facts
 from strategies.model.operator import Operator
@@ -42,6 +42,9 @@ def _is_another_bug(op: Operator, failure: Failure, rivals: Collection[Finding],
 def _could_have_failed(op: Operator, failure: Failure, trial: Trial) -> bool:
     case, kind, outcome = trial.case, failure.verdict.kind, trial.outcome(failure.verdict.side)
     if case.broken or (failure.at_fault.died and failure.other.status == trial.reference.status == "raised"):
+        other = trial.outcome(OTHER[failure.verdict.side])
+        if other.status == failure.other.status == "raised" and other.stable_error != failure.other.stable_error:
+            return False  # it is invalid in another way, and may be refused before the bug is reached
         refuses = outcome.status == "raised" and not is_excused(case, outcome)
         return refuses or (failure.at_fault.died and outcome.status == "returned")
     if kind == "accepts" or not trial.compared or not fits_in_place(op, case, trial.reference):
@@ -54,6 +57,8 @@ def _could_have_failed(op: Operator, failure: Failure, trial: Trial) -> bool:
         return False
     if kind == "gradient" and not is_differentiable(op, case, trial.subject, trial.reference):
         return False
+    if _is_right_by_luck(failure, trial):
+        return False
     return (_has_elements(trial, outcome) or not _has_elements(failure.trial, failure.at_fault)) and is_specified(
         op, case
     )
@@ -61,3 +66,13 @@ def _could_have_failed(op: Operator, failure: Failure, trial: Trial) -> bool:
 
 def _has_elements(trial: Trial, outcome: Outcome) -> bool:
     return all(array.size for array in (*trial.case.operands, *outcome.outputs))
+
+
+def _is_right_by_luck(failure: Failure, trial: Trial) -> bool:
+    """A result that is always 0, or missing, is right where it should be 0."""
+    verdict = failure.verdict
+    if not verdict.expected or (failure.actual and failure.actual.values.any()):
+        return False
+    arrays = (trial.reference.gradients if verdict.kind == "gradient" else trial.reference.outputs) or ()
+    same = arrays[verdict.position : verdict.position + 1] if trial.case.frozen == failure.case.frozen else arrays
+    return not any(each and each.values.any() for each in same)

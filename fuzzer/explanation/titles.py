@@ -12,28 +12,28 @@ from fuzzer.targets.outcome import MEMORY_CAP_PASSED, Outcome
 from fuzzer.triggers.fact import BROKEN
 from strategies.text import counted
 
-MOST_CHARACTERS = 90
+MOST_CHARACTERS = 100
 BRIEFLY = {"value": "wrong result", "gradient": "wrong gradient", "shape": "wrong shape", "dtype": "wrong dtype"}
+IMPLIED = {"gradient": "the backward pass"}
 
 
 def title(finding: Finding, needs: Sequence[str] = ()) -> str:
-    """It says as much as fits. What the failure needs counts for more than its numbers, or the words of its error."""
+    """It has the first `needs` that fit. They count for more than its numbers, or the words of its error."""
     failure = finding.failure
     start = f"{finding.op}: {finding.name_of('reference') + ' ' if finding.side == 'reference' else ''}"
     full = "result varies from run to run" if finding.kind == "unstable" else summary(failure)
     brief = "result varies" if finding.kind == "unstable" else _briefly(failure) or full
-    needs = [need for need in dict.fromkeys(needs) if need not in brief]
+    said: list[str] = []
 
-    def ending(said: list[str]) -> str:
-        return f", with {', '.join(said)}" + ("" if said == needs else ", ...") if said else ""
+    def worded(what: str, said: Sequence[str]) -> str:
+        return start + what + (f", with {', '.join(said)}" if said else "")
 
-    said = needs if len(start + brief + ending(needs)) <= MOST_CHARACTERS else []
-    for need in () if said else needs:
-        if len(start + brief + ending([*said, need])) <= MOST_CHARACTERS:
+    for need in dict.fromkeys(needs):
+        is_news = need not in brief and need != IMPLIED.get(finding.kind)
+        if is_news and len(worded(brief, [*said, need])) <= MOST_CHARACTERS:
             said.append(need)
-    if not said:
-        return textwrap.shorten(start + full, MOST_CHARACTERS, placeholder=" ...")
-    return start + (full if len(start + full + ending(said)) <= MOST_CHARACTERS else brief) + ending(said)
+    is_whole = len(worded(full, said)) <= MOST_CHARACTERS and not full.endswith("...")
+    return worded(full if is_whole else brief, said)
 
 
 def _briefly(failure: Failure) -> str:

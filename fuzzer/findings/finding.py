@@ -25,6 +25,7 @@ from strategies.model.operator import Operator
 from strategies.model.program import FAMILY
 
 NOT_EXPLAINED = "not explained yet"
+NEEDS_MORE = "more that is not known"
 
 
 class Observations(Struct, frozen=True, omit_defaults=True):
@@ -37,6 +38,13 @@ class Observations(Struct, frozen=True, omit_defaults=True):
     no_derivative: bool = False  # the disputed gradient is at a kink, or where the function is not finite
     plain_crash: bool = False  # it dies whatever fresh memory holds
     passes: tuple[str, ...] = ()  # of a graph's, those that it needs
+
+
+class Twin(Struct, frozen=True):
+    """A case that passes, and differs in one thing from one that fails."""
+
+    change: str
+    case: AnyCase
 
 
 class Finding(Struct, frozen=True):
@@ -58,7 +66,8 @@ class Finding(Struct, frozen=True):
     observations: Observations | None = None
     variants: tuple[Failure, ...] | None = None  # see `fuzzer.findings.variants`. None until some have been looked for.
     spelling: str = ""  # `spelled_today`, when it was found. One that is older than schema 0011 has none.
-    to_explain: tuple[AnyCase, ...] = ()  # minimal cases, its own or merged ones, whose conditions are not learned yet
+    to_explain: tuple[AnyCase, ...] = ()  # minimal cases, its own or merged ones, whose twins are yet to be found
+    twins: tuple[Twin, ...] | None = None  # None until some have been looked for
 
     @property
     def is_explained(self) -> bool:
@@ -68,6 +77,8 @@ class Finding(Struct, frozen=True):
         """A label and a text for each way to fail."""
         known = () if self.case in self.to_explain else (self.trigger.needs, *self.trigger.alternatives)
         texts = [join(needs) or "nothing special" for needs in known] + ([] if self.is_explained else [NOT_EXPLAINED])
+        if known and self.trigger.needs_more:
+            texts[0] = f"{texts[0]}; and {NEEDS_MORE}" if known[0] else NEEDS_MORE
         return [("Or" if place else "Needs", text) for place, text in enumerate(texts)]
 
     @property

@@ -7,12 +7,11 @@ from msgspec.structs import replace
 from fuzzer.codegen.validate import is_valid
 from fuzzer.explanation.explaining import with_its_facts, with_observations
 from fuzzer.findings.finding import Finding
-from fuzzer.minimize.investigate import explained, has_conditions
+from fuzzer.minimize.investigate import explained, has_twins
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.facts import facts
-from fuzzer.triggers.measures import measures
-from fuzzer.triggers.trigger import Trigger
+from fuzzer.triggers.trigger import MOST_ALTERNATIVES, Trigger
 from strategies.model.case import Case
 
 
@@ -21,12 +20,12 @@ def explain_stored(replayer: Replayer, finding: Finding, rivals: Collection[Find
     op = replayer.op
     if not finding.observations:
         finding = with_observations(replayer.pair, op, finding)
-    if finding.case in finding.to_explain or not finding.trigger.conditions:
-        comes_by_chance = has_conditions(finding) and not _failure_of(replayer, finding, finding.case)
+    if finding.case in finding.to_explain or finding.twins is None:
+        comes_by_chance = has_twins(finding) and not _failure_of(replayer, finding, finding.case)
         finding = with_its_facts(finding) if comes_by_chance else explained(replayer, finding, rivals)
     for case in (each for each in finding.to_explain if each != finding.case and is_valid(op, each)):
         own = Replayer(replayer.pair, op)
-        if not finding.trigger.predicts(measures(op, case)) and (failure := _failure_of(own, finding, case)):
+        if len(finding.trigger.alternatives) < MOST_ALTERNATIVES and (failure := _failure_of(own, finding, case)):
             found = tuple(facts(op, case).values())
             other = replace(finding, failure=failure, facts=found, trigger=Trigger(finding.trigger.clauses))
             finding = replace(finding, trigger=finding.trigger.beside(explained(own, other, rivals).trigger))

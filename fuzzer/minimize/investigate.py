@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fuzzer.explanation.explaining import with_conditions, with_its_facts, with_observations
+from fuzzer.explanation.explaining import with_its_facts, with_observations
 from fuzzer.explanation.titles import title
 from fuzzer.findings.finding import Finding, signature
 from fuzzer.findings.intended import reason_if_intended
@@ -14,15 +14,14 @@ from fuzzer.findings.shown_code import shown_code
 from fuzzer.findings.wrong_numbers import stable_detail
 from fuzzer.minimize.origin import Origin
 from fuzzer.minimize.programs.triggers import program_trigger
-from fuzzer.minimize.reducer import reduce
 from fuzzer.minimize.replay import Explaining, Replayer
 from fuzzer.minimize.sorts.big_call import big_trigger, minimal_big_call
 from fuzzer.minimize.sorts.call import call_trigger, minimal_call
 from fuzzer.minimize.sorts.program import minimal_program
+from fuzzer.minimize.twins.search import with_twins
 from fuzzer.oracle.symptom import symptom_of
 from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.facts import facts
-from fuzzer.triggers.measures import measures
 from fuzzer.triggers.trigger import MOST_ALTERNATIVES, Clause, Trigger, clause
 from strategies.model.case import BigCall, Case, Program
 
@@ -34,11 +33,11 @@ class Sort(NamedTuple):
     minimal: Callable[[Replayer, Failure, Origin, KnownFindings], Failure | None]
     trigger: Callable[[Replayer, Failure, KnownFindings], Trigger]
     is_cheap: bool = True  # enough to run it again and again
-    has_conditions: bool = False  # that experiments learn. Otherwise its trigger has the words already.
+    has_twins: bool = False  # that show its needs. Otherwise its trigger has the words already.
 
 
 SORTS: dict[type[Case], Sort] = {
-    Case: Sort(minimal_call, call_trigger, has_conditions=True),
+    Case: Sort(minimal_call, call_trigger, has_twins=True),
     Program: Sort(minimal_program, program_trigger),
     BigCall: Sort(minimal_big_call, big_trigger, is_cheap=False),
 }
@@ -71,7 +70,7 @@ def investigate(
         finding = with_observations(replayer.pair, replayer.op, finding)
     elif _is_foreseen(replayer, known.by_signature[merged.signature], finding.case):
         return finding
-    if replayer.explaining is Explaining.LATER and has_conditions(finding):
+    if replayer.explaining is Explaining.LATER and has_twins(finding):
         return replace(finding, to_explain=(finding.case,))
     return explained(replayer, finding, [each for key, each in known.by_signature.items() if key != merged.signature])
 
@@ -91,25 +90,19 @@ def _also_showing(replayer: Replayer, finding: Finding, first: Failure) -> Findi
 
 def _is_foreseen(replayer: Replayer, old: Finding, case: Case) -> bool:
     """Whether another minimal case of its bug would add nothing to what people read of the old finding."""
-    trigger, waits = old.trigger, old.case in old.to_explain
-    has_room = len(trigger.conditions) + waits in range(1, 1 + MOST_ALTERNATIVES)
-    if not has_room or trigger.met_by(facts(replayer.op, case), case.dtype):
-        return True
-    return trigger.predicts(measures(replayer.op, case))
+    return len(old.trigger.alternatives) >= MOST_ALTERNATIVES or old.trigger.met_by(
+        facts(replayer.op, case), case.dtype
+    )
 
 
-def has_conditions(finding: Finding) -> bool:
-    return finding.kind != "precision" and SORTS[type(finding.case)].has_conditions
+def has_twins(finding: Finding) -> bool:
+    return finding.kind != "precision" and SORTS[type(finding.case)].has_twins
 
 
 def explained(replayer: Replayer, finding: Finding, rivals: Collection[Finding] = ()) -> Finding:
-    if not has_conditions(finding):
+    if not has_twins(finding):
         return with_its_facts(finding) if finding.kind == "precision" else finding
-    reduce(replayer.op, finding.failure, replayer.first_failing)  # what passes without each part is evidence
-    in_haste = replayer.explaining is Explaining.IN_HASTE
-    return with_conditions(
-        replayer.pair, replayer.op, finding, replayer.try_all, rivals, replayer.recent, in_haste=in_haste
-    )
+    return with_twins(replayer, finding, rivals)
 
 
 def name_finding(replayer: Replayer, failure: Failure, trigger: Trigger, varies: bool = False) -> Finding:

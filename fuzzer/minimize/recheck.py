@@ -12,16 +12,14 @@ from fuzzer.execution.pair import Pair
 from fuzzer.execution.sandbox import PATIENT
 from fuzzer.explanation.titles import summary
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.variants import variants_among
 from fuzzer.minimize.explain_stored import explain_stored
-from fuzzer.minimize.investigate import SORTS, investigate
+from fuzzer.minimize.investigate import SORTS, has_twins, investigate
 from fuzzer.minimize.recurrence import fails_again, restarted
 from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.survivors import runnable_variants, survivor
 from fuzzer.oracle.effects import lacks_support, outcomes_differ
 from fuzzer.oracle.kinds import HIDDEN_BY
 from fuzzer.oracle.verdict import OTHER, Failure, Trial
-from fuzzer.triggers.neighbours import neighbours
 from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.model.program import KEEPS_COPIES
@@ -49,8 +47,8 @@ def recheck(pair: Pair, finding: Finding, others: Collection[Finding] = (), *, i
         successor = found and replace(found, signature=finding.signature, passed_in=finding.passed_in)
         return replace(replayed, successor=successor)
     assert replayed.failure
-    if finding.observations and finding.is_explained:
-        return replace(replayed, successor=_with_variants(replayer, finding))
+    if finding.observations and finding.is_explained and not (has_twins(finding) and finding.twins is None):
+        return replayed
     if not finding.observations and SORTS[type(finding.case)].is_cheap:
         # What identifies it stays, and so does a case that showed its bug only when it was repeated.
         failure = replayer.with_stack(replayed.failure)
@@ -124,15 +122,6 @@ def _is_no_longer_held(pair: Pair, finding: Finding, trial: Trial) -> bool:
 
 def _rivals(finding: Finding, others: Collection[Finding]) -> list[Finding]:
     return [each for each in others if each.signature != finding.signature]
-
-
-def _with_variants(replayer: Replayer, finding: Finding) -> Finding | None:
-    """None if it needs none, or has them."""
-    case = finding.case
-    if finding.variants is not None or not SORTS[type(case)].has_conditions or finding.kind in ("hang", "precision"):
-        return None
-    trials = replayer.try_all(finding.failure, list(filter(replayer.can_run, neighbours(replayer.op, case))))
-    return replace(finding, variants=variants_among(replayer.op, finding, trials))
 
 
 def _obstacle(pair: Pair, stored: Failure, trial: Trial) -> str:

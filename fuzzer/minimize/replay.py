@@ -1,7 +1,6 @@
 """Runs variants of a failing case, and tells which of them fail in the same way."""
 
 import dataclasses
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from itertools import islice
@@ -34,14 +33,13 @@ TRACED = Conditions(cpu_seconds=1.5, stall_seconds=1.0, fresh=True, trace=True)
 # The first candidate often succeeds, so chunks start small. A round trip costs about as much as two cases.
 FIRST_CHUNK, LAST_CHUNK = 3, 24
 MANY_TENSORS = 6  # such a case costs more than a round trip
-RECENT_TRIALS, RECENT_ELEMENTS = 80, 1024  # what minimizing has tried is evidence for the trigger too
 # For minimizing one failure. Most take a twentieth of it, and a layer with dozens of weights would take minutes.
 MOST_EFFORT = 30_000
 MOST_PROCESSES = 80  # a crash takes about 20. Under a bug of memory, every second candidate may die of it.
 
 
 class Explaining(Enum):
-    """When the conditions of a new finding are learned, which takes twice as long as all the rest."""
+    """When the twins of a new finding are looked for."""
 
     AT_ONCE = auto()
     IN_HASTE = auto()  # with fewer experiments, since a gate must list dozens of broken operators within minutes
@@ -52,7 +50,6 @@ class Replayer:
     def __init__(self, pair: Pair, op: Operator, explaining: Explaining = Explaining.AT_ONCE) -> None:
         self.pair, self.op, self.explaining = pair, op, explaining
         self.near_misses: list[Trial] = []  # the variants that passed
-        self.recent: deque[Trial] = deque(maxlen=RECENT_TRIALS)
         self._can_afford_more = pair.allowance(MOST_EFFORT)
         subject = pair.backends[0]
         self._remembered: dict[bytes, Trial] | None = {} if subject.eager else None  # where each try takes a graph
@@ -74,8 +71,6 @@ class Replayer:
         for trial in self._trials(failure, self.settled(cases)):
             if can_testify(trial):
                 self.near_misses.append(trial)
-            if trial.case.elements <= RECENT_ELEMENTS:
-                self.recent.append(trial)
             yield trial
 
     def _trials(self, failure: Failure, cases: Sequence[Case]) -> Iterator[Trial]:

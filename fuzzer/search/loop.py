@@ -27,16 +27,15 @@ from fuzzer.search.scout import Scout
 from fuzzer.search.support import Support, dtype_label
 from fuzzer.search.tally import Tally
 from fuzzer.triggers.facts import facts
-from fuzzer.triggers.measures import measures
 from fuzzer.triggers.trigger import Trigger
 from strategies.catalogue import step_operator
 from strategies.choices import Choices
 from strategies.model.case import Case, Program
 from strategies.model.operator import Operator
 
-# A death costs as much as a hundred cases or more. After this many hits, cases that its conditions predict are skipped.
-# Others with its facts may hold a second crash, so those are skipped only after more.
-DEATHS_PER_FINDING, UNPREDICTED_DEATHS = 2, 6
+# A death costs as much as a hundred cases or more. So after a few hits, the cases that meet its trigger are skipped.
+# Those may hold a second crash, so a shard that has run more cases allows more hits.
+DEATHS_PER_FINDING, MOST_DEATHS, CASES_PER_DEATH = 2, 6, 200
 # A failure that cannot be had again would otherwise be investigated on each of its cases. After so many in vain, a case
 # must first fail in a new process. After twice as many, only a case that a user has asked about is investigated.
 UNCONFIRMED_PER_SYMPTOM = 3
@@ -77,7 +76,7 @@ class Loop:
 
     def worth_running(self) -> Callable[[Case], bool]:
         """By what is known so far. A case is not if its dtypes have no kernel, or if it is sure to end the child."""
-        fatal, proven = (self._fatal_triggers(hits) for hits in (DEATHS_PER_FINDING, UNPREDICTED_DEATHS))
+        fatal = self._fatal_triggers(min(DEATHS_PER_FINDING + self.tally.cases // CASES_PER_DEATH, MOST_DEATHS))
         unsupported, inner = self.support.unsupported(), self.op.inner
         is_worth_inside = inner and (loop := self._of_calls.get(inner.op.name)) and loop.worth_running()
 
@@ -92,9 +91,7 @@ class Loop:
                 return False
             if is_worth_inside and not all(map(is_worth_inside, self.op.inner_calls(case))):
                 return False
-            if not (fatal and _meets_any(fatal, self.op, case)):
-                return True
-            return not (_meets_any(proven, self.op, case) or _is_predicted(fatal, self.op, case))
+            return not (fatal and _meets_any(fatal, self.op, case))
 
         return is_worth
 
@@ -226,13 +223,6 @@ class Loop:
         return [
             known[signature] for signature, count in self.tally.hits.items() if count >= hits and signature in known
         ]
-
-
-def _is_predicted(triggers: Sequence[Trigger], op: Operator, case: Case) -> bool:
-    if not all(trigger.conditions for trigger in triggers):
-        return True
-    measured = measures(op, case)
-    return any(trigger.predicts(measured) for trigger in triggers)
 
 
 def _meets_any(triggers: Sequence[Trigger], op: Operator, case: Case) -> bool:

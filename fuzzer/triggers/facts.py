@@ -150,7 +150,7 @@ def _relations(op: Operator, case: Case) -> Iterator[Fact]:
                 yield Fact("mixed_scalar", name)
 
 
-def _subscript_members(item: tuple[Member, ...]) -> Iterator[str]:
+def subscript_members(item: tuple[Member, ...]) -> Iterator[str]:
     for member in item:
         if isinstance(member, Tensor):
             yield "mask" if member.dtype == "bool" else "tensor"
@@ -178,7 +178,7 @@ def _equation_features(equation: str) -> list[str]:
 def _argument_facts(op: Operator, case: Case, name: str, value: Argument) -> Iterator[Fact]:
     type_name, is_option = op.parameters.types[name].name, name in op.parameters.options
     if type_name == "subscript" and isinstance(value, tuple):
-        yield from (Fact("subscript", name, member) for member in _subscript_members(value))
+        yield from (Fact("subscript", name, member) for member in subscript_members(value))
     elif type_name == "equation":
         yield from (Fact("equation", name, feature) for feature in _equation_features(str(value)))
     elif isinstance(value, Tensor) or (isinstance(value, tuple) and value and isinstance(value[0], Tensor)):

@@ -1,17 +1,19 @@
 """Widens the facts of a minimal case into clauses, by trying other dtypes and kindred facts in their place."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
-from fuzzer.triggers.experiments import Experiment
 from fuzzer.triggers.facts import facts
 from fuzzer.triggers.trigger import Trigger, clause
 from strategies.model.case import VIEWS, Case
 from strategies.model.dtypes import ALL_DTYPES, INEXACT, dtypes_beside
 from strategies.model.edits import in_dtype, plain_values, with_element
 from strategies.model.operator import Operator
+
+# For each case: True if it fails in the same way, False if it shows that it does not, and None if it shows neither.
+Experiment = Callable[[Sequence[Case]], list[bool | None]]
 
 # Special values that tend to take one path through a kernel.
 KINDRED_VALUES = ((np.nan, np.inf, -np.inf), (0.0, -0.0))

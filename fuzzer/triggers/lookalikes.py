@@ -32,13 +32,15 @@ CLASSES_WITH = {
 }
 
 
-def lookalikes(op: Operator, minimal: Case, dtypes: Sequence[str], seed: int = 0) -> Iterator[Case]:
+def lookalikes(
+    op: Operator, minimal: Case, dtypes: Sequence[str], seed: int = 0, sketches: int = SKETCHES
+) -> Iterator[Case]:
     """Without end. Most are in one of the `dtypes`."""
     random, own = Random(f"{op.name} {seed}"), facts(op, minimal).keys()
     classes = [each for each in VALUE_CLASSES if not (minimal.grad and each in NO_GRADIENTS)]
     likely = next((CLASSES_WITH[key] for key in CLASSES_WITH if key in own), classes)
     oddity = _oddity([tensor.shape for _, tensor in minimal.tensors if tensor.layout != "scalar"])
-    every = _sketches(op, minimal.broken, seed)
+    every = sketches_like(op, minimal.broken, seed, sketches)
     similar = [each for each in every if _oddity([drawn.shape for drawn in placeholders(each.args)]) == oddity]
 
     def alike() -> bool:
@@ -58,8 +60,8 @@ def lookalikes(op: Operator, minimal: Case, dtypes: Sequence[str], seed: int = 0
 
 
 @lru_cache(maxsize=4)
-def _sketches(op: Operator, broken: Precondition | None, seed: int) -> list[Sketch]:
-    drawn = islice(draw_sketches(op, seed, breaking=(broken,) if broken else ()), SKETCHES)
+def sketches_like(op: Operator, broken: Precondition | None, seed: int, count: int) -> list[Sketch]:
+    drawn = islice(draw_sketches(op, seed, breaking=(broken,) if broken else ()), count)
     return [sketch for sketch, _ in drawn if sketch.broken == broken]
 
 

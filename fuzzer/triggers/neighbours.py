@@ -95,10 +95,3 @@ def _lifted(values: Values, rank: int) -> Values:
 
 def _reshaped(case: Case, change: Callable[[Values], Values]) -> Case:
     return case.map_tensors(lambda _, t: t if t.layout == "scalar" else t.holding(change(t.values)))
-
-
-def towards_plain(case: Case, name: str, tensor: Tensor, share: float) -> Case:
-    """Each value keeps its sign, and `share` of its orders of magnitude away from the plain one."""
-    values, plain = tensor.values.astype(complex), plain_values(tensor, tensor.shape).values.real.astype(float)
-    moved = np.where(np.isfinite(values) & (values != 0), values * (plain / abs(values)) ** (1 - share), values)
-    return case.with_tensor(name, tensor.holding(moved))

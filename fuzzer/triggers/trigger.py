@@ -1,7 +1,7 @@
 """A trigger says what a failure needs, in two ways.
 
 Its clauses hold the symptoms and facts of minimal cases. A later failure that meets one is a hit, and is not minimized.
-Its conditions are learned by experiment. They predict which cases fail, and are what people read.
+Its needs are what people read. Twins show them.
 """
 
 from collections.abc import Collection
@@ -10,9 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fuzzer.oracle.symptom import Symptom
-from fuzzer.triggers.conditions import Condition
 from fuzzer.triggers.fact import Facts, has_several_dtypes
-from fuzzer.triggers.measures import Measured
 from strategies.model.case import Case
 from strategies.model.dtypes import ALL_DTYPES, CATEGORY, DTYPES, FLOAT8
 
@@ -58,11 +56,8 @@ class Trigger(Struct, frozen=True):
     any_of: tuple[str, ...] = ()  # what was varied and made no difference
     dtypes: tuple[str, ...] = ()  # those in which the failure has been seen; a clause may reach further
     alternatives: tuple[tuple[str, ...], ...] = ()  # the needs of other minimal cases of the same bug
-    conditions: tuple[tuple[Condition, ...], ...] = ()  # behind `needs`, and behind each alternative
+    needs_more: bool = False  # a twin meets all the needs, and passes
     undecided: tuple[str, ...] = ()  # the dtypes in which the minimal case neither failed nor was shown to pass
-
-    def predicts(self, measured: Measured) -> bool:
-        return any(all(each.met_by(measured) for each in conditions) for conditions in self.conditions)
 
     def met_by(self, found: Collection[str], dtype: str) -> bool:
         return any(clause.met_by(found, dtype) for clause in self.clauses)
@@ -85,7 +80,6 @@ class Trigger(Struct, frozen=True):
     def beside(self, other: "Trigger") -> "Trigger":
         """Includes the trigger of another minimal case of the same bug, and keeps its words."""
         is_new = all(not set(needs) <= set(other.needs) for needs in (self.needs, *self.alternatives))
-        if not (is_new and other.conditions and other.needs) or len(self.alternatives) >= MOST_ALTERNATIVES:
+        if not (is_new and other.needs) or len(self.alternatives) >= MOST_ALTERNATIVES:
             return self.including(other)
-        conditions = (*self.conditions, other.conditions[0])
-        return replace(self.including(other), alternatives=(*self.alternatives, other.needs), conditions=conditions)
+        return replace(self.including(other), alternatives=(*self.alternatives, other.needs))

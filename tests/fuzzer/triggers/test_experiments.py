@@ -5,14 +5,14 @@ import sys
 
 import numpy as np
 import pytest
+from fuzzer.triggers.conditions import roundest
+from fuzzer.triggers.learning import Example, learn
+from fuzzer.triggers.measures import measures
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
 from benchmarks.faults.mutations import MUTATIONS
 from benchmarks.planted import campaign, mutated_python, shortcoming
-from fuzzer.triggers.conditions import roundest
-from fuzzer.triggers.learning import Example, learn
-from fuzzer.triggers.measures import measures
 from strategies.catalogue import OPERATORS, lookup
 from strategies.draw.fanout import single_cases
 from tests.cases import backward, case, planted, respelled, t

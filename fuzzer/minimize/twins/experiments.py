@@ -1,0 +1,116 @@
+"""The cases that have been run to explain one finding, and what they show."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from msgspec import msgpack
+
+from fuzzer.explanation.evidence import shows
+from fuzzer.findings.finding import Finding
+from fuzzer.minimize.replay import Replayer
+from fuzzer.minimize.shape_passes import highest_rank
+from fuzzer.minimize.twins.needs import Need, Passing, needs_shown
+from fuzzer.oracle.verdict import Trial
+from fuzzer.triggers.description import LIKELY, SHAPE, VALUES, describe
+from fuzzer.triggers.differences import differences
+from fuzzer.triggers.fact import Fact
+from fuzzer.triggers.facts import facts
+from strategies.model.case import Case
+
+FAILURES = {"crash": 32, "hang": 8}  # each of these costs a process
+FAILURES_ON_A_DEVICE = 6  # where a process takes seconds to start
+MOST_EFFORT = 2500  # which is under a second
+AT_ONCE = 24  # cases, between two looks at what has been spent
+UNTRIABLE = ("broken", "grad", "rank")
+
+
+class Experiments:
+    """`rivals` are the operator's other findings."""
+
+    def __init__(self, replayer: Replayer, finding: Finding, rivals: Collection[Finding]) -> None:
+        self.replayer, self.op, self.finding, self.minimal = replayer, replayer.op, finding, finding.case
+        self._rivals, failure = rivals, finding.failure
+        self._failures_left = FAILURES.get(failure.verdict.kind, math.inf)
+        if (failure.at_fault.died or failure.at_fault.sticky) and not finding.target(finding.side).on_cpu:
+            self._failures_left = FAILURES_ON_A_DEVICE
+        self._can_afford_more = replayer.pair.allowance(MOST_EFFORT)
+        self._tried = {msgpack.encode(finding.case)}
+        self.failing = [(finding.case, describe(self.op, finding.case))]
+        self.failures, self.twins = list[Trial](), list[Passing]()
+        self.varied = Counter[str]()  # by aspect: the changes of a failing case that still failed
+
+    def change(
+        self, base: Case, offered: Iterable[Case], is_wanted: Callable[[str, str], bool] = lambda *_: True
+    ) -> list[Case]:
+        """Runs those that differ from the failing `base` in one thing, and gives those that still fail.
+
+        `is_wanted` is asked with a change's aspect and words.
+        """
+        op, changed = self.op, list[tuple[Case, str, str]]()
+        least_rank = min(op.arguments.rank, highest_rank(base)) if op.arguments.rank > 1 else 0
+        for case in map(op.conform, offered):
+            if (
+                (key := msgpack.encode(case)) in self._tried
+                or not op.can_spell(case)
+                or highest_rank(case) < least_rank
+            ):
+                continue
+            found = list(differences(op, base, case).items())
+            if len(found) == 1 and is_wanted(*found[0]) and self.replayer.can_run(case):
+                self._tried.add(key)
+                changed.append((case, *found[0]))
+        results = list(zip(changed, self.run([case for case, _, _ in changed]), strict=False))
+        for (case, aspect, words), fails in results:
+            if fails:
+                self.varied[aspect] += 1
+            elif fails is not None:
+                is_plainer = aspect == "dtype" or not facts(op, base).keys() <= facts(op, case).keys()
+                self.twins.append(Passing(base, case, aspect, words, describe(op, case), is_plainer))
+        return [case for (case, _, _), fails in results if fails]
+
+    def run(self, cases: Sequence[Case]) -> list[bool | None]:
+        """Whether each fails, as `shows` answers, for as many as it can afford."""
+        failure, results = self.finding.failure, list[bool | None]()
+        while cases and self._failures_left > 0 and self._can_afford_more():
+            size = int(min(AT_ONCE, self._failures_left))
+            chunk, cases = cases[:size], cases[size:]
+            for trial in self.replayer.try_all(failure, chunk):
+                results.append(fails := shows(self.op, failure, self._rivals, trial))
+                self._failures_left -= bool(fails or trial.subject.died or trial.reference.died)
+                if fails:
+                    self.failing.append((trial.case, describe(self.op, trial.case)))
+                    self.failures.append(trial)
+        return results
+
+    def needs(self) -> list[Need]:
+        needs = needs_shown([description for _, description in self.failing], self.twins, self._is_credible)
+        if self.unaccounted(needs):  # then a trait is missing from the description, and odd ones stand in for it
+            return [each for each in needs if each.oddness < LIKELY or each.trait.scale == "amount"]
+        return needs
+
+    def unaccounted(self, needs: Sequence[Need]) -> list[Passing]:
+        """The minimal case's twins that meet all of them."""
+        accounted = {id(twin) for need in needs for twin in need.twins}
+        return [each for each in self.twins if each.base is self.minimal and id(each) not in accounted]
+
+    def untried_facts(self) -> list[Fact]:
+        """Those of the minimal case without which no case has either failed or passed."""
+        own = {key: each for key, each in self.finding.facts_by_key.items() if each.kind not in UNTRIABLE}
+        untried = set(own)
+        for case in (*(each.case for each in self.twins), *(case for case, _ in self.failing)):
+            if not (untried := untried & facts(self.op, case).keys()):
+                break
+        return [own[key] for key in sorted(untried)]
+
+    def _is_credible(self, need: Need) -> bool:
+        """Many odd traits hold by chance for a few cases, so such a one must have outlived some changes."""
+        trait, own, bases = need.trait, self.finding.facts_by_key, {id(each.base) for each in need.witnesses}
+        if id(self.minimal) not in bases and len(bases) < 2:
+            return False
+        outlived = sum(self.varied[each] for each in trait.aspects or SHAPE)
+        if trait.scale != "amount":
+            return need.oddness < LIKELY or outlived >= need.oddness
+        # A difference of any cause is within the tolerance at some size.
+        has_odd_sizes = "tiny" in own or ("large" in own and "inf" not in own)
+        return outlived > 0 and (has_odd_sizes or trait.aspects != VALUES)

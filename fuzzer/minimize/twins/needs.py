@@ -1,0 +1,152 @@
+"""What the twins show a failure to need.
+
+A need is a trait that every failing case has had, and that a twin lacks. So one failing case without it refutes it. Of
+those that are left, the plainest that together account for all twins are said.
+"""
+
+import math
+import sys
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from fuzzer.triggers.description import DTYPE, FORM, ODD, Description, Trait
+from strategies.model.case import INFINITY, MINUS_INFINITY, Case
+from strategies.model.dtypes import ALL_DTYPES, CATEGORY
+
+DTYPE_GROUPS = {"integer": "an integer dtype", "float": "a float dtype", "complex": "a complex dtype"}
+POWERS_FROM = 1 << 15  # a power of two this large is written as one
+MOST_NEEDS = 6
+UNQUOTED = ("a tensor", INFINITY, MINUS_INFINITY)
+
+
+class Passing(NamedTuple):
+    base: Case  # which fails
+    case: Case
+    aspect: str  # in which they differ
+    change: str
+    description: Description
+    is_plainer: bool  # it lacks a fact of its base
+
+
+class Need(NamedTuple):
+    trait: Trait
+    words: str
+    twins: list[Passing]  # those that lack it
+    oddness: float
+
+    @property
+    def witnesses(self) -> list[Passing]:
+        """The twins that were changed in just what it speaks of."""
+        return [each for each in self.twins if not self.trait.aspects or each.aspect in self.trait.aspects]
+
+
+def needs_shown(
+    failing: Sequence[Description], twins: Sequence[Passing], is_credible: Callable[[Need], bool]
+) -> list[Need]:
+    traits = dict.fromkeys(trait for each in (failing[0], *(twin.description for twin in twins)) for trait in each)
+    offered = [need for trait in traits for need in _offered(trait, failing, twins) if need.words]
+    offered = [need for need in offered if need.witnesses and is_credible(need)]
+    chosen: list[Need] = []
+
+    def worth(need: Need, beside: Sequence[Need]) -> float:
+        accounted = {id(twin) for each in beside for twin in each.twins}
+        new = [each for each in need.twins if id(each) not in accounted]
+        # Many twins of one aspect say little more than one does.
+        counts = Counter((each.aspect, id(each.base)) for each in new)
+        has_a_witness = any(id(each) not in accounted for each in need.witnesses)
+        return sum(count**0.5 for count in counts.values()) / need.oddness if has_a_witness else 0
+
+    while len(chosen) < MOST_NEEDS and (best := max(offered, key=lambda each: worth(each, chosen), default=None)):
+        if not worth(best, chosen):
+            break
+        chosen.append(best)
+    for need in sorted(chosen, key=lambda each: -each.oddness):
+        if not worth(need, rest := [each for each in chosen if each is not need]):
+            chosen = rest
+    return sorted(chosen, key=lambda each: list(traits).index(each.trait))
+
+
+def _offered(trait: Trait, failing: Sequence[Description], twins: Sequence[Passing]) -> Iterator[Need]:
+    seen = [each[trait] for each in failing if trait in each]
+    having = [each for each in twins if trait in each.description]
+    if trait.scale == "flag":
+        if len(seen) == len(failing):
+            yield Need(trait, trait.yes, [each for each in twins if trait not in each.description], trait.oddness)
+        elif not seen:
+            yield Need(trait, trait.no, having, trait.oddness + 0.1)
+    elif len(seen) < len(failing):
+        return
+    elif trait.scale == "choice":
+        if lacking := [each for each in having if each.description[trait] not in seen]:
+            yield _choice(trait, list(dict.fromkeys(seen)), lacking)
+    else:
+        for sign, words in ((1, trait.yes), (-1, trait.no)):
+            least = min(sign * each for each in seen)
+            if lacking := [each for each in having if sign * each.description[trait] < least]:
+                nearest = max(sign * each.description[trait] for each in lacking)
+                # Between whole numbers, a count can only say which it has seen fail if the next one passes.
+                bound = nearest + 1 if trait.scale == "count" else roundest(nearest, least)
+                is_a_ceiling = sign < 0 and trait.scale == "count"
+                yield Need(trait, words.format(_number(sign * bound)), lacking, trait.oddness + is_a_ceiling / 2)
+
+
+def _choice(trait: Trait, failing: list[Any], twins: list[Passing]) -> Need:
+    passing = list(dict.fromkeys(each.description[trait] for each in twins))
+    if all(each in (*ALL_DTYPES, None) for each in (*failing, *passing)):
+        named, rest = _dtype_names(failing, passing), _dtype_names(passing, failing)
+        words = f"a dtype other than {' or '.join(rest)}" if len(rest) < len(named) > 2 else " or ".join(named)
+        if trait != DTYPE:
+            words = f"{trait.yes} in {words}" if trait.aspects == DTYPE.aspects else f"{words} as {trait.yes}="
+        return Need(trait, words, twins, trait.oddness)
+    is_negated = len(passing) < len(failing) > 1 and (len(failing) > 2 or len(passing) == 1)
+    listed = passing if is_negated else failing
+    if trait == FORM or not trait.yes:
+        return Need(trait, f"{'not ' * is_negated}{' or '.join(listed)}", twins, trait.oddness + (len(failing) > 1) / 4)
+    shown = " or ".join(each if each in UNQUOTED else repr(_as_written(each)) for each in listed)
+    is_a_number = any(type(each) in (int, float, tuple) for each in listed)
+    # Numbers are too many for a list of those that were tried to say much.
+    is_arbitrary = is_a_number and listed[0] not in (0, 1, ())
+    if is_a_number and (len(listed) > 1 or (is_arbitrary and len(passing) < 2)):
+        return Need(trait, "", twins, ODD)
+    words = f"{trait.yes} other than {shown}" if is_negated else f"{trait.yes}={shown}"
+    return Need(trait, words, twins, trait.oddness + 0.25 * is_negated + 0.3 * is_arbitrary)
+
+
+def _as_written(value: object) -> object:
+    return list(value) if type(value) is tuple else value
+
+
+def _dtype_names(named: Collection[Any], rest: Collection[Any]) -> list[str]:
+    """A category stands for its dtypes, if it has several of these and none of the rest."""
+    dtypes = [dtype for dtype in ALL_DTYPES if dtype in named]
+    counts, split = Counter(CATEGORY[dtype] for dtype in dtypes), {CATEGORY.get(dtype) for dtype in rest}
+    whole = {category for category, count in counts.items() if count > 1} - split
+    names = dict.fromkeys(DTYPE_GROUPS[CATEGORY[each]] if CATEGORY[each] in whole else each for each in dtypes)
+    return [*names, *(["None"] if None in named else [])]
+
+
+def _number(value: float) -> str:
+    fraction, exponent = math.frexp(value)
+    if abs(fraction) == 0.5 and abs(value) >= POWERS_FROM:
+        return f"{'-' if value < 0 else ''}2^{exponent - 1}"
+    return f"{value + 0:,.6g}"
+
+
+def roundest(passing: float, failing: float) -> float:
+    """The plainest number from a value that passes up to one that fails, which it never is."""
+    low, high = sorted((passing, failing))
+
+    def fits(number: float) -> bool:
+        return low <= number <= high and number != failing
+
+    if not math.isfinite(passing):
+        passing = math.copysign(min(max(2 * abs(failing), 1), sys.float_info.max), passing)
+        low, high = sorted((passing, failing))
+    far = failing if math.isfinite(failing) else passing
+    _, exponent = math.frexp(max(abs(far), abs(passing)))
+    power = math.copysign(math.ldexp(0.5, exponent), far)
+    candidates = [0, *([power] if abs(power) > 16 and high / low < 1.1 else [])] if low else [0]
+    for digits in range(1, 17):
+        candidates += [float(f"{each:.{digits}g}") for each in (passing, passing / 2 + far / 2, far)]
+    return next(filter(fits, candidates), passing)

@@ -1,0 +1,167 @@
+"""Looks for the twins of a minimal case, and for failing cases that refute what they seem to show.
+
+A minimal case has much by chance, and a change can cure it by chance too. So the changes are tried again on larger
+cases that still fail.
+"""
+
+from collections.abc import Collection, Set
+from itertools import chain, filterfalse, islice
+
+import numpy as np
+from msgspec.structs import replace
+
+from fuzzer.explanation.titles import title
+from fuzzer.findings.finding import Finding, Twin
+from fuzzer.findings.variants import ORDINARY_KINDS, variants_among
+from fuzzer.minimize.replay import Explaining, Replayer
+from fuzzer.minimize.twins import changes
+from fuzzer.minimize.twins.experiments import Experiments
+from fuzzer.minimize.twins.needs import Need, Passing
+from fuzzer.triggers.description import VALUES, describe, effects_of
+from fuzzer.triggers.differences import differences
+from fuzzer.triggers.fact import BROKEN, Fact
+from fuzzer.triggers.facts import facts
+from fuzzer.triggers.lookalikes import lookalikes, sketches_like
+from fuzzer.triggers.usage import aspect_of, is_usage, setting
+from strategies.model.case import Case
+
+SKETCHES, LOOKALIKES, MORE_ELEMENTS = 24, 8, 256
+STAND_INS, MOST_DRAWS = 3, 120
+BISECTIONS = 8
+MOST_TWINS = 6
+ASPECTS = ("dtype", "layout", "call form", "rank", "size", "values")
+SETTLED = ("dtype", "layout", "call form", "gradient")  # a change of these that left the minimal case failing
+
+
+@np.errstate(all="ignore")
+def with_twins(replayer: Replayer, finding: Finding, rivals: Collection[Finding]) -> Finding:
+    """`rivals` are the operator's other findings."""
+    tried, op, minimal = Experiments(replayer, finding, rivals), replayer.op, finding.case
+    is_slow = any(each.budget.cases_per_sketch for each in replayer.pair.backends)
+    needs = _search(tried, thoroughly=not (is_slow or replayer.explaining is Explaining.IN_HASTE))
+    unaccounted = tried.unaccounted(needs)
+    mattering = {each.aspect for each in (*unaccounted, *(twin for need in needs for twin in need.witnesses))}
+    options = map(aspect_of, filterfalse(is_usage, op.parameters.options))
+    unneeded = (each for each in (*ASPECTS, *options) if tried.varied[each] and each not in mattering)
+    broken = [BROKEN[minimal.broken]] if minimal.broken else []  # no valid case can have failed
+    trigger = replace(
+        finding.trigger,
+        needs=(*broken, *(each.words for each in needs), *finding.observed.passes),
+        any_of=tuple(dict.fromkeys(each.removesuffix("=") for each in unneeded)),
+        alternatives=(),
+        needs_more=bool(unaccounted or (not needs and tried.untried_facts())),
+    )
+    shown = [min(need.witnesses, key=lambda each: each.base is not minimal) for need in needs]
+    shown += {each.aspect: each for each in reversed(unaccounted)}.values()
+    twins = {id(each): Twin(_in_words(tried, each), each.case) for each in shown}
+    finding = replace(finding, trigger=trigger, twins=tuple(twins.values())[:MOST_TWINS])
+    # What the minimal case has goes before what it lacks.
+    in_the_title = sorted(needs, key=lambda need: not any(each.is_plainer for each in need.witnesses))
+    named = title(finding, [*broken, *(each.words for each in in_the_title)])
+    return replace(finding, title=named, variants=variants_among(op, finding, tried.failures))
+
+
+def _in_words(tried: Experiments, twin: Passing) -> str:
+    context = differences(tried.op, tried.minimal, twin.base)
+    return f"{twin.change}, where {' and '.join(context.values())} would fail" if context else twin.change
+
+
+def _search(tried: Experiments, *, thoroughly: bool) -> list[Need]:
+    op, minimal = tried.op, tried.minimal
+    sketches = sketches_like(op, minimal.broken, 0, SKETCHES) if thoroughly else []
+    tried.change(minimal, chain(changes.plainer(op, minimal), _in_other_dtypes(tried)))
+    tried.change(minimal, changes.others(op, minimal, sketches))
+    if thoroughly:
+        cured = {each.change for each in tried.twins}
+        for base in filter(None, (_grown(tried), _failing_lookalike(tried))):
+            offered = chain(changes.others(op, base, sketches), changes.retyped(op, base))
+            tried.change(base, offered, lambda aspect, words: aspect not in SETTLED or words in cured)
+        for fact in (each for each in tried.untried_facts() if each.type and not minimal.broken):
+            _do_without(tried, fact)
+    needs = tried.needs()
+    if bounds := [each for each in needs if (each.trait.scale, each.trait.aspects) == ("amount", VALUES)]:
+        for need in bounds:
+            _bisect(tried, need.witnesses[0])
+        needs = tried.needs()
+    return tried.needs() if thoroughly and tried.unaccounted(needs) and _describe_effects(tried) else needs
+
+
+def _in_other_dtypes(tried: Experiments) -> list[Case]:
+    """Of those in which it is known to fail, one is enough."""
+    op, minimal = tried.op, tried.minimal
+    cases, known = list(changes.retyped(op, minimal)), set(tried.finding.trigger.dtypes) - {minimal.dtype}
+    failing = [each for each in cases if each.dtype in known and len(differences(op, minimal, each)) == 1]
+    tried.failing += ((each, describe(op, each)) for each in failing[1:])
+    return [*failing[:1], *(each for each in cases if each.dtype not in known)]
+
+
+def _grown(tried: Experiments) -> Case | None:
+    """A case that fails, and is larger by up to two steps."""
+    grown = None
+    for _ in range(2):
+        if not (larger := tried.change(base := grown or tried.minimal, changes.larger(tried.op, base))):
+            break
+        grown = max(larger, key=_long_axes)
+    return grown
+
+
+def _long_axes(case: Case) -> int:
+    return sum(size > 1 for _, tensor in case.tensors for size in tensor.shape)
+
+
+def _failing_lookalike(tried: Experiments) -> Case | None:
+    """Runs fresh cases that would count as hits, and gives the one that is least like the minimal case."""
+    op, minimal, needed = tried.op, tried.minimal, set(tried.finding.trigger.clauses[0].facts)
+    drawn = islice(lookalikes(op, minimal, [minimal.dtype], 0, SKETCHES), 5 * LOOKALIKES)
+    cases = list(islice((each for each in drawn if _is_alike(tried, each, needed)), LOOKALIKES))
+    failing = [case for case, fails in zip(cases, tried.run(cases), strict=False) if fails]
+    return max(failing, key=lambda each: len(differences(op, minimal, each)), default=None)
+
+
+def _is_alike(tried: Experiments, case: Case, needed: Set[str]) -> bool:
+    """Whether it has these facts, and no further oddity to fail of."""
+    found, own = facts(tried.op, case), tried.finding.facts_by_key
+    is_plain = all(key in own or fact.kind in ORDINARY_KINDS or fact.type for key, fact in found.items())
+    is_small = case.elements <= MORE_ELEMENTS + tried.minimal.elements
+    return is_plain and needed <= found.keys() and is_small and tried.replayer.can_run(case)
+
+
+def _do_without(tried: Experiments, fact: Fact) -> None:
+    """For an argument that cannot change alone, such as one that decides which weights a layer has."""
+    op, minimal, name = tried.op, tried.minimal, fact.about
+    rest = tried.finding.facts_by_key.keys() - {fact.key}
+    drawn = islice(lookalikes(op, minimal, [minimal.dtype]), MOST_DRAWS)
+    lacking = (each for each in drawn if fact.key not in facts(op, each) and _is_alike(tried, each, rest))
+    results = tried.run(cases := list(islice(lacking, STAND_INS)))
+    if results.count(False) > 1 and not any(results):
+        case = min((each for each, fails in zip(cases, results, strict=False) if fails is False), key=_long_axes)
+        change = f"{setting(name, vars(op.bind(case))[name])} and other arguments that suit it"
+        tried.twins.append(Passing(minimal, case, aspect_of(name), change, describe(op, case), is_plainer=True))
+
+
+def _bisect(tried: Experiments, twin: Passing) -> None:
+    """Closes in on a bound on the values, which lies between the twin and its base."""
+    fails, passes = twin.base, twin.case
+    for _ in range(BISECTIONS):
+        middle, known = changes.halfway(tried.op, fails, passes), len(tried.twins)
+        if tried.change(twin.base, [middle]):
+            fails = middle
+        elif len(tried.twins) > known:
+            passes = middle
+        else:
+            return
+
+
+def _describe_effects(tried: Experiments) -> bool:
+    """Adds what the minimal case's options do to the reference's result. Says whether it has any."""
+    op, run = tried.op, tried.replayer.pair.run_all
+    optional = op.parameters.options.keys() - set(op.parameters.required)
+    if not (options := [name for name in tried.minimal.args if name in optional and not is_usage(name)][-2:]):
+        return False
+    cases, described = zip(*tried.failing, *((each.case, each.description) for each in tried.twins), strict=True)
+    usual = run(op, cases, "reference")
+    for name in options:
+        without = run(op, [each.without(name) for each in cases], "reference")
+        for description, given, plain in zip(described, usual, without, strict=True):
+            description.update(effects_of(name, given, plain))
+    return True
