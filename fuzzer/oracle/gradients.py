@@ -30,7 +30,7 @@ def judge_gradients(
     if on_integers and not all(op.has_gradient_in(each.dtype) for each in case.operands):
         return None
     if on_integers:  # few libraries have gradients of integers, so the reference gets the same numbers as float64
-        [reference] = yield "reference", [widened(op, case.without(op.parameters.dtype), integers=True)]
+        [reference] = yield "reference", [_in_floats(op, case)]
     if reference.gradients is None or not is_differentiable(op, case, subject, reference):
         return None
     if subject.gradients is None:
@@ -60,6 +60,10 @@ def judge_gradients(
         if on_integers:
             fits = within_range(expected.values, x.dtype) & (np.abs(expected.values) < EXACT_IN_FLOATS)
             if differing(actual.values, expected.values, tolerance := np.where(fits, tolerance, np.inf)).any():
+                [own] = yield "subject", [_in_floats(op, case)]
+                in_floats = own.gradients[position] if own.gradients else None
+                if in_floats and not differing(actual.values, in_floats.values, tolerance).any():
+                    continue  # a case of floats shows that too, and finite differences then tell who is right
                 return dispute.verdict("subject", expected, tolerance, "float64")
             continue
         if not differing(actual.values, expected.values, tolerance).any():
@@ -68,6 +72,10 @@ def judge_gradients(
         if verdict := (yield from arbiter(op, case, dispute)):
             return verdict if as_given is expected else _in_the_references_terms(verdict, dispute, as_given)
     return None
+
+
+def _in_floats(op: Operator, case: Case) -> Case:
+    return widened(op, case.without(op.parameters.dtype), integers=True)
 
 
 def _largest_term(case: Case, name: str, reference: Outcome) -> float:

@@ -21,7 +21,7 @@ from strategies.answers.unspecified import converts_badly, is_not_finite
 from strategies.draw.integer_tensors import documented_as_tensors
 from strategies.model.case import Array, Case
 from strategies.model.dtypes import CATEGORY, COMPLEX, INEXACT, INTEGERS, Values, within_range
-from strategies.model.edits import filled, mended, relaid
+from strategies.model.edits import filled, mended, relaid, without_gradients
 from strategies.model.operator import Operator
 
 WIDEST = {"float": "float64", "complex": "complex128", "integer": "int64", "bool": "bool"}
@@ -59,6 +59,10 @@ def judge(
         )
         if not (rejects and fits_in_place(op, case, reference) and is_specified(op, case)):
             return []
+        if case.grad and op.has_integer_gradient(case):  # no library owes integers a gradient
+            [without] = yield "subject", [without_gradients(case)]
+            if without.status != "raised":
+                return []
         return [] if (yield from _only_runs_empty(case, ["reference"])) else [Verdict("rejects")]
 
     case, reference, same_dtypes = yield from ask_the_reference(case, reference)

@@ -120,3 +120,17 @@ def test_a_gradient_of_integers_at_a_kink_runs_and_is_not_compared(pair):
     trial = trial_of(pair, backward(case("maximum", x=t([1, 2], "int64"), y=t([1, 0], "int64"))))
     assert [each.dtype for each in trial.subject.gradients] == ["int64", "int64"]
     assert not trial.verdicts
+
+
+def test_a_call_may_refuse_integers_that_ask_for_a_gradient(pair):
+    trial = trial_of(pair, backward(case("compat.max", x=t([1], "int64"))))
+    assert "should stop gradient" in trial.subject.error
+    assert not trial.verdicts
+
+
+def test_the_references_wrong_gradient_is_not_blamed_on_the_subjects_integers(pair):
+    def blamed(dtype):
+        call = backward(case("block_diag", x=(t([], dtype), t([1], dtype))))
+        return [verdict.side for verdict in trial_of(pair, call).verdicts]
+
+    assert (blamed("float32"), blamed("int64")) == (["reference"], [])
