@@ -39,18 +39,14 @@ def main() -> None:
     with start_pair(*parse_pair(DEFAULT_SUBJECT, None)) as pair:
         for number in options.ids or Random(options.seed).sample(calls, min(options.count, len(calls))):
             finding, start = stored[number], time.monotonic()
-            op, rivals = (
-                lookup(finding.op),
-                [each for n, each in stored.items() if each.op == finding.op and n != number],
-            )
+            op = lookup(finding.op)
+            rivals = [each for n, each in stored.items() if each.op == op.name and n != number]
             finding = explain_stored(Replayer(pair, op), replace(finding, to_explain=(finding.case,)), rivals)
             seconds.append(time.monotonic() - start)
-            own = getattr(finding, "twins", None) or ()
+            own = finding.twins or ()
             again = [pair.try_batch(op, [each.case], FRESH, finding.side)[0] for each in own]
-            twins, failing = (
-                twins + len(own),
-                failing + sum(bool(same_failure(finding.failure, each)) for each in again),
-            )
+            twins += len(own)
+            failing += sum(bool(same_failure(finding.failure, each)) for each in again)
             if options.show:
                 print(f"#{number} {finding.title}", *finding.call.splitlines(), finding.conditions_in_words, sep="\n  ")
                 print(f"  Passes with: {' | '.join(each.change for each in own)}", flush=True)

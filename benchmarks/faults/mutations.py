@@ -92,9 +92,9 @@ def scribbling(real: Any, x: Any, *args: Any, **options: Any) -> Any:
 
 
 off = partial(Mutation, fault=one_element_off, kind="value")
-F, SEVERAL = "nn.functional.", "several elements|elements or more|axes longer than 1|axis length of 2"
+F, SEVERAL = "nn.functional.", "several elements|elements or more|axis of length 2"
 DIGITS = r"a fraction in|float32 rounds|\|x\| above"
-HAS_AN_AXIS = "rank 1 or more"  # `along` spares a 0-d tensor
+HAS_AN_AXIS = "not 0-d"  # `along` spares a 0-d tensor
 MUTATIONS = [
     *(off(op, "one element off by 1e-3", always) for op in ("sin", "atan", "erf", "mean", f"{F}softsign")),
     *(

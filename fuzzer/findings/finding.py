@@ -45,6 +45,7 @@ class Twin(Struct, frozen=True):
 
     change: str
     case: AnyCase
+    call: str  # the source of the side at fault, for reading only
 
 
 class Finding(Struct, frozen=True):

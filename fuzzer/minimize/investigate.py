@@ -90,9 +90,8 @@ def _also_showing(replayer: Replayer, finding: Finding, first: Failure) -> Findi
 
 def _is_foreseen(replayer: Replayer, old: Finding, case: Case) -> bool:
     """Whether another minimal case of its bug would add nothing to what people read of the old finding."""
-    return len(old.trigger.alternatives) >= MOST_ALTERNATIVES or old.trigger.met_by(
-        facts(replayer.op, case), case.dtype
-    )
+    ways = len(old.trigger.alternatives) + len([each for each in old.to_explain if each != old.case])
+    return ways >= MOST_ALTERNATIVES or old.trigger.met_by(facts(replayer.op, case), case.dtype)
 
 
 def has_twins(finding: Finding) -> bool:

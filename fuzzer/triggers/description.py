@@ -237,6 +237,7 @@ def _of_an_argument(op: Operator, case: Case, name: str, value: Argument) -> Fou
         yield _flag(own, len(value) == case.rank, f"a member of {name} for every axis", oddness=LIKELY)
         yield _flag(own, len(set(numbers)) > 1, f"members that differ in {name}", oddness=LIKELY)
         if type_name not in AXIS_TYPES:
+            yield _flag(own, len(value) == 1, f"a single member in {name}", oddness=1.3)
             yield _count((), len(value), f"{name} of length")
     if type_name in AXIS_TYPES:
         yield from _of_axes(name, numbers, max(case.rank + op.arguments.new_axes, 1))

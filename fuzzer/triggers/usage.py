@@ -1,6 +1,7 @@
 """An argument in a maintainer's words. Some of a case's arguments are no parameters, and say how it uses an object."""
 
 from strategies.model.case import Case, Tensor
+from strategies.text import counted
 
 # By argument: the words for a value, and for its absence.
 USAGE = {
@@ -47,8 +48,10 @@ def setting(name: str, value: object) -> str:
         return words
     if name in USAGE:
         return USAGE[name][value is None or value is False].format(value)
-    if isinstance(value, Tensor) or (isinstance(value, tuple) and any(isinstance(each, Tensor) for each in value)):
+    if isinstance(value, Tensor):
         return f"a tensor as {name}"
+    if isinstance(value, tuple) and any(isinstance(each, Tensor) for each in value):
+        return f"{counted(len(value), 'member')} in {name}"
     return f"{name}={list(value) if isinstance(value, tuple) else value!r}"
 
 

@@ -105,10 +105,12 @@ class Details:
             "duplicates": [each.id for each in self.duplicates],
             "trigger": {
                 "needs": finding.trigger.needs,
+                "needs_more": finding.trigger.needs_more,
                 "alternatives": finding.trigger.alternatives,
                 "any": finding.trigger.any_of,
                 "dtypes": finding.trigger.dtypes,
             },
+            "twins": [{"change": each.change, "call": each.call} for each in finding.twins or ()],
             "stack": finding.failure.at_fault.stack,
             "intended": finding.intended or None,
             "history": self.history,

@@ -110,6 +110,7 @@ def _trigger(details: Details) -> str:
     trigger = details.finding.trigger
     ways = details.finding.needs_in_words(lambda needs: ", ".join(map(code_span, needs)))
     lines = [f"{label}: {text}" for label, text in ways]
+    lines += (f"Passes with: {code_span(each.change)}" for each in details.finding.twins or ())
     if trigger.any_of:
         lines.append(f"Makes no difference: {', '.join(map(code_span, trigger.any_of))}")
     return _list([*lines, f"Seen in: {', '.join(map(code_span, trigger.dtypes))}"])

@@ -41,11 +41,10 @@ def load_page(
     row = FindingRow
     fewer_hits = MOST_HITS - case((row.hits > MOST_HITS, MOST_HITS), else_=row.hits)
     gravity = (cast(row.rank, BigInteger) * (MOST_HITS + 1) + fewer_hits) * (MAX_ID + 1) + row.id
-    figures: dict[str, Any] = {"head": gravity, "rank": row.rank, "size": literal(1), "hits": row.hits}
+    figures: dict[str, Any] = {"head": gravity, "size": literal(1), "hits": row.hits}
     if grouped:
         figures = {
             "head": func.min(gravity),
-            "rank": func.min(row.rank),
             "size": func.count(),
             "hits": func.sum(cast(row.hits, Double)),  # PostgreSQL sums big integers as decimals, which is slow
         }
@@ -54,7 +53,7 @@ def load_page(
     lines = (query.group_by("settled", row.group) if grouped else query).cte().prefix_with("MATERIALIZED")
 
     def order(of: Any) -> list[Any]:
-        return [of.settled, *([of.rank, of.size.desc(), of.hits.desc()] if grouped else []), of.head]
+        return [of.settled, of.head]
 
     totals = select(func.count(), func.coalesce(func.sum(lines.c.size), 0)).subquery()
     shown = select(lines).order_by(*order(lines.c)).offset((page - 1) * per_page).limit(per_page).subquery()

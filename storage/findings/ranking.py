@@ -45,11 +45,11 @@ def ranked(findings: Iterable[FindingSummary]) -> list[FindingSummary]:
 
 
 def grouped(findings: Iterable[FindingSummary]) -> list[Group]:
-    """Settled members stand apart, so that they neither hide nor swell what is still open."""
+    """Each stands where its gravest member would. Settled members stand apart, so that they hide nothing."""
     groups: dict[tuple[int, bool], Group] = {}
     for finding in ranked(findings):
         groups.setdefault((finding.group, finding.status in SETTLED), Group([])).members.append(finding)
-    return sorted(groups.values(), key=lambda g: (g.head.status in SETTLED, g.head.rank, -len(g.members), -g.hits))
+    return list(groups.values())
 
 
 def campaign_groups(met: Iterable[FindingSummary], new: Iterable[FindingSummary]) -> list[Group]:

@@ -30,7 +30,7 @@ SHARD_NUMBERS = Sequence("shard_numbers")  # on PostgreSQL, where all slots woul
 class ShardKind(StrEnum):
     FUZZ = "fuzz"  # draws cases of one operator
     RECHECK = "recheck"  # replays one operator's stored findings
-    EXPLAIN = "explain"  # learns the conditions of one finding
+    EXPLAIN = "explain"  # finds the twins of one finding
     CHECK = "check"  # runs one chunk of traced calls
 
 

@@ -22,7 +22,7 @@ from strategies.model.operator import Operator
 from strategies.model.placeholders import members, placeholders
 
 PLAINER = (plainer_call, plainer_arguments, fewer_oddities, fewer_axes, shorter_axes, plainer_fills, plainer_dtype)
-OF_EACH_PASS, PLAINER_NUMBERS = 12, 6
+OF_EACH_PASS, PLAINER_NUMBERS = 24, 6
 DRAWN_VALUES, GROWTHS = 3, 8  # of one argument; and of one case
 SECOND_DTYPES = ("float64", "float32", "int64", "complex64")  # of an operand that has its own
 MOST_ELEMENTS = 256  # of a case that is made larger still
@@ -64,6 +64,8 @@ def _other_arguments(op: Operator, case: Case, name: str, value: Any, sketches: 
         yield from (plain_values(each, shape) for shape, each in islice(reversed(shapes.items()), DRAWN_VALUES))
     elif op.parameters.types[name].name == "subscript":
         yield from ((*value[:n], value[n + 1], value[n], *value[n + 2 :]) for n in range(len(value) - 1))
+    elif op.parameters.types[name].listed and value:
+        yield (*value, value[-1])
     elif isinstance(value, tuple) and len(numbers_in(value)) == len(value):
         yield from (value[::-1], tuple(sorted(value)), tuple(each + 1 for each in value if not isinstance(each, str)))
     elif type(value) in (int, float) and name not in op.parameters.axes:

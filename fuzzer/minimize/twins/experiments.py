@@ -8,6 +8,7 @@ from msgspec import msgpack
 
 from fuzzer.explanation.evidence import shows
 from fuzzer.findings.finding import Finding
+from fuzzer.findings.wrong_numbers import is_numerical
 from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.shape_passes import highest_rank
 from fuzzer.minimize.twins.needs import Need, Passing, needs_shown
@@ -50,38 +51,40 @@ class Experiments:
         op, changed = self.op, list[tuple[Case, str, str]]()
         least_rank = min(op.arguments.rank, highest_rank(base)) if op.arguments.rank > 1 else 0
         for case in map(op.conform, offered):
-            if (
-                (key := msgpack.encode(case)) in self._tried
-                or not op.can_spell(case)
-                or highest_rank(case) < least_rank
-            ):
+            key = msgpack.encode(case)
+            if key in self._tried or not op.can_spell(case) or highest_rank(case) < least_rank:
                 continue
             found = list(differences(op, base, case).items())
             if len(found) == 1 and is_wanted(*found[0]) and self.replayer.can_run(case):
                 self._tried.add(key)
                 changed.append((case, *found[0]))
-        results = list(zip(changed, self.run([case for case, _, _ in changed]), strict=False))
-        for (case, aspect, words), fails in results:
+        failing, results = [], self.run([case for case, _, _ in changed])
+        for (case, aspect, words), (trial, fails) in zip(changed, results, strict=False):
             if fails:
                 self.varied[aspect] += 1
+                failing.append(case)
             elif fails is not None:
                 is_plainer = aspect == "dtype" or not facts(op, base).keys() <= facts(op, case).keys()
-                self.twins.append(Passing(base, case, aspect, words, describe(op, case), is_plainer))
-        return [case for (case, _, _), fails in results if fails]
+                self.twins.append(Passing(base, trial, aspect, words, describe(op, case), is_plainer))
+        return failing
 
-    def run(self, cases: Sequence[Case]) -> list[bool | None]:
-        """Whether each fails, as `shows` answers, for as many as it can afford."""
-        failure, results = self.finding.failure, list[bool | None]()
+    def run(self, cases: Sequence[Case]) -> list[tuple[Trial, bool | None]]:
+        """As many as it can afford, each with whether it fails, as `shows` answers."""
+        failure, results = self.finding.failure, []
         while cases and self._failures_left > 0 and self._can_afford_more():
             size = int(min(AT_ONCE, self._failures_left))
             chunk, cases = cases[:size], cases[size:]
             for trial in self.replayer.try_all(failure, chunk):
-                results.append(fails := shows(self.op, failure, self._rivals, trial))
+                results.append((trial, fails := shows(self.op, failure, self._rivals, trial)))
                 self._failures_left -= bool(fails or trial.subject.died or trial.reference.died)
                 if fails:
                     self.failing.append((trial.case, describe(self.op, trial.case)))
                     self.failures.append(trial)
         return results
+
+    def allow(self, failures: int) -> None:
+        self._failures_left = max(self._failures_left, failures)
+        self._can_afford_more = self.replayer.pair.allowance(MOST_EFFORT // 4)
 
     def needs(self) -> list[Need]:
         needs = needs_shown([description for _, description in self.failing], self.twins, self._is_credible)
@@ -109,8 +112,10 @@ class Experiments:
         if id(self.minimal) not in bases and len(bases) < 2:
             return False
         outlived = sum(self.varied[each] for each in trait.aspects or SHAPE)
+        has_odd_sizes = "tiny" in own or ("large" in own and "inf" not in own)
+        if trait.aspects == VALUES and has_odd_sizes:
+            return True
         if trait.scale != "amount":
             return need.oddness < LIKELY or outlived >= need.oddness
-        # A difference of any cause is within the tolerance at some size.
-        has_odd_sizes = "tiny" in own or ("large" in own and "inf" not in own)
-        return outlived > 0 and (has_odd_sizes or trait.aspects != VALUES)
+        # A small difference of any cause is within the tolerance at some size.
+        return outlived > 0 and not (trait.aspects == VALUES and is_numerical(self.finding.failure))

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from fuzzer.oracle.verdict import Trial
 from fuzzer.triggers.description import DTYPE, FORM, ODD, Description, Trait
 from strategies.model.case import INFINITY, MINUS_INFINITY, Case
 from strategies.model.dtypes import ALL_DTYPES, CATEGORY
@@ -17,16 +18,21 @@ from strategies.model.dtypes import ALL_DTYPES, CATEGORY
 DTYPE_GROUPS = {"integer": "an integer dtype", "float": "a float dtype", "complex": "a complex dtype"}
 POWERS_FROM = 1 << 15  # a power of two this large is written as one
 MOST_NEEDS = 6
+FAR_APART = 8  # times: a value that passes and one that fails, between which no bound is named
 UNQUOTED = ("a tensor", INFINITY, MINUS_INFINITY)
 
 
 class Passing(NamedTuple):
     base: Case  # which fails
-    case: Case
+    trial: Trial
     aspect: str  # in which they differ
     change: str
     description: Description
     is_plainer: bool  # it lacks a fact of its base
+
+    @property
+    def case(self) -> Case:
+        return self.trial.case
 
 
 class Need(NamedTuple):
@@ -81,21 +87,29 @@ def _offered(trait: Trait, failing: Sequence[Description], twins: Sequence[Passi
         if lacking := [each for each in having if each.description[trait] not in seen]:
             yield _choice(trait, list(dict.fromkeys(seen)), lacking)
     else:
-        for sign, words in ((1, trait.yes), (-1, trait.no)):
+        for sign in (1, -1):
             least = min(sign * each for each in seen)
             if lacking := [each for each in having if sign * each.description[trait] < least]:
-                nearest = max(sign * each.description[trait] for each in lacking)
-                # Between whole numbers, a count can only say which it has seen fail if the next one passes.
-                bound = nearest + 1 if trait.scale == "count" else roundest(nearest, least)
-                is_a_ceiling = sign < 0 and trait.scale == "count"
-                yield Need(trait, words.format(_number(sign * bound)), lacking, trait.oddness + is_a_ceiling / 2)
+                yield _bound(trait, sign, least, lacking)
+
+
+def _bound(trait: Trait, sign: int, least: float, twins: list[Passing]) -> Need:
+    """With the sign -1 it is a ceiling, and `least`, the outermost value that fails, is negated."""
+    nearest, words = max(sign * each.description[trait] for each in twins), trait.yes if sign > 0 else trait.no
+    if trait.scale == "count":  # few bugs need a tensor to be small
+        return Need(trait, words.format(_number(sign * (nearest + 1))), twins, trait.oddness + (sign < 0) / 2)
+    bound = _number(sign * roundest(nearest, least))
+    if least - nearest > FAR_APART * min(abs(least), abs(nearest)) > 0:
+        bound = f"a bound between {' and '.join(map(_number, sorted((sign * nearest, sign * least))))}"
+    return Need(trait, words.format(bound), twins, trait.oddness)
 
 
 def _choice(trait: Trait, failing: list[Any], twins: list[Passing]) -> Need:
     passing = list(dict.fromkeys(each.description[trait] for each in twins))
     if all(each in (*ALL_DTYPES, None) for each in (*failing, *passing)):
         named, rest = _dtype_names(failing, passing), _dtype_names(passing, failing)
-        words = f"a dtype other than {' or '.join(rest)}" if len(rest) < len(named) > 2 else " or ".join(named)
+        is_negated = len(rest) < len(named) > 2 or (len(named) > 1 and rest == ["bool"])
+        words = f"a dtype other than {' or '.join(rest)}" if is_negated else " or ".join(named)
         if trait != DTYPE:
             words = f"{trait.yes} in {words}" if trait.aspects == DTYPE.aspects else f"{words} as {trait.yes}="
         return Need(trait, words, twins, trait.oddness)

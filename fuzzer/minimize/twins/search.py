@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from fuzzer.explanation.titles import title
 from fuzzer.findings.finding import Finding, Twin
+from fuzzer.findings.shown_code import shown_code
 from fuzzer.findings.variants import ORDINARY_KINDS, variants_among
 from fuzzer.minimize.replay import Explaining, Replayer
 from fuzzer.minimize.twins import changes
@@ -27,9 +28,10 @@ from strategies.model.case import Case
 
 SKETCHES, LOOKALIKES, MORE_ELEMENTS = 24, 8, 256
 STAND_INS, MOST_DRAWS = 3, 120
-BISECTIONS = 8
+BISECTIONS = 12
 MOST_TWINS = 6
 ASPECTS = ("dtype", "layout", "call form", "rank", "size", "values")
+ASPECT_OF = {"frozen": "gradient", "empty": "size", "0-d": "rank"}  # by the kind of a fact
 SETTLED = ("dtype", "layout", "call form", "gradient")  # a change of these that left the minimal case failing
 
 
@@ -49,11 +51,11 @@ def with_twins(replayer: Replayer, finding: Finding, rivals: Collection[Finding]
         needs=(*broken, *(each.words for each in needs), *finding.observed.passes),
         any_of=tuple(dict.fromkeys(each.removesuffix("=") for each in unneeded)),
         alternatives=(),
-        needs_more=bool(unaccounted or (not needs and tried.untried_facts())),
+        needs_more=bool(unaccounted or tried.untried_facts()),
     )
     shown = [min(need.witnesses, key=lambda each: each.base is not minimal) for need in needs]
     shown += {each.aspect: each for each in reversed(unaccounted)}.values()
-    twins = {id(each): Twin(_in_words(tried, each), each.case) for each in shown}
+    twins = {id(each): _as_stored(tried, each) for each in shown}
     finding = replace(finding, trigger=trigger, twins=tuple(twins.values())[:MOST_TWINS])
     # What the minimal case has goes before what it lacks.
     in_the_title = sorted(needs, key=lambda need: not any(each.is_plainer for each in need.witnesses))
@@ -61,9 +63,10 @@ def with_twins(replayer: Replayer, finding: Finding, rivals: Collection[Finding]
     return replace(finding, title=named, variants=variants_among(op, finding, tried.failures))
 
 
-def _in_words(tried: Experiments, twin: Passing) -> str:
-    context = differences(tried.op, tried.minimal, twin.base)
-    return f"{twin.change}, where {' and '.join(context.values())} would fail" if context else twin.change
+def _as_stored(tried: Experiments, twin: Passing) -> Twin:
+    context, side = differences(tried.op, tried.minimal, twin.base), tried.finding.side
+    change = f"{twin.change}, where {' and '.join(context.values())} would fail" if context else twin.change
+    return Twin(change, twin.case, "\n".join(shown_code(tried.op, twin.trial, side, tried.finding.target(side))))
 
 
 def _search(tried: Experiments, *, thoroughly: bool) -> list[Need]:
@@ -76,12 +79,12 @@ def _search(tried: Experiments, *, thoroughly: bool) -> list[Need]:
         for base in filter(None, (_grown(tried), _failing_lookalike(tried))):
             offered = chain(changes.others(op, base, sketches), changes.retyped(op, base))
             tried.change(base, offered, lambda aspect, words: aspect not in SETTLED or words in cured)
-        for fact in (each for each in tried.untried_facts() if each.type and not minimal.broken):
+        for fact in () if minimal.broken else tried.untried_facts():
             _do_without(tried, fact)
     needs = tried.needs()
     if bounds := [each for each in needs if (each.trait.scale, each.trait.aspects) == ("amount", VALUES)]:
         for need in bounds:
-            _bisect(tried, need.witnesses[0])
+            _bisect(tried, need)
         needs = tried.needs()
     return tried.needs() if thoroughly and tried.unaccounted(needs) and _describe_effects(tried) else needs
 
@@ -114,7 +117,7 @@ def _failing_lookalike(tried: Experiments) -> Case | None:
     op, minimal, needed = tried.op, tried.minimal, set(tried.finding.trigger.clauses[0].facts)
     drawn = islice(lookalikes(op, minimal, [minimal.dtype], 0, SKETCHES), 5 * LOOKALIKES)
     cases = list(islice((each for each in drawn if _is_alike(tried, each, needed)), LOOKALIKES))
-    failing = [case for case, fails in zip(cases, tried.run(cases), strict=False) if fails]
+    failing = [trial.case for trial, fails in tried.run(cases) if fails]
     return max(failing, key=lambda each: len(differences(op, minimal, each)), default=None)
 
 
@@ -127,21 +130,34 @@ def _is_alike(tried: Experiments, case: Case, needed: Set[str]) -> bool:
 
 
 def _do_without(tried: Experiments, fact: Fact) -> None:
-    """For an argument that cannot change alone, such as one that decides which weights a layer has."""
+    """For a fact that cannot change alone, such as an argument that decides which weights a layer has."""
     op, minimal, name = tried.op, tried.minimal, fact.about
+    if not (aspect := aspect_of(name) if fact.type else ASPECT_OF.get(fact.kind)):
+        return
     rest = tried.finding.facts_by_key.keys() - {fact.key}
     drawn = islice(lookalikes(op, minimal, [minimal.dtype]), MOST_DRAWS)
     lacking = (each for each in drawn if fact.key not in facts(op, each) and _is_alike(tried, each, rest))
-    results = tried.run(cases := list(islice(lacking, STAND_INS)))
-    if results.count(False) > 1 and not any(results):
-        case = min((each for each, fails in zip(cases, results, strict=False) if fails is False), key=_long_axes)
-        change = f"{setting(name, vars(op.bind(case))[name])} and other arguments that suit it"
-        tried.twins.append(Passing(minimal, case, aspect_of(name), change, describe(op, case), is_plainer=True))
+    tried.allow(1)
+    results = tried.run(list(islice(lacking, STAND_INS)))
+    passing = [trial for trial, fails in results if fails is False]
+    if len(passing) > 1 and not any(fails for _, fails in results):
+        case = (trial := min(passing, key=lambda each: each.case.elements)).case
+        change = setting(name, vars(op.bind(case))[name]) if fact.type else differences(op, minimal, case).get(aspect)
+        if change:
+            words = f"{change}, among other arguments"
+            tried.twins.append(Passing(minimal, trial, aspect, words, describe(op, case), is_plainer=True))
 
 
-def _bisect(tried: Experiments, twin: Passing) -> None:
-    """Closes in on a bound on the values, which lies between the twin and its base."""
+def _bisect(tried: Experiments, need: Need) -> None:
+    """Closes in on a bound on the values, which lies between a twin and its base. One with the same signs is best."""
+
+    def changed_signs(twin: Passing) -> int:
+        pairs = zip(twin.base.operands, twin.case.operands, strict=True)
+        return sum(int((np.sign(old.values.real) != np.sign(new.values.real)).sum()) for old, new in pairs)
+
+    twin = min(need.witnesses, key=changed_signs)
     fails, passes = twin.base, twin.case
+    tried.allow(BISECTIONS // 2 if tried.finding.kind != "hang" else 0)
     for _ in range(BISECTIONS):
         middle, known = changes.halfway(tried.op, fails, passes), len(tried.twins)
         if tried.change(twin.base, [middle]):
@@ -155,7 +171,7 @@ def _bisect(tried: Experiments, twin: Passing) -> None:
 def _describe_effects(tried: Experiments) -> bool:
     """Adds what the minimal case's options do to the reference's result. Says whether it has any."""
     op, run = tried.op, tried.replayer.pair.run_all
-    optional = op.parameters.options.keys() - set(op.parameters.required)
+    optional = {name for name, default in op.parameters.defaults.items() if default is None} - {*op.parameters.axes}
     if not (options := [name for name in tried.minimal.args if name in optional and not is_usage(name)][-2:]):
         return False
     cases, described = zip(*tried.failing, *((each.case, each.description) for each in tried.twins), strict=True)

@@ -45,7 +45,9 @@ def _print_details(details: "Details", db: str | None) -> None:
     if failure.right:
         lines.append(f"Right: {describe_array(failure.right)}.   At fault: {details.last_build}.")
         lines.append(details.blame())
-    lines += [finding.conditions_in_words, f"Basis: {details.basis()}"]
+    lines.append(finding.conditions_in_words)
+    lines += (f"{'' if place else 'Passes with:':12} {each.change}" for place, each in enumerate(finding.twins or ()))
+    lines.append(f"Basis: {details.basis()}")
     lines += (f"{'' if place else 'Source:':7} {each}" for place, each in enumerate(finding.locations))
     if details.kin:
         listed = ", ".join(f"#{each.id} {each.op}" for each in details.kin[:SHOWN_KIN])

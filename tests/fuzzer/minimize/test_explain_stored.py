@@ -35,7 +35,7 @@ def test_a_finding_says_that_it_waits_and_later_gets_what_it_would_have_had_at_o
 
 def test_a_build_without_the_bug_teaches_no_conditions(pair, waiting):
     explained = explain_stored(Replayer(pair, lookup("abs")), waiting, [])
-    assert (explained.trigger.conditions, explained.trigger.needs) == ((), ("a negative value in x",))
+    assert (explained.twins, explained.trigger.needs) == (None, ("a negative value in x",))
 
 
 def test_a_recheck_explains_it(pair):

@@ -142,7 +142,7 @@ def test_a_replay_explains_an_old_finding_and_keeps_its_id_and_status(tmp_path):
     assert all(each.source for each in after if each.at_fault == "subject")
     with Database(str(db)) as database:
         small = (each for each in after if each.elements < 1000)
-        assert all(load_details(database, each.id).finding.trigger.conditions for each in small)
+        assert all(load_details(database, each.id).finding.twins is not None for each in small)
 
 
 def test_an_old_check_keeps_its_lines(old_db):

@@ -1,21 +1,17 @@
-"""What a trigger says."""
+"""What twins show a failure to need."""
 
 import math
 import sys
 
 import numpy as np
 import pytest
-from fuzzer.triggers.conditions import roundest
-from fuzzer.triggers.learning import Example, learn
-from fuzzer.triggers.measures import measures
-from hypothesis import assume, example, given
-from hypothesis import strategies as st
 
-from benchmarks.faults.mutations import MUTATIONS
-from benchmarks.planted import campaign, mutated_python, shortcoming
+from fuzzer.minimize.twins.needs import roundest
+from fuzzer.triggers.description import describe
+from fuzzer.triggers.differences import differences
 from strategies.catalogue import OPERATORS, lookup
 from strategies.draw.fanout import single_cases
-from tests.cases import backward, case, planted, respelled, t
+from tests.cases import backward, case, mask, planted, respelled, t
 from tests.engine import finding_in, investigated
 
 F = "nn.functional."
@@ -40,7 +36,21 @@ def test_planted_mutations_are_each_one_finding_with_the_right_trigger(tmp_path)
             {"a side of 1 in out_shape"},
         ),
         (case(F + "log_softmax", x=t([1, 100])), {"a gap above 64 along the axis"}),
-        (backward(case("max", x=t(np.arange(1, 9).reshape(1, 1, 2, 2, 2)), axis=(3, 2))), {"2 or more axes"}),
+        (
+            backward(case("min", x=t(np.arange(1, 9).reshape(1, 1, 2, 2, 2)), axis=(3, 2))),
+            {"x of rank 5 or more", "several axes in axis"},
+        ),
+        (case(F + "conv1d", x=t([[[1]]]), weight=t([[[1, 2]]]), padding="SAME", dilation=2), {"padding='SAME'"}),
+        (
+            backward(case(F + "batch_norm", x=t([[1]]), running_mean=t([2]), running_var=t([1]), weight=t([1]))),
+            {"the gradient of weight", "no bias"},
+        ),
+        (case("Tensor.__getitem__", x=t([1, 2]), item=(None, mask([True, True]))), {"None before a mask"}),
+        (
+            case("vision.ops.nms", boxes=t([[1, 2, 3, 4], [5, 6, 7, 8]]), iou_threshold=0.3, scores=t([1, 2]), top_k=1),
+            {"a top_k that shortens the result"},
+        ),
+        (backward(case("linalg.eigvalsh", x=t(np.arange(1, 9).reshape(2, 2, 2)))), {"a batch of matrices"}),
         (backward(case("prod", x=t([0.5]), dtype="int64")), {"an integer dtype as dtype="}),
         (
             case(F + "max_pool2d", x=t([[[[1]]]]), kernel_size=2, padding=1, ceil_mode=True),
@@ -54,7 +64,11 @@ def test_planted_mutations_are_each_one_finding_with_the_right_trigger(tmp_path)
 def test_a_trigger_states_the_condition(pair, call, needs):
     finding = finding_in(pair, call)
     assert needs <= set(finding.trigger.needs)
-    assert finding.trigger.predicts(measures(lookup(call.op), finding.case))
+    assert "..." not in finding.title
+    assert finding.twins
+    for twin in finding.twins:
+        [trial] = pair.try_batch(lookup(call.op), [twin.case])
+        assert not trial.failure_like(finding.failure.verdict), twin.change
 
 
 def test_a_threshold_is_found_by_bisection(pair):
@@ -73,11 +87,31 @@ def test_a_rounded_bound_still_parts_the_two_values(passing, failing):
     assert passing <= roundest(passing, failing) < failing
 
 
-@given(st.sampled_from(list(OPERATORS.values())).flatmap(lambda op: st.lists(single_cases(op), min_size=2, max_size=6)))
-def test_whatever_fails_the_minimal_case_meets_what_is_learned(cases):
-    measured = [measures(OPERATORS[each.op], each) for each in cases]
-    examples = [Example(each, place % 3 == 0) for place, each in enumerate(measured)] * 3
-    assert all(each.met_by(measured[0]) and each.phrase for each in learn(examples))
+@given(st.sampled_from(list(OPERATORS.values())).flatmap(lambda op: st.lists(single_cases(op), min_size=2, max_size=2)))
+def test_any_two_cases_of_an_operator_are_described_and_told_apart(cases):
+    op, (one, other) = OPERATORS[cases[0].op], cases
+    assert describe(op, one)
+    assert differences(op, one, one) == {}
+    assert all(differences(op, one, other).values())
+
+
+def test_a_twin_differs_in_one_thing_and_says_which(pair):
+    op = planted("x * 0", "x.ndim == 2 and x.dtype == paddle.float64")
+    finding = investigated(pair, op, case(op.name, x=t([[3, 4]], "float64")))
+    assert set(finding.trigger.needs) == {"float64", "x of rank 2 or more", "x of rank 2 or less"}
+    assert [len(differences(op, finding.case, each.case)) for each in finding.twins] == [1, 1, 1]
+    assert {"float32", "x of shape [1]"} <= {each.change for each in finding.twins}
+
+
+def test_what_cures_only_the_minimal_case_is_no_need(pair):
+    op = respelled("sum", paddle="{call} + (0 if {keepdim} and x.size == 1 else 1)")
+    trigger = investigated(pair, op, case("sum", x=t([1]))).trigger
+    assert (trigger.needs, trigger.needs_more) == ((), True)
+
+
+def test_our_own_arguments_are_said_in_a_users_words():
+    op, plain = lookup("to_tensor"), case("to_tensor", data=t([1]))
+    assert list(differences(op, plain, plain.with_args({"given_as": "list"})).values()) == ["list as the data"]
 
 
 def test_a_default_that_a_failure_needs_is_named(pair):
