@@ -41,6 +41,8 @@ def with_twins(replayer: Replayer, finding: Finding, rivals: Collection[Finding]
     tried, op, minimal = Experiments(replayer, finding, rivals), replayer.op, finding.case
     is_slow = any(each.budget.cases_per_sketch for each in replayer.pair.backends)
     needs = _search(tried, thoroughly=not (is_slow or replayer.explaining is Explaining.IN_HASTE))
+    # What the minimal case has goes before what it lacks.
+    needs.sort(key=lambda need: not any(each.is_plainer for each in need.witnesses))
     unaccounted = tried.unaccounted(needs)
     mattering = {each.aspect for each in (*unaccounted, *(twin for need in needs for twin in need.witnesses))}
     options = map(aspect_of, filterfalse(is_usage, op.parameters.options))
@@ -57,9 +59,7 @@ def with_twins(replayer: Replayer, finding: Finding, rivals: Collection[Finding]
     shown += {each.aspect: each for each in reversed(unaccounted)}.values()
     twins = {id(each): _as_stored(tried, each) for each in shown}
     finding = replace(finding, trigger=trigger, twins=tuple(twins.values())[:MOST_TWINS])
-    # What the minimal case has goes before what it lacks.
-    in_the_title = sorted(needs, key=lambda need: not any(each.is_plainer for each in need.witnesses))
-    named = title(finding, [*broken, *(each.words for each in in_the_title)])
+    named = title(finding, [*broken, *(each.words for each in needs)])
     return replace(finding, title=named, variants=variants_among(op, finding, tried.failures))
 
 

@@ -5,13 +5,18 @@ import sys
 
 import numpy as np
 import pytest
+from hypothesis import assume, example, given
+from hypothesis import strategies as st
 
+from benchmarks.faults.mutations import MUTATIONS
+from benchmarks.planted import campaign, mutated_python, shortcoming
 from fuzzer.minimize.twins.needs import roundest
 from fuzzer.triggers.description import describe
 from fuzzer.triggers.differences import differences
 from strategies.catalogue import OPERATORS, lookup
 from strategies.draw.fanout import single_cases
-from tests.cases import backward, case, mask, planted, respelled, t
+from strategies.model.case import Tensor
+from tests.cases import backward, case, planted, respelled, t
 from tests.engine import finding_in, investigated
 
 F = "nn.functional."
@@ -45,7 +50,10 @@ def test_planted_mutations_are_each_one_finding_with_the_right_trigger(tmp_path)
             backward(case(F + "batch_norm", x=t([[1]]), running_mean=t([2]), running_var=t([1]), weight=t([1]))),
             {"the gradient of weight", "no bias"},
         ),
-        (case("Tensor.__getitem__", x=t([1, 2]), item=(None, mask([True, True]))), {"None before a mask"}),
+        (
+            case("Tensor.__getitem__", x=t([1, 2]), item=(None, Tensor("bool", (2,), b"\1\1", role="mask"))),
+            {"None before a mask"},
+        ),
         (
             case("vision.ops.nms", boxes=t([[1, 2, 3, 4], [5, 6, 7, 8]]), iou_threshold=0.3, scores=t([1, 2]), top_k=1),
             {"a top_k that shortens the result"},
