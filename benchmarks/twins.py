@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 import opfuzz
 from fuzzer.execution.starting import start_pair
+from fuzzer.findings.cause import cause_of
 from fuzzer.minimize.explain_stored import explain_stored
 from fuzzer.minimize.replay import FRESH, Replayer
 from fuzzer.oracle.symptom import same_failure
@@ -49,6 +50,8 @@ def main() -> None:
             failing += sum(bool(same_failure(finding.failure, each)) for each in again)
             if options.show:
                 print(f"#{number} {finding.title}", *finding.call.splitlines(), finding.conditions_in_words, sep="\n  ")
+                print(*(f"  {each}" for each in finding.sites or ()), f"  {cause_of(finding)}", sep="\n")
+                print(f"  Alone: {finding.single_call!r}\n" * bool(finding.single_call), end="")
                 print(f"  Passes with: {' | '.join(each.change for each in own)}", flush=True)
     print(f"{len(seconds)} findings: {mean(seconds):.2f} s each, and {median(seconds):.2f} s in the median.")
     print(f"Of their {twins} twins, {failing} fail when they run again.")

@@ -27,7 +27,7 @@ def multiply(db: Path, at_least: int) -> tuple[int, int]:
         if not found:
             sys.exit(f"{db} has no findings")
         times = ceil(at_least / found)
-        for table in ("findings", "evidence", "causes", "sightings", "replays"):
+        for table in ("findings", "evidence", "sightings", "replays"):
             key = "id" if table == "findings" else "finding_id"
             changed = {name: f"{name} + :shift" for name in (key, "group_id", "duplicate_of")}
             changed["signature"] = "signature || :shift"

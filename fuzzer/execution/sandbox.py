@@ -76,6 +76,7 @@ class Conditions:
     poison: int = POISON  # the byte that fills uninitialised memory
     memory: int = 0  # bytes, in place of the usual cap, for a child that runs this batch alone
     watched: str = ""  # a public function. The child logs where it lives, each kernel and each traceback.
+    recorded: tuple[str, ...] = ()  # public functions. From then on the child logs each call of one, or of a kernel.
     footprints: Mapping[str, Any] | None = None  # how to log the code that runs: see `fuzzer.footprints.breakpoints`
     of_one_failure: bool = False  # the cases are its variants, so what is known of whose fault it is still holds
 
@@ -100,7 +101,7 @@ class Sandbox:
     ) -> None:
         self.target, self._backend = target, target.backend
         self._shell_flags = {} if exactly else flags_of_the_shell(os.environ)
-        self._run_in_child = 0  # cases
+        self._run_in_child, self._is_retired = 0, False  # its cases so far
         self.effort = 0  # the calls, tensors and deaths so far. Unlike their time, it is the same in every run.
         self._conditions = ROUTINE  # of the last batch
         self.interrupted = interrupted
@@ -168,6 +169,10 @@ class Sandbox:
                 return False
         return not self.unusable or all((each.dtype, each.layout) not in self.unusable for _, each in case.tensors)
 
+    def retire_child(self) -> None:
+        """The next batch runs in a new one."""
+        self._is_retired = True
+
     def restart(self) -> None:
         """It takes seconds. A new server lays out its memory in another way, which no new child does."""
         self.refuse_if_reinstalled()
@@ -198,8 +203,8 @@ class Sandbox:
         self.ready()
         if self._owes_a_reply:  # the wait for it was interrupted
             self._reply(None)
-        fresh = conditions.fresh or self._run_in_child > self._backend.process.cases_per_child
-        self._submitted, self._conditions = renderings, conditions
+        fresh = conditions.fresh or self._is_retired or self._run_in_child > self._backend.process.cases_per_child
+        self._submitted, self._conditions, self._is_retired = renderings, conditions, False
         for descriptor in (self._request, self._outcomes, self._log):
             os.ftruncate(descriptor, 0)
         cpu_seconds = conditions.cpu_seconds * self.target.threads + self._backend.process.extra_seconds
@@ -215,6 +220,7 @@ class Sandbox:
         request |= {
             "one_by_one": conditions.one_by_one,
             "watched": conditions.watched,
+            "recorded": conditions.recorded,
             "footprints": conditions.footprints,
         }
         request |= {"device_errors": self._backend.library.errors.device_errors}

@@ -50,7 +50,7 @@ def _without(found: Facts, keys: Collection[str], *in_their_place: Fact) -> Fact
     return {key: fact for key, fact in found.items() if key not in keys} | by_key(in_their_place)
 
 
-def circumstances(found: Facts) -> str:
+def _circumstances(found: Facts) -> str:
     """Facts in words, without the operands' names, to end a sentence with."""
     return f", with {', '.join(found[key].in_general for key in sorted(found))}" if found else ""
 
@@ -65,4 +65,4 @@ def promotion_rule(failure: Failure, found: Facts) -> str:
     result = "keeps its dtype" if given == dtype else f"gives {CATEGORY[given]}"
     instead = "widening" if CATEGORY[wanted] == CATEGORY[given] and given == dtype else f"giving {CATEGORY[wanted]}"
     when = {key: fact for key, fact in left.items() if key in ("mixed", "scalar", "empty") or fact.type == "dtype"}
-    return f"{CATEGORY[dtype]} input {result} instead of {instead}{circumstances(when)}"
+    return f"{CATEGORY[dtype]} input {result} instead of {instead}{_circumstances(when)}"

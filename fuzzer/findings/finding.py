@@ -69,6 +69,8 @@ class Finding(Struct, frozen=True):
     spelling: str = ""  # `spelled_today`, when it was found. One that is older than schema 0011 has none.
     to_explain: tuple[AnyCase, ...] = ()  # minimal cases, its own or merged ones, whose twins are yet to be found
     twins: tuple[Twin, ...] | None = None  # None until some have been looked for
+    sites: tuple[Location, ...] | None = None  # the likeliest first. None where its code could not be watched.
+    single_call: str = ""  # the source of a call of another operator that its case makes, and that fails alone
 
     @property
     def is_explained(self) -> bool:
@@ -96,7 +98,11 @@ class Finding(Struct, frozen=True):
         frame = self.failure.at_fault.reading.frame
         crashing = [Location("frame", None, None, frame)] if frame and not self.failure.at_fault.exited else []
         kernels = (Location("kernel", None, None, name) for name in self.kernels)
-        return (*(self.observed.locations or kernels), *crashing)
+        seen = (*(self.observed.locations or kernels), *crashing)
+        if not self.sites:
+            return seen
+        site, *suspects = self.sites  # they take the place of the kernels, most of which only set the scene
+        return (site, *(replace(each, kind="suspect") for each in suspects), *(x for x in seen if x.kind != "kernel"))
 
     @property
     def case(self) -> Case:

@@ -8,6 +8,8 @@ import fcntl
 import mmap
 import os
 import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -75,6 +77,22 @@ class Breakpoints:
         blocks = self._native(blocks)
         self._code[self._places[blocks]] = self._originals[blocks]
         self._round, self._removed = next(_rounds), [blocks]
+
+    def set_again(self, blocks: Numbers) -> None:
+        """Lines of Python are then logged again too."""
+        self.set(blocks)
+        self._round = next(_rounds)
+
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        """Afterwards the same blocks have breakpoints as before, so a shard's watch goes on undisturbed."""
+        self.set(self._blocks(self._read()))
+        removed = self._native(np.concatenate(self._removed))
+        lacking = removed[self._code[self._places[removed]] != BREAKPOINT]
+        try:
+            yield
+        finally:
+            self.set_all_but(lacking)
 
     def is_native(self, block: int) -> bool:
         return block < len(self._places)

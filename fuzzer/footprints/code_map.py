@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 class CodeMap:
     def __init__(self, installation: Installation, library: str, native: NativeCode) -> None:
-        self.folder, self._library, self._native, digests = installation.folder, library, native, installation.digests
+        self.folder, self._library, self.native, digests = installation.folder, library, native, installation.digests
         self._installation = installation
         self.libraries = [file for file in digests if re.fullmatch(native.files, file)]
         packages = defaultdict[str, list[str]](list)
@@ -71,31 +71,65 @@ class CodeMap:
 
     @cached_property
     def calls(self) -> tuple[Numbers, Numbers]:
-        """The callers, and the functions that they call."""
+        """The callers in their order, and the functions that they call."""
         firsts = np.cumsum([0, *(len(part.sizes) for part in self.parts)])
         callers, callees = np.concatenate(
             [part.calls + first for part, first in zip(self.parts, firsts, strict=False)]
         ).T
         return callers[callers != callees], callees[callers != callees]
 
+    def callees_of(self, function: int) -> list[int]:
+        return _neighbours(*self.calls, function)
+
+    def is_called_by_more_than(self, function: int, kernels: int) -> bool:
+        """Directly or not. A kernel counts once for all its dtypes."""
+        users, seen, pending = set[str](), {function}, [function]
+        while pending and len(users) <= kernels:
+            if owner := self.outline.owners.get(number := pending.pop()):
+                users.add(owner.name)
+            if not owner or number == function:
+                pending += (callers := set(_neighbours(*self._by_callee, number)) - seen)
+                seen |= callers
+        return len(users) > kernels
+
+    @cached_property
+    def _by_callee(self) -> tuple[Numbers, Numbers]:
+        callers, callees = self.calls
+        order = np.argsort(callees, kind="stable")
+        return callees[order], callers[order]
+
+    def address_of(self, block: int) -> tuple[Path, int]:
+        """Of a native one: its library, and its address there."""
+        for file, part in zip(self.libraries, self.parts, strict=False):
+            if block < len(part.places):
+                return Path(self.folder, file), int(part.places[block] + part.text[0] - part.text[1])
+            block -= len(part.places)
+        raise IndexError(block)
+
+    def symbol(self, function: int) -> bytes:
+        text, ends = self._lines_of_symbols
+        return text[ends[function] + 1 : ends[function + 1]]
+
+    @cached_property
+    def _lines_of_symbols(self) -> tuple[bytes, Numbers]:
+        text = b"\n".join([b"", *(part.names.tobytes() for part in self.parts if part.sizes.size), b""])
+        return text, np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+
     def names(self, functions: Sequence[int]) -> list[str]:
         """One without a symbol is named by its kernel, or else by its place in its file."""
-        symbols, outline = self._symbols(), self.outline
+        outline = self.outline
         places = np.concatenate([part.places for part in self.parts])
         files = np.repeat(np.arange(len(self.parts)), [len(part.sizes) for part in self.parts])
 
         def name(number: int) -> str:
             if (kernel := outline.owners.get(number)) and number in kernel.copies:
                 return kernel.function
-            if symbols[number]:
-                return shortened(demangled(symbols[number]))
+            if symbol := self.symbol(number):
+                return shortened(demangled(symbol))
             place = f"+{places[outline.first_blocks[number]]:#x}" if outline.sizes[number] else ""
             return Path(self.libraries[files[number]]).name + place + (f" in {kernel.function}" if kernel else "")
 
         return list(map(name, functions))
-
-    def _symbols(self) -> list[bytes]:
-        return [name for part in self.parts if part.sizes.size for name in part.names.tobytes().split(b"\n")]
 
     def _write(self, files: list[str], between_steps: Callable[[], None], target: IO[bytes]) -> None:
         # These take a third of a second to import, and most runs find their index in the cache.
@@ -110,10 +144,10 @@ class CodeMap:
             raise UnavailableError(f"{changed} has changed since it was loaded")
 
     def _outlined(self) -> Outline:
-        symbols, python = self._symbols(), self.parts[len(self.libraries) :]
-        may_be_a_kernel = re.compile(self._native.symbols).search
+        symbols, python = self._lines_of_symbols[0].split(b"\n")[1:-1], self.parts[len(self.libraries) :]
+        may_be_a_kernel = re.compile(self.native.symbols).search
         named = {number: demangled(symbol) for number, symbol in enumerate(symbols) if may_be_a_kernel(symbol)}
-        kernels = [Kernel(*each, []) for each in sorted(self._native.kernels_among(named))]
+        kernels = [Kernel(*each, []) for each in sorted(self.native.kernels_among(named))]
         self._add_helpers(kernels, len(symbols))
         return Outline(
             self.key,
@@ -137,6 +171,10 @@ class CodeMap:
             owners = np.where(is_a_copy | (least != most), owners, most)
         for helper in np.flatnonzero((owners != NO_OWNER) & ~is_a_copy).tolist():
             kernels[owners[helper]].helpers.append(helper)
+
+
+def _neighbours(ordered: Numbers, others: Numbers, number: int) -> list[int]:
+    return list(others[slice(*ordered.searchsorted([number, number + 1]))].tolist())
 
 
 def _digest(what: object) -> str:

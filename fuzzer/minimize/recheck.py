@@ -20,6 +20,7 @@ from fuzzer.minimize.survivors import runnable_variants, survivor
 from fuzzer.oracle.effects import lacks_support, outcomes_differ
 from fuzzer.oracle.kinds import HIDDEN_BY
 from fuzzer.oracle.verdict import OTHER, Failure, Trial
+from fuzzer.sites.search import can_find_sites
 from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.model.program import KEEPS_COPIES
@@ -47,7 +48,10 @@ def recheck(pair: Pair, finding: Finding, others: Collection[Finding] = (), *, i
         successor = found and replace(found, signature=finding.signature, passed_in=finding.passed_in)
         return replace(replayed, successor=successor)
     assert replayed.failure
-    if finding.observations and finding.is_explained and not (has_twins(finding) and finding.twins is None):
+    lacks_sites = has_twins(finding) and finding.sites is None and can_find_sites(pair, finding.failure)
+    if lacks_sites or (has_twins(finding) and finding.twins is None):
+        finding = replace(finding, twins=None)
+    elif finding.observations and finding.is_explained:
         return replayed
     if not finding.observations and SORTS[type(finding.case)].is_cheap:
         # What identifies it stays, and so does a case that showed its bug only when it was repeated.

@@ -97,6 +97,8 @@ class Executor:
         self.dtypes = {name: np.dtype(carrier) for name, carrier in request["dtypes"].items()}
         self.max_output_bytes = request["max_output_bytes"]
         self.watched, self.device_errors = request["watched"], request["device_errors"]
+        if request["recorded"]:
+            self.adapter.record(request["recorded"])
         if orders := request["footprints"]:
             with self.footprints.logging(orders) as turn:
                 self.run_cases(request, outcomes, turn)

@@ -1,7 +1,7 @@
 """A library spells: it knows how to make a tensor, write a call, take a gradient, and read its own errors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from strategies.draw.strides import strides_of
 from strategies.model.case import Case, Layout, Shape
 from strategies.model.operator import Operator
 from strategies.model.source import Source
+from strategies.traced.syntax import Call
 
 
 class PublicApi(NamedTuple):
@@ -31,12 +32,25 @@ class KernelCode(NamedTuple):
     copies: list[int]  # its function, and then those into which a compiler may have copied that
 
 
+class Layers(NamedTuple):
+    """The parts of a library in which a bug can lie. Regular expressions match the bare names of their functions."""
+
+    helpers: str  # that kernels call
+    inference: str  # of a result's shape and dtype
+    bindings: str  # between Python and a kernel, where they do more than hand arguments on
+    shared_python: str  # `file:name` of what every call passes through
+    python_folder: str  # in its repository
+    native_file: str  # the end of such a file's path, from the repository's root
+    file_of: Callable[[str, str], str | None] = lambda folder, function: None  # given the folder of a build
+
+
 class NativeCode(NamedTuple):
     """Where a library's own machine code is."""
 
     files: str  # a regular expression for their paths in its folder
     symbols: bytes  # one for a part of the symbol of each function that may be a kernel
     kernels_among: Callable[[Mapping[int, str]], Iterable[KernelCode]]  # given those functions' names, by number
+    layers: Layers
     why_out_of_reach: Callable[[str], str] = lambda name: ""  # of eager mode. Empty if a call can run it.
 
 
@@ -178,3 +192,7 @@ class Library(ABC):
     def read_watched(self, log: str, error: str, operand: str) -> Watched:
         """`error` is the call's own, and `operand` the name of its first."""
         return Watched()
+
+    def read_recorded(self, log: str) -> Iterator[Call]:
+        """The calls that a case made inside the library, with their values. Each comes after those that it made."""
+        return iter(())

@@ -6,8 +6,9 @@ from msgspec import Struct
 
 
 class Location(Struct, frozen=True):
-    # The public function; the line of Python that raises; a kernel; the C++ check that fails; the frame that crashes.
-    kind: Literal["function", "raise", "kernel", "check", "frame"]
+    # The function in which the bug most likely lies; the next likeliest; the public function; the line of Python that
+    # raises; a kernel; the C++ check that fails; the frame that crashes.
+    kind: Literal["site", "suspect", "function", "raise", "kernel", "check", "frame"]
     file: str | None  # as in the library's repository
     line: int | None
     symbol: str  # a kernel's has its back end and dtype, as "relu (CPU, float32)"
@@ -17,7 +18,7 @@ class Location(Struct, frozen=True):
         return self.symbol.partition(" ")[0]
 
     def __str__(self) -> str:
-        place = f"{self.file}:{self.line}" if self.file else ""
+        place = ":".join(str(each) for each in (self.file, self.line) if each)
         return f"{self.kind} {' at '.join(filter(None, (self.symbol, place)))}"
 
 

@@ -111,6 +111,7 @@ class Details:
                 "dtypes": finding.trigger.dtypes,
             },
             "twins": [{"change": each.change, "call": each.call} for each in finding.twins or ()],
+            "single_call": finding.single_call or None,
             "stack": finding.failure.at_fault.stack,
             "intended": finding.intended or None,
             "history": self.history,

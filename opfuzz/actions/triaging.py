@@ -8,7 +8,16 @@ from sqlalchemy import ColumnElement, and_, or_, select, true
 from sqlalchemy.orm import Session
 
 from opfuzz.inputs.parsing import parse_assignee, parse_choice, parse_id, within
-from storage.findings.decisions import MOST_AT_ONCE, Decision, Ruling, chosen_rows, decide, decided_already
+from storage.findings.decisions import (
+    MOST_AT_ONCE,
+    Decision,
+    Ruling,
+    chosen_rows,
+    decide,
+    decided_already,
+    join,
+    set_apart,
+)
 from storage.findings.queries import Filters, FindingSummary, checked_conditions, summarize
 from storage.findings.ranking import SETTLED
 from storage.tables.base import MAX_ID
@@ -90,6 +99,16 @@ class Triage(NamedTuple):
                     f"finding {row.id} needs the id of the one that it repeats: add {self.names.duplicate_of}."
                 )
         return Triaged(decide(session, rows, ruling, key), list(map(summarize, rows)))
+
+
+def place(session: Session, choice: Choice, beside: int | None) -> Triaged:
+    """Sets the findings apart, or joins their groups to that of the one `beside`."""
+    lock(session, "decisions", "")
+    rows = choice.rows(session)
+    decision = (
+        set_apart(session, rows) if beside is None else join(session, rows, existing(session, FindingRow, beside))
+    )
+    return Triaged(decision, list(map(summarize, rows)))
 
 
 def parse_triage(

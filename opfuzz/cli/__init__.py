@@ -17,6 +17,7 @@ from opfuzz.cli.commands.doctor import doctor
 from opfuzz.cli.commands.export import export
 from opfuzz.cli.commands.findings import findings
 from opfuzz.cli.commands.life.bisect import bisect
+from opfuzz.cli.commands.life.group import group
 from opfuzz.cli.commands.life.intended import intended
 from opfuzz.cli.commands.life.owners import owners
 from opfuzz.cli.commands.life.recheck import recheck
@@ -48,6 +49,7 @@ for command in (
     ops,
     coverage,
     triage,
+    group,
     owners,
     intended,
     recheck,

@@ -33,6 +33,7 @@ def bug_report(details: Details) -> str:
         "Trigger": [_trigger(details)],
         "Why it is wrong": [details.basis()],
         "Source": [_list([code_span(str(each)) for each in places])] if places else [],
+        "One of its calls fails alone": [_block(single, "python")] if (single := details.finding.single_call) else [],
         "Versions": [_versions(details)],
         "Native stack": [_block("\n".join(stack))] if stack else [],
         "Probably the same cause": [_kin(details)] if details.kin else [],

@@ -15,7 +15,15 @@ from strategies.text import and_more, counted
 HEADINGS = ("task", "bug", "source", "reproducer", "assignee", "report", "state")
 LONGEST_CALL, SHOWN_OPERATORS = 400, 5
 HANDLE = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]*(/[A-Za-z0-9_-]+)?")  # of a person or a team, which Markdown mentions
-PRECISION = ("frame", "check", "raise", "function", "kernel")  # the kinds of location, the most telling first
+PRECISION = (
+    "site",
+    "frame",
+    "check",
+    "raise",
+    "function",
+    "kernel",
+    "suspect",
+)  # the kinds of location, the most telling first
 
 
 def task_tables(findings: Sequence[FindingSummary]) -> bytes:

@@ -1,14 +1,15 @@
 """What a person decides about any number of findings at once, and taking it back."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from sqlalchemy import ColumnElement, delete, func, select
 from sqlalchemy.orm import Session, aliased, lazyload
 
 from storage.findings import life
+from storage.findings.groups import regroup
 from storage.tables.findings import ChangeRow, DecisionRow, FindingRow
 from storage.tables.locks import lock, locking
 from storage.tables.lookup import existing
@@ -55,6 +56,30 @@ def decide(session: Session, rows: Sequence[FindingRow], ruling: Ruling, key: st
     return _summarized(decision)
 
 
+def set_apart(session: Session, rows: Sequence[FindingRow]) -> Decision:
+    """Each then stands alone."""
+    return _place(session, rows, "set apart", lambda _: {"apart": True, "joined_by": None})
+
+
+def join(session: Session, rows: Sequence[FindingRow], other: FindingRow) -> Decision:
+    """Makes one group of theirs and the other's."""
+    groups = {row.group for row in (*rows, other)}
+    members = chosen_rows(session, FindingRow.group.in_(groups)) if len(groups) > 1 else []
+    return _place(session, members, f"grouped with #{other.id}", lambda number: {"joined_by": number})
+
+
+def _place(
+    session: Session, rows: Sequence[FindingRow], summary: str, wanted: Callable[[int], dict[str, Any]]
+) -> Decision:
+    """`wanted` is given the decision's number."""
+    session.add(decision := DecisionRow(summary=summary, findings=0))
+    session.flush()
+    for row in rows:
+        decision.findings += life.set_fields(session, row, row.status, "", wanted(decision.id), decision.id)
+    regroup(session, rows)
+    return _summarized(decision)
+
+
 def decided_already(session: Session, key: str | None) -> Decision | None:
     """A form that is sent twice has one `key`. Once it is undone, sending it again is a new decision."""
     row = key and session.scalar(select(DecisionRow).filter_by(key=key))
@@ -79,6 +104,7 @@ def undo(session: Session, number: int | None) -> Decision:
         row.status = change.old
         for name, (before, _) in change.fields.items():
             setattr(row, name, before)
+    regroup(session, [row for change, row in found if change.fields.keys() & life.OF_GROUPS])
     session.execute(delete(ChangeRow).where(ChangeRow.id.in_([change.id for change, _ in found])))
     decision.undone, decision.key = len(found), None
     return _summarized(decision)

@@ -7,17 +7,19 @@ from msgspec.structs import replace
 from sqlalchemy import bindparam, select
 from sqlalchemy.orm import Session
 
-from fuzzer.explanation.causes import causes
 from fuzzer.explanation.grounds import grounds
 from fuzzer.explanation.rank import rank
+from fuzzer.findings.cause import cause_of
 from fuzzer.findings.finding import Finding
-from storage.findings.groups import join_group
+from storage.findings.groups import regroup
 from storage.findings.owners import assign_by_default
 from storage.tables.findings import EvidenceRow, FindingRow
 from storage.tables.locks import lock, locking
 from strategies.catalogue import OPERATORS, lookup
 from strategies.errors import InputError
 from strategies.model.program import PROGRAMS
+
+LONGEST_CAUSE = 500  # characters. PostgreSQL's index takes 2,700 bytes.
 
 _decode = msgspec.json.Decoder(Finding).decode
 _OF_OPERATORS = (
@@ -77,11 +79,14 @@ def store(session: Session, row: FindingRow, finding: Finding) -> None:
     row.explained = finding.is_explained
     row.evidence = row.evidence or EvidenceRow()
     row.evidence.json = msgspec.json.encode(finding).decode()
+    before = row.cause
     _derive(session, row, finding)
+    if row.cause != before:
+        regroup(session, [row])
 
 
 def derive_all(session: Session) -> None:
-    """After a migration: reads each finding's errors, rank and causes as this release does.
+    """After a migration: reads each finding's errors, rank and cause as this release does.
 
     A damaged finding stays as it is, and is named when someone opens it.
     """
@@ -93,11 +98,11 @@ def derive_all(session: Session) -> None:
                 finding = replace(finding, family=lookup(finding.op).family)
             row.evidence.json = msgspec.json.encode(finding).decode()
             _derive(session, row, finding)
+        regroup(session, [row])
 
 
 def _derive(session: Session, row: FindingRow, finding: Finding) -> None:
-    found = causes(finding)
-    row.rank, row.cause = int(rank(finding)), found[0]
+    row.rank, row.cause = int(rank(finding)), str(cause_of(finding))[:LONGEST_CAUSE]
     called = (step.call.op for step in finding.case.steps if step.call.op in OPERATORS)
     row.family, row.ops = finding.family, list(dict.fromkeys(called)) or [finding.op]
     row.at_fault, row.basis = finding.side, grounds(finding).basis
@@ -108,4 +113,3 @@ def _derive(session: Session, row: FindingRow, finding: Finding) -> None:
     assign_by_default(session, row)
     session.add(row)
     session.flush()
-    join_group(session, row, found)

@@ -1,36 +1,49 @@
-"""Findings that share a cause, directly or through others, form a group. It goes by the id of its oldest finding."""
+"""Findings of one cause form a group, unless a person has placed them. A group goes by the id of its oldest finding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
-from sqlalchemy import Select, delete, func, select, update
+from sqlalchemy import Row, Select, and_, false, func, or_, select, update
 from sqlalchemy.orm import Session
 
-from storage.tables.findings import CauseRow, FindingRow
-from storage.tables.locks import lock, locking
+from storage.tables.findings import FindingRow
+from storage.tables.locks import lock
+
+_TIES = (FindingRow.subject, FindingRow.reference, FindingRow.cause, FindingRow.apart, FindingRow.joined_by)
 
 
-def leave_group(session: Session, row: FindingRow) -> None:
-    """Drops its causes. The rest of its group falls apart where only those held it together."""
-    session.execute(delete(CauseRow).filter_by(finding_id=row.id))
-    own = _locked_groups(session, select(FindingRow.group).filter_by(id=row.id))
-    in_order = select(FindingRow).where(FindingRow.group.in_(own)).order_by(FindingRow.id)
-    members = session.scalars(locking(in_order, FindingRow)).all()
-    for member in members:
-        member.group = 0
-    for member in members:
-        join_group(session, member, session.scalars(select(CauseRow.cause).filter_by(finding_id=member.id)).all())
+def regroup(session: Session, rows: Sequence[FindingRow]) -> None:
+    """After their causes or their places by hand have changed. Groups split as well as merge."""
+    session.flush()
+    lock(session, "cause", *{row.cause for row in rows})
+    own = FindingRow.id.in_([row.id for row in rows])
+    alike = and_(FindingRow.cause.in_({row.cause for row in rows}), FindingRow.apart == false())
+    joined = FindingRow.joined_by.in_({row.joined_by for row in rows if row.joined_by})
+    groups = _locked_groups(session, select(FindingRow.group).where(or_(own, alike, joined)).distinct())
+    touched = select(FindingRow.id, FindingRow.group, *_TIES).where(or_(own, FindingRow.group.in_(groups)))
+    for members in _connected(session.execute(touched.order_by(FindingRow.id))):
+        oldest = min(each.id for each in members)
+        if moved := [each.id for each in members if each.group != oldest]:
+            session.execute(update(FindingRow).where(FindingRow.id.in_(moved)).values(group=oldest))
 
 
-def join_group(session: Session, row: FindingRow, causes: Sequence[str]) -> None:
-    """A finding keeps the causes of its earlier minimal cases, since it is still the same bug."""
-    lock(session, "cause", *causes)
-    known = set(session.scalars(select(CauseRow.cause).filter_by(finding_id=row.id)))
-    session.add_all(CauseRow(finding_id=row.id, cause=cause) for cause in causes if cause not in known)
-    kin = select(FindingRow.group).filter_by(subject=row.subject, reference=row.reference).distinct()
-    groups = {row.group or row.id, *_locked_groups(session, kin.join(CauseRow).where(CauseRow.cause.in_(causes)))}
-    row.group = min(groups)
-    if merged := groups - {row.group}:
-        session.execute(update(FindingRow).where(FindingRow.group.in_(merged)).values(group=row.group))
+def _connected(findings: Iterable[Row[Any]]) -> Iterator[list[Row[Any]]]:
+    by_tie: dict[object, list[Row[Any]]] = {}
+    for finding in findings:
+        for tie in _ties(finding):
+            by_tie.setdefault(tie, []).append(finding)
+    while by_tie:
+        members, pending = {}, by_tie.pop(next(iter(by_tie)))
+        while pending:
+            finding = pending.pop()
+            members[finding.id] = finding
+            pending += (each for tie in _ties(finding) for each in by_tie.pop(tie, ()))
+        yield list(members.values())
+
+
+def _ties(finding: Row[Any]) -> list[object]:
+    own = ("alone", finding.id) if finding.apart else (finding.subject, finding.reference, finding.cause)
+    return [own, finding.joined_by] if finding.joined_by else [own]
 
 
 def groups_begun_by(session: Session, signatures: Sequence[str]) -> int:

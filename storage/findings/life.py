@@ -26,6 +26,9 @@ RESPELLED = "it passes on a build that had it, now that opfuzz writes its call i
 LONGEST_PAUSE = timedelta(days=8)  # between two campaigns of one name. A weekly one still counts as being run.
 
 
+OF_GROUPS = {"apart", "joined_by"}  # the columns that place a finding by hand
+
+
 class Change(Struct, frozen=True, omit_defaults=True):
     at: datetime
     old: str
@@ -34,13 +37,16 @@ class Change(Struct, frozen=True, omit_defaults=True):
     build: str | None  # that proved it; None if a person set it
     campaign: int | None
     decision: int | None = None  # the triage that made it
-    fields: dict[str, list[Any]] = {}  # `url`, `duplicate_of` and `assignee`, each before and after
+    fields: dict[str, list[Any]] = {}  # `url`, `duplicate_of`, `assignee` and `OF_GROUPS`, each before and after
 
     @property
     def remarks(self) -> list[str]:
         """Its `fields` in words."""
         said = []
         for name, (before, after) in self.fields.items():
+            if name in OF_GROUPS:
+                said += ["Set apart from its group" if name == "apart" else "Joined to another group"] * bool(after)
+                continue
             words = {"url": "Report: {}", "duplicate_of": "Duplicate of #{}", "assignee": "Assigned to {}"}[name]
             if after or name == "assignee":
                 said.append(words.format(after or "nobody") + (f" (was {before})" if before else ""))
@@ -71,6 +77,13 @@ def triage(
         wanted["duplicate_of"] = duplicate_of and _original(session, row.id, duplicate_of)
     if assignee is not None:
         wanted |= {"assignee": assignee or None, "assigned_by_hand": True}
+    return set_fields(session, row, status, note, wanted, decision)
+
+
+def set_fields(
+    session: Session, row: FindingRow, status: str, note: str, wanted: dict[str, Any], decision: int | None
+) -> bool:
+    """Notes what changes, so that it can be undone."""
     fields = {name: [getattr(row, name), value] for name, value in wanted.items() if getattr(row, name) != value}
     if not (note or fields or status != row.status):
         return False

@@ -26,7 +26,7 @@ from storage.campaigns.yields import credit
 from storage.database import Database
 from storage.findings import evidence, life
 from storage.findings.builds import find_build, stored_build
-from storage.findings.groups import groups_begun_by, leave_group
+from storage.findings.groups import groups_begun_by
 from storage.findings.rules import users_rules
 from storage.recording.briefing import Briefing, load_briefing
 from storage.recording.counts import add_counts
@@ -48,8 +48,6 @@ def record_replay(
     build = stored_build(session, builds[stored.side], recorded=True)
     reason = life.weigh_replay(session, row, stored.side, build, replay, campaign)
     if replay.successor and life.is_newest_failing(session, row, stored.side, build):
-        if not stored.observations:  # its causes were guessed without its source
-            leave_group(session, row)
         evidence.store(session, row, replay.successor.judged_by(users_rules(session)))
     return row.status, reason
 

@@ -36,7 +36,7 @@ class FindingRow(Base):
     call: Mapped[str]
     elements: Mapped[int] = mapped_column(BigInteger().with_variant(Integer, "sqlite"))
     rank: Mapped[int]  # a `fuzzer.explanation.rank.Rank`
-    cause: Mapped[str]  # the most telling of its causes
+    cause: Mapped[str] = mapped_column(index=True)  # a `fuzzer.findings.cause.Cause`, in words
     family: Mapped[str] = mapped_column(server_default="")
     ops: Mapped[list[str]] = mapped_column(JSON, server_default="[]")  # those in its minimal case
     source: Mapped[list[dict[str, Any]]] = mapped_column(JSON, server_default="[]")  # each a `Location`
@@ -54,6 +54,8 @@ class FindingRow(Base):
         default=False, server_default=false()
     )  # so no file of owners moves it
     group: Mapped[int] = mapped_column("group_id", default=0, index=True)
+    apart: Mapped[bool] = mapped_column(default=False, server_default=false())  # by hand, from others of its cause
+    joined_by: Mapped[int | None] = mapped_column(index=True)  # the decision that made one group of it and others
     hits: Mapped[int] = counter()
     first_campaign_id: Mapped[int] = mapped_column(ForeignKey(CampaignRow.id), index=True)
     first_seen: Mapped[datetime] = mapped_column(default=now, index=True)
@@ -69,15 +71,6 @@ class EvidenceRow(Base):
 
     finding_id: Mapped[int] = mapped_column(ForeignKey("findings.id"), primary_key=True)
     json: Mapped[str]
-
-
-class CauseRow(Base):
-    """What a finding may share with others: see `fuzzer.explanation.causes`."""
-
-    __tablename__ = "causes"
-
-    finding_id: Mapped[int] = mapped_column(ForeignKey("findings.id"), primary_key=True)
-    cause: Mapped[str] = mapped_column(primary_key=True, index=True)
 
 
 class RuleRow(Base):

@@ -1,6 +1,7 @@
 """The names of C++ functions, as people read them."""
 
 import ctypes
+import re
 from functools import cache
 
 MOST_CHARACTERS = 200
@@ -28,3 +29,11 @@ def shortened(name: str) -> str:
         if character == "(" and not depth:
             return name[:place]
     return name if len(name) <= MOST_CHARACTERS else name[:MOST_CHARACTERS] + "..."
+
+
+def bare(name: str) -> str:
+    """As the source spells it: without parameters, template arguments and the type of its result."""
+    name = re.sub(r"\(anonymous namespace\)::|\[abi:\w+\]", "", name).replace("operator()", "operator")
+    while (shorter := re.sub(r"<[^<>]*>", "", name)) != name:
+        name = shorter
+    return name.partition("(")[0].strip().rpartition(" ")[2]

@@ -4,7 +4,7 @@ A minimal case has much by chance, and a change can cure it by chance too. So th
 cases that still fail.
 """
 
-from collections.abc import Collection, Set
+from collections.abc import Collection, Sequence, Set
 from itertools import chain, filterfalse, islice
 
 import numpy as np
@@ -18,12 +18,14 @@ from fuzzer.minimize.replay import Explaining, Replayer
 from fuzzer.minimize.twins import changes
 from fuzzer.minimize.twins.experiments import Experiments
 from fuzzer.minimize.twins.needs import Need, Passing
+from fuzzer.sites.search import can_find_sites, find_sites
 from fuzzer.triggers.description import VALUES, describe, effects_of
 from fuzzer.triggers.differences import differences
 from fuzzer.triggers.fact import BROKEN, Fact
 from fuzzer.triggers.facts import facts
 from fuzzer.triggers.lookalikes import lookalikes, sketches_like
 from fuzzer.triggers.usage import aspect_of, is_usage, setting
+from strategies.catalogue import lookup
 from strategies.model.case import Case
 
 SKETCHES, LOOKALIKES, MORE_ELEMENTS = 24, 8, 256
@@ -60,7 +62,20 @@ def with_twins(replayer: Replayer, finding: Finding, rivals: Collection[Finding]
     twins = {id(each): _as_stored(tried, each) for each in shown}
     finding = replace(finding, trigger=trigger, twins=tuple(twins.values())[:MOST_TWINS])
     named = title(finding, [*broken, *(each.words for each in needs)])
-    return replace(finding, title=named, variants=variants_among(op, finding, tried.failures))
+    finding = replace(finding, title=named, variants=variants_among(op, finding, tried.failures))
+    # Twins in another dtype run other kernels altogether, so they say the least of where the paths part.
+    telling = sorted((each for each in tried.twins if each.base is minimal), key=lambda each: each.aspect == "dtype")
+    by_aspect = {each.aspect: each.case for each in reversed(telling)}
+    passing = [by_aspect[aspect] for aspect in dict.fromkeys(each.aspect for each in telling)]
+    return with_sites(replayer, finding, passing, [each.case for each in tried.failures])
+
+
+def with_sites(replayer: Replayer, finding: Finding, twins: Sequence[Case], failing: Sequence[Case]) -> Finding:
+    if not can_find_sites(replayer.pair, finding.failure):
+        return finding
+    sites, single = find_sites(replayer.pair, replayer.op, finding.failure, twins, failing)
+    source = shown_code(lookup(single.case.op), single.trial, "subject", finding.target("subject")) if single else ()
+    return replace(finding, sites=sites, single_call="\n".join(source))
 
 
 def _as_stored(tried: Experiments, twin: Passing) -> Twin:

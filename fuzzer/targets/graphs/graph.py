@@ -43,9 +43,9 @@ class Graph:
     passes: Callable[[Callable[[], str]], list[str]] = lambda log: []
     usual_passes: tuple[str, ...] = ()  # most of its faults need these, and no other
     watched_in_eager_mode: bool = False  # it runs none of the library's kernels, but is written kernel by kernel
-    pads_rank_0: bool = False  # gives shape [1] for [] throughout, so those findings form a group
-    # What a finding may share with others of this back end, given the keys of its essential facts.
-    own_causes: Callable[[Case, Outcome, Collection[str]], list[str]] = lambda case, outcome, found: []
+    # The part of it that a failure comes from, where that shows without running it. It is given the wrong outcome,
+    # the other one, the case and the keys of its essential facts.
+    own_place: Callable[[Outcome, Outcome, Case, Collection[str]], str] = lambda *_: ""
 
     def can_hold(self, program: Program) -> bool:
         """A graph is one function, with at most one backward pass after it."""
@@ -80,6 +80,12 @@ class Graph:
         if _has_an_earlier_call(case):
             places += [self.earlier_input, ("runner/graphs.py", "call_earlier")]
         return [function_source(*place) for place in places]
+
+
+def padding_of_rank_0(outcome: Outcome, other: Outcome, *_: object) -> str:
+    """For a back end that has no tensors of rank 0."""
+    results = zip(outcome.outputs, other.outputs, strict=False)
+    return "its 0-d tensors" if any((ours.shape, theirs.shape) == ((1,), ()) for ours, theirs in results) else ""
 
 
 def unless_in_an_earlier_call(outcome: Outcome, log: str) -> Outcome:

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from fuzzer.targets.library import KernelCode, NativeCode
+from fuzzer.targets.library import KernelCode, Layers, NativeCode
+from fuzzer.targets.paddle.headers import header_of
 
 KERNEL = r"void (phi::((?:\w+::)*)(\w+)<(?:([^()]+), )?phi::(CPU|OneDNN)Context>)\("
 # Registering a kernel makes these two functions, through which eager mode and a graph call it.
@@ -73,6 +74,22 @@ def kernels_among(functions: Mapping[int, str]) -> Iterator[KernelCode]:
         yield KernelCode(name, DTYPES.get(dtype, dtype), backward, function, copies)
 
 
+LAYERS = Layers(
+    helpers=r"phi::(?!Eigen|DenseTensor|dtype::|recompute_|\w*Context)[\w:]+",
+    inference=r"phi::(?!Unchanged|General)\w+Infer(Meta\w*|Dim)",
+    bindings=(
+        r"\w+_ad_func|\w+GradNode::operator|phi::\w*Promot\w+"
+        r"|paddle::pybind::(tensor_(?!properties|method_numpy)\w+|\w*(Index|Setitem)\w*)"
+    ),
+    shared_python=r"utils/|framework/|base/(?!dygraph/(tensor_patch_methods|math_op_patch))|base/.*:.*(shape|dtype)$",
+    python_folder="python/paddle/",
+    native_file=r"paddle/(?:phi|fluid|common)/[\w/.]+",
+    file_of=header_of,
+)
 NATIVE_CODE = NativeCode(
-    r"libs/libphi\w*\.so|(base|fluid)/libpaddle\.so", rb"^_ZN3phi.*(CPU|OneDNN)Context", kernels_among, why_out_of_reach
+    r"libs/libphi\w*\.so|(base|fluid)/libpaddle\.so",
+    rb"^_ZN3phi.*(CPU|OneDNN)Context",
+    kernels_among,
+    LAYERS,
+    why_out_of_reach,
 )

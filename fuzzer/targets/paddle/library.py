@@ -1,17 +1,20 @@
 """Paddle's spelling. The catalogue has Paddle's names, so most calls need no mapping."""
 
+from collections.abc import Iterator
+
 from fuzzer.codegen.calls import Notation, called_by_name, into_a_buffer, spelled, with_symbol
 from fuzzer.targets.library import Library
 from fuzzer.targets.location import Watched
 from fuzzer.targets.paddle.errors import ERRORS, native_frames
 from fuzzer.targets.paddle.kernels import NATIVE_CODE
-from fuzzer.targets.paddle.locations import read_watched
+from fuzzer.targets.paddle.locations import read_recorded, read_watched
 from fuzzer.targets.paddle.written_calls import written_call
 from fuzzer.targets.settings import FLAG, Settings
 from strategies.model.case import Case
 from strategies.model.dtypes import CARRIED
 from strategies.model.operator import Operator
 from strategies.model.source import Source
+from strategies.traced.syntax import Call
 
 NOTATION = Notation("paddle", integers_as_tensor="paddle.to_tensor({})")
 
@@ -95,6 +98,9 @@ class Paddle(Library):
 
     def read_watched(self, log: str, error: str, operand: str) -> Watched:
         return read_watched(log, error, operand)
+
+    def read_recorded(self, log: str) -> Iterator[Call]:
+        return read_recorded(log)
 
 
 def _usual_call(op: Operator, case: Case) -> Source:

@@ -1,12 +1,20 @@
-"""Reads the log of a watched call: the Python function, the kernels, and the check that failed."""
+"""Reads the log of a watched call: the Python function, the kernels, the check that failed, and its inner calls."""
 
 import json
+import math
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+import msgspec
 
 from fuzzer.runner.execute import BACKWARD_BEGINS
 from fuzzer.targets.location import Location, Watched
-from strategies.model.dtypes import ALL_DTYPES
+from strategies.errors import InputError
+from strategies.model.dtypes import ALL_DTYPES, CARRIER
+from strategies.traced.syntax import Call, parse_call
+from strategies.traced.tensors import TensorSpec
 
 PYTHON = r'{} "[^"]*/paddle/(?!runner/)([^"]+\.py)", line (\d+), in (\w+)'
 # Every call passes through these: decorators, argument checks and the tracer.
@@ -38,6 +46,25 @@ def read_watched(log: str, error: str, operand: str) -> Watched:
     )
     docstring = re.search(r'^Docstring (".*")$', log, re.MULTILINE)
     return Watched(locations, documented_dtypes(json.loads(docstring[1]), operand) if docstring else ())
+
+
+def read_recorded(log: str) -> Iterator[Call]:
+    waiting: list[tuple[int, Call]] = []  # those that have begun, the innermost last
+    for line in re.findall(r"^Inner call (.*)$", log, re.MULTILINE):
+        with suppress(InputError, msgspec.DecodeError, StopIteration):
+            depth, text, values, frozen = msgspec.json.decode(line, type=tuple[int, str, list[bytes], list[bool]])
+            call = parse_call(text).map_tensors(partial(_with_values, zip(values, frozen, strict=False)))
+            while waiting and waiting[-1][0] >= depth:
+                yield waiting.pop()[1]
+            waiting.append((depth, call))
+    yield from (call for _, call in reversed(waiting))
+
+
+def _with_values(recorded: Iterator[tuple[bytes, bool]], spec: TensorSpec) -> TensorSpec:
+    data, frozen = next(recorded)
+    if spec.dtype not in ALL_DTYPES or len(data) != math.prod(spec.shape) * CARRIER[spec.dtype].itemsize:
+        raise InputError("its values do not fit")
+    return msgspec.structs.replace(spec, data=data, frozen=frozen, tracked=not frozen)
 
 
 def _kernels(log: str) -> Iterator[Location]:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from fuzzer.targets.library import KernelCode, NativeCode
+from fuzzer.targets.library import KernelCode, Layers, NativeCode
 
 # Such a function is compiled once for each width of vectors, under one name or in a namespace for that width.
 KERNEL = re.compile(
@@ -21,4 +21,12 @@ def kernels_among(functions: Mapping[int, str]) -> Iterator[KernelCode]:
         yield KernelCode(name + ending, "", "backward" in name, f"at::native::{name}{ending}", numbers)
 
 
-NATIVE_CODE = NativeCode(r"lib/libtorch_cpu\.so", rb"^_ZN2at6native.*_(kernel|cpu)", kernels_among)
+LAYERS = Layers(
+    helpers=r"at::native::[\w:]+",
+    inference=r"at::meta::[\w:]+",
+    bindings=r"at::native::[a-z]\w+|torch::autograd::generated::[\w:]+",
+    shared_python=r"autograd/|overrides|_tensor\.py|_jit_internal|utils/",
+    python_folder="torch/",
+    native_file=r"(?:aten/src|torch/csrc)/[\w/.]+",
+)
+NATIVE_CODE = NativeCode(r"lib/libtorch_cpu\.so", rb"^_ZN2at6native.*_(kernel|cpu)", kernels_among, LAYERS)

@@ -49,6 +49,8 @@ def _print_details(details: "Details", db: str | None) -> None:
     lines += (f"{'' if place else 'Passes with:':12} {each.change}" for place, each in enumerate(finding.twins or ()))
     lines.append(f"Basis: {details.basis()}")
     lines += (f"{'' if place else 'Source:':7} {each}" for place, each in enumerate(finding.locations))
+    if finding.single_call:
+        lines += ["This call, which it makes, fails alone:", *(f"  {x}" for x in finding.single_call.splitlines())]
     if details.kin:
         listed = ", ".join(f"#{each.id} {each.op}" for each in details.kin[:SHOWN_KIN])
         more = and_more(len(details.kin), SHOWN_KIN)

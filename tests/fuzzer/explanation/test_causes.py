@@ -1,6 +1,6 @@
 import pytest
-
 from fuzzer.explanation.causes import causes
+
 from tests.stored import stored
 
 

@@ -1,9 +1,9 @@
 from random import Random
 
 import pytest
+from fuzzer.explanation.causes import causes
 
 from fuzzer.execution.starting import start_pair
-from fuzzer.explanation.causes import causes
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from tests.cases import case, index, t, z

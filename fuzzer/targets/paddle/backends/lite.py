@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from fuzzer.targets.backend import Backend
 from fuzzer.targets.error_texts import ABSENT, NO_KERNEL
-from fuzzer.targets.graphs.graph import Graph
+from fuzzer.targets.graphs.graph import Graph, padding_of_rank_0
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.paddle.graphs import SAVED_LIMITS, fits_a_model
 from fuzzer.targets.paddle.library import PADDLE
@@ -83,6 +83,6 @@ BACKEND = Backend(
         (ADAPTER, "lite_graph"),
         options_for=lambda case: {"unused": [place for place, mode in enumerate(UNUSED) if mode in case.modes]},
         copied=((ADAPTER, "export_model"), (ADAPTER, "run_lite")),
-        pads_rank_0=True,
+        own_place=padding_of_rank_0,
     ),
 )

@@ -9,7 +9,7 @@ from msgspec import structs
 from fuzzer.targets.backend import Backend
 from fuzzer.targets.error_texts import ABSENT, LIMIT, NO_KERNEL
 from fuzzer.targets.graphs import modes
-from fuzzer.targets.graphs.graph import unless_in_an_earlier_call
+from fuzzer.targets.graphs.graph import padding_of_rank_0, unless_in_an_earlier_call
 from fuzzer.targets.outcome import Outcome, without_particulars
 from fuzzer.targets.paddle.graphs import SAVED_BUDGET, SAVED_GRAPH, SAVED_LIMITS, SAVED_MODES, TRACING_PROCESS
 from fuzzer.targets.paddle.library import PADDLE
@@ -34,11 +34,12 @@ def _interpret(outcome: Outcome, log: str) -> Outcome:
     return structs.replace(outcome, stack=(without_particulars(complaints[0]), *outcome.stack))
 
 
-def _causes(case: Case, outcome: Outcome, found: Collection[str]) -> list[str]:
-    causes = [f"the node {name}" for name in REFUSED_NODE.findall(outcome.error)[:1]]
-    if "lost digits" in found and case.dtype == "float64":
-        causes.append("float64 is exported as float32")
-    return [*causes, "an exported model, with empty input"] if "empty" in found and not outcome.died else causes
+def _place(outcome: Outcome, other: Outcome, case: Case, found: Collection[str]) -> str:
+    if node := REFUSED_NODE.search(outcome.error):
+        return f"the node {node[1]}"
+    if "lost_digits" in found and case.dtype == "float64":
+        return "the export of float64 as float32"
+    return padding_of_rank_0(outcome, other)
 
 
 BACKEND = Backend(
@@ -64,7 +65,6 @@ BACKEND = Backend(
         inherits=(modes.PLAIN, modes.RELOADED),
         passes=lambda _: ["ONNX Runtime's optimizations"],
         watched_in_eager_mode=True,
-        pads_rank_0=True,
-        own_causes=_causes,
+        own_place=_place,
     ),
 )

@@ -28,13 +28,13 @@ def _primitives(plain: Backend, _: str) -> Backend:
 
 def _bytecode(plain: Backend, _: str) -> Backend:
     """It knows a dimension until that has had two sizes."""
-    traced = _after_the_plain_graph(plain, compiler=(ADAPTER, "bytecode_graph"), own_causes=_number_as_a_tensor)
+    traced = _after_the_plain_graph(plain, compiler=(ADAPTER, "bytecode_graph"), own_place=_number_as_a_tensor)
     return replace(traced, modes=GraphModes(unknown_share=0, earlier_calls=WITH_ARGUMENTS, earlier_share=0.7))
 
 
-def _number_as_a_tensor(case: Case, outcome: Outcome, found: Collection[str]) -> list[str]:
+def _number_as_a_tensor(outcome: Outcome, other: Outcome, case: Case, found: Collection[str]) -> str:
     """The bytecode tracer makes a tensor of a number that has changed, which many functions then refuse."""
-    return ["a number that has become a tensor"] if modes.OTHER_ARGUMENT in case.modes and outcome.error else []
+    return "the tracing of a number as a tensor" if modes.OTHER_ARGUMENT in case.modes and outcome.error else ""
 
 
 def _cinn(plain: Backend, _: str) -> Backend:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 import paddle
+from inner_calls import record
 from upstream import upstream_memory, upstream_values
 from watching import watch
 
-__all__ = ["watch"]
+__all__ = ["record", "watch"]
 
 SCOPE = {"paddle": paddle}
 

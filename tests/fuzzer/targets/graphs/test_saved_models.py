@@ -6,12 +6,12 @@ from random import Random
 import numpy as np
 import psutil
 import pytest
+from fuzzer.explanation.causes import causes
 from msgspec.structs import replace
 
 from fuzzer.execution.judging.attribution import turns_invalid
 from fuzzer.execution.opinions import OtherLibraries
 from fuzzer.execution.starting import start_pair
-from fuzzer.explanation.causes import causes
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure

@@ -1,8 +1,8 @@
 import pytest
+from fuzzer.explanation.causes import causes
 from msgspec.structs import replace
 
 from fuzzer.execution.starting import start_pair
-from fuzzer.explanation.causes import causes
 from fuzzer.findings.known import KnownFindings
 from fuzzer.search.fuzzing import tried_batches
 from fuzzer.search.loop import Loop

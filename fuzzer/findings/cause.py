@@ -1,0 +1,75 @@
+"""A cause is a symptom at a place. Findings with the same cause form a group."""
+
+import re
+
+from msgspec import Struct
+
+from fuzzer.findings.finding import Finding
+from fuzzer.findings.wrong_numbers import is_numerical
+from fuzzer.targets.graphs.graph import Graph
+
+# A pass that rewrites a pattern is one place. Any other has a rule of its own for each operator.
+PATTERN_PASS = re.compile("fuse|detect|subexpression|saving")
+FAULTS = {"rejects": "a refusal", "accepts": "a missing check", "mutation": "a changed input", "hang": "a hang"}
+
+
+class Cause(Struct, frozen=True):
+    symptom: str
+    place: str
+
+    def __str__(self) -> str:
+        return f"{self.symptom} in {self.place}"
+
+
+def cause_of(finding: Finding) -> Cause:
+    graph = finding.target(finding.side).backend.graph
+    if place := finding.wrapper or (graph and _in_a_graph(graph, finding)):
+        return Cause(_fault(finding), place)
+    return Cause(_symptom(finding), _where_it_stops(finding) or _site(finding))
+
+
+def _fault(finding: Finding) -> str:
+    """Damage to memory kills by any signal, or leaves results that vary."""
+    fault = finding.failure.verdict.fault
+    if finding.kind == "precision":
+        return f"the last bits of a {fault}"
+    return FAULTS.get(fault) or ("a crash" if fault == "crash" else f"a wrong {fault}")
+
+
+def _symptom(finding: Finding) -> str:
+    failure = finding.failure
+    if failure.at_fault.died or finding.kind in ("precision", "unstable"):
+        return _fault(finding)
+    how = finding.symptom.how or ("lost digits" if is_numerical(failure) else "")
+    return f"{_fault(finding)} ({how})" if how else _fault(finding)
+
+
+def _in_a_graph(graph: Graph, finding: Finding) -> str:
+    """Its code cannot be watched, so the place is the stage or the pass that it needs."""
+    if own := graph.own_place(finding.failure.at_fault, finding.failure.other, finding.case, finding.essential_facts):
+        return own
+    operator = finding.case.steps[-1].call.op if finding.case.steps else finding.op
+    places = (name if PATTERN_PASS.search(name) else f"{name} on {operator}" for name in finding.observed.passes)
+    return next(places, "")
+
+
+def _where_it_stops(finding: Finding) -> str:
+    """A frame or a check that many kernels pass through is no such place. Nor is one that Python has led astray."""
+    outcome, reading = finding.failure.at_fault, finding.failure.at_fault.reading
+    if finding.sites and (finding.sites[0].file or "").endswith(".py"):
+        return ""
+    if outcome.died:
+        return "" if reading.frame_is_shared or outcome.exited else reading.frame
+    return f"the check at {reading.check}" if reading.check and not reading.check_is_shared else ""
+
+
+def _site(finding: Finding) -> str:
+    """Until it is known, a call's only kernel stands in for it, or else its operator."""
+    if finding.sites:
+        site = finding.sites[0]
+        return f"{site.symbol} of {site.file}" if (site.file or "").endswith(".py") else site.symbol
+    if finding.case.steps:
+        return f"a program with {' and '.join(finding.trigger.needs) or finding.signature[:8]}"
+    is_backward = finding.failure.verdict.kind == "gradient"
+    kernels = [name for name in finding.kernels if ("_grad" in name) == is_backward]
+    return f"the kernel {kernels[0]}" if len(kernels) == 1 and finding.side == "subject" else finding.op
