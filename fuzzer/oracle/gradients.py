@@ -60,10 +60,13 @@ def judge_gradients(
         if on_integers:
             fits = within_range(expected.values, x.dtype) & (np.abs(expected.values) < EXACT_IN_FLOATS)
             if differing(actual.values, expected.values, tolerance := np.where(fits, tolerance, np.inf)).any():
-                [own] = yield "subject", [_in_floats(op, case)]
+                [own] = yield "subject", [floats := _in_floats(op, case)]
                 in_floats = own.gradients[position] if own.gradients else None
                 if in_floats and not differing(actual.values, in_floats.values, tolerance).any():
-                    continue  # a case of floats shows that too, and finite differences then tell who is right
+                    # Floats differ alike, and there finite differences tell who is right.
+                    alike = yield from judge_gradients(op, floats, own, reference, arbiter, autocast)
+                    if not (alike and alike.side == "subject"):
+                        continue
                 return dispute.verdict("subject", expected, tolerance, "float64")
             continue
         if not differing(actual.values, expected.values, tolerance).any():
