@@ -48,7 +48,7 @@ def _has_valid_input(finding: Finding) -> bool:
 
 def _basis(finding: Finding) -> tuple[Basis, str]:
     failure, seen = finding.failure, finding.observed
-    other = finding.name_of(OTHER[finding.side])
+    other = finding.credit_for(OTHER[finding.side])
     if failure.at_fault.died:
         return "crash", "crashes" if finding.kind == "crash" else "hangs"
     if finding.kind == "precision":

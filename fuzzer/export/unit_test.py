@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from fuzzer.codegen.inlining import template
+from fuzzer.codegen.plain import plainly
 from fuzzer.codegen.validate import validate
 from fuzzer.execution.environment import variables_for
 from fuzzer.explanation.grounds import grounds
@@ -14,6 +15,7 @@ from fuzzer.export.isolation import environment_for, fatal_errors, limits
 from fuzzer.export.snippet import heading, name_of_test, refusal_that_is_right
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.shown_code import backward_pass
+from fuzzer.targets.render import inputs_listed
 from strategies.model.case import BigCall
 from strategies.model.operator import Operator
 
@@ -78,8 +80,13 @@ def _case(op: Operator, finding: Finding, has_a_graph: bool) -> dict[str, list[s
     if has_a_graph and target.backend.exports.as_a_graph(op, case):
         names = [name for name, _ in case.inputs]
         function = target.library.call(op, case).as_function("forward", names)
-        inputs_made = steps[: -len(finding.rendering(op, finding.side).call.splitlines())]
-        steps = [*inputs_made, "", *function.splitlines(), "", f"out = run(forward, [{', '.join(names)}])"]
+        steps = [
+            *inputs_listed(op, case, target),
+            "",
+            *plainly(function.splitlines(), {}),
+            "",
+            f"out = run(forward, [{', '.join(names)}])",
+        ]
     runs_backward = failure.verdict.kind in ("gradient", "crash", "hang")
     backward = backward_pass(op, failure.trial, finding.side, target) if runs_backward else []
     return {"steps": steps + backward, "checks": [*checks.of_outputs(), *(checks.of_gradients() if backward else ())]}

@@ -7,6 +7,7 @@ from msgspec import Struct
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.wrong_numbers import is_numerical
 from fuzzer.targets.graphs.graph import Graph
+from fuzzer.targets.location import Location
 
 # A pass that rewrites a pattern is one place. Any other has a rule of its own for each operator.
 PATTERN_PASS = re.compile("fuse|detect|subexpression|saving")
@@ -56,18 +57,25 @@ def _in_a_graph(graph: Graph, finding: Finding) -> str:
 def _where_it_stops(finding: Finding) -> str:
     """A frame or a check that many kernels pass through is no such place. Nor is one that Python has led astray."""
     outcome, reading = finding.failure.at_fault, finding.failure.at_fault.reading
-    if finding.sites and (finding.sites[0].file or "").endswith(".py"):
+    if finding.sites and (outcome.died or _is_python(finding.sites[0])):
         return ""
-    if outcome.died:
-        return "" if reading.frame_is_shared or outcome.exited else reading.frame
-    return f"the check at {reading.check}" if reading.check and not reading.check_is_shared else ""
+    if not outcome.died:
+        return f"the check at {reading.check}" if reading.check and not reading.check_is_shared else ""
+    backend = finding.target(finding.side).backend
+    native = None if backend.graph else backend.library.native_code
+    is_shared = reading.frame_is_shared or (native and not re.fullmatch(native.layers.helpers, reading.frame))
+    return "" if is_shared or outcome.exited else reading.frame
+
+
+def _is_python(site: Location) -> bool:
+    return (site.file or "").endswith(".py")
 
 
 def _site(finding: Finding) -> str:
     """Until it is known, a call's only kernel stands in for it, or else its operator."""
     if finding.sites:
         site = finding.sites[0]
-        return f"{site.symbol} of {site.file}" if (site.file or "").endswith(".py") else site.symbol
+        return f"{site.symbol} of {site.file}" if _is_python(site) else site.symbol
     if finding.case.steps:
         return f"a program with {' and '.join(finding.trigger.needs) or finding.signature[:8]}"
     is_backward = finding.failure.verdict.kind == "gradient"

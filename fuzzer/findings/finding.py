@@ -9,16 +9,17 @@ from msgspec.structs import replace
 from fuzzer.codegen.rendering import Rendering
 from fuzzer.findings.essential_facts import essential_facts
 from fuzzer.findings.intended import Rule, reason_if_intended
-from fuzzer.findings.shown_code import shown_code
+from fuzzer.findings.shown_code import forward_pass, is_a_formula, shown_code
 from fuzzer.findings.wrong_numbers import stable_detail
 from fuzzer.oracle.kinds import Kind
 from fuzzer.oracle.symptom import Symptom, symptom_of
 from fuzzer.oracle.verdict import SIDES, Failure, Side
 from fuzzer.targets.location import Location
-from fuzzer.targets.render import listing, render
+from fuzzer.targets.render import render
 from fuzzer.targets.target import Target, parse_place
 from fuzzer.triggers.fact import Fact, Facts, by_key, has_several_dtypes
 from fuzzer.triggers.trigger import Trigger
+from strategies.catalogue import OPERATORS
 from strategies.model.case import AnyCase, Case
 from strategies.model.dtypes import CATEGORY
 from strategies.model.operator import Operator
@@ -137,6 +138,11 @@ class Finding(Struct, frozen=True):
         target, is_shared = self.target(side), self.target("subject").framework == self.target("reference").framework
         return target.place if is_shared and self.subject != self.reference else target.framework
 
+    def credit_for(self, side: Side) -> str:
+        """Who has given that side's answer."""
+        is_ours = self.op in OPERATORS and is_a_formula(OPERATORS[self.op], self.case, self.target(side))
+        return "opfuzz's own formula" if is_ours else self.name_of(side)
+
     def rendering(self, op: Operator, side: Side) -> Rendering:
         return render(op, self.case, self.target(side), as_subject=side == "subject")
 
@@ -145,7 +151,7 @@ class Finding(Struct, frozen=True):
         return hashlib.sha256(self.rendering(op, self.side).call.encode()).hexdigest()[:16]
 
     def listing(self, op: Operator, side: Side) -> list[str]:
-        return listing(op, self.case, self.target(side), as_subject=side == "subject")
+        return forward_pass(op, self.failure.trial, side, self.target(side))
 
     def source(self, op: Operator, side: Side) -> list[str]:
         return shown_code(op, self.failure.trial, side, self.target(side))

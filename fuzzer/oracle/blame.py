@@ -46,7 +46,9 @@ class Blame(Struct, frozen=True):
             return f"{names[side]} is off by {error.absolute:.3g}{relative}"
 
         where = f"in {self.wrong_elements:,} of {self.elements:,} elements"
-        return f"{off(self.at_fault)}, {where}; {off(OTHER[self.at_fault])}. Against {self.against}."
+        other = self.reference if self.at_fault == "subject" else self.subject
+        also = f"; {off(OTHER[self.at_fault])}" if other and other.absolute else ""
+        return f"{off(self.at_fault)}, {where}{also}. Against {self.against}."
 
 
 def blame(failure: Failure) -> Blame | None:

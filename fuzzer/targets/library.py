@@ -32,6 +32,9 @@ class KernelCode(NamedTuple):
     copies: list[int]  # its function, and then those into which a compiler may have copied that
 
 
+DTYPES_OF_NUMBERS = ("bool", "int64", "float32", "complex64")  # that tensors of Python's numbers get by default
+
+
 class Layers(NamedTuple):
     """The parts of a library in which a bug can lie. Regular expressions match the bare names of their functions."""
 
@@ -95,16 +98,22 @@ class Library(ABC):
 
     def tensor(self, values: str, dtype: str, layout: Layout, shape: Shape, device: str) -> str:
         """Views are taken inside the library, because making a tensor from an array can copy it."""
-        whole = self.from_array(memory_source(values, dtype, layout, shape), dtype, device)
+        return self.view_of(self.from_array(memory_source(values, dtype, layout, shape), dtype, device), layout, shape)
+
+    def view_of(self, whole: str, layout: Layout, shape: Shape) -> str:
         if layout == "transposed":
             return self.permuted(whole, list(reversed(range(len(shape)))))
         if layout == "sliced":
-            return whole + SLICE
+            return whole + (SLICE if len(shape) > 1 else SLICE.replace("..., ", ""))
         return self.strided(whole, shape, strides_of(layout, shape)) if layout == "expanded" else whole
 
     @abstractmethod
     def from_array(self, array: str, dtype: str = "", device: str = "cpu") -> str:
         """`dtype` is needed where it is not the array's own: float32 carries those that NumPy lacks."""
+
+    def from_values(self, values: str, dtype: str, device: str, *, grad: bool) -> str:
+        """For people to read. `values` are nested lists, or one number."""
+        return self.from_array(f'np.array({values}, "{dtype}")', dtype, device)
 
     @abstractmethod
     def as_array(self, tensor: str, dtype: str = "") -> str: ...
@@ -154,16 +163,18 @@ class Library(ABC):
         """Statements that make the variable `name` an input whose gradient can be taken."""
         raise NotImplementedError
 
-    def has_gradient(self, tensor: str) -> str:
-        raise NotImplementedError
-
     def grad(self, arguments: str) -> str:
         """The call that takes outputs, inputs, upstream gradients and `create_graph`, and gives the gradients."""
         raise NotImplementedError
 
-    def keeping_views(self, outputs: str, upstream: str) -> list[str]:
-        """Statements after which the upstream gradients reach the kernels as the views that they are."""
-        return []
+    def from_ends(self, ends: list[str], weights: list[str], are_complex: list[bool], inputs: str) -> str:
+        """The first arguments of `grad`. Some of several ends may have no gradient."""
+        listed = [each[0] if len(each) == 1 else f"[{', '.join(each)}]" for each in (ends, weights)]
+        return f"{listed[0]}, {inputs}, {listed[1]}"
+
+    def keeping_a_view(self, end: str, shape: Shape, upstream: str) -> list[str]:
+        """Statements, and then an end from which the upstream gradient reaches the kernels as the view that it is."""
+        return [end]
 
     def copying_saved_tensors(self) -> str:
         """What a `with` statement enters so that no write spoils a backward pass. Empty if that is not trusted."""

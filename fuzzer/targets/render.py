@@ -5,15 +5,16 @@ from textwrap import indent
 
 from msgspec.structs import replace
 
-from fuzzer.codegen.layouts import BASE, SLICE, memory_source
-from fuzzer.codegen.literals import array_literal
+from fuzzer.codegen.layouts import BASE, SLICE, memory_behind, memory_source
+from fuzzer.codegen.literals import array_literal, values_literal
 from fuzzer.codegen.rendering import Rendering
 from fuzzer.targets.backend import Backend
 from fuzzer.targets.library import Library
 from fuzzer.targets.program_source import program_source
 from fuzzer.targets.target import Target
 from strategies.model.call_forms import WRITING_FORMS
-from strategies.model.case import BigCall, Case, Layout, Program, Shape, Tensor
+from strategies.model.case import Array, BigCall, Case, Layout, Program, Shape, Tensor
+from strategies.model.dtypes import CARRIED
 from strategies.model.edits import relaid
 from strategies.model.modes import NOTHING_RECORDED
 from strategies.model.operator import Operator
@@ -50,12 +51,43 @@ def listing(op: Operator, case: Case, target: Target, *, as_subject: bool = True
     backend, case = target.backend, as_laid_out(case, target)
     differentiate = differentiated(op, case, backend.library)
     call, writes = _call(op, case, target, as_subject)
+    is_plain = backend.writer is backend.library and not isinstance(case, BigCall)
     setup = (
-        _setup(op, case, name, tensor, array_literal(tensor), target, name in differentiate, writes)
+        _plain_setup(name, tensor, target, name in differentiate, writes and _has_a_base(op, case, name, tensor))
+        if is_plain
+        else _setup(op, case, name, tensor, array_literal(tensor), target, name in differentiate, writes)
         for name, tensor in case.tensors
         if tensor.layout != "scalar"
     )
     return "\n".join([*setup, call]).splitlines()
+
+
+def inputs_listed(op: Operator, case: Case, target: Target) -> list[str]:
+    """The first lines of the subject's `listing`."""
+    call, _ = _call(op, as_laid_out(case, target), target, True)
+    return listing(op, case, target)[: -len(call.splitlines())]
+
+
+def written_in(array: Array, target: Target, *, grad: bool = False) -> str:
+    """A contiguous tensor. Unless it `has_a_literal`, it asks for no gradient."""
+    if not has_a_literal(array):
+        return target.library.from_array(array_literal(array), array.dtype, target.device)
+    return target.library.from_values(values_literal(array), array.dtype, target.device, grad=grad)
+
+
+def has_a_literal(array: Array) -> bool:
+    return bool(array.size) and array.dtype not in CARRIED
+
+
+def _plain_setup(name: str, tensor: Tensor, target: Target, grad: bool, has_a_base: bool) -> str:
+    if tensor.layout == "contiguous" and has_a_literal(tensor):
+        return f"{name} = {written_in(tensor, target, grad=grad)}"
+    whole = written_in(Array.of(memory_behind(tensor), tensor.dtype), target)
+    if has_a_base:
+        base = BASE.format(name)
+        return f"{base} = {whole}\n{name} = {target.library.view_of(base, tensor.layout, tensor.shape)}"
+    view = target.library.view_of(whole, tensor.layout, tensor.shape)
+    return target.library.differentiable(name, view) if grad else f"{name} = {view}"
 
 
 def as_laid_out(case: Case, target: Target) -> Case:
@@ -73,12 +105,7 @@ def _setup(
     op: Operator, case: Case, name: str, tensor: Tensor, values: str, target: Target, grad: bool, writes: bool
 ) -> str:
     backend, device = target.backend, target.device
-    if (
-        writes
-        and tensor.layout == "sliced"
-        and backend.exports.language == "python"
-        and _writes_through(op, case, name)
-    ):
+    if writes and backend.exports.language == "python" and _has_a_base(op, case, name, tensor):
         memory, base = memory_source(values, tensor.dtype, "sliced", tensor.shape), BASE.format(name)
         return (
             f"{base} = {backend.writer.tensor(memory, tensor.dtype, 'contiguous', (), device)}\n{name} = {base}{SLICE}"
@@ -89,8 +116,10 @@ def _setup(
     return _assignment(backend, name, values, tensor.dtype, tensor.layout, shape, device, grad)
 
 
-def _writes_through(op: Operator, case: Case, name: str) -> bool:
-    return case.form == "inplace" and name == case.receiver[0] and not (op.calls.reshapes or op.calls.retypes)
+def _has_a_base(op: Operator, case: Case, name: str, tensor: Tensor) -> bool:
+    """Whether it is a slice through which the call writes."""
+    is_written = case.form == "inplace" and name == case.receiver[0] and not (op.calls.reshapes or op.calls.retypes)
+    return is_written and tensor.layout == "sliced"
 
 
 @lru_cache(maxsize=4096)

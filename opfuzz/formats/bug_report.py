@@ -68,7 +68,8 @@ def _expected(details: Details) -> Iterator[str]:
         yield EXPECTATIONS[verdict.kind]
     if finding.failure.right:
         yield _block(describe_array(finding.failure.right))
-    yield f"On {code_span(str(finding.target(other)))}:"
+    is_ours = finding.credit_for(other) != finding.name_of(other)
+    yield f"{'By a formula, run on' if is_ours else 'On'} {code_span(str(finding.target(other)))}:"
     yield _block("\n".join([*details.source(other), f"{comment} {details.result(other)}"]), language)
 
 

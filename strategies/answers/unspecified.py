@@ -122,7 +122,7 @@ def product_can_overflow(args: Args) -> bool:
 
 
 def has_repeats(values: Values, axis: int | None = None) -> bool:
-    ordered = np.sort(values, axis)
+    ordered = np.sort(np.atleast_1d(values), axis)
     lanes = ordered if axis is None else np.moveaxis(ordered, axis, 0)
     return bool((lanes[1:] == lanes[:-1]).any())
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from fuzzer.codegen.calls import Notation, called_by_name, into_a_buffer, spelled, with_symbol
-from fuzzer.targets.library import Library
+from fuzzer.targets.library import DTYPES_OF_NUMBERS, Library
 from fuzzer.targets.location import Watched
 from fuzzer.targets.paddle.errors import ERRORS, native_frames
 from fuzzer.targets.paddle.kernels import NATIVE_CODE
 from fuzzer.targets.paddle.locations import read_recorded, read_watched
 from fuzzer.targets.paddle.written_calls import written_call
 from fuzzer.targets.settings import FLAG, Settings
-from strategies.model.case import Case
+from strategies.model.case import Case, Shape
 from strategies.model.dtypes import CARRIED
 from strategies.model.operator import Operator
 from strategies.model.source import Source
@@ -26,6 +26,10 @@ class Paddle(Library):
     def from_array(self, array: str, dtype: str = "", device: str = "cpu") -> str:
         tensor = f"paddle.to_tensor({array})"
         return f'{tensor}.astype("{dtype}")' if dtype in CARRIED else tensor
+
+    def from_values(self, values: str, dtype: str, device: str, *, grad: bool) -> str:
+        options = [f'dtype="{dtype}"'] * (dtype not in DTYPES_OF_NUMBERS) + ["stop_gradient=False"] * grad
+        return f"paddle.to_tensor({', '.join([values, *options])})"
 
     def as_array(self, tensor: str, dtype: str = "") -> str:
         return f'{tensor}.astype("float32").numpy()' if dtype in CARRIED else f"{tensor}.numpy()"
@@ -68,17 +72,15 @@ class Paddle(Library):
     def differentiable(self, name: str, tensor: str) -> str:
         return f"{name} = {tensor}\n{name}.stop_gradient = False"
 
-    def has_gradient(self, tensor: str) -> str:
-        return f"not {tensor}.stop_gradient"
-
     def grad(self, arguments: str) -> str:
         return f"paddle.grad({arguments}, allow_unused=True)"
 
-    def keeping_views(self, outputs: str, upstream: str) -> list[str]:
+    def keeping_a_view(self, end: str, shape: Shape, upstream: str) -> list[str]:
+        name, tensor = upstream.replace("out_grad", "end"), end if "[" in end else f"{self.as_list(end)}[0]"
         return [
-            f"{outputs} = [each.transpose(list(range(each.ndim))) for each in {outputs}]",
-            f"for each, view in zip({outputs}, {upstream}):  # `grad` would make it contiguous",
-            "    each.register_hook(lambda _, view=view: view)",
+            f"{name} = {self.permuted(tensor, list(range(len(shape))))}",
+            f"{name}.register_hook(lambda _, view={upstream}: view)  # `grad` would make it contiguous",
+            name,
         ]
 
     def choosing_device(self, kind: str) -> list[str]:

@@ -1,7 +1,7 @@
 """PyTorch's spelling. Each operator's declaration has its mapping, unless the two calls are alike."""
 
 from fuzzer.codegen.calls import Notation, called_by_name, spelled, with_symbol
-from fuzzer.targets.library import Library
+from fuzzer.targets.library import DTYPES_OF_NUMBERS, Library
 from fuzzer.targets.torch.errors import ERRORS
 from fuzzer.targets.torch.kernels import NATIVE_CODE
 from fuzzer.targets.torch.writing_forms import in_place, with_out, without_the_copy
@@ -20,6 +20,10 @@ class Torch(Library):
         tensor = f"torch.from_numpy({array})"
         tensor = f"{tensor}.to(torch.{dtype})" if dtype in CARRIED else tensor
         return tensor if device == "cpu" else f"{tensor}.cuda()"
+
+    def from_values(self, values: str, dtype: str, device: str, *, grad: bool) -> str:
+        options = [f"dtype=torch.{dtype}"] * (dtype not in DTYPES_OF_NUMBERS) + ['device="cuda"'] * (device != "cpu")
+        return f"torch.tensor({', '.join([values, *options, *['requires_grad=True'] * grad])})"
 
     def as_array(self, tensor: str, dtype: str = "") -> str:
         return f"{tensor}.float().numpy(force=True)" if dtype in CARRIED else f"{tensor}.numpy(force=True)"
@@ -65,8 +69,15 @@ class Torch(Library):
     def differentiable(self, name: str, tensor: str) -> str:
         return f"{name} = {tensor}.requires_grad_()"
 
-    def has_gradient(self, tensor: str) -> str:
-        return f"{tensor}.requires_grad"
+    def from_ends(self, ends: list[str], weights: list[str], are_complex: list[bool], inputs: str) -> str:
+        """It refuses an end without a gradient, but not a sum that has one among its terms."""
+        if len(ends) == 1:
+            return super().from_ends(ends, weights, are_complex, inputs)
+        terms = (
+            f"({end} * {weight}.conj()).real.sum()" if is_complex else f"({end} * {weight}).sum()"
+            for end, weight, is_complex in zip(ends, weights, are_complex, strict=True)
+        )
+        return f"{' + '.join(terms)}, {inputs}"
 
     def grad(self, arguments: str) -> str:
         return f"torch.autograd.grad({arguments}, allow_unused=True)"
