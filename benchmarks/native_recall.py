@@ -32,7 +32,7 @@ from storage.reports.code_coverage import load_code_coverage
 from strategies.catalogue import OPERATORS
 from tests.interpreters import python_with_own_paddle
 
-SLIPS, MOST_OPERATORS = 60, 20
+SLIPS, USED_BY = 60, range(1, 21)  # operators
 
 
 def operators_by_kernel(night: str) -> dict[str, set[str]]:
@@ -43,13 +43,15 @@ def operators_by_kernel(night: str) -> dict[str, set[str]]:
     return users
 
 
-def chosen(patched: Patched, users: dict[str, set[str]], seed: int) -> list[Slip]:
-    kernels = {name for name, ops in users.items() if 0 < len(ops) <= MOST_OPERATORS}
+def chosen(
+    patched: Patched, users: dict[str, set[str]], seed: int, count: int = SLIPS, used_by: range = USED_BY
+) -> list[Slip]:
+    kernels = {name for name, ops in users.items() if len(ops) in used_by}
     ops = [OPERATORS[op] for op in sorted({op for name in kernels for op in users[name]} & OPERATORS.keys())]
     with start_pair(parse_target("paddle:cpu"), parse_target("torch:cpu")) as pair:
         assert Lookout.of(pair.sandboxes["subject"]).can_watch(pair.sandboxes["subject"])
         calls = [op for op in ops if op.calls.fits_a_graph and not op.results.random]
-        return list(choose(pair, patched, calls, kernels, SLIPS, seed))
+        return list(choose(pair, patched, calls, kernels, count, seed))
 
 
 def planted_build(folder: Path, slips: list[Slip], patches: dict[str, str]) -> str:

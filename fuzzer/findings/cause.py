@@ -1,6 +1,7 @@
 """A cause is a symptom at a place. Findings with the same cause form a group."""
 
 import re
+from pathlib import PurePath
 
 from msgspec import Struct
 
@@ -11,6 +12,7 @@ from fuzzer.targets.location import Location
 
 # A pass that rewrites a pattern is one place. Any other has a rule of its own for each operator.
 PATTERN_PASS = re.compile("fuse|detect|subexpression|saving")
+MOST_ALIKE = 2  # operators that can take one step's place, such as `max` and `min`
 FAULTS = {"rejects": "a refusal", "accepts": "a missing check", "mutation": "a changed input", "hang": "a hang"}
 
 
@@ -75,9 +77,18 @@ def _site(finding: Finding) -> str:
     """Until it is known, a call's only kernel stands in for it, or else its operator."""
     if finding.sites:
         site = finding.sites[0]
+        if "/generated/" in (site.file or ""):  # one template has made all functions of that file
+            return f"the generated {PurePath(site.file or '').name}, with {'; '.join(finding.trigger.needs)}"
         return f"{site.symbol} of {site.file}" if _is_python(site) else site.symbol
     if finding.case.steps:
-        return f"a program with {' and '.join(finding.trigger.needs) or finding.signature[:8]}"
+        return _of_a_program(finding)
     is_backward = finding.failure.verdict.kind == "gradient"
     kernels = [name for name in finding.kernels if ("_grad" in name) == is_backward]
     return f"the kernel {kernels[0]}" if len(kernels) == 1 and finding.side == "subject" else finding.op
+
+
+def _of_a_program(finding: Finding) -> str:
+    """The operator that no other can replace, or else the roles of its steps."""
+    needed = [keys[0].partition(":")[2] for keys in finding.trigger.clauses[0].one_of if len(keys) <= MOST_ALIKE]
+    roles = [fact.in_general for fact in finding.facts if fact.kind == "role"]
+    return f"a program with {', '.join([*needed, *roles]) or finding.op}"

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Collection, Iterable
+from itertools import filterfalse
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -100,10 +101,12 @@ class Finding(Struct, frozen=True):
         crashing = [Location("frame", None, None, frame)] if frame and not self.failure.at_fault.exited else []
         kernels = (Location("kernel", None, None, name) for name in self.kernels)
         seen = (*(self.observed.locations or kernels), *crashing)
-        if not self.sites:
-            return seen
-        site, *suspects = self.sites  # they take the place of the kernels, most of which only set the scene
-        return (site, *(replace(each, kind="suspect") for each in suspects), *(x for x in seen if x.kind != "kernel"))
+        sites = " ".join(each.symbol for each in self.sites or ()).lower()
+
+        def is_a_bystander(place: Location) -> bool:
+            return place.kind == "kernel" and bool(sites) and place.name.replace("_", "") not in sites
+
+        return (*(self.sites or ()), *filterfalse(is_a_bystander, seen))
 
     @property
     def case(self) -> Case:

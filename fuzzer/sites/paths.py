@@ -1,12 +1,14 @@
 """The whole footprint of a failing case, and how much of it other cases share."""
 
 import dataclasses
+import re
 from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from fuzzer.codegen.calls import BUFFER
 from fuzzer.codegen.rendering import Rendering
 from fuzzer.execution.sandbox import ROUTINE, Sandbox
 from fuzzer.footprints.breakpoints import NO_BLOCKS
@@ -27,10 +29,11 @@ class Paths:
     def of(self, rendering: Rendering) -> tuple[Numbers, Numbers]:
         """The blocks of its call and those of its backward pass, each in the order of their first run.
 
-        What only makes its inputs, or hands a gradient through a copy of them, is left out.
+        What only makes its inputs or a buffer for its result, or hands a gradient through a copy, is left out.
         """
         copies = ", ".join(f"{name}.clone()" for name in rendering.differentiate)
-        idle = replace(rendering, call=f"out = [{copies}]", inplace=None, repeat=1)
+        prelude = "".join(re.findall(rf"^.*^{BUFFER} = .*?\n", rendering.call, re.MULTILINE | re.DOTALL))
+        idle = replace(rendering, call=f"{prelude}out = [{copies}]", inplace=None, repeat=1)
         passes = [replace(rendering, differentiate=[], repeat=1), replace(rendering, repeat=1)]
         self._breakpoints.set_all_but(self._bystanders)
         hits = self._run([idle, *passes[: 1 + bool(rendering.differentiate)]])

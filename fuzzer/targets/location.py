@@ -6,9 +6,9 @@ from msgspec import Struct
 
 
 class Location(Struct, frozen=True):
-    # The function in which the bug most likely lies; the next likeliest; the public function; the line of Python that
-    # raises; a kernel; the C++ check that fails; the frame that crashes.
-    kind: Literal["site", "suspect", "function", "raise", "kernel", "check", "frame"]
+    # A function in which the bug may lie; the public function; the line of Python that raises; a kernel; the C++ check
+    # that fails; the frame that crashes.
+    kind: Literal["site", "function", "raise", "kernel", "check", "frame"]
     file: str | None  # as in the library's repository
     line: int | None
     symbol: str  # a kernel's has its back end and dtype, as "relu (CPU, float32)"

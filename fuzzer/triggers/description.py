@@ -91,11 +91,11 @@ def _count(aspects: Aspects, count: int, what: str, oddness: float = LIKELY) -> 
 def _of_the_call(op: Operator, case: Case) -> Found:
     yield from ((DTYPE, case.dtype), (FORM, FORMS.get(case.form, "the function form")))
     for fact in (each for each in facts(op, case).values() if each.kind in OF_THE_CALL):
-        yield _flag((), True, fact.phrase, oddness=1.1 if fact.kind in ("broadcast", "lower_rank") else 0.8)
+        yield _flag((), True, fact.phrase, oddness={"broadcast": 1.1, "lower_rank": 1.05}.get(fact.kind, 0.8))
     if op.arguments.features and case.broken in (None, "window") and not case.modes:
         with contextlib.suppress(ValueError):
             yield from (_flag((), True, each, oddness=LIKELY) for each in op.arguments.features(op.bind(case)))
-    if op.parameters.has_several_operands and case.grad:
+    if case.grad and len(case.operands) > 1:
         names, wanted = tensor_names(case), op.differentiated(case, integers=True)
         yield from (_flag(("gradient",), True, f"the gradient of {names[name]}") for name in wanted)
         yield from (_flag(("gradient",), True, f"stop_gradient on {names.get(name, name)}") for name in case.frozen)
@@ -234,7 +234,7 @@ def _of_an_argument(op: Operator, case: Case, name: str, value: Argument) -> Fou
         yield Trait("choice", own, name), "a tensor" if has_tensors else value
     if isinstance(value, tuple):
         yield _flag(own, not has_tensors, f"a list as {name}", oddness=1.2)
-        yield _flag(own, len(value) == case.rank, f"a member of {name} for every axis", oddness=LIKELY)
+        yield _flag((*own, "rank"), len(value) == case.rank, f"a member of {name} for every axis", oddness=LIKELY)
         yield _flag(own, len(set(numbers)) > 1, f"members that differ in {name}", oddness=LIKELY)
         if type_name not in AXIS_TYPES:
             yield _flag(own, len(value) == 1, f"a single member in {name}", oddness=1.3)
@@ -305,7 +305,7 @@ def _axes(op: Operator, case: Case, args: dict[str, Any]) -> tuple[int, ...]:
 def _along(tensor: Tensor, axes: tuple[int, ...]) -> Found:
     length = math.prod(tensor.shape[axis] for axis in axes)
     lanes = math.prod(size for axis, size in enumerate(tensor.shape) if axis not in axes)
-    yield _count((), length, "an axis of length", 1.3)
+    yield _count((), min(tensor.shape[axis] for axis in axes), "an axis of length", 1.3)
     yield _flag((), length == 1, "an axis of length 1", oddness=1.3)
     yield _flag((), lanes > 1, "another axis longer than 1", "no other axis longer than 1", LIKELY)
     if not tensor.size or tensor.role != "data":

@@ -1,5 +1,6 @@
 """In what one case differs from another, by aspect and in words."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -34,11 +35,17 @@ def differences(op: Operator, base: Case, other: Case) -> dict[str, str]:
         if repr(value) != repr(before.get(name)):
             type_name, given = op.parameters.types[name].name, other.args.get(name, value)
             follows = reshaped == "rank" and type_name in AXIS_TYPES
-            text = f"the subscript [{subscript_source(name, given)}]" if type_name == "subscript" else ""
+            text = _subscript(other, name) if type_name == "subscript" else ""
             words.setdefault(reshaped if reshaped and follows else aspect_of(name), []).append(
                 text or setting(name, given)
             )
     return {aspect: " and ".join(dict.fromkeys(texts)) for aspect, texts in words.items()}
+
+
+def _subscript(case: Case, name: str) -> str:
+    names = tensor_names(case)
+    written = re.sub(r"\w+", lambda word: names.get(word[0], word[0]), subscript_source(name, case.args[name]))
+    return f"the subscript [{written}]"
 
 
 def _of_tensors(op: Operator, base: Case, other: Case) -> Found:

@@ -1,5 +1,6 @@
 """What a diff came to: as the table for a pull request, and as JUnit XML."""
 
+import textwrap
 from typing import Self
 
 from msgspec import Struct
@@ -10,21 +11,25 @@ from fuzzer.footprints.coverage import ChangedCode
 from fuzzer.footprints.footprint import NOT_INDEXED
 from fuzzer.oracle.kinds import EFFECTS, Effect
 from opfuzz.formats.listings import junit_listing
-from opfuzz.formats.markdown_tables import cell, table
+from opfuzz.formats.markdown_tables import call_cell, cell, table
 from storage.campaigns.footprints import changed_code
 from storage.campaigns.status import CampaignStatus, campaign_status
+from storage.findings import evidence
 from storage.findings.queries import FindingSummary, with_effect
-from storage.findings.ranking import ranked
+from storage.findings.ranking import Group, grouped, ranked
 from storage.tables.campaigns import PairRow, ShareRow
+from storage.tables.findings import FindingRow
 from strategies.text import and_more, code_span, counted
 
-MOST_ROWS = 100  # of each effect. GitHub takes comments of up to 65,536 characters.
+MOST_ROWS, LONGEST_CELL = 30, 250  # of each effect. GitHub takes comments of up to 65,536 characters.
+SHOWN_KIN = 6
 MOST_NAMED = 30  # operators, or functions
 
 
 class DiffResults(Struct, frozen=True):
     status: CampaignStatus
     findings: dict[Effect, list[FindingSummary]]
+    errors: dict[int, str]  # by the id of a finding that heads a row
     compared: dict[str, int]  # cases, by selected operator
     code: ChangedCode | None
     unwatched: str | None  # why it is not known which functions have changed
@@ -35,7 +40,11 @@ class DiffResults(Struct, frozen=True):
         shares = select(ShareRow.op, ShareRow.compared).filter_by(campaign_id=campaign).order_by(ShareRow.op)
         compared, pair = dict(session.execute(shares).all()), session.get_one(PairRow, (campaign, 0))
         unwatched = None if pair.unwatched == NOT_INDEXED else pair.unwatched  # equal builds need no index
-        return cls(campaign_status(session, campaign), findings, compared, changed_code(session, pair), unwatched)
+        heads = (group.head.id for each in findings.values() for group in grouped(each)[:MOST_ROWS])
+        errors = {number: _error(session.get_one(FindingRow, number)) for number in heads}
+        return cls(
+            campaign_status(session, campaign), findings, errors, compared, changed_code(session, pair), unwatched
+        )
 
     def has_unintended(self, effect: Effect) -> bool:
         return any(finding.status != "intended" for finding in self.findings[effect])
@@ -56,16 +65,20 @@ class DiffResults(Struct, frozen=True):
             if operators:
                 names = code_span(", ".join(operators[:MOST_NAMED])) + and_more(len(operators), MOST_NAMED)
                 lines += ["", f"**{counted(len(operators), 'operator')} {what}:** {names}."]
-        rows = [
-            (effect, str(each.id), each.kind + (", intended" if each.status == "intended" else ""), cell(each.title))
-            for effect, findings in self.findings.items()
-            for each in findings[:MOST_ROWS]
-        ]
-        if rows:
-            lines += ["", *table(("the head", "finding", "kind", "title"), rows)]
-        if left_out := sum(len(findings[MOST_ROWS:]) for findings in self.findings.values()):
+        causes = {effect: grouped(findings) for effect, findings in self.findings.items()}
+        if rows := [self._row(effect, each) for effect, groups in causes.items() for each in groups[:MOST_ROWS]]:
+            lines += ["", *table(("the head", "finding", "kind", "title", "call", "error"), rows)]
+        if left_out := sum(len(group.members) for groups in causes.values() for group in groups[MOST_ROWS:]):
             lines += ["", f"`--json` lists {left_out:,} more."]
         return "\n".join([*lines, *self._changed_code()]) + "\n"
+
+    def _row(self, effect: Effect, group: Group) -> tuple[str, ...]:
+        head, *rest = group.members
+        others = list(dict.fromkeys(each.op for each in rest if each.op != head.op))
+        also = f"<br>also in {cell(', '.join(others[:SHOWN_KIN]))}{and_more(len(others), SHOWN_KIN)}" if others else ""
+        ids = ", ".join(str(each.id) for each in group.members[:SHOWN_KIN]) + and_more(len(rest) + 1, SHOWN_KIN)
+        kind, error = head.kind + (", intended" if head.status == "intended" else ""), self.errors.get(head.id)
+        return effect, ids, kind, cell(head.title) + also, call_cell(head, LONGEST_CELL), cell(error) if error else ""
 
     def _changed_code(self) -> list[str]:
         if (code := self.code) is None:
@@ -88,3 +101,7 @@ class DiffResults(Struct, frozen=True):
             if op not in with_findings
         }
         return junit_listing([each for _, each in listed], states, operators)
+
+
+def _error(row: FindingRow) -> str:
+    return textwrap.shorten(evidence.load(row).failure.at_fault.headline, LONGEST_CELL, placeholder=" ...")

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from fuzzer.targets.location import Location
 from opfuzz.actions.triaging import URL
-from opfuzz.formats.markdown_tables import cell, table
+from opfuzz.formats.markdown_tables import call_cell, cell, table
 from storage.findings.queries import FindingSummary
 from storage.findings.ranking import SETTLED, in_a_mix, ranked
 from strategies.text import and_more, counted
@@ -51,7 +51,7 @@ def _row(number: int, members: list[FindingSummary]) -> tuple[str, ...]:
         str(number),
         cell(head.title) + (also if others else ""),
         _source(head),
-        _reproducer(head),
+        "<br>".join(filter(None, (call_cell(head, LONGEST_CALL), cell(f"opfuzz export {head.id}")))),
         " ".join(f"@{name}" if HANDLE.fullmatch(name) else cell(name) for name in assignees),
         " ".join(f"<{quote(url, safe=':/?#=&%@+,;')}>" for url in urls),
         in_a_mix(Counter(each.status for each in members)),
@@ -61,11 +61,3 @@ def _row(number: int, members: list[FindingSummary]) -> tuple[str, ...]:
 def _source(finding: FindingSummary) -> str:
     places = sorted((Location(**each) for each in finding.source), key=lambda x: (not x.file, PRECISION.index(x.kind)))
     return cell(str(places[0])) if places else ""
-
-
-def _reproducer(finding: FindingSummary) -> str:
-    """A cell cannot show indentation."""
-    fits = len(finding.call) <= LONGEST_CALL and "\n " not in finding.call
-    return "<br>".join(
-        map(cell, [*(filter(None, finding.call.splitlines()) if fits else ()), f"opfuzz export {finding.id}"])
-    )

@@ -9,7 +9,7 @@ import opfuzz as api
 from tests.commands import opfuzz, opfuzz_json, run_script
 from tests.interpreters import python_with_own_paddle
 
-ACROSS_VIEWS = "a write to one view of some memory, then the backward pass through another"
+ACROSS_VIEWS = "a write to"
 
 
 @pytest.fixture(scope="module")

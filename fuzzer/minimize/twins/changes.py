@@ -60,8 +60,11 @@ def _other_arguments(op: Operator, case: Case, name: str, value: Any, sketches: 
     fitting = sorted(plain, key=lambda each: len(members(each)) not in (1, len(members(value))))
     yield from fitting[:DRAWN_VALUES] if op.parameters.types[name].name != "subscript" else ()
     if value is None and op.parameters.types[name].roles == ("data",):
-        shapes = {each.shape: each for each in case.operands if each.layout != "scalar"}
-        yield from (plain_values(each, shape) for shape, each in islice(reversed(shapes.items()), DRAWN_VALUES))
+        # It may have another operand's shape, or one value for each place along an axis.
+        tensors = [each for each in case.operands if each.layout != "scalar"]
+        whole = [each.shape for each in reversed(tensors)][:DRAWN_VALUES]
+        along = [(size,) for each in tensors[:1] for size in each.shape]
+        yield from (plain_values(tensors[0], shape) for shape in dict.fromkeys([*whole, *along]))
     elif op.parameters.types[name].name == "subscript":
         yield from ((*value[:n], value[n + 1], value[n], *value[n + 2 :]) for n in range(len(value) - 1))
     elif op.parameters.types[name].listed and value:

@@ -111,7 +111,7 @@ class Experiments:
         trait, own, bases = need.trait, self.finding.facts_by_key, {id(each.base) for each in need.witnesses}
         if id(self.minimal) not in bases and len(bases) < 2:
             return False
-        outlived = sum(self.varied[each] for each in trait.aspects or SHAPE)
+        outlived = sum(self.varied[each] for each in (SHAPE if trait.aspects in ((), ("rank",)) else trait.aspects))
         has_odd_sizes = "tiny" in own or ("large" in own and "inf" not in own)
         if trait.aspects == VALUES and has_odd_sizes:
             return True

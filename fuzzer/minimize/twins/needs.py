@@ -108,7 +108,9 @@ def _choice(trait: Trait, failing: list[Any], twins: list[Passing]) -> Need:
     passing = list(dict.fromkeys(each.description[trait] for each in twins))
     if all(each in (*ALL_DTYPES, None) for each in (*failing, *passing)):
         named, rest = _dtype_names(failing, passing), _dtype_names(passing, failing)
-        is_negated = len(rest) < len(named) > 2 or (len(named) > 1 and rest == ["bool"])
+        is_negated = (len(rest) < len(named) > 2 and set(rest).isdisjoint(DTYPE_GROUPS.values())) or (
+            len(named) > 1 and rest == ["bool"]
+        )
         words = f"a dtype other than {' or '.join(rest)}" if is_negated else " or ".join(named)
         if trait != DTYPE:
             words = f"{trait.yes} in {words}" if trait.aspects == DTYPE.aspects else f"{words} as {trait.yes}="

@@ -44,7 +44,7 @@ def with_twins(replayer: Replayer, finding: Finding, rivals: Collection[Finding]
     is_slow = any(each.budget.cases_per_sketch for each in replayer.pair.backends)
     needs = _search(tried, thoroughly=not (is_slow or replayer.explaining is Explaining.IN_HASTE))
     # What the minimal case has goes before what it lacks.
-    needs.sort(key=lambda need: not any(each.is_plainer for each in need.witnesses))
+    needs.sort(key=lambda need: (need.words.startswith("not "), not any(x.is_plainer for x in need.witnesses)))
     unaccounted = tried.unaccounted(needs)
     mattering = {each.aspect for each in (*unaccounted, *(twin for need in needs for twin in need.witnesses))}
     options = map(aspect_of, filterfalse(is_usage, op.parameters.options))

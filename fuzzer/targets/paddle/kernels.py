@@ -75,13 +75,16 @@ def kernels_among(functions: Mapping[int, str]) -> Iterator[KernelCode]:
 
 
 LAYERS = Layers(
-    helpers=r"phi::(?!Eigen|DenseTensor|dtype::|recompute_|\w*Context)[\w:]+",
+    helpers=r"phi::(?!Eigen|DenseTensor|Visit|dtype::|recompute_|\w*Context)[\w:]+",
     inference=r"phi::(?!Unchanged|General)\w+Infer(Meta\w*|Dim)",
     bindings=(
         r"\w+_ad_func|\w+GradNode::operator|phi::\w*Promot\w+"
         r"|paddle::pybind::(tensor_(?!properties|method_numpy)\w+|\w*(Index|Setitem)\w*)"
     ),
-    shared_python=r"utils/|framework/|base/(?!dygraph/(tensor_patch_methods|math_op_patch))|base/.*:.*(shape|dtype)$",
+    shared_python=(
+        r"utils/|framework/|base/(?!dygraph/(tensor_patch_methods|math_op_patch))"
+        r"|base/.*:.*(shape|dtype|_ndim|_size_|TensorSize.*)$"
+    ),
     python_folder="python/paddle/",
     native_file=r"paddle/(?:phi|fluid|common)/[\w/.]+",
     file_of=header_of,

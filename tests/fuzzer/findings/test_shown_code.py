@@ -12,7 +12,9 @@ from strategies.catalogue import OPERATORS, lookup
 from strategies.draw.drawing import draw_sketches
 from tests.cases import backward, case, t
 
-CLUTTER = re.compile(r"pairs = zip|is_tensor\(result\)|\b(None|False|True) (or|and) |if (False|True|None)\b|\*\[\w*\]\)")
+CLUTTER = re.compile(
+    r"pairs = zip|is_tensor\(result\)|\b(None|False|True) (or|and) |if (False|True|None)\b|\*\[\w*\]\)"
+)
 
 
 def shown(pair, call, side="subject"):
@@ -60,7 +62,9 @@ def test_what_is_known_is_worked_out(written, plain):
 
 
 def differences_from_what_ran(pair, op, sketches):
-    drawn = (each for sketch, _ in islice(draw_sketches(op, 1), sketches) for _, each in cases_for(pair, op, sketch, ()))
+    drawn = (
+        each for sketch, _ in islice(draw_sketches(op, 1), sketches) for _, each in cases_for(pair, op, sketch, ())
+    )
     cases = [each for each in drawn if pair.can_run(op, each) and each.elements < 200 and not each.broken]
     for trial in pair.try_all(op, cases[:: len(cases) // (2 * sketches) + 1]):
         for side in SIDES if trial.compared and not trial.verdicts else ():

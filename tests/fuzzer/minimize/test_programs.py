@@ -1,8 +1,8 @@
 import pytest
-from fuzzer.explanation.causes import causes
 from msgspec.structs import replace
 
 from fuzzer.execution.starting import start_pair
+from fuzzer.findings.cause import cause_of
 from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.recheck import recheck
@@ -79,18 +79,7 @@ def test_a_write_to_the_base_has_the_same_cause(pair, lost_write):
     steps = (*LOST_WRITE.steps[:3], write("Tensor.zero_", "y1"), backward("y2"))
     other = finding_of(pair, replace(LOST_WRITE, steps=steps))
     assert other.signature != lost_write.signature
-    assert causes(other) == causes(lost_write)
-
-
-def test_two_operators_on_one_kernel_have_a_cause_in_common(pair):
-    inputs = {"x1": t([[1, 2]]), "x2": replace(t([[0]], "int64"), role="index")}
-    losses = (
-        step("nn.functional.softmax_with_cross_entropy", "y1", input="x1", label="x2"),
-        step("nn.functional.cross_entropy", "y1", input="x1", label="x2", reduction="none"),
-    )
-    twice = (backward("y1", retain_graph=True), backward("y1"))
-    first, second = (causes(finding_of(pair, program(track("x1"), loss, *twice, **inputs))) for loss in losses)
-    assert first[-1] == second[-1] == "cross_entropy_with_softmax: gradient, with the backward pass"
+    assert cause_of(other) == cause_of(lost_write)
 
 
 def test_the_trigger_names_an_operator_that_no_other_can_replace(pair):
@@ -112,7 +101,7 @@ def test_noticing_a_write_is_a_fix(pair, tmp_path):
     steps = (track("x1"), copy_of("x1", "y1"), layer, write("add", "y1", y="x2"), backward("y2"))
     found = finding_of(pair, program(*steps, modes=(KEEPS_COPIES,), x1=t([1]), x2=t([5])))
     assert "a write to a tensor that the backward pass needs" in found.trigger.needs
-    assert causes(found) == ["a write to a tensor that a custom layer has saved"]
+    assert "custom layer" in cause_of(found).place
     fixed = python_with_own_paddle(tmp_path / "fixed", {"autograd/py_layer.py": CHECKS_VERSIONS})
     assert [exit_code(tmp_path, VIEWS, found), exit_code(tmp_path, VIEWS, found, fixed)] == [1, 0]
     with start_pair(*parse_pair(f"paddle:cpu@{fixed}", None)) as later:

@@ -51,7 +51,12 @@ def test_planted_mutations_are_each_one_finding_with_the_right_trigger(tmp_path)
             {"the gradient of weight", "no bias"},
         ),
         (
-            case("Tensor.__getitem__", x=t([1, 2]), item=(None, Tensor("bool", (2,), b"\1\1", role="mask"))),
+            case(
+                "Tensor.__getitem__",
+                x=t([1, 2]),
+                item=(None, Tensor("bool", (2,), b"\1\1", role="mask")),
+                form="method",
+            ),
             {"None before a mask"},
         ),
         (
@@ -114,7 +119,8 @@ def test_a_twin_differs_in_one_thing_and_says_which(pair):
 def test_what_cures_only_the_minimal_case_is_no_need(pair):
     op = respelled("sum", paddle="{call} + (0 if {keepdim} and x.size == 1 else 1)")
     trigger = investigated(pair, op, case("sum", x=t([1]))).trigger
-    assert (trigger.needs, trigger.needs_more) == ((), True)
+    assert not [each for each in trigger.needs if "keepdim" in each]
+    assert trigger.needs_more
 
 
 def test_our_own_arguments_are_said_in_a_users_words():

@@ -1,9 +1,9 @@
 from random import Random
 
 import pytest
-from fuzzer.explanation.causes import causes
 
 from fuzzer.execution.starting import start_pair
+from fuzzer.findings.cause import cause_of
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from tests.cases import case, index, t, z
@@ -73,8 +73,8 @@ def test_refusing_what_eager_mode_reads_out_of_bounds_is_no_finding(lite):
 
 
 def test_results_that_lose_rank_0_share_a_cause(lite):
-    one, other = (causes(finding_in(lite, case(name, x=t([1])))) for name in ("mean", "prod"))
-    assert one[0] == other[0]
+    one, other = (cause_of(finding_in(lite, case(name, x=t([1])))) for name in ("mean", "prod"))
+    assert one == other
 
 
 def test_what_lite_lacks_is_no_crash(lite):

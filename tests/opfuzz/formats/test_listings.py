@@ -11,10 +11,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import opfuzz as api
-from storage.findings.groups import join_group
-from storage.tables.findings import FindingRow
 from tests.commands import opfuzz, opfuzz_json, run_script
-from tests.rows import recorder
 
 HOSTILE = '=cmd()\x1b\0 ]]> <b a="&">\n```\n# heading @someone'
 
@@ -52,22 +49,6 @@ def test_a_listing_shows_a_group_once_with_its_size_and_in_order_of_rank(grouped
     assert re.search(r"dtype +new +[\d,]+ +3  ", opfuzz("findings", "--db", grouped_db).stdout)
     assert sorted(listed_ids("--ungrouped", "--db", grouped_db)) == list(stored)
     assert opfuzz_json("show", widening[0].id, "--db", grouped_db)["group_members"] == [each.id for each in widening]
-
-
-def test_a_finding_that_shares_causes_with_two_groups_joins_them(database, finding):
-    shard = recorder(database)
-    for number in range(4):
-        with database.writing() as session:
-            columns = dict.fromkeys(("op", "kind", "title", "call", "dtypes", "words", "cause"), "")
-            targets = {"subject": "paddle:cuda" if number == 3 else "paddle:cpu", "reference": "torch:cpu"}
-            row = FindingRow(
-                signature=str(number), elements=0, rank=1, status="new", first_campaign_id=1, **columns, **targets
-            )
-            session.add(row)
-            session.flush()
-            join_group(session, row, [["a"], ["b"], ["a", "b"], ["a"]][number])
-    shard.record(finding)
-    assert [each.group for each in api.findings(db=database.url.render_as_string(False))] == [1, 1, 1, 4, 5]
 
 
 def test_csv_has_every_finding_and_no_formula(hostile_db):

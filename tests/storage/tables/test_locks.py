@@ -15,7 +15,7 @@ from storage.campaigns import shards
 from storage.campaigns.heartbeats import Heartbeat
 from storage.campaigns.status import campaign_status
 from storage.database import Database
-from storage.findings.groups import join_group
+from storage.findings.groups import regroup
 from storage.findings.queries import Filters, find
 from storage.tables.findings import FindingRow
 from storage.tables.locks import locked_row
@@ -119,7 +119,9 @@ def test_groups_that_are_merged_at_once_become_one(shared, finding):
     add_copies(shared, *[{}] * 15)
 
     def link(session, number):
-        join_group(session, locked_row(session, FindingRow, id=number), [f"link {number}", f"link {number + 1}"])
+        row = locked_row(session, FindingRow, id=number)
+        row.cause, row.joined_by = f"link {number // 2}", (number + 1) // 2
+        regroup(session, [row])
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda number: shared.write(link, number), [*range(1, 17, 2), *range(16, 0, -2)]))

@@ -6,12 +6,12 @@ from random import Random
 import numpy as np
 import psutil
 import pytest
-from fuzzer.explanation.causes import causes
 from msgspec.structs import replace
 
 from fuzzer.execution.judging.attribution import turns_invalid
 from fuzzer.execution.opinions import OtherLibraries
 from fuzzer.execution.starting import start_pair
+from fuzzer.findings.cause import cause_of
 from fuzzer.minimize.investigate import investigate
 from fuzzer.minimize.replay import Replayer
 from fuzzer.oracle.verdict import Failure
@@ -59,7 +59,7 @@ def trial_of(pair, call, *chosen):
 def test_a_finding_names_its_pass_and_its_exports_reproduce(onednn, tmp_path):
     found = finding_in(onednn, case("hypot", x=t([3], "float64"), y=t([4], "float64")))
     assert found.observed.passes == found.trigger.needs[-1:] == ("elementwise_act_onednn_fuse_pass",)
-    assert causes(found)[0] == "elementwise_act_onednn_fuse_pass: value"
+    assert str(cause_of(found)) == "a wrong value in elementwise_act_onednn_fuse_pass"
     mended = respelled("hypot", paddle="(x * x + y * y) ** 0.5")
     assert (exit_code(tmp_path, lookup("hypot"), found), exit_code(tmp_path, mended, found)) == (1, 0)
     assert not unittest_passes(tmp_path, lookup("hypot"), found)

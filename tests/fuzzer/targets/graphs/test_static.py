@@ -1,8 +1,8 @@
 import pytest
-from fuzzer.explanation.causes import causes
 from msgspec.structs import replace
 
 from fuzzer.execution.starting import start_pair
+from fuzzer.findings.cause import cause_of
 from fuzzer.findings.known import KnownFindings
 from fuzzer.search.fuzzing import tried_batches
 from fuzzer.search.loop import Loop
@@ -121,7 +121,7 @@ def test_the_bytecode_tracer_gets_an_earlier_call_with_another_argument(tmp_path
     with start_pair(*parse_pair("paddle-static:cpu+sot", None)) as tracer:
         found = investigated(tracer, op, replace(call, modes=(OTHER_ARGUMENT,)))
     assert (found.case.modes, exit_code(tmp_path, op, found)) == ((OTHER_ARGUMENT,), 1)
-    assert causes(found)[0] == "a number that has become a tensor"
+    assert cause_of(found).place == "the tracing of a number as a tensor"
 
 
 @pytest.mark.slow
