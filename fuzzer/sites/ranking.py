@@ -18,7 +18,7 @@ OF_DTYPES: dict[Part, float] = {"python": 1, "binding": 0.9, "inference": 0.8, "
 BY_FAULT = {"shape": OF_SHAPES, "accepts": OF_SHAPES, "dtype": OF_DTYPES}
 PARTING = 2.0  # the weight that a suspect gains if it has a block that no twin runs, and every failing case does
 ELSEWHERE = 0.3  # what is left of the weight of a function that a twin never enters, since the paths parted before it
-WRONG_PASS, CLEARED = 0.2, 0.1
+WIDELY_USED, WRONG_PASS, CLEARED = 0.8, 0.2, 0.1  # and of a suspect that is so
 
 
 class Twin(NamedTuple):
@@ -45,7 +45,7 @@ def ranked(failure: Failure, suspects: Sequence[Suspect], evidence: Evidence) ->
         weight = weights["kernel" if suspect.kernel else suspect.part] * (1 + PARTING * parting)
         if failure.verdict.kind == "gradient" and not is_backward and suspect.part != "python":
             weight *= WRONG_PASS
-        weight *= CLEARED if is_cleared else 1
+        weight *= CLEARED if is_cleared else WIDELY_USED if suspect.is_widely_used else 1
         # Where no branch decides, a helper does what its kernel tells it to.
         is_led = suspect.kernel and not parting
         work = -len(suspects) if is_led else len(suspect.places)

@@ -13,6 +13,7 @@ from fuzzer.footprints.outline import Kernel
 Part = Literal["python", "binding", "inference", "kernel", "helper"]
 
 MOST_USERS = 40  # kernels. What more of them call, such as filling a tensor, is too well tried to be a suspect.
+FEW_USERS = 6
 FUNCTOR = re.compile(r"<.*Functor")
 
 
@@ -24,6 +25,7 @@ class Suspect:
     part: Part
     kernel: "Suspect | None" = None  # that a helper works for
     takes_a_functor: bool = False  # then the arithmetic in it is its kernel's
+    is_widely_used: bool = False  # by more than a few kernels
     places: list[int] = field(default_factory=list)  # of its blocks in the path
     own: list[int] = field(default_factory=list)  # of those, the ones in its own body
 
@@ -64,8 +66,8 @@ def _answering(code: CodeMap, functions: list[int]) -> Iterator[tuple[int, tuple
         elif re.fullmatch(layers.bindings, name):
             suspect = Suspect(name, "binding")
         elif caller and running and not code.is_called_by_more_than(function, MOST_USERS):
-            is_named = re.fullmatch(layers.helpers, name)
-            suspect = Suspect(name, "helper", running[1], bool(FUNCTOR.search(whole))) if is_named else caller
+            traits = bool(FUNCTOR.search(whole)), code.is_called_by_more_than(function, FEW_USERS)
+            suspect = Suspect(name, "helper", running[1], *traits) if re.fullmatch(layers.helpers, name) else caller
         if suspect:
             yield function, (suspect, suspect is not caller or suspect.name == name)
             if suspect.part in ("kernel", "helper"):

@@ -232,9 +232,11 @@ def _of_an_argument(op: Operator, case: Case, name: str, value: Argument) -> Fou
         yield _flag((*own, "dtype"), value not in (None, case.dtype), f"{name}= other than the input's", "", 1.2)
     if type_name not in ("tensor", *AXIS_TYPES):
         yield Trait("choice", own, name), "a tensor" if has_tensors else value
+    if isinstance(value, tuple) or (numbers and name.endswith("shape")):
+        is_whole = len(members(value)) == case.rank
+        yield _flag((*own, "rank"), is_whole, f"a member of {name} for every axis", oddness=LIKELY)
     if isinstance(value, tuple):
         yield _flag(own, not has_tensors, f"a list as {name}", oddness=1.2)
-        yield _flag((*own, "rank"), len(value) == case.rank, f"a member of {name} for every axis", oddness=LIKELY)
         yield _flag(own, len(set(numbers)) > 1, f"members that differ in {name}", oddness=LIKELY)
         if type_name not in AXIS_TYPES:
             yield _flag(own, len(value) == 1, f"a single member in {name}", oddness=1.3)

@@ -12,6 +12,7 @@ from fuzzer.findings.wrong_numbers import is_numerical
 from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.shape_passes import highest_rank
 from fuzzer.minimize.twins.needs import Need, Passing, needs_shown
+from fuzzer.oracle.symptom import symptom_of
 from fuzzer.oracle.verdict import Trial
 from fuzzer.triggers.description import LIKELY, SHAPE, VALUES, describe
 from fuzzer.triggers.differences import differences
@@ -39,7 +40,7 @@ class Experiments:
         self._tried = {msgpack.encode(finding.case)}
         self.failing = [(finding.case, describe(self.op, finding.case))]
         self.failures, self.twins = list[Trial](), list[Passing]()
-        self.varied = Counter[str]()  # by aspect: the changes of a failing case that still failed
+        self.varied = Counter[str]()  # by aspect: the cases that differ in it from a failing one, and fail too
 
     def change(
         self, base: Case, offered: Iterable[Case], is_wanted: Callable[[str, str], bool] = lambda *_: True
@@ -68,18 +69,25 @@ class Experiments:
                 self.twins.append(Passing(base, trial, aspect, words, describe(op, case), is_plainer))
         return failing
 
-    def run(self, cases: Sequence[Case]) -> list[tuple[Trial, bool | None]]:
-        """As many as it can afford, each with whether it fails, as `shows` answers."""
+    def run(self, cases: Sequence[Case], *, unrelated: bool = False) -> list[tuple[Trial, bool | None]]:
+        """As many as it can afford, each with whether it fails, as `shows` answers.
+
+        An `unrelated` case is no edit of one that fails. So it counts only with the very same symptom.
+        """
         failure, results = self.finding.failure, []
         while cases and self._failures_left > 0 and self._can_afford_more():
             size = int(min(AT_ONCE, self._failures_left))
             chunk, cases = cases[:size], cases[size:]
             for trial in self.replayer.try_all(failure, chunk):
-                results.append((trial, fails := shows(self.op, failure, self._rivals, trial)))
+                fails, own = shows(self.op, failure, self._rivals, trial), trial.failure_like(failure.verdict)
+                if unrelated and own and not symptom_of(own).fits(self.finding.symptom):
+                    fails = None
+                results.append((trial, fails))
                 self._failures_left -= bool(fails or trial.subject.died or trial.reference.died)
                 if fails:
                     self.failing.append((trial.case, describe(self.op, trial.case)))
                     self.failures.append(trial)
+                    self.varied.update(list(differences(self.op, self.minimal, trial.case)) if unrelated else ())
         return results
 
     def allow(self, failures: int) -> None:
@@ -111,7 +119,7 @@ class Experiments:
         trait, own, bases = need.trait, self.finding.facts_by_key, {id(each.base) for each in need.witnesses}
         if id(self.minimal) not in bases and len(bases) < 2:
             return False
-        outlived = sum(self.varied[each] for each in (SHAPE if trait.aspects in ((), ("rank",)) else trait.aspects))
+        outlived = sum(self.varied[each] for each in {*trait.aspects, *(SHAPE if "rank" in trait.aspects or not trait.aspects else ())})
         has_odd_sizes = "tiny" in own or ("large" in own and "inf" not in own)
         if trait.aspects == VALUES and has_odd_sizes:
             return True

@@ -131,8 +131,9 @@ def _failing_lookalike(tried: Experiments) -> Case | None:
     """Runs fresh cases that would count as hits, and gives the one that is least like the minimal case."""
     op, minimal, needed = tried.op, tried.minimal, set(tried.finding.trigger.clauses[0].facts)
     drawn = islice(lookalikes(op, minimal, [minimal.dtype], 0, SKETCHES), 5 * LOOKALIKES)
-    cases = list(islice((each for each in drawn if _is_alike(tried, each, needed)), LOOKALIKES))
-    failing = [trial.case for trial, fails in tried.run(cases) if fails]
+    with_its_tensors = (each for each in drawn if dict(minimal.tensors).keys() <= dict(each.tensors).keys())
+    cases = list(islice((each for each in with_its_tensors if _is_alike(tried, each, needed)), LOOKALIKES))
+    failing = [trial.case for trial, fails in tried.run(cases, unrelated=True) if fails]
     return max(failing, key=lambda each: len(differences(op, minimal, each)), default=None)
 
 
@@ -153,7 +154,7 @@ def _do_without(tried: Experiments, fact: Fact) -> None:
     drawn = islice(lookalikes(op, minimal, [minimal.dtype]), MOST_DRAWS)
     lacking = (each for each in drawn if fact.key not in facts(op, each) and _is_alike(tried, each, rest))
     tried.allow(1)
-    results = tried.run(list(islice(lacking, STAND_INS)))
+    results = tried.run(list(islice(lacking, STAND_INS)), unrelated=True)
     passing = [trial for trial, fails in results if fails is False]
     if len(passing) > 1 and not any(fails for _, fails in results):
         case = (trial := min(passing, key=lambda each: each.case.elements)).case

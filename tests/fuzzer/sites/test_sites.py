@@ -76,7 +76,8 @@ def test_a_shards_breakpoints_are_as_they_were(pair):
 
     lookout.breakpoints.set_all_but(NO_BLOCKS)
     first = native_hits(call)
-    assert finding_in(pair, wrong := case(F + "hardshrink", x=t([0.5]))).sites
+    wrong = case(F + "hardshrink", x=t([0.5]))
+    assert finding_in(pair, wrong).sites
     assert not np.intersect1d(native_hits(call), first).size
     entered = lookout.code.outline.functions_of(native_hits(wrong)).tolist()
     assert "hard_shrink" in {owner.name for each in entered if (owner := lookout.code.outline.owners.get(each))}
