@@ -32,8 +32,8 @@ def title(finding: Finding, needs: Sequence[str] = ()) -> str:
         is_news = need not in brief and need != IMPLIED.get(finding.kind)
         if is_news and len(worded(brief, [*said, need])) <= MOST_CHARACTERS:
             said.append(need)
-    is_whole = len(worded(full, said)) <= MOST_CHARACTERS and not full.endswith("...")
-    return worded(full if is_whole else brief, said)
+    whole = worded(full, [need for need in said if need not in full.split()])
+    return whole if len(whole) <= MOST_CHARACTERS and not full.endswith("...") else worded(brief, said)
 
 
 def _briefly(failure: Failure) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 from strategies.traced.call import UnknownCallError
 from strategies.traced.syntax import PLACE, Call, parse_call
-from strategies.traced.tensors import TensorSpec
+from strategies.traced.tensors import TensorSpec, dtype_name
 
 KERNEL, FUNCTIONAL = "paddle._C_ops.", "paddle.nn.functional."
 SAME_ARGUMENTS = (  # as the top-level function's first ones
@@ -117,7 +117,7 @@ def _full(shape: Any, value: Any, dtype: str = "float32", _: Any = PLACE) -> Cal
 
 def _gaussian(shape: Any, mean: float, std: float, seed: int, dtype: str, _: Any = PLACE) -> Call:
     """Only the form that fills a tensor takes all of a mean, a deviation and a dtype."""
-    return _public("paddle.Tensor.normal_", TensorSpec(tuple(shape), dtype), mean, std)
+    return _public("paddle.Tensor.normal_", TensorSpec(tuple(shape), dtype_name(dtype)), mean, std)
 
 
 def _uniform(shape: Any, dtype: str, low: float, high: float, seed: int, _: Any = PLACE) -> Call:

@@ -119,7 +119,10 @@ class Experiments:
         trait, own, bases = need.trait, self.finding.facts_by_key, {id(each.base) for each in need.witnesses}
         if id(self.minimal) not in bases and len(bases) < 2:
             return False
-        outlived = sum(self.varied[each] for each in {*trait.aspects, *(SHAPE if "rank" in trait.aspects or not trait.aspects else ())})
+        outlived = sum(
+            self.varied[each]
+            for each in {*trait.aspects, *(SHAPE if "rank" in trait.aspects or not trait.aspects else ())}
+        )
         has_odd_sizes = "tiny" in own or ("large" in own and "inf" not in own)
         if trait.aspects == VALUES and has_odd_sizes:
             return True

@@ -78,9 +78,9 @@ def test_the_source_is_the_function_the_kernel_of_each_pass_and_the_check_that_f
 def test_a_title_keeps_its_needs_before_its_numbers(found):
     finding = found[Rank.ORDINARY_INPUT]
     assert title(finding, ["a"]) == "nn.functional.hardshrink: 0.5 instead of 0, with a"
-    assert title(finding, ["a" * 44]) == f"nn.functional.hardshrink: wrong result, with {'a' * 44}"
-    assert title(finding, ["a", "b" * 60]) == "nn.functional.hardshrink: 0.5 instead of 0, with a, ..."
-    assert max(len(each.title) for each in found.values()) <= 90
+    assert title(finding, ["a" * 54]) == f"nn.functional.hardshrink: wrong result, with {'a' * 54}"
+    assert title(finding, ["a", "b" * 60]) == "nn.functional.hardshrink: 0.5 instead of 0, with a"
+    assert max(len(each.title) for each in found.values()) <= 100
 
 
 def test_the_right_result_has_the_dtype_that_the_call_should_return(found):

@@ -4,7 +4,7 @@ import pytest
 
 from fuzzer.execution.sandbox import OTHER_POISON, POISON, Conditions
 from fuzzer.findings.known import KnownFindings
-from fuzzer.search.loop import Loop
+from fuzzer.search.loop import MOST_DEATHS, Loop
 from strategies.catalogue import lookup
 from tests.cases import FAULTS, HEALTHY, SEGFAULT, case, planted, respelled, t
 from tests.engine import findings_of, fuzz
@@ -29,7 +29,7 @@ def test_another_seed_adds_hits_and_no_duplicates(pair):
 
 def test_cases_that_meet_a_known_crashs_trigger_are_skipped(pair):
     loop = fuzz(pair, planted(SEGFAULT, "x.size == 0"))
-    assert sum(loop.tally.hits.values()) == 2
+    assert sum(loop.tally.hits.values()) == MOST_DEATHS
     assert loop.tally.skipped > 100
 
 

@@ -20,6 +20,8 @@ HOSTILE = '=cmd()\x1b\0 ]]> <b a="&">\n```\n# heading @someone'
 def grouped_db(tmp_path_factory):
     db = tmp_path_factory.mktemp("groups") / "opfuzz.db"
     api.run("cumprod,vander,reduce_as,argmax,nn.functional.prelu,sign", cases=9000, seed=1, db=db)
+    first, *others = (each.id for each in api.findings(kind="dtype", db=db))
+    opfuzz("group", *others, "--with", first, "--db", db)
     return db
 
 

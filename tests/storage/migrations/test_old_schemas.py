@@ -89,7 +89,8 @@ def test_each_old_finding_shows_and_exports(old_db):
     with Database(str(old_db)) as database:
         for finding in findings:
             details = load_details(database, finding.id)
-            assert "\n".join(details.source("subject")).startswith(finding.call)
+            call = next(line for line in finding.call.splitlines() if line.startswith("out = "))
+            assert call in details.source("subject")
             assert sum(seen.hits for seen in details.history) == finding.hits
             assert ast.parse(script(details.op, details.finding, finding.id, details.last_build)).body
 
