@@ -18,7 +18,7 @@ OF_DTYPES: dict[Part, float] = {"python": 1, "binding": 0.9, "inference": 0.8, "
 BY_FAULT = {"shape": OF_SHAPES, "accepts": OF_SHAPES, "dtype": OF_DTYPES}
 PARTING = 2.0  # the weight that a suspect gains if it has a block that no twin runs, and every failing case does
 ELSEWHERE = 0.3  # what is left of the weight of a function that a twin never enters, since the paths parted before it
-WIDELY_USED, WRONG_PASS, CLEARED = 0.8, 0.2, 0.1  # and of a suspect that is so
+WIDELY_USED, WRONG_PASS, CLEARED = 0.3, 0.2, 0.1  # and of a suspect that is so
 
 
 class Twin(NamedTuple):

@@ -35,7 +35,7 @@ def edit_evidence(db, finding_id, change):
 
 def test_cumprod_keeps_int32_where_pytorch_gives_int64(cumprod):
     assert cumprod["title"] == "cumprod: int32 stays int32 instead of int64, with no dtype"
-    assert cumprod["call"] == 'x = paddle.to_tensor(np.array([1], "int32"))\nout = paddle.cumprod(x)'
+    assert cumprod["call"] == 'x = paddle.to_tensor([1], dtype="int32")\nout = paddle.cumprod(x)'
     assert (cumprod["status"], cumprod["elements"]) == ("new", 1)
     assert cumprod.keys() >= FINDING_KEYS
 

@@ -69,6 +69,11 @@ def test_a_kernel_or_an_argument_that_no_public_call_has_is_named(call, cause):
         bind(parse_call(f"paddle._C_ops.{call}"))
 
 
+def test_a_kernels_dtype_object_gives_a_case_that_can_be_sent():
+    case = filled(bind(parse_call("paddle._C_ops.gaussian([2], 0.0, 1.0, 0, Dtype('float64'), Place(cpu))")), 0)
+    assert type(case.dtype) is str
+
+
 def test_an_optimizers_kernel_is_its_first_step():
     states = f"{PAIR}, {PAIR}, None, Tensor([1]), Tensor([1]), None, None"
     options = "0.8, 0.7, 1e-06, 1.0, 0.25, True, False, 1000, False, False, True"
