@@ -1,9 +1,9 @@
-"""How fast opfuzz is, each figure beside its baseline. It takes 70 minutes and two idle cores.
+"""How fast opfuzz is, each figure beside its baseline. It takes 75 minutes and two idle cores.
 
 python -m benchmarks.speed [PART ...] [--seeds N ...] [--night DB]
 
 The parts are in `speeds/`. A figure is the median over the seeds. Without `--night`, `ten_minutes` makes the database
-of known findings that `light`, `catalogue` and `year` need.
+of known findings that `light`, `catalogue`, `watching` and `year` need.
 """
 
 import argparse
@@ -14,6 +14,7 @@ from pathlib import Path
 from hypothesis.configuration import set_hypothesis_home_dir
 
 from benchmarks.speeds.breadth import diff, first_minute, ten_minutes
+from benchmarks.speeds.footprints import watching
 from benchmarks.speeds.interfaces import interfaces
 from benchmarks.speeds.rates import catalogue, jobs, light, plain
 from benchmarks.speeds.year import year
@@ -37,6 +38,7 @@ def main() -> None:
             "diff": lambda: diff(folder, seeds),
             "catalogue": lambda: catalogue(folder, seeds, night),
             "light": lambda: light(folder, seeds, night),
+            "watching": lambda: watching(folder, seeds, night),
             "plain": lambda: plain(folder),
             "jobs": lambda: jobs(folder),
             "interfaces": lambda: interfaces(folder),
@@ -45,7 +47,7 @@ def main() -> None:
         if strange := set(given.parts) - parts.keys():
             parser.error(f"there is no part {min(strange)!r}. The parts are {', '.join(parts)}")
         for part in given.parts or parts:
-            if part in ("catalogue", "light", "year") and not night.exists():
+            if part in ("catalogue", "light", "watching", "year") and not night.exists():
                 parser.error(f"{part} needs --night, or ten_minutes before it")
             for line in parts[part]():
                 print(line, flush=True)
