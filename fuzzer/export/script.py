@@ -48,6 +48,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         gradients=gradients_call(as_laid_out(case, target), "inputs"),
         corrupts=failure.at_fault.error == CORRUPTION,
         position=verdict.position,
+        has_lost_its_gradient=failure.at_fault.gradients is None,
         other_side=[f"On {finding.target(other_side)}:", *other_lines, f"    -> {describe_outcome(failure.other)}"],
         expectation=repr(_expected_in_words(failure)),
         helpers=[

@@ -80,8 +80,9 @@ def _case(op: Operator, finding: Finding, has_a_graph: bool) -> dict[str, list[s
         function = target.library.call(op, case).as_function("forward", names)
         inputs_made = steps[: -len(finding.rendering(op, finding.side).call.splitlines())]
         steps = [*inputs_made, "", *function.splitlines(), "", f"out = run(forward, [{', '.join(names)}])"]
-    runs_backward = failure.verdict.kind in ("gradient", "crash", "hang")
-    backward = backward_pass(op, failure.trial, finding.side, target) if runs_backward else []
+    owed = failure.verdict.kind == "gradient"
+    runs_backward = owed or failure.verdict.kind in ("crash", "hang")
+    backward = backward_pass(op, failure.trial, finding.side, target, owed=owed) if runs_backward else []
     return {"steps": steps + backward, "checks": [*checks.of_outputs(), *(checks.of_gradients() if backward else ())]}
 
 

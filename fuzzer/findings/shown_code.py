@@ -20,11 +20,11 @@ def shown_code(op: Operator, trial: Trial, side: Side, target: Target) -> list[s
     return [*listing(op, trial.case, target, as_subject=side == "subject"), *backward_pass(op, trial, side, target)]
 
 
-def backward_pass(op: Operator, trial: Trial, side: Side, target: Target) -> list[str]:
-    """From `out` to `grads`. Empty if that side never came to a backward pass."""
+def backward_pass(op: Operator, trial: Trial, side: Side, target: Target, *, owed: bool = False) -> list[str]:
+    """From `out` to `grads`. Empty if that side never came to a backward pass, unless one is `owed`."""
     case, outcome, library = as_laid_out(trial.case, target), trial.outcome(side), target.library
     names = differentiated(op, case, library)
-    if not names or not (outcome.died or outcome.gradients or (outcome.status == "returned" and outcome.error)):
+    if not names or not (owed or outcome.died or outcome.gradients or (outcome.status == "returned" and outcome.error)):
         return []
     inputs, outputs = f"[{', '.join(names)}]", outcome.outputs or trial.subject.outputs or trial.reference.outputs
     if not outputs:  # neither side has told their shapes

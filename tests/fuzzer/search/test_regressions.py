@@ -4,6 +4,7 @@ import pytest
 from msgspec.structs import replace
 
 from fuzzer.execution.starting import start_pair
+from fuzzer.export.script import script
 from fuzzer.findings import witnesses
 from fuzzer.findings.known import KnownFindings
 from fuzzer.minimize.recheck import replay
@@ -13,7 +14,8 @@ from fuzzer.search.regressions import replay_witnesses
 from fuzzer.targets.target import parse_target
 from strategies.catalogue import lookup
 from tests.cases import SEGFAULT, case, planted, respelled, t
-from tests.engine import investigated
+from tests.commands import run_script
+from tests.engine import investigated, unittest_passes
 from tests.interpreters import python_with
 
 SHRINK = "nn.functional.hardshrink"
@@ -63,6 +65,17 @@ def test_a_lost_kernel_is_a_finding_that_stands_until_the_kernel_is_back(pair, m
 def test_a_lost_gradient_is_a_finding(pair):
     [finding] = regressions(pair, lookup("erf"), respelled("erf", paddle="{call}.detach()"))
     assert (finding.kind, finding.case.elements) == ("gradient", 1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["erf", "floor"])  # the second one's gradient is 0
+def test_the_exports_of_a_lost_gradient_fail_until_it_is_back(pair, tmp_path, name):
+    right, detached = lookup(name), respelled(name, paddle="{call}.detach()")
+    [finding] = regressions(pair, right, detached)
+    for op, is_fixed in ((detached, False), (right, True)):
+        assert unittest_passes(tmp_path, op, finding) == is_fixed
+        (path := tmp_path / "reproducer.py").write_text(script(op, finding, 1, "this build"))
+        assert run_script(path).returncode == (not is_fixed)
 
 
 @pytest.mark.slow
