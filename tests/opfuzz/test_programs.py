@@ -9,7 +9,7 @@ import opfuzz as api
 from tests.commands import opfuzz, opfuzz_json, run_script
 from tests.interpreters import python_with_own_paddle
 
-ACROSS_VIEWS = "a write to"
+ACROSS_VIEWS = "a view, a write"
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,7 @@ def night(tmp_path_factory):
 
 @pytest.mark.slow
 def test_a_lost_write_is_at_most_three_findings_in_one_group(night):
-    found = [each for each in api.findings("program.*", db=night) if each.cause == ACROSS_VIEWS]
+    found = [each for each in api.findings("program.*", db=night) if ACROSS_VIEWS in each.cause]
     assert 1 <= len(found) <= 3
     assert len({each.group for each in found}) == 1
     assert all((each.op, each.kind, each.family) == ("program.views", "gradient", "program") for each in found)
@@ -30,7 +30,7 @@ def test_a_lost_write_is_at_most_three_findings_in_one_group(night):
 
 @pytest.mark.slow
 def test_every_export_and_page_of_a_program_works(night, tmp_path):
-    number = next(each.id for each in api.findings(db=night) if each.cause == ACROSS_VIEWS)
+    number = next(each.id for each in api.findings(db=night) if ACROSS_VIEWS in each.cause)
 
     def exported(format):
         return tmp_path / opfuzz("export", number, "--format", format, "--db", night, cwd=tmp_path).stdout.strip()
