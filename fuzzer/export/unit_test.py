@@ -87,9 +87,8 @@ def _case(op: Operator, finding: Finding, has_a_graph: bool) -> dict[str, list[s
             "",
             f"out = run(forward, [{', '.join(names)}])",
         ]
-    owed = failure.verdict.kind == "gradient"
-    runs_backward = owed or failure.verdict.kind in ("crash", "hang")
-    backward = backward_pass(op, failure.trial, finding.side, target, owed=owed) if runs_backward else []
+    runs_backward = failure.verdict.kind in ("gradient", "crash", "hang")
+    backward = backward_pass(op, failure.trial, finding.side, target) if runs_backward else []
     return {"steps": steps + backward, "checks": [*checks.of_outputs(), *(checks.of_gradients() if backward else ())]}
 
 

@@ -39,10 +39,11 @@ def forward_pass(op: Operator, trial: Trial, side: Side, target: Target) -> list
     return plainly(lines, known if not trial.case.steps else {})
 
 
-def backward_pass(op: Operator, trial: Trial, side: Side, target: Target, *, owed: bool = False) -> list[str]:
-    """From `out` to `grads`. Empty if that side never came to a backward pass, unless one is `owed`."""
+def backward_pass(op: Operator, trial: Trial, side: Side, target: Target) -> list[str]:
+    """From `out` to `grads`. Empty if that side never came to a backward pass, unless that is what went wrong."""
     case, outcome, library = as_laid_out(trial.case, target), trial.outcome(side), target.library
     names = differentiated(op, case, library)
+    owed = any(each.kind == "gradient" for each in trial.verdicts)
     if not names or not (owed or outcome.died or outcome.gradients or (outcome.status == "returned" and outcome.error)):
         return []
     inputs, outputs = f"[{', '.join(names)}]", _outputs(trial, side)
