@@ -2,16 +2,23 @@
 
 from collections.abc import Collection
 
+import numpy as np
+
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.wrong_numbers import stable_detail
 from fuzzer.oracle.gradients import is_differentiable
 from fuzzer.oracle.judge import fits_in_place, is_excused, is_specified
 from fuzzer.oracle.kinds import HIDDEN_BY
 from fuzzer.oracle.symptom import same_failure
+from fuzzer.oracle.tolerance import TOLERANCES, coarsest, differing, rounding_tolerance
 from fuzzer.oracle.verdict import OTHER, Failure, Trial
 from fuzzer.targets.outcome import Outcome
 from fuzzer.triggers.facts import facts
+from strategies.model.case import Case
+from strategies.model.dtypes import EPSILON
 from strategies.model.operator import Operator
+
+ROUNDINGS = 4  # times the tolerance: the oracle allows for a side's own rounding too
 
 
 def shows(op: Operator, failure: Failure, rivals: Collection[Finding], trial: Trial) -> bool | None:
@@ -51,17 +58,23 @@ def _could_have_failed(op: Operator, failure: Failure, trial: Trial) -> bool:
         return False
     if failure.at_fault.died:
         return not outcome.error
+    if kind in ("shape", "dtype") and _types(trial.subject) != _types(trial.reference):
+        return False  # the oracle has let a difference pass, so it shows no right result
     if kind in ("rejects", "dtype", "mutation"):
         return True
     if kind == "gradient" and not (outcome.gradients and trial.reference.gradients):
         return False
     if kind == "gradient" and not is_differentiable(op, case, trial.subject, trial.reference):
         return False
-    if _is_right_by_luck(failure, trial):
+    if _is_right_by_luck(failure, trial) or _is_too_coarse(failure, trial.case):
         return False
     return (_has_elements(trial, outcome) or not _has_elements(failure.trial, failure.at_fault)) and is_specified(
         op, case
     )
+
+
+def _types(outcome: Outcome) -> list[tuple[tuple[int, ...], str]]:
+    return [(each.shape, each.dtype) for each in outcome.outputs]
 
 
 def _has_elements(trial: Trial, outcome: Outcome) -> bool:
@@ -76,3 +89,13 @@ def _is_right_by_luck(failure: Failure, trial: Trial) -> bool:
     arrays = (trial.reference.gradients if verdict.kind == "gradient" else trial.reference.outputs) or ()
     same = arrays[verdict.position : verdict.position + 1] if trial.case.frozen == failure.case.frozen else arrays
     return not any(each and each.values.any() for each in same)
+
+
+def _is_too_coarse(failure: Failure, case: Case) -> bool:
+    """Whether its dtype has fewer digits than the failure's, and too few for the very same error to show."""
+    (got, wanted), dtype = failure.wrong_values, case.dtype
+    own = coarsest(*(each.dtype for each in (*failure.case.operands, *failure.at_fault.outputs)))
+    if not (got.size and own and dtype in TOLERANCES) or EPSILON[dtype] <= EPSILON[own]:
+        return False
+    with np.errstate(all="ignore"):
+        return not differing(got, wanted, ROUNDINGS * rounding_tolerance(wanted, dtype)).any()

@@ -79,12 +79,14 @@ class Finding(Struct, frozen=True):
         return not self.to_explain
 
     def needs_in_words(self, join: Callable[[tuple[str, ...]], str] = "; ".join) -> list[tuple[str, str]]:
-        """A label and a text for each way to fail."""
+        """A label and a text for each way to fail, and for what could not be ruled out."""
         known = () if self.case in self.to_explain else (self.trigger.needs, *self.trigger.alternatives)
-        texts = [join(needs) or "nothing special" for needs in known] + ([] if self.is_explained else [NOT_EXPLAINED])
+        plain = "nothing that a twin shows" if self.trigger.untried else "nothing special"
+        texts = [join(needs) or plain for needs in known] + ([] if self.is_explained else [NOT_EXPLAINED])
         if known and self.trigger.needs_more:
             texts[0] = f"{texts[0]}; and {NEEDS_MORE}" if known[0] else NEEDS_MORE
-        return [("Or" if place else "Needs", text) for place, text in enumerate(texts)]
+        untried = [("May need", join(self.trigger.untried))] if known and self.trigger.untried else []
+        return [*(("Or" if place else "Needs", text) for place, text in enumerate(texts)), *untried]
 
     @property
     def conditions_in_words(self) -> str:

@@ -30,6 +30,7 @@ OF_THE_CALL = {
     *("subscript", "equation", "mode", "tensor_mode", "past_int32", "empty_shape", "alias", "broadcast", "lower_rank"),
     *("mixed", "mixed_scalar", "reflected", "grad", "second_order", "third_order", "upstream", "upstream_view"),
 }
+EXPLICIT = "an explicit "
 SPATIAL = 2  # the first spatial axis of a batch of images
 Aspects = tuple[str, ...]  # see `differences`
 
@@ -119,7 +120,7 @@ def _of_a_tensor(name: str, tensor: Tensor) -> Description:
 def _of_a_shape(name: str, tensor: Tensor) -> Found:
     shape, is_view = tensor.shape, tensor.layout != "contiguous"
     yield _flag(("layout",), is_view, f"{name} as a view", f"contiguous {name}")
-    yield _flag(("layout",), is_view, f"{tensor.layout} {name}", f"{name} not {tensor.layout}", LIKELY)
+    yield _flag(("layout",), is_view, f"{tensor.layout} {name}", f"{name} not {tensor.layout}", 1.3)
     yield _flag(SHAPE, not shape, f"0-d {name}", f"{name} not 0-d")
     yield _flag(SHAPE, not tensor.size, f"empty {name}", f"non-empty {name}")
     yield _flag(SHAPE, tensor.size > 1, f"several elements in {name}", f"one element in {name}")
@@ -154,6 +155,8 @@ def _of_values(name: str, values: Values, dtype: str) -> Found:
     }
     likely = {
         "NaN beside a number": np.isnan(parts) & (finite.size > 0),
+        "NaN or -inf": np.isnan(parts) | (parts == -np.inf),
+        "NaN or +inf": np.isnan(parts) | (parts == np.inf),
         "+inf": parts == np.inf,
         "-inf": parts == -np.inf,
         "a positive value": values.real > 0,
@@ -225,9 +228,11 @@ def _of_an_argument(op: Operator, case: Case, name: str, value: Argument) -> Fou
         yield Trait("choice", own, ""), setting(name, value)
         return
     if op.parameters.defaults.get(name, ...) is None:
-        given = _with_its_article(name) if has_tensors else f"an explicit {name}"
+        given = _with_its_article(name) if has_tensors else EXPLICIT + name
         yield _flag(own, value is None, f"no {name}", oddness=0.9)
         yield _flag(own, value is not None, given, oddness=PLAIN if has_tensors else 1.1)
+    if type_name == "data_format":
+        yield _flag(own, str(value).endswith("C"), f"channels last in {name}", f"channels first in {name}", 0.95)
     if type_name == "dtype":
         yield _flag((*own, "dtype"), value not in (None, case.dtype), f"{name}= other than the input's", "", 1.2)
     if type_name not in ("tensor", *AXIS_TYPES):
@@ -250,6 +255,8 @@ def _of_an_argument(op: Operator, case: Case, name: str, value: Argument) -> Fou
         yield _flag(own, any(each % 2 == 1 for each in numbers), f"odd {name}", f"even {name}", ODD)
         yield Trait("amount", own, f"{name} above {{}}", "", 1.2), max(numbers)
         yield Trait("amount", own, "", f"{name} below {{}}", 1.2), min(numbers)
+        if type(default := op.parameters.defaults.get(name)) is float:
+            yield _flag(own, numbers != [default], f"{name} other than {default}", oddness=1.15)
         if type_name == "shape" and name not in op.arguments.positional[:1]:
             yield _flag(own, 1 in numbers[SPATIAL:], f"a side of 1 in {name}", oddness=1.2)
 
@@ -323,6 +330,7 @@ def _along(tensor: Tensor, axes: tuple[int, ...]) -> Found:
         "no finite value": (~finite).all(0),
         "NaN or an infinity first": ~finite[0],
         "NaN first": nan[0],
+        "NaN before a number": nan.any(0) & ~nan[-1],
         "NaN after a number": nan.any(0) & ~nan[0],
     }
     yield from (_flag(VALUES, where.any(), f"{words} along the axis", "", LIKELY) for words, where in holds.items())

@@ -57,6 +57,7 @@ class Trigger(Struct, frozen=True):
     dtypes: tuple[str, ...] = ()  # those in which the failure has been seen; a clause may reach further
     alternatives: tuple[tuple[str, ...], ...] = ()  # the needs of other minimal cases of the same bug
     needs_more: bool = False  # a twin meets all the needs, and passes
+    untried: tuple[str, ...] = ()  # what the minimal case has, and no case without it has failed or passed
     undecided: tuple[str, ...] = ()  # the dtypes in which the minimal case neither failed nor was shown to pass
 
     def met_by(self, found: Collection[str], dtype: str) -> bool:

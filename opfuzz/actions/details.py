@@ -106,6 +106,7 @@ class Details:
             "trigger": {
                 "needs": finding.trigger.needs,
                 "needs_more": finding.trigger.needs_more,
+                "may_need": finding.trigger.untried,
                 "alternatives": finding.trigger.alternatives,
                 "any": finding.trigger.any_of,
                 "dtypes": finding.trigger.dtypes,

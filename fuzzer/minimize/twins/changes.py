@@ -16,7 +16,7 @@ from fuzzer.triggers.facts import LARGE, TINY, facts
 from fuzzer.triggers.neighbours import neighbours
 from strategies.draw.sketch import Sketch
 from strategies.model.case import Argument, Case, Tensor
-from strategies.model.dtypes import INEXACT, dtypes_beside
+from strategies.model.dtypes import COMPLEX, INEXACT, Values, dtypes_beside
 from strategies.model.edits import in_dtype, plain_values
 from strategies.model.operator import Operator
 from strategies.model.placeholders import members, placeholders
@@ -72,7 +72,9 @@ def _other_arguments(op: Operator, case: Case, name: str, value: Any, sketches: 
     elif isinstance(value, tuple) and len(numbers_in(value)) == len(value):
         yield from (value[::-1], tuple(sorted(value)), tuple(each + 1 for each in value if not isinstance(each, str)))
     elif type(value) in (int, float) and name not in op.parameters.axes:
-        steps = (value + 1, value - 1) if type(value) is int else (value * 3, value / 4)
+        steps: tuple[float, ...] = (value + 1, value - 1) if type(value) is int else (value * 3, value / 4)
+        if type(value) is float and type(default := op.parameters.defaults.get(name)) is float:
+            steps += ((value + default) / 2,)
         choices = numbers_in(tuple(each for each in drawn if type(each) in (int, float))) or [value]
         yield from (each for each in steps if min(choices) <= each <= max(choices))  # others may not be valid
     elif name in op.parameters.axes and not isinstance(value, tuple):
@@ -80,23 +82,28 @@ def _other_arguments(op: Operator, case: Case, name: str, value: Any, sketches: 
 
 
 def _other_values(case: Case) -> Iterator[Case]:
-    """Of one tensor at a time. NaN and the like stay where they are."""
+    """Of one tensor at a time."""
     random = np.random.default_rng(case.elements)
     for name, tensor in [each for each in case.tensors if each[1].size][:3]:
         values = tensor.values
         if tensor.role == "mask" or tensor.dtype == "bool":
             yield from (case.with_tensor(name, tensor.holding(np.full_like(values, each))) for each in (True, False))
         elif tensor.role == "data":
-            is_plain = (abs(values) >= TINY) & (abs(values) <= LARGE)
-            fresh = random.uniform(0.1, 2, values.shape) * (1 if tensor.dtype in INEXACT else 10)
-            yield case.with_tensor(name, tensor.holding(np.where(is_plain, fresh * np.sign(values.real), values)))
-            is_odd = ~is_plain & np.isfinite(values) & (values != 0)
-            yield case.with_tensor(name, tensor.holding(np.where(is_odd, fresh * np.sign(values.real), values)))
-            if tensor.dtype != "uint8":
-                yield case.with_tensor(name, tensor.holding(-values))
-            if not np.isfinite(values).all():
-                special = (np.where(np.isfinite(values), values, each) for each in (np.nan, np.inf, -np.inf))
-                yield from (case.with_tensor(name, tensor.holding(each)) for each in special)
+            yield from (case.with_tensor(name, tensor.holding(each)) for each in _other_numbers(tensor, random))
+
+
+def _other_numbers(tensor: Tensor, random: np.random.Generator) -> Iterator[Values]:
+    """Each replaces one sort of number, and leaves the others. A complex number counts as its two parts."""
+    values = tensor.values
+    parts = np.stack([values.real, values.imag]) if tensor.dtype in COMPLEX else values[None]
+    fresh = random.uniform(0.1, 2, parts.shape) * (1 if tensor.dtype in INEXACT else 10) * np.where(parts < 0, -1, 1)
+    is_finite, is_plain = np.isfinite(parts), (abs(parts) >= TINY) & (abs(parts) <= LARGE)
+    sorts = (is_plain, ~is_plain & is_finite & (parts != 0), ~is_finite, (parts == 0) & (values == 0))
+    changed = [np.where(sort, fresh, parts) for sort in sorts if sort.any()]
+    changed += [-parts] * (tensor.dtype != "uint8")
+    changed += [np.where(is_finite, parts, each) for each in (np.nan, np.inf, -np.inf) if not is_finite.all()]
+    for each in changed:
+        yield np.stack([*each], -1).astype(float).view(complex)[..., 0] if len(each) > 1 else each[0]
 
 
 def larger(op: Operator, case: Case) -> Iterator[Case]:

@@ -8,6 +8,7 @@ from msgspec import msgpack
 
 from fuzzer.explanation.evidence import shows
 from fuzzer.findings.finding import Finding
+from fuzzer.findings.variants import ORDINARY_KINDS
 from fuzzer.findings.wrong_numbers import is_numerical
 from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.shape_passes import highest_rank
@@ -24,7 +25,8 @@ FAILURES = {"crash": 32, "hang": 8}  # each of these costs a process
 FAILURES_ON_A_DEVICE = 6  # where a process takes seconds to start
 MOST_EFFORT = 2500  # which is under a second
 AT_ONCE = 24  # cases, between two looks at what has been spent
-UNTRIABLE = ("broken", "grad", "rank")
+UNTRIABLE = (*ORDINARY_KINDS, "broken", "grad", "int32_index", "ties")
+MANY_TWINS = 3
 
 
 class Experiments:
@@ -41,6 +43,7 @@ class Experiments:
         self.failing = [(finding.case, describe(self.op, finding.case))]
         self.failures, self.twins = list[Trial](), list[Passing]()
         self.varied = Counter[str]()  # by aspect: the cases that differ in it from a failing one, and fail too
+        self.dispensable = set[str]()  # the keys of facts without which a fresh case has failed alike
 
     def change(
         self, base: Case, offered: Iterable[Case], is_wanted: Callable[[str, str], bool] = lambda *_: True
@@ -70,6 +73,15 @@ class Experiments:
         return failing
 
     def run(self, cases: Sequence[Case], *, unrelated: bool = False) -> list[tuple[Trial, bool | None]]:
+        """Like `judge`, and those that fail then refute each need that they lack."""
+        results = self.judge(cases, unrelated=unrelated)
+        for trial in (trial for trial, fails in results if fails):
+            self.failing.append((trial.case, describe(self.op, trial.case)))
+            self.failures.append(trial)
+            self.varied.update(list(differences(self.op, self.minimal, trial.case)) if unrelated else ())
+        return results
+
+    def judge(self, cases: Sequence[Case], *, unrelated: bool) -> list[tuple[Trial, bool | None]]:
         """As many as it can afford, each with whether it fails, as `shows` answers.
 
         An `unrelated` case is no edit of one that fails. So it counts only with the very same symptom.
@@ -84,10 +96,6 @@ class Experiments:
                     fails = None
                 results.append((trial, fails))
                 self._failures_left -= bool(fails or trial.subject.died or trial.reference.died)
-                if fails:
-                    self.failing.append((trial.case, describe(self.op, trial.case)))
-                    self.failures.append(trial)
-                    self.varied.update(list(differences(self.op, self.minimal, trial.case)) if unrelated else ())
         return results
 
     def allow(self, failures: int) -> None:
@@ -95,9 +103,10 @@ class Experiments:
         self._can_afford_more = self.replayer.pair.allowance(MOST_EFFORT // 4)
 
     def needs(self) -> list[Need]:
-        needs = needs_shown([description for _, description in self.failing], self.twins, self._is_credible)
+        failing = [description for _, description in self.failing]
+        needs = needs_shown(failing, self.twins, self._is_credible)
         if self.unaccounted(needs):  # then a trait is missing from the description, and odd ones stand in for it
-            return [each for each in needs if each.oddness < LIKELY or each.trait.scale == "amount"]
+            return needs_shown(failing, self.twins, lambda each: self._is_credible(each) and _is_no_stand_in(each))
         return needs
 
     def unaccounted(self, needs: Sequence[Need]) -> list[Passing]:
@@ -108,7 +117,7 @@ class Experiments:
     def untried_facts(self) -> list[Fact]:
         """Those of the minimal case without which no case has either failed or passed."""
         own = {key: each for key, each in self.finding.facts_by_key.items() if each.kind not in UNTRIABLE}
-        untried = set(own)
+        untried = own.keys() - self.dispensable
         for case in (*(each.case for each in self.twins), *(case for case, _ in self.failing)):
             if not (untried := untried & facts(self.op, case).keys()):
                 break
@@ -130,3 +139,7 @@ class Experiments:
             return need.oddness < LIKELY or outlived >= need.oddness
         # A small difference of any cause is within the tolerance at some size.
         return outlived > 0 and not (trait.aspects == VALUES and is_numerical(self.finding.failure))
+
+
+def _is_no_stand_in(need: Need) -> bool:
+    return need.oddness < LIKELY or need.trait.scale == "amount" or len(need.witnesses) >= MANY_TWINS

@@ -8,10 +8,11 @@ import math
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from fuzzer.oracle.verdict import Trial
-from fuzzer.triggers.description import DTYPE, FORM, ODD, Description, Trait
+from fuzzer.triggers.description import DTYPE, EXPLICIT, FORM, ODD, Description, Trait
 from strategies.model.case import INFINITY, MINUS_INFINITY, Case
 from strategies.model.dtypes import ALL_DTYPES, CATEGORY
 
@@ -70,7 +71,29 @@ def needs_shown(
     for need in sorted(chosen, key=lambda each: -each.oddness):
         if not worth(need, rest := [each for each in chosen if each is not need]):
             chosen = rest
+    chosen = _without_the_implied(_with_pairs_joined(chosen, offered))
     return sorted(chosen, key=lambda each: list(traits).index(each.trait))
+
+
+def _with_pairs_joined(needs: list[Need], offered: Sequence[Need]) -> list[Need]:
+    """One trait is plainer than two of its aspect, if it accounts for the twins of both."""
+    for pair in combinations(needs, 2):
+        twins = {id(twin) for each in pair for twin in each.twins}
+        alike = (each for each in offered if each.trait.aspects == pair[0].trait.aspects == pair[1].trait.aspects)
+        joining = [each for each in alike if each.oddness < ODD and twins <= set(map(id, each.twins))]
+        if joining:
+            rest = [each for each in needs if not any(each is one for one in pair)]
+            return _with_pairs_joined([*rest, min(joining, key=lambda each: each.oddness)], offered)
+    return needs
+
+
+def _without_the_implied(needs: list[Need]) -> list[Need]:
+    """What is said of an argument's value also says that it is given."""
+    for given in [each for each in needs if each.words.startswith(EXPLICIT)]:
+        rest = [each for each in needs if each is not given]
+        if valued := next((each for each in rest if each.trait.aspects == given.trait.aspects), None):
+            needs = [each._replace(twins=each.twins + given.twins) if each is valued else each for each in rest]
+    return needs
 
 
 def _offered(trait: Trait, failing: Sequence[Description], twins: Sequence[Passing]) -> Iterator[Need]:
@@ -112,6 +135,8 @@ def _choice(trait: Trait, failing: list[Any], twins: list[Passing]) -> Need:
             len(named) > 1 and rest == ["bool"]
         )
         words = f"a dtype other than {' or '.join(rest)}" if is_negated else " or ".join(named)
+        if rest == [DTYPE_GROUPS["complex"]] and len(named) > 1:
+            words = "a real dtype"
         if trait != DTYPE:
             words = f"{trait.yes} in {words}" if trait.aspects == DTYPE.aspects else f"{words} as {trait.yes}="
         return Need(trait, words, twins, trait.oddness)

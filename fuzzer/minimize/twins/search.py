@@ -27,9 +27,11 @@ from fuzzer.triggers.lookalikes import lookalikes, sketches_like
 from fuzzer.triggers.usage import aspect_of, is_usage, setting
 from strategies.catalogue import lookup
 from strategies.model.case import Case
+from strategies.model.operator import Operator
 
 SKETCHES, LOOKALIKES, MORE_ELEMENTS = 24, 8, 256
 STAND_INS, MOST_DRAWS = 3, 120
+COMMON = {"ties", "zero", "int32_index"}  # few drawn cases of some operators are without these facts
 BISECTIONS = 12
 MOST_TWINS = 6
 ASPECTS = ("dtype", "layout", "call form", "rank", "size", "values")
@@ -55,7 +57,8 @@ def with_twins(replayer: Replayer, finding: Finding, rivals: Collection[Finding]
         needs=(*broken, *(each.words for each in needs), *finding.observed.passes),
         any_of=tuple(dict.fromkeys(each.removesuffix("=") for each in unneeded)),
         alternatives=(),
-        needs_more=bool(unaccounted or tried.untried_facts()),
+        needs_more=bool(unaccounted),
+        untried=tuple(filter(None, (_in_words(op, minimal, each) for each in tried.untried_facts()))),
     )
     shown = [min(need.witnesses, key=lambda each: each.base is not minimal) for need in needs]
     shown += {each.aspect: each for each in reversed(unaccounted)}.values()
@@ -78,6 +81,13 @@ def with_sites(replayer: Replayer, finding: Finding, twins: Sequence[Case], fail
     return replace(finding, sites=sites, single_call="\n".join(source))
 
 
+def _in_words(op: Operator, case: Case, fact: Fact) -> str:
+    """Empty for a tensor, which is there for the sake of some other argument."""
+    if not fact.type:
+        return fact.phrase
+    return "" if fact.about in dict(case.tensors) else setting(fact.about, vars(op.bind(case))[fact.about])
+
+
 def _as_stored(tried: Experiments, twin: Passing) -> Twin:
     context, side = differences(tried.op, tried.minimal, twin.base), tried.finding.side
     change = f"{twin.change}, where {' and '.join(context.values())} would fail" if context else twin.change
@@ -95,7 +105,8 @@ def _search(tried: Experiments, *, thoroughly: bool) -> list[Need]:
             offered = chain(changes.others(op, base, sketches), changes.retyped(op, base))
             tried.change(base, offered, lambda aspect, words: aspect not in SETTLED or words in cured)
         for fact in () if minimal.broken else tried.untried_facts():
-            _do_without(tried, fact)
+            if fact in tried.untried_facts():  # the cases for an earlier one may lack it too
+                _do_without(tried, fact)
     needs = tried.needs()
     if bounds := [each for each in needs if (each.trait.scale, each.trait.aspects) == ("amount", VALUES)]:
         for need in bounds:
@@ -137,9 +148,9 @@ def _failing_lookalike(tried: Experiments) -> Case | None:
     return max(failing, key=lambda each: len(differences(op, minimal, each)), default=None)
 
 
-def _is_alike(tried: Experiments, case: Case, needed: Set[str]) -> bool:
+def _is_alike(tried: Experiments, case: Case, needed: Set[str], allowed: Set[str] = frozenset()) -> bool:
     """Whether it has these facts, and no further oddity to fail of."""
-    found, own = facts(tried.op, case), tried.finding.facts_by_key
+    found, own = facts(tried.op, case), tried.finding.facts_by_key.keys() | allowed
     is_plain = all(key in own or fact.kind in ORDINARY_KINDS or fact.type for key, fact in found.items())
     is_small = case.elements <= MORE_ELEMENTS + tried.minimal.elements
     return is_plain and needed <= found.keys() and is_small and tried.replayer.can_run(case)
@@ -150,16 +161,23 @@ def _do_without(tried: Experiments, fact: Fact) -> None:
     op, minimal, name = tried.op, tried.minimal, fact.about
     if not (aspect := aspect_of(name) if fact.type else ASPECT_OF.get(fact.kind)):
         return
-    rest = tried.finding.facts_by_key.keys() - {fact.key}
+    # A tensor that is as untried as this argument may exist only for its sake.
+    tied = {each.key for each in tried.untried_facts() if fact.type and each.about in dict(minimal.tensors)}
+    rest = {key for key, each in tried.finding.facts_by_key.items() if each.kind not in ORDINARY_KINDS}
+    rest -= {fact.key, *tied}
     drawn = islice(lookalikes(op, minimal, [minimal.dtype]), MOST_DRAWS)
-    lacking = (each for each in drawn if fact.key not in facts(op, each) and _is_alike(tried, each, rest))
+    lacking = (each for each in drawn if fact.key not in facts(op, each) and _is_alike(tried, each, rest, COMMON))
     tried.allow(1)
-    results = tried.run(list(islice(lacking, STAND_INS)), unrelated=True)
+    # One that fails may show a second way to the bug, so it refutes nothing else.
+    results = tried.judge(list(islice(lacking, STAND_INS)), unrelated=True)
     passing = [trial for trial, fails in results if fails is False]
-    if len(passing) > 1 and not any(fails for _, fails in results):
+    if any(fails for _, fails in results):
+        tried.dispensable.add(fact.key)
+    elif len(passing) > 1:
         case = (trial := min(passing, key=lambda each: each.case.elements)).case
-        change = setting(name, vars(op.bind(case))[name]) if fact.type else differences(op, minimal, case).get(aspect)
-        if change:
+        found = differences(op, minimal, case)
+        aspect = "rank" if aspect == "size" and "rank" in found else aspect
+        if change := setting(name, vars(op.bind(case))[name]) if fact.type else found.get(aspect):
             words = f"{change}, among other arguments"
             tried.twins.append(Passing(minimal, trial, aspect, words, describe(op, case), is_plainer=True))
 

@@ -76,13 +76,17 @@ def kernels_among(functions: Mapping[int, str]) -> Iterator[KernelCode]:
 
 LAYERS = Layers(
     helpers=r"phi::(?!Eigen|DenseTensor|Visit|dtype::|recompute_|\w*Context)[\w:]+",
+    plumbing=(
+        r"phi::(sparse::)?(Full|Empty|Assign|Cast|Contiguous|Create|Increment|Shape|Scale|SparseCooTensor|Values"
+        r"|Mask(Coo|Helper)|(Dense|Coo|Csr)To(Dense|Coo|Csr))\w*"
+    ),
     inference=r"phi::(?!Unchanged|General)\w+Infer(Meta\w*|Dim)",
     bindings=(
         r"\w+_ad_func|\w+GradNode::operator|phi::\w*Promot\w+"
         r"|paddle::pybind::(tensor_(?!properties|method_numpy)\w+|\w*(Index|Setitem)\w*)"
     ),
     shared_python=(
-        r"utils/|framework/|base/(?!dygraph/(tensor_patch_methods|math_op_patch))"
+        r"utils/|framework/|pir/|base/(?!dygraph/(tensor_patch_methods|math_op_patch))"
         r"|base/.*:.*(shape|dtype|_ndim|_size_|TensorSize.*)$"
     ),
     python_folder="python/paddle/",

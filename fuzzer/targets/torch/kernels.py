@@ -23,6 +23,7 @@ def kernels_among(functions: Mapping[int, str]) -> Iterator[KernelCode]:
 
 LAYERS = Layers(
     helpers=r"at::native::[\w:]+",
+    plumbing=r"at::native::(\w*copy|fill|empty)\w*",
     inference=r"at::meta::[\w:]+",
     bindings=r"at::native::[a-z]\w+|torch::autograd::generated::[\w:]+",
     shared_python=r"autograd/|overrides|_tensor\.py|_jit_internal|utils/",

@@ -138,3 +138,23 @@ def test_a_default_that_a_failure_needs_is_named(pair):
 def test_a_precondition_that_minimizing_has_mended_is_no_need(pair):
     x, y = t([-(2**63), 1], "int64"), t([-1], "int64")
     assert "broken:shape" not in finding_in(pair, case("remainder", x=x, y=y, broken="shape")).facts_by_key
+
+
+def test_what_no_case_can_do_without_is_only_a_possible_need(pair):
+    op = respelled("sum", paddle="{call} + 1 if x.size == 0 else 1 / 0")
+    finding = investigated(pair, op, case("sum", x=t([])))
+    assert (finding.trigger.needs, finding.trigger.untried) == ((), ("empty x",))
+    assert "May need: empty x." in finding.conditions_in_words
+
+
+def test_the_parts_of_a_complex_number_are_varied_apart(pair):
+    op = planted("x * 0", "x.is_complex() and bool((x.imag().abs() > 1e20).any())")
+    needs = investigated(pair, op, case(op.name, x=t([1 + 1e30j], "complex128"))).trigger.needs
+    assert [each for each in needs if each.startswith(("|x| above", "x above"))]
+
+
+def test_a_dtype_that_is_too_coarse_to_show_the_error_is_no_twin(pair):
+    op = respelled("sin", paddle="{call} * 1.0005 if x.is_floating_point() else {call}")
+    finding = investigated(pair, op, case("sin", x=t([1])))
+    assert not {"float16", "bfloat16"} & {each.case.dtype for each in finding.twins}
+    assert not [each for each in finding.trigger.needs if "16" in each or "32" in each]
