@@ -3,10 +3,13 @@
 import re
 from pathlib import PurePath
 
+import numpy as np
 from msgspec import Struct
 
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.wrong_numbers import is_numerical
+from fuzzer.findings.wrong_numbers import ROUGH, is_numerical
+from fuzzer.oracle.symptom import symptom_of
+from fuzzer.oracle.verdict import Failure
 from fuzzer.targets.graphs.graph import Graph
 from fuzzer.targets.location import Location
 
@@ -40,11 +43,20 @@ def _fault(finding: Finding) -> str:
 
 
 def _symptom(finding: Finding) -> str:
-    failure = finding.failure
-    if failure.at_fault.died or finding.kind in ("precision", "unstable"):
+    if finding.failure.at_fault.died or finding.kind in ("precision", "unstable"):
         return _fault(finding)
-    how = finding.symptom.how or ("lost digits" if is_numerical(failure) else "")
+    how = how_it_shows(finding.failure) if finding.inner_how is None else finding.inner_how
     return f"{_fault(finding)} ({how})" if how else _fault(finding)
+
+
+def how_it_shows(failure: Failure) -> str:
+    """Whether a wrong number is 0, or small beside its neighbours, depends on the case more than on the bug."""
+    (got, wanted), how = failure.wrong_values, symptom_of(failure).how
+    if how not in ("", "zero"):
+        return how
+    with np.errstate(all="ignore"):
+        is_close = ((abs(got - wanted) < ROUGH * abs(wanted)) | np.isinf(got)).all()
+    return "lost digits" if is_numerical(failure) and is_close else ""
 
 
 def _in_a_graph(graph: Graph, finding: Finding) -> str:
@@ -84,7 +96,10 @@ def _site(finding: Finding) -> str:
         return _of_a_program(finding)
     is_backward = finding.failure.verdict.kind == "gradient"
     kernels = [name for name in finding.kernels if ("_grad" in name) == is_backward]
-    return f"the kernel {kernels[0]}" if len(kernels) == 1 and finding.side == "subject" else finding.op
+    native = finding.target(finding.side).library.native_code
+    if len(kernels) != 1 or finding.side != "subject" or (native and re.fullmatch(native.layers.plumbing, kernels[0])):
+        return finding.op
+    return f"the kernel {kernels[0]}"
 
 
 def _of_a_program(finding: Finding) -> str:

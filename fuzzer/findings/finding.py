@@ -73,6 +73,7 @@ class Finding(Struct, frozen=True):
     twins: tuple[Twin, ...] | None = None  # None until some have been looked for
     sites: tuple[Location, ...] | None = None  # the likeliest first. None where its code could not be watched.
     single_call: str = ""  # the source of a call of another operator that its case makes, and that fails alone
+    inner_how: str | None = None  # how the inner call goes wrong that fails alone. Later steps blur that.
 
     @property
     def is_explained(self) -> bool:

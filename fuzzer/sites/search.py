@@ -67,7 +67,7 @@ def find_sites(pair: Pair, op: Operator, failure: Failure, twins: Sequence[Case]
     sandbox.retire_child()  # so that no later verdict comes from a child with breakpoints
     best = ranked(failure, suspects, evidence)[:MOST_SITES]
     sites = tuple(located(lookout.code, each, int(path[place])) for each, place in best)
-    return Sites(sites, inner.failing if inner.failing and inner.failing.case.op != op.name else None)
+    return Sites(sites, inner.failing)
 
 
 def _is_in_doubt(suspects: Sequence[Suspect], evidence: Evidence) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.explanation.titles import title
+from fuzzer.findings.cause import how_it_shows
 from fuzzer.findings.finding import Finding, Twin
 from fuzzer.findings.shown_code import shown_code
 from fuzzer.findings.variants import ORDINARY_KINDS, variants_among
@@ -77,8 +78,11 @@ def with_sites(replayer: Replayer, finding: Finding, twins: Sequence[Case], fail
     if not can_find_sites(replayer.pair, finding.failure):
         return finding
     sites, single = find_sites(replayer.pair, replayer.op, finding.failure, twins, failing)
-    source = shown_code(lookup(single.case.op), single.trial, "subject", finding.target("subject")) if single else ()
-    return replace(finding, sites=sites, single_call="\n".join(source))
+    finding = replace(finding, sites=sites, single_call="", inner_how=single and how_it_shows(single))
+    if not single or single.case.op == finding.op:
+        return finding
+    source = shown_code(lookup(single.case.op), single.trial, "subject", finding.target("subject"))
+    return replace(finding, single_call="\n".join(source))
 
 
 def _in_words(op: Operator, case: Case, fact: Fact) -> str:

@@ -77,10 +77,10 @@ def kernels_among(functions: Mapping[int, str]) -> Iterator[KernelCode]:
 LAYERS = Layers(
     helpers=r"phi::(?!Eigen|DenseTensor|Visit|dtype::|recompute_|\w*Context)[\w:]+",
     plumbing=(
-        r"phi::(sparse::)?(Full|Empty|Assign|Cast|Contiguous|Create|Increment|Shape|Scale|SparseCooTensor|Values"
-        r"|Mask(Coo|Helper)|(Dense|Coo|Csr)To(Dense|Coo|Csr))\w*"
+        r"(?i)(phi::)?(sparse::)?(full|empty|assign|cast|contiguous|create|increment|shape|scale|SparseCooTensor|values"
+        r"|mask(Coo|Helper)|(dense|coo|csr)To(Dense|Coo|Csr))\w*"
     ),
-    inference=r"phi::(?!Unchanged|General)\w+Infer(Meta\w*|Dim)",
+    inference=r"phi::(?!\w*Un[cC]hanged|General)\w+Infer(Meta\w*|Dim)",
     bindings=(
         r"\w+_ad_func|\w+GradNode::operator|phi::\w*Promot\w+"
         r"|paddle::pybind::(tensor_(?!properties|method_numpy)\w+|\w*(Index|Setitem)\w*)"
