@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from fuzzer.findings.finding import Finding
-from fuzzer.findings.wrong_numbers import stable_detail
+from fuzzer.findings.wrong_numbers import is_numerical, stable_detail
 from fuzzer.oracle.gradients import is_differentiable
 from fuzzer.oracle.judge import fits_in_place, is_excused, is_specified
 from fuzzer.oracle.kinds import HIDDEN_BY
@@ -66,7 +66,7 @@ def _could_have_failed(op: Operator, failure: Failure, trial: Trial) -> bool:
         return False
     if kind == "gradient" and not is_differentiable(op, case, trial.subject, trial.reference):
         return False
-    if _is_right_by_luck(failure, trial) or _is_too_coarse(failure, trial.case):
+    if _is_right_by_luck(failure, trial) or _is_too_coarse(failure, trial.case) or _is_in_doubt(op, failure, trial):
         return False
     return (_has_elements(trial, outcome) or not _has_elements(failure.trial, failure.at_fault)) and is_specified(
         op, case
@@ -99,3 +99,16 @@ def _is_too_coarse(failure: Failure, case: Case) -> bool:
         return False
     with np.errstate(all="ignore"):
         return not differing(got, wanted, ROUNDINGS * rounding_tolerance(wanted, dtype)).any()
+
+
+def _is_in_doubt(op: Operator, failure: Failure, trial: Trial) -> bool:
+    """The sides differ, and the oracle puts that down to rounding. A gross error can hide in so wide a tolerance."""
+    results, is_about_numbers = op.results, failure.wrong_values[0].size
+    if results.random or results.invariant or results.equivalent or not is_about_numbers or is_numerical(failure):
+        return False
+    own = Failure(trial, failure.verdict)
+    one, other = own.result("subject"), own.result("reference")
+    if not (one and other and one.shape == other.shape and (dtype := coarsest(one.dtype, other.dtype))):
+        return False
+    with np.errstate(all="ignore"):
+        return bool(differing(one.values, other.values, ROUNDINGS * rounding_tolerance(other.values, dtype)).any())

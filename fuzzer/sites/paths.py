@@ -27,14 +27,16 @@ class Paths:
         self._breakpoints, self._bystanders = self._lookout.breakpoints, NO_BLOCKS
 
     def of(self, rendering: Rendering) -> tuple[Numbers, Numbers]:
-        """The blocks of its call and those of its backward pass, each in the order of their first run.
+        """The blocks that run before its last backward pass, and those that only that runs. Each are in their order.
 
         What only makes its inputs or a buffer for its result, or hands a gradient through a copy, is left out.
         """
         copies = ", ".join(f"{name}.clone()" for name in rendering.differentiate)
         prelude = "".join(re.findall(rf"^.*^{BUFFER} = .*?\n", rendering.call, re.MULTILINE | re.DOTALL))
         idle = replace(rendering, call=f"{prelude}out = [{copies}]", inplace=None, repeat=1)
-        passes = [replace(rendering, differentiate=[], repeat=1), replace(rendering, repeat=1)]
+        (seed, order, layout), whole = rendering.backward, replace(rendering, repeat=1)
+        earlier = replace(whole, backward=(seed, order - 1, layout)) if order > 1 else replace(whole, differentiate=[])
+        passes = [earlier, whole]
         self._breakpoints.set_all_but(self._bystanders)
         hits = self._run([idle, *passes[: 1 + bool(rendering.differentiate)]])
         self._bystanders = np.append(self._bystanders, hits.get(0, NO_BLOCKS))

@@ -78,6 +78,8 @@ def effects_of(name: str, given: Outcome, without: Outcome) -> Description:
 
 
 def _with_its_article(name: str) -> str:
+    if len(name) == 1 or name.endswith("s"):
+        return f"a tensor as {name}"
     return f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
 
 
@@ -162,6 +164,7 @@ def _of_values(name: str, values: Values, dtype: str) -> Found:
         "a positive value": values.real > 0,
         "a value of 0 or less": values.real <= 0,
         "a value that ends in .5": finite % 1 == 0.5,
+        "a value other than 1": values != 1,
         "a value of size 1": abs(values) == 1,
         "a value that float32 rounds": finite.astype(np.float32) != finite,
         "a whole number of 0 or less": (values.real <= 0) & (values.real % 1 == 0) & (values.real > -(2**16)),
@@ -207,7 +210,6 @@ def _between_operands(operands: Sequence[tuple[str, Tensor]]) -> Found:
     with contextlib.suppress(ValueError):  # the shapes do not broadcast
         x, y = one.values.real, second.values.real
         yield _flag(VALUES, (one.values == second.values).any(), f"{name} equal to {other}", oddness=LIKELY)
-        yield _flag(VALUES, (x != y).any(), f"{name} other than {other}", oddness=LIKELY)
         yield _flag(VALUES, (((x < 0) & (y > 0)) | ((x > 0) & (y < 0))).any(), f"opposite signs in {name} and {other}")
 
 

@@ -15,7 +15,7 @@ from fuzzer.minimize.shape_passes import highest_rank
 from fuzzer.minimize.twins.needs import Need, Passing, needs_shown
 from fuzzer.oracle.symptom import symptom_of
 from fuzzer.oracle.verdict import Trial
-from fuzzer.triggers.description import LIKELY, SHAPE, VALUES, describe
+from fuzzer.triggers.description import EXPLICIT, LIKELY, PLAIN, SHAPE, VALUES, describe
 from fuzzer.triggers.differences import differences
 from fuzzer.triggers.fact import Fact
 from fuzzer.triggers.facts import facts
@@ -106,7 +106,7 @@ class Experiments:
         failing = [description for _, description in self.failing]
         needs = needs_shown(failing, self.twins, self._is_credible)
         if self.unaccounted(needs):  # then a trait is missing from the description, and odd ones stand in for it
-            return needs_shown(failing, self.twins, lambda each: self._is_credible(each) and _is_no_stand_in(each))
+            return needs_shown(failing, self.twins, lambda each: self._is_credible(each) and _is_well_shown(each))
         return needs
 
     def unaccounted(self, needs: Sequence[Need]) -> list[Passing]:
@@ -128,6 +128,8 @@ class Experiments:
         trait, own, bases = need.trait, self.finding.facts_by_key, {id(each.base) for each in need.witnesses}
         if id(self.minimal) not in bases and len(bases) < 2:
             return False
+        if all(each.is_a_stand_in for each in need.witnesses):
+            return trait.oddness <= PLAIN or need.words.startswith(EXPLICIT)
         outlived = sum(
             self.varied[each]
             for each in {*trait.aspects, *(SHAPE if "rank" in trait.aspects or not trait.aspects else ())}
@@ -141,5 +143,5 @@ class Experiments:
         return outlived > 0 and not (trait.aspects == VALUES and is_numerical(self.finding.failure))
 
 
-def _is_no_stand_in(need: Need) -> bool:
+def _is_well_shown(need: Need) -> bool:
     return need.oddness < LIKELY or need.trait.scale == "amount" or len(need.witnesses) >= MANY_TWINS

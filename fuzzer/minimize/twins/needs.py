@@ -30,6 +30,7 @@ class Passing(NamedTuple):
     change: str
     description: Description
     is_plainer: bool  # it lacks a fact of its base
+    is_a_stand_in: bool = False  # it is a fresh case, and differs in more than its aspect
 
     @property
     def case(self) -> Case:
@@ -143,7 +144,8 @@ def _choice(trait: Trait, failing: list[Any], twins: list[Passing]) -> Need:
     is_negated = len(passing) < len(failing) > 1 and (len(failing) > 2 or len(passing) == 1)
     listed = passing if is_negated else failing
     if trait == FORM or not trait.yes:
-        return Need(trait, f"{'not ' * is_negated}{' or '.join(listed)}", twins, trait.oddness + (len(failing) > 1) / 4)
+        start, joint = ("neither ", " nor ") if is_negated and len(listed) > 1 else ("not " * is_negated, " or ")
+        return Need(trait, start + joint.join(listed), twins, trait.oddness + (len(failing) > 1) / 4)
     shown = " or ".join(each if each in UNQUOTED else repr(_as_written(each)) for each in listed)
     is_a_number = any(type(each) in (int, float, tuple) for each in listed)
     # Numbers are too many for a list of those that were tried to say much.

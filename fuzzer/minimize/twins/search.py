@@ -47,7 +47,9 @@ def with_twins(replayer: Replayer, finding: Finding, rivals: Collection[Finding]
     is_slow = any(each.budget.cases_per_sketch for each in replayer.pair.backends)
     needs = _search(tried, thoroughly=not (is_slow or replayer.explaining is Explaining.IN_HASTE))
     # What the minimal case has goes before what it lacks.
-    needs.sort(key=lambda need: (need.words.startswith("not "), not any(x.is_plainer for x in need.witnesses)))
+    needs.sort(
+        key=lambda need: (need.words.startswith(("not ", "neither ")), not any(x.is_plainer for x in need.witnesses))
+    )
     unaccounted = tried.unaccounted(needs)
     mattering = {each.aspect for each in (*unaccounted, *(twin for need in needs for twin in need.witnesses))}
     options = map(aspect_of, filterfalse(is_usage, op.parameters.options))
@@ -183,7 +185,9 @@ def _do_without(tried: Experiments, fact: Fact) -> None:
         aspect = "rank" if aspect == "size" and "rank" in found else aspect
         if change := setting(name, vars(op.bind(case))[name]) if fact.type else found.get(aspect):
             words = f"{change}, among other arguments"
-            tried.twins.append(Passing(minimal, trial, aspect, words, describe(op, case), is_plainer=True))
+            tried.twins.append(
+                Passing(minimal, trial, aspect, words, describe(op, case), is_plainer=True, is_a_stand_in=True)
+            )
 
 
 def _bisect(tried: Experiments, need: Need) -> None:

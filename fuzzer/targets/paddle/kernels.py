@@ -86,7 +86,7 @@ LAYERS = Layers(
         r"|paddle::pybind::(tensor_(?!properties|method_numpy)\w+|\w*(Index|Setitem)\w*)"
     ),
     shared_python=(
-        r"utils/|framework/|pir/|base/(?!dygraph/(tensor_patch_methods|math_op_patch))"
+        r"utils/|framework/|pir/|nn/layer/layers\.py|base/(?!dygraph/(tensor_patch_methods|math_op_patch))"
         r"|base/.*:.*(shape|dtype|_ndim|_size_|TensorSize.*)$"
     ),
     python_folder="python/paddle/",
