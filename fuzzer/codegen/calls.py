@@ -15,7 +15,6 @@ MAPPING_HAS_NO_CALL = "the mapping has no call for these arguments"
 MAPPING_FAILS = "the mapping fails"
 # A mapping refuses arguments with a ValueError. These are its own faults, unless the case is invalid on purpose.
 FAULTS = (ArithmeticError, AttributeError, LookupError, NameError, TypeError)
-BUFFER = "buffer"  # the variable that is given as `out=`
 NO_CALL = source(f'raise ValueError("{MAPPING_HAS_NO_CALL}")', "None")
 
 
@@ -69,8 +68,8 @@ def with_symbol(op: Operator, case: Case, notation: Notation) -> Source:
 def into_a_buffer(plain: Source, with_out: str, module: str) -> Source:
     """`with_out` writes into `buffer`. The plain call runs first, to learn what shapes and dtypes that needs."""
     zeros = f"{module}.zeros_like"
-    buffer = f"{BUFFER} = {zeros}(result) if {module}.is_tensor(result) else tuple(map({zeros}, result))"
-    return source(*plain.assigned_to("result"), buffer, with_out, BUFFER)
+    buffer = f"buffer = {zeros}(result) if {module}.is_tensor(result) else tuple(map({zeros}, result))"
+    return source(*plain.assigned_to("result"), buffer, with_out, "buffer")
 
 
 def _written(op: Operator, case: Case, name: str, value: Argument, notation: Notation) -> str:

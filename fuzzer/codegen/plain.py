@@ -5,18 +5,18 @@ import copy
 import re
 from collections.abc import Mapping, Sequence
 
-MAY_BE_PLAINER = re.compile(r"\b(if|for|or|and|not|is)\b|\*\[")  # most lines only hold numbers
+MAY_BE_PLAINER = re.compile(r"\b(if|for|or|and|not|is)\b|\*\[|, \)")  # most lines only hold numbers
 
 
 def plainly(lines: Sequence[str], known: Mapping[str, bool]) -> list[str]:
     """`known` has the values of some conditions. A statement to which no rule applies keeps its text."""
     plain = list(lines)
     for statement in reversed(ast.parse("\n".join(lines)).body):
-        if not MAY_BE_PLAINER.search("\n".join(lines[statement.lineno - 1 : statement.end_lineno])):
+        if not MAY_BE_PLAINER.search(text := "\n".join(lines[statement.lineno - 1 : statement.end_lineno])):
             continue
         own = {} if isinstance(statement, ast.FunctionDef) else known  # a function has variables of its own
         simple = ast.unparse(_Simplifier(own).simplified(copy.deepcopy(statement)))
-        if simple != ast.unparse(statement):
+        if simple != ast.unparse(statement) or ", )" in text:
             plain[statement.lineno - 1 : statement.end_lineno] = simple.splitlines()
     return plain
 

@@ -1,14 +1,12 @@
 """The whole footprint of a failing case, and how much of it other cases share."""
 
 import dataclasses
-import re
 from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from fuzzer.codegen.calls import BUFFER
 from fuzzer.codegen.rendering import Rendering
 from fuzzer.execution.sandbox import ROUTINE, Sandbox
 from fuzzer.footprints.breakpoints import NO_BLOCKS
@@ -29,11 +27,10 @@ class Paths:
     def of(self, rendering: Rendering) -> tuple[Numbers, Numbers]:
         """The blocks that run before its last backward pass, and those that only that runs. Each are in their order.
 
-        What only makes its inputs or a buffer for its result, or hands a gradient through a copy, is left out.
+        What only makes its inputs, or hands a gradient through a copy, is left out.
         """
         copies = ", ".join(f"{name}.clone()" for name in rendering.differentiate)
-        prelude = "".join(re.findall(rf"^.*^{BUFFER} = .*?\n", rendering.call, re.MULTILINE | re.DOTALL))
-        idle = replace(rendering, call=f"{prelude}out = [{copies}]", inplace=None, repeat=1)
+        idle = replace(rendering, call=f"out = [{copies}]", inplace=None, repeat=1)
         (seed, order, layout), whole = rendering.backward, replace(rendering, repeat=1)
         earlier = replace(whole, backward=(seed, order - 1, layout)) if order > 1 else replace(whole, differentiate=[])
         passes = [earlier, whole]

@@ -195,7 +195,7 @@ def _bisect(tried: Experiments, need: Need) -> None:
 
     def changed_signs(twin: Passing) -> int:
         pairs = zip(twin.base.operands, twin.case.operands, strict=True)
-        return sum(int((np.sign(old.values.real) != np.sign(new.values.real)).sum()) for old, new in pairs)
+        return sum(int(((old.values.real < 0) != (new.values.real < 0)).sum()) for old, new in pairs)
 
     twin = min(need.witnesses, key=changed_signs)
     fails, passes = twin.base, twin.case

@@ -52,6 +52,7 @@ def test_a_formula_says_that_it_is_one(pair):
         ("y = f(None or x, 2 or x, 0 and x)", "y = f(x, 2, 0)"),
         ("y = a if not True else b if None is None else c", "y = b"),
         ("y = f(*[a, b], *[], *c)", "y = f(a, b, *c)"),
+        ("y = f(a, ), (b, )", "y = (f(a), (b,))"),
         ("for p, w in zip(ps(), [a]):\n    p.set(w)", "ps()[0].set(a)"),
         ("for p in [a]:\n    q = p", "for p in [a]:\n    q = p"),
         ('y = x or "b"  # stays', 'y = x or "b"  # stays'),

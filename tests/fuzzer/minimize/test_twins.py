@@ -158,3 +158,9 @@ def test_a_dtype_that_is_too_coarse_to_show_the_error_is_no_twin(pair):
     finding = investigated(pair, op, case("sin", x=t([1])))
     assert not {"float16", "bfloat16"} & {each.case.dtype for each in finding.twins}
     assert not [each for each in finding.trigger.needs if "16" in each or "32" in each]
+
+
+def test_a_bound_is_found_beside_a_boolean_operand(pair):
+    op = respelled("add", paddle="x + y.astype(x.dtype) + (x > 50).astype(x.dtype) * (y.dtype == paddle.bool)")
+    finding = investigated(pair, op, case("add", x=t([70]), y=t([True], "bool")))
+    assert [each for each in finding.trigger.needs if "above 50" in each]
