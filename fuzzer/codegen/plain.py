@@ -81,6 +81,8 @@ def _only_member(target: ast.expr, members: ast.expr) -> dict[str, ast.expr]:
     match target, members:
         case ast.Name(name), ast.List([ast.Name() as only]):
             return {name: only}
+        case ast.Name(name), ast.Call(ast.Name("range"), [ast.Constant(1)]):
+            return {name: ast.Constant(0)}
         case ast.Tuple([ast.Name(one), ast.Name(other)]), ast.Call(ast.Name("zip"), [listed, ast.List([only])]):
             return {one: ast.Subscript(listed, ast.Constant(0), ast.Load()), other: only}
     return {}

@@ -8,7 +8,6 @@ from fuzzer.findings.finding import Finding
 from fuzzer.findings.wrong_numbers import is_numerical, stable_detail
 from fuzzer.oracle.gradients import is_differentiable
 from fuzzer.oracle.judge import fits_in_place, is_excused, is_specified
-from fuzzer.oracle.kinds import HIDDEN_BY
 from fuzzer.oracle.symptom import same_failure
 from fuzzer.oracle.tolerance import TOLERANCES, coarsest, differing, rounding_tolerance
 from fuzzer.oracle.verdict import OTHER, Failure, Trial
@@ -22,7 +21,7 @@ ROUNDINGS = 4  # times the tolerance: the oracle allows for a side's own roundin
 
 
 def shows(op: Operator, failure: Failure, rivals: Collection[Finding], trial: Trial) -> bool | None:
-    """True if the trial has the failure's bug, and False if it could have had it and has not.
+    """True if the trial has the failure's bug, and False if it could have had it, and is right.
 
     None says nothing, as when the operator has no kernel for the dtype. So what it demands anyway is never a need.
     `rivals` are the operator's other findings.
@@ -31,11 +30,8 @@ def shows(op: Operator, failure: Failure, rivals: Collection[Finding], trial: Tr
         return None
     if found := same_failure(failure, trial):
         return None if _is_another_bug(op, failure, rivals, found) else True
-    kind = failure.verdict.fault
-    hiding = (kind, "crash", "hang", *(() if failure.at_fault.died else ("rejects", *HIDDEN_BY.get(kind, ()))))
-    if any(verdict.fault in hiding for verdict in trial.verdicts) or not _could_have_failed(op, failure, trial):
-        return None
-    return False
+    is_wrong = any(each.side == failure.verdict.side or each.kind in ("crash", "hang") for each in trial.verdicts)
+    return None if is_wrong or not _could_have_failed(op, failure, trial) else False
 
 
 def _is_another_bug(op: Operator, failure: Failure, rivals: Collection[Finding], found: Failure) -> bool:
@@ -56,25 +52,21 @@ def _could_have_failed(op: Operator, failure: Failure, trial: Trial) -> bool:
         return refuses or (failure.at_fault.died and outcome.status == "returned")
     if kind == "accepts" or not trial.compared or not fits_in_place(op, case, trial.reference):
         return False
+    if _is_in_doubt(op, failure, trial):
+        return False
     if failure.at_fault.died:
         return not outcome.error
-    if kind in ("shape", "dtype") and _types(trial.subject) != _types(trial.reference):
-        return False  # the oracle has let a difference pass, so it shows no right result
     if kind in ("rejects", "dtype", "mutation"):
         return True
     if kind == "gradient" and not (outcome.gradients and trial.reference.gradients):
         return False
     if kind == "gradient" and not is_differentiable(op, case, trial.subject, trial.reference):
         return False
-    if _is_right_by_luck(failure, trial) or _is_too_coarse(failure, trial.case) or _is_in_doubt(op, failure, trial):
+    if _is_right_by_luck(failure, trial) or _has_other_limits(op, failure, trial.case):
         return False
     return (_has_elements(trial, outcome) or not _has_elements(failure.trial, failure.at_fault)) and is_specified(
         op, case
     )
-
-
-def _types(outcome: Outcome) -> list[tuple[tuple[int, ...], str]]:
-    return [(each.shape, each.dtype) for each in outcome.outputs]
 
 
 def _has_elements(trial: Trial, outcome: Outcome) -> bool:
@@ -82,8 +74,10 @@ def _has_elements(trial: Trial, outcome: Outcome) -> bool:
 
 
 def _is_right_by_luck(failure: Failure, trial: Trial) -> bool:
-    """A result that is always 0, or missing, is right where it should be 0."""
+    """A result that is always 0, or missing, is right where it should be 0. As booleans, most numbers are equal."""
     verdict = failure.verdict
+    if verdict.kind == "value" and trial.case.dtype == "bool" != failure.case.dtype:
+        return True
     if not verdict.expected or (failure.actual and failure.actual.values.any()):
         return False
     arrays = (trial.reference.gradients if verdict.kind == "gradient" else trial.reference.outputs) or ()
@@ -91,24 +85,31 @@ def _is_right_by_luck(failure: Failure, trial: Trial) -> bool:
     return not any(each and each.values.any() for each in same)
 
 
-def _is_too_coarse(failure: Failure, case: Case) -> bool:
-    """Whether its dtype has fewer digits than the failure's, and too few for the very same error to show."""
+def _has_other_limits(op: Operator, failure: Failure, case: Case) -> bool:
+    """Whether its dtype has too few digits for the same error to show, or too wide a range for the same extremes."""
     (got, wanted), dtype = failure.wrong_values, case.dtype
     own = coarsest(*(each.dtype for each in (*failure.case.operands, *failure.at_fault.outputs)))
-    if not (got.size and own and dtype in TOLERANCES) or EPSILON[dtype] <= EPSILON[own]:
+    if not (got.size and own and dtype in TOLERANCES) or EPSILON[dtype] == EPSILON[own]:
         return False
+    if EPSILON[dtype] < EPSILON[own]:
+        overflows = not (np.isfinite(got).all() and got.all())
+        return overflows and not facts(op, failure.case).keys().isdisjoint(("large", "tiny"))
     with np.errstate(all="ignore"):
         return not differing(got, wanted, ROUNDINGS * rounding_tolerance(wanted, dtype)).any()
 
 
+@np.errstate(all="ignore")
 def _is_in_doubt(op: Operator, failure: Failure, trial: Trial) -> bool:
-    """The sides differ, and the oracle puts that down to rounding. A gross error can hide in so wide a tolerance."""
-    results, is_about_numbers = op.results, failure.wrong_values[0].size
-    if results.random or results.invariant or results.equivalent or not is_about_numbers or is_numerical(failure):
+    """The sides differ, and the oracle lets that pass. A gross error can hide there, or one that a diff's base has."""
+    results, kind = op.results, failure.verdict.kind
+    pairs = list(zip(trial.subject.outputs, trial.reference.outputs, strict=False))
+    if any(one.shape != other.shape or (kind == "dtype" and one.dtype != other.dtype) for one, other in pairs):
+        return True
+    if results.random or results.invariant or results.equivalent or is_numerical(failure):
         return False
-    own = Failure(trial, failure.verdict)
-    one, other = own.result("subject"), own.result("reference")
-    if not (one and other and one.shape == other.shape and (dtype := coarsest(one.dtype, other.dtype))):
-        return False
-    with np.errstate(all="ignore"):
-        return bool(differing(one.values, other.values, ROUNDINGS * rounding_tolerance(other.values, dtype)).any())
+    gradients = zip(trial.subject.gradients or (), trial.reference.gradients or (), strict=False)
+    pairs += [(a, b) for a, b in gradients if kind == "gradient" and a and b and a.shape == b.shape]
+    return any(
+        differing(a.values, b.values, ROUNDINGS * rounding_tolerance(b.values, coarsest(a.dtype, b.dtype))).any()
+        for a, b in pairs
+    )

@@ -100,6 +100,7 @@ def has_twins(finding: Finding) -> bool:
 
 def explained(replayer: Replayer, finding: Finding, rivals: Collection[Finding] = ()) -> Finding:
     if not has_twins(finding):
+        finding = replace(finding, twins=(), title=title(finding, finding.trigger.needs))
         return with_its_facts(finding) if finding.kind == "precision" else finding
     return with_twins(replayer, finding, rivals)
 

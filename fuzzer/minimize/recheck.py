@@ -49,7 +49,7 @@ def recheck(pair: Pair, finding: Finding, others: Collection[Finding] = (), *, i
         return replace(replayed, successor=successor)
     assert replayed.failure
     lacks_sites = has_twins(finding) and finding.sites is None and can_find_sites(pair, finding.failure)
-    if lacks_sites or (has_twins(finding) and finding.twins is None):
+    if lacks_sites or finding.twins is None:
         finding = replace(finding, twins=None)
     elif finding.observations and finding.is_explained:
         return replayed

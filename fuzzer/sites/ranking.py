@@ -13,8 +13,10 @@ Mask = NDArray[np.bool_]
 
 # What each part of a library can get wrong. A kernel's helpers count as it does.
 OF_NUMBERS: dict[Part, float] = {"kernel": 1, "python": 0.6, "binding": 0.35, "inference": 0.15}
-OF_SHAPES: dict[Part, float] = {"inference": 1.1, "python": 1, "kernel": 0.9, "binding": 0.5}
+OF_SHAPES: dict[Part, float] = {"inference": 1.1, "python": 1, "kernel": 0.7, "binding": 0.5}
 OF_DTYPES: dict[Part, float] = {"python": 1, "binding": 0.9, "inference": 0.8, "kernel": 0.5}
+OF_FORMS: dict[Part, float] = {"binding": 1, "python": 1, "kernel": 0.3, "inference": 0.2}
+BY_FORM = {"out": OF_FORMS, "operator": OF_FORMS}  # a minimal case has one only if the plain function is right
 BY_FAULT = {"shape": OF_SHAPES, "accepts": OF_SHAPES, "dtype": OF_DTYPES}
 PARTING = 2.0  # the weight that a suspect gains if it has a block that no twin runs, and every failing case does
 ELSEWHERE = 0.3  # what is left of the weight of a function that a twin never enters, since the paths parted before it
@@ -37,7 +39,8 @@ class Evidence(NamedTuple):
 
 def ranked(failure: Failure, suspects: Sequence[Suspect], evidence: Evidence) -> list[tuple[Suspect, int]]:
     """The likeliest first, each with the place in the path where it goes its own way."""
-    weights, stops = BY_FAULT.get(failure.verdict.fault, OF_NUMBERS), _stops_there(failure)
+    weights = BY_FORM.get(failure.case.form) or BY_FAULT.get(failure.verdict.fault, OF_NUMBERS)
+    stops = _stops_there(failure)
     scores: dict[Suspect, tuple[tuple[float, ...], int]] = {}
     for suspect in suspects:
         parting, place = _parting(suspect, evidence)
@@ -45,11 +48,14 @@ def ranked(failure: Failure, suspects: Sequence[Suspect], evidence: Evidence) ->
         weight = weights["kernel" if suspect.kernel else suspect.part] * (1 + PARTING * parting)
         if failure.verdict.kind == "gradient" and not is_backward and suspect.part != "python":
             weight *= WRONG_PASS
-        weight *= CLEARED if is_cleared else WIDELY_USED if suspect.is_widely_used else 1
+        weight *= CLEARED if is_cleared or suspect.is_plumbing else WIDELY_USED if suspect.is_widely_used else 1
         # Where no branch decides, a helper does what its kernel tells it to.
         is_led = suspect.kernel and not parting
         work = -len(suspects) if is_led else len(suspect.places)
-        scores[suspect] = ((not is_cleared, suspect.places[-1]) if stops else (weight, work)), place
+        scores[suspect] = (
+            ((not (is_cleared or suspect.is_plumbing), suspect.places[-1]) if stops else (weight, work)),
+            place,
+        )
     best_first = sorted(scores, key=lambda each: scores[each][0], reverse=True)
     return [(each, each.own[-1] if stops and each.own else scores[each][1]) for each in best_first]
 

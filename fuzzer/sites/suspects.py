@@ -25,7 +25,8 @@ class Suspect:
     part: Part
     kernel: "Suspect | None" = None  # that a helper works for
     takes_a_functor: bool = False  # then the arithmetic in it is its kernel's
-    is_widely_used: bool = False  # by more than a few kernels, or to prepare the tensors of another
+    is_widely_used: bool = False  # by more than a few kernels
+    is_plumbing: bool = False  # it only prepares the tensors of another kernel
     places: list[int] = field(default_factory=list)  # of its blocks in the path
     own: list[int] = field(default_factory=list)  # of those, the ones in its own body
 
@@ -42,11 +43,10 @@ def suspects_in(code: CodeMap, path: Numbers) -> list[Suspect]:
             suspect.own += [place] * is_own
     for each in found.values():
         each.kernel = each.kernel and found[each.kernel.name]
-    native = [each for each in found.values() if each.part not in ("python", "binding")]
-    plumbing = [each for each in native if re.fullmatch(code.native.layers.plumbing, (each.kernel or each).name)]
-    if any(each.part == "kernel" and each not in plumbing for each in native):
+    plumbing = [x for x in found.values() if re.fullmatch(code.native.layers.plumbing, (x.kernel or x).name)]
+    if any(each.part == "kernel" and each not in plumbing for each in found.values()):
         for each in plumbing:
-            each.is_widely_used = True
+            each.is_plumbing = True
     return list(found.values())
 
 

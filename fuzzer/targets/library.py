@@ -39,7 +39,7 @@ class Layers(NamedTuple):
     """The parts of a library in which a bug can lie. Regular expressions match the bare names of their functions."""
 
     helpers: str  # that kernels call
-    plumbing: str  # kernels and inference that mostly make, copy or convert a tensor for another kernel
+    plumbing: str  # what mostly makes, copies or converts a tensor for another kernel
     inference: str  # of a result's shape and dtype
     bindings: str  # between Python and a kernel, where they do more than hand arguments on
     shared_python: str  # `file:name` of what every call passes through

@@ -102,6 +102,7 @@ def _of_the_call(op: Operator, case: Case) -> Found:
         names, wanted = tensor_names(case), op.differentiated(case, integers=True)
         yield from (_flag(("gradient",), True, f"the gradient of {names[name]}") for name in wanted)
         yield from (_flag(("gradient",), True, f"stop_gradient on {names.get(name, name)}") for name in case.frozen)
+        yield _flag(("gradient",), case.frozen, "stop_gradient on some input", oddness=0.95)
 
 
 @lru_cache(maxsize=1024)
@@ -121,7 +122,7 @@ def _of_a_tensor(name: str, tensor: Tensor) -> Description:
 
 def _of_a_shape(name: str, tensor: Tensor) -> Found:
     shape, is_view = tensor.shape, tensor.layout != "contiguous"
-    yield _flag(("layout",), is_view, f"{name} as a view", f"contiguous {name}")
+    yield _flag(("layout",), is_view, f"non-contiguous {name}", f"contiguous {name}")
     yield _flag(("layout",), is_view, f"{tensor.layout} {name}", f"{name} not {tensor.layout}", 1.3)
     yield _flag(SHAPE, not shape, f"0-d {name}", f"{name} not 0-d")
     yield _flag(SHAPE, not tensor.size, f"empty {name}", f"non-empty {name}")
@@ -130,6 +131,9 @@ def _of_a_shape(name: str, tensor: Tensor) -> Found:
     yield Trait("count", ("rank",), f"{name} of rank {{}} or more", f"{name} of rank {{}} or less", 1.2), tensor.rank
     for place, axis in (("first", 0), ("second", 1), ("last", -1))[: len(shape) + (len(shape) > 1)]:
         yield _count(SHAPE, shape[axis], f"{name} with a {place} axis of length", LIKELY + 0.1)
+        if len(shape) > 1 and not tensor.size:
+            yield _flag(SHAPE, not shape[axis], f"an empty {place} axis in {name}", oddness=1.05)
+            yield _flag(SHAPE, shape[axis], f"a non-empty {place} axis in {name}", oddness=1.25)
     if len(shape) > SPATIAL:
         yield _flag(SHAPE, 1 in shape[SPATIAL:], f"a side of 1 in {name}", oddness=LIKELY + 0.2)
 
@@ -198,7 +202,7 @@ def _of_any(operands: Sequence[Tensor]) -> Found:
             words = trait.yes.replace(" an input", " input") if trait.yes.count(" ") == 2 else trait.yes
             found[trait._replace(yes=words, no="", oddness=trait.oddness + 0.05)] = True
         elif trait.yes.startswith("|"):
-            either = Trait("amount", VALUES, "an input of size above {}", "", trait.oddness + 0.05)
+            either = Trait("amount", VALUES, "|an input| above {}", "", trait.oddness + 0.05)
             found[either] = max(value, found.get(either, 0))
     yield from found.items()
 
@@ -280,7 +284,7 @@ def _between_arguments(op: Operator, case: Case, args: dict[str, Any], first: Se
     given = {name: numbers for name, value in args.items() if (numbers := numbers_in(value)) and not is_usage(name)}
     given = {name: numbers for name, numbers in given.items() if types[name].name not in AXIS_TYPES}
     for name, other in permutations(given, 2):
-        if types[name].name == types[other].name:
+        if types[name].name == types[other].name and type(given[name][0]) is type(given[other][0]):
             count = max(len(given[name]), len(given[other]))
             exceeds = (np.resize(given[name], count) > np.resize(given[other], count)).any()
             yield _flag((aspect_of(name), aspect_of(other)), exceeds, f"{name} above {other}", oddness=LIKELY + 0.2)

@@ -33,9 +33,9 @@ CLASSES_WITH = {
 
 
 def lookalikes(
-    op: Operator, minimal: Case, dtypes: Sequence[str], seed: int = 0, sketches: int = SKETCHES
+    op: Operator, minimal: Case, dtypes: Sequence[str], seed: int = 0, sketches: int = SKETCHES, same: float = 0.5
 ) -> Iterator[Case]:
-    """Without end. Most are in one of the `dtypes`."""
+    """Without end. Most are in one of the `dtypes`. `same` is how often an option is the minimal case's."""
     random, own = Random(f"{op.name} {seed}"), facts(op, minimal).keys()
     classes = [each for each in VALUE_CLASSES if not (minimal.grad and each in NO_GRADIENTS)]
     likely = next((CLASSES_WITH[key] for key in CLASSES_WITH if key in own), classes)
@@ -49,7 +49,7 @@ def lookalikes(
     for number in count(seed << 20) if every else ():
         sketch = random.choice(similar if similar and random.random() < ALIKE_IN_SHAPE else every)
         value_class = random.choice(likely if alike() else classes)
-        options = {name: value for name, value in _plain_options(op, minimal, sketch).items() if random.random() < 0.5}
+        options = {name: value for name, value in _plain_options(op, minimal, sketch).items() if random.random() < same}
         sketch = replace(sketch, args=sketch.args | options, value_classes=(value_class,), seed=number)
         dtype = random.choice((minimal.dtype, random.choice(dtypes)))
         drawn = random.choice(list(variants(op, sketch, [dtype])))

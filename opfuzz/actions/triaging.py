@@ -102,13 +102,13 @@ class Triage(NamedTuple):
 
 
 def place(session: Session, choice: Choice, beside: int | None) -> Triaged:
-    """Sets the findings apart, or joins their groups to that of the one `beside`."""
+    """Sets the findings apart, or joins their groups to that of the one `beside`, and gives all that are in it."""
     lock(session, "decisions", "")
     rows = choice.rows(session)
-    decision = (
-        set_apart(session, rows) if beside is None else join(session, rows, existing(session, FindingRow, beside))
-    )
-    return Triaged(decision, list(map(summarize, rows)))
+    if beside is None:
+        return Triaged(set_apart(session, rows), list(map(summarize, rows)))
+    decision = join(session, rows, other := existing(session, FindingRow, beside))
+    return Triaged(decision, list(map(summarize, chosen_rows(session, FindingRow.group == other.group))))
 
 
 def parse_triage(

@@ -22,7 +22,8 @@ from storage.tables.findings import FindingRow
 from strategies.text import and_more, code_span, counted
 
 MOST_ROWS, LONGEST_CELL = 30, 250  # of each effect. GitHub takes comments of up to 65,536 characters.
-SHOWN_KIN = 6
+CALL_CHARACTERS = 20_000  # of all rows together
+SHOWN_KIN, SHOWN_TITLES = 6, 2
 MOST_NAMED = 30  # operators, or functions
 
 
@@ -74,11 +75,17 @@ class DiffResults(Struct, frozen=True):
 
     def _row(self, effect: Effect, group: Group) -> tuple[str, ...]:
         head, *rest = group.members
-        others = list(dict.fromkeys(each.op for each in rest if each.op != head.op))
-        also = f"<br>also in {cell(', '.join(others[:SHOWN_KIN]))}{and_more(len(others), SHOWN_KIN)}" if others else ""
+        also = "".join(f"<br>also {cell(each.title)}" for each in rest[:SHOWN_TITLES])
+        also += and_more(len(rest), SHOWN_TITLES)
         ids = ", ".join(str(each.id) for each in group.members[:SHOWN_KIN]) + and_more(len(rest) + 1, SHOWN_KIN)
         kind, error = head.kind + (", intended" if head.status == "intended" else ""), self.errors.get(head.id)
-        return effect, ids, kind, cell(head.title) + also, call_cell(head, LONGEST_CELL), cell(error) if error else ""
+        call = call_cell(head, self._room) or f"too long for this table: {cell(f'opfuzz show {head.id}')}"
+        return effect, ids, kind, cell(head.title) + also, call, cell(error) if error else ""
+
+    @property
+    def _room(self) -> int:
+        """For each call."""
+        return CALL_CHARACTERS // len(self.errors)
 
     def _changed_code(self) -> list[str]:
         if (code := self.code) is None:

@@ -58,13 +58,17 @@ def decide(session: Session, rows: Sequence[FindingRow], ruling: Ruling, key: st
 
 def set_apart(session: Session, rows: Sequence[FindingRow]) -> Decision:
     """Each then stands alone."""
+    if all(row.apart and row.joined_by is None for row in rows):
+        raise InputError("each of them has been set apart already.")
     return _place(session, rows, "set apart", lambda _: {"apart": True, "joined_by": None})
 
 
 def join(session: Session, rows: Sequence[FindingRow], other: FindingRow) -> Decision:
     """Makes one group of theirs and the other's."""
     groups = {row.group for row in (*rows, other)}
-    members = chosen_rows(session, FindingRow.group.in_(groups)) if len(groups) > 1 else []
+    if len(groups) == 1:
+        raise InputError("they are in one group already.")
+    members = chosen_rows(session, FindingRow.group.in_(groups))
     return _place(session, members, f"grouped with #{other.id}", lambda number: {"joined_by": number})
 
 

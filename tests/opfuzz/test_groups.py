@@ -50,7 +50,7 @@ def test_a_member_that_is_taken_out_stays_out_until_that_is_undone(db, database)
 
 
 def test_joined_groups_hold_when_causes_change_and_when_a_member_leaves(db, database):
-    assert [each["group"] for each in opfuzz_json("group", 4, "--with", 2, "--db", db)] == [1]
+    assert [each["group"] for each in opfuzz_json("group", 4, "--with", 2, "--db", db)] == [1] * 4
     give_causes(database, "a", "b", "c", "d")
     assert groups(database) == [1, 1, 1, 1]
     opfuzz("group", 2, "--apart", "--db", db)
@@ -62,7 +62,12 @@ def test_joined_groups_hold_when_causes_change_and_when_a_member_leaves(db, data
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [([1], "either --apart or --with"), ([1, "--apart", "--with", 2], "either"), ([1, "--with", 9], "9")],
+    [
+        ([1], "either --apart or --with"),
+        ([1, "--apart", "--with", 2], "either"),
+        ([1, "--with", 9], "9"),
+        ([1, "--with", 2], "already"),
+    ],
 )
 def test_a_bad_correction_changes_nothing(db, database, arguments, cause):
     done = opfuzz("group", *arguments, "--db", db)

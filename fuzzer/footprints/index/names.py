@@ -32,8 +32,11 @@ def shortened(name: str) -> str:
 
 
 def bare(name: str) -> str:
-    """As the source spells it: without parameters, template arguments and the type of its result."""
-    name = re.sub(r"\(anonymous namespace\)::|\[abi:\w+\]", "", name).replace("operator()", "operator")
+    """As the source spells it: without parameters, template arguments and the type of its result.
+
+    A functor's call has the name of its class.
+    """
+    name = re.sub(r"\(anonymous namespace\)::|\[abi:\w+\]", "", name).replace("::operator()", "")
     while (shorter := re.sub(r"<[^<>]*>", "", name)) != name:
         name = shorter
     return name.partition("(")[0].strip().rpartition(" ")[2]

@@ -6,6 +6,7 @@ from itertools import chain, islice
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from fuzzer.minimize.call_passes import plainer_arguments, plainer_call, plainer_dtype
 from fuzzer.minimize.shape_passes import fewer_axes, fewer_oddities, shorter_axes
@@ -17,7 +18,7 @@ from fuzzer.triggers.neighbours import neighbours
 from strategies.draw.sketch import Sketch
 from strategies.model.case import Argument, Case, Tensor
 from strategies.model.dtypes import COMPLEX, INEXACT, Values, dtypes_beside
-from strategies.model.edits import in_dtype, plain_values
+from strategies.model.edits import filled, in_dtype, plain_values
 from strategies.model.operator import Operator
 from strategies.model.placeholders import members, placeholders
 
@@ -26,6 +27,7 @@ OF_EACH_PASS, PLAINER_NUMBERS = 24, 6
 DRAWN_VALUES, GROWTHS = 3, 8  # of one argument; and of one case
 SECOND_DTYPES = ("float64", "float32", "int64", "complex64")  # of an operand that has its own
 MOST_ELEMENTS = 256  # of a case that is made larger still
+Axes = Collection[tuple[str, int]]  # each with its tensor's name
 
 
 def plainer(op: Operator, case: Case) -> Iterator[Case]:
@@ -44,10 +46,13 @@ def retyped(op: Operator, case: Case) -> Iterator[Case]:
 def others(op: Operator, case: Case, sketches: Sequence[Sketch]) -> Iterator[Case]:
     """The `sketches` show which values an argument can have that depends on a shape."""
     yield from neighbours(op, case)
+    if case.frozen:
+        yield from (replace(case, frozen=(name,)) for name in islice(op.differentiated(case, integers=True), 3))
     if not case.broken:
         for name, value in vars(op.bind(case)).items():
             yield from (case.with_args({name: each}) for each in _other_arguments(op, case, name, value, sketches))
         yield from _other_values(case)
+        yield from _empty_elsewhere(case)
         yield case.map_tensors(lambda _, t: t.holding(t.values.reshape(())) if t.shape == (1,) else t)
 
 
@@ -107,21 +112,34 @@ def _other_numbers(tensor: Tensor, random: np.random.Generator) -> Iterator[Valu
 
 
 def larger(op: Operator, case: Case) -> Iterator[Case]:
-    """Lengthens all axes of one length together, then those in one place, then each alone."""
     if case.broken or case.elements > MOST_ELEMENTS:
         return
+    repeats = bool(facts(op, case).keys() & VALUE_KINDS.keys())  # the failure may need all values to be such
+    for own in _axis_groups(case):
+        if (grown := case.map_tensors(partial(_lengthened, own, repeats))).elements <= 4 * MOST_ELEMENTS:
+            yield grown
+
+
+def _empty_elsewhere(case: Case) -> Iterator[Case]:
+    def emptied(axes: Axes, name: str, tensor: Tensor) -> Tensor:
+        shape = tuple(0 if (name, axis) in axes else size for axis, size in enumerate(tensor.shape))
+        return tensor if shape == tensor.shape else plain_values(tensor, shape)
+
+    if (whole := filled(case)) != case:
+        yield from (whole.map_tensors(partial(emptied, own)) for own in _axis_groups(whole, 3 * GROWTHS))
+
+
+def _axis_groups(case: Case, most: int = GROWTHS) -> Iterator[Axes]:
+    """Axes that may have to change together: all of one length, then those in one place, then each alone."""
     axes = [(name, axis, t.rank, size) for name, t in case.tensors for axis, size in enumerate(t.shape) if size]
     groups: dict[tuple[Any, ...], set[tuple[str, int]]] = {}
     for grouping in (lambda a: (), lambda a: (a[1] - a[2],), lambda a: ("left", a[1]), lambda a: a[:2]):
         for entry in axes:
             groups.setdefault((entry[3], *grouping(entry)), set()).add(entry[:2])
-    repeats = bool(facts(op, case).keys() & VALUE_KINDS.keys())  # the failure may need all values to be such
-    for own in islice(dict.fromkeys(map(frozenset, groups.values())), GROWTHS):
-        if (grown := case.map_tensors(partial(_lengthened, own, repeats))).elements <= 4 * MOST_ELEMENTS:
-            yield grown
+    return islice(dict.fromkeys(map(frozenset, groups.values())), most)
 
 
-def _lengthened(axes: Collection[tuple[str, int]], repeats: bool, name: str, tensor: Tensor) -> Tensor:
+def _lengthened(axes: Axes, repeats: bool, name: str, tensor: Tensor) -> Tensor:
     values = tensor.values
     for axis in (axis for owner, axis in axes if owner == name):
         values = values.take(range(values.shape[axis] + 2), axis, mode="wrap")

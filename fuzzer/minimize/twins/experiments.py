@@ -1,6 +1,7 @@
 """The cases that have been run to explain one finding, and what they show."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 
@@ -14,19 +15,24 @@ from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.shape_passes import highest_rank
 from fuzzer.minimize.twins.needs import Need, Passing, needs_shown
 from fuzzer.oracle.symptom import symptom_of
-from fuzzer.oracle.verdict import Trial
-from fuzzer.triggers.description import EXPLICIT, LIKELY, PLAIN, SHAPE, VALUES, describe
+from fuzzer.oracle.verdict import Failure, Trial
+from fuzzer.triggers.description import EXPLICIT, LIKELY, ODD, PLAIN, SHAPE, VALUES, describe
 from fuzzer.triggers.differences import differences
 from fuzzer.triggers.fact import Fact
-from fuzzer.triggers.facts import facts
+from fuzzer.triggers.facts import LARGE, TINY, facts
 from strategies.model.case import Case
 
 FAILURES = {"crash": 32, "hang": 8}  # each of these costs a process
 FAILURES_ON_A_DEVICE = 6  # where a process takes seconds to start
 MOST_EFFORT = 2500  # which is under a second
 AT_ONCE = 24  # cases, between two looks at what has been spent
-UNTRIABLE = (*ORDINARY_KINDS, "broken", "grad", "int32_index", "ties")
+UNTRIABLE = {*ORDINARY_KINDS, "broken", "grad", "int32_index", "ties"} - {"form", "view"}
 MANY_TWINS = 3
+SPECIAL_VALUE = re.compile(
+    r"NaN|.?inf|an infinity|-0|an imaginary|the dtype|a (0|subnormal|fraction|True|value (near|that f))"
+)
+CHANCE = 0.02  # that a plain trait tells failing from passing cases so well for no reason
+LUCKY = 0.2  # passing cases for each that fails
 
 
 class Experiments:
@@ -42,6 +48,7 @@ class Experiments:
         self._tried = {msgpack.encode(finding.case)}
         self.failing = [(finding.case, describe(self.op, finding.case))]
         self.failures, self.twins = list[Trial](), list[Passing]()
+        self.fresh_failures, self.fresh = 0, list[Passing]()  # of cases that were drawn anew: the rest have passed
         self.varied = Counter[str]()  # by aspect: the cases that differ in it from a failing one, and fail too
         self.dispensable = set[str]()  # the keys of facts without which a fresh case has failed alike
 
@@ -92,7 +99,7 @@ class Experiments:
             chunk, cases = cases[:size], cases[size:]
             for trial in self.replayer.try_all(failure, chunk):
                 fails, own = shows(self.op, failure, self._rivals, trial), trial.failure_like(failure.verdict)
-                if unrelated and own and not symptom_of(own).fits(self.finding.symptom):
+                if unrelated and own and not _look_alike(own, failure):
                     fails = None
                 results.append((trial, fails))
                 self._failures_left -= bool(fails or trial.subject.died or trial.reference.died)
@@ -105,14 +112,32 @@ class Experiments:
     def needs(self) -> list[Need]:
         failing = [description for _, description in self.failing]
         needs = needs_shown(failing, self.twins, self._is_credible)
-        if self.unaccounted(needs):  # then a trait is missing from the description, and odd ones stand in for it
-            return needs_shown(failing, self.twins, lambda each: self._is_credible(each) and _is_well_shown(each))
-        return needs
+        if not self.are_enough(needs):  # then a trait is missing from the description, and odd ones stand in for it
+            needs = needs_shown(failing, self.twins, lambda each: self._is_credible(each) and _is_well_shown(each))
+        passing = [each for each in self.fresh if all(need.is_met(each.description) for need in needs)]
+        return needs + needs_shown(failing, passing, lambda each: self._is_no_chance(each, len(passing)))
 
     def unaccounted(self, needs: Sequence[Need]) -> list[Passing]:
         """The minimal case's twins that meet all of them."""
         accounted = {id(twin) for need in needs for twin in need.twins}
         return [each for each in self.twins if each.base is self.minimal and id(each) not in accounted]
+
+    def are_enough(self, needs: Sequence[Need]) -> bool:
+        """A few fresh cases pass by luck."""
+        passing = sum(all(need.is_met(each.description) for need in needs) for each in self.fresh)
+        return not self.unaccounted(needs) and passing <= max(1, LUCKY * self.fresh_failures)
+
+    def nearest_twin(self, need: Need) -> Passing:
+        def distance(twin: Passing) -> int:
+            return twin.base is not self.minimal if twin.aspect else len(differences(self.op, self.minimal, twin.case))
+
+        return min(need.witnesses, key=distance)
+
+    def _is_no_chance(self, need: Need, passing: int) -> bool:
+        """Fisher's exact test, for a trait that all fresh failures have and some of the `passing` fresh cases lack."""
+        failing = self.fresh_failures
+        chance = math.comb(failing + passing - len(need.twins), failing) / math.comb(failing + passing, failing)
+        return chance * need.oddness**4 < CHANCE and (need.trait.scale, need.trait.aspects) != ("amount", VALUES)
 
     def untried_facts(self) -> list[Fact]:
         """Those of the minimal case without which no case has either failed or passed."""
@@ -144,4 +169,17 @@ class Experiments:
 
 
 def _is_well_shown(need: Need) -> bool:
-    return need.oddness < LIKELY or need.trait.scale == "amount" or len(need.witnesses) >= MANY_TWINS
+    """An ordinary value is no need then, since its twin may have passed by luck."""
+    trait = need.trait
+    if trait.aspects == VALUES and trait.scale == "amount":
+        return not TINY <= abs(need.bound) <= LARGE
+    if trait.aspects == VALUES and not SPECIAL_VALUE.match(need.words):
+        return False
+    return need.oddness < LIKELY or (need.oddness < ODD and len(need.witnesses) >= MANY_TWINS)
+
+
+def _look_alike(one: Failure, other: Failure) -> bool:
+    have_numbers = one.wrong_values[0].size and other.wrong_values[0].size
+    if have_numbers and (one.verdict.position, is_numerical(one)) != (other.verdict.position, is_numerical(other)):
+        return False
+    return symptom_of(one).fits(symptom_of(other))

@@ -8,25 +8,27 @@ import math
 import sys
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from itertools import combinations
 from typing import Any, NamedTuple
 
 from fuzzer.oracle.verdict import Trial
-from fuzzer.triggers.description import DTYPE, EXPLICIT, FORM, ODD, Description, Trait
+from fuzzer.triggers.description import DTYPE, EXPLICIT, FORM, ODD, VALUES, Description, Trait
+from fuzzer.triggers.facts import TINY
 from strategies.model.case import INFINITY, MINUS_INFINITY, Case
 from strategies.model.dtypes import ALL_DTYPES, CATEGORY
 
 DTYPE_GROUPS = {"integer": "an integer dtype", "float": "a float dtype", "complex": "a complex dtype"}
 POWERS_FROM = 1 << 15  # a power of two this large is written as one
 MOST_NEEDS = 6
-FAR_APART = 8  # times: a value that passes and one that fails, between which no bound is named
+FAR_APART = 8  # times: a value that passes and one that fails, beyond which the bound is the one that passes
 UNQUOTED = ("a tensor", INFINITY, MINUS_INFINITY)
 
 
 class Passing(NamedTuple):
     base: Case  # which fails
     trial: Trial
-    aspect: str  # in which they differ
+    aspect: str  # in which they differ. Empty for a fresh case, which differs in many.
     change: str
     description: Description
     is_plainer: bool  # it lacks a fact of its base
@@ -42,11 +44,17 @@ class Need(NamedTuple):
     words: str
     twins: list[Passing]  # those that lack it
     oddness: float
+    is_met: Callable[[Description], bool] = bool
+    bound: float = 0  # on an amount
 
     @property
     def witnesses(self) -> list[Passing]:
         """The twins that were changed in just what it speaks of."""
-        return [each for each in self.twins if not self.trait.aspects or each.aspect in self.trait.aspects]
+        return [
+            each
+            for each in self.twins
+            if each.aspect in self.trait.aspects or not all((each.aspect, self.trait.aspects))
+        ]
 
 
 def needs_shown(
@@ -98,23 +106,30 @@ def _without_the_implied(needs: list[Need]) -> list[Need]:
 
 
 def _offered(trait: Trait, failing: Sequence[Description], twins: Sequence[Passing]) -> Iterator[Need]:
+    """A case without the trait's number or choice lacks something else, and meets the need."""
     seen = [each[trait] for each in failing if trait in each]
-    having = [each for each in twins if trait in each.description]
-    if trait.scale == "flag":
-        if len(seen) == len(failing):
-            yield Need(trait, trait.yes, [each for each in twins if trait not in each.description], trait.oddness)
-        elif not seen:
-            yield Need(trait, trait.no, having, trait.oddness + 0.1)
+
+    def shown(is_met: Callable[[Description], bool], worded: Callable[[list[Passing]], Need]) -> Iterator[Need]:
+        if lacking := [each for each in twins if not is_met(each.description)]:
+            yield worded(lacking)._replace(is_met=is_met)
+
+    if trait.scale == "flag" and not seen:
+        yield from shown(lambda each: trait not in each, partial(Need, trait, trait.no, oddness=trait.oddness + 0.1))
     elif len(seen) < len(failing):
         return
+    elif trait.scale == "flag":
+        yield from shown(lambda each: trait in each, partial(Need, trait, trait.yes, oddness=trait.oddness))
     elif trait.scale == "choice":
-        if lacking := [each for each in having if each.description[trait] not in seen]:
-            yield _choice(trait, list(dict.fromkeys(seen)), lacking)
+        choices = list(dict.fromkeys(seen))
+        yield from shown(lambda each: each.get(trait, choices[0]) in choices, partial(_choice, trait, choices))
     else:
         for sign in (1, -1):
             least = min(sign * each for each in seen)
-            if lacking := [each for each in having if sign * each.description[trait] < least]:
-                yield _bound(trait, sign, least, lacking)
+            yield from shown(partial(_reaches, trait, sign, least), partial(_bound, trait, sign, least))
+
+
+def _reaches(trait: Trait, sign: int, least: float, description: Description) -> bool:
+    return trait not in description or not sign * description[trait] < least
 
 
 def _bound(trait: Trait, sign: int, least: float, twins: list[Passing]) -> Need:
@@ -122,10 +137,11 @@ def _bound(trait: Trait, sign: int, least: float, twins: list[Passing]) -> Need:
     nearest, words = max(sign * each.description[trait] for each in twins), trait.yes if sign > 0 else trait.no
     if trait.scale == "count":  # few bugs need a tensor to be small
         return Need(trait, words.format(_number(sign * (nearest + 1))), twins, trait.oddness + (sign < 0) / 2)
-    bound = _number(sign * roundest(nearest, least))
-    if least - nearest > FAR_APART * min(abs(least), abs(nearest)) > 0:
-        bound = f"a bound between {' and '.join(map(_number, sorted((sign * nearest, sign * least))))}"
-    return Need(trait, words.format(bound), twins, trait.oddness)
+    if trait.aspects == VALUES and least < -TINY:  # a large value hides any error, so a ceiling shows nothing
+        return Need(trait, "", twins, ODD)
+    is_close = not least - nearest > FAR_APART * min(abs(least), abs(nearest)) > 0
+    bound = sign * (roundest(nearest, least) if is_close else nearest)
+    return Need(trait, words.format(_number(bound)), twins, trait.oddness, bound=bound)
 
 
 def _choice(trait: Trait, failing: list[Any], twins: list[Passing]) -> Need:
@@ -148,12 +164,11 @@ def _choice(trait: Trait, failing: list[Any], twins: list[Passing]) -> Need:
         return Need(trait, start + joint.join(listed), twins, trait.oddness + (len(failing) > 1) / 4)
     shown = " or ".join(each if each in UNQUOTED else repr(_as_written(each)) for each in listed)
     is_a_number = any(type(each) in (int, float, tuple) for each in listed)
-    # Numbers are too many for a list of those that were tried to say much.
-    is_arbitrary = is_a_number and listed[0] not in (0, 1, ())
-    if is_a_number and (len(listed) > 1 or (is_arbitrary and len(passing) < 2)):
+    # Numbers are too many for a list of those that were tried to say much, and most are not special.
+    if is_a_number and (len(listed) > 1 or listed[0] not in (0, 1, ())):
         return Need(trait, "", twins, ODD)
     words = f"{trait.yes} other than {shown}" if is_negated else f"{trait.yes}={shown}"
-    return Need(trait, words, twins, trait.oddness + 0.25 * is_negated + 0.3 * is_arbitrary)
+    return Need(trait, words, twins, trait.oddness + 0.25 * is_negated)
 
 
 def _as_written(value: object) -> object:

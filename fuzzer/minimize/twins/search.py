@@ -4,8 +4,8 @@ A minimal case has much by chance, and a change can cure it by chance too. So th
 cases that still fail.
 """
 
-from collections.abc import Collection, Sequence, Set
-from itertools import chain, filterfalse, islice
+from collections.abc import Collection, Sequence
+from itertools import chain, filterfalse
 
 import numpy as np
 from msgspec.structs import replace
@@ -14,29 +14,25 @@ from fuzzer.explanation.titles import title
 from fuzzer.findings.cause import how_it_shows
 from fuzzer.findings.finding import Finding, Twin
 from fuzzer.findings.shown_code import shown_code
-from fuzzer.findings.variants import ORDINARY_KINDS, variants_among
+from fuzzer.findings.variants import variants_among
 from fuzzer.minimize.replay import Explaining, Replayer
 from fuzzer.minimize.twins import changes
+from fuzzer.minimize.twins.challenges import SKETCHES, do_without, failing_lookalike, undo_the_cure
 from fuzzer.minimize.twins.experiments import Experiments
 from fuzzer.minimize.twins.needs import Need, Passing
 from fuzzer.sites.search import can_find_sites, find_sites
 from fuzzer.triggers.description import VALUES, describe, effects_of
 from fuzzer.triggers.differences import differences
 from fuzzer.triggers.fact import BROKEN, Fact
-from fuzzer.triggers.facts import facts
-from fuzzer.triggers.lookalikes import lookalikes, sketches_like
+from fuzzer.triggers.lookalikes import sketches_like
 from fuzzer.triggers.usage import aspect_of, is_usage, setting
 from strategies.catalogue import lookup
 from strategies.model.case import Case
 from strategies.model.operator import Operator
 
-SKETCHES, LOOKALIKES, MORE_ELEMENTS = 24, 8, 256
-STAND_INS, MOST_DRAWS = 3, 120
-COMMON = {"ties", "zero", "int32_index"}  # few drawn cases of some operators are without these facts
 BISECTIONS = 12
 MOST_TWINS = 6
 ASPECTS = ("dtype", "layout", "call form", "rank", "size", "values")
-ASPECT_OF = {"frozen": "gradient", "empty": "size", "0-d": "rank"}  # by the kind of a fact
 SETTLED = ("dtype", "layout", "call form", "gradient")  # a change of these that left the minimal case failing
 
 
@@ -52,6 +48,7 @@ def with_twins(replayer: Replayer, finding: Finding, rivals: Collection[Finding]
     )
     unaccounted = tried.unaccounted(needs)
     mattering = {each.aspect for each in (*unaccounted, *(twin for need in needs for twin in need.witnesses))}
+    mattering |= {aspect for need in needs if "" in (x.aspect for x in need.twins) for aspect in need.trait.aspects}
     options = map(aspect_of, filterfalse(is_usage, op.parameters.options))
     unneeded = (each for each in (*ASPECTS, *options) if tried.varied[each] and each not in mattering)
     broken = [BROKEN[minimal.broken]] if minimal.broken else []  # no valid case can have failed
@@ -60,15 +57,16 @@ def with_twins(replayer: Replayer, finding: Finding, rivals: Collection[Finding]
         needs=(*broken, *(each.words for each in needs), *finding.observed.passes),
         any_of=tuple(dict.fromkeys(each.removesuffix("=") for each in unneeded)),
         alternatives=(),
-        needs_more=bool(unaccounted),
+        needs_more=not tried.are_enough(needs),
         untried=tuple(filter(None, (_in_words(op, minimal, each) for each in tried.untried_facts()))),
     )
-    shown = [min(need.witnesses, key=lambda each: each.base is not minimal) for need in needs]
+    shown = [tried.nearest_twin(need) for need in needs]
     shown += {each.aspect: each for each in reversed(unaccounted)}.values()
     twins = {id(each): _as_stored(tried, each) for each in shown}
     finding = replace(finding, trigger=trigger, twins=tuple(twins.values())[:MOST_TWINS])
     named = title(finding, [*broken, *(each.words for each in needs)])
-    finding = replace(finding, title=named, variants=variants_among(op, finding, tried.failures))
+    call = "\n".join(finding.source(op, "subject"))
+    finding = replace(finding, title=named, call=call, variants=variants_among(op, finding, tried.failures))
     # Twins in another dtype run other kernels altogether, so they say the least of where the paths part.
     telling = sorted((each for each in tried.twins if each.base is minimal), key=lambda each: each.aspect == "dtype")
     by_aspect = {each.aspect: each.case for each in reversed(telling)}
@@ -96,6 +94,8 @@ def _in_words(op: Operator, case: Case, fact: Fact) -> str:
 
 def _as_stored(tried: Experiments, twin: Passing) -> Twin:
     context, side = differences(tried.op, tried.minimal, twin.base), tried.finding.side
+    if not twin.aspect:
+        twin = twin._replace(change=" and ".join(differences(tried.op, tried.minimal, twin.case).values()))
     change = f"{twin.change}, where {' and '.join(context.values())} would fail" if context else twin.change
     return Twin(change, twin.case, "\n".join(shown_code(tried.op, twin.trial, side, tried.finding.target(side))))
 
@@ -107,12 +107,14 @@ def _search(tried: Experiments, *, thoroughly: bool) -> list[Need]:
     tried.change(minimal, changes.others(op, minimal, sketches))
     if thoroughly:
         cured = {each.change for each in tried.twins}
-        for base in filter(None, (_grown(tried), _failing_lookalike(tried))):
+        for base in filter(None, (_grown(tried), failing_lookalike(tried))):
             offered = chain(changes.others(op, base, sketches), changes.retyped(op, base))
             tried.change(base, offered, lambda aspect, words: aspect not in SETTLED or words in cured)
         for fact in () if minimal.broken else tried.untried_facts():
             if fact in tried.untried_facts():  # the cases for an earlier one may lack it too
-                _do_without(tried, fact)
+                do_without(tried, fact)
+        for need in tried.needs():
+            undo_the_cure(tried, need, sketches)
     needs = tried.needs()
     if bounds := [each for each in needs if (each.trait.scale, each.trait.aspects) == ("amount", VALUES)]:
         for need in bounds:
@@ -142,52 +144,6 @@ def _grown(tried: Experiments) -> Case | None:
 
 def _long_axes(case: Case) -> int:
     return sum(size > 1 for _, tensor in case.tensors for size in tensor.shape)
-
-
-def _failing_lookalike(tried: Experiments) -> Case | None:
-    """Runs fresh cases that would count as hits, and gives the one that is least like the minimal case."""
-    op, minimal, needed = tried.op, tried.minimal, set(tried.finding.trigger.clauses[0].facts)
-    drawn = islice(lookalikes(op, minimal, [minimal.dtype], 0, SKETCHES), 5 * LOOKALIKES)
-    with_its_tensors = (each for each in drawn if dict(minimal.tensors).keys() <= dict(each.tensors).keys())
-    cases = list(islice((each for each in with_its_tensors if _is_alike(tried, each, needed)), LOOKALIKES))
-    failing = [trial.case for trial, fails in tried.run(cases, unrelated=True) if fails]
-    return max(failing, key=lambda each: len(differences(op, minimal, each)), default=None)
-
-
-def _is_alike(tried: Experiments, case: Case, needed: Set[str], allowed: Set[str] = frozenset()) -> bool:
-    """Whether it has these facts, and no further oddity to fail of."""
-    found, own = facts(tried.op, case), tried.finding.facts_by_key.keys() | allowed
-    is_plain = all(key in own or fact.kind in ORDINARY_KINDS or fact.type for key, fact in found.items())
-    is_small = case.elements <= MORE_ELEMENTS + tried.minimal.elements
-    return is_plain and needed <= found.keys() and is_small and tried.replayer.can_run(case)
-
-
-def _do_without(tried: Experiments, fact: Fact) -> None:
-    """For a fact that cannot change alone, such as an argument that decides which weights a layer has."""
-    op, minimal, name = tried.op, tried.minimal, fact.about
-    if not (aspect := aspect_of(name) if fact.type else ASPECT_OF.get(fact.kind)):
-        return
-    # A tensor that is as untried as this argument may exist only for its sake.
-    tied = {each.key for each in tried.untried_facts() if fact.type and each.about in dict(minimal.tensors)}
-    rest = {key for key, each in tried.finding.facts_by_key.items() if each.kind not in ORDINARY_KINDS}
-    rest -= {fact.key, *tied}
-    drawn = islice(lookalikes(op, minimal, [minimal.dtype]), MOST_DRAWS)
-    lacking = (each for each in drawn if fact.key not in facts(op, each) and _is_alike(tried, each, rest, COMMON))
-    tried.allow(1)
-    # One that fails may show a second way to the bug, so it refutes nothing else.
-    results = tried.judge(list(islice(lacking, STAND_INS)), unrelated=True)
-    passing = [trial for trial, fails in results if fails is False]
-    if any(fails for _, fails in results):
-        tried.dispensable.add(fact.key)
-    elif len(passing) > 1:
-        case = (trial := min(passing, key=lambda each: each.case.elements)).case
-        found = differences(op, minimal, case)
-        aspect = "rank" if aspect == "size" and "rank" in found else aspect
-        if change := setting(name, vars(op.bind(case))[name]) if fact.type else found.get(aspect):
-            words = f"{change}, among other arguments"
-            tried.twins.append(
-                Passing(minimal, trial, aspect, words, describe(op, case), is_plainer=True, is_a_stand_in=True)
-            )
 
 
 def _bisect(tried: Experiments, need: Need) -> None:

@@ -9,7 +9,7 @@ OTHER_DEVICES = re.compile(r"/(gpu\w*|xpu|custom|stride|onednn|spmd_rules|primit
 # At the start of a line: a function with or without a body, a class, or a macro that declares a kernel.
 FUNCTION = re.compile(r"^(?:[\w:<>*&]+ )+(\w+)\([^;{]*([;{])|^(?:struct|class) (\w+)[^;{]*(\{)", re.MULTILINE)
 MACRO = re.compile(r"^DE(?:CLARE|FINE)_\w*KERNEL\w*\(\s*(\w+)", re.MULTILINE)
-GENERATED = {"_ad_func": "forwards/dygraph_functions.cc", "GradNode::operator": "backwards/nodes.cc"}
+GENERATED = {"_ad_func": "forwards/dygraph_functions.cc", "GradNode": "backwards/nodes.cc"}
 SPACES = ("sparse", "fusion", "strings", "sr")
 
 
@@ -17,7 +17,7 @@ def header_of(folder: str, function: str) -> str | None:
     """The one that defines it, or else the one that declares it. None if there are several."""
     if generated := next((file for ending, file in GENERATED.items() if function.endswith(ending)), None):
         return f"paddle/fluid/eager/api/generated/eager_generated/{generated}"
-    _, *names = function.removesuffix("::operator").split("::")
+    _, *names = function.split("::")
     space = next((each for each in names if each in SPACES), "")
     found = (_headers(folder).get((space, name, has_body)) for name in names[::-1] for has_body in (True, False))
     files = next(filter(None, found), set())

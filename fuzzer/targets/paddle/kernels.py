@@ -78,11 +78,11 @@ LAYERS = Layers(
     helpers=r"phi::(?!Eigen|DenseTensor|Visit|dtype::|recompute_|\w*Context)[\w:]+",
     plumbing=(
         r"(?i)(phi::)?(sparse::)?(full|empty|assign|cast|contiguous|create|increment|shape|scale|SparseCooTensor|values"
-        r"|mask(Coo|Helper)|(dense|coo|csr)To(Dense|Coo|Csr))\w*"
+        r"|mask(Coo|Helper)|(dense|coo|csr)To(Dense|Coo|Csr))\w*|nn/(initializer/.*|layer/.*\.__init__.*)"
     ),
     inference=r"phi::(?!\w*Un[cC]hanged|General)\w+Infer(Meta\w*|Dim)",
     bindings=(
-        r"\w+_ad_func|\w+GradNode::operator|phi::\w*Promot\w+"
+        r"\w+_ad_func|\w+GradNode|phi::\w*Promot\w+"
         r"|paddle::pybind::(tensor_(?!properties|method_numpy)\w+|\w*(Index|Setitem)\w*)"
     ),
     shared_python=(

@@ -53,6 +53,7 @@ def test_a_formula_says_that_it_is_one(pair):
         ("y = a if not True else b if None is None else c", "y = b"),
         ("y = f(*[a, b], *[], *c)", "y = f(a, b, *c)"),
         ("y = f(a, ), (b, )", "y = (f(a), (b,))"),
+        ("for step in range(1):\n    f(g[step])", "f(g[0])"),
         ("for p, w in zip(ps(), [a]):\n    p.set(w)", "ps()[0].set(a)"),
         ("for p in [a]:\n    q = p", "for p in [a]:\n    q = p"),
         ('y = x or "b"  # stays', 'y = x or "b"  # stays'),

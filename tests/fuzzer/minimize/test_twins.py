@@ -164,3 +164,21 @@ def test_a_bound_is_found_beside_a_boolean_operand(pair):
     op = respelled("add", paddle="x + y.astype(x.dtype) + (x > 50).astype(x.dtype) * (y.dtype == paddle.bool)")
     finding = investigated(pair, op, case("add", x=t([70]), y=t([True], "bool")))
     assert [each for each in finding.trigger.needs if "above 50" in each]
+
+
+def test_an_argument_that_decides_a_layers_weights_is_a_need(pair):
+    weights = (t(np.ones((3, 1))), t(np.ones((3, 1))), t(np.ones(3)))
+    call = case("nn.GRU", x=t([[[1]]]), weights=weights, bias_hh_attr=False)
+    assert finding_in(pair, call).trigger.needs == ("bias_hh_attr=False",)
+
+
+def test_a_need_is_dropped_if_the_bug_comes_back_without_it(pair):
+    op = planted("x * 0", "x.ndim == 2 or x.size > 2")
+    needs = investigated(pair, op, case(op.name, x=t([[3]]))).trigger.needs
+    assert not [each for each in needs if "rank" in each]
+
+
+def test_it_says_which_axis_must_be_empty(pair):
+    op = respelled("exp", paddle="{call}[None] if x.ndim == 2 and x.shape[0] and not x.shape[1] else {call}")
+    needs = investigated(pair, op, case("exp", x=t(np.zeros((1, 0))))).trigger.needs
+    assert [each for each in needs if "axis in x" in each]

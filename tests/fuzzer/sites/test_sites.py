@@ -87,7 +87,7 @@ def test_a_shards_breakpoints_are_as_they_were(pair):
     ("name", "in_the_source"),
     [
         ("void phi::Reduce<phi::CPUContext, float, phi::Max<float> >(phi::CPUContext const&)", "phi::Reduce"),
-        ("float* phi::(anonymous namespace)::Pool<float>::operator()(int) const", "phi::Pool::operator"),
+        ("float* phi::(anonymous namespace)::Pool<float>::operator()(int) const", "phi::Pool"),
         ("abs_ad_func[abi:cxx11](paddle::Tensor const&)", "abs_ad_func"),
     ],
 )

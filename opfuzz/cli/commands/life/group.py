@@ -32,6 +32,5 @@ def group(
         return
     for finding in findings:
         say(f"#{finding.id} is in group {finding.group}: {finding.title}")
-    if decision.findings:
-        back = suggest(f"triage --undo {decision.id}", db)
-        say(f"Changed {counted(decision.findings, 'finding')}. To take it back:  {back}", err=True)
+    back = suggest(f"triage --undo {decision.id}", db)
+    say(f"Changed {counted(decision.findings, 'finding')}. To take it back:  {back}", err=True)
