@@ -55,7 +55,8 @@ def _could_have_failed(op: Operator, failure: Failure, trial: Trial) -> bool:
     if _is_in_doubt(op, failure, trial):
         return False
     if failure.at_fault.died:
-        return not outcome.error
+        is_retyped = case.dtype != failure.case.dtype  # damage to the heap shows or not with the size of an element
+        return not (outcome.error or (is_retyped and failure.at_fault.damages_the_heap))
     if kind in ("rejects", "dtype", "mutation"):
         return True
     if kind == "gradient" and not (outcome.gradients and trial.reference.gradients):

@@ -43,6 +43,8 @@ def _fault(finding: Finding) -> str:
 
 
 def _symptom(finding: Finding) -> str:
+    if finding.failure.at_fault.error == "SIGFPE":  # no damage to memory gives this one
+        return "a crash (SIGFPE)"
     if finding.failure.at_fault.died or finding.kind in ("precision", "unstable"):
         return _fault(finding)
     how = how_it_shows(finding.failure) if finding.inner_how is None else finding.inner_how

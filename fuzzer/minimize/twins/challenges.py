@@ -75,7 +75,9 @@ def do_without(tried: Experiments, fact: Fact) -> None:
     tied = {each.key for each in tried.untried_facts() if fact.type and each.about in dict(minimal.tensors)}
     rest = {key for key, each in tried.finding.facts_by_key.items() if each.kind not in ORDINARY_KINDS}
     rest -= {fact.key, *tied}
-    drawn = islice(lookalikes(op, minimal, [minimal.dtype]), MOST_DRAWS)
+    options = {key for key, each in tried.finding.facts_by_key.items() if each.about in op.parameters.options}
+    # Its own options would not suit a sketch whose tensors depend on them.
+    drawn = islice(lookalikes(op, minimal, [minimal.dtype], same=ALIKE * bool(rest & options)), MOST_DRAWS)
     fitting = (
         each for each in drawn if fact.key not in facts(op, each) and _is_alike(tried, each, rest, {*COMMON, "zero"})
     )
