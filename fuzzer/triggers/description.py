@@ -43,7 +43,7 @@ class Trait(NamedTuple):
     oddness: float = PLAIN
 
 
-Description = dict[Trait, Any]  # without the flags that are not set
+Description = dict[Trait, Any]  # a flag that is not set is left out, unless that can be said
 Found = Iterator[tuple[Trait, Any]]
 DTYPE, FORM = Trait("choice", ("dtype",), "dtype"), Trait("choice", ("call form",), "form")
 
@@ -64,7 +64,7 @@ def describe(op: Operator, case: Case) -> Description:
     found.update(_between_arguments(op, case, args, tensors[:1]))
     if tensors and (axes := _axes(op, case, args)):
         found.update(_along(tensors[0][1], axes))
-    return {trait: value for trait, value in found.items() if value is not False or trait.scale == "choice"}
+    return {trait: value for trait, value in found.items() if value is not False or trait.scale == "choice" or trait.no}
 
 
 def effects_of(name: str, given: Outcome, without: Outcome) -> Description:
@@ -126,7 +126,7 @@ def _of_a_shape(name: str, tensor: Tensor) -> Found:
     yield _flag(("layout",), is_view, f"{tensor.layout} {name}", f"{name} not {tensor.layout}", 1.3)
     yield _flag(SHAPE, not shape, f"0-d {name}", f"{name} not 0-d")
     yield _flag(SHAPE, not tensor.size, f"empty {name}", f"non-empty {name}")
-    yield _flag(SHAPE, tensor.size > 1, f"several elements in {name}", f"one element in {name}")
+    yield _flag(SHAPE, tensor.size > 1, f"several elements in {name}", f"at most one element in {name}")
     yield Trait("count", SHAPE, f"{{}} elements or more in {name}", "", LIKELY), tensor.size
     yield Trait("count", ("rank",), f"{name} of rank {{}} or more", f"{name} of rank {{}} or less", 1.2), tensor.rank
     for place, axis in (("first", 0), ("second", 1), ("last", -1))[: len(shape) + (len(shape) > 1)]:

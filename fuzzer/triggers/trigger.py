@@ -81,6 +81,7 @@ class Trigger(Struct, frozen=True):
     def beside(self, other: "Trigger") -> "Trigger":
         """Includes the trigger of another minimal case of the same bug, and keeps its words."""
         is_new = all(not set(needs) <= set(other.needs) for needs in (self.needs, *self.alternatives))
-        if not (is_new and other.needs) or len(self.alternatives) >= MOST_ALTERNATIVES:
+        is_whole = other.needs and not (other.needs_more or other.untried)  # only the first way can say that it is not
+        if not (is_new and is_whole) or len(self.alternatives) >= MOST_ALTERNATIVES:
             return self.including(other)
         return replace(self.including(other), alternatives=(*self.alternatives, other.needs))

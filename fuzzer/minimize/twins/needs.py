@@ -113,16 +113,15 @@ def _offered(trait: Trait, failing: Sequence[Description], twins: Sequence[Passi
         if lacking := [each for each in twins if not is_met(each.description)]:
             yield worded(lacking)._replace(is_met=is_met)
 
-    if trait.scale == "flag" and not seen:
-        yield from shown(lambda each: trait not in each, partial(Need, trait, trait.no, oddness=trait.oddness + 0.1))
-    elif len(seen) < len(failing):
+    if len(seen) < len(failing):
         return
-    elif trait.scale == "flag":
-        yield from shown(lambda each: trait in each, partial(Need, trait, trait.yes, oddness=trait.oddness))
+    if trait.scale == "flag" and len(set(seen)) == 1:
+        words, oddness = (trait.yes, trait.oddness) if seen[0] else (trait.no, trait.oddness + 0.1)
+        yield from shown(lambda each: each.get(trait, False) == seen[0], partial(Need, trait, words, oddness=oddness))
     elif trait.scale == "choice":
         choices = list(dict.fromkeys(seen))
         yield from shown(lambda each: each.get(trait, choices[0]) in choices, partial(_choice, trait, choices))
-    else:
+    elif trait.scale != "flag":
         for sign in (1, -1):
             least = min(sign * each for each in seen)
             yield from shown(partial(_reaches, trait, sign, least), partial(_bound, trait, sign, least))
