@@ -48,14 +48,12 @@ def ranked(failure: Failure, suspects: Sequence[Suspect], evidence: Evidence) ->
         weight = weights["kernel" if suspect.kernel else suspect.part] * (1 + PARTING * parting)
         if failure.verdict.kind == "gradient" and not is_backward and suspect.part != "python":
             weight *= WRONG_PASS
-        weight *= CLEARED if is_cleared or suspect.is_plumbing else WIDELY_USED if suspect.is_widely_used else 1
+        weight *= CLEARED if is_cleared else WIDELY_USED if suspect.is_widely_used else 1
         # Where no branch decides, a helper does what its kernel tells it to.
         is_led = suspect.kernel and not parting
         work = -len(suspects) if is_led else len(suspect.places)
-        scores[suspect] = (
-            ((not (is_cleared or suspect.is_plumbing), suspect.places[-1]) if stops else (weight, work)),
-            place,
-        )
+        is_running = suspect.name in failure.at_fault.stack
+        scores[suspect] = ((is_running, not is_cleared, suspect.places[-1]) if stops else (weight, work)), place
     best_first = sorted(scores, key=lambda each: scores[each][0], reverse=True)
     return [(each, each.own[-1] if stops and each.own else scores[each][1]) for each in best_first]
 

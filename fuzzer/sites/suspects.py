@@ -25,8 +25,7 @@ class Suspect:
     part: Part
     kernel: "Suspect | None" = None  # that a helper works for
     takes_a_functor: bool = False  # then the arithmetic in it is its kernel's
-    is_widely_used: bool = False  # by more than a few kernels
-    is_plumbing: bool = False  # it only prepares the tensors of another kernel
+    is_widely_used: bool = False  # by more than a few kernels, or to prepare the tensors of another
     places: list[int] = field(default_factory=list)  # of its blocks in the path
     own: list[int] = field(default_factory=list)  # of those, the ones in its own body
 
@@ -46,7 +45,7 @@ def suspects_in(code: CodeMap, path: Numbers) -> list[Suspect]:
     plumbing = [x for x in found.values() if re.fullmatch(code.native.layers.plumbing, (x.kernel or x).name)]
     if any(each.part == "kernel" and each not in plumbing for each in found.values()):
         for each in plumbing:
-            each.is_plumbing = True
+            each.is_widely_used = True
     return list(found.values())
 
 

@@ -16,10 +16,10 @@ from fuzzer.minimize.shape_passes import highest_rank
 from fuzzer.minimize.twins.needs import Need, Passing, needs_shown
 from fuzzer.oracle.symptom import symptom_of
 from fuzzer.oracle.verdict import Failure, Trial
-from fuzzer.triggers.description import EXPLICIT, LIKELY, ODD, PLAIN, SHAPE, VALUES, describe
+from fuzzer.triggers.description import EXPLICIT, LIKELY, PLAIN, SHAPE, VALUES, describe
 from fuzzer.triggers.differences import differences
 from fuzzer.triggers.fact import Fact
-from fuzzer.triggers.facts import LARGE, TINY, facts
+from fuzzer.triggers.facts import facts
 from strategies.model.case import Case
 
 FAILURES = {"crash": 32, "hang": 8}  # each of these costs a process
@@ -27,7 +27,6 @@ FAILURES_ON_A_DEVICE = 6  # where a process takes seconds to start
 MOST_EFFORT = 2500  # which is under a second
 AT_ONCE = 24  # cases, between two looks at what has been spent
 UNTRIABLE = {*ORDINARY_KINDS, "broken", "grad", "int32_index", "ties"} - {"form", "view"}
-MANY_TWINS = 3
 SPECIAL_VALUE = re.compile(
     r"NaN|.?inf|an infinity|-0|an imaginary|the dtype|a (0|subnormal|fraction|True|value (near|that f))"
 )
@@ -169,13 +168,12 @@ class Experiments:
 
 
 def _is_well_shown(need: Need) -> bool:
-    """An ordinary value is no need then, since its twin may have passed by luck."""
-    trait = need.trait
-    if trait.aspects == VALUES and trait.scale == "amount":
-        return not TINY <= abs(need.bound) <= LARGE
-    if trait.aspects == VALUES and not SPECIAL_VALUE.match(need.words):
+    """Sizes, bounds and ordinary values are no needs then, since their twins may have passed by luck."""
+    if need.trait.aspects == VALUES:
+        return bool(SPECIAL_VALUE.match(need.words))
+    if need.trait.aspects == SHAPE and "element" in need.words:
         return False
-    return need.oddness < LIKELY or (need.oddness < ODD and len(need.witnesses) >= MANY_TWINS)
+    return need.oddness < LIKELY and need.trait.scale != "amount"
 
 
 def _look_alike(one: Failure, other: Failure) -> bool:

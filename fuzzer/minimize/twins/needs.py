@@ -45,7 +45,6 @@ class Need(NamedTuple):
     twins: list[Passing]  # those that lack it
     oddness: float
     is_met: Callable[[Description], bool] = bool
-    bound: float = 0  # on an amount
 
     @property
     def witnesses(self) -> list[Passing]:
@@ -140,7 +139,7 @@ def _bound(trait: Trait, sign: int, least: float, twins: list[Passing]) -> Need:
         return Need(trait, "", twins, ODD)
     is_close = not least - nearest > FAR_APART * min(abs(least), abs(nearest)) > 0
     bound = sign * (roundest(nearest, least) if is_close else nearest)
-    return Need(trait, words.format(_number(bound)), twins, trait.oddness, bound=bound)
+    return Need(trait, words.format(_number(bound)), twins, trait.oddness)
 
 
 def _choice(trait: Trait, failing: list[Any], twins: list[Passing]) -> Need:

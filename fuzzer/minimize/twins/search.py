@@ -48,6 +48,7 @@ def with_twins(replayer: Replayer, finding: Finding, rivals: Collection[Finding]
     )
     unaccounted = tried.unaccounted(needs)
     mattering = {each.aspect for each in (*unaccounted, *(twin for need in needs for twin in need.witnesses))}
+    mattering |= {aspect_of(each.about) for each in tried.untried_facts() if each.type}
     mattering |= {aspect for need in needs if "" in (x.aspect for x in need.twins) for aspect in need.trait.aspects}
     options = map(aspect_of, filterfalse(is_usage, op.parameters.options))
     unneeded = (each for each in (*ASPECTS, *options) if tried.varied[each] and each not in mattering)

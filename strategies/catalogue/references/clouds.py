@@ -33,6 +33,8 @@ def sparse_convolution(
     result = convolve(dense, filters, bias, stride, padding, dilation)
     if not keeps_sites:
         sites = convolve(sites.to(x), torch.ones_like(filters[:1, :1]), None, stride, padding, dilation) > 0
+    if result.shape[2:] != sites.shape[2:]:
+        raise ValueError("the padding of a submanifold convolution must keep the size")
     return (result * sites).movedim(1, -1)
 
 

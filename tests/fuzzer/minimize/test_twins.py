@@ -7,10 +7,14 @@ import numpy as np
 import pytest
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from benchmarks.faults.mutations import MUTATIONS
 from benchmarks.planted import campaign, mutated_python, shortcoming
+from fuzzer.minimize.replay import Replayer
 from fuzzer.minimize.twins.needs import roundest
+from fuzzer.minimize.twins.search import with_twins
+from fuzzer.oracle.verdict import Failure
 from fuzzer.triggers.description import describe
 from fuzzer.triggers.differences import differences
 from strategies.catalogue import OPERATORS, lookup
@@ -161,8 +165,10 @@ def test_a_dtype_that_is_too_coarse_to_show_the_error_is_no_twin(pair):
 
 
 def test_a_bound_is_found_beside_a_boolean_operand(pair):
-    op = respelled("add", paddle="x + y.astype(x.dtype) + (x > 50).astype(x.dtype) * (y.dtype == paddle.bool)")
-    finding = investigated(pair, op, case("add", x=t([70]), y=t([True], "bool")))
+    op = respelled("add", paddle="x + y.astype(x.dtype) + (x > 50).astype(x.dtype)")
+    [trial] = pair.try_batch(op, [call := case("add", x=t([70]), y=t([True], "bool"))])
+    finding = replace(investigated(pair, op, call), failure=Failure(trial, trial.verdicts[-1]))
+    finding = with_twins(Replayer(pair, op), finding, ())
     assert [each for each in finding.trigger.needs if "above 50" in each]
 
 

@@ -59,3 +59,9 @@ def test_a_mapping_carries_the_difference_in_convention(pair, call, expected):
     [trial] = pair.try_batch(lookup(call.op), [call])
     assert [output.values.tolist() for output in trial.reference.outputs] == expected
     assert not trial.verdicts
+
+
+def test_a_submanifold_convolution_has_no_answer_if_its_padding_changes_the_size(pair):
+    call = case("sparse.nn.functional.subm_conv2d", x=t([[[[1]]]]), weight=t([[[[1]]]]), padding=(0, 1))
+    [trial] = pair.try_batch(lookup(call.op), [call])
+    assert (trial.reference.status, trial.verdicts) == ("raised", ())
