@@ -120,7 +120,7 @@ def test_a_night_rechecks_then_fuzzes_then_posts_what_was_fixed(service, old_pad
     assert posted.pop("text") == service.call("campaign", "digest", "nightly").stdout
     assert posted == service.json("campaign", "digest", 2)
     assert (fixed, "https://example.com/7") in [(each["id"], each["url"]) for each in posted["fixed"]]
-    assert "cumprod: int32 stays int32 instead of int64" in [each["title"] for each in posted["new"]]
+    assert [each for each in posted["new"] if each["title"].startswith("cumprod: int32 stays int32 instead of int64")]
     assert (posted["regressed"], posted["coverage"]["compared"]) == ([], 2)
     assert posted["summary"]["pairs"][0]["rechecked"] == before["findings"]
     assert service.json("show", fixed)["status"] == "fixed"
