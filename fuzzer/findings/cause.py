@@ -87,15 +87,22 @@ def _is_python(site: Location) -> bool:
     return (site.file or "").endswith(".py")
 
 
+def _is_generated(place: Location) -> bool:
+    """One template has made all functions of its file."""
+    return "/generated" in (place.file or "")
+
+
 def _site(finding: Finding) -> str:
     """Until it is known, a call's only kernel stands in for it, or else its operator."""
     if finding.sites:
         site = finding.sites[0]
-        if "/generated/" in (site.file or ""):  # one template has made all functions of that file
+        if _is_generated(site):
             return f"the generated {PurePath(site.file or '').name}, with {'; '.join(finding.trigger.needs)}"
         return f"{site.symbol} of {site.file}" if _is_python(site) else site.symbol
     if finding.case.steps:
         return _of_a_program(finding)
+    if finding.case.form == "out" and any(map(_is_generated, finding.observed.locations)):
+        return f"the generated handling of out=, with {'; '.join(finding.trigger.needs)}"
     is_backward = finding.failure.verdict.kind == "gradient"
     kernels = [name for name in finding.kernels if ("_grad" in name) == is_backward]
     native = finding.target(finding.side).library.native_code

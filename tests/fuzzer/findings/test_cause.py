@@ -11,6 +11,7 @@ from tests.stored import stored
     [
         ("argwhere", "nonzero", "the check at "),
         ("matmul", "mm", "the kernel matmul"),
+        ("sin", "cos", "the generated handling of out="),
     ],
 )
 def test_findings_of_one_bug_have_one_cause(first, second, place):
@@ -25,4 +26,4 @@ def test_findings_that_only_look_alike_have_two(first, second):
 
 def test_a_crash_is_known_by_its_native_frame():
     finding = stored("mode")
-    assert cause_of(finding) == Cause("a crash", finding.failure.at_fault.stack[0])
+    assert cause_of(finding) == Cause("a crash (SIGFPE)", finding.failure.at_fault.stack[0])

@@ -108,9 +108,9 @@ def test_pytorch_against_itself_shows_nothing_but_its_own_crashes_and_faults_of_
 
 @pytest.mark.slow
 def test_a_run_explains_the_findings_that_it_lists_after_its_time_and_the_others_say_that_they_wait(tmp_path):
-    """The first round outlasts the time, and these operators share one bug."""
-    ops, db = "sin,cos,tanh,sinh,cosh,rsqrt,acosh,atanh,nn.Transformer*", tmp_path / "opfuzz.db"
-    assert run_opfuzz("run", "--ops", ops, "--time", 3, "--jobs", 1, "--seed", 7, "--db", db).returncode == 0
+    """The first round outlasts the time, and these operators share kernels with bugs."""
+    ops, db = "*pool*", tmp_path / "opfuzz.db"
+    assert run_opfuzz("run", "--ops", ops, "--time", 3, "--jobs", 1, "--seed", 8, "--db", db).returncode == 0
     found = opfuzz.findings(db=db)
     assert all(group.head.explained for group in grouped(found))
     waiting = next(each for each in found if not each.explained)

@@ -12,7 +12,7 @@ BUGS = {
     "unique": ("3.0.0", lambda f: "SIGSEGV" in f["title"] and f["elements"] == 0 and "axis=" in f["call"]),
     "divide": (
         "2.6.2",
-        lambda f: f["kind"] == "value" and f["call"].count('"int64"') == 2 and "rounding_mode" not in f["call"],
+        lambda f: f["kind"] == "value" and "with an integer dtype" in f["title"] and "rounding_mode" not in f["call"],
     ),
 }
 CASES = 4000
