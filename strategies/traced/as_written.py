@@ -59,6 +59,8 @@ _AROUND: dict[str, Around | Callable[[Args], Around]] = {
 
 def around(op: Operator, case: Case) -> Around | None:
     """None where the catalogue gives Paddle other arguments than the line has: sparse tensors for dense ones, say."""
+    if case.form == "inplace" and op.calls.inplace_source:
+        return Around(source("{call}", "{x}"))
     if found := _AROUND.get(op.name):
         return found if isinstance(found, Around) else found(op.bind(case))
     spelling = op.spellings["paddle"] or ("paddle.to_tensor({call})" if op.results.answers_in_python else "{call}")
@@ -74,7 +76,7 @@ def as_written(traced: Traced, case: Case) -> tuple[Case, str]:
     op, line = traced.op, traced.line
     if line is None or op.name in OWN_NOTATION or not line.named.keys().isdisjoint(OWN_KEYWORDS):
         return case, traced.unlike
-    if around(op, case) is None:
+    if (surroundings := around(op, case)) is None:
         return case, f"the catalogue has only a call of {op.name} on other arguments that it makes from these"
     inputs = {id(spec): Input(name) for (name, _), spec in zip(case.inputs, traced.specs, strict=True)}
     out, unknown, others = line.named.get("out"), [], []
@@ -92,6 +94,9 @@ def as_written(traced: Traced, case: Case) -> tuple[Case, str]:
     if any(spec is not out and spec not in (out if isinstance(out, list | tuple) else ()) for spec in unknown):
         return case, f"the catalogue's call of {op.name} lacks one of its tensors"
     written = Written(text, case.outline, traced.is_certain)
+    copied = [tensor for name, tensor in case.inputs if name in surroundings.stand_ins]
+    if any(tensor.layout != "contiguous" for tensor in copied):
+        return replace(case, written=written), "it writes to a view, and it ran on a copy of that"
     return replace(case, written=written), traced.unlike or _what_is_lost(traced, others)
 
 

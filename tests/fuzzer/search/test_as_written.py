@@ -21,6 +21,8 @@ from fuzzer.oracle.tolerance import differing, magnitude
 from fuzzer.search.checks.checker import check_lines
 from fuzzer.search.dispositions import Disposition
 from fuzzer.search.loop import Loop
+from fuzzer.targets.paddle.library import NOTATION
+from fuzzer.targets.paddle.written_calls import written_call
 from fuzzer.targets.render import render_expression
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import OPERATORS, lookup
@@ -29,7 +31,10 @@ from strategies.errors import InputError
 from strategies.model.case import Written
 from strategies.model.edits import relaid, without_gradients
 from strategies.model.parameter_types import INTEGER_TYPES
-from strategies.traced.binding import signatures
+from strategies.traced.as_written import as_written
+from strategies.traced.binding import bind, signatures
+from strategies.traced.filling import filled
+from strategies.traced.syntax import parse_call
 from strategies.traced.tensors import TensorSpec
 from strategies.traced.writing import as_call, write_call
 from tests.cases import SEGFAULT, case, respelled, t
@@ -37,6 +42,7 @@ from tests.engine import exit_code
 from tests.interpreters import python_with_own_paddle
 
 X = 'Tensor([2, 3],"float32")'
+VIEW = 'Tensor([3],"float32",strides=[3])'
 PYTORCHS_NAMES = {"x": "input", "y": "other", "axis": "dim", "dim": "axis", "keepdim": "keepdims"}
 # A line of these is Python too, and gives its result as tensors.
 PLAIN_CALLS = [
@@ -77,6 +83,8 @@ def checked(pair, *texts, found=None):
         (f"paddle.cast({X}, paddle.float64)", "match", ""),
         (f"paddle.Tensor.__radd__({X}, 2)", "match", ""),
         (f"paddle.Tensor.__setitem__({X}, 0, 1.5)", "match", ""),
+        (f"paddle.Tensor.__setitem__({VIEW}, 0, 1.5)", "match", ""),
+        (f"F.silu({VIEW}, inplace=True)", "not_as_written", "a copy"),
         (f"paddle.add({X}, {X}, out={X})", "match", ""),
         (f"paddle._C_ops.relu({X})", "match", ""),
         (f"paddle.Cumsum({X})", "unknown_op", "Did you mean paddle.cumsum?"),
@@ -136,6 +144,15 @@ def test_a_line_that_needs_no_gradient_also_runs_without_one(pair, monkeypatch):
     monkeypatch.setitem(OPERATORS["sqrt"].spellings, "paddle", "{call} + float(x.stop_gradient)")
     lines = (f"paddle.sqrt(paddle.to_tensor([4.0]{more}))" for more in ("", ", stop_gradient=False"))
     assert [each.outcome for each in checked(pair, *lines)] == ["finding", "match"]
+
+
+def test_a_write_by_subscript_goes_to_the_view_that_the_line_names():
+    traced = bind(parse_call(f"paddle.Tensor.__setitem__({VIEW}, 0, 1.5)"))
+    written, unlike = as_written(traced, filled(traced, 0))
+    assert (written_call(traced.op, written, written.as_written, NOTATION).steps, unlike) == (
+        ("x.__setitem__(0, 1.5)",),
+        "",
+    )
 
 
 def test_a_failure_after_many_that_did_not_repeat_is_still_a_finding(pair, tmp_path):
