@@ -79,7 +79,7 @@ def bind(line: Call) -> Traced:
     args = {key: _converted(op, key, value) for key, value in plain.items()}
     if missing := [key for key in (*op.arguments.positional, *op.parameters.required) if key not in args]:
         raise UnknownCallError(f"the catalogue has no call of {op.name} without {signatures()[op.name][missing[0]]}")
-    if op.calls.inplace_source and isinstance(target := args["x"], TensorSpec) and target.layout != "contiguous":
+    if op.calls.inplace_source and getattr(args["x"], "layout", "") in ("sliced", "transposed"):
         form = "inplace"  # the usual form writes to a copy, which is no view
     alias, chosen = name if name in op.calls.names[form][1:] else "", with_their_values(given, plain, modes)
     has_paddles_words = call == line and set(line.named) <= set(signatures()[op.name].values())
