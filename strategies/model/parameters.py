@@ -96,10 +96,5 @@ class Parameters:
         """Whether the dtype parameter is the result's, as opposed to that of the indices it returns."""
         return self.dtype_choices not in ((), INDEX_DTYPES)
 
-    @cached_property
-    def has_several_operands(self) -> bool:
-        taking = [each for each in self.types.values() if "data" in each.roles]
-        return len(taking) > 1 or any(each.listed for each in taking)
-
     def of_type(self, *names: str) -> tuple[str, ...]:
         return tuple(name for name, each in self.types.items() if each.name in names)

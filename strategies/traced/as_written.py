@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from strategies.errors import InputError
 from strategies.model.call_forms import WRITING_FORMS
-from strategies.model.case import Case, Written
+from strategies.model.case import Case, Tensor, Written
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import Args
 from strategies.model.source import Source, as_source, source
@@ -95,13 +95,13 @@ def as_written(traced: Traced, case: Case) -> tuple[Case, str]:
         return case, f"the catalogue's call of {op.name} lacks one of its tensors"
     written = Written(text, case.outline, traced.is_certain)
     copied = [tensor for name, tensor in case.inputs if name in surroundings.stand_ins]
-    if any(tensor.layout != "contiguous" for tensor in copied):
-        return replace(case, written=written), "it writes to a view, and it ran on a copy of that"
-    return replace(case, written=written), traced.unlike or _what_is_lost(traced, others)
+    return replace(case, written=written), traced.unlike or _what_is_lost(traced, others, copied)
 
 
-def _what_is_lost(traced: Traced, others: list[TensorSpec]) -> str:
+def _what_is_lost(traced: Traced, others: list[TensorSpec], copied: list[Tensor]) -> str:
     """`others` are the line's tensors that the case does not hold, such as `out` or one that stands for integers."""
+    if any(tensor.layout != "contiguous" for tensor in copied):
+        return "it writes to a view, and it ran on a copy of that"
     if traced.form in WRITING_FORMS and any(spec.tracked for spec in (*traced.specs, *others)):
         return "it writes where a gradient is needed, and it ran without one"
     if any(spec.is_array for spec in others):
