@@ -15,10 +15,11 @@ _TIES = (FindingRow.subject, FindingRow.reference, FindingRow.cause, FindingRow.
 def regroup(session: Session, rows: Sequence[FindingRow]) -> None:
     """After their causes or their places by hand have changed. Groups split as well as merge."""
     session.flush()
-    lock(session, "cause", *{row.cause for row in rows})
+    causes, joins = {row.cause for row in rows}, {row.joined_by for row in rows if row.joined_by}
+    lock(session, "tie", *causes, *joins)  # or two writers who make the same tie would not see each other's
     own = FindingRow.id.in_([row.id for row in rows])
-    alike = and_(FindingRow.cause.in_({row.cause for row in rows}), FindingRow.apart == false())
-    joined = FindingRow.joined_by.in_({row.joined_by for row in rows if row.joined_by})
+    alike = and_(FindingRow.cause.in_(causes), FindingRow.apart == false())
+    joined = FindingRow.joined_by.in_(joins)
     groups = _locked_groups(session, select(FindingRow.group).where(or_(own, alike, joined)).distinct())
     touched = select(FindingRow.id, FindingRow.group, *_TIES).where(or_(own, FindingRow.group.in_(groups)))
     for members in _connected(session.execute(touched.order_by(FindingRow.id))):
