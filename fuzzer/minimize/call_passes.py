@@ -62,7 +62,7 @@ def plainer_arguments(op: Operator, case: Case) -> Iterator[Case]:
     for name, value in case.args.items():
         type_name = op.parameters.types[name].name
         is_axis = type_name in AXIS_TYPES
-        if case.broken == "axis" and is_axis:
+        if case.broken in ("axis", "repetition") and is_axis:
             if isinstance(value, int) and abs(value) >= 2**31:
                 yield case.with_args({name: rank})
             continue

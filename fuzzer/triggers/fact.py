@@ -21,6 +21,7 @@ class Wording(NamedTuple):
 
 BROKEN = {
     "axis": "an axis out of range",
+    "repetition": "a repeated axis",
     "index": "an index out of bounds",
     "shape": "mismatched shapes",
     "mode": "an unknown mode",

@@ -12,26 +12,26 @@ from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import LEFT_OUT, Drawn, Operand
 
 
-@arguments("x", dim=AXIS, breaks=("axis",))
+@arguments("x", dim=AXIS)
 def along_dim(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Operand(x), "dim": axis(draw, len(x))}
 
 
-@arguments("x", dim=AXIS, breaks=("axis",))
+@arguments("x", dim=AXIS)
 def along_dim_or_all(draw: Draw) -> Drawn:
     drawn = along_dim.draw(draw)
     return drawn if chance(draw, 75) else drawn | {"dim": None}
 
 
-@arguments("x", dim=AXIS, breaks=("axis",))
+@arguments("x", dim=AXIS)
 def over_dim_or_nothing(draw: Draw) -> Drawn:
     """To reduce all elements, PyTorch's signature takes no `dim` and no `keepdim`, not even at their defaults."""
     drawn = along_dim.draw(draw)
     return drawn if chance(draw, 75) else drawn | {"dim": LEFT_OUT, "keepdim": LEFT_OUT}
 
 
-@arguments("x", "split_size_or_sections", split_size_or_sections=LENGTH, dim=AXIS, breaks=("axis",))
+@arguments("x", "split_size_or_sections", split_size_or_sections=LENGTH, dim=AXIS)
 def size_or_sections(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))

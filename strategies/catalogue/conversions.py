@@ -113,7 +113,7 @@ def tensor_and_place(draw: Draw) -> Drawn:
     return {"x": Operand(x), "place": choice(draw, (place, *others))}
 
 
-@arguments("x", "y", breaks=("shape",))
+@arguments("x", "y")
 def target_and_source(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Operand(x), "y": Operand(x)}

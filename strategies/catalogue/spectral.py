@@ -26,7 +26,7 @@ def signal(draw: Draw, least_rank: int, name: str) -> list[int]:
 
 
 def along_one(name: str) -> Arguments:
-    @arguments("x", n=LENGTH, axis=AXIS, breaks=("axis", "mode"))
+    @arguments("x", n=LENGTH, axis=AXIS, breaks=("mode",))
     def drawn(draw: Draw) -> Drawn:
         x = signal(draw, 1, name)
         return {
@@ -41,7 +41,7 @@ def along_one(name: str) -> Arguments:
 def along_several(name: str, plane: bool) -> Arguments:
     least_rank = 2 if plane else 1
 
-    @arguments("x", s=LENGTH, axes=AXES, breaks=("axis", "mode"), rank=least_rank)
+    @arguments("x", s=LENGTH, axes=AXES, breaks=("mode",), rank=least_rank)
     def drawn(draw: Draw) -> Drawn:
         x = signal(draw, least_rank, name)
         count = 2 if plane else number(draw, 1, len(x))
@@ -54,7 +54,7 @@ def along_several(name: str, plane: bool) -> Arguments:
     return drawn
 
 
-@arguments("x", axes=AXES, breaks=("axis",))
+@arguments("x", axes=AXES)
 def to_shift(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     return {"x": Operand(x), "axes": (axis_or_axes(draw, len(x)) or None) if chance(draw, 70) else None}

@@ -1,6 +1,8 @@
 """Breaks one precondition of a call on purpose. Each breaker gives the arguments to change, or none if it cannot."""
 
 from dataclasses import replace
+from itertools import permutations
+from typing import Any
 
 from strategies.draw.shapes import choice, resized, sample
 from strategies.draw.spatial import CHANNELS_LAST
@@ -15,7 +17,8 @@ def break_one(
     draw: Draw, op: Operator, args: Drawn, only: tuple[Precondition, ...] | None = None
 ) -> tuple[Drawn, Precondition | None]:
     """The arguments with one of the strategy's preconditions broken, and which. Not all arguments allow that."""
-    for precondition in only or sample(draw, breakable := (*op.arguments.breaks, *FOR_EVERY_OPERATOR), len(breakable)):
+    breakable = list(dict.fromkeys((*op.arguments.breaks, *FOR_EVERY_OPERATOR)))
+    for precondition in only or sample(draw, breakable, len(breakable)):
         if change := BREAKERS[precondition](draw, op, args):
             return args | change, precondition
     return args, None
@@ -23,7 +26,7 @@ def break_one(
 
 def _axis_out_of_range(draw: Draw, op: Operator, args: Drawn) -> Drawn:
     names = [name for name in op.parameters.axes if args.get(name) not in (None, ())]
-    if not names:
+    if not (names and placeholders(args)):
         return {}
     name = choice(draw, names)
     rank = max(len(placeholders(args)[0].shape) + op.arguments.new_axes, 1)
@@ -31,7 +34,29 @@ def _axis_out_of_range(draw: Draw, op: Operator, args: Drawn) -> Drawn:
         rank += len(args[name])
     # Cut to 32 bits, the last two are valid axes.
     axis = choice(draw, (rank, -rank - 1, rank + 7, 2**31, 2**32, -(2**32)))
-    return {name: (*args[name][:-1], axis) if isinstance(args[name], tuple) else axis}
+    return {name: _ending_in(args[name], axis)}
+
+
+def _ending_in(axes: Any, axis: int) -> Any:
+    return (*axes[:-1], _ending_in(axes[-1], axis) if axes else axis) if isinstance(axes, tuple) else axis
+
+
+def _repeated_axis(draw: Draw, op: Operator, args: Drawn) -> Drawn:
+    """Twice in one list, or in two arguments. The second may be counted from the other end."""
+    given = {name: args.get(name, op.parameters.defaults.get(name)) for name in op.parameters.axes}
+    single = [name for name, value in given.items() if type(value) is int]
+    lists = {name: value for name, value in given.items() if isinstance(value, tuple) and value}
+    pairs = [(given[name], other) for name, other in permutations(single, 2)]
+    pairs += [(last[0], name) for name, value in lists.items() if (last := _last_list(value))[1:]]
+    if not pairs:
+        return {}
+    axis, name = choice(draw, pairs)
+    rank = len(placeholders(args)[0].shape) + op.arguments.new_axes * len(members(given[name]))
+    return {name: _ending_in(given[name], choice(draw, (axis, axis - rank if axis >= 0 else axis + rank)))}
+
+
+def _last_list(axes: tuple[Any, ...]) -> tuple[Any, ...]:
+    return axes[-1] if isinstance(axes[-1], tuple) else axes
 
 
 def _index_out_of_bounds(draw: Draw, op: Operator, args: Drawn) -> Drawn:
@@ -45,13 +70,18 @@ def _index_out_of_bounds(draw: Draw, op: Operator, args: Drawn) -> Drawn:
 
 
 def _mismatched_shapes(draw: Draw, op: Operator, args: Drawn) -> Drawn:
-    """Lengthens an axis of the last tensor that it had in common with the first, where that cannot broadcast."""
-    first, last = placeholders(args)[0], placeholders(args)[-1]
-    shared = [-i for i, (a, b) in enumerate(zip(first.shape[::-1], last.shape[::-1], strict=False), 1) if a == b != 1]
-    if not shared or len(placeholders(args)) < 2:
+    """Changes a length that a tensor has in common with another, to one that cannot broadcast."""
+    places = [
+        (tensor, axis)
+        for tensor, other in permutations(placeholders(args)[::-1], 2)
+        for axis, length in enumerate(tensor.shape)
+        if length != 1 and length in other.shape
+    ]
+    if not places:
         return {}
-    axis = choice(draw, shared)
-    return _resizing(args, last, axis, last.shape[axis] + 2)
+    tensor, axis = choice(draw, places)
+    length = tensor.shape[axis]
+    return _resizing(args, tensor, axis, choice(draw, (length + 2, length - 1)) if length > 2 else length + 2)
 
 
 def _empty_in_one_operand(draw: Draw, op: Operator, args: Drawn) -> Drawn:
@@ -102,6 +132,7 @@ def _unknown_mode(draw: Draw, op: Operator, args: Drawn) -> Drawn:
 
 BREAKERS = {
     "axis": _axis_out_of_range,
+    "repetition": _repeated_axis,
     "index": _index_out_of_bounds,
     "shape": _mismatched_shapes,
     "mode": _unknown_mode,
@@ -109,4 +140,5 @@ BREAKERS = {
     "window": _window_too_large,
     "emptiness": _empty_in_one_operand,
 }
-FOR_EVERY_OPERATOR: tuple[Precondition, ...] = ("length", "emptiness")  # a strategy declares the others
+# The types of the parameters tell where these apply. A strategy declares the others.
+FOR_EVERY_OPERATOR: tuple[Precondition, ...] = ("axis", "repetition", "shape", "length", "emptiness")

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from hypothesis.strategies import DrawFn, composite
 
+from strategies.draw.argument_values import holding_its_arguments
 from strategies.draw.integer_tensors import integers_as_tensors
 from strategies.draw.shapes import SMALL_ELEMENTS, choice
 from strategies.draw.sketch import Sketch, sketches
@@ -27,7 +28,7 @@ SPARE_VALUES = 48  # operands are windows into one pool of values; this is how f
 SCALAR_DTYPES = ("int32", "float32")  # the values of a Python number that differs in kind from the tensor
 # Shares of the variants beside the plain call, which has all its gradients where the oracle would judge them.
 GRADIENT_SHARE = 0.25  # on any values, since a backward pass can crash on those that have no derivative
-INTEGER_AS_TENSOR_SHARE = 0.2
+INTEGER_AS_TENSOR_SHARE, ARGUMENT_AS_VALUE_SHARE = 0.2, 0.3
 SUBSET_SHARE, UPSTREAM_VIEW_SHARE = 0.6, 0.5  # of those with gradients
 HIGHER_ORDER_SHARE, THIRD_ORDER_SHARE = 0.3, 0.08  # of those too
 
@@ -49,6 +50,7 @@ class Variant(NamedTuple):
     seed: int = 0
     upstream: Layout = "contiguous"
     modes: tuple[Mode, ...] = ()
+    holds_arguments: bool = False
 
 
 def fan_out(op: Operator, sketch: Sketch, unsupported: Collection[str] = ()) -> list[tuple[Variant, Case]]:
@@ -99,6 +101,7 @@ def variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Va
     value_classes = random.sample(sketch.value_classes, 1) if few else sketch.value_classes
     operands, seed = _differentiable_operands(op, sketch), sketch.seed % MAX_SEED + 1
     modes = list(integers_as_tensors(op, sketch))
+    has_numbers = bool(op.parameters.of_type("number")) and not sketch.broken
     for dtype in dtypes:
         differentiable = op.gradients.differentiable and bool(operands) and not sketch.broken
         # Integers get the seed 0, whose upstream gradient is positive, since an unsigned one holds no other.
@@ -128,6 +131,7 @@ def variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Va
                     plain.seed,
                     random.choice(VIEWS) if grad and random.random() < UPSTREAM_VIEW_SHARE else "contiguous",
                     (random.choice(modes),) if modes and random.random() < INTEGER_AS_TENSOR_SHARE else (),
+                    has_numbers and random.random() < ARGUMENT_AS_VALUE_SHARE,
                 )
 
 
@@ -173,6 +177,8 @@ class Filler:
             modes=variant.modes,
             upstream=variant.upstream,
         )
+        if variant.holds_arguments:
+            case = holding_its_arguments(op, case, self._rng)
         case = op.conform(case)
         if op.can_spell(case):
             return case

@@ -61,7 +61,7 @@ def _floats(rng: np.random.Generator, dtype: str, value_class: str, count: int) 
         case "ordinary":
             pass
         case _:
-            values = _sprinkle(rng, values, _special_floats(dtype)[value_class])
+            values = sprinkle(rng, values, _special_floats(dtype)[value_class])
     return convert(values, dtype)
 
 
@@ -92,11 +92,11 @@ def _integers(rng: np.random.Generator, dtype: str, value_class: str, count: int
         case "negative":
             values = -values
         case "zero" | "negative_zero":
-            values = _sprinkle(rng, values, np.array([0]))
+            values = sprinkle(rng, values, np.array([0]))
         case "large" | "nan":
             values = rng.integers(max(int(low), -999), min(int(high), 999), count)
         case "extreme" | "inf":
-            values = _sprinkle(rng, values, _extreme_integers(dtype))
+            values = sprinkle(rng, values, _extreme_integers(dtype))
         case "positive":
             pass
         case _:
@@ -112,6 +112,6 @@ def _extreme_integers(dtype: str) -> Values:
     return np.array([value for value in (low, low + 1, -1, high - 1, high, *unrepresentable) if low <= value <= high])
 
 
-def _sprinkle(rng: np.random.Generator, values: Values, specials: Values) -> Values:
+def sprinkle(rng: np.random.Generator, values: Values, specials: Values) -> Values:
     picks = specials[rng.integers(0, len(specials), len(values))]
     return np.where(rng.random(len(values)) < SPECIAL_SHARE, picks, values)

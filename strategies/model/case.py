@@ -19,9 +19,9 @@ Form = Literal["function", "method", "operator", "inplace", "out"]
 Layout = Literal["contiguous", "transposed", "sliced", "expanded", "scalar"]
 # Only "data" follows the case's dtype and value class, and takes gradients.
 Role = Literal["data", "index", "mask"]
-# What a call must obey to be valid: axes in range, indices in bounds, shapes that match, known modes, lists of the
-# right length, windows that fit their input, and no axis that is empty in one operand alone.
-Precondition = Literal["axis", "index", "shape", "mode", "length", "window", "emptiness"]
+# What a call must obey to be valid: axes in range and distinct, indices in bounds, shapes that match, known modes,
+# lists of the right length, windows that fit their input, and no axis that is empty in one operand alone.
+Precondition = Literal["axis", "repetition", "index", "shape", "mode", "length", "window", "emptiness"]
 # What a step does in a program. `strategies.model.program` has the words for each.
 StepRole = Literal[
     "call", "view", "alias", "copy", "write", "detach", "layer",

@@ -32,6 +32,7 @@ class Type:
     roles: tuple[Role, ...] = ()  # of the tensors that it takes
     listed: bool = False  # it takes a list of them
     starred: bool = False  # as the last positional one, its members may stand as separate arguments: x.reshape(2, 3)
+    in_indices: bool = False  # the call's indices may hold its value, even out of their bounds
     # A traced call has only shapes. From those, these tell which indices are valid, and how many places a mask picks.
     bound: Callable[[Args], Index] | None = None
     true_count: Callable[[Args, tuple[int, ...]], int | None] | None = None
@@ -61,6 +62,7 @@ POSITION = Type("position")  # a place along an axis, or the offset of a diagona
 WINDOW = Type("window")  # a sliding window's size, stride, padding or dilation, or a factor of resizing
 NUMBER = Type("number")
 NUMBER_OR_TENSOR = Type("number", ("data",))
+SKIPPED = Type("number", in_indices=True)  # marks the indices that do not count
 COUNTS = Type("number", starred=True)
 MODE = Type("mode")  # picks one of several ways to compute, mostly by a word
 DATA_FORMAT = Type("data_format")

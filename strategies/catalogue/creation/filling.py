@@ -107,7 +107,7 @@ def matrix_or_cube(draw: Draw) -> Drawn:
     }
 
 
-@arguments("x", "y", offset=POSITION, dim1=AXIS, dim2=AXIS, breaks=("axis",), rank=2)
+@arguments("x", "y", offset=POSITION, dim1=AXIS, dim2=AXIS, rank=2)
 def diagonal_values(draw: Draw) -> Drawn:
     x = shape(draw, 2, 4)
     (dim1, dim2), offset = axes(draw, len(x), 2), number(draw, -2, 2)

@@ -38,7 +38,7 @@ def a_count(draw: Draw) -> Drawn:
     return {"n": shape(draw, 1, 1)[0]}
 
 
-@arguments("count", "prob", count=INDEX, breaks=("shape",))
+@arguments("count", "prob", count=INDEX)
 def trials(draw: Draw) -> Drawn:
     full = shape(draw)
     return {"count": Index(full, choice(draw, (3, 50, 1000))), "prob": Operand(full)}

@@ -49,7 +49,7 @@ def edges(second: str = "") -> Arguments:
     return drawn
 
 
-@arguments("data", "segment_ids", segment_ids=index_within(lambda a: into(a.data, 0)), breaks=("shape",))
+@arguments("data", "segment_ids", segment_ids=index_within(lambda a: into(a.data, 0)))
 def segments(draw: Draw) -> Drawn:
     data = shape(draw, 1, 3)
     return {"data": Operand(data), "segment_ids": Index(data[:1], number(draw, 1, 4), bounded=False)}

@@ -21,7 +21,7 @@ MATRIX_ORDERS = ("fro", 1, INFINITY, MINUS_INFINITY, -1, 2, -2, "nuc")
 SPECTRAL = (2, -2, "nuc")
 
 
-@arguments("x", axis=AXIS, breaks=("axis",))
+@arguments("x", axis=AXIS)
 def vectors(draw: Draw) -> Drawn:
     x = shape(draw)
     several = x and chance(draw, 30)
@@ -31,13 +31,13 @@ def vectors(draw: Draw) -> Drawn:
     }
 
 
-@arguments("x", axis=AXIS, breaks=("axis",), rank=2)
+@arguments("x", axis=AXIS, rank=2)
 def planes(draw: Draw) -> Drawn:
     x = shape(draw, 2, 4, wide=False)
     return {"x": Operand(x), "axis": axes(draw, len(x), 2) if chance(draw, 60) else (-2, -1)}
 
 
-@arguments("x", axis=AXIS, p=MODE, breaks=("axis",))
+@arguments("x", axis=AXIS, p=MODE)
 def vectors_or_planes(draw: Draw) -> Drawn:
     if chance(draw, 40):
         return planes.draw(draw) | {"p": choice(draw, (None, *MATRIX_ORDERS))}
@@ -51,7 +51,7 @@ def to_condition(draw: Draw) -> Drawn:
     return (rectangular if order in (None, 2, -2) else square).draw(draw) | {"p": order}
 
 
-@arguments("x", "p", "axis", "max_norm", p=NUMBER, axis=AXIS, max_norm=NUMBER, breaks=("axis",), rank=2)
+@arguments("x", "p", "axis", "max_norm", p=NUMBER, axis=AXIS, max_norm=NUMBER, rank=2)
 def slices_and_limit(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=2)
     order, limit = choice(draw, (2.0, 1.0, 3.0)), choice(draw, (1.0, 2.5, 20.0))

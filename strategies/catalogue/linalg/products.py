@@ -54,7 +54,7 @@ def by_letters(**terms: str) -> Arguments:
     return drawn
 
 
-@arguments("x", "y", breaks=("shape",))
+@arguments("x", "y")
 def vectors_or_rows(draw: Draw) -> Drawn:
     x = shape(draw, 1, 2)
     return {"x": Operand(x), "y": Operand(x)}
@@ -72,7 +72,7 @@ def any_two(draw: Draw) -> Drawn:
 
 
 def along_one_axis(triples: bool) -> Arguments:
-    @arguments("x", "y", axis=AXIS, breaks=("axis", "shape"))
+    @arguments("x", "y", axis=AXIS)
     def drawn(draw: Draw) -> Drawn:
         x = shape(draw, 1, 4, wide=not triples)
         along = axis(draw, len(x))

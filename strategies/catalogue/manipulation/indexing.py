@@ -37,14 +37,14 @@ def coordinates(draw: Draw, x: Shape) -> Index:
     return Index((*rows, len(bounds)), bounds)
 
 
-@arguments("x", "index", index=INTO_AXIS, axis=AXIS, breaks=("axis", "index"))
+@arguments("x", "index", index=INTO_AXIS, axis=AXIS, breaks=("index",))
 def slices_by_index(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     return {"x": Operand(x), "index": Index((count(draw, x[along]),), x[along]), "axis": along}
 
 
-@arguments("x", "index", index=INTO_AXIS, axis=AXIS, breaks=("axis", "index"))
+@arguments("x", "index", index=INTO_AXIS, axis=AXIS, breaks=("index",))
 def slices_by_any_index(draw: Draw) -> Drawn:
     """`gather` also takes a column of indices, and a 0-d one, which drops the axis."""
     drawn = slices_by_index.draw(draw)
@@ -71,7 +71,7 @@ def flat_positions(draw: Draw) -> Drawn:
     return {"x": Operand(x), "index": Index(shape(draw, max_rank=3) if reach else (0,), reach, -reach), "mode": mode}
 
 
-@arguments("x", "indices", "axis", indices=INTO_AXIS, axis=AXIS, breaks=("axis", "index"))
+@arguments("x", "indices", "axis", indices=INTO_AXIS, axis=AXIS, breaks=("index",))
 def along_axis(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along, broadcast = axis(draw, len(x)), not chance(draw, 50)
@@ -82,13 +82,13 @@ def along_axis(draw: Draw) -> Drawn:
     return {"x": Operand(x), "indices": Index(index, x[along]), "axis": along, "broadcast": broadcast}
 
 
-@arguments("x", "mask", mask=MASK, breaks=("shape",), broadcasts=True)
+@arguments("x", "mask", mask=MASK, broadcasts=True)
 def masked(draw: Draw) -> Drawn:
     full = shape(draw)
     return {"x": Operand(broadcastable_to(draw, full)), "mask": Mask(broadcastable_to(draw, full))}
 
 
-@arguments("condition", "x", "y", condition=MASK, breaks=("shape",), broadcasts=True)
+@arguments("condition", "x", "y", condition=MASK, broadcasts=True)
 def branches(draw: Draw) -> Drawn:
     full = shape(draw)
     condition, x, y = (broadcastable_to(draw, full) for _ in range(3))
@@ -98,7 +98,7 @@ def branches(draw: Draw) -> Drawn:
 @arguments("x", "axes", "starts", "ends", "strides")
 def windows(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
-    along = tuple(sorted(a % len(x) for a in axes(draw, len(x), number(draw, 1, len(x)))))
+    along = axes(draw, len(x), number(draw, 1, len(x)))
     starts, ends = (tuple(number(draw, -x[a] - 1, x[a] + 1) for a in along) for _ in range(2))
     return {
         "x": Operand(x),
@@ -115,7 +115,7 @@ def windows_either_way(draw: Draw) -> Drawn:
     return drawn | {"strides": tuple(-step if chance(draw, 25) else step for step in drawn["strides"])}
 
 
-@arguments("x", "dim", "start", "length", dim=AXIS, start=POSITION, length=LENGTH, breaks=("axis",))
+@arguments("x", "dim", "start", "length", dim=AXIS, start=POSITION, length=LENGTH)
 def one_window(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))

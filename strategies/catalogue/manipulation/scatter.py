@@ -31,7 +31,7 @@ TORCH_REDUCTION = {"add": "sum", "mul": "prod", "multiply": "prod"}
     "src",
     dim=AXIS,
     index=index_within(lambda a: into(a.x, a.dim)),
-    breaks=("axis", "index", "mode"),
+    breaks=("index", "mode"),
 )
 def elementwise_targets(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
@@ -48,7 +48,7 @@ def elementwise_targets(draw: Draw) -> Drawn:
     "axis",
     indices=index_within(lambda a: into(a.x, a.axis, distinct_along=a.axis)),
     axis=AXIS,
-    breaks=("axis", "index", "mode"),
+    breaks=("index", "mode"),
 )
 def put_targets(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
@@ -75,7 +75,7 @@ def rows(draw: Draw) -> Drawn:
     return {"x": Operand(x), "index": index, "updates": Operand((*index.shape, *x[1:])), "overwrite": overwrite}
 
 
-@arguments("x", "index", "updates", index=COORDINATES, breaks=("index", "shape"))
+@arguments("x", "index", "updates", index=COORDINATES, breaks=("index",))
 def at_coordinates(draw: Draw) -> Drawn:
     x = shape(draw, 1, 5)
     index = coordinates(draw, x)
@@ -85,7 +85,7 @@ def at_coordinates(draw: Draw) -> Drawn:
 def slices_and_value(filled: bool) -> Arguments:
     bound = index_within(lambda a: into(a.x, a.axis, distinct_along=0 if filled else None))
 
-    @arguments("x", "index", "axis", "value", index=bound, axis=AXIS, breaks=("axis", "index", "shape"))
+    @arguments("x", "index", "axis", "value", index=bound, axis=AXIS, breaks=("index",))
     def slices(draw: Draw) -> Drawn:
         x = shape(draw, min_rank=1)
         along = axis(draw, len(x))
@@ -101,7 +101,7 @@ def slices_and_value(filled: bool) -> Arguments:
     "indices",
     "value",
     indices=Type("tensor", ("index",), listed=True, true_count=rows_of_value),
-    breaks=("shape", "index"),
+    breaks=("index",),
 )
 def by_index_tensors(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
@@ -138,7 +138,7 @@ def masked_fill(args: Args) -> str:
     return "torch.masked_fill({x}, {mask}, " + ("{value}[0])" if args.value.shape == (1,) else "{value})")
 
 
-@arguments("x", "values", "axis", "index", axis=AXIS, index=NUMBER, breaks=("axis",))
+@arguments("x", "values", "axis", "index", axis=AXIS, index=NUMBER)
 def one_slice(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
@@ -147,7 +147,7 @@ def one_slice(draw: Draw) -> Drawn:
     return {"x": Operand(x), "values": Operand(values), "axis": along, "index": number(draw, -x[along], x[along] - 1)}
 
 
-@arguments("x", "y", offset=POSITION, axis1=AXIS, axis2=AXIS, breaks=("axis",))
+@arguments("x", "y", offset=POSITION, axis1=AXIS, axis2=AXIS)
 def one_diagonal(draw: Draw) -> Drawn:
     drawn = along_diagonal.draw(draw)
     x = drawn.pop("x")

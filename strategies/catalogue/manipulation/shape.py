@@ -48,21 +48,21 @@ def new_shape(draw: Draw) -> Drawn:
     return {"x": Operand(x), "shape": () if math.prod(x) == 1 and chance(draw, 30) else factors(draw, math.prod(x), 4)}
 
 
-@arguments("x", "axis", "shape", axis=AXIS, shape=SHAPE, breaks=("axis",))
+@arguments("x", "axis", "shape", axis=AXIS, shape=SHAPE)
 def axis_and_its_shape(draw: Draw) -> Drawn:
     x = shape(draw, 1, MAX_RANK - 2)
     along = axis(draw, len(x))
     return {"x": Operand(x), "axis": along, "shape": factors(draw, x[along], 3)}
 
 
-@arguments("x", start_axis=AXIS, stop_axis=AXIS, breaks=("axis",))
+@arguments("x", start_axis=AXIS, stop_axis=AXIS)
 def axis_range(draw: Draw) -> Drawn:
     x = shape(draw)
     start, stop = sorted((axis(draw, len(x)), axis(draw, len(x))), key=lambda a: a % max(len(x), 1))
     return {"x": Operand(x), "start_axis": start, "stop_axis": stop}
 
 
-@arguments("x", "axis", axis=AXIS, breaks=("axis",), new_axes=1)
+@arguments("x", "axis", axis=AXIS, new_axes=1)
 def new_axis(draw: Draw) -> Drawn:
     x = shape(draw, max_rank=MAX_RANK - 1)
     if len(x) + 2 <= MAX_RANK and chance(draw, 25):  # each counts in the result of the one before
@@ -74,13 +74,13 @@ def unsqueeze(args: Args) -> str:
     return "{x}" + "".join(f".unsqueeze({a:d})" for a in (args.axis if isinstance(args.axis, tuple) else [args.axis]))
 
 
-@arguments("x", "perm", perm=AXES, breaks=("axis",))
+@arguments("x", "perm", perm=AXES)
 def permutation(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Operand(x), "perm": axes(draw, len(x), len(x))}
 
 
-@arguments("x", "source", "destination", source=AXIS, destination=AXIS, breaks=("axis",))
+@arguments("x", "source", "destination", source=AXIS, destination=AXIS)
 def moves(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     if not chance(draw, 50):
@@ -89,13 +89,13 @@ def moves(draw: Draw) -> Drawn:
     return {"x": Operand(x), "source": moved, "destination": axes(draw, len(x), len(moved))}
 
 
-@arguments("x", "axis", axis=AXIS, breaks=("axis",))
+@arguments("x", "axis", axis=AXIS)
 def some_axes(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Operand(x), "axis": axis_or_axes(draw, len(x))}
 
 
-@arguments("x", "shifts", shifts=NUMBER, axis=AXIS, breaks=("axis",))
+@arguments("x", "shifts", shifts=NUMBER, axis=AXIS)
 def shifts(draw: Draw) -> Drawn:
     x = shape(draw)
     along = axis_or_axes(draw, len(x)) if x and chance(draw, 75) else None
@@ -104,7 +104,7 @@ def shifts(draw: Draw) -> Drawn:
     return {"x": Operand(x), "shifts": number(draw, -7, 7), "axis": along}
 
 
-@arguments("x", axes=AXES, breaks=("axis",))
+@arguments("x", axes=AXES)
 def plane(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=2)
     return {"x": Operand(x), "axes": axes(draw, len(x), 2)}
@@ -124,7 +124,7 @@ def expansion(draw: Draw) -> Drawn:
     return {"x": Operand(x), "shape": resized(full, choice(draw, kept), -1) if kept and chance(draw, 25) else full}
 
 
-@arguments("x", "repeats", repeats=Type("number", ("index",)), axis=AXIS, output_size=SHAPE, breaks=("axis",))
+@arguments("x", "repeats", repeats=Type("number", ("index",)), axis=AXIS, output_size=SHAPE)
 def repetition(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis_or_none(draw, len(x))
@@ -140,20 +140,20 @@ def parts(draw: Draw, shapes: Any) -> tuple[Operand, ...]:
     return tuple(Operand(shapes()) for _ in range(number(draw, 1, 3)))
 
 
-@arguments("x", x=TENSORS, axis=AXIS, breaks=("axis", "shape"))
+@arguments("x", x=TENSORS, axis=AXIS)
 def to_join(draw: Draw) -> Drawn:
     base = shape(draw, min_rank=1)
     along = axis(draw, len(base))
     return {"x": (Operand(base), *parts(draw, lambda: resized(base, along, size(draw)))[1:]), "axis": along}
 
 
-@arguments("x", x=TENSORS, axis=AXIS, breaks=("axis", "shape"), new_axes=1)
+@arguments("x", x=TENSORS, axis=AXIS, new_axes=1)
 def to_stack(draw: Draw) -> Drawn:
     base = shape(draw, max_rank=MAX_RANK - 1)
     return {"x": parts(draw, lambda: base), "axis": axis(draw, len(base) + 1)}
 
 
-@arguments("x", x=TENSORS, breaks=("shape",))
+@arguments("x", x=TENSORS)
 def same_shapes(draw: Draw) -> Drawn:
     base = shape(draw)
     return {"x": parts(draw, lambda: base)}
@@ -167,7 +167,7 @@ def divisor(draw: Draw, length: int) -> int:
     return choice(draw, [n for n in range(1, 6) if length % n == 0])
 
 
-@arguments("x", "num_or_sections", num_or_sections=LENGTH, axis=AXIS, breaks=("axis",))
+@arguments("x", "num_or_sections", num_or_sections=LENGTH, axis=AXIS)
 def sections(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
@@ -178,14 +178,14 @@ def sections(draw: Draw) -> Drawn:
     return {"x": Operand(x), "num_or_sections": sizes, "axis": along}
 
 
-@arguments("x", "chunks", chunks=NUMBER, axis=AXIS, breaks=("axis",))
+@arguments("x", "chunks", chunks=NUMBER, axis=AXIS)
 def equal_chunks(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     return {"x": Operand(x), "chunks": divisor(draw, x[along]), "axis": along}
 
 
-@arguments("x", "num_or_indices", num_or_indices=NUMBER, axis=AXIS, breaks=("axis",))
+@arguments("x", "num_or_indices", num_or_indices=NUMBER, axis=AXIS)
 def split_points(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
@@ -193,19 +193,19 @@ def split_points(draw: Draw) -> Drawn:
     return {"x": Operand(x), "num_or_indices": points, "axis": along}
 
 
-@arguments("x", axis=AXIS, breaks=("axis",))
+@arguments("x", axis=AXIS)
 def one_axis(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1, wide=False)
     return {"x": Operand(x), "axis": axis(draw, len(x))}
 
 
-@arguments("x", axis=AXIS, num=LENGTH, breaks=("axis",))
+@arguments("x", axis=AXIS, num=LENGTH)
 def one_axis_and_its_size(draw: Draw) -> Drawn:
     drawn = one_axis.draw(draw)
     return drawn | {"num": drawn["x"].shape[drawn["axis"]] if chance(draw, 30) else None}
 
 
-@arguments("x", dim1=AXIS, dim2=AXIS, breaks=("axis",), new_axes=1)
+@arguments("x", dim1=AXIS, dim2=AXIS, new_axes=1)
 def embedding_plane(draw: Draw) -> Drawn:
     x = shape(draw, 1, MAX_RANK - 1, wide=False)
     dim1, dim2 = axes(draw, len(x) + 1, 2)

@@ -54,7 +54,7 @@ def same_count(draw: Draw) -> Drawn:
     return {"x": Operand(x), "other": Operand(choice(draw, (x[::-1], (math.prod(x),), (1, *x))))}
 
 
-@arguments("x", "y", breaks=("shape",), broadcasts=True)
+@arguments("x", "y", broadcasts=True)
 def narrow_then_full(draw: Draw) -> Drawn:
     full = shape(draw)
     return {"x": Operand(broadcastable_to(draw, full)), "y": Operand(full)}
@@ -66,7 +66,7 @@ def full_then_narrow(draw: Draw) -> Drawn:
     return {"x": Operand(full), "target": Operand(broadcastable_to(draw, full))}
 
 
-@arguments("x", x=TENSORS, breaks=("shape",))
+@arguments("x", x=TENSORS)
 def to_broadcast(draw: Draw) -> Drawn:
     full = shape(draw)
     return {"x": tuple(Operand(broadcastable_to(draw, full)) for _ in range(number(draw, 1, 3)))}
@@ -80,7 +80,7 @@ def strided(draw: Draw) -> Drawn:
     return {"x": Operand((extent + offset,)), "shape": sizes, "stride": strides, "offset": offset}
 
 
-@arguments("x", "axis", "size", "step", axis=AXIS, size=LENGTH, step=NUMBER, breaks=("axis",))
+@arguments("x", "axis", "size", "step", axis=AXIS, size=LENGTH, step=NUMBER)
 def sliding(draw: Draw) -> Drawn:
     x = shape(draw, 1, 5, wide=False)
     along = axis(draw, len(x))
@@ -92,7 +92,7 @@ def sliding(draw: Draw) -> Drawn:
     }
 
 
-@arguments("x", "axis0", "axis1", axis0=AXIS, axis1=AXIS, breaks=("axis",))
+@arguments("x", "axis0", "axis1", axis0=AXIS, axis1=AXIS)
 def two_axes(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     return {"x": Operand(x), "axis0": axis(draw, len(x)), "axis1": axis(draw, len(x))}
@@ -111,7 +111,7 @@ def parts_along(along: int, least_rank: int) -> Arguments:
     return drawn
 
 
-@arguments("x", "split_sizes", split_sizes=LENGTH, dim=AXIS, breaks=("axis",))
+@arguments("x", "split_sizes", split_sizes=LENGTH, dim=AXIS)
 def part_sizes(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))

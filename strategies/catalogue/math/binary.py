@@ -19,7 +19,7 @@ from strategies.model.placeholders import Drawn, Operand
 
 
 def broadcast_pair(scalar_x: bool = False, scalar_y: bool = False, mixes: bool = True) -> Arguments:
-    @arguments("x", "y", breaks=("shape", "mode"), broadcasts=True)
+    @arguments("x", "y", breaks=("mode",), broadcasts=True)
     def pair(draw: Draw) -> Drawn:
         full = shape(draw)
         x, y = broadcastable_to(draw, full), broadcastable_to(draw, full)
@@ -28,7 +28,7 @@ def broadcast_pair(scalar_x: bool = False, scalar_y: bool = False, mixes: bool =
     return pair
 
 
-@arguments("x", "y", "weight", breaks=("shape",), broadcasts=True)
+@arguments("x", "y", "weight", broadcasts=True)
 def endpoints_and_weight(draw: Draw) -> Drawn:
     full = shape(draw)
     return {name: Operand(broadcastable_to(draw, full), scalar=name == "weight") for name in ("x", "y", "weight")}

@@ -23,32 +23,32 @@ RESULT_DTYPES = (None, None, None, None, "float32", "float64", "int64", "int32")
 FLOAT_RESULT_DTYPES = (None, None, None, "float32", "float64")
 
 
-@arguments("x", axis=AXIS, breaks=("axis",))
+@arguments("x", axis=AXIS)
 def over_axes(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Operand(x), "axis": axis_or_axes(draw, len(x)) if chance(draw, 80) else None}
 
 
-@arguments("x", axis=AXIS, breaks=("axis",))
+@arguments("x", axis=AXIS)
 def with_correction(draw: Draw) -> Drawn:
     """Paddle takes either `unbiased` or `correction`."""
     given = {"unbiased": LEFT_OUT, "correction": choice(draw, (0, 2, 0.5))} if chance(draw, 30) else {}
     return over_axes.draw(draw) | given
 
 
-@arguments("x", axis=AXIS, breaks=("axis", "mode"))
+@arguments("x", axis=AXIS, breaks=("mode",))
 def over_one_axis(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Operand(x), "axis": axis_or_none(draw, len(x))}
 
 
-@arguments("x", axis=AXIS, breaks=("axis", "mode"))
+@arguments("x", axis=AXIS, breaks=("mode",))
 def over_at_least_one_axis(draw: Draw) -> Drawn:
     drawn = over_axes.draw(draw)
     return drawn | {"axis": None} if drawn["axis"] == () else drawn
 
 
-@arguments("x", offset=POSITION, axis1=AXIS, axis2=AXIS, breaks=("axis",))
+@arguments("x", offset=POSITION, axis1=AXIS, axis2=AXIS)
 def along_diagonal(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=2)
     axis1, axis2 = axes(draw, len(x), 2)

@@ -14,7 +14,7 @@ from strategies.model.source import source
 
 
 def along(keyword: str) -> Arguments:
-    @arguments("x", axis=AXIS, dim=AXIS, breaks=("axis",))
+    @arguments("x", axis=AXIS, dim=AXIS)
     def scanned(draw: Draw) -> Drawn:
         x = shape(draw)
         return {"x": Operand(x), keyword: axis_or_none(draw, len(x))}
@@ -22,7 +22,7 @@ def along(keyword: str) -> Arguments:
     return scanned
 
 
-@arguments("x", axis=AXIS, prepend=TENSOR, append=TENSOR, breaks=("axis",))
+@arguments("x", axis=AXIS, prepend=TENSOR, append=TENSOR)
 def with_edges(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
@@ -32,7 +32,7 @@ def with_edges(draw: Draw) -> Drawn:
     return {"x": Operand(x), "axis": along, **edges}
 
 
-@arguments("y", axis=AXIS, x=TENSOR, dx=NUMBER_OR_TENSOR, breaks=("axis",))
+@arguments("y", axis=AXIS, x=TENSOR, dx=NUMBER_OR_TENSOR)
 def samples(draw: Draw) -> Drawn:
     y = shape(draw, min_rank=1)
     drawn = {"y": Operand(y), "axis": axis(draw, len(y))}

@@ -19,14 +19,14 @@ from strategies.model.placeholders import Drawn, Index, Operand
 from strategies.model.source import Source, inlined, source
 
 
-@arguments("x", axis=AXIS, breaks=("axis",))
+@arguments("x", axis=AXIS)
 def lanes(draw: Draw) -> Drawn:
     x = shape(draw)
     return {"x": Operand(x), "axis": axis(draw, len(x))}
 
 
 def lanes_and_count(least: int) -> Arguments:
-    @arguments("x", "k", k=LENGTH, axis=AXIS, breaks=("axis",))
+    @arguments("x", "k", k=LENGTH, axis=AXIS)
     def counted(draw: Draw) -> Drawn:
         x = shape(draw)
         along = axis(draw, len(x))
@@ -39,7 +39,6 @@ def lanes_and_count(least: int) -> Arguments:
     "sorted_sequence",
     "values",
     sorter=index_within(lambda a: into(a.sorted_sequence, -1, distinct_along=-1)),
-    breaks=("shape",),
 )
 def sequence_and_values(draw: Draw) -> Drawn:
     sequence = shape(draw, min_rank=1)

@@ -19,7 +19,7 @@ QUANTILES = (0.5, 0.0, 1.0, 0.25, 0.875)  # exact in binary, so that rounding ca
 EDGE_MARGIN = 1e-5  # of a bin's width
 
 
-@arguments("x", "q", q=NUMBER, axis=AXIS, breaks=("axis", "mode"))
+@arguments("x", "q", q=NUMBER, axis=AXIS, breaks=("mode",))
 def to_rank(draw: Draw) -> Drawn:
     x = shape(draw, max_rank=4)
     x = x if chance(draw, 30) else tuple(n or 1 for n in x)  # PyTorch refuses an empty one, which can then only crash
@@ -34,7 +34,7 @@ def to_rank(draw: Draw) -> Drawn:
 
 
 def to_bin(weighted: bool) -> Arguments:
-    @arguments("x", weight=TENSOR, breaks=("shape",) if weighted else ())
+    @arguments("x", weight=TENSOR if weighted else ())
     def drawn(draw: Draw) -> Drawn:
         x = shape(draw, max_rank=3)
         low, high = choice(draw, ((0.0, 0.0), (0.0, 0.0), (-1.0, 2.0), (0.0, 7.5)))
@@ -55,7 +55,7 @@ def points(draw: Draw) -> Drawn:
     }
 
 
-@arguments("x", x=index_within(lambda _: below(8)), weights=TENSOR, breaks=("shape",), has_operands=False)
+@arguments("x", x=index_within(lambda _: below(8)), weights=TENSOR, has_operands=False)
 def weighted_numbers(draw: Draw) -> Drawn:
     x = shape(draw, 1, 1)
     return {"x": Index(x, choice(draw, (3, 9, 300))), "weights": Operand(x) if chance(draw, 60) else None}

@@ -14,14 +14,14 @@ from strategies.model.placeholders import Drawn, Operand
 from strategies.model.source import Source, source
 
 
-@arguments("x", axis=AXIS, breaks=("axis",))
+@arguments("x", axis=AXIS)
 def two_halves(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     along = axis(draw, len(x))
     return {"x": Operand(resized(x, along, 2 * x[along])), "axis": along}
 
 
-@arguments("x", y=TENSOR, breaks=("shape",))
+@arguments("x", y=TENSOR)
 def gate_and_value(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     return (
@@ -43,7 +43,7 @@ def slopes(draw: Draw) -> Drawn:
     return {"x": Operand(x), "weight": Operand((x[1 if data_format == "NCHW" else -1],)), "data_format": data_format}
 
 
-@arguments("x", dim=AXIS, breaks=("axis",))
+@arguments("x", dim=AXIS)
 def lanes_by_dim(draw: Draw) -> Drawn:
     drawn = lanes.draw(draw)
     return {"x": drawn["x"], "dim": drawn["axis"] if chance(draw, 80) else None}

@@ -11,7 +11,7 @@ from strategies.draw.spatial import batch_size
 from strategies.model.case import Shape
 from strategies.model.index_bounds import below, into
 from strategies.model.operator import Operator, Spelling
-from strategies.model.parameter_types import AXIS, FLAG, TENSOR, Args, index_within
+from strategies.model.parameter_types import AXIS, FLAG, SKIPPED, TENSOR, Args, index_within
 from strategies.model.parameters import Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
 from strategies.model.source import Source, inlined, source
@@ -59,7 +59,7 @@ def classes_on_axis_1(draw: Draw) -> Drawn:
     }
 
 
-@arguments("input", "label", label=HARD_OR_SOFT, weight=TENSOR, axis=AXIS, breaks=("index", "mode", "axis"), rank=2)
+@arguments("input", "label", label=HARD_OR_SOFT, weight=TENSOR, axis=AXIS, breaks=("index", "mode"), rank=2)
 def hard_or_soft_labels(draw: Draw) -> Drawn:
     rank, soft, smoothing = choice(draw, (2, 2, 2, 3, 4)), chance(draw, 35), choice(draw, (0.0, 0.0, 0.0, 0.25))
     weighted = chance(draw, 30)
@@ -76,7 +76,7 @@ def hard_or_soft_labels(draw: Draw) -> Drawn:
     }
 
 
-@arguments("input", "label", label=HARD_OR_SOFT, axis=AXIS, breaks=("index", "axis"), rank=2)
+@arguments("input", "label", label=HARD_OR_SOFT, axis=AXIS, breaks=("index",), rank=2)
 def labels_of_the_same_rank(draw: Draw) -> Drawn:
     rank, soft, stable = choice(draw, (2, 2, 3, 4)), chance(draw, 35), not chance(draw, 30)
     along = axis(draw, rank) if stable else -1
@@ -187,7 +187,7 @@ def is_no_transcript(args: Args) -> bool:
     return bool(invalid) or is_out_of_scale(args)
 
 
-IGNORE = {"ignore_index": (-100,)}
+IGNORE = {"ignore_index": SKIPPED.of(-100)}
 SOFT_LABELS = {"label": when(lambda args: args.soft_label, distribution)}
 
 OPERATORS = [

@@ -87,14 +87,14 @@ def attention_inputs(heads_first: bool) -> Arguments:
     return drawn
 
 
-@arguments("x1", "x2", axis=AXIS, breaks=("axis", "shape"), broadcasts=True)
+@arguments("x1", "x2", axis=AXIS, broadcasts=True)
 def vectors_along_axis(draw: Draw) -> Drawn:
     full = shape(draw, min_rank=1)
     other = tuple(1 if chance(draw, 15) else n for n in full)
     return {"x1": Operand(full), "x2": Operand(other), "axis": axis(draw, len(full))}
 
 
-@arguments("x", "y", breaks=("shape",), broadcasts=True)
+@arguments("x", "y", broadcasts=True)
 def rows(draw: Draw) -> Drawn:
     full = shape(draw, 1, 2)
     return {"x": Operand(full), "y": Operand((*broadcastable_to(draw, full[:-1]), full[-1]))}

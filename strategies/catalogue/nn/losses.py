@@ -21,7 +21,7 @@ REDUCTIONS = ("mean", "sum", "none")
 def alike(*names: str, ranks: tuple[int, int] = (0, 6), weights: tuple[str, ...] = ()) -> Arguments:
     """Operands of one shape, and optional weights that broadcast to it."""
 
-    @arguments(*names, weight=TENSOR, pos_weight=TENSOR, breaks=("shape", "mode"), rank=ranks[0])
+    @arguments(*names, weight=TENSOR, pos_weight=TENSOR, breaks=("mode",), rank=ranks[0])
     def drawn(draw: Draw) -> Drawn:
         full = shape(draw, *ranks)
         optional = {name: Operand(broadcastable_to(draw, full)) if chance(draw, 40) else None for name in weights}
@@ -49,7 +49,7 @@ def row_pairs(draw: Draw) -> Drawn:
     return {"input1": Operand(rows), "input2": Operand(rows), "label": Operand(rows[:-1] or (1,))}
 
 
-@arguments("input", "label", normalizer=TENSOR, breaks=("shape", "mode"))
+@arguments("input", "label", normalizer=TENSOR, breaks=("mode",))
 def logits_and_normalizer(draw: Draw) -> Drawn:
     return pair.draw(draw) | {"normalizer": Operand((1,)) if chance(draw, 40) else None}
 

@@ -67,7 +67,7 @@ def trailing_axes(draw: Draw) -> Drawn:
     return {"x": Operand(x), "normalized_shape": given, **affine(draw, math.prod(last))}
 
 
-@arguments("x", axis=AXIS, breaks=("axis",))
+@arguments("x", axis=AXIS)
 def vectors(draw: Draw) -> Drawn:
     x = shape(draw, min_rank=1)
     return {"x": Operand(x), "axis": axis(draw, len(x))}

@@ -135,7 +135,7 @@ def pooled_and_places(axes: int) -> Arguments:
         stride=WINDOW,
         padding=WINDOW,
         output_size=SHAPE,
-        breaks=("index", "shape"),
+        breaks=("index",),
         rank=axes + 2,
     )
     def drawn(draw: Draw) -> Drawn:

@@ -143,7 +143,7 @@ def fractional_pooling(axes: int) -> Operator:
     parents=index_within(lambda a: below(a.ids.shape[2])),
     has_operands=False,
     rank=3,
-    breaks=("index", "shape"),
+    breaks=("index",),
 )
 def beams(draw: Draw) -> Drawn:
     sizes = shape(draw, 3, 3, wide=False)

@@ -42,7 +42,7 @@ def first_places(inverse: Tensor, counts: Tensor) -> Tensor:
 
 
 def slices_of(x: Tensor, axes: list[int], starts: list[int], ends: list[int], strides: list[int]) -> tuple[slice, ...]:
-    given = dict(zip(axes, map(slice, starts, ends, strides)))
+    given = dict(zip([range(x.ndim)[axis] for axis in axes], map(slice, starts, ends, strides)))
     return tuple(given.get(axis, slice(None)) for axis in range(x.ndim))
 
 

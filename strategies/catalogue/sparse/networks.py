@@ -29,7 +29,7 @@ from strategies.model.placeholders import Drawn, Operand
 from strategies.model.source import Source, inlined, source
 
 
-@arguments("x", axis=AXIS, layout=MODE, rank=2, breaks=("axis",))
+@arguments("x", axis=AXIS, layout=MODE, rank=2)
 def lanes_to_normalize(draw: Draw) -> Drawn:
     layout, x = layout_and_shape(draw)
     return {"x": sparse_operand(draw, x), "layout": layout, "axis": -1 if layout == "csr" else axis(draw, len(x))}

@@ -60,32 +60,32 @@ def one_in(*layouts: str, as_csr: bool = False) -> Arguments:
     return drawn
 
 
-@arguments("x", "y", layout=MODE, rank=2, breaks=("shape",))
+@arguments("x", "y", layout=MODE, rank=2)
 def two_sparse(draw: Draw) -> Drawn:
     layout, x = layout_and_shape(draw)
     return {"x": sparse_operand(draw, x), "y": sparse_operand(draw, x), "layout": layout}
 
 
-@arguments("x", "y", y=NUMBER_OR_TENSOR, layout=MODE, rank=2, breaks=("shape",))
+@arguments("x", "y", y=NUMBER_OR_TENSOR, layout=MODE, rank=2)
 def sparse_and_number_or_sparse(draw: Draw) -> Drawn:
     args = two_sparse.draw(draw)
     return args | {"y": choice(draw, (2, -0.5))} if chance(draw, 25) else args
 
 
-@arguments("x", "mask", layout=MODE, rank=2, breaks=("shape",))
+@arguments("x", "mask", layout=MODE, rank=2)
 def dense_and_mask(draw: Draw) -> Drawn:
     layout, x = layout_and_shape(draw, LAYOUTS[:-1])
     return {"x": Operand(x), "mask": sparse_operand(draw, x), "layout": layout}
 
 
-@arguments("x", axis=AXIS, layout=MODE, rank=2, breaks=("axis",))
+@arguments("x", axis=AXIS, layout=MODE, rank=2)
 def sparse_lanes(draw: Draw) -> Drawn:
     layout, x = layout_and_shape(draw)
     along = -1 if layout == "csr" else axis(draw, len(x))
     return {"x": sparse_operand(draw, x), "layout": layout, "axis": along if chance(draw, 75) else None}
 
 
-@arguments("x", "perm", perm=AXES, layout=MODE, rank=2, breaks=("axis",))
+@arguments("x", "perm", perm=AXES, layout=MODE, rank=2)
 def sparse_and_order(draw: Draw) -> Drawn:
     layout, x = layout_and_shape(draw, ALL_SPARSE)
     order = tuple(each % len(x) for each in axes(draw, len(x), len(x)))
