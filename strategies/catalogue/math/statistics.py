@@ -34,7 +34,7 @@ def to_rank(draw: Draw) -> Drawn:
 
 
 def to_bin(weighted: bool) -> Arguments:
-    @arguments("x", weight=TENSOR if weighted else ())
+    @arguments("x", weight=TENSOR)
     def drawn(draw: Draw) -> Drawn:
         x = shape(draw, max_rank=3)
         low, high = choice(draw, ((0.0, 0.0), (0.0, 0.0), (-1.0, 2.0), (0.0, 7.5)))
