@@ -13,4 +13,5 @@ class Rendering(Struct, frozen=True, array_like=True):
     backward: tuple[int, int, Layout]  # the seed of the upstream gradient, the order, and the upstream's layout
     inplace: str | None  # the input that must equal the result afterwards. So must its part of `<name>_base`, if set.
     watch: bool  # whether to look at the inputs afterwards
+    structured: bool  # whether to tell what holds the results. They may then be Python's own values.
     repeat: int

@@ -57,7 +57,7 @@ def _could_have_failed(op: Operator, failure: Failure, trial: Trial) -> bool:
     if failure.at_fault.died:
         is_retyped = case.dtype != failure.case.dtype  # damage to the heap shows or not with the size of an element
         return not (outcome.error or (is_retyped and failure.at_fault.damages_the_heap))
-    if kind in ("rejects", "dtype", "mutation"):
+    if kind in ("rejects", "dtype", "structure", "mutation"):
         return True
     if kind == "gradient" and not (outcome.gradients and trial.reference.gradients):
         return False

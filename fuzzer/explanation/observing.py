@@ -11,6 +11,7 @@ from fuzzer.findings.finding import Observations
 from fuzzer.oracle.finite_differences import CLEAR_MARGIN, slope_at
 from fuzzer.oracle.tolerance import differing
 from fuzzer.oracle.verdict import Failure, Side, Trial
+from fuzzer.targets.compat.single_calls import api_of
 from fuzzer.targets.outcome import Outcome
 from strategies.catalogue import OPERATORS
 from strategies.model.case import VIEWS, BigCall, Case, Program
@@ -32,6 +33,7 @@ def _where_it_goes(pair: Pair, op: Operator, case: Case, side: Side) -> Observat
     if pair.shares_kernels and (graph := pair.targets[side].backend.graph) and graph.watched_in_eager_mode:
         side = "reference"
     backend, function = pair.targets[side].backend, case.alias or (*op.calls.names[case.form], op.name)[0]
+    function = api_of(case) if backend.runs_torch else function
     if not backend.process.can_be_watched:
         return Observations()
     # A graph that has run before has chosen its kernels already.
@@ -107,6 +109,8 @@ def _is_right(failure: Failure, outcome: Outcome) -> bool:
         return bool(
             result and fits and not differing(result.values, verdict.expected.values, verdict.tolerance.values).any()
         )
+    if verdict.kind == "structure":
+        return outcome.structure[verdict.position] == other.structure[verdict.position]
     if verdict.kind in ("shape", "dtype"):
         return [getattr(each, verdict.kind) for each in outcome.outputs] == [
             getattr(each, verdict.kind) for each in other.outputs

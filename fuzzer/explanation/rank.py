@@ -11,6 +11,7 @@ from fuzzer.findings.finding import Finding
 from fuzzer.findings.wrong_numbers import is_numerical
 from fuzzer.oracle.tolerance import magnitude
 from strategies.model.dtypes import COMPLEX
+from strategies.model.modes import AS_IN_TORCH
 
 
 class Rank(IntEnum):
@@ -30,6 +31,7 @@ class Rank(IntEnum):
 
 # Models hold numbers of these sizes every day.
 SMALLEST_ORDINARY, LARGEST_ORDINARY = 1e-6, 1e6
+USUAL_DTYPES = ("float32", "int64", "bool")
 
 
 def rank(finding: Finding) -> Rank:
@@ -50,6 +52,8 @@ def rank(finding: Finding) -> Rank:
         return Rank.UNDEFINED_RESULT
     if is_undefined or is_numerical(finding.failure) or not _has_ordinary_input(finding):
         return Rank.EXTREME_VALUES
+    if AS_IN_TORCH in finding.case.modes and not outcome.error:  # code that was ported goes on, and is wrong
+        return Rank.ORDINARY_INPUT if set(finding.trigger.dtypes).isdisjoint(USUAL_DTYPES) else Rank.IN_MODELS
     if finding.kind == "dtype" or (outcome.error and not outcome.died):
         return Rank.REFUSAL_OR_DTYPE
     is_real = not set(finding.trigger.dtypes) <= set(COMPLEX)

@@ -7,6 +7,9 @@ from collections.abc import Sequence
 from fuzzer.codegen.layouts import BASE
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.bits.precision import distance_of
+from fuzzer.oracle.second_looks.spelled import structure_in_words
+from fuzzer.targets.compat.single_calls import api_of
+from strategies.model.modes import AS_IN_TORCH
 from fuzzer.oracle.verdict import Failure
 from fuzzer.targets.outcome import MEMORY_CAP_PASSED, Outcome
 from fuzzer.triggers.fact import BROKEN
@@ -20,7 +23,8 @@ IMPLIED = {"gradient": "the backward pass"}
 def title(finding: Finding, needs: Sequence[str] = ()) -> str:
     """It has the first `needs` that fit. They count for more than its numbers, or the words of its error."""
     failure = finding.failure
-    start = f"{finding.op}: {finding.name_of('reference') + ' ' if finding.side == 'reference' else ''}"
+    name = api_of(finding.case) if AS_IN_TORCH in finding.case.modes else finding.op
+    start = f"{name}: {finding.name_of('reference') + ' ' if finding.side == 'reference' else ''}"
     full = "result varies from run to run" if finding.kind == "unstable" else summary(failure)
     brief = "result varies" if finding.kind == "unstable" else _briefly(failure) or full
     said: list[str] = []
@@ -29,7 +33,7 @@ def title(finding: Finding, needs: Sequence[str] = ()) -> str:
         return start + what + (f", with {', '.join(said)}" if said else "")
 
     for need in dict.fromkeys(needs):
-        is_news = need not in brief and need != IMPLIED.get(finding.kind)
+        is_news = need not in brief and not need.endswith(f" {name}") and need != IMPLIED.get(finding.kind)
         if is_news and len(worded(brief, [*said, need])) <= MOST_CHARACTERS:
             said.append(need)
     whole = worded(full, [need for need in said if need not in full.split()])
@@ -63,10 +67,12 @@ def summary(failure: Failure) -> str:
         case "accepts":
             return f"accepts {BROKEN[failure.case.broken]}" if failure.case.broken else "accepts invalid input"
         case "shape" if len(actual.outputs) != len(other.outputs):
-            return f"{len(actual.outputs)} outputs instead of {len(other.outputs)}"
+            return f"{counted(len(actual.outputs), 'output')} instead of {len(other.outputs)}"
         case "shape":
             got, wanted = (list(outcome.outputs[verdict.position].shape) for outcome in (actual, other))
             return f"shape {got} instead of {wanted}"
+        case "structure":
+            return structure_in_words(failure)
         case "dtype":
             given, expected = (outcome.outputs[verdict.position].dtype for outcome in (actual, other))
             if not failure.case.operands:

@@ -30,12 +30,17 @@ class Checks:
         self._kind, self._position = finding.failure.checked_as, finding.failure.verdict.position
 
     def of_outputs(self) -> Iterator[str]:
+        if self._kind == "structure":
+            holder = self._failure.other.structure[self._position]
+            yield f"self.assertEqual(structure_of(out, torch)[{self._position}], {holder!r})"
+            return
         given = self._failure.at_fault.outputs
         # The reference may have answered in a wider dtype, or have no say.
         wanted = given if self._failure.verdict.basis in OWN_RESULTS else self._failure.other.outputs or given
         if not wanted:
             return
-        yield f"outputs = {self._library.as_list('out')}"
+        are_tensors = self._failure.other.structure[:1] not in (("a bool",), ("a number",))
+        yield f"outputs = {self._library.as_list('out') if are_tensors else '[torch.from_numpy(np.array(out))]'}"
         yield f"self.assertEqual([list(each.shape) for each in outputs], {[list(array.shape) for array in wanted]})"
         for place, right in enumerate(wanted):
             got, name = given[place] if place < len(given) else None, f"outputs[{place}]"

@@ -8,7 +8,7 @@ from fuzzer.codegen.inlining import function_source, template
 from fuzzer.codegen.literals import array_literal, number
 from fuzzer.codegen.validate import validate, validate_array
 from fuzzer.export.isolation import environment_for, fatal_errors, limits, shapes_if_it_survives
-from fuzzer.export.snippet import altered_input, gradient_helpers, gradients_call, heading, refusal_that_is_right
+from fuzzer.export.snippet import altered_input, gradient_helpers, gradients_call, heading, refusal_that_is_right, structure_helpers
 from fuzzer.findings.descriptions import describe_array, describe_outcome
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.verdict import OTHER, OWN_RESULTS, Failure
@@ -38,7 +38,8 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
         framework=library.name,
         needs=backend.exports.needs or library.name,
         modules=backend.exports.modules,
-        preparation=backend.exports.preparation,
+        preparation=(*backend.exports.opening, *backend.exports.preparation),
+        structured=rendering.structured,
         device=target.device,
         heading=heading(finding, found_on),
         lines=finding.listing(op, verdict.side),
@@ -55,6 +56,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
             *backend.helpers(op, case),
             *(function_source(*place) for place in copied),
             *(gradient_helpers(library) if grad else ()),
+            *(structure_helpers() if rendering.structured else ()),
         ],
         environment=environment_for(target),
         shapes=shapes_if_it_survives(failure),
@@ -75,6 +77,8 @@ def _expectation(op: Operator, failure: Failure, unchanged: Array | None) -> dic
     if verdict.kind in ("shape", "dtype"):
         wanted = [list(array.shape) if verdict.kind == "shape" else array.dtype for array in failure.other.outputs]
         found["expected"] = repr(wanted)
+    elif verdict.kind == "structure":
+        found["expected"] = repr(failure.other.structure[verdict.position])
     elif unchanged:
         found["expected"] = array_literal(unchanged)
     elif verdict.expected and verdict.tolerance:

@@ -21,6 +21,10 @@ def gradient_helpers(library: Library) -> list[str]:
     return [function_source(*place) for place in places]
 
 
+def structure_helpers() -> list[str]:
+    return [function_source("runner/structure.py", name) for name in ("results_of", "structure_of")]
+
+
 def altered_input(op: Operator, finding: Finding) -> tuple[str, Array | None]:
     """Of a mutation: the variable, and what it should hold afterwards. None stands for the call's result."""
     outcome, inplace = finding.failure.at_fault, finding.rendering(op, finding.side).inplace

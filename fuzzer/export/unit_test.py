@@ -12,7 +12,7 @@ from fuzzer.execution.environment import variables_for
 from fuzzer.explanation.grounds import grounds
 from fuzzer.export.checks import Checks
 from fuzzer.export.isolation import environment_for, fatal_errors, limits
-from fuzzer.export.snippet import heading, name_of_test, refusal_that_is_right
+from fuzzer.export.snippet import heading, name_of_test, refusal_that_is_right, structure_helpers
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.shown_code import backward_pass
 from fuzzer.targets.render import inputs_listed
@@ -36,11 +36,14 @@ def unit_tests(findings: Sequence[Exported]) -> str:
     backend = findings[0].finding.target(findings[0].finding.side).backend
     tests = [_test(*each) for each in findings]
     cases = [(each.op, one.case) for each in findings for one in _with_each_case(each.finding)]
+    helpers = [helper for op, case in cases for helper in backend.helpers(op, case)]
+    helpers += structure_helpers() if any(each.finding.kind == "structure" for each in findings) else []
     return template("unittest.py.jinja").render(
         library=backend.library,
         modules=backend.exports.modules,
+        opening=backend.exports.opening,
         devices='["cpu"]' if backend.devices == ("cpu",) else backend.library.every_device(),
-        helpers=dict.fromkeys(helper for op, case in cases for helper in backend.helpers(op, case)),
+        helpers=dict.fromkeys(helpers),
         tests=tests,
     )
 

@@ -1,6 +1,7 @@
 """What a target did, in words."""
 
 from fuzzer.codegen.literals import values_literal
+from fuzzer.oracle.second_looks.spelled import GRADIENTS, KIND, NAMES
 from fuzzer.targets.outcome import Outcome
 from strategies.model.case import Array
 
@@ -24,6 +25,11 @@ def describe_outcome(outcome: Outcome) -> str:
     if outcome.status != "returned":
         return f"raises {_with_its_cause(outcome)}"
     parts = [", ".join(map(describe_array, outcome.outputs)) or "no outputs"]
+    if outcome.structure and outcome.structure[KIND] != "a tensor":
+        names = outcome.structure[NAMES]
+        parts = [f"{outcome.structure[KIND]}{f' ({names})' if names else ''}: {parts[0]}"]
+    if outcome.structure and "True" in outcome.structure[GRADIENTS]:
+        parts.append(f"requires_grad {outcome.structure[GRADIENTS]}")
     if outcome.gradients is not None:
         parts.append(f"gradient {', '.join(map(describe_array, outcome.gradients))}")
     if outcome.error:

@@ -75,6 +75,8 @@ def same_bug(old: Finding, new: Finding) -> bool:
         return False
     if _runs_only_so(old, new) or _runs_only_so(new, old):
         return True
+    if new.kind == "structure":
+        return True
     if new.kind == "accepts":  # one check is missing, whatever slips through
         return old.case.broken == new.case.broken
     if _paths(old) != _paths(new):

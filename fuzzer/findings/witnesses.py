@@ -12,6 +12,9 @@ from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from fuzzer.findings.finding import Finding
+from fuzzer.oracle.kinds import BESIDE_THE_VALUES
+from fuzzer.targets.compat.single_calls import spelling_of
+from strategies.model.modes import AS_IN_TORCH
 from fuzzer.oracle.verdict import Trial
 from fuzzer.triggers.facts import facts
 from strategies.choices import Choices
@@ -62,7 +65,7 @@ def has_passed(trial: Trial) -> bool:
     case, outcome = trial.case, trial.subject
     if case.repeat > 1 or outcome.reading.excuse or outcome.sticky:
         return False
-    if any(verdict.kind != "dtype" for verdict in trial.verdicts):
+    if any(verdict.kind not in BESIDE_THE_VALUES for verdict in trial.verdicts):
         return False
     return outcome.status == ("raised" if case.broken else "returned")
 
@@ -121,6 +124,11 @@ def _marks(op: Operator, trial: Trial, findings: Collection[Finding], *, only_in
         if not (only_in_triggers or case.broken) and all(operand.size for operand in case.operands):
             yield f"{case.form} {case.alias or dtype}"
         return
+    if AS_IN_TORCH in case.modes and (spelled := spelling_of(op, case)):
+        if all(operand.size for operand in case.operands):
+            yield from (f"{spelled.api} {each}" for each in spelled.spellings)
+        if case.modes != (AS_IN_TORCH,):
+            return
     keys = ("", *facts(op, case))
     # An empty tensor hides all else about a case, and so does a broken precondition.
     setting = case.broken or (f"{category} empty" if "empty" in keys else dtype)

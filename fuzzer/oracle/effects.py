@@ -4,7 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzer.oracle.judge import fits_in_place, is_specified
-from fuzzer.oracle.kinds import HIDDEN_BY, Fault, Kind
+from fuzzer.oracle.kinds import BESIDE_THE_VALUES, HIDDEN_BY, Fault, Kind
 from fuzzer.oracle.tolerance import differing, magnitude
 from fuzzer.oracle.verdict import Failure, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
@@ -19,7 +19,7 @@ def outcomes_differ(one: Outcome, other: Outcome) -> bool:
     """Two errors count as alike, since releases reword them."""
     if one.status != "returned" or other.status != "returned":
         return one.status != other.status
-    return (one.outputs, one.gradients, one.changed) != (other.outputs, other.gradients, other.changed)
+    return any(getattr(one, part) != getattr(other, part) for part in ("outputs", "gradients", "changed", "structure"))
 
 
 def is_suspect(trial: Trial) -> bool:
@@ -114,7 +114,7 @@ def _lost_support(op: Operator, head: Trial, base: Trial) -> tuple[Verdict, ...]
     case, now, before = head.case, head.subject, base.subject
     if case.steps:  # what a program's call has lost is that operator's finding
         return ()
-    if case.broken or before.status != "returned" or _faults(base) - {"dtype"} or not is_specified(op, case):
+    if case.broken or before.status != "returned" or _faults(base) - BESIDE_THE_VALUES or not is_specified(op, case):
         return ()
     if not all(operand.size for operand in case.operands):  # an empty tensor often bypasses the kernel
         return ()
@@ -122,7 +122,7 @@ def _lost_support(op: Operator, head: Trial, base: Trial) -> tuple[Verdict, ...]
         return ()
     if now.status == "raised":
         return (Verdict("rejects"),) if now.reading.excuse or case.integers_as_tensors else ()
-    if now.status != "returned" or now.gradients is not None or case.order > 1 or _faults(head) - {"dtype"}:
+    if now.status != "returned" or now.gradients is not None or case.order > 1 or _faults(head) - BESIDE_THE_VALUES:
         return ()
     for position, gradient in enumerate(before.gradients or ()):
         if gradient and now.error:

@@ -145,7 +145,7 @@ def _compare(
         verdict = yield from judge_gradients(op, case, subject, reference, arbiter, autocast)
         if verdict and is_specified(op, case):
             return [*verdicts, verdict]
-    if subject.changed:
+    if set(subject.changed) - set(reference.changed):
         verdicts.append(Verdict("mutation"))
     return verdicts
 

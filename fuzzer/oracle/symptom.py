@@ -3,12 +3,14 @@
 import numpy as np
 from msgspec import Struct
 
-from fuzzer.oracle.kinds import Fault
+from fuzzer.oracle.kinds import BESIDE_THE_VALUES, Fault
+from fuzzer.oracle.second_looks.spelled import GRADIENTS, structure_in_words
 from fuzzer.oracle.tolerance import magnitude
 from fuzzer.oracle.verdict import Failure, Side, Trial
 from fuzzer.targets.outcome import CORRUPTION, Outcome
 from strategies.model.case import BigCall, Case, Program
 from strategies.model.dtypes import INEXACT, RANGE
+from strategies.model.modes import TORCH_NAME
 
 FLOAT32_LIMIT = RANGE["float32"][1]  # where kernels start a search for the maximum, whatever the dtype
 AT_THE_LIMIT = "float32's limit"
@@ -46,6 +48,8 @@ def _how(failure: Failure) -> str:
         return failure.at_fault.stable_error
     if verdict.is_of_precision:
         return str(verdict.ulps)
+    if verdict.kind == "structure":
+        return structure_in_words(failure) if verdict.position != GRADIENTS else "requires_grad"
     if verdict.kind == "dtype":
         if not failure.trial.compared:  # the reference has answered only without gradients, and the trial lacks that
             return UNKNOWN
@@ -83,7 +87,7 @@ def may_repeat(failure: Failure, case: Case, outcome: Outcome) -> bool:
     """Whether an edited case can have this failure, as far as the outcome of the side at fault tells."""
     if not failure.is_about_an_error:
         return outcome.status == failure.at_fault.status
-    is_respelled = (failure.case.form, failure.case.alias) != (case.form, case.alias)
+    is_respelled = _spelling(failure.case) != _spelling(case)
     return bool(outcome.error) and (is_respelled or outcome.stable_error == failure.at_fault.stable_error)
 
 
@@ -92,5 +96,9 @@ def _follows_the_edit(failure: Failure, edited: Failure) -> bool:
     if failure.at_fault.died:
         return False
     if failure.is_about_an_error or edited.is_about_an_error:
-        return (failure.case.form, failure.case.alias) != (edited.case.form, edited.case.alias)
-    return failure.verdict.kind != "dtype"
+        return _spelling(failure.case) != _spelling(edited.case)
+    return failure.verdict.kind not in BESIDE_THE_VALUES
+
+
+def _spelling(case: Case) -> tuple[object, ...]:
+    return case.form, case.alias, *(mode for mode in case.modes if mode.key == TORCH_NAME)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import binascii
 import contextlib
 import ctypes
+import importlib
 import json
 import os
 import re
@@ -74,6 +75,7 @@ class Executor:
         self.modules = {"np": np, **adapter.SCOPE}
         self.before_call = getattr(adapter, "before_call", None)
         self.before_batch = getattr(adapter, "before_batch", None)
+        self.structure = importlib.import_module("structure")  # a neighbour only in the sandbox
         self.libc = ctypes.CDLL(None)
         self.mallopt = find_mallopt(self.libc)
 
@@ -162,6 +164,7 @@ class Executor:
         backward: list[Any],
         inplace: str | None,
         watch: bool,
+        structured: bool,
     ) -> bytes:
         """The members of the outcome's JSON object. Writing them directly takes a third of what `json` does."""
         if isinstance(inputs, bytes):
@@ -175,9 +178,13 @@ class Executor:
             exec(compiled(call), scope)
             out = scope["out"]
             outputs = list(out) if isinstance(out, (tuple, list)) else [out]
+            if structured and out is not None:
+                outputs = self.structure.results_of(out, scope["torch"])
             if any(output is None for output in outputs):
                 raise TypeError("the call returns None")
             outcome = b'"status":"returned","outputs":[%b]' % b",".join(map(self.encode, outputs))
+            if structured:
+                outcome += b',"structure":%b' % json.dumps(self.structure.structure_of(out, scope["torch"])).encode()
             if inplace:
                 before[inplace] = self.adapter.fetch(out)[1]
                 if base in before and before[base][SLICE].shape == before[inplace].shape:

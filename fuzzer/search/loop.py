@@ -128,6 +128,8 @@ class Loop:
                     break
         finally:
             self.tally.note(trials := trials[: len(results)])
+        if self.pair.backends[0].runs_torch:
+            self.tally.note_spellings(self.op, trials)
         if self.pair.ulps:
             measure_distances(self.pair, self.op, trials, self.tally)
         if self.witnesses:

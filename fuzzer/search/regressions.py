@@ -23,6 +23,7 @@ from fuzzer.search.scout import level_of
 from fuzzer.search.support import dtype_label
 from fuzzer.triggers.facts import facts
 from strategies.model.case import Case
+from strategies.model.modes import AS_IN_TORCH
 from strategies.model.operator import Operator
 
 
@@ -42,6 +43,8 @@ def replay_witnesses(
             return None
         if as_cases:
             loop.tally.note([trial])
+        if pair.backends[0].runs_torch:
+            loop.tally.note_spellings(op, [trial])
         if verdicts := _regressed(pair, op, trial, witness.trial):
             broken += [(witness, Failure(replace(trial, verdicts=verdicts), verdict)) for verdict in verdicts]
         elif has_passed(trial) and (witness.marks or adds_code or has_room):
@@ -144,7 +147,8 @@ class Regressions:
         return are_off_alike(failure, witness) and not (older and are_off_alike(failure, older.failure))
 
     def _call(self, case: Case, gradients: bool) -> tuple[object, ...]:
-        return dtype_label(self._op, case), case.form, case.alias, gradients
+        spelling = case.modes if AS_IN_TORCH in case.modes else ()
+        return dtype_label(self._op, case), case.form, case.alias, spelling, gradients
 
     def _complexity(self, case: Case) -> tuple[int, int]:
         return len(facts(self._op, case)), case.elements

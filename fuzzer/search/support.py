@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fuzzer.oracle.judge import is_excused
 from fuzzer.oracle.verdict import Trial
 from strategies.model.case import Case
+from strategies.model.modes import TORCH_NAME
 from strategies.model.operator import Operator
 
 # More than one sketch has plain calls for, so that one odd argument cannot condemn a dtype.
@@ -28,6 +29,11 @@ def dtype_label(op: Operator, case: Case) -> str:
     return f"{label}>{converted}" if converted else label
 
 
+def _is_plain(op: Operator, case: Case) -> bool:
+    has_another_name = case.alias or any(mode.key == TORCH_NAME for mode in case.modes)
+    return case.form == op.forms[0] and not (has_another_name or case.integers_as_tensors)
+
+
 def is_meant_valid(trial: Trial) -> bool:
     """Whether both sides should return: no precondition is broken, and both have this call for these dtypes."""
     refusals = (outcome for outcome in (trial.subject, trial.reference) if outcome.status == "raised")
@@ -47,7 +53,7 @@ class Support:
 
     def note(self, op: Operator, trial: Trial) -> None:
         case = trial.case
-        label, plain = dtype_label(op, case), case.form == op.forms[0] and not (case.alias or case.integers_as_tensors)
+        label, plain = dtype_label(op, case), _is_plain(op, case)
         has_values = all(operand.size for operand in case.operands)  # an empty tensor often bypasses the kernel
         for outcome, returned, refused in (
             (trial.subject, self.returned, self.refused),

@@ -4,7 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from fuzzer.oracle.verdict import Trial
+from fuzzer.explanation.titles import summary
+from fuzzer.oracle.verdict import Failure, Trial
+from fuzzer.targets.compat.cells import RESULTS, Cell, answers
+from fuzzer.targets.compat.single_calls import spelling_of
+from strategies.model.operator import Operator
 from fuzzer.search.dispositions import not_compared
 from fuzzer.search.support import is_meant_valid
 
@@ -37,6 +41,8 @@ class Tally:
     hits: Counter[str] = field(default_factory=Counter)  # by signature
     # By dtype, and by whether the results are gradients.
     distances: defaultdict[tuple[str, bool], Distances] = field(default_factory=lambda: defaultdict(Distances))
+    # By PyTorch's API, and by the column of its table.
+    cells: defaultdict[tuple[str, str], Cell] = field(default_factory=lambda: defaultdict(Cell))
     minimizing: float = field(default=0.0, compare=False)  # seconds
 
     def note(self, trials: Sequence[Trial]) -> None:
@@ -48,3 +54,15 @@ class Tally:
         for disposed in (not_compared(trial) for trial in trials if not trial.compared):
             self.uncompared[disposed.key] += 1
             self.examples.setdefault(disposed.key, disposed.error[:EXAMPLE_CHARACTERS])
+
+    def note_spellings(self, op: Operator, trials: Sequence[Trial]) -> None:
+        for trial in trials:
+            if trial.reference.status != "returned" or not (spelled := spelling_of(op, trial.case)):
+                continue
+            faults = [Failure(trial, each) for each in trial.verdicts if each.side == "subject"]
+            for column, is_yes in answers(spelled, trial.subject, bool(faults)):
+                cell = self.cells[spelled.api, column]
+                cell.yes, cell.no = cell.yes + is_yes, cell.no + (not is_yes)
+                if not (is_yes or cell.example):
+                    what = summary(faults[0]) if column == RESULTS else trial.subject.headline
+                    cell.example = f"{spelled.call}: {what}"[:EXAMPLE_CHARACTERS]

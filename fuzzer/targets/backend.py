@@ -27,6 +27,7 @@ class Backend:
     variants: Mapping[str, Callable[["Backend", str], "Backend"]] = field(default_factory=dict)
     default_reference: str = "torch"  # unless it has a graph, whose reference is its eager mode
     public_api: PublicApi | None = None  # where the catalogue has its names
+    runs_torch: bool = False  # it runs PyTorch's source in place of its library's own
     must_agree_with_itself: bool = False  # its calls are cheap enough to repeat where the reference has no answer
 
     @cached_property

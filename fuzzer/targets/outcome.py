@@ -52,6 +52,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     outputs: tuple[Array, ...] = ()
     changed: tuple[str, ...] = ()  # inputs that the call altered, or an in-place target that differs from the result
     afterwards: tuple[Array, ...] = ()  # what each of those then holds
+    structure: tuple[str, ...] = ()  # see `fuzzer.runner.structure`
     gradients: tuple[Array | None, ...] | None = None
     error: str = ""  # the exception, of the backward pass if the call returned; or how the process ended
     cause: str = ""  # the first exception of a chain

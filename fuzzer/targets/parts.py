@@ -92,6 +92,7 @@ class Exports:
     modules: tuple[str, ...] = ()  # that its helpers import, beside the library
     flags: tuple[str, ...] = ()  # that compile a test in C++. `{root}` is the library's folder.
     fetch_file: str = ""  # the module whose `fetch` gives a tensor's values, where that is not the library's adapter
+    opening: tuple[str, ...] = ()  # statements that follow the imports
     preparation: tuple[str, ...] = ()  # runs before the limits on time and memory apply. An `ImportError` is a skip.
     helpers: Callable[[Operator, Case], list[str]] = lambda op, case: []  # top-level source that the call needs
     shown: Callable[[Operator, Case], list[str]] = lambda op, case: []  # the call, where people read other source

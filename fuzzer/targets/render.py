@@ -16,7 +16,7 @@ from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import Array, BigCall, Case, Layout, Program, Shape, Tensor
 from strategies.model.dtypes import CARRIED
 from strategies.model.edits import relaid
-from strategies.model.modes import NOTHING_RECORDED
+from strategies.model.modes import AS_IN_TORCH, NOTHING_RECORDED
 from strategies.model.operator import Operator
 from strategies.model.program import PLACES
 
@@ -33,17 +33,18 @@ def render(op: Operator, case: Case, target: Target, *, as_subject: bool = True)
             data[name] = (tensor.dtype, tensor.shape, tensor.data)
             setup.append(_setup(op, case, name, tensor, f"{name}_data", target, name in differentiate, writes))
     inplace = case.receiver[0] if writes and case.form == "inplace" else None
-    watch = as_subject and type(case) is Case  # a program reads its inputs itself, and a big call cannot afford to
-    return Rendering(
-        data, setup, call, differentiate, (case.seed, case.order, case.upstream), inplace, watch, case.repeat
-    )
+    structured = AS_IN_TORCH in case.modes
+    # A program reads its inputs itself, and a big call cannot afford to.
+    watch = (as_subject or structured) and type(case) is Case
+    backward = case.seed, case.order, case.upstream
+    return Rendering(data, setup, call, differentiate, backward, inplace, watch, structured, case.repeat)
 
 
 def render_expression(expression: str, x: Tensor, target: Target) -> Rendering:
     """For a test of the target itself. The expression finds the tensor in the variable `x`."""
     setup = _assignment(target.backend, "x", "x_data", x.dtype, x.layout, x.shape, target.device, False)
     call = _under_autocast(f"out = {expression}", target)
-    return Rendering({"x": (x.dtype, x.shape, x.data)}, [setup], call, [], (0, 1, "contiguous"), None, False, 1)
+    return Rendering({"x": (x.dtype, x.shape, x.data)}, [setup], call, [], (0, 1, "contiguous"), None, False, False, 1)
 
 
 def listing(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> list[str]:

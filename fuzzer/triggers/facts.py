@@ -15,6 +15,7 @@ from fuzzer.triggers.roles import program_facts
 from strategies.draw.tiling import INDEX_LIMIT
 from strategies.model.case import Argument, BigCall, Case, Member, Program, Tensor
 from strategies.model.dtypes import CARRIER, CATEGORY
+from strategies.model.modes import AS_IN_TORCH
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import AXIS_TYPES
 from strategies.model.placeholders import members
@@ -62,9 +63,9 @@ _OF_SORT: dict[type[Case], Callable[[Operator, Any], Facts]] = {
 def _call_facts(op: Operator, case: Case) -> Iterator[Fact]:
     if case.form != op.forms[0]:
         yield Fact("form", value=case.form)
-    for mode in case.modes:
+    for mode in (each for each in case.modes if each != AS_IN_TORCH):
         yield Fact("tensor_mode" if mode.about else "mode", mode.about or mode.which, mode.key)
-    if case.written and case.as_written:
+    if case.written and case.as_written and AS_IN_TORCH not in case.modes:
         yield Fact("mode", value="as_written")
     if case.alias:
         yield Fact("alias", value=case.alias)

@@ -94,6 +94,7 @@ def _code(details: Details) -> list[str]:
     if own := target.backend.exports.shown(details.op, finding.case):
         return [_block("\n".join(own), target.backend.exports.language), *notes]
     start = [f"import {module}" for module in ("numpy as np", target.library.name, *target.backend.exports.modules)]
+    start += ["", *target.backend.exports.opening] if target.backend.exports.opening else []
     if variables:
         settings = (f'os.environ["{name}"] = "{value}"' for name, value in variables_for(target).items())
         start = ["import os", "", *settings, "", *start]

@@ -15,6 +15,7 @@ from opfuzz.formats.bug_report import bug_report
 from strategies.errors import InputError
 from strategies.model.case import BigCall, Program
 from strategies.model.edits import plain_values
+from strategies.model.modes import AS_IN_TORCH
 from strategies.traced.binding import signatures
 from strategies.traced.tensors import TensorSpec
 from strategies.traced.writing import as_call, write_call
@@ -29,7 +30,7 @@ def formats_of(details: Details) -> list[str]:
     if not details.installed_op:
         return ["json"]
     lacking = TEST_WRITERS.keys() - details.blamed.exports.test_formats
-    if details.op.name not in signatures():
+    if details.op.name not in signatures() or AS_IN_TORCH in details.finding.case.modes:
         lacking.add("config")
     return [format for format in SUFFIXES if format not in lacking]
 
@@ -53,6 +54,8 @@ def _written(details: Details, format: str) -> str:
     op = details.require_its_operator()
     if format == "config" and isinstance(details.finding.case, Program):
         raise InputError(f"finding {details.summary.id} is a program, and a line holds one call. Export a script.")
+    if format == "config" and AS_IN_TORCH in details.finding.case.modes:
+        raise InputError(f"finding {details.summary.id} is a call in PyTorch's words. Export a script, or JSON.")
     if format == "config":
         return _config_line(details)
     if format == "markdown":

@@ -17,6 +17,8 @@ from storage.database import Database
 from storage.findings.decisions import Decision, undo
 from storage.findings.paging import Page
 from storage.findings.queries import FindingSummary, find
+from opfuzz.formats.compat_tasks import compat_tasks
+from storage.reports.compat import CompatTable, load_compat
 from storage.reports.alignment import AlignmentTable, load_alignment
 from storage.reports.code_coverage import CodeCoverage, load_code_coverage
 from storage.reports.heat_map import HeatMap, load_heat_map
@@ -62,6 +64,7 @@ _BODIES = (
     HeatMap,
     CodeCoverage,
     list[AlignmentTable],
+    CompatTable,
     CampaignPage,
     Campaign,
     Decided,

@@ -28,6 +28,8 @@ from storage.campaigns.digest import by_cause
 from storage.database import Database
 from storage.findings.decisions import load_decision
 from storage.findings.ranking import SETTLED, UNJUDGED, in_a_mix
+from opfuzz.formats import compat_tasks
+from storage.reports.compat import load_compat
 from storage.reports.alignment import load_alignment
 from storage.reports.code_coverage import CodeCoverage, load_code_coverage
 from storage.reports.heat_map import Heat, load_heat_map
@@ -156,6 +158,9 @@ class Site:
             )
         chosen = {} if campaign is None else {"campaign": campaign}
         return self.render("alignment", tables=tables, shown=shown, chart=chart, chosen=chosen)
+
+    def compat(self, state: str = "") -> str:
+        return self.render("compat", compat=self.database.read(load_compat), state=state, words=compat_tasks)
 
     def campaigns(self, page: int = 1) -> str:
         return self.render("campaigns", page=self.database.read(load_campaigns, page))

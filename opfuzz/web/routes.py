@@ -35,6 +35,8 @@ PATHS = {
     "tasks": "/api/tasks",
     "coverage": "/coverage",
     "alignment": "/alignment",
+    "compat": "/compat",
+    "compat_tasks": "/api/compat/tasks",
     "campaigns": "/campaigns",
     "campaign": "/campaigns/{id}",
     "asset": "/static/{name}",
@@ -107,6 +109,10 @@ def page_router(whole_site: Site) -> APIRouter:
     @router.get(PATHS["alignment"])
     def alignment(request: Request, campaign: int | None = None, table: int = 0) -> str:
         return site_of(request).alignment(campaign, table)
+
+    @router.get(PATHS["compat"])
+    def compat(request: Request, state: str = "") -> str:
+        return site_of(request).compat(state)
 
     @router.get(PATHS["campaigns"])
     def campaigns(request: Request, page: PageNumber = 1) -> str:

@@ -14,7 +14,7 @@ from storage.campaigns.footprints import fold_footprints
 from storage.campaigns.totals import RUNS, Distances, add_runs, count_totals, folded_runs
 from storage.findings.thinning import thin_replays, thin_sightings
 from storage.tables.base import clock
-from storage.tables.campaigns import CampaignRow, DistancesRow, PairRow, SampleRow, ShareRow
+from storage.tables.campaigns import CampaignRow, CellRow, DistancesRow, PairRow, SampleRow, ShareRow
 from storage.tables.findings import SightingRow
 from storage.tables.locks import try_lock
 from storage.tables.spec import Drawing
@@ -48,6 +48,14 @@ def fold_old_campaigns(session: Session) -> None:
     if due:
         thin_sightings(session)
         thin_replays(session)
+        _drop_old_cells(session)
+
+
+def _drop_old_cells(session: Session) -> None:
+    latest = select(CellRow.build_id).distinct().order_by(CellRow.build_id.desc()).limit(KEPT_CAMPAIGNS)
+    recent = select(PairRow.subject_build_id).where(PairRow.campaign_id.not_in(FOLDED))
+    kept = {*session.scalars(latest), *filter(None, session.scalars(recent))}
+    session.execute(delete(CellRow).where(CellRow.build_id.not_in(kept)))
 
 
 def _store_totals(session: Session, ended: Select[int]) -> None:

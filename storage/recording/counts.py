@@ -6,7 +6,9 @@ from sqlalchemy.orm import Session
 
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
-from storage.tables.campaigns import DistancesRow, ShareRow
+from storage.tables.campaigns import CellRow, DistancesRow, ShareRow
+from storage.tables.locks import locking
+from sqlalchemy import select
 
 
 def add_counts(session: Session, share: ShareRow, tally: Tally, support: Support) -> None:
@@ -31,3 +33,16 @@ def add_counts(session: Session, share: ShareRow, tally: Tally, support: Support
             continue
         for name, value in vars(measured).items():
             setattr(row, name, max(row.worst, value) if name == "worst" else getattr(row, name) + value)
+
+
+def add_cells(session: Session, build: int, tally: Tally) -> None:
+    if not tally.cells:
+        return
+    stored = select(CellRow).filter_by(build_id=build).where(CellRow.api.in_({api for api, _ in tally.cells}))
+    in_order = locking(stored.order_by(CellRow.api, CellRow.aspect), CellRow)
+    rows = {(row.api, row.aspect): row for row in session.scalars(in_order)}
+    for (api, aspect), cell in tally.cells.items():
+        if row := rows.get((api, aspect)):
+            row.yes, row.no, row.example = row.yes + cell.yes, row.no + cell.no, row.example or cell.example
+        else:
+            session.add(CellRow(build_id=build, api=api, aspect=aspect, **vars(cell)))

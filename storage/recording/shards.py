@@ -29,7 +29,7 @@ from storage.findings.builds import find_build, stored_build
 from storage.findings.groups import groups_begun_by
 from storage.findings.rules import users_rules
 from storage.recording.briefing import Briefing, load_briefing
-from storage.recording.counts import add_counts
+from storage.recording.counts import add_cells, add_counts
 from storage.tables.base import now
 from storage.tables.campaigns import PairRow, ShardKind, ShardRow, ShareRow
 from storage.tables.findings import DISPROVED, FindingRow, SightingRow
@@ -161,6 +161,7 @@ class ShardRecorder:
             if tally.has_no_case:
                 share.cases_left, share.has_no_case = 0, True
         add_counts(session, share, tally, support)
+        add_cells(session, builds["subject_build_id"], tally)
         self._add_hits(session, builds, tally.hits - Counter(shard.counted))
         sample_if_due(session, shard.campaign_id)
 

@@ -174,6 +174,19 @@ class DistancesRow(Base):
     )  # in ulps, of which a float64 has more than a BIGINT holds
 
 
+class CellRow(Base):
+    """Of the table of PyTorch's APIs, over all campaigns on a build: see `fuzzer.targets.compat.cells`."""
+
+    __tablename__ = "cells"
+
+    build_id: Mapped[int] = mapped_column(ForeignKey("builds.id"), primary_key=True)
+    api: Mapped[str] = mapped_column(primary_key=True)
+    aspect: Mapped[str] = mapped_column(primary_key=True)
+    yes: Mapped[int] = counter()
+    no: Mapped[int] = counter()
+    example: Mapped[str]
+
+
 class YieldRow(Base):
     """What an operator has yielded on a pair of places, over all campaigns."""
 

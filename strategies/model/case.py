@@ -212,8 +212,8 @@ class Case(Struct, frozen=True, dict=True, omit_defaults=True, tag_field="sort",
         return [tensor for _, tensor in self.tensors if tensor.role == "data"]
 
     @cached_property
-    def templates(self) -> dict[tuple[str, bool], Any]:
-        """Where the call's source is kept once it is a step of a program."""
+    def templates(self) -> dict[object, Any]:
+        """Where the call's source is kept, if it takes long to make."""
         return {}
 
     @property

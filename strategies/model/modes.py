@@ -23,6 +23,15 @@ WORDS = {
     "reloaded": "the saving of the model",
     "unused_output": "output {which} unused",
     "overload": "a call of {which}",
+    "as_in_torch": "one call of PyTorch's",
+    "torch_name": "the name {which}",
+    "by_keyword": "the keyword {which}=",
+    "apart": "sizes as separate arguments",
+    "with_out": "out=",
+    "keyword_alias": "the keyword {which}=",
+    "no_grad_before": "an earlier call under no_grad",
+    "eval_before": "an earlier call in eval mode",
+    "constant": "a constant that the graph makes in place",
 }
 
 
@@ -43,3 +52,7 @@ class Mode(Struct, frozen=True, omit_defaults=True):
 # Keys of the modes in which Paddle gets an integer argument, or the first member of a list of them, as a tensor.
 AS_TENSOR, MEMBER_AS_TENSOR = "as_tensor", "member_as_tensor"
 NOTHING_RECORDED = Mode("no_grad")
+# Both sides run the one call of PyTorch's that the operator's mapping makes. The others say how that is spelled.
+AS_IN_TORCH, APART, WITH_OUT = Mode("as_in_torch"), Mode("apart"), Mode("with_out")
+TORCH_NAME, BY_KEYWORD = "torch_name", "by_keyword"
+WAYS = (BY_KEYWORD, APART.key, WITH_OUT.key)

@@ -12,6 +12,7 @@ from fuzzer.oracle.bits.precision import with_precision
 from fuzzer.oracle.judge import plainly_agree
 from fuzzer.oracle.second_looks.inner import unless_inner
 from fuzzer.oracle.second_looks.itself import against_itself
+from fuzzer.oracle.second_looks.spelled import has_a_refused_spelling, unless_its_spelling, with_its_structure
 from fuzzer.oracle.second_looks.written import unless_misread
 from fuzzer.oracle.sorts import JUDGES, Terms
 from fuzzer.oracle.verdict import Inquiry, Trial, Verdict
@@ -24,6 +25,15 @@ from strategies.model.program import ProgramKind
 def oracle(batch: Batch, trials: list[Trial]) -> list[Trial]:
     terms = Terms(batch.is_known, batch.pair.autocast, is_mirrored=batch.pair.suspect == "reference")
     return _inquired(batch, trials, _is_disputed, lambda trial: JUDGES[type(trial.case)](batch.op, trial, terms))
+
+
+def missing_spellings(batch: Batch, trials: list[Trial]) -> list[Trial]:
+    is_asked = batch.pair.backends[0].runs_torch
+    return _inquired(batch, trials, has_a_refused_spelling, unless_its_spelling) if is_asked else trials
+
+
+def structure(batch: Batch, trials: list[Trial]) -> list[Trial]:
+    return [with_its_structure(trial) if trial.subject.structure else trial for trial in trials]
 
 
 def spelling(batch: Batch, trials: list[Trial]) -> list[Trial]:
@@ -118,7 +128,7 @@ def _inquired(
     return [answers.get(place, trial) for place, trial in enumerate(trials)]
 
 
-USUAL = (oracle, spelling, self_agreement, inner_calls, lost_support, shared_faults, precision)
+USUAL = (missing_spellings, oracle, structure, spelling, self_agreement, inner_calls, lost_support, shared_faults, precision)
 AGAINST_EAGER_MODE = (without_excuses, inherited_stops, oracle, spelling, inner_calls, attribution, precision)
 # A comparison of builds reports what has changed, wherever that lies. So no failure is handed to another operator.
-BETWEEN_BUILDS = (oracle, lost_support, shared_faults, precision)
+BETWEEN_BUILDS = (missing_spellings, oracle, structure, lost_support, shared_faults, precision)

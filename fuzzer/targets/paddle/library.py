@@ -14,12 +14,16 @@ from strategies.model.case import Case, Shape
 from strategies.model.dtypes import CARRIED
 from strategies.model.operator import Operator
 from strategies.model.source import Source
+from strategies.torch_calls.apis import is_an_api
 from strategies.traced.syntax import Call
 
 NOTATION = Notation("paddle", integers_as_tensor="paddle.to_tensor({})")
 
 
 class Paddle(Library):
+    def has(self, op: Operator) -> bool:
+        return not is_an_api(op.name)
+
     def has_views(self, settings: Settings) -> bool:
         return dict(settings).get("FLAGS_use_stride_kernel") != "0"
 

@@ -1,6 +1,8 @@
 """PyTorch's spelling. Each operator's declaration has its mapping, unless the two calls are alike."""
 
 from fuzzer.codegen.calls import Notation, called_by_name, spelled, with_symbol
+from fuzzer.targets.compat.single_calls import NOTATION, as_in_torch
+from strategies.model.modes import AS_IN_TORCH
 from fuzzer.targets.library import DTYPES_OF_NUMBERS, Library
 from fuzzer.targets.torch.errors import ERRORS
 from fuzzer.targets.torch.kernels import NATIVE_CODE
@@ -10,7 +12,6 @@ from strategies.model.dtypes import CARRIED
 from strategies.model.operator import Operator
 from strategies.model.source import Source
 
-NOTATION = Notation("torch", dtype="torch.{}")
 THROUGH_NUMPY = Notation("np", tensor="{}.numpy(force=True)")
 FROM_NUMPY = "[torch.from_numpy(np.array(each)) for each in (result if isinstance(result, tuple) else [result])]"
 
@@ -32,6 +33,8 @@ class Torch(Library):
         return f"{tensor}.permute({order})"
 
     def call(self, op: Operator, case: Case) -> Source:
+        if AS_IN_TORCH in case.modes:
+            return as_in_torch(op, case)
         if case.form == "operator":
             return with_symbol(op, case, NOTATION)
         if spelling := op.spellings.get(self.name):
@@ -43,6 +46,8 @@ class Torch(Library):
         return Source((), called_by_name(op, case, op.name, NOTATION))
 
     def writing_call(self, op: Operator, case: Case) -> Source | None:
+        if AS_IN_TORCH in case.modes:
+            return None
         plain = self.call(op, case)
         return with_out(plain) if case.form == "out" else in_place(plain, case.receiver[0], op, case.alias)
 

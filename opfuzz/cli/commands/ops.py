@@ -5,6 +5,8 @@ from typer import Option
 
 from opfuzz.cli import options
 from opfuzz.cli.alignment import list_alignment
+from fuzzer.targets.target import parse_place
+from opfuzz.cli.compat import list_compat
 from opfuzz.cli.kernels import list_kernels
 from opfuzz.cli.output import print_json, say, suggest
 from opfuzz.inputs.parsing import database_url, parse_id
@@ -26,7 +28,13 @@ def ops(
     ulps: Annotated[
         bool, Option("--ulps", help="How near the results are, bit for bit, after a run with --ulps.")
     ] = False,
-    campaign: Annotated[str | None, Option(metavar="C", help="With --coverage or --ulps: only this campaign.")] = None,
+    compat: Annotated[
+        bool, Option("--compat", help="PyTorch's APIs on Paddle, after a run with --subject paddle-compat:cpu.")
+    ] = False,
+    tasks: Annotated[bool, Option("--tasks", help="With --compat: what is lacking, as Markdown tables.")] = False,
+    campaign: Annotated[
+        str | None, Option(metavar="C", help="With --coverage or --ulps: only this campaign. With --compat: its build.")
+    ] = None,
     missing: Annotated[bool, Option("--missing", help="Paddle's tensor APIs that the catalogue lacks.")] = False,
     kernels: Annotated[bool, Option("--kernels", help="Paddle's kernels, and which of them cases reach.")] = False,
     subject: Annotated[str | None, Option(metavar="T", help="With --missing or --kernels: another Paddle.")] = None,
@@ -36,23 +44,30 @@ def ops(
     """List the catalogue, and what all campaigns have tried of it."""
     from strategies.catalogue import select
 
+    if subject is not None and not (missing or kernels) and parse_place(subject.partition("@")[0]).backend.runs_torch:
+        compat, subject = True, None
+    if (compat and (coverage or missing or ulps or kernels)) or (tasks and (json or not compat)):
+        raise InputError("--compat is a table of its own. --tasks goes with it, in place of --json.")
     if missing and (coverage or op or family):
         raise InputError("--missing is about the whole catalogue, and takes neither --coverage nor --op or --family.")
     if ulps and (coverage or missing):
         raise InputError("--ulps is a table of its own, and takes neither --coverage nor --missing.")
     if kernels and (coverage or missing or ulps):
         raise InputError("--kernels is a table of its own, and takes neither --coverage nor --missing or --ulps.")
-    if (campaign is not None and not (coverage or ulps)) or (subject is not None and not (missing or kernels)):
-        raise InputError("--campaign goes with --coverage or --ulps, and --subject with --missing or --kernels.")
+    if (campaign is not None and not (coverage or ulps or compat)) or (subject is not None and not (missing or kernels)):
+        raise InputError("--campaign goes with --coverage, --ulps or --compat, and --subject with --missing or --kernels.")
     operators, number = select(op, family), None if campaign is None else parse_id(campaign, "campaign")
+    names = [each.name for each in operators] if op or family else None
     if missing:
         _list_missing(operators, subject, json)
     elif kernels:
         list_kernels(operators, subject, json)
     elif coverage:
         _list_coverage(operators, number, db, json)
+    elif compat:
+        list_compat(names, number, db, json=json, tasks=tasks)
     elif ulps:
-        list_alignment([each.name for each in operators] if op or family else None, number, db, json)
+        list_alignment(names, number, db, json)
     else:
         _list_catalogue(operators, db, json)
 

@@ -23,7 +23,8 @@ LOGGING_LEVEL = 6
 @contextlib.contextmanager
 def watch(name: str) -> Iterator[None]:
     with contextlib.suppress(AttributeError):  # an operator of the user's own has no name in Paddle
-        function = operator.attrgetter(name)(paddle)
+        module = sys.modules["torch"] if name.startswith("torch.") else paddle  # under `enable_compat()`
+        function = operator.attrgetter(name.removeprefix("torch."))(module)
         print(f"Docstring {json.dumps(function.__doc__ or '')}", file=sys.stderr, flush=True)
         is_class = inspect.isclass(function)
         body = function.__init__ if is_class else function

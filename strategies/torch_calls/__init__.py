@@ -1,0 +1,1 @@
+"""Single calls in PyTorch's own words, and the ways in which each can be spelled."""
