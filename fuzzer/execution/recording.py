@@ -16,6 +16,7 @@ from fuzzer.execution.environment import variables_for
 from fuzzer.execution.sandbox import FUZZER
 from fuzzer.targets.target import Target
 from strategies.errors import InputError, UnavailableError
+from strategies.torch_calls.apis import api_names
 from strategies.traced.binding import apis_with_a_line
 
 
@@ -51,13 +52,15 @@ class Recording(Struct, frozen=True):
 def record(target: Target, command: Sequence[str], folder: Path, max_elements: int, *, quiet: bool) -> Recording:
     """The values stay in `folder`. With `quiet`, what the script prints goes to stderr."""
     if not target.library.recorder:
-        raise InputError(f"a trace records calls of Paddle, so the subject must be Paddle, not {target}.")
-    request = {"apis": apis_with_a_line(), "max_elements": max_elements, "autocast": bool(target.autocast)}
+        raise InputError(f"a trace records calls of Paddle or of PyTorch, and {target} is neither.")
+    apis = apis_with_a_line() if target.library.runs_lines else api_names()
+    request = {"apis": apis, "max_elements": max_elements, "autocast": bool(target.autocast)}
     (folder / "request.json").write_bytes(msgspec.json.encode(request))
-    recorder, started = FUZZER / target.library.runner_file(target.library.recorder), time.monotonic()
+    files = (FUZZER / each for each in ("runner/recorder.py", target.library.runner_file(target.library.recorder)))
+    started = time.monotonic()
     try:
         script = subprocess.Popen(
-            [target.python or sys.executable, recorder, folder, *command],
+            [target.python or sys.executable, *files, folder, *command],
             stdout=sys.stderr if quiet else None,
             env=os.environ | variables_for(target),
         )

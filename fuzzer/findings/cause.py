@@ -97,7 +97,8 @@ def _site(finding: Finding) -> str:
     if finding.sites:
         site = finding.sites[0]
         if _is_generated(site):
-            return f"the generated {PurePath(site.file or '').name}, with {'; '.join(finding.trigger.needs)}"
+            needs = "; ".join(finding.trigger.needs)
+            return f"the generated {PurePath(site.file or '').name}" + (f", with {needs}" if needs else "")
         return f"{site.symbol} of {site.file}" if _is_python(site) else site.symbol
     if finding.case.steps:
         return _of_a_program(finding)

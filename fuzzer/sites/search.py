@@ -58,7 +58,7 @@ def find_sites(pair: Pair, op: Operator, failure: Failure, twins: Sequence[Case]
 
     with lookout.breakpoints.borrowed():
         (path, suspects, evidence), inner = look_at(case), InnerCalls()
-        if sandbox.target.library.recorder and _is_in_doubt(suspects, evidence):
+        if sandbox.target.library.runs_lines and _is_in_doubt(suspects, evidence):
             inner = inner_calls(pair, op, failure)
         if inner.failing:
             path, suspects, evidence = look_at(inner.failing.case)

@@ -69,7 +69,7 @@ class Library(ABC):
     settings: tuple[str, ...] = ()  # see `fuzzer.targets.settings`
     other_names: tuple[str, ...] = ()  # that people type for it
     repository: str = ""  # on GitHub, where its bugs are reported
-    recorder: str = ""  # the module in its `runner` folder that records the calls of a user's script
+    recorder: str = ""  # the module in its `runner` folder with which the calls of a user's script are recorded
     native_code: NativeCode | None = None  # where footprints can be taken of it
     runs_lines: bool = False  # traced calls are in its words, so it runs them as they are written
     # Where two libraries differ and no experiment says which is wrong, the one with less of this is blamed.

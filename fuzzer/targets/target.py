@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 DEVICES = ("cpu", "cuda")  # a build of Paddle may offer any other
 DEVICE_KIND = re.compile(r"[a-z][a-z0-9_]{1,31}")
-DEFAULT_SUBJECT = "paddle:cpu"
+DEFAULT_SUBJECT, COMPAT = "paddle:cpu", "paddle-compat"
 
 
 class Target(Struct, frozen=True):
@@ -135,6 +135,11 @@ def default_reference(subject: Target) -> Target:
     return Target(
         subject.backend.default_reference, "cpu", None, (("amp", subject.autocast),) if subject.autocast else ()
     )
+
+
+def for_pytorchs_calls(subject: Target) -> Target:
+    """Eager Paddle runs them only under `enable_compat()`."""
+    return replace(subject, framework=COMPAT) if f"{subject.framework}-compat" == COMPAT and subject.on_cpu else subject
 
 
 def parse_pair(

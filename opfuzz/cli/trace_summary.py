@@ -5,6 +5,8 @@ from collections import Counter
 from typing import Any
 
 from fuzzer.execution.recording import Recording
+from fuzzer.search.dispositions import Disposed, Disposition
+from strategies.torch_calls.apis import is_an_api
 from opfuzz.cli.output import say, suggest
 from opfuzz.formats.check_results import LineResult, line_results
 from storage.campaigns.chunks import outcome_counts
@@ -12,6 +14,7 @@ from storage.database import Database
 from storage.findings.queries import Filters, FindingSummary, find
 from strategies.text import counted
 
+LACKS = tuple(Disposed(each).reason for each in (Disposition.NO_FUNCTION, Disposition.NO_CALL))
 SHOWN = 20  # places of each sort
 
 
@@ -32,16 +35,19 @@ def print_summary(database: Database, campaign: int, recording: Recording, db: s
     unchecked = database.read(outcome_counts, campaign)[1]
     differing = [each for each in results if each.outcome == "finding"]
     open_ones = [each for each in results if each.outcome not in ("match", "finding")]
+    lacking = [each for each in open_ones if is_an_api(each.api) and each.note.startswith(LACKS)]
 
     _print_disagreements(differing, findings)
-    _print_reasons(open_ones)
+    _print_reasons("These will raise, since Paddle lacks the name or the spelling:", lacking)
+    _print_reasons("These were not checked:", [each for each in open_ones if each not in lacking])
     if recording.failure:
         fatal = results[recording.samples.index(recording.fatal)] if recording.fatal and not unchecked else None
         say()
         say(f"The script {recording.failure}{_in_words(fatal)}")
     made = "" if recording.ending.calls is None else f" of the script's {recording.ending.calls:,}"
     agree = len(results) - len(differing) - len(open_ones)
-    counts = f"{agree:,} agree, {len(differing):,} disagree, {len(open_ones) + unchecked:,} not checked"
+    counts = f"{agree:,} agree, {len(differing):,} disagree, " + f"{len(lacking):,} will raise, " * bool(lacking)
+    counts += f"{len(open_ones) - len(lacking) + unchecked:,} not checked"
     say()
     say(f"Campaign {campaign}: {counted(len(recording.samples), 'distinct call')}{made}: {counts}.")
     for remark in _remarks(recording, results, unchecked):
@@ -67,13 +73,13 @@ def _print_disagreements(differing: list[LineResult], findings: dict[int, Findin
     _say_the_rest(len(places))
 
 
-def _print_reasons(open_ones: list[LineResult]) -> None:
+def _print_reasons(heading: str, open_ones: list[LineResult]) -> None:
     reasons: dict[tuple[str, str], list[LineResult]] = {}
     for each in open_ones:
         reasons.setdefault((each.api, each.note), []).append(each)
     if reasons:
         say()
-        say("These were not checked:", bold=True)
+        say(heading, bold=True)
     for first, *more in list(reasons.values())[:SHOWN]:
         say(str(first) + (f" (and {len(more):,} more)" if more else ""))
     _say_the_rest(len(reasons))

@@ -18,6 +18,7 @@ from opfuzz.inputs.small_files import refuse_utf16
 from storage.campaigns.chunks import Chunk, packed
 from strategies.errors import InputError
 from strategies.model.dtypes import ALL_DTYPES
+from strategies.torch_calls.apis import is_an_api
 from strategies.traced.seeds import seeds_by_operator
 from strategies.traced.syntax import MAX_LINE, UnreadableError, is_blank, parse_call
 from strategies.traced.tensors import TensorSpec
@@ -43,7 +44,7 @@ class Spool:
 
     def __init__(self, inputs: Sequence[str], *, for_workers: bool = False) -> None:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
-        self.chunks = self.calls = 0
+        self.chunks = self.calls = self.of_pytorch = 0
         self._for_workers = for_workers
         self.pairs: set[tuple[str, str]] = set()  # on which the exported findings among the inputs were met
         typed = [each for each in inputs if _is_a_call(each)]
@@ -81,6 +82,7 @@ class Spool:
             if calls := sum(not is_blank(line) for line in piece):
                 self._file.write(msgspec.json.encode(Chunk(_encodable(name), first_line, calls, packed(piece))) + b"\n")
                 self.chunks, self.calls = self.chunks + 1, self.calls + calls
+                self.of_pytorch += sum(is_an_api(line.lstrip()) for line in piece)
             first_line += len(piece)
 
 

@@ -158,6 +158,16 @@ def api_router(database: Database) -> APIRouter:
         """How near the results are, bit for bit: in one campaign, or else in the latest on each pair of targets."""
         return json_response(database.read(load_alignment, campaign))
 
+    @router.get("/compat", responses=gives(CompatTable))
+    def compat(campaign: int | None = None) -> Response:
+        """PyTorch's APIs on the build of one campaign, by default the latest that ran them."""
+        return json_response(database.read(load_compat, campaign))
+
+    @router.get("/compat/tasks", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+    def tasks_of_compat(campaign: int | None = None) -> Response:
+        """The tables that `opfuzz ops --compat --tasks` writes."""
+        return Response(compat_tasks(database.read(load_compat, campaign)), media_type="text/plain")
+
     @router.get("/campaigns", responses=gives(CampaignPage))
     def campaigns(page: PageNumber = 1) -> Response:
         """One page of campaigns, newest first."""

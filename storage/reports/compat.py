@@ -42,8 +42,8 @@ class ApiRow(Struct, frozen=True):
         if self.present.answer == "no":
             return "absent"
         if self.agrees and self.agrees.answer != "yes":
-            return "differs"
-        return "lacks a spelling" if self.lacking else "agrees" if self.agrees else "not compared"
+            return "different"
+        return "lacking a spelling" if self.lacking else "alike" if self.agrees else "not compared"
 
 
 class CompatTable(Struct, frozen=True):

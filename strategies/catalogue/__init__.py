@@ -8,6 +8,8 @@ from importlib import import_module
 
 from strategies.catalogue.plugins import plugin_operators
 from strategies.catalogue.programs.actions import ACTIONS
+from strategies.catalogue.torch_lines import operator_of
+from strategies.torch_calls.apis import api_named, api_names, caller_of, is_an_api
 from strategies.errors import InputError, unknown
 from strategies.model.operator import Operator
 from strategies.model.program import PROGRAMS
@@ -64,6 +66,8 @@ def lookup(name: str, hint: str = _SEE_ALL) -> Operator:
     typed = name.strip()
     if typed.removeprefix("paddle.") in OPERATORS:  # letter case alone tells `Tensor.T` from `Tensor.t`
         return OPERATORS[typed.removeprefix("paddle.")]
+    if is_an_api(typed):
+        return _of_pytorch(typed)
     known = _by_any_name()
     for prefix in (
         "",
@@ -77,6 +81,15 @@ def lookup(name: str, hint: str = _SEE_ALL) -> Operator:
         if prefix + typed.lower() in known:
             return known[prefix + typed.lower()]
     raise unknown("operator", typed.removeprefix("paddle."), [op.name for op in select(None)], hint)
+
+
+@cache
+def _of_pytorch(name: str) -> Operator:
+    if (api := api_named(name)) is None:
+        raise unknown("call of PyTorch", name, api_names(), "opfuzz knows its functions and methods on tensors.")
+    if api.is_layer:
+        raise InputError(f"{name} is a layer, and a line holds one function or method.")
+    return operator_of(api, OPERATORS.get(caller_of().get(name, "")))
 
 
 def select(
@@ -120,6 +133,10 @@ def _loosely(pattern: str, every: list[Operator]) -> list[Operator]:
 
 
 def _matching(pattern: str, every: list[Operator]) -> list[Operator]:
+    if is_an_api(pattern):  # the operator that draws its calls
+        if matches := [OPERATORS[op] for api, op in caller_of().items() if fnmatchcase(api, pattern)]:
+            return matches
+        raise unknown("call of PyTorch", pattern, list(caller_of()), "`opfuzz ops --compat` lists those that are drawn.")
     if not set(pattern) & set("*?["):
         return [lookup(pattern)]
     by_api = pattern.lower().startswith("paddle.")

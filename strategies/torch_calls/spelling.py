@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from strategies.model.case import Tensor
+from strategies.model.dtypes import FLOATS
 from strategies.model.modes import APART, BY_KEYWORD, WITH_OUT, Mode
 from strategies.model.source import Source, source
 from strategies.torch_calls import apis
@@ -59,7 +60,7 @@ def _as_a_layer(api: Api, call: Bound, tensors: Mapping[str, Tensor]) -> Call | 
     state: dict[str, Value] = {}
     if sizes := next((each for start, each in SIZES.items() if api.last_name.startswith(start)), None):
         state = {name: value for name in STATE if (value := rest.pop(name, None)) and value.kinds == apis.TENSOR}
-        if not (weight := "weight" in state and tensors.get(state["weight"].text)):
+        if not (weight := "weight" in state and tensors.get(state["weight"].text)) or weight.dtype not in FLOATS:
             return None
     arguments = fitted(call._replace(arguments=rest), constructor)
     if sizes and weight:

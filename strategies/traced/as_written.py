@@ -74,7 +74,7 @@ def around(op: Operator, case: Case) -> Around | None:
 def as_written(traced: Traced, case: Case) -> tuple[Case, str]:
     """The case of a traced call with its line. If it can hold only something like that, also the reason."""
     op, line = traced.op, traced.line
-    if line is None or op.name in OWN_NOTATION or not line.named.keys().isdisjoint(OWN_KEYWORDS):
+    if line is None or case.written or op.name in OWN_NOTATION or not line.named.keys().isdisjoint(OWN_KEYWORDS):
         return case, traced.unlike
     if (surroundings := around(op, case)) is None:
         return case, f"the catalogue has only a call of {op.name} on other arguments that it makes from these"

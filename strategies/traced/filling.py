@@ -15,6 +15,8 @@ from strategies.model.case import Case, Role, Tensor
 from strategies.model.dtypes import CATEGORY, INEXACT, INTEGERS, Values, convert
 from strategies.model.parameter_types import Args
 from strategies.model.placeholders import Drawn, Index, Mask, Operand, Placeholder
+from strategies.torch_calls.apis import is_an_api
+from strategies.traced.torch_lines import placeholder_of, torch_case
 from strategies.traced.call import Traced, UnknownCallError
 from strategies.traced.indices import valid_index, valid_mask, valid_member
 from strategies.traced.tensors import TensorSpec
@@ -42,6 +44,9 @@ def filled(traced: Traced, seed: int) -> Case:
         laid_out = plain.laid_out(spec.layout)
         return plain if spec.has_values and laid_out.data != plain.data else laid_out
 
+    if is_an_api(op.name) and traced.line:
+        tensors = (tensor(placeholder_of(spec, specs), spec) for spec in specs)
+        return torch_case(traced, tuple(tensors))
     upstream_seed = seed % UPSTREAMS + 1
     args = _each_tensor(traced, tensor, lambda number: _python_number(number, specs[0].dtype if specs else ""))
     case = Case(

@@ -15,6 +15,7 @@ from msgspec import Struct
 from strategies.errors import InputError
 from strategies.traced.tensors import (
     DTYPE_SYNONYMS,
+    IN_TORCH,
     LIBRARY,
     TensorSpec,
     described,
@@ -22,6 +23,7 @@ from strategies.traced.tensors import (
     from_file,
     from_numpy,
     from_values,
+    made,
     named_dtype,
 )
 
@@ -61,7 +63,7 @@ class Input(Struct, frozen=True):
 class DtypeObject(str):
     """A dtype that a line gives as an object, such as `paddle.float32`. The string is its name."""
 
-    module: str  # "paddle", "np", or empty for one of Python's own types
+    module: str  # "paddle", "torch", "np", or empty for one of Python's own types
 
     @classmethod
     def of(cls, module: str, name: str) -> "DtypeObject":
@@ -167,7 +169,7 @@ class _Parser:
         if token in _CLOSING:
             name, opening = "list" if token == "[" else "tuple", token
         elif token.lstrip("+-")[:1].isidentifier() and self.tokens[self.place] in _CLOSING:
-            name, opening = LIBRARY.sub("", token).lower(), self.take()
+            name, opening = token if token in _BUILDERS else LIBRARY.sub("", token).lower(), self.take()
         else:
             return self.constant(token)
         positional, named = self.members(_CLOSING[opening], depth + 1)
@@ -198,6 +200,8 @@ class _Parser:
         word = LIBRARY.sub("", token.lstrip("+-")).lower()
         if word in ("inf", "nan") or (word in _CONSTANTS and token[0] not in "+-"):
             return -math.inf if (token[0], word) == ("-", "inf") else _CONSTANTS[word]
+        if token.startswith("torch.") and (word in (*IN_TORCH, "double") or _DTYPE.fullmatch(word)):
+            return DtypeObject.of("torch", IN_TORCH.get(word, word))
         if (word in DTYPE_SYNONYMS or _DTYPE.fullmatch(word)) and token[0] not in "+-":
             module = {"paddle": "paddle", "np": "np", "numpy": "np"}.get(token.partition(".")[0].lower(), "")
             return DtypeObject.of(module, word) if module or word in PYTHON_TYPES.values() else dtype_name(word)
@@ -220,7 +224,8 @@ def _loaded(file: Any) -> TensorSpec:
 
 _BUILDERS: dict[str, Any] = {
     "tensor": described,
-    "to_tensor": from_values,
+    **dict.fromkeys(("to_tensor", "torch.tensor"), from_values),
+    **{f"torch.{name}": partial(made, fill) for name, fill in (("randn", None), ("zeros", 0), ("ones", 1))},
     "array": from_numpy,
     "load": _loaded,
     "list": lambda *members: list(members),

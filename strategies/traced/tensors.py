@@ -15,9 +15,12 @@ from strategies.errors import InputError
 from strategies.model.case import Layout, Shape
 from strategies.model.dtypes import ALL_DTYPES, CARRIER, COMPLEX, INTEGERS, Values, convert, within_range
 
-LIBRARY = re.compile(r"^(math|numpy|np|paddle)\.")
+LIBRARY = re.compile(r"^(math|numpy|np|paddle|torch)\.")
 DTYPE_SYNONYMS = {"bool_": "bool", "int": "int64", "float": "float64", "double": "float64", "uint16": "bfloat16"}
+IN_TORCH = {"half": "float16", "float": "float32", "cfloat": "complex64", "cdouble": "complex128"}
+IN_TORCH |= {"short": "int16", "int": "int32", "long": "int64"}
 DEFAULT_DTYPES = {"b": "bool", "i": "int64", "f": "float32", "c": "complex64"}  # Paddle's, by the kind of number
+MOST_FILLED = 1 << 16
 
 
 class BadValuesError(InputError):
@@ -79,6 +82,15 @@ def described(shape: Any, dtype: Any = None, file: str = "", **more: Any) -> Ten
     return _placed(TensorSpec(tuple(shape), named_dtype("float32" if dtype is None else dtype), file=file), **more)
 
 
+def made(fill: int | None, *sizes: Any, dtype: Any = None, **more: Any) -> TensorSpec:
+    """`torch.randn(2, 3)`, which gets ordinary values, or `torch.ones(2, 3)`."""
+    spec = described(sizes[0] if len(sizes) == 1 and not isinstance(sizes[0], int) else sizes, dtype, **more)
+    if fill is not None and math.prod(spec.shape) > MOST_FILLED:
+        raise BadValuesError(f"a tensor of zeros or ones may have {MOST_FILLED:,} elements")
+    is_filled = fill is not None and spec.dtype in ALL_DTYPES
+    return replace(spec, data=convert(np.full(spec.shape, fill), spec.dtype).tobytes()) if is_filled else spec
+
+
 def from_values(data: Any, dtype: Any = None, place: Any = None, stop_gradient: Any = None, **more: Any) -> TensorSpec:
     """`paddle.to_tensor([1.0, 100.0], dtype="float32")`"""
     dtype = None if dtype is None else named_dtype(dtype)
@@ -102,9 +114,17 @@ def from_file(path: str) -> TensorSpec:
 
 
 def _placed(
-    spec: TensorSpec, place: Any = None, stop_gradient: Any = None, is_contiguous: Any = True, strides: Any = None
+    spec: TensorSpec,
+    place: Any = None,
+    stop_gradient: Any = None,
+    is_contiguous: Any = True,
+    strides: Any = None,
+    *,
+    requires_grad: Any = None,
+    device: Any = None,
 ) -> TensorSpec:
     """The place changes nothing, since each side makes its tensors on its own device."""
+    stop_gradient = stop_gradient if requires_grad is None else not requires_grad
     if strides is None:
         layout: Layout = spec.layout if is_contiguous else "sliced"
     elif len(strides) == len(spec.shape) and all(type(each) is int for each in strides):

@@ -28,6 +28,8 @@ def with_its_structure(trial: Trial) -> Trial:
         return trial
     differing = [place for place in (KIND, NAMES, GRADIENTS) if got[place] != wanted[place] and wanted[place]]
     places = [place for place in differing if place != NAMES or KIND not in differing]
+    if KIND in places and wanted[KIND] in ("a bool", "a number"):  # the shape and the dtype of that tensor add nothing
+        return replace(trial, verdicts=(Verdict("structure", position=KIND),))
     if not places or any(each.kind == "shape" for each in trial.verdicts):
         return trial
     return replace(trial, verdicts=(*trial.verdicts, Verdict("structure", position=places[0])))

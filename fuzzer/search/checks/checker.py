@@ -29,6 +29,7 @@ from strategies.model.edits import mended, without_gradients
 from strategies.model.modes import AS_TENSOR
 from strategies.model.operator import Operator
 from strategies.model.placeholders import members
+from strategies.torch_calls.apis import is_an_api
 from strategies.traced.as_written import as_written
 from strategies.traced.call import Traced
 from strategies.traced.filling import filled
@@ -99,6 +100,10 @@ class CallChecker:
             pending.line.end("unreadable" if isinstance(error, BadValuesError) else "unknown_op", cause)
             return None
         narrowed, subject = self.pair.narrowed(self.op, case), self.pair.backends[0]
+        if isinstance(call, Traced) and is_an_api(self.op.name) != subject.runs_torch and subject.library.name == "paddle":
+            words, target = ("Paddle", "paddle:cpu") if subject.runs_torch else ("PyTorch", "paddle-compat:cpu")
+            pending.line.end("unknown_op", f"it is a call of {words}, which needs --subject {target}")
+            return None
         if narrowed.outline != case.outline or (subject.exports.language != "python" and not isinstance(call, Case)):
             unlike = f"{subject.name} has only another form of this call"
         if self.pair.can_run(self.op, narrowed):
@@ -129,6 +134,8 @@ class CallChecker:
                 of_its_gradients = line.note
                 self._run([Ready(pending, without_gradients(case), unlike)])
                 line.note = line.note or (of_its_gradients if line.outcome == "match" else "")
+            elif line.outcome == "match" and not line.both_refuse and _has_unjudged_values(self.op, result.trial):
+                line.end("unsupported", "shapes and dtypes agree, and its values are random or one of many right ones")
             elif unlike := unlike or _another_buffer(pending.call, result.trial):
                 line.ran_only_something_like_it(unlike)
         return len(results)
@@ -224,6 +231,11 @@ def _needs_no_gradient(call: Traced | Case) -> bool:
     )
 
 
+def _has_unjudged_values(op: Operator, trial: Trial) -> bool:
+    is_open = is_an_api(op.name) and (op.results.random or op.results.invariant)
+    return bool(is_open) and trial.subject.outputs != trial.reference.outputs
+
+
 def _another_buffer(call: Traced | Case, trial: Trial) -> str:
     """The reference writes to a buffer of its result's dtype. A difference that shows with that one is true."""
     out = call.line.named.get("out") if isinstance(call, Traced) and call.line else None
@@ -252,6 +264,8 @@ def _without_a_finding(pending: Pending, result: Result, disposed: Disposed) -> 
         case Disposition.AGREED:
             error = trial.subject.headline or trial.reference.headline
             return "match", error and f"only its results are compared, since a backward pass raises: {error}"
+        case Disposition.BOTH_REFUSED | Disposition.ONLY_ONE_RAISES if chose_integers and is_an_api(trial.case.op):
+            return "unknown_op", f"the line has no values for its integers, and a side refuses ours: {disposed.error}"
         case Disposition.BOTH_REFUSED | Disposition.ONLY_ONE_RAISES if chose_integers:
             return "unknown_op", "the line has no values for a tensor that stands for integers, and a side refuses ours"
         case Disposition.BOTH_REFUSED if _has_a_tensor_of_one_integer(trial.case):

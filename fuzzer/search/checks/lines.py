@@ -5,6 +5,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from strategies.torch_calls.apis import is_an_api
+
 LineOutcome = Literal[
     "match", "finding", "unsupported", "unknown_op", "too_large", "unreadable", "unconfirmed", "not_as_written"
 ]
@@ -29,5 +31,5 @@ class CheckedLine(Struct, omit_defaults=True):
 
     def ran_only_something_like_it(self, reason: str) -> None:
         """What came of that is then no verdict on the line. Its findings stay, since they are true."""
-        if self.outcome in ("match", "finding", "unsupported"):
+        if self.outcome in ("match", "finding", "unsupported") or is_an_api(self.api):
             self.end("not_as_written", reason)

@@ -11,6 +11,8 @@ from strategies.catalogue import lookup
 from strategies.errors import InputError
 from strategies.model.case import Case
 from strategies.model.dtypes import ALL_DTYPES, DTYPES
+from strategies.torch_calls.apis import is_an_api
+from strategies.traced.torch_lines import bind_torch
 from strategies.traced.binding import bind
 from strategies.traced.call import Traced
 from strategies.traced.mutating import elements
@@ -57,7 +59,7 @@ def _call(line: CheckedLine, text: str, max_elements: int, reads_files: bool) ->
     try:
         call = parse_call(text, reads_files=reads_files)
         line.api = call.api[:MAX_NOTE]
-        traced = bind(call)
+        traced = bind_torch(call) if is_an_api(call.api) else bind(call)
     except UnreadableError as error:
         line.column = error.column
         line.end("unreadable", error.cause)

@@ -99,5 +99,6 @@ TORCH = Torch(
     other_names=("pytorch",),
     authority=1,
     native_code=NATIVE_CODE,
+    recorder="torch_recorded",
     repository="pytorch/pytorch",
 )

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from fuzzer.targets.target import DEFAULT_SUBJECT, parse_pair, parse_target
+from fuzzer.targets.target import DEFAULT_SUBJECT, for_pytorchs_calls, parse_pair, parse_target
 from opfuzz.cli import options
 from opfuzz.cli.checking import check_here, end_check, first_lines, result_as_json, write_results
 from opfuzz.cli.ending import parse_fail_on
@@ -53,6 +53,8 @@ def check(
     plan = replace(check_plan(Check, given, pair), resumes=resumes)
     refuse_unwritable(report, lines, db=db, inputs=inputs or ())
     spool = Spool(inputs or (), for_workers=workers)
+    if spool.calls and spool.of_pytorch == spool.calls:
+        plan = replace(plan, pairs=[pair := (for_pytorchs_calls(pair[0]), pair[1])])
     for met_on in spool.pairs - {(pair[0].place, pair[1].place), ("", "")}:
         say(
             f"Warning: a finding was met on {' against '.join(met_on)[:200]}. --subject and --reference say so.",

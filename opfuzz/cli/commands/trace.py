@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import sys
 import tempfile
@@ -7,7 +8,7 @@ from typing import Annotated, Any, cast
 
 import typer
 
-from fuzzer.targets.target import DEFAULT_SUBJECT, parse_pair, parse_target
+from fuzzer.targets.target import DEFAULT_SUBJECT, for_pytorchs_calls, parse_pair, parse_target
 from opfuzz.cli import options
 from opfuzz.cli.checking import check_here, end_check, result_as_json, write_results
 from opfuzz.cli.ending import has_failed, parse_fail_on
@@ -37,7 +38,7 @@ def trace(
     json: options.Json = False,
     **given: Any,
 ) -> None:
-    """Run a Python script, and check the calls that it makes to Paddle, with their real values."""
+    """Run a Python script, and check the calls that it makes to Paddle or PyTorch, with their real values."""
     from fuzzer.execution.recording import record
     from opfuzz.cli.trace_summary import print_summary, script_as_json
     from opfuzz.inputs.call_files import chunks_of
@@ -46,18 +47,20 @@ def trace(
     from strategies.traced.origins import RECORDED, with_origin, without_values
 
     fail_on, pair = parse_fail_on(fail_on), parse_pair(subject, reference, parse_target)
-    plan = check_plan(Trace, given, pair)
     if not os.path.isfile(command[0]):  # noqa: PTH113 (`Path` raises on an overlong name)
         hint = " Leave out the interpreter: the subject's runs it." if "python" in Path(command[0]).name else ""
         raise InputError(f"there is no script {command[0][:200]}.{hint}")
+    if _imported(Path(command[0])) == {"torch"}:
+        pair = for_pytorchs_calls(pair[0]), pair[1]
+    plan, runs_on = check_plan(Trace, given, pair), pair[pair[0].backend.runs_torch]
     refuse_unwritable(out, report, lines, db=db, inputs=command[:1])
     with Database(database_url(db)) as database, tempfile.TemporaryDirectory(prefix="opfuzz-") as folder:
         signal.signal(signal.SIGINT, lambda *_: None)  # it ends the script, whose calls so far are then checked
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(128 + signal.SIGTERM))
-        recording = record(pair[0], command, Path(folder), cast(Trace, plan.spec).max_elements, quiet=json)
+        recording = record(runs_on, command, Path(folder), cast(Trace, plan.spec).max_elements, quiet=json)
         if not recording.samples:
             ended = f"{recording.failure} before it made any" if recording.failure else "made no"
-            raise InputError(f"{command[0]} {ended} call to Paddle in eager mode.")
+            raise InputError(f"{command[0]} {ended} call to {'Paddle in eager mode' if runs_on.library.runs_lines else 'PyTorch'}.")
         placed = [(each.text, _as_typed(each.file), each.line) for each in recording.samples]
         if out:
             seeds = dict.fromkeys(with_origin(without_values(text), file, line) for text, file, line in placed)
@@ -72,6 +75,15 @@ def trace(
         if fail_on and recording.failure and not has_failed(database, campaign, fail_on):
             raise InputError(f"{command[0]} {recording.failure}, so its later calls are unchecked.")
         end_check(database, campaign, fail_on)
+
+
+def _imported(script: Path) -> set[str]:
+    """Of the two libraries, those that the script itself imports."""
+    try:
+        lines = re.findall(r"^\W*(?:import|from) .*", script.read_text(errors="replace"), re.MULTILINE)
+    except OSError as error:
+        raise InputError(f"cannot read {script}: {error.strerror}.") from None
+    return {name for line in lines for name in re.findall(r"\b(paddle|torch)\b", line)}
 
 
 def _as_typed(file: str) -> str:

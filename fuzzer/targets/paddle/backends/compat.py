@@ -61,7 +61,7 @@ BACKEND = Backend(
     process=Process(
         can_be_watched=True, has_footprints=True, install="It needs a Paddle that has enable_compat(), such as 3.3."
     ),
-    exports=Exports(test_formats=("unittest",), opening=("paddle.enable_compat()", "import torch")),
+    exports=Exports(test_formats=("unittest",), opening=("paddle.enable_compat()", "import torch.nn.functional")),
     modes=Spellings(),
     runs_torch=True,
 )

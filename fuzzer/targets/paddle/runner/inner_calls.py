@@ -12,8 +12,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import paddle
-from recorder_hooks import kernels_of, wrap_all
-from recorder_text import MARK, Writer
+from paddle_recorded import Writer, wrap
+from recorder_text import MARK
 
 MOST_CALLS, MOST_ELEMENTS = 200, 4096
 
@@ -46,4 +46,4 @@ def record(apis: Sequence[str]) -> None:
 
         return recorded
 
-    wrap_all(paddle, [*apis, *kernels_of(paddle)], recording)
+    wrap(paddle, list(apis), recording)

@@ -1,6 +1,6 @@
-"""Runs a user's script as Python would, and records a sample of the calls that it makes to Paddle.
+"""Runs a user's script as Python would, and records a sample of the calls that it makes to a library.
 
-    python recorder.py FOLDER SCRIPT [ARGS]
+    python recorder.py LIBRARY_recorded.py FOLDER SCRIPT [ARGS]
 
 FOLDER has `request.json`, with the names to record. Each sample is a file `N.call` there, written before its call is
 made, with a file for each tensor. `ending.json` comes last.
@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import importlib
 import json
 import math
 import os
@@ -24,9 +25,8 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
 
-from recorder_hooks import AroundImport, before_dying, kernels_of, wrap_all
-from recorder_state import GlobalState
-from recorder_text import MARK, Writer
+from recorder_hooks import AroundImport, before_dying
+from recorder_text import MARK
 
 MOST_AT_A_PLACE = 64  # distinct calls. One line of a layer or an optimizer serves all shapes of a model.
 MOST_ALIKE = 8  # of those, with tensors of the same shapes. They differ in a number, such as a rate or an index.
@@ -53,7 +53,9 @@ class Sampled:
 
 
 class Recorder:
-    def __init__(self, folder: Path, script: str) -> None:
+    def __init__(self, own: Any, folder: Path, script: str) -> None:
+        """`own` is the library's module for this."""
+        self.own = own
         self.folder, self.script, self.request = folder, script, json.loads((folder / "request.json").read_text())
         self.places: dict[tuple[Any, ...], dict[str, Sampled]] = {}
         self.sizes: dict[int, int] = {}  # in bytes, by sample
@@ -63,13 +65,13 @@ class Recorder:
         self.raised: tuple[BaseException, Call | None] | None = None
         self.lock, self.is_forked = threading.Lock(), False
         self.is_users = functools.lru_cache(None)(self.is_a_file_of_the_user)
-        self.state = GlobalState(self.request["autocast"], self.is_users)
+        self.state = own.GlobalState(self.request["autocast"], self.is_users)
         os.register_at_fork(after_in_child=lambda: setattr(self, "is_forked", True))
 
-    def install(self, paddle: Any) -> None:
-        self.is_eager, self.writer, self.home = paddle.in_dynamic_mode, Writer(paddle), paddle.__path__[0] + os.sep
-        self.state.watch(paddle)
-        wrap_all(paddle, [*self.request["apis"], *kernels_of(paddle)], self.recording)
+    def install(self, library: Any) -> None:
+        self.writer, self.home = self.own.Writer(library), library.__path__[0] + os.sep
+        self.state.watch(library)
+        self.own.wrap(library, self.request["apis"], self.recording)
         self.handler = before_dying(lambda: self.end(self.running.get(threading.get_ident())))
 
     def recording(self, api: str, function: Any) -> Any:
@@ -78,11 +80,14 @@ class Recorder:
 
         @functools.wraps(function)
         def recorded(*args: Any, **kwargs: Any) -> Any:
-            if (thread := this_thread()) in running or self.is_forked or not self.is_eager():
+            if (thread := this_thread()) in running or self.is_forked:
+                return function(*args, **kwargs)
+            caller = sys._getframe().f_back
+            if not self.state.follows(api, file_of(caller)):
                 return function(*args, **kwargs)
             running[thread] = None
             try:
-                running[thread] = self.note(api, args, kwargs, sys._getframe().f_back)
+                running[thread] = self.note(api, args, kwargs, caller)
                 return function(*args, **kwargs)
             except Exception as error:
                 self.raised = error, running[thread]
@@ -96,7 +101,8 @@ class Recorder:
         self.calls += 1
         try:
             text, tensors, unlike = self.writer.call(api, args, kwargs)
-            call = Call(text, tensors, self.users_line(caller), self.calls, self.state.unlike(tensors) or unlike)
+            unlike = self.state.unlike(tensors, file_of(caller)) or unlike
+            call = Call(text, tensors, self.users_line(caller), self.calls, unlike)
             place = api, call.origin, call.unlike, id(caller and caller.f_code), caller and caller.f_lasti
             self.sample(call, self.places.setdefault(place, {}))
         except Exception:  # a full disk, say, must not end the script
@@ -139,7 +145,7 @@ class Recorder:
     def largest(self, call: Call) -> float:
         """The largest magnitude. A NaN counts as an infinity."""
         tensors = () if self.is_too_large(call) else call.tensors
-        arrays = (self.writer.values(each) for each in tensors if each._is_initialized())
+        arrays = (self.writer.values(each) for each in tensors if self.writer.has_memory(each))
         sizes = (float(abs(each).max()) for each in arrays if each.size and each.dtype.kind in "fc")
         return max((math.inf if math.isnan(each) else each for each in sizes), default=0.0)
 
@@ -149,8 +155,8 @@ class Recorder:
         (self.folder / f"{number}.call").unlink(missing_ok=True)
         text, *rests = call.text.split(MARK)
         for place, (tensor, rest) in enumerate(zip(call.tensors, rests)):
-            text += ",stop_gradient=True" if tensor.stop_gradient else ""
-            if has_room and tensor._is_initialized():
+            text += "" if self.writer.needs_a_gradient(tensor) else ",stop_gradient=True"
+            if has_room and self.writer.has_memory(tensor):
                 with (path := self.folder / f"{number}.{place}").open("wb") as output:
                     self.writer.numpy.save(output, self.writer.values(tensor))
                     self.sizes[number] += output.tell()
@@ -175,11 +181,17 @@ class Recorder:
                     self.save(FATAL, fatal_call)
 
 
+def file_of(frame: FrameType | None) -> str:
+    return frame.f_code.co_filename if frame else ""
+
+
 def main() -> None:
-    folder, script = Path(sys.argv[1]), str(Path(sys.argv[2]).absolute())
-    sys.argv, sys.path[0] = sys.argv[2:], str(Path(script).resolve().parent)
-    recorder, fatal_call = Recorder(folder, script), None
-    sys.meta_path.insert(0, AroundImport(recorder.state.before_the_import, recorder.install))
+    module, folder, script = Path(sys.argv[1]), Path(sys.argv[2]), str(Path(sys.argv[3]).absolute())
+    sys.path.insert(1, str(module.parent))
+    recorder, fatal_call = Recorder(importlib.import_module(module.stem), folder, script), None
+    sys.argv, sys.path[:2] = sys.argv[3:], [str(Path(script).resolve().parent)]
+    library = module.stem.partition("_")[0]
+    sys.meta_path.insert(0, AroundImport(library, recorder.state.before_the_import, recorder.install))
     try:
         runpy.run_path(script, run_name="__main__")
     except (Exception, KeyboardInterrupt) as error:

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from recorder_hooks import wrap_all
+from wrapping import wrap_all
 
 COMPAT = "the script has called enable_compat(), so it may mean PyTorch's call of that name"
 AUTOCAST = "it ran under auto_cast. Trace with a subject such as paddle:cpu+amp=bfloat16"
@@ -57,7 +57,11 @@ class GlobalState:
         if name := next((each for each in changed if re.fullmatch(r"FLAGS_\w+", each, re.ASCII)), None):
             self.lasting = self.lasting or f"the script sets {name}. Give --subject that setting too"
 
-    def unlike(self, tensors: list[Any]) -> str:
+    def follows(self, api: str, file: str) -> bool:
+        """Whether a call from that file is recorded."""
+        return bool(self.paddle.in_dynamic_mode())
+
+    def unlike(self, tensors: list[Any], file: str) -> str:
         """Why a call on these tensors may do something else alone. Empty if it does not."""
         if self.lasting:
             return self.lasting

@@ -1,4 +1,4 @@
-"""How the recorder gets a word in: after an import, around Paddle's functions, and before a fatal signal."""
+"""How the recorder gets a word in: after an import, and before a fatal signal."""
 
 from __future__ import annotations
 
@@ -15,13 +15,13 @@ LAST_WORDS_SECONDS = 30
 
 
 class AroundImport:
-    """Waits for the script's own import of Paddle, before which it may set variables that Paddle reads."""
+    """Waits for the script's own import of the library, before which it may set variables that the library reads."""
 
-    def __init__(self, first: Callable[[], None], then: Callable[[Any], None]) -> None:
-        self.first, self.then = first, then
+    def __init__(self, library: str, first: Callable[[], None], then: Callable[[Any], None]) -> None:
+        self.library, self.first, self.then = library, first, then
 
     def find_spec(self, name: str, *_: Any) -> Any:
-        if name != "paddle":
+        if name != self.library:
             return None
         others = (finder.find_spec(name, None) for finder in sys.meta_path if finder is not self)
         if (spec := next(filter(None, others), None)) and isinstance(spec.loader, importlib.machinery.SourceFileLoader):
@@ -34,28 +34,6 @@ class AroundImport:
 
             vars(spec.loader)["exec_module"] = exec_module
         return spec
-
-
-def kernels_of(paddle: Any) -> list[str]:
-    return [f"paddle._C_ops.{name}" for name in dir(paddle._C_ops) if name[0] != "_"]
-
-
-def wrap_all(paddle: Any, apis: Iterable[str], wrapped: Callable[[str, Any], Any]) -> None:
-    """Those that this release has."""
-    functions: dict[int, Any] = {}
-    for api in apis:
-        *path, name = api.split(".")[1:]
-        owner = functools.reduce(lambda parent, child: getattr(parent, child, None), path, paddle)
-        if callable(function := getattr(owner, name, None)) and not isinstance(function, type):
-            if path in (["Tensor"], ["_C_ops"]):
-                setattr(owner, name, wrapped(api, function))
-            else:
-                functions.setdefault(id(function), wrapped(api, function))
-    # A layer's module has its own name for the function that it calls.
-    for name, module in list(sys.modules.items()):
-        if name.partition(".")[0] == "paddle" and name != "paddle._C_ops":
-            found = getattr(module, "__dict__", {})
-            found.update({key: functions[id(each)] for key, each in found.items() if id(each) in functions})
 
 
 def before_dying(last_words: Callable[[], None]) -> Any:
