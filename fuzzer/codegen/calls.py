@@ -1,5 +1,6 @@
 """A case's call as source. Each library puts its calls together from these pieces."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from fuzzer.codegen.literals import number
@@ -42,12 +43,18 @@ def spelled(op: Operator, case: Case, spelling: Spelling, notation: Notation, **
     return template.filled({**fields, "same": f"{notation.module}.{op.name}", **more_fields})
 
 
-def called_by_name(op: Operator, case: Case, name: str, notation: Notation, *last: str) -> str:
-    """A call of `name` on the arguments that the case gives, and then on `last`. `Tensor.name` is a method."""
+def called_by_name(
+    op: Operator, case: Case, name: str, notation: Notation, *last: str, keywords: Mapping[str, str] = {}
+) -> str:
+    """A call of `name` on the arguments that the case gives, and then on `last`. `Tensor.name` is a method.
+
+    `keywords` are for arguments that would stand by position, or under their own name.
+    """
     args = case.args
-    parts = [_written(op, case, each, args[each], notation) for each in op.arguments.positional]
-    parts += [
-        f"{each}={_written(op, case, each, args[each], notation)}" for each in op.parameters.options if each in args
+    named = {each: each for each in op.parameters.options if each in args} | dict(keywords)
+    parts = [
+        (f"{named[each]}=" if each in named else "") + _written(op, case, each, args[each], notation)
+        for each in (*op.arguments.positional, *(each for each in op.parameters.options if each in args))
     ]
     parts += last
     if name.startswith("Tensor."):

@@ -50,7 +50,7 @@ class Pair:
         None  # the distance that a case is allowed, if results are compared bit for bit
     )
     tested: tuple[Side, ...] = ("subject",)  # these sides run a call as it is. Another runs its plain form.
-    others: OtherLibraries | None = None  # for a graph that is compared with its eager mode
+    others: OtherLibraries | None = None  # for a second opinion
 
     def __enter__(self) -> Self:
         return self

@@ -25,9 +25,7 @@ def start_pair(
     checks_both = is_its_eager_mode or subject.framework == reference.framework
     first, second = start_sandboxes([(subject, True), (reference, checks_both)], interrupted, exactly=exactly)
     sandboxes: dict[Side, Sandbox] = {"subject": first, "reference": second}
-    if is_its_eager_mode:
-        return Pair(sandboxes, AGAINST_EAGER_MODE, others=others or OtherLibraries(interrupted))
-    return Pair(sandboxes, USUAL)
+    return Pair(sandboxes, AGAINST_EAGER_MODE if is_its_eager_mode else USUAL, others=others or OtherLibraries(interrupted))
 
 
 def start_sandboxes(

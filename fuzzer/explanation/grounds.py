@@ -8,7 +8,7 @@ from fuzzer.findings.finding import Finding
 from fuzzer.findings.wrong_numbers import is_numerical
 from fuzzer.oracle.judge import is_excused
 from fuzzer.oracle.kinds import Basis
-from fuzzer.oracle.verdict import OTHER, OWN_RESULTS
+from fuzzer.oracle.verdict import EXACTLY, OTHER, OWN_RESULTS
 from strategies.draw.integer_tensors import documented_as_tensors
 from strategies.text import counted
 
@@ -89,4 +89,4 @@ def _contradicts_arithmetic(finding: Finding) -> bool:
         return False
     if finding.observed.right_in_float64 or is_numerical(finding.failure) or not np.isfinite(got).all():
         return True
-    return finding.family in FORMULA_FAMILIES or finding.failure.verdict.basis == "slope"
+    return finding.family in FORMULA_FAMILIES or finding.failure.verdict.basis in ("slope", EXACTLY)

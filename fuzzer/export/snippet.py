@@ -32,7 +32,8 @@ def altered_input(op: Operator, finding: Finding) -> tuple[str, Array | None]:
         if name in outcome.changed:
             return name, None if name == inplace else tensor
     name, receiver = finding.case.receiver
-    return BASE.format(name), Array.of(memory_behind(receiver.holding(outcome.outputs[0].values)), receiver.dtype)
+    written = receiver if op.calls.reshapes or op.calls.retypes else receiver.holding(outcome.outputs[0].values)
+    return BASE.format(name), Array.of(memory_behind(written), receiver.dtype)
 
 
 def gradients_call(case: Case, inputs: str) -> str:

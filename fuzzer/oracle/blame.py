@@ -5,13 +5,14 @@ import re
 import numpy as np
 from msgspec import Struct
 
-from fuzzer.oracle.verdict import IN_ULPS, OTHER, OWN_RESULTS, SECOND_OPINION, SIDES, Failure, Side
+from fuzzer.oracle.verdict import EXACTLY, IN_ULPS, OTHER, OWN_RESULTS, SECOND_OPINION, SIDES, Failure, Side
 
 BASES = {
     "float64": "the reference's result in float64",
     "exact": "the reference's result, which involves no rounding",
     "layout": "the subject's result, which the reference also gives in another layout, form or dtype",
     SECOND_OPINION: "another library's result, which the subject also gives",
+    EXACTLY: "the true result, in arbitrary precision",
     "slope": "finite differences in float64",
     IN_ULPS: "the reference's result, bit for bit",
     "range": "the middle of the documented range",

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from fuzzer.oracle.arbitration import Arbiter, Presumption, arbitrate, presume_nothing, presuming
 from fuzzer.oracle.big import only_a_gross_error
+from fuzzer.oracle.bits.exact import can_judge_exactly, judge_exactly
 from fuzzer.oracle.judge import judge
 from fuzzer.oracle.mirror import judge_in_a_mirror, judge_program_in_a_mirror
 from fuzzer.oracle.programs.judge import judge_program
@@ -19,11 +20,14 @@ class Terms(NamedTuple):
     is_known: Presumption
     autocast: str | None  # the dtype in which a side may choose to compute
     is_mirrored: bool  # the subject is the library with more authority
+    is_exact: bool = False  # the reference is
 
 
 def _call(op: Operator, trial: Trial, terms: Terms, arbiter: Arbiter = arbitrate) -> Inquiry[Trial]:
     run = trial.case, trial.subject, trial.reference
-    if terms.is_mirrored:
+    if terms.is_exact and can_judge_exactly(trial):
+        verdicts = yield from judge_exactly(op, trial)
+    elif terms.is_mirrored:
         verdicts = yield from judge_in_a_mirror(op, *run, arbiter, terms.autocast, terms.is_known)
     else:
         verdicts = yield from judge(op, *run, presuming(terms.is_known, arbiter), terms.autocast)

@@ -15,6 +15,7 @@ from strategies.model.dtypes import COMPLEX, Values
 Side = Literal["subject", "reference"]
 SIDES: tuple[Side, Side] = ("subject", "reference")
 SECOND_OPINION = "second opinion"  # the basis of a verdict against a graph's own eager mode
+EXACTLY = "arbitrary precision"  # the basis of a verdict that the target `exact` has given
 IN_ULPS = "ulps"  # the basis of a verdict on precision
 # The bases of verdicts that compare the subject with itself.
 UNDER_NO_GRAD, ITS_FUNCTION, ROW_ALONE = "no_grad", "function", "row"

@@ -163,6 +163,7 @@ class Executor:
         differentiate: list[str],
         backward: list[Any],
         inplace: str | None,
+        may_move: bool,
         watch: bool,
         structured: bool,
     ) -> bytes:
@@ -187,7 +188,8 @@ class Executor:
                 outcome += b',"structure":%b' % json.dumps(self.structure.structure_of(out, scope["torch"])).encode()
             if inplace:
                 before[inplace] = self.adapter.fetch(out)[1]
-                if base in before and before[base][SLICE].shape == before[inplace].shape:
+                fits = base in before and before[base][SLICE].shape == before[inplace].shape
+                if fits and not (may_move and same(self.adapter.fetch(scope[base])[1], before[base])):
                     before[base][SLICE] = before[inplace]
             if watch and (
                 changed := [name for name in before if not same(self.adapter.fetch(scope[name])[1], before[name])]

@@ -117,7 +117,9 @@ class Graphs:
                     self._requests.setdefault(key, request)
                 raise _Rehearsed
             self._keep(key, self._kept.pop(key) if key in self._kept else self._explaining(self.compile, request))
-            return partial(self._run, key)
+            graph = partial(self._run, key)
+            vars(graph).update({name: getattr(self._kept[key], name, None) for name in ("eval", "train")})
+            return graph
 
         return shared
 

@@ -23,7 +23,7 @@ from fuzzer.search.scout import level_of
 from fuzzer.search.support import dtype_label
 from fuzzer.triggers.facts import facts
 from strategies.model.case import Case
-from strategies.model.modes import AS_IN_TORCH
+from strategies.model.modes import TORCH_NAME, WAYS
 from strategies.model.operator import Operator
 
 
@@ -147,7 +147,7 @@ class Regressions:
         return are_off_alike(failure, witness) and not (older and are_off_alike(failure, older.failure))
 
     def _call(self, case: Case, gradients: bool) -> tuple[object, ...]:
-        spelling = case.modes if AS_IN_TORCH in case.modes else ()
+        spelling = tuple(mode for mode in case.modes if mode.key in (TORCH_NAME, *WAYS))
         return dtype_label(self._op, case), case.form, case.alias, spelling, gradients
 
     def _complexity(self, case: Case) -> tuple[int, int]:

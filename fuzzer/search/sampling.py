@@ -6,7 +6,7 @@ from itertools import cycle, islice
 from random import Random
 
 from fuzzer.execution.pair import Pair
-from fuzzer.targets.graphs.modes import is_weight
+from fuzzer.targets.graphs.modes import is_constant, is_weight
 from strategies.choices import Choices
 from strategies.draw.fanout import Filler, Variant, fan_out, scatter
 from strategies.draw.float8 import float8_cases
@@ -91,7 +91,7 @@ def on_other_values(pair: Pair, op: Operator, sketch: Sketch, variant: Variant, 
 
         def tensor(name: str, old: Tensor) -> Tensor:
             new = fresh.get(name)
-            is_fixed = old.layout == "scalar" or is_weight(case, name)
+            is_fixed = old.layout == "scalar" or is_weight(case, name) or is_constant(case, name)
             return new.laid_out(old.layout) if new and not is_fixed and signature(new) == signature(old) else old
 
         return pair.narrowed(op, op.conform(case.map_tensors(tensor)))

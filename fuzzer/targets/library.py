@@ -74,6 +74,7 @@ class Library(ABC):
     runs_lines: bool = False  # traced calls are in its words, so it runs them as they are written
     # Where two libraries differ and no experiment says which is wrong, the one with less of this is blamed.
     authority: int = 0
+    is_exact: bool = False  # each of its results is the true one, rounded once
     has_gradients: bool = True
     has_integer_gradients: bool = False
     # For a library that only gives a second opinion: the library whose conventions its mappings follow.

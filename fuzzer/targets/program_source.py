@@ -37,9 +37,12 @@ def program_source(program: Program, target: Target, as_subject: bool) -> str:
         lines = ["seen = []", *_with_places(program, steps, library), "out = seen"]
     else:
         found = readings(program)
-        if target.backend.graph:
-            steps, found = _traced(program, steps, found, target.backend.graph)
-        lines = _with_readings(program, steps, found, library)
+        graph, writes = target.backend.graph, any(step.role == "write" for step in program.steps)
+        if graph and writes and not program.only:
+            lines = _traced_with_readings(program, _with_readings(program, steps, found, library), graph, library)
+        else:
+            steps, found = _traced(program, steps, found, graph, library) if graph else (steps, found)
+            lines = _with_readings(program, steps, found, library)
     text = "\n".join(filter(None, lines))
     if KEEPS_COPIES in program.modes and not as_subject and (copying := library.copying_saved_tensors()):
         return f"with {copying}:\n{indent(text, INDENT)}"
@@ -92,7 +95,18 @@ def _read(read: Read, library: Library) -> str:
     return f"{library.name}.zeros_like({name}) if {name}.grad is None else {name}.grad" if read.gradient else name
 
 
-def _traced(program: Program, steps: list[str], found: list[Reading], graph: Graph) -> tuple[list[str], list[Reading]]:
+def _traced_with_readings(program: Program, lines: list[str], graph: Graph, library: Library) -> list[str]:
+    """What a write will change must be read inside the graph. `lines` has a step and then its readings, in turns."""
+    inside = [place for place, step in enumerate(program.steps) if step.role in CALLS]
+    first, last = 1 + 2 * inside[0], 3 + 2 * inside[-1]
+    results = f"[{', '.join(['seen', *(each for place in inside for each in program.steps[place].results)])}]"
+    body = Source(tuple(filter(None, ["seen = []", *lines[first:last]])), results)
+    return [*lines[1:first], *graph.traced(body, program, library.name).assigned_to(results), *lines[last:]]
+
+
+def _traced(
+    program: Program, steps: list[str], found: list[Reading], graph: Graph, library: Library
+) -> tuple[list[str], list[Reading]]:
     """The calls become one function for the tracer, in the place of the last of them. It returns what is used later."""
     inside = [place for place, step in enumerate(program.steps) if step.role in CALLS]
     if not inside:
@@ -105,7 +119,7 @@ def _traced(program: Program, steps: list[str], found: list[Reading], graph: Gra
         used -= {each for place in inside for each in program.steps[place].operands.values()}
         eagerly = [steps[place] for place in inside]
     results = f"[{', '.join([each for each in made if each in used] or made)}]"
-    traced = graph.traced(Source(tuple(steps[place] for place in inside), results), program)
+    traced = graph.traced(Source(tuple(steps[place] for place in inside), results), program, library.name)
     steps = ["" if place in inside else source for place, source in enumerate(steps)]
     steps[inside[-1]] = "\n".join(traced.after(*eagerly).assigned_to(results))
     return steps, [Reading(max(place, inside[-1]), read) for place, read in found]

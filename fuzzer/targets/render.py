@@ -9,6 +9,7 @@ from fuzzer.codegen.layouts import BASE, SLICE, memory_behind, memory_source
 from fuzzer.codegen.literals import array_literal, values_literal
 from fuzzer.codegen.rendering import Rendering
 from fuzzer.targets.backend import Backend
+from fuzzer.targets.graphs.modes import can_be_constant, is_constant
 from fuzzer.targets.library import Library
 from fuzzer.targets.program_source import program_source
 from fuzzer.targets.target import Target
@@ -37,14 +38,15 @@ def render(op: Operator, case: Case, target: Target, *, as_subject: bool = True)
     # A program reads its inputs itself, and a big call cannot afford to.
     watch = (as_subject or structured) and type(case) is Case
     backward = case.seed, case.order, case.upstream
-    return Rendering(data, setup, call, differentiate, backward, inplace, watch, structured, case.repeat)
+    may_move = op.calls.reshapes or op.calls.retypes
+    return Rendering(data, setup, call, differentiate, backward, inplace, may_move, watch, structured, case.repeat)
 
 
 def render_expression(expression: str, x: Tensor, target: Target) -> Rendering:
     """For a test of the target itself. The expression finds the tensor in the variable `x`."""
     setup = _assignment(target.backend, "x", "x_data", x.dtype, x.layout, x.shape, target.device, False)
     call = _under_autocast(f"out = {expression}", target)
-    return Rendering({"x": (x.dtype, x.shape, x.data)}, [setup], call, [], (0, 1, "contiguous"), None, False, False, 1)
+    return Rendering({"x": (x.dtype, x.shape, x.data)}, [setup], call, [], (0, 1, "contiguous"), None, False, False, False, 1)
 
 
 def listing(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> list[str]:
@@ -54,7 +56,7 @@ def listing(op: Operator, case: Case, target: Target, *, as_subject: bool = True
     call, writes = _call(op, case, target, as_subject)
     is_plain = backend.writer is backend.library and not isinstance(case, BigCall)
     setup = (
-        _plain_setup(name, tensor, target, name in differentiate, writes and _has_a_base(op, case, name, tensor))
+        _plain_setup(name, tensor, target, name in differentiate, writes and _has_a_base(case, name, tensor))
         if is_plain
         else _setup(op, case, name, tensor, array_literal(tensor), target, name in differentiate, writes)
         for name, tensor in case.tensors
@@ -106,7 +108,7 @@ def _setup(
     op: Operator, case: Case, name: str, tensor: Tensor, values: str, target: Target, grad: bool, writes: bool
 ) -> str:
     backend, device = target.backend, target.device
-    if writes and backend.exports.language == "python" and _has_a_base(op, case, name, tensor):
+    if writes and backend.exports.language == "python" and _has_a_base(case, name, tensor):
         memory, base = memory_source(values, tensor.dtype, "sliced", tensor.shape), BASE.format(name)
         return (
             f"{base} = {backend.writer.tensor(memory, tensor.dtype, 'contiguous', (), device)}\n{name} = {base}{SLICE}"
@@ -117,9 +119,9 @@ def _setup(
     return _assignment(backend, name, values, tensor.dtype, tensor.layout, shape, device, grad)
 
 
-def _has_a_base(op: Operator, case: Case, name: str, tensor: Tensor) -> bool:
+def _has_a_base(case: Case, name: str, tensor: Tensor) -> bool:
     """Whether it is a slice through which the call writes."""
-    is_written = case.form == "inplace" and name == case.receiver[0] and not (op.calls.reshapes or op.calls.retypes)
+    is_written = case.form == "inplace" and name == case.receiver[0]
     return is_written and tensor.layout == "sliced"
 
 
@@ -140,7 +142,11 @@ def _call(op: Operator, case: Case, target: Target, as_subject: bool) -> tuple[s
         writing = backend.writer.writing_call(op, case) if as_subject else None
         case = case.in_form(op.forms[0])  # the plain call, whose result the subject should leave in that tensor
     source = writing or backend.writer.call(op, case)
-    call = "\n".join((backend.graph.traced(source, case) if backend.graph else source).assigned_to("out"))
+    if backend.graph:
+        made = (each for each in case.inputs if is_constant(case, each[0]) and can_be_constant(op, case, each[0]))
+        constants = {name: written_in(tensor, target) for name, tensor in made}
+        source = backend.graph.traced(source, case, backend.library.name, {} if writing else constants)
+    call = "\n".join(source.assigned_to("out"))
     if NOTHING_RECORDED in case.modes:
         call = f"with {backend.library.name}.no_grad():\n{indent(call, ' ' * 4)}"
     lines = [_under_autocast(call, target)]

@@ -24,7 +24,7 @@ MODULES = (
     *("training.optimizers", "training.schedules", "distributions.families", "distributions.transforms"),
     *("training.initializers", "training.parameters", "sparse.tensors", "sparse.networks", "nn.special"),
     *("fields.geometric", "fields.regions", "fields.boxes", "fields.audio", "fields.metrics", "conversions"),
-    *("fields.detection_loss", "fields.incubate", "layers.classifiers", "training.wrappers"),
+    *("fields.detection_loss", "fields.incubate", "layers.classifiers", "training.wrappers", "layers.compat"),
 )
 _SEE_ALL = "`opfuzz ops` lists them."
 

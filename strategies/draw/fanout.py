@@ -18,7 +18,8 @@ from strategies.draw.values import NO_GRADIENTS, VALUE_CLASSES, generate
 from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import MAX_SEED, VIEWS, Case, Form, Layout, Tensor
 from strategies.model.dtypes import CATEGORY, COMPLEX, DTYPES, INEXACT, Values, convert
-from strategies.model.modes import Mode
+from strategies.model.keywords import keyword_aliases
+from strategies.model.modes import KEYWORD_ALIAS, Mode
 from strategies.model.operator import Operator
 from strategies.model.placeholders import Index, Mask, Operand, placeholders
 
@@ -28,7 +29,7 @@ SPARE_VALUES = 48  # operands are windows into one pool of values; this is how f
 SCALAR_DTYPES = ("int32", "float32")  # the values of a Python number that differs in kind from the tensor
 # Shares of the variants beside the plain call, which has all its gradients where the oracle would judge them.
 GRADIENT_SHARE = 0.25  # on any values, since a backward pass can crash on those that have no derivative
-INTEGER_AS_TENSOR_SHARE, ARGUMENT_AS_VALUE_SHARE = 0.2, 0.3
+INTEGER_AS_TENSOR_SHARE, ALIAS_SHARE, ARGUMENT_AS_VALUE_SHARE = 0.2, 0.15, 0.3
 SUBSET_SHARE, UPSTREAM_VIEW_SHARE = 0.6, 0.5  # of those with gradients
 HIGHER_ORDER_SHARE, THIRD_ORDER_SHARE = 0.3, 0.08  # of those too
 
@@ -101,6 +102,7 @@ def variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Va
     value_classes = random.sample(sketch.value_classes, 1) if few else sketch.value_classes
     operands, seed = _differentiable_operands(op, sketch), sketch.seed % MAX_SEED + 1
     modes = list(integers_as_tensors(op, sketch))
+    aliases = [Mode(KEYWORD_ALIAS, which=each) for each, name in keyword_aliases(op.name).items() if name in sketch.args]
     has_numbers = bool(op.parameters.of_type("number")) and not sketch.broken
     for dtype in dtypes:
         differentiable = op.gradients.differentiable and bool(operands) and not sketch.broken
@@ -130,9 +132,14 @@ def variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Va
                     _order(random.random()) if grad and dtype in INEXACT else 1,
                     plain.seed,
                     random.choice(VIEWS) if grad and random.random() < UPSTREAM_VIEW_SHARE else "contiguous",
-                    (random.choice(modes),) if modes and random.random() < INTEGER_AS_TENSOR_SHARE else (),
+                    _one_of(random, modes, INTEGER_AS_TENSOR_SHARE)
+                    + _one_of(random, aliases if form != "operator" else [], ALIAS_SHARE),
                     has_numbers and random.random() < ARGUMENT_AS_VALUE_SHARE,
                 )
+
+
+def _one_of(random: Random, modes: list[Mode], share: float) -> tuple[Mode, ...]:
+    return (random.choice(modes),) if modes and random.random() < share else ()
 
 
 def _order(chance: float) -> int:

@@ -55,4 +55,5 @@ NOTHING_RECORDED = Mode("no_grad")
 # Both sides run the one call of PyTorch's that the operator's mapping makes. The others say how that is spelled.
 AS_IN_TORCH, APART, WITH_OUT = Mode("as_in_torch"), Mode("apart"), Mode("with_out")
 TORCH_NAME, BY_KEYWORD = "torch_name", "by_keyword"
-WAYS = (BY_KEYWORD, APART.key, WITH_OUT.key)
+KEYWORD_ALIAS = "keyword_alias"  # one that Paddle's own function takes
+WAYS = (BY_KEYWORD, APART.key, WITH_OUT.key, KEYWORD_ALIAS)

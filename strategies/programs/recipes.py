@@ -154,7 +154,10 @@ def layer(builder: Builder) -> None:
         action, results = choice(builder.draw, list(actions.LAYERS.items()))
         other = _tracked(builder, lambda each: signature(each.like) == signature(value.like)) or value
         sources = sources_of([value, other][: len(action.arguments.positional)])
-        builder.act(action, value, other, results=[(value.like, Memory(sources)) for _ in range(results)])
+        is_closed = action is actions.RETURNING  # its result lies in the input's memory in Paddle alone
+        value.memory.is_closed |= is_closed
+        made = [(value.like, Memory(sources if flows else frozenset(), is_closed=is_closed)) for flows in results]
+        builder.act(action, value, other, results=made)
 
 
 def _keeps_its_form(link: Link) -> bool:

@@ -52,7 +52,7 @@ def _attributed(batch: Batch, trial: Trial) -> Trial:
 
 
 def _opinion(pair: Pair, op: Operator, case: Case) -> Outcome | None:
-    return pair.others.opinion(pair.targets["reference"], op, case) if pair.others else None
+    return pair.others.opinion(pair.targets["reference"], op, case) if pair.others and pair.shares_kernels else None
 
 
 def _is_inherited(batch: Batch, trial: Trial) -> bool:

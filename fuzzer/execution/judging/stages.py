@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from fuzzer.execution.judging.attribution import attribution, inherited_stops, without_excuses
 from fuzzer.execution.pair import Batch, Pair, Stage
 from fuzzer.oracle import effects
+from fuzzer.oracle.bits.exact import settled
 from fuzzer.oracle.bits.precision import with_precision
 from fuzzer.oracle.judge import plainly_agree
 from fuzzer.oracle.second_looks.inner import unless_inner
@@ -23,13 +24,24 @@ from strategies.model.program import ProgramKind
 
 
 def oracle(batch: Batch, trials: list[Trial]) -> list[Trial]:
-    terms = Terms(batch.is_known, batch.pair.autocast, is_mirrored=batch.pair.suspect == "reference")
+    pair = batch.pair
+    terms = Terms(batch.is_known, pair.autocast, pair.suspect == "reference", pair.backends[1].library.is_exact)
     return _inquired(batch, trials, _is_disputed, lambda trial: JUDGES[type(trial.case)](batch.op, trial, terms))
 
 
+def exact_blame(batch: Batch, trials: list[Trial]) -> list[Trial]:
+    """The oracle takes the reference's float64 result for the truth. Where the truth is known, that decides."""
+
+    def weighed(trial: Trial) -> Trial:
+        is_open = any(each.basis in ("float64", "slope", "layout") for each in trial.verdicts)
+        exact = is_open and batch.pair.others and batch.pair.others.exact(batch.op, trial.case)
+        return settled(trial, exact) if exact and exact.status == "returned" else trial
+
+    return trials if batch.pair.autocast else list(map(weighed, trials))
+
+
 def missing_spellings(batch: Batch, trials: list[Trial]) -> list[Trial]:
-    is_asked = batch.pair.backends[0].runs_torch
-    return _inquired(batch, trials, has_a_refused_spelling, unless_its_spelling) if is_asked else trials
+    return _inquired(batch, trials, has_a_refused_spelling, unless_its_spelling)
 
 
 def structure(batch: Batch, trials: list[Trial]) -> list[Trial]:
@@ -128,7 +140,10 @@ def _inquired(
     return [answers.get(place, trial) for place, trial in enumerate(trials)]
 
 
-USUAL = (missing_spellings, oracle, structure, spelling, self_agreement, inner_calls, lost_support, shared_faults, precision)
-AGAINST_EAGER_MODE = (without_excuses, inherited_stops, oracle, spelling, inner_calls, attribution, precision)
+USUAL = (
+    *(missing_spellings, oracle, exact_blame, structure, spelling),
+    *(self_agreement, inner_calls, lost_support, shared_faults, precision),
+)
+AGAINST_EAGER_MODE = (missing_spellings, without_excuses, inherited_stops, oracle, spelling, inner_calls, attribution, precision)
 # A comparison of builds reports what has changed, wherever that lies. So no failure is handed to another operator.
 BETWEEN_BUILDS = (missing_spellings, oracle, structure, lost_support, shared_faults, precision)

@@ -24,7 +24,7 @@ PLAIN_CALLS_OF_TWO: dict[str, tuple[tuple[str, Form], ...]] = {
 }
 PLAIN_ACTIONS = {
     "hook": actions.HOOKS,
-    "layer": tuple(action for action, results in actions.LAYERS.items() if results == 1),
+    "layer": tuple(action for action, results in actions.LAYERS.items() if len(results) == 1),
     "backward": (actions.BACKWARD_OF_SUM,),
     "derivative": (actions.BACKWARD_OF_SUM, actions.BACKWARD, actions.GRAD),
 }

@@ -1,4 +1,4 @@
-"""What only a call in PyTorch's own words can get wrong: its spelling, and what holds its results."""
+"""What a call can get wrong beside its numbers: a spelling of its arguments, and what holds its results."""
 
 from msgspec.structs import replace
 

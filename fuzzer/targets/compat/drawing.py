@@ -8,12 +8,13 @@ from fuzzer.targets.compat.single_calls import single_call, spelling_of
 from fuzzer.targets.parts import Limits, Modes
 from strategies.model.case import Case
 from strategies.model.edits import without_gradients
-from strategies.model.modes import AS_IN_TORCH, TORCH_NAME, WAYS, WITH_OUT, Mode
+from strategies.model.modes import AS_IN_TORCH, KEYWORD_ALIAS, TORCH_NAME, WAYS, WITH_OUT, Mode
 from strategies.model.operator import Operator
 from strategies.torch_calls.apis import callers, is_an_api
 from strategies.torch_calls.spelling import other_ways
 
 PLAINEST_SHARE = 0.3
+OWN_MODES = {TORCH_NAME, *WAYS} - {KEYWORD_ALIAS}
 
 
 class Spellings(Modes):
@@ -29,7 +30,7 @@ class Spellings(Modes):
 
 
 def _adapted(op: Operator, case: Case) -> Case:
-    modes = (AS_IN_TORCH, *(mode for mode in case.modes if mode.key in (TORCH_NAME, *WAYS)))
+    modes = (AS_IN_TORCH, *(mode for mode in case.modes if mode.key in OWN_MODES))
     if (case.form, case.alias, case.modes) != (op.forms[0], "", modes) and op.can_spell(case.in_form(op.forms[0])):
         case = replace(case.in_form(op.forms[0]), modes=modes)
     return without_gradients(case) if case.grad and WITH_OUT in modes else case

@@ -33,6 +33,8 @@ class Graph:
     options_for: Callable[[Case], dict[str, Any]] = _passes_to_leave_out  # and those that a case's modes add
     copied: tuple[Place, ...] = ()  # what the compiler calls
     earlier_input: Place = ("", "")  # needed if it has a mode with an earlier call
+    has_an_eval_mode: bool = False  # what its compiler gives has `eval()` and `train()`
+    holds_writes: bool = False  # of a program, to views and to its inputs
 
     # Whose fault a failure is
     has_every_kernel: bool = False  # that eager mode has, so a missing one is no excuse
@@ -51,10 +53,13 @@ class Graph:
         """A graph is one function, with at most one backward pass after it."""
         roles = [step.role for step in program.steps if step.role != "track" or receiver(step) not in program.args]
         calls = roles[:-1] if roles[-1:] == ["backward"] else roles
+        if self.holds_writes:
+            return set(calls) <= {"call", "view", "write"}
         return set(calls) <= {"call", "view"} and all(step.within != NO_GRAD for step in program.steps)
 
-    def traced(self, call: Source, case: Case) -> Source:
-        inputs = case.inputs
+    def traced(self, call: Source, case: Case, library: str, constants: Mapping[str, str] = {}) -> Source:
+        """`constants` has the source of the inputs that the graph makes itself."""
+        inputs = [(name, tensor) for name, tensor in case.inputs if name not in constants]
         names, shapes = [name for name, _ in inputs], [modes.declared(case, *each) for each in inputs]
         earlier = [_earlier_input(case, name, shape) for name, shape in zip(names, shapes, strict=True)]
         parameters, arguments = names, names
@@ -63,13 +68,15 @@ class Graph:
             arguments, earlier = [*names, repr(lifted.value)], [*earlier, repr(lifted.other)]
         compiler, options = self._compilation(case)
         keywords = "".join(f", {name}={value!r}" for name, value in options.items())
-        steps = [
-            call.as_function("forward", parameters),
-            f"graph = {compiler}(forward, [{', '.join(names)}], {shapes}{keywords})",
-        ]
+        call = call.after(*(f"{name} = {made}" for name, made in constants.items()))
+        steps = [f"graph = {compiler}(forward, [{', '.join(names)}], {shapes}{keywords})"]
         if _has_an_earlier_call(case):
             steps.append(f"call_earlier(graph, forward, [{', '.join(earlier)}])")
-        return source(*steps, f"graph({', '.join(arguments)})")
+        if modes.IN_EVAL_MODE in case.modes and self.has_an_eval_mode:
+            steps = [steps[0], "graph.eval()", steps[1], "graph.train()"]
+        if modes.UNDER_NO_GRAD in case.modes:
+            steps = ["\n    ".join([f"with {library}.no_grad():", *steps])]
+        return source(call.as_function("forward", parameters), *steps, f"graph({', '.join(arguments)})")
 
     def _compilation(self, case: Case) -> tuple[str, dict[str, Any]]:
         stage = next((self.stages[mode] for mode in case.modes if mode in self.stages), None)

@@ -5,7 +5,10 @@ from typing import Literal
 from msgspec.structs import replace
 
 from strategies.model.case import Case, Program, Step, Tensor
+from strategies.model.call_forms import WRITING_FORMS
+from strategies.model.dtypes import CARRIED
 from strategies.model.modes import Mode
+from strategies.model.operator import Operator
 
 FIRST, LATER = "unknown_first", "unknown_later"
 WEIGHT = "weight"
@@ -16,15 +19,28 @@ WITHOUT = "without_pass"  # it is about that pass
 # The graph has been called before. Where its sizes were other, each unknown dimension was twice as long.
 OTHER_VALUES, OTHER_SIZES = Mode("other_values"), Mode("other_sizes")
 OTHER_ARGUMENT = Mode("other_argument")
-EARLIER_CALLS = (OTHER_VALUES, OTHER_SIZES, OTHER_ARGUMENT)
+UNDER_NO_GRAD, IN_EVAL_MODE = Mode("no_grad_before"), Mode("eval_before")  # that call, which was the first
+EARLIER_CALLS = (OTHER_VALUES, OTHER_SIZES, OTHER_ARGUMENT, UNDER_NO_GRAD, IN_EVAL_MODE)
+CONSTANT = "constant"  # it is about an input that the graph makes itself
 # In place of the back end, a stage that comes before it: the plain graph, or that graph saved and loaded again.
 PLAIN, RELOADED = Mode("plain_graph"), Mode("reloaded")
+MOST_CONSTANTS = 64  # elements
 
 Declared = list[int | None] | Literal["weight"]
 
 
 def is_weight(case: Case, name: str) -> bool:
     return Mode(WEIGHT, name) in case.modes or (WEIGHTS in case.modes and name != case.tensors[0][0])
+
+
+def is_constant(case: Case, name: str) -> bool:
+    return Mode(CONSTANT, name) in case.modes
+
+
+def can_be_constant(op: Operator, case: Case, name: str) -> bool:
+    tensor = dict(case.inputs)[name]
+    is_short = tensor.layout == "contiguous" and 0 < tensor.size <= MOST_CONSTANTS and tensor.dtype not in CARRIED
+    return is_short and name not in op.differentiated(case, integers=True) and case.form not in WRITING_FORMS
 
 
 def declared(case: Case, name: str, tensor: Tensor) -> Declared:

@@ -2,6 +2,10 @@
 
 from collections.abc import Iterator
 
+from itertools import dropwhile
+from strategies.model.keywords import keyword_aliases
+from strategies.model.modes import KEYWORD_ALIAS
+from strategies.traced.binding import signatures
 from fuzzer.codegen.calls import Notation, called_by_name, into_a_buffer, spelled, with_symbol
 from fuzzer.targets.library import DTYPES_OF_NUMBERS, Library
 from fuzzer.targets.location import Watched
@@ -111,10 +115,21 @@ class Paddle(Library):
 
 def _usual_call(op: Operator, case: Case) -> Source:
     name = case.alias or op.calls.names[case.form][0]
-    plain = Source((), called_by_name(op, case, name, NOTATION))
+    keywords = _keywords(op, case, name.startswith("Tensor.")) if case.modes else {}
+    plain = Source((), called_by_name(op, case, name, NOTATION, keywords=keywords))
     if case.form != "out":
         return plain
-    return into_a_buffer(plain, called_by_name(op, case, name, NOTATION, "out=buffer"), NOTATION.module)
+    with_out = called_by_name(op, case, name, NOTATION, "out=buffer", keywords=keywords)
+    return into_a_buffer(plain, with_out, NOTATION.module)
+
+
+def _keywords(op: Operator, case: Case, is_method: bool) -> dict[str, str]:
+    """After an alias, the positional arguments need Paddle's own keywords."""
+    known, positional = keyword_aliases(op.name), op.arguments.positional
+    found = {known[each.which]: each.which for each in case.modes if each.key == KEYWORD_ALIAS and each.which in known}
+    found = {name: alias for name, alias in found.items() if not (is_method and name == positional[0])}
+    later = list(dropwhile(lambda name: name not in found, positional))
+    return {ours: theirs for theirs, ours in signatures()[op.name].items() if ours in later} | found if found else {}
 
 
 PADDLE = Paddle(

@@ -4,7 +4,7 @@ from fuzzer.targets.library import PublicApi
 
 MODULES = (
     *("paddle", "paddle.linalg", "paddle.fft", "paddle.signal", "paddle.special"),
-    *("paddle.nn.functional", "paddle.compat", "paddle.compat.nn.functional"),
+    *("paddle.nn.functional", "paddle.compat", "paddle.compat.nn", "paddle.compat.nn.functional"),
     *("paddle.nn", "paddle.nn.utils", "paddle.nn.initializer", "paddle.optimizer", "paddle.optimizer.lr"),
     *("paddle.distribution", "paddle.sparse", "paddle.sparse.nn", "paddle.sparse.nn.functional", "paddle.vision.ops"),
     *(

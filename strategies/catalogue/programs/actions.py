@@ -19,10 +19,13 @@ def backward(name: str, operands: str, start: str, *given: str) -> Action:
 
 
 def layer(name: str, operands: str, *lines: str) -> Action:
-    """`lines` are the body of the class, where `SAVED` stands for what the forward pass has saved."""
+    """`lines` are the body of the class, where `SAVED` stands for what the forward pass has saved.
 
-    def spelling(base: str, saved: str) -> Source:
-        body = "\n".join(f"    {line}" for line in lines).replace("SAVED", saved)
+    After `KEEP`, the input `a` can be returned, and stays another tensor than the result.
+    """
+
+    def spelling(base: str, saved: str, keep: str) -> Source:
+        body = "\n".join(f"    {line}" for line in lines).replace("SAVED", saved).replace("KEEP", keep)
         given = ", ".join(f"{{{each}}}" for each in operands.split())
         return source(f"class Layer({base}):\n{body}", f"Layer.apply({given})")
 
@@ -30,8 +33,8 @@ def layer(name: str, operands: str, *lines: str) -> Action:
         name,
         "layer",
         operands,
-        spelling("paddle.autograd.PyLayer", "ctx.saved_tensor()"),
-        spelling("torch.autograd.Function", "ctx.saved_tensors"),
+        spelling("paddle.autograd.PyLayer", "ctx.saved_tensor()", "ctx.mark_not_inplace(a)"),
+        spelling("torch.autograd.Function", "ctx.saved_tensors", "a = a.clone()"),
     )
 
 
@@ -88,6 +91,12 @@ HOOKS = (
     Action("a hook that only looks", "hook", "x", "{x}.register_hook(lambda grad: None)"),
     Action("a removed hook", "hook", "x", "{x}.register_hook(lambda grad: grad * 2).remove()"),
 )
+RETURNING = layer(
+    "a layer that returns its input",
+    "x",
+    *method("forward", "a", "KEEP", "return a"),
+    *method("backward", "grad", "return grad * 2"),
+)
 # Each result has the shape of the first operand, and so has each operand.
 LAYERS = {
     layer(
@@ -95,32 +104,55 @@ LAYERS = {
         "x",
         *method("forward", "a", "ctx.save_for_backward(a)", "return a * a"),
         *method("backward", "grad", "return 2 * grad * SAVED[0]"),
-    ): 1,
+    ): (True,),
     layer(
         "a layer that saves its result",
         "x",
         *method("forward", "a", "b = a.tanh()", "ctx.save_for_backward(b)", "return b"),
         *method("backward", "grad", "return grad * (1 - SAVED[0] ** 2)"),
-    ): 1,
+    ): (True,),
     layer(
         "a layer that hands its gradient on",
         "x",
         *method("forward", "a", "return a + 1"),
         *method("backward", "grad", "return grad"),
-    ): 1,
+    ): (True,),
     layer(
         "a layer with two results",
         "x",
         *method("forward", "a", "return a * 2, a * 3"),
         *method("backward", "first, second", "return first * 2 + second * 3"),
-    ): 2,
+    ): (True, True),
     layer(
         "a layer with two operands",
         "x y",
         *method("forward", "a, b", "return a - 2 * b"),
         *method("backward", "grad", "return grad, -2 * grad"),
-    ): 1,
-}  # with the number of its results
+    ): (True,),
+    layer(
+        "a layer with a result that has no gradient",
+        "x",
+        *method("forward", "a", "b, c = a * 2, a * 3", "ctx.mark_non_differentiable(c)", "return b, c"),
+        *method("backward", "first, second", "return first * 2"),
+    ): (True, False),
+    layer(
+        "a layer whose first result has no gradient",
+        "x",
+        *method("forward", "a", "b, c = a * 2, a * 3", "ctx.mark_non_differentiable(b)", "return b, c"),
+        *method("backward", "first, second", "return second * 3"),
+    ): (False, True),
+    layer(
+        "a layer that takes None for a missing gradient",
+        "x",
+        *method("forward", "a", "ctx.set_materialize_grads(False)", "ctx.zero = a * 0", "return a * 2, a * 3"),
+        *method(
+            "backward",
+            "first, second",
+            "return ctx.zero + (0 if first is None else first * 2) + (0 if second is None else second * 3)",
+        ),
+    ): (True, True),
+    RETURNING: (True,),
+}  # with whether each of its results has a gradient
 # Writes that take one tensor whole. Their plain call, which the reference runs, gives that tensor.
 COPIES = tuple(
     Action(name, "write", "x y", "{y}.clone()", inplace_source=spelling, exact=True)

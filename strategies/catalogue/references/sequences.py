@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -106,3 +106,35 @@ def gather_tree(ids: Tensor, parents: Tensor) -> Tensor:
         steps.append(chosen.gather(1, beam))
         beam = before.gather(1, beam).long()
     return torch.stack(steps[::-1]) if steps else ids
+
+
+def multihead_attention(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    weights: list[Tensor],
+    num_heads: int,
+    is_packed: bool,
+    bias: bool,
+    add_bias_kv: bool,
+    add_zero_attn: bool,
+    batch_first: bool,
+    key_padding_mask: Tensor | None,
+    attn_mask: Tensor | None,
+    need_weights: bool,
+    average_attn_weights: bool,
+) -> Any:
+    rest, count = iter(weights), 1 if is_packed else 3
+    matrices = [next(rest) for _ in range(count)]
+    offsets = torch.cat([next(rest) for _ in range(count)]) if bias else None
+    more = (next(rest), next(rest)) if add_bias_kv else (None, None)
+    inputs = [each.transpose(0, 1) if batch_first else each for each in (query, key, value)]
+    separate = {} if is_packed else dict(zip(("q_proj_weight", "k_proj_weight", "v_proj_weight"), matrices))
+    output, shares = torch.nn.functional.multi_head_attention_forward(
+        *(*inputs, query.size(-1), num_heads, matrices[0] if is_packed else None, offsets, *more, add_zero_attn, 0.0),
+        *(next(rest), next(rest, None), False, key_padding_mask, need_weights, attn_mask, not is_packed),
+        average_attn_weights=average_attn_weights,
+        **separate,
+    )
+    output = output.transpose(0, 1) if batch_first else output
+    return (output, shares) if need_weights else output

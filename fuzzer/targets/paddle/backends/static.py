@@ -19,7 +19,7 @@ ADAPTER = PADDLE.runner_file("paddle_static_adapter")
 
 def _after_the_plain_graph(plain: Backend, **changes: Any) -> Backend:
     graph = replace(STATIC_GRAPH, inherits=(modes.PLAIN,), **changes)
-    return replace(plain, graph=graph, limits=replace(plain.limits, invalid_calls=False))
+    return replace(plain, graph=graph, modes=GraphModes(), limits=replace(plain.limits, invalid_calls=False))
 
 
 def _primitives(plain: Backend, _: str) -> Backend:
@@ -28,8 +28,8 @@ def _primitives(plain: Backend, _: str) -> Backend:
 
 def _bytecode(plain: Backend, _: str) -> Backend:
     """It knows a dimension until that has had two sizes."""
-    traced = _after_the_plain_graph(plain, compiler=(ADAPTER, "bytecode_graph"), own_place=_number_as_a_tensor)
-    return replace(traced, modes=GraphModes(unknown_share=0, earlier_calls=WITH_ARGUMENTS, earlier_share=0.7))
+    traced = _after_the_plain_graph(plain, compiler=(ADAPTER, "bytecode_graph"), own_place=_number_as_a_tensor, has_an_eval_mode=True)
+    return replace(traced, modes=GraphModes(unknown_share=0, earlier_calls=WITH_ARGUMENTS, earlier_share=0.7, has_an_eval_mode=True))
 
 
 def _number_as_a_tensor(outcome: Outcome, other: Outcome, case: Case, found: Collection[str]) -> str:
@@ -56,7 +56,7 @@ BACKEND = Backend(
     budget=TRACED_BUDGET,
     process=replace(TRACING_PROCESS, has_footprints=True, greeting=lambda: {"needs_cinn": False}),
     exports=Exports(test_formats=("unittest",)),
-    modes=GraphModes(),
-    graph=STATIC_GRAPH,
+    modes=GraphModes(has_an_eval_mode=True),
+    graph=replace(STATIC_GRAPH, has_an_eval_mode=True),
     variants={"prim": _primitives, "sot": _bytecode, "cinn": _cinn},
 )

@@ -47,6 +47,7 @@ def static_graph(forward: Any, inputs: list[Any], shapes: list[Any], backend: st
                 assert wanted == given, f"infers dtype {wanted} and returns {given}"
         return out
 
+    vars(run).update(eval=graph.eval, train=graph.train)
     return run
 
 

@@ -9,7 +9,7 @@ from fuzzer.targets.graphs.graph import Graph, unless_in_an_earlier_call
 from fuzzer.targets.parts import Budget, Limits, Process
 from fuzzer.targets.torch.library import TORCH
 from strategies.model.operator import Operator
-from strategies.model.program import CHAINS
+from strategies.model.program import CHAINS, VIEWS
 
 ADAPTER = TORCH.runner_file("torch_compile_adapter")
 CALLS_PER_GRAPH = 24
@@ -17,6 +17,7 @@ INDUCTOR = Graph(
     (ADAPTER, "compiled_graph"),
     options_for=lambda case: {"backend": "aot_eager"} if modes.switched_off(case) else {},
     earlier_input=(ADAPTER, "earlier_input"),
+    holds_writes=True,
     has_every_kernel=True,
     passes=lambda _: ["Inductor"],
 )
@@ -46,7 +47,7 @@ def _with_backend(inductor: Backend, chosen: str) -> Backend:
 BACKEND = Backend(
     "torch-compile",
     TORCH,
-    limits=Limits(order=1, invalid_calls=False, programs=(CHAINS,), operators=_is_compiled),
+    limits=Limits(order=1, invalid_calls=False, programs=(CHAINS, VIEWS), operators=_is_compiled),
     budget=Budget(
         cases_per_sketch=2,
         cases_per_batch=10,

@@ -1,0 +1,1 @@
+"""Elementwise functions and their derivatives in arbitrary precision, by mpmath."""
