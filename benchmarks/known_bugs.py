@@ -2,7 +2,7 @@
 
     python -m benchmarks.known_bugs LIST.toml [--seconds 20] [--seed 1]
 
-The list has `[[bug]]` tables with `op`, `kinds`, `release` and `note`, and perhaps a `subject`. Only the
+The list has `[[bug]]` tables with `op`, `kinds`, `release` and `note`, and perhaps a `subject` or a `reference`. Only the
 operator's name reaches the campaign, which runs with `--big` if the note says "big-tensor". The patterns `call_has`
 and `call_lacks` tell a bug from the operator's others. `--first N` reads only so many bugs.
 Another release needs `make .venv-paddle-RELEASE/installed`.
@@ -20,6 +20,7 @@ from typing import Any
 import opfuzz
 
 BIG = "3GB"
+GRAPHS = 3  # times the seconds, for graphs and programs
 ROOT = Path(__file__).parent.parent
 
 
@@ -33,6 +34,10 @@ def subject_of(bug: dict[str, Any]) -> str:
     return f"{place}@{environment}"
 
 
+def _is_slow(bug: dict[str, Any]) -> bool:
+    return "-" in bug.get("subject", "").partition(":")[0] or bug["op"].startswith("program.")
+
+
 def shows(bug: dict[str, Any], finding: opfuzz.FindingSummary) -> bool:
     has, lacks = (
         re.search(bug.get(key, none), finding.call) for key, none in (("call_has", ""), ("call_lacks", "(?!)"))
@@ -40,12 +45,14 @@ def shows(bug: dict[str, Any], finding: opfuzz.FindingSummary) -> bool:
     return finding.kind in bug["kinds"] and bool(has) and not lacks
 
 
-def findings_of(op: str, subject: str, big: str | None, seconds: float, seed: int) -> list[opfuzz.FindingSummary]:
+def findings_of(
+    op: str, subject: str, reference: str | None, big: str | None, seconds: float, seed: int
+) -> list[opfuzz.FindingSummary]:
     """An operator or a target that opfuzz lacks has none."""
     with tempfile.TemporaryDirectory() as folder:
         db = Path(folder) / "campaign.db"
         try:
-            opfuzz.run(op, time=seconds, seed=seed, subject=subject, big=big, db=db)
+            opfuzz.run(op, time=seconds, seed=seed, subject=subject, reference=reference, big=big, db=db)
         except opfuzz.InputError as error:
             print(f"Cannot run {op} on {subject}: {error}")
             return []
@@ -61,12 +68,13 @@ def main() -> None:
     options = parser.parse_args()
     bugs = tomllib.loads(options.list.read())["bug"][: options.first]
     subjects = list(map(subject_of, bugs))
-    campaigns: dict[tuple[str, str, str | None], list[opfuzz.FindingSummary]] = {}
+    campaigns: dict[tuple[str, str, str | None, str | None], list[opfuzz.FindingSummary]] = {}
     found = 0
     for bug, subject in zip(bugs, subjects, strict=True):
-        op, _, big = key = bug["op"], subject, BIG if "big-tensor" in bug["note"] else None
+        op, big = bug["op"], BIG if "big-tensor" in bug["note"] else None
+        key = op, subject, bug.get("reference"), big
         if key not in campaigns:
-            campaigns[key] = findings_of(op, subject, big, options.seconds, options.seed)
+            campaigns[key] = findings_of(*key, options.seconds * (GRAPHS if _is_slow(bug) else 1), options.seed)
         matches = [finding for finding in campaigns[key] if shows(bug, finding)]
         found += bool(matches)
         print(f"{'found ' if matches else 'MISSED'} {bug['release']} {op}: {bug['note']}", flush=True)

@@ -78,7 +78,10 @@ def claims(op, cases):
     for (name, is_whole), count in outermost.items():
         is_namesake = plain_name(name) == plain_name(f"torch.{op.name}")
         if is_whole or (is_namesake and not is_judged_by_position) or op.results.answers_in_python:
-            yield (0 if is_namesake else 1, not op.name.startswith("compat."), -len(op.parameters.options), -count), name
+            yield (
+                (0 if is_namesake else 1, not op.name.startswith("compat."), -len(op.parameters.options), -count),
+                name,
+            )
     if any(namesake(op, case) for case in cases):
         yield (2, True, 0, 0), f"torch.{op.name}"
 
@@ -86,7 +89,9 @@ def claims(op, cases):
 def kin_of(name, described):
     def root(name):
         target = described[name]["alias_of"] or ""
-        target = next((each for each in (target, f"torch.{target}", f"torch.Tensor.{target}") if each in described), name)
+        target = next(
+            (each for each in (target, f"torch.{target}", f"torch.Tensor.{target}") if each in described), name
+        )
         function = f"torch.{target.rpartition('.')[2].rstrip('_')}"
         if target.startswith(apis.METHOD) and described.get(function, {}).get("alias_of"):
             return root(function)
@@ -110,7 +115,9 @@ def agree(op, one, other):
 
 def outcomes(sandbox, op, cases, *modes):
     """By the place of each case that can be spelled so, and on which PyTorch returns."""
-    spelled = {n: each for n, case in enumerate(cases) if spelling_of(op, each := replace(case, modes=case.modes + modes))}
+    spelled = {
+        n: each for n, case in enumerate(cases) if spelling_of(op, each := replace(case, modes=case.modes + modes))
+    }
     ran = {n: sandbox.run([render(op, case, TORCH)])[0] for n, case in spelled.items()}
     return {n: outcome for n, outcome in ran.items() if outcome.status == "returned"}
 
@@ -141,7 +148,11 @@ def callers(described, sandbox):
     wishes = [(claim, op, api) for op in cases for claim, api in claims(op, cases[op])]
     found, taken = {}, set()
     for _, op, api in sorted(wishes, key=lambda wish: wish[0]):
-        if op not in found and api not in taken and (names := with_its_kin(sandbox, op, cases[op], api, described, taken)):
+        if (
+            op not in found
+            and api not in taken
+            and (names := with_its_kin(sandbox, op, cases[op], api, described, taken))
+        ):
             found[op] = names
             taken.update(names)
     return text_of(CALLERS, (" ".join([op.name, *found[op]]) for op in cases if op in found))

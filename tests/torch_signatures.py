@@ -11,7 +11,10 @@ MODULES = ("torch", "torch.Tensor", "torch.nn.functional", "torch.linalg", "torc
 OPERATORS = "add sub mul truediv floordiv mod pow matmul and or xor lshift rshift"
 DUNDERS = [
     *(f"__{side}{name}__" for name in OPERATORS.split() for side in ("", "r", "i")),
-    *(f"__{name}__" for name in ("lt", "le", "gt", "ge", "eq", "ne", "neg", "pos", "abs", "invert", "getitem", "setitem")),
+    *(
+        f"__{name}__"
+        for name in ("lt", "le", "gt", "ge", "eq", "ne", "neg", "pos", "abs", "invert", "getitem", "setitem")
+    ),
 ]
 CASTS = ("bool", "byte", "char", "short", "int", "long", "half", "bfloat16", "float", "double", "cfloat", "cdouble")
 # These touch files, devices or the autograd engine, or give no result that can be compared.
@@ -56,7 +59,9 @@ def of_a_schema(schema):
 def of_a_function(function, first=None):
     dispatched = torch._jit_internal.boolean_dispatched.get(function)
     words = []
-    for place, each in enumerate(inspect.signature(dispatched["if_false"] if dispatched else function).parameters.values()):
+    for place, each in enumerate(
+        inspect.signature(dispatched["if_false"] if dispatched else function).parameters.values()
+    ):
         if each.kind == each.VAR_KEYWORD or (place == 0 and first == ""):
             continue
         if each.kind == each.KEYWORD_ONLY and not any(word.startswith("*") for word in words):
@@ -86,7 +91,13 @@ def described(module, name, function):
         return ["out"] * (" out:" in signature) + ["random"] * is_random, [signature]
     writing = [each for each in own if any(argument.is_out for argument in each._schema.arguments)]
     signatures = list(dict.fromkeys(of_a_schema(each._schema) for each in own if each not in writing))
-    has_out = bool(writing) and not is_method and "out=" in (function.__doc__ or "").partition("->")[0] + "".join(re.findall(r"\n\.\. function::.*", function.__doc__ or ""))
+    has_out = (
+        bool(writing)
+        and not is_method
+        and "out="
+        in (function.__doc__ or "").partition("->")[0]
+        + "".join(re.findall(r"\n\.\. function::.*", function.__doc__ or ""))
+    )
     return (["out"] * has_out + ["random"] * is_random, signatures) if signatures else None
 
 

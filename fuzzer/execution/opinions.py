@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
+from msgspec.structs import replace
+
 from fuzzer.execution.sandbox import Sandbox
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.render import render
 from fuzzer.targets.target import Target
 from strategies.model.case import Case, Program
-from msgspec.structs import replace
 from strategies.model.edits import relaid
 from strategies.model.modes import AS_IN_TORCH
 from strategies.model.operator import Operator

@@ -25,7 +25,9 @@ def start_pair(
     checks_both = is_its_eager_mode or subject.framework == reference.framework
     first, second = start_sandboxes([(subject, True), (reference, checks_both)], interrupted, exactly=exactly)
     sandboxes: dict[Side, Sandbox] = {"subject": first, "reference": second}
-    return Pair(sandboxes, AGAINST_EAGER_MODE if is_its_eager_mode else USUAL, others=others or OtherLibraries(interrupted))
+    return Pair(
+        sandboxes, AGAINST_EAGER_MODE if is_its_eager_mode else USUAL, others=others or OtherLibraries(interrupted)
+    )
 
 
 def start_sandboxes(

@@ -8,11 +8,11 @@ from fuzzer.codegen.layouts import BASE
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.bits.precision import distance_of
 from fuzzer.oracle.second_looks.spelled import structure_in_words
-from fuzzer.targets.compat.single_calls import api_of
-from strategies.model.modes import AS_IN_TORCH
 from fuzzer.oracle.verdict import Failure
+from fuzzer.targets.compat.single_calls import api_of
 from fuzzer.targets.outcome import MEMORY_CAP_PASSED, Outcome
 from fuzzer.triggers.fact import BROKEN
+from strategies.model.modes import AS_IN_TORCH
 from strategies.text import counted
 
 MOST_CHARACTERS = 100

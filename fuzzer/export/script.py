@@ -8,7 +8,14 @@ from fuzzer.codegen.inlining import function_source, template
 from fuzzer.codegen.literals import array_literal, number
 from fuzzer.codegen.validate import validate, validate_array
 from fuzzer.export.isolation import environment_for, fatal_errors, limits, shapes_if_it_survives
-from fuzzer.export.snippet import altered_input, gradient_helpers, gradients_call, heading, refusal_that_is_right, structure_helpers
+from fuzzer.export.snippet import (
+    altered_input,
+    gradient_helpers,
+    gradients_call,
+    heading,
+    refusal_that_is_right,
+    structure_helpers,
+)
 from fuzzer.findings.descriptions import describe_array, describe_outcome
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.verdict import OTHER, OWN_RESULTS, Failure

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.wrong_numbers import are_off_alike, stable_detail
-from fuzzer.oracle.symptom import same_failure
 from fuzzer.oracle.kinds import BESIDE_THE_VALUES
+from fuzzer.oracle.symptom import same_failure
 from fuzzer.oracle.verdict import Failure, Trial
 from fuzzer.triggers.facts import facts
 from strategies.model.case import Case
@@ -54,7 +54,9 @@ def _has_no_second_bug(op: Operator, finding: Finding, failure: Failure) -> bool
     if failure.at_fault.status != "returned" and case.dtype != minimal.case.dtype:  # it may have no kernel behind that
         return False
     takes_its_path = (case.rank, case.dtype) == (minimal.case.rank, minimal.case.dtype)
-    return takes_its_path or minimal.verdict.kind in BESIDE_THE_VALUES or are_off_alike(failure, minimal, throughout=True)
+    return (
+        takes_its_path or minimal.verdict.kind in BESIDE_THE_VALUES or are_off_alike(failure, minimal, throughout=True)
+    )
 
 
 def _aspects(case: Case) -> dict[str, object]:

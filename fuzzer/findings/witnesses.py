@@ -13,12 +13,12 @@ from msgspec.structs import replace
 
 from fuzzer.findings.finding import Finding
 from fuzzer.oracle.kinds import BESIDE_THE_VALUES
-from fuzzer.targets.compat.single_calls import spelling_of
-from strategies.model.modes import AS_IN_TORCH
 from fuzzer.oracle.verdict import Trial
+from fuzzer.targets.compat.single_calls import spelling_of
 from fuzzer.triggers.facts import facts
 from strategies.choices import Choices
 from strategies.model.dtypes import CATEGORY
+from strategies.model.modes import AS_IN_TORCH
 from strategies.model.operator import Operator
 
 MOST_ELEMENTS = 96  # of the inputs, and of the outputs

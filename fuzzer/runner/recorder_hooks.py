@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import ctypes
-import functools
 import importlib.machinery
 import signal
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 FATAL_SIGNALS = (signal.SIGSEGV, signal.SIGFPE, signal.SIGABRT, signal.SIGILL, signal.SIGBUS)

@@ -22,7 +22,11 @@ class Writer(ABC):
     """Each library has one of its own, which knows its tensors."""
 
     def __init__(self, library: Any) -> None:
-        self.tensor, self.numpy, self.has_gradients = library.Tensor, importlib.import_module("numpy"), library.is_grad_enabled
+        self.tensor, self.numpy, self.has_gradients = (
+            library.Tensor,
+            importlib.import_module("numpy"),
+            library.is_grad_enabled,
+        )
         self.dtype_name = functools.lru_cache(None)(lambda dtype: str(dtype).rpartition(".")[2].lower())
 
     @abstractmethod

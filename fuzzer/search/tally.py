@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from fuzzer.explanation.titles import summary
 from fuzzer.oracle.verdict import Failure, Trial
+from fuzzer.search.dispositions import not_compared
+from fuzzer.search.support import is_meant_valid
 from fuzzer.targets.compat.cells import RESULTS, Cell, answers
 from fuzzer.targets.compat.single_calls import spelling_of
 from strategies.model.operator import Operator
-from fuzzer.search.dispositions import not_compared
-from fuzzer.search.support import is_meant_valid
 
 EXAMPLE_CHARACTERS = 200
 

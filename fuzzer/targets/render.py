@@ -46,7 +46,9 @@ def render_expression(expression: str, x: Tensor, target: Target) -> Rendering:
     """For a test of the target itself. The expression finds the tensor in the variable `x`."""
     setup = _assignment(target.backend, "x", "x_data", x.dtype, x.layout, x.shape, target.device, False)
     call = _under_autocast(f"out = {expression}", target)
-    return Rendering({"x": (x.dtype, x.shape, x.data)}, [setup], call, [], (0, 1, "contiguous"), None, False, False, False, 1)
+    return Rendering(
+        {"x": (x.dtype, x.shape, x.data)}, [setup], call, [], (0, 1, "contiguous"), None, False, False, False, 1
+    )
 
 
 def listing(op: Operator, case: Case, target: Target, *, as_subject: bool = True) -> list[str]:

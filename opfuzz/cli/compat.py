@@ -28,7 +28,9 @@ def list_compat(ops: list[str] | None, campaign: int | None, db: str | None, *, 
     width = max(len(row.api) for row in compat.rows)
     say(f"{'API':{width}} {'there':6} {'results':12} spellings", bold=True)
     for row in compat.rows:
-        spellings = [f"{verb} {text}" for verb, text in (("takes", taken(row)), ("lacks", in_words(row.lacking))) if text]
+        spellings = [
+            f"{verb} {text}" for verb, text in (("takes", taken(row)), ("lacks", in_words(row.lacking))) if text
+        ]
         say(f"{row.api:{width}} {row.present.answer:6} {results(row):12} {'; '.join(spellings)}".rstrip())
         for each in (row.agrees, *row.lacking.values()) if len(compat.rows) <= EXPLAINED else ():
             if each and each.example:

@@ -6,13 +6,13 @@ from typing import Any
 
 from fuzzer.execution.recording import Recording
 from fuzzer.search.dispositions import Disposed, Disposition
-from strategies.torch_calls.apis import is_an_api
 from opfuzz.cli.output import say, suggest
 from opfuzz.formats.check_results import LineResult, line_results
 from storage.campaigns.chunks import outcome_counts
 from storage.database import Database
 from storage.findings.queries import Filters, FindingSummary, find
 from strategies.text import counted
+from strategies.torch_calls.apis import is_an_api
 
 LACKS = tuple(Disposed(each).reason for each in (Disposition.NO_FUNCTION, Disposition.NO_CALL))
 SHOWN = 20  # places of each sort

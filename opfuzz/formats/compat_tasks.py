@@ -9,7 +9,9 @@ RESULTS = {"yes": "agree", "partly": "some differ", "no": "differ", "broke": "br
 
 
 def in_words(spellings: dict[str, Verdict]) -> str:
-    return ", ".join(name + (f" ({each.answer})" if each.answer in ("partly", "broke") else "") for name, each in spellings.items())
+    return ", ".join(
+        name + (f" ({each.answer})" if each.answer in ("partly", "broke") else "") for name, each in spellings.items()
+    )
 
 
 def taken(row: ApiRow) -> str:

@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from opfuzz.actions.details import load_details
 from opfuzz.actions.triaging import Choice, Triage, parse_triage
+from opfuzz.formats.compat_tasks import compat_tasks
 from opfuzz.formats.exports import SUFFIXES, exported, file_name
 from opfuzz.formats.tasks import task_tables
 from opfuzz.web.campaigns import Campaign, CampaignPage, load_campaign, load_campaigns
@@ -17,10 +18,9 @@ from storage.database import Database
 from storage.findings.decisions import Decision, undo
 from storage.findings.paging import Page
 from storage.findings.queries import FindingSummary, find
-from opfuzz.formats.compat_tasks import compat_tasks
-from storage.reports.compat import CompatTable, load_compat
 from storage.reports.alignment import AlignmentTable, load_alignment
 from storage.reports.code_coverage import CodeCoverage, load_code_coverage
+from storage.reports.compat import CompatTable, load_compat
 from storage.reports.heat_map import HeatMap, load_heat_map
 from storage.reports.overview import Live, Overview, load_live, load_overview
 from storage.tables.base import MAX_ID

@@ -16,6 +16,7 @@ from fuzzer.oracle.kinds import KINDS
 from fuzzer.targets.target import DEVICES
 from opfuzz.actions.details import Details, load_details
 from opfuzz.actions.triaging import MAX_NOTE, URL
+from opfuzz.formats import compat_tasks
 from opfuzz.formats.bug_report import prefilled_report
 from opfuzz.formats.code_coverage import first_lines, kernel_rows, summary
 from opfuzz.formats.distances import in_ulps, share
@@ -28,10 +29,9 @@ from storage.campaigns.digest import by_cause
 from storage.database import Database
 from storage.findings.decisions import load_decision
 from storage.findings.ranking import SETTLED, UNJUDGED, in_a_mix
-from opfuzz.formats import compat_tasks
-from storage.reports.compat import load_compat
 from storage.reports.alignment import load_alignment
 from storage.reports.code_coverage import CodeCoverage, load_code_coverage
+from storage.reports.compat import load_compat
 from storage.reports.heat_map import Heat, load_heat_map
 from storage.reports.overview import load_live, load_overview
 from storage.tables.findings import STATUSES, FindingRow

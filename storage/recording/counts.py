@@ -2,13 +2,13 @@
 
 from collections import Counter
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from storage.tables.campaigns import CellRow, DistancesRow, ShareRow
 from storage.tables.locks import locking
-from sqlalchemy import select
 
 
 def add_counts(session: Session, share: ShareRow, tally: Tally, support: Support) -> None:

@@ -9,10 +9,10 @@ from importlib import import_module
 from strategies.catalogue.plugins import plugin_operators
 from strategies.catalogue.programs.actions import ACTIONS
 from strategies.catalogue.torch_lines import operator_of
-from strategies.torch_calls.apis import api_named, api_names, caller_of, is_an_api
 from strategies.errors import InputError, unknown
 from strategies.model.operator import Operator
 from strategies.model.program import PROGRAMS
+from strategies.torch_calls.apis import api_named, api_names, caller_of, is_an_api
 
 MODULES = (
     *("math.elementwise", "math.binary", "math.comparison", "math.reductions", "math.scans", "math.sorting"),
@@ -136,7 +136,9 @@ def _matching(pattern: str, every: list[Operator]) -> list[Operator]:
     if is_an_api(pattern):  # the operator that draws its calls
         if matches := [OPERATORS[op] for api, op in caller_of().items() if fnmatchcase(api, pattern)]:
             return matches
-        raise unknown("call of PyTorch", pattern, list(caller_of()), "`opfuzz ops --compat` lists those that are drawn.")
+        raise unknown(
+            "call of PyTorch", pattern, list(caller_of()), "`opfuzz ops --compat` lists those that are drawn."
+        )
     if not set(pattern) & set("*?["):
         return [lookup(pattern)]
     by_api = pattern.lower().startswith("paddle.")

@@ -38,7 +38,9 @@ def operator_of(api: Api, caller: Operator | None) -> Operator:
         differentiable=not (gradients and gradients.tangents),
         random=(lambda _: (-math.inf, math.inf)) if "random" in api.flags else None,
         invariant=(lambda _, __: True) if results and results.invariant else None,
-        equivalent=(lambda args, _, __, wanted: wanted.dtype.kind == "i" and _has_ties(args)) if picks_among_ties else None,
+        equivalent=(lambda args, _, __, wanted: wanted.dtype.kind == "i" and _has_ties(args))
+        if picks_among_ties
+        else None,
     )
     op.apis = (api.name,)
     return op

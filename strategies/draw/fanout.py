@@ -102,7 +102,9 @@ def variants(op: Operator, sketch: Sketch, dtypes: Sequence[str]) -> Iterator[Va
     value_classes = random.sample(sketch.value_classes, 1) if few else sketch.value_classes
     operands, seed = _differentiable_operands(op, sketch), sketch.seed % MAX_SEED + 1
     modes = list(integers_as_tensors(op, sketch))
-    aliases = [Mode(KEYWORD_ALIAS, which=each) for each, name in keyword_aliases(op.name).items() if name in sketch.args]
+    aliases = [
+        Mode(KEYWORD_ALIAS, which=each) for each, name in keyword_aliases(op.name).items() if name in sketch.args
+    ]
     has_numbers = bool(op.parameters.of_type("number")) and not sketch.broken
     for dtype in dtypes:
         differentiable = op.gradients.differentiable and bool(operands) and not sketch.broken

@@ -72,7 +72,9 @@ def _as_a_layer(api: Api, call: Bound, tensors: Mapping[str, Tensor]) -> Call | 
         given |= {"dtype": f"torch.{weight.dtype}"} if weight.dtype != "float32" else {}
         arguments |= {name: Value(str(value), apis.ANY) for name, value in given.items()}
     is_whole = len(inputs) == len(taken) and all(each.kinds == apis.TENSOR for each in inputs)
-    return Call(Bound(api, constructor, arguments), inputs, state) if is_whole and takes(constructor, arguments) else None
+    return (
+        Call(Bound(api, constructor, arguments), inputs, state) if is_whole and takes(constructor, arguments) else None
+    )
 
 
 def _given(call: Bound) -> list[tuple[Parameter, Value]]:

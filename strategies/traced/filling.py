@@ -16,10 +16,10 @@ from strategies.model.dtypes import CATEGORY, INEXACT, INTEGERS, Values, convert
 from strategies.model.parameter_types import Args
 from strategies.model.placeholders import Drawn, Index, Mask, Operand, Placeholder
 from strategies.torch_calls.apis import is_an_api
-from strategies.traced.torch_lines import placeholder_of, torch_case
 from strategies.traced.call import Traced, UnknownCallError
 from strategies.traced.indices import valid_index, valid_mask, valid_member
 from strategies.traced.tensors import TensorSpec
+from strategies.traced.torch_lines import placeholder_of, torch_case
 
 POOL = 65521  # a prime, so that the rows of a large tensor differ
 UPSTREAMS = 2  # few, so that a sandbox mostly has the upstream gradient at hand

@@ -1,18 +1,17 @@
 """A line that begins with `torch.` runs as it is written, on both sides. So its case holds only its tensors."""
 
-import numpy as np
 from msgspec.structs import replace
 
 from strategies.catalogue import lookup
-from strategies.model.case import Case, Role, Tensor, Written
-from strategies.model.dtypes import INEXACT, Values
+from strategies.model.case import Case, Tensor, Written
+from strategies.model.dtypes import INEXACT
 from strategies.model.modes import AS_IN_TORCH
 from strategies.model.placeholders import Index, Mask, Operand, Placeholder
-from strategies.traced.writing import write_call
 from strategies.torch_calls.apis import api_named
 from strategies.traced.call import Traced, UnknownCallError
 from strategies.traced.syntax import ONLY_LIKE, Call, Input
 from strategies.traced.tensors import TensorSpec
+from strategies.traced.writing import write_call
 
 WRITING_KEYWORDS = ("out", "inplace")
 

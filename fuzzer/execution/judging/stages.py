@@ -23,6 +23,15 @@ from strategies.model.case import BigCall, Case
 from strategies.model.program import ProgramKind
 
 
+def valid_after_all(batch: Batch, trials: list[Trial]) -> list[Trial]:
+    """Some calls may repeat an axis, or take tensors of other shapes. Where both sides do, the results must agree."""
+
+    def is_valid(trial: Trial) -> bool:
+        return trial.case.broken in ("repetition", "shape") and trial.compared
+
+    return [replace(each, case=replace(each.case, broken=None)) if is_valid(each) else each for each in trials]
+
+
 def oracle(batch: Batch, trials: list[Trial]) -> list[Trial]:
     pair = batch.pair
     terms = Terms(batch.is_known, pair.autocast, pair.suspect == "reference", pair.backends[1].library.is_exact)
@@ -141,9 +150,18 @@ def _inquired(
 
 
 USUAL = (
-    *(missing_spellings, oracle, exact_blame, structure, spelling),
+    *(valid_after_all, missing_spellings, oracle, exact_blame, structure, spelling),
     *(self_agreement, inner_calls, lost_support, shared_faults, precision),
 )
-AGAINST_EAGER_MODE = (missing_spellings, without_excuses, inherited_stops, oracle, spelling, inner_calls, attribution, precision)
+AGAINST_EAGER_MODE = (
+    missing_spellings,
+    without_excuses,
+    inherited_stops,
+    oracle,
+    spelling,
+    inner_calls,
+    attribution,
+    precision,
+)
 # A comparison of builds reports what has changed, wherever that lies. So no failure is handed to another operator.
 BETWEEN_BUILDS = (missing_spellings, oracle, structure, lost_support, shared_faults, precision)

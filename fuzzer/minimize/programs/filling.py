@@ -95,7 +95,9 @@ def _with_other_actions(program: Program, place: int) -> Iterator[tuple[str, Cas
     step = program.steps[place]
     tensors = data_of(step)
     for action in ACTIONS:
-        fits = len(LAYERS.get(action, [True])) == max(len(step.results), 1) and len(action.arguments.positional) <= len(tensors)
+        fits = len(LAYERS.get(action, [True])) == max(len(step.results), 1) and len(action.arguments.positional) <= len(
+            tensors
+        )
         if action.role == step.role != "derivative" and fits:
             other = replace(action_step(action, tensors, *step.results), within=step.within)
             yield operator_name(other), replacing(program, place, other)

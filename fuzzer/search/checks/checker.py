@@ -100,7 +100,11 @@ class CallChecker:
             pending.line.end("unreadable" if isinstance(error, BadValuesError) else "unknown_op", cause)
             return None
         narrowed, subject = self.pair.narrowed(self.op, case), self.pair.backends[0]
-        if isinstance(call, Traced) and is_an_api(self.op.name) != subject.runs_torch and subject.library.name == "paddle":
+        if (
+            isinstance(call, Traced)
+            and is_an_api(self.op.name) != subject.runs_torch
+            and subject.library.name == "paddle"
+        ):
             words, target = ("Paddle", "paddle:cpu") if subject.runs_torch else ("PyTorch", "paddle-compat:cpu")
             pending.line.end("unknown_op", f"it is a call of {words}, which needs --subject {target}")
             return None

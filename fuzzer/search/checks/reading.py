@@ -12,12 +12,12 @@ from strategies.errors import InputError
 from strategies.model.case import Case
 from strategies.model.dtypes import ALL_DTYPES, DTYPES
 from strategies.torch_calls.apis import is_an_api
-from strategies.traced.torch_lines import bind_torch
 from strategies.traced.binding import bind
 from strategies.traced.call import Traced
 from strategies.traced.mutating import elements
 from strategies.traced.syntax import UnreadableError, parse_call
 from strategies.traced.tensors import BadValuesError
+from strategies.traced.torch_lines import bind_torch
 
 
 class WholeCase(NamedTuple):

@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from strategies.model.case import Case, Program, Step, Tensor
 from strategies.model.call_forms import WRITING_FORMS
+from strategies.model.case import Case, Program, Step, Tensor
 from strategies.model.dtypes import CARRIED
 from strategies.model.modes import Mode
 from strategies.model.operator import Operator

@@ -1,11 +1,8 @@
 """Paddle's spelling. The catalogue has Paddle's names, so most calls need no mapping."""
 
 from collections.abc import Iterator
-
 from itertools import dropwhile
-from strategies.model.keywords import keyword_aliases
-from strategies.model.modes import KEYWORD_ALIAS
-from strategies.traced.binding import signatures
+
 from fuzzer.codegen.calls import Notation, called_by_name, into_a_buffer, spelled, with_symbol
 from fuzzer.targets.library import DTYPES_OF_NUMBERS, Library
 from fuzzer.targets.location import Watched
@@ -16,9 +13,12 @@ from fuzzer.targets.paddle.written_calls import written_call
 from fuzzer.targets.settings import FLAG, Settings
 from strategies.model.case import Case, Shape
 from strategies.model.dtypes import CARRIED
+from strategies.model.keywords import keyword_aliases
+from strategies.model.modes import KEYWORD_ALIAS
 from strategies.model.operator import Operator
 from strategies.model.source import Source
 from strategies.torch_calls.apis import is_an_api
+from strategies.traced.binding import signatures
 from strategies.traced.syntax import Call
 
 NOTATION = Notation("paddle", integers_as_tensor="paddle.to_tensor({})")

@@ -1,19 +1,13 @@
 """A call in a user's own words as source. It is made from the parsed line, and never from its text."""
 
-from collections.abc import Mapping
-from typing import Any
-
 from fuzzer.codegen.calls import Notation, spelled
-from fuzzer.codegen.literals import array_literal, number
 from fuzzer.codegen.written import arguments_source
 from strategies.errors import InputError
-from strategies.model.case import Array, Case, Written
-from strategies.model.dtypes import ALL_DTYPES, DTYPES
+from strategies.model.case import Case, Written
 from strategies.model.operator import Operator
 from strategies.model.source import Source, source
 from strategies.traced.as_written import around, read_written
-from strategies.traced.syntax import PLACE, PYTHON_TYPES, DtypeObject, Input
-from strategies.traced.tensors import TensorSpec
+from strategies.traced.syntax import Input
 
 METHOD = "paddle.Tensor."
 

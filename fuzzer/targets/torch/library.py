@@ -2,13 +2,13 @@
 
 from fuzzer.codegen.calls import Notation, called_by_name, spelled, with_symbol
 from fuzzer.targets.compat.single_calls import NOTATION, as_in_torch
-from strategies.model.modes import AS_IN_TORCH
 from fuzzer.targets.library import DTYPES_OF_NUMBERS, Library
 from fuzzer.targets.torch.errors import ERRORS
 from fuzzer.targets.torch.kernels import NATIVE_CODE
 from fuzzer.targets.torch.writing_forms import in_place, with_out, without_the_copy
 from strategies.model.case import Case
 from strategies.model.dtypes import CARRIED
+from strategies.model.modes import AS_IN_TORCH
 from strategies.model.operator import Operator
 from strategies.model.source import Source
 

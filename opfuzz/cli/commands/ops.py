@@ -3,9 +3,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from fuzzer.targets.target import parse_place
 from opfuzz.cli import options
 from opfuzz.cli.alignment import list_alignment
-from fuzzer.targets.target import parse_place
 from opfuzz.cli.compat import list_compat
 from opfuzz.cli.kernels import list_kernels
 from opfuzz.cli.output import print_json, say, suggest
@@ -54,8 +54,12 @@ def ops(
         raise InputError("--ulps is a table of its own, and takes neither --coverage nor --missing.")
     if kernels and (coverage or missing or ulps):
         raise InputError("--kernels is a table of its own, and takes neither --coverage nor --missing or --ulps.")
-    if (campaign is not None and not (coverage or ulps or compat)) or (subject is not None and not (missing or kernels)):
-        raise InputError("--campaign goes with --coverage, --ulps or --compat, and --subject with --missing or --kernels.")
+    if (campaign is not None and not (coverage or ulps or compat)) or (
+        subject is not None and not (missing or kernels)
+    ):
+        raise InputError(
+            "--campaign goes with --coverage, --ulps or --compat, and --subject with --missing or --kernels."
+        )
     operators, number = select(op, family), None if campaign is None else parse_id(campaign, "campaign")
     names = [each.name for each in operators] if op or family else None
     if missing:

@@ -60,7 +60,9 @@ def trace(
         recording = record(runs_on, command, Path(folder), cast(Trace, plan.spec).max_elements, quiet=json)
         if not recording.samples:
             ended = f"{recording.failure} before it made any" if recording.failure else "made no"
-            raise InputError(f"{command[0]} {ended} call to {'Paddle in eager mode' if runs_on.library.runs_lines else 'PyTorch'}.")
+            raise InputError(
+                f"{command[0]} {ended} call to {'Paddle in eager mode' if runs_on.library.runs_lines else 'PyTorch'}."
+            )
         placed = [(each.text, _as_typed(each.file), each.line) for each in recording.samples]
         if out:
             seeds = dict.fromkeys(with_origin(without_values(text), file, line) for text, file, line in placed)

@@ -58,6 +58,8 @@ def put_targets(draw: Draw) -> Drawn:
         full = resized(x, along, index[along])
         index = resized(tuple(1 if n and chance(draw, 20) else n for n in x), along, index[along])
         values = broadcastable_to(draw, full)
+    if not (broadcast and all(index)) and chance(draw, 30):  # the index picks a part of them
+        values = tuple(n + number(draw, 0, 2) for n in index)
     return {
         "x": Operand(x),
         "indices": Index(index, x[along], distinct_along=along if reduce == "assign" else None),
@@ -164,7 +166,7 @@ def put_along_axis(args: Args) -> Source:
     if args.broadcast and -args.x.rank <= args.axis < args.x.rank:
         index += f".expand({list(resized(args.x.shape, args.axis, -1))})"
     values = "x.new_full((), {values})" if args.values.layout == "scalar" else "{values}"
-    if args.broadcast or args.values.layout == "scalar":
+    if (args.broadcast and args.indices.size) or args.values.layout == "scalar":
         values += ".expand(index.shape)"
     if args.reduce == "assign":
         return source(f"index = {index}", f"torch.scatter({{x}}, {{axis}}, index, {values})")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import mpmath
@@ -60,33 +61,37 @@ def each_element(compute: Callable[[list[Any]], Any], operands: tuple[Any, ...])
 def exactly(formula: Callable[..., Any], *operands: Any) -> Result:
     dtype = next(each.dtype for each in operands if isinstance(each, np.ndarray))
     with mp.workprec(BITS), np.errstate(all="ignore"):
-        values = each_element(lambda numbers: real_value(formula, numbers), operands)
+        values = each_element(partial(real_value, formula), operands)
         return Result(formula, operands, values.astype(dtype))
 
 
 def slope(formula: Callable[..., Any], place: int, numbers: list[Any]) -> Any:
-    """NaN at a kink. A slope that is lost beside the value is looked for again with more digits."""
+    """NaN unless two steps of other lengths, one to each side, agree. So it is at a kink, a jump and a flat point.
+
+    A slope that is lost beside the value is looked for again with more digits.
+    """
     x = numbers[place]
     step = mp.ldexp(min(abs(x), 1) or 1, -STEP_BITS)
     for bits in (BITS, MOST_BITS):
         with mp.workprec(bits + max(mp.mag(x), 0) if x else bits):
             before, at, after = (
-                real_value(formula, [*numbers[:place], x + way * step, *numbers[place + 1 :]]) for way in (-1, 0, 1)
+                real_value(formula, [*numbers[:place], x + way * step, *numbers[place + 1 :]]) for way in (-2, 0, 1)
             )
-            left, right = (at - before) / step, (after - at) / step
-            if not abs(after - before) < mp.ldexp(abs(at), STEP_BITS + 20 - bits):
-                return (left + right) / 2 if abs(left - right) <= 1e-6 * abs(left + right) else mp.nan
+            left, right = (at - before) / (2 * step), (after - at) / step
+            if not abs(after - at) + abs(at - before) < mp.ldexp(abs(at), STEP_BITS + 20 - bits):
+                return right if abs(left - right) <= 1e-10 * abs(right) else mp.nan
     return mp.zero
 
 
+def slopes(out: Result, inputs: list[Any], upstream: Any) -> list[Any]:
+    places = [place for each in inputs for place, operand in enumerate(out.operands) if operand is each]
+    found = (each_element(partial(slope, out.formula, place), out.operands) for place in places)
+    with np.errstate(all="ignore"):
+        return [np.asarray(each * upstream).astype(out.values.dtype) for each in found]
+
+
 def gradients(outputs: list[Result], inputs: list[Any], seed: int, order: int, layout: str = "contiguous") -> list[Any]:
-    formula, operands, values = outputs[0].formula, outputs[0].operands, outputs[0].values
-    upstream, found = upstream_values(values.shape, False, seed, layout), []
-    for place in (place for each in inputs for place, operand in enumerate(operands) if operand is each):
-        slopes = each_element(lambda numbers, place=place: slope(formula, place, numbers), operands)  # type: ignore[misc]
-        with np.errstate(all="ignore"):
-            found.append(np.asarray(slopes * upstream).astype(values.dtype))
-    return found
+    return slopes(outputs[0], inputs, upstream_values(outputs[0].values.shape, False, seed, layout))
 
 
-SCOPE = {"mp": mp, "exactly": exactly}
+SCOPE = {"mp": mp, "exactly": exactly, "slopes": slopes}

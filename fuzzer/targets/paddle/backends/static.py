@@ -28,8 +28,13 @@ def _primitives(plain: Backend, _: str) -> Backend:
 
 def _bytecode(plain: Backend, _: str) -> Backend:
     """It knows a dimension until that has had two sizes."""
-    traced = _after_the_plain_graph(plain, compiler=(ADAPTER, "bytecode_graph"), own_place=_number_as_a_tensor, has_an_eval_mode=True)
-    return replace(traced, modes=GraphModes(unknown_share=0, earlier_calls=WITH_ARGUMENTS, earlier_share=0.7, has_an_eval_mode=True))
+    traced = _after_the_plain_graph(
+        plain, compiler=(ADAPTER, "bytecode_graph"), own_place=_number_as_a_tensor, has_an_eval_mode=True
+    )
+    return replace(
+        traced,
+        modes=GraphModes(unknown_share=0, earlier_calls=WITH_ARGUMENTS, earlier_share=0.7, has_an_eval_mode=True),
+    )
 
 
 def _number_as_a_tensor(outcome: Outcome, other: Outcome, case: Case, found: Collection[str]) -> str:
