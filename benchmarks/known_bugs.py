@@ -2,9 +2,10 @@
 
     python -m benchmarks.known_bugs LIST.toml [--seconds 20] [--seed 1]
 
-The list has `[[bug]]` tables with `op`, `kinds`, `release` and `note`, and perhaps a `subject` or a `reference`. Only the
-operator's name reaches the campaign, which runs with `--big` if the note says "big-tensor". The patterns `call_has`
-and `call_lacks` tell a bug from the operator's others. `--first N` reads only so many bugs.
+The list has `[[bug]]` tables with `op`, `kinds`, `release` and `note`, and perhaps a `subject` or a `reference`.
+Only the operator's name reaches the campaign, which runs with `--big` if the note says "big-tensor". Graphs and
+programs get three times the seconds. The patterns `call_has` and `call_lacks` tell a bug from the operator's others.
+`--first N` reads only so many bugs.
 Another release needs `make .venv-paddle-RELEASE/installed`.
 """
 

@@ -10,7 +10,7 @@ import re
 import textwrap
 
 from strategies.traced.binding import apis_with_a_line
-from strategies.traced.kernels import WRITTEN_OUT
+from strategies.traced.kernels.public_calls import WRITTEN_OUT
 
 # Functions whose one kernel has another name.
 RENAMED = {

@@ -9,7 +9,7 @@ from fuzzer.execution.sandbox import Sandbox
 from fuzzer.targets.render import render
 from fuzzer.targets.target import parse_target
 from strategies.catalogue import OPERATORS
-from strategies.model import keywords
+from strategies.model import call_forms
 from strategies.model.modes import KEYWORD_ALIAS, Mode
 from strategies.traced.binding import signatures
 from tests.torch_apis import cases_of
@@ -59,7 +59,7 @@ def taken_by(sandbox, op):
     found = {}
     for theirs, ours in own.items():
         for alias in (each for each in CANDIDATES.get(theirs, "").split() if each not in (*own, *found)):
-            keywords._aliases()[op.name] = {alias: ours}
+            call_forms._aliases()[op.name] = {alias: ours}
             spelled = [(replace(case, modes=(Mode(KEYWORD_ALIAS, which=alias),)), outcome) for case, outcome in plain]
             differing = [(case, right) for case, right in spelled if f"{alias}=" in render(op, case, PADDLE).call]
             if differing and sum(run(case) == right for case, right in differing) > 0.75 * len(differing):
@@ -73,4 +73,4 @@ if __name__ == "__main__":
         found = {op.name: taken_by(sandbox, op) for op in OPERATORS.values() if op.name in signatures()}
     lines = (" ".join([op, *(f"{alias}={name}" for alias, name in each.items())]) for op, each in found.items() if each)
     text = HEADER + "# `python -m tests.keyword_aliases` writes this file.\n" + "".join(f"{line}\n" for line in lines)
-    Path(keywords.__file__).with_suffix(".txt").write_text(text)
+    Path(call_forms.__file__).with_name("keywords.txt").write_text(text)

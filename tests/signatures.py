@@ -43,7 +43,7 @@ def files(inventory):
     kernels = subprocess.run(command, cwd=STRATEGIES.parent, capture_output=True, text=True, check=True).stdout
     texts = {
         "traced/signatures.txt": (SIGNATURES, lines(signature)),
-        "traced/kernels.txt": (KERNELS, kernels),
+        "traced/kernels/kernels.txt": (KERNELS, kernels),
         "draw/integer_tensors.txt": (TENSORS, lines(integer_tensors)),
     }
     return {

@@ -1,4 +1,4 @@
-"""Prints the lines of `strategies/torch_calls/apis.txt`, and which names are kin. It only reads PyTorch's signatures."""
+"""Prints the lines of `strategies/torch_calls/apis.txt`, and which names are kin. It runs none of those calls."""
 
 import inspect
 import json
@@ -107,9 +107,9 @@ def every_api():
         for name in sorted(dir(owner)):
             function = getattr(owner, name)
             is_public = not name.startswith("_") or (module == "torch.Tensor" and name in DUNDERS)
-            if is_public and inspect.isroutine(function) and not NOT_OF_VALUES.search(name):
-                if found := described(module, name, function):
-                    yield f"{module}.{name}", function, found
+            is_wanted = is_public and inspect.isroutine(function) and not NOT_OF_VALUES.search(name)
+            if is_wanted and (found := described(module, name, function)):
+                yield f"{module}.{name}", function, found
     for name, layer in sorted(vars(torch.nn).items()):
         if isinstance(layer, type) and issubclass(layer, torch.nn.Module) and not isinstance(layer, types.ModuleType):
             yield f"torch.nn.{name}", layer, ([], [of_a_function(layer.__init__, ""), of_a_function(layer.forward, "")])

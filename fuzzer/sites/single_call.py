@@ -20,7 +20,7 @@ from strategies.model.operator import Operator
 from strategies.traced.as_written import as_written
 from strategies.traced.binding import apis_with_a_line, bind
 from strategies.traced.filling import filled
-from strategies.traced.kernels import is_a_known_kernel
+from strategies.traced.kernels.public_calls import is_a_known_kernel
 
 MOST_CALLS = 40
 LOG_BYTES = 1 << 22

@@ -43,7 +43,7 @@ def _ending_in(axes: Any, axis: int) -> Any:
 
 def _repeated_axis(draw: Draw, op: Operator, args: Drawn) -> Drawn:
     """Twice in one list, or in two arguments. The second may be counted from the other end."""
-    given = {name: args.get(name, op.parameters.defaults.get(name)) for name in op.parameters.axes}
+    given: Drawn = {name: args.get(name, op.parameters.defaults.get(name)) for name in op.parameters.axes}
     single = [name for name, value in given.items() if type(value) is int]
     lists = {name: value for name, value in given.items() if isinstance(value, tuple) and value}
     pairs = [(given[name], other) for name, other in permutations(single, 2)]
@@ -71,11 +71,12 @@ def _index_out_of_bounds(draw: Draw, op: Operator, args: Drawn) -> Drawn:
 
 def _mismatched_shapes(draw: Draw, op: Operator, args: Drawn) -> Drawn:
     """Changes a length that a tensor has in common with another, to one that cannot broadcast."""
+    aligned = op.arguments.broadcasts  # then only the axes at one place from the end have to match
     places = [
         (tensor, axis)
         for tensor, other in permutations(placeholders(args)[::-1], 2)
         for axis, length in enumerate(tensor.shape)
-        if length != 1 and length in other.shape
+        if length != 1 and length in (other.shape[::-1][len(tensor.shape) - 1 - axis :][:1] if aligned else other.shape)
     ]
     if not places:
         return {}

@@ -10,15 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from hypothesis.strategies import DrawFn, composite
 
-from strategies.draw.argument_values import holding_its_arguments
 from strategies.draw.integer_tensors import integers_as_tensors
 from strategies.draw.shapes import SMALL_ELEMENTS, choice
 from strategies.draw.sketch import Sketch, sketches
-from strategies.draw.values import NO_GRADIENTS, VALUE_CLASSES, generate
-from strategies.model.call_forms import WRITING_FORMS
+from strategies.draw.values import NO_GRADIENTS, VALUE_CLASSES, generate, holding_its_arguments
+from strategies.model.call_forms import WRITING_FORMS, keyword_aliases
 from strategies.model.case import MAX_SEED, VIEWS, Case, Form, Layout, Tensor
 from strategies.model.dtypes import CATEGORY, COMPLEX, DTYPES, INEXACT, Values, convert
-from strategies.model.keywords import keyword_aliases
 from strategies.model.modes import KEYWORD_ALIAS, Mode
 from strategies.model.operator import Operator
 from strategies.model.placeholders import Index, Mask, Operand, placeholders

@@ -4,7 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from strategies.model.dtypes import CARRIER, COMPLEX, FINFO, INTEGERS, RANGE, Values, convert
+from strategies.model.case import Case, Tensor
+from strategies.model.dtypes import CARRIER, COMPLEX, FINFO, INEXACT, INTEGERS, RANGE, Values, convert
+from strategies.model.operator import Operator
+from strategies.model.placeholders import members
 
 VALUE_CLASSES = (
     *("ordinary", "positive", "unit", "halves", "tied", "zero", "negative"),
@@ -61,7 +64,7 @@ def _floats(rng: np.random.Generator, dtype: str, value_class: str, count: int) 
         case "ordinary":
             pass
         case _:
-            values = sprinkle(rng, values, _special_floats(dtype)[value_class])
+            values = _sprinkle(rng, values, _special_floats(dtype)[value_class])
     return convert(values, dtype)
 
 
@@ -92,11 +95,11 @@ def _integers(rng: np.random.Generator, dtype: str, value_class: str, count: int
         case "negative":
             values = -values
         case "zero" | "negative_zero":
-            values = sprinkle(rng, values, np.array([0]))
+            values = _sprinkle(rng, values, np.array([0]))
         case "large" | "nan":
             values = rng.integers(max(int(low), -999), min(int(high), 999), count)
         case "extreme" | "inf":
-            values = sprinkle(rng, values, _extreme_integers(dtype))
+            values = _sprinkle(rng, values, _extreme_integers(dtype))
         case "positive":
             pass
         case _:
@@ -112,6 +115,27 @@ def _extreme_integers(dtype: str) -> Values:
     return np.array([value for value in (low, low + 1, -1, high - 1, high, *unrepresentable) if low <= value <= high])
 
 
-def sprinkle(rng: np.random.Generator, values: Values, specials: Values) -> Values:
+def _sprinkle(rng: np.random.Generator, values: Values, specials: Values) -> Values:
     picks = specials[rng.integers(0, len(specials), len(values))]
     return np.where(rng.random(len(values)) < SPECIAL_SHARE, picks, values)
+
+
+def holding_its_arguments(op: Operator, case: Case, rng: np.random.Generator) -> Case:
+    """A kernel compares operands with arguments, so some elements become a number that is given, or a default."""
+    args, types = vars(op.bind(case)), op.parameters.types
+    given = [(name, each) for name in op.parameters.of_type("number") for each in members(args[name])]
+    numbers = [(name, each) for name, each in given if type(each) in (int, float)]
+    by_role = {
+        "data": [sign * each for name, each in numbers if not types[name].in_indices for sign in (1, 1, -1)],
+        "index": [each for name, each in numbers if types[name].in_indices],
+    }
+
+    def holding(_: str, tensor: Tensor) -> Tensor:
+        low, high = RANGE[tensor.dtype]
+        fitting = (each for each in by_role.get(tensor.role, ()) if low <= each <= high)
+        if not (wanted := [each for each in fitting if tensor.dtype in INEXACT or each % 1 == 0]):
+            return tensor
+        values = _sprinkle(rng, tensor.values.ravel(), np.array(wanted).astype(tensor.values.dtype))
+        return tensor.holding(values.reshape(tensor.shape))
+
+    return case.map_tensors(holding)

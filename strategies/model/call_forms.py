@@ -1,7 +1,8 @@
 """The ways in which Paddle lets one call an operator, and its names for each."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.resources import files
 from typing import Any, get_args
 
 from strategies.model.case import Case, Form
@@ -93,3 +94,14 @@ class CallForms:
 
 
 IN_PLACE: dict[str, Any] = {"inplace": True, "inplace_function": True}  # for a declaration: both in-place names
+
+
+@cache
+def _aliases() -> dict[str, dict[str, str]]:
+    lines = (line.split() for line in files(__package__).joinpath("keywords.txt").read_text().splitlines())
+    return {op: {pair.split("=")[0]: pair.split("=")[1] for pair in pairs} for op, *pairs in lines if op != "#"}
+
+
+def keyword_aliases(op: str) -> dict[str, str]:
+    """The other keywords that Paddle takes, such as `dim=` for `axis=`, each with the catalogue's name."""
+    return _aliases().get(op, {})

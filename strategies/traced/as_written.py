@@ -17,7 +17,7 @@ from strategies.model.source import Source, as_source, source
 from strategies.traced.binding import OLD_NAMES
 from strategies.traced.call import Traced
 from strategies.traced.integer_tensors import MOST_MEMBERS
-from strategies.traced.kernels import is_a_known_kernel
+from strategies.traced.kernels.public_calls import is_a_known_kernel
 from strategies.traced.syntax import Call, Input, parse_call
 from strategies.traced.tensors import TensorSpec
 from strategies.traced.writing import write_call

@@ -16,8 +16,8 @@ from strategies.model.placeholders import members
 from strategies.model.subscripts import ELLIPSIS, is_slice, slice_text
 from strategies.traced.call import Traced, UnknownCallError
 from strategies.traced.integer_tensors import with_integers_for_tensors, with_their_values
-from strategies.traced.kernels import KERNEL, as_public_call
-from strategies.traced.optimizer_kernels import FIRST_STEP, OPTIMIZER_KERNELS
+from strategies.traced.kernels.optimizers import FIRST_STEP, OPTIMIZER_KERNELS
+from strategies.traced.kernels.public_calls import KERNEL, as_public_call
 from strategies.traced.overloads import in_paddles_signature
 from strategies.traced.syntax import ONLY_LIKE, PLACE, Call, Opaque
 from strategies.traced.tensors import TensorSpec, dtype_name

@@ -33,7 +33,7 @@ from strategies.torch_calls.apis import is_an_api
 from strategies.traced.as_written import as_written
 from strategies.traced.call import Traced
 from strategies.traced.filling import filled
-from strategies.traced.kernels import is_a_known_kernel
+from strategies.traced.kernels.public_calls import is_a_known_kernel
 from strategies.traced.mutating import elements, shrunk
 from strategies.traced.syntax import is_blank
 from strategies.traced.tensors import BadValuesError, TensorSpec

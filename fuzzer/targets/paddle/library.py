@@ -11,9 +11,9 @@ from fuzzer.targets.paddle.kernels import NATIVE_CODE
 from fuzzer.targets.paddle.locations import read_recorded, read_watched
 from fuzzer.targets.paddle.written_calls import written_call
 from fuzzer.targets.settings import FLAG, Settings
+from strategies.model.call_forms import keyword_aliases
 from strategies.model.case import Case, Shape
 from strategies.model.dtypes import CARRIED
-from strategies.model.keywords import keyword_aliases
 from strategies.model.modes import KEYWORD_ALIAS
 from strategies.model.operator import Operator
 from strategies.model.source import Source

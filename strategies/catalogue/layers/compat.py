@@ -135,6 +135,7 @@ ATTENDING: dict[str, tuple[Any, ...]] = {
     **dict.fromkeys(("key_padding_mask", "attn_mask"), (None,)),
     **dict.fromkeys(("need_weights", "average_attn_weights"), (True, False)),
 }
+JUDGED = MANY_STEPS | {"unspecified": is_open, "random": if_dropping, "constants": ("key_padding_mask", "attn_mask")}
 
 OPERATORS = [
     *map(average_pool, (1, 2, 3)),
@@ -156,6 +157,6 @@ OPERATORS = [
         builds=True,
         options=ATTENTION | ATTENDING | {"training": (True, False, False)},
         excused=OF_A_PARAMETER,
-        **MANY_STEPS | {"unspecified": is_open, "random": if_dropping, "constants": ("key_padding_mask", "attn_mask")},
+        **JUDGED,
     ),
 ]

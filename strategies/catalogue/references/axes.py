@@ -42,6 +42,8 @@ def first_places(inverse: Tensor, counts: Tensor) -> Tensor:
 
 
 def slices_of(x: Tensor, axes: list[int], starts: list[int], ends: list[int], strides: list[int]) -> tuple[slice, ...]:
+    if not len(axes) == len(starts) == len(ends) == len(strides):
+        raise ValueError("each axis needs a start, an end and a stride")
     given = dict(zip([range(x.ndim)[axis] for axis in axes], map(slice, starts, ends, strides)))
     return tuple(given.get(axis, slice(None)) for axis in range(x.ndim))
 

@@ -12,6 +12,7 @@ from tests.cases import number, t
 from tests.programs import LOST_WRITE, backward, copy_of, failure_of, program, step, track, tried, view, write
 
 SAVES_ITS_INPUT = next(iter(actions.LAYERS))
+TAKES_TWO = next(each for each in actions.LAYERS if "y" in each.arguments.positional)
 DOUBLES = next(iter(actions.HOOKS))
 
 
@@ -140,7 +141,7 @@ def test_a_variable_that_is_switched_off_and_on_again_is_no_finding(pair):
         ((track("x1"), step("floor", "y1", x="x1"), step("pow", "y2", x="x2", y="y1"), backward("y2")), [1]),
         ((step("view", "y1", role="view", x="x1", shape_or_dtype="int32"), write("erf", "x1")), [1]),
         ((view("x1", "y1", "::-1"), step("as_strided", "y2", role="view", x="y1", shape=(1,), stride=(1,))), [1, 2]),
-        ((track("x1"), step(list(actions.LAYERS)[-1], "y1", x="x1", y="x2"), backward("y1")), [1]),
+        ((track("x1"), step(TAKES_TWO, "y1", x="x1", y="x2"), backward("y1")), [1]),
         (
             (
                 *(track("x1"), track("x2"), copy_of("x1", "y1"), step(actions.RETAIN, x="y1")),

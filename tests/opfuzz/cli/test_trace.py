@@ -13,7 +13,7 @@ import pytest
 from fuzzer.execution.recording import record
 from fuzzer.targets.target import parse_target
 from storage.campaigns.chunks import unpacked
-from strategies.traced.optimizer_kernels import FIRST_STEP
+from strategies.traced.kernels.optimizers import FIRST_STEP
 from tests.commands import OPFUZZ, opfuzz, opfuzz_json
 from tests.servers import ROOT
 
@@ -196,7 +196,7 @@ def test_ctrl_c_ends_the_script_and_what_it_called_is_checked(tmp_path):
         (["--", "plain.py"], "plain.py made no call to Paddle"),
         (["--", "broken.py"], "broken.py ended with code 1 before it made any call"),
         (["--out", "plain.py", "--", "plain.py"], "cannot write"),
-        (["--subject", "torch:cpu", "--reference", "paddle:cpu", "--", "plain.py"], "the subject must be Paddle"),
+        (["--subject", "numpy:cpu", "--", "plain.py"], "records calls of Paddle or of PyTorch"),
     ],
 )
 def test_a_script_that_cannot_be_traced_is_refused_with_its_cause(tmp_path, args, cause):

@@ -49,7 +49,7 @@ def test_an_axis_is_left_out_none_negative_a_list_or_an_empty_list():
 def test_about_a_tenth_of_sketches_break_a_precondition():
     sketches = [sketch for sketch, _ in islice(draw_sketches(lookup("scatter_reduce"), 0), 1000)]
     assert 60 < sum(sketch.broken is not None for sketch in sketches) < 130
-    assert {sketch.broken for sketch in sketches} == {None, "axis", "index", "mode", "emptiness"}
+    assert {sketch.broken for sketch in sketches} == {None, "axis", "index", "mode", "shape", "emptiness"}
 
 
 def test_a_seed_fixes_the_cases():

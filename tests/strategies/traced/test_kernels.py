@@ -5,7 +5,7 @@ import pytest
 from strategies.traced.binding import bind
 from strategies.traced.call import UnknownCallError
 from strategies.traced.filling import filled
-from strategies.traced.kernels import as_public_call
+from strategies.traced.kernels.public_calls import as_public_call
 from strategies.traced.syntax import parse_call
 from strategies.traced.writing import write_call
 from tests.commands import run_script

@@ -18,13 +18,13 @@ def wrap(paddle: Any, apis: list[str], wrapped: Any) -> None:
     wrap_all(paddle, [*apis, *kernels], wrapped)
 
 
-class Writer(recorder_text.Writer):
+class Writer(recorder_text.Writer):  # type: ignore[misc]
     def __init__(self, paddle: Any) -> None:
         super().__init__(paddle)
         self.paddle, core = paddle, paddle.base.core
         self.places = tuple(getattr(core, name) for name in dir(core) if name.endswith("Place"))
 
-    def call(self, api: str, args: Any, kwargs: Any) -> tuple[str, list[Any], str]:
+    def call(self, api: str, args: Any, kwargs: Any) -> Any:
         if api in FROM_DATA:
             args, kwargs = self.with_data_as_a_tensor(*args, **kwargs)
         return super().call(api, args, kwargs)

@@ -46,7 +46,7 @@ class GlobalState:
         return DEFAULT_DTYPE if follows_the_default and not any("float" in str(t.dtype) for t in tensors) else ""
 
 
-class Writer(recorder_text.Writer):
+class Writer(recorder_text.Writer):  # type: ignore[misc]
     def __init__(self, torch: Any) -> None:
         super().__init__(torch)
         self.torch = torch

@@ -1,0 +1,1 @@
+"""Lines that call a kernel directly, through `paddle._C_ops`."""
