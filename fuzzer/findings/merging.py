@@ -9,7 +9,7 @@ from fuzzer.findings.essential_facts import promotion_rule
 from fuzzer.findings.finding import Finding
 from fuzzer.findings.wrong_numbers import FEW_DIGITS, is_numerical
 from fuzzer.oracle.bits.precision import distance_of
-from fuzzer.oracle.symptom import AT_THE_LIMIT
+from fuzzer.oracle.symptom import AT_THE_LIMIT, has_no_answer
 from fuzzer.triggers.fact import VALUE_KINDS, Fact, has_several_dtypes
 from fuzzer.triggers.trigger import MOST_ALTERNATIVES
 from strategies.model.case import Case
@@ -19,7 +19,7 @@ from strategies.model.dtypes import CATEGORY
 PATH_KINDS = {
     *("broken", "form", "subscript", "empty", "empty_shape", "0-d", "view", "broadcast", "scalar", "reflected"),
     *("mixed", "mixed_scalar", "negative_index", "past_int32", "frozen", "second_order", "upstream_view"),
-    *("third_order", "lost_digits", "not_finite", "extreme", "role", "relation", "calls"),
+    *("third_order", "skipped", "lost_digits", "not_finite", "extreme", "role", "relation", "calls"),
 }
 # These are often accidents of a minimal case. But kernels branch on them too: on a flag, a sign, a rank or a length.
 BRANCH_KINDS, BRANCH_KEYS = {"equals", "below_zero", "alias", "mode", "tensor_mode"}, {"rank>=3", "many"}
@@ -69,13 +69,15 @@ def same_bug(old: Finding, new: Finding) -> bool:
         return distance_of(old.failure) > (new.failure.verdict.ulps or 0)
     if new.includes(old) or new.intended or any("" != mark(old) == mark(new) for mark in (_place, _comes_by_chance)):
         return True
+    if has_no_answer(old.failure) != has_no_answer(new.failure):
+        return False
     if _only_looks_different(old, new) or _only_looks_different(new, old):
         return True
     if not before.fits(now):
         return False
     if _runs_only_so(old, new) or _runs_only_so(new, old):
         return True
-    if new.kind == "structure":
+    if new.kind == "structure" or "" != _why_invalid(old) == _why_invalid(new):
         return True
     if new.kind == "accepts":  # one check is missing, whatever slips through
         return old.case.broken == new.case.broken
@@ -94,6 +96,12 @@ def _place(finding: Finding) -> str:
     if finding.failure.is_about_an_error:
         return "" if outcome.reading.check_is_shared else outcome.reading.check
     return finding.symptom.how if outcome.exited or finding.symptom.how == AT_THE_LIMIT else finding.symptom.frame
+
+
+def _why_invalid(finding: Finding) -> str:
+    """In the reference's words. Breaking one precondition can break another too."""
+    other = finding.failure.other
+    return other.stable_error if finding.case.broken and other.status == "raised" and not other.lacks_mapping else ""
 
 
 def _comes_by_chance(finding: Finding) -> str:

@@ -150,9 +150,10 @@ def _against_the_truth(
         scale = truth
         if op.results.normwise:
             scale, spread, noise = (np.full(truth.shape, magnitude(each).max()) for each in (truth, spread, noise))
-        tolerance = (
-            rounding_tolerance(scale, precision) + (ROUNDED_STEPS + _accumulated_units(terms, precision)) * spread
-        )
+        # A sum rounds by its own size, even where its terms come from zeros, which no nudge moves.
+        unit = spread if gradient else np.maximum(spread, EPSILON[precision] * magnitude(truth))
+        tolerance = rounding_tolerance(scale, precision) + ROUNDED_STEPS * spread
+        tolerance = tolerance + _accumulated_units(terms, precision) * unit
         if gradient:  # a broadcast input's gradient is a sum, whose rounding no nudge of an input shows
             summands = max(terms / max(truth.size, 1), 1)
             tolerance += math.sqrt(summands) * EPSILON[precision] * (2 * UPSTREAM_SCALE**case.order + magnitude(truth))

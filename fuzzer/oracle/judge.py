@@ -19,7 +19,7 @@ from fuzzer.oracle.verdict import SIDES, Inquiry, Side, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
 from strategies.answers.unspecified import converts_badly, is_not_finite
 from strategies.draw.integer_tensors import documented_as_tensors
-from strategies.model.case import Array, Case
+from strategies.model.case import MAY_BE_VALID, Array, Case
 from strategies.model.dtypes import CATEGORY, COMPLEX, INEXACT, INTEGERS, Values, within_range
 from strategies.model.edits import filled, mended, relaid, without_gradients
 from strategies.model.operator import Operator
@@ -48,11 +48,7 @@ def judge(
     if any(outcome.status == "unprepared" or outcome.lacks_api for outcome in (subject, reference)):
         return []
     if case.broken:
-        accepts = subject.status == "returned" and _refuses_what_is_broken(case, reference)
-        if accepts and (valid := mended(op, case)):  # the reference may have a reason of its own
-            when_valid = yield "reference", valid
-            accepts = any(outcome.status == "returned" for outcome in when_valid)
-        return [Verdict("accepts")] if accepts else []
+        return [Verdict("accepts")] if (yield from _accepts(op, case, subject, reference)) else []
     if subject.status == "raised":
         rejects = reference.status == "returned" and not (
             is_excused(case, subject) or _may_refuse_a_tensor(case, subject)
@@ -87,6 +83,19 @@ def _only_runs_empty(case: Case, sides: Sequence[Side]) -> Inquiry[bool]:
         if is_excused(case, when_filled):
             return True
     return False
+
+
+def _accepts(op: Operator, case: Case, subject: Outcome, reference: Outcome) -> Inquiry[bool]:
+    """The reference may have a reason of its own to refuse, so it must take the call once that is mended."""
+    if subject.status != "returned" or not _refuses_what_is_broken(case, reference):
+        return False
+    if case.broken in MAY_BE_VALID:
+        if not any(each.size for each in subject.outputs):
+            return False
+        if (plain := relaid(case, "contiguous")) != case and (yield "reference", [plain])[0].status == "returned":
+            return False
+    valid = mended(op, case)
+    return not valid or any(outcome.status == "returned" for outcome in (yield "reference", valid))
 
 
 def _refuses_what_is_broken(case: Case, reference: Outcome) -> bool:

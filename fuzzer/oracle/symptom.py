@@ -78,9 +78,20 @@ def same_failure(failure: Failure, trial: Trial) -> Failure | None:
         return None
     if failure.at_fault.died and failure.other.status == "returned" and edited.other.status != "returned":
         return None
-    if failure.verdict.kind == "accepts" and failure.other.stable_error != edited.other.stable_error:
+    keeps_its_reason = failure.verdict.kind == "accepts" or (failure.case.broken and edited.other.status == "raised")
+    if keeps_its_reason and failure.other.stable_error != edited.other.stable_error:
+        return None
+    if has_no_answer(edited) and not has_no_answer(failure):  # where libraries differ by convention
         return None
     return edited if _follows_the_edit(failure, edited) or symptom_of(failure).fits(symptom_of(edited)) else None
+
+
+def has_no_answer(failure: Failure) -> bool:
+    """Whether the right result is NaN though the input is finite, as for a mean of nothing."""
+    if failure.verdict.kind != "value" or not failure.wrong_places.size or isinstance(failure.case, Program | BigCall):
+        return False
+    is_finite = all(np.isfinite(operand.values).all() for operand in failure.case.operands)
+    return is_finite and bool(np.isnan(failure.wrong_values[1]).all())
 
 
 def may_repeat(failure: Failure, case: Case, outcome: Outcome) -> bool:

@@ -29,6 +29,7 @@ SHAPE, VALUES = ("rank", "size"), ("values",)
 OF_THE_CALL = {
     *("subscript", "equation", "mode", "tensor_mode", "past_int32", "empty_shape", "alias", "broadcast", "lower_rank"),
     *("mixed", "mixed_scalar", "reflected", "grad", "second_order", "third_order", "upstream", "upstream_view"),
+    "skipped",
 }
 EXPLICIT = "an explicit "
 SPATIAL = 2  # the first spatial axis of a batch of images

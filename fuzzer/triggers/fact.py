@@ -79,6 +79,7 @@ WORDINGS = {
     "many": Wording("{value:,} elements or more in {about}", "many elements"),
     "int32_index": Wording("int32 {about}"),
     "negative_index": Wording("a negative value in {about}", "a negative index"),
+    "skipped": Wording("the value of {value} in {about}", "an index that is skipped"),
     # Between tensors
     "broadcast": Wording("shapes that differ", "shapes that differ"),
     "lower_rank": Wording("{about} of lower rank than {value}"),

@@ -44,6 +44,9 @@ def _of_a_call(op: Operator, case: Case) -> Facts:
             if not (fact.kind == "rank" and fact.value in range(op.arguments.rank + 1)):
                 found.setdefault(key, fact)
     found |= by_key(_relations(op, case))
+    for fact, is_below_zero in _skipped_indices(op, case):
+        found = {key: each for key, each in found.items() if not (is_below_zero and key == "negative_index")}
+        found[fact.key] = fact
     defaults = op.parameters.defaults
     for name, value in case.args.items():
         if name not in defaults or value != defaults[name]:
@@ -149,6 +152,14 @@ def _relations(op: Operator, case: Case) -> Iterator[Fact]:
                 yield Fact("mixed", name)
             elif CATEGORY[tensor.dtype] != CATEGORY[dtype]:
                 yield Fact("mixed_scalar", name)
+
+
+def _skipped_indices(op: Operator, case: Case) -> Iterator[tuple[Fact, bool]]:
+    for name in op.parameters.skipping:
+        mark = case.args.get(name, op.parameters.defaults[name])
+        for about, tensor in case.tensors:
+            if tensor.role == "index" and type(mark) is int and (tensor.values == mark).any():
+                yield Fact("skipped", about, name), mark < 0
 
 
 def subscript_members(item: tuple[Member, ...]) -> Iterator[str]:

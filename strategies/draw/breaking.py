@@ -71,14 +71,15 @@ def _index_out_of_bounds(draw: Draw, op: Operator, args: Drawn) -> Drawn:
 
 def _mismatched_shapes(draw: Draw, op: Operator, args: Drawn) -> Drawn:
     """Changes a length that a tensor has in common with another, to one that cannot broadcast."""
-    aligned = op.arguments.broadcasts  # then only the axes at one place from the end have to match
-    places = [
-        (tensor, axis)
-        for tensor, other in permutations(placeholders(args)[::-1], 2)
-        for axis, length in enumerate(tensor.shape)
-        if length != 1 and length in (other.shape[::-1][len(tensor.shape) - 1 - axis :][:1] if aligned else other.shape)
-    ]
-    if not places:
+
+    def is_shared(tensor: Placeholder, axis: int, other: Placeholder) -> bool:
+        if isinstance(tensor, Index) and isinstance(tensor.high, tuple) and axis == -1:  # it holds coordinates
+            return False
+        lengths = other.shape[::-1][-1 - axis : -axis] if op.arguments.broadcasts else other.shape
+        return tensor.shape[axis] != 1 and tensor.shape[axis] in lengths
+
+    pairs = permutations(placeholders(args)[::-1], 2)
+    if not (places := [(a, axis) for a, b in pairs for axis in range(-len(a.shape), 0) if is_shared(a, axis, b)]):
         return {}
     tensor, axis = choice(draw, places)
     length = tensor.shape[axis]
@@ -119,9 +120,11 @@ def _wrong_length(draw: Draw, op: Operator, args: Drawn) -> Drawn:
         return {}
     name = choice(draw, names)
     listed = args[name]
-    if op.parameters.types[name].name == "axes":  # a permutation stays one, so that only its length is wrong
-        order = [axis % len(listed) for axis in listed]
-        return {name: choice(draw, (tuple(axis for axis in order if axis < len(order) - 1), (*order, len(order))))}
+    if op.parameters.types[name].name == "axes":  # they stay distinct, so that only the length is wrong
+        rank = len(placeholders(args)[0].shape)
+        order = [axis % max(rank, 1) for axis in listed]
+        unused = min(set(range(len(order) + 1)) - set(order))
+        return {name: choice(draw, (tuple(axis for axis in order if axis < max(order)), (*order, unused)))}
     return {name: choice(draw, (listed[:-1], (*listed, listed[-1])))}
 
 

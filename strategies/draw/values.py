@@ -122,12 +122,12 @@ def _sprinkle(rng: np.random.Generator, values: Values, specials: Values) -> Val
 
 def holding_its_arguments(op: Operator, case: Case, rng: np.random.Generator) -> Case:
     """A kernel compares operands with arguments, so some elements become a number that is given, or a default."""
-    args, types = vars(op.bind(case)), op.parameters.types
+    args, skipping = vars(op.bind(case)), op.parameters.skipping
     given = [(name, each) for name in op.parameters.of_type("number") for each in members(args[name])]
     numbers = [(name, each) for name, each in given if type(each) in (int, float)]
     by_role = {
-        "data": [sign * each for name, each in numbers if not types[name].in_indices for sign in (1, 1, -1)],
-        "index": [each for name, each in numbers if types[name].in_indices],
+        "data": [sign * each for name, each in numbers if name not in skipping for sign in (1, 1, -1)],
+        "index": [each for name, each in numbers if name in skipping],
     }
 
     def holding(_: str, tensor: Tensor) -> Tensor:

@@ -22,6 +22,7 @@ Role = Literal["data", "index", "mask"]
 # What a call must obey to be valid: axes in range and distinct, indices in bounds, shapes that match, known modes,
 # lists of the right length, windows that fit their input, and no axis that is empty in one operand alone.
 Precondition = Literal["axis", "repetition", "index", "shape", "mode", "length", "window", "emptiness"]
+MAY_BE_VALID: tuple[Precondition, ...] = ("repetition", "shape")  # no type tells whether an operator demands these
 # What a step does in a program. `strategies.model.program` has the words for each.
 StepRole = Literal[
     "call", "view", "alias", "copy", "write", "detach", "layer",

@@ -12,6 +12,7 @@ from strategies.model.operator import Operator
 from strategies.model.parameter_types import INDEX_DTYPES
 from strategies.model.parameters import UNKNOWN_MODE
 
+MOST_MENDED = 96
 LONGEST_WINDOW = 5  # that a strategy draws
 
 
@@ -66,7 +67,7 @@ def filled(case: Case, length: int = 1) -> Case:
 
 
 def mended(op: Operator, case: Case) -> list[Case]:
-    """Cases of which one is valid, if all that is wrong is the broken precondition. None for an axis or a shape."""
+    """Cases of which one is valid, if all that is wrong is the broken precondition. None for an axis out of range."""
     valid = replace(case, broken=None)
     if case.broken == "mode":
         modes = (name for name, value in case.args.items() if value == UNKNOWN_MODE)
@@ -78,6 +79,14 @@ def mended(op: Operator, case: Case) -> list[Case]:
         longer = tuple(size + LONGEST_WINDOW for size in x.shape)
         shapes = ((*x.shape[:2], *longer[2:]), (*x.shape[:1], *longer[1:-1], *x.shape[-1:]))
         return [valid.with_tensor(name, plain_values(x, shape)) for shape in shapes]
+    if case.broken == "shape":
+        lengths = {size for _, tensor in case.tensors for size in tensor.shape}
+        return [
+            valid.with_tensor(name, plain_values(tensor, (*tensor.shape[:axis], other, *tensor.shape[axis + 1 :])))
+            for name, tensor in case.tensors
+            for axis, size in enumerate(tensor.shape)
+            for other in sorted(lengths - {size})
+        ][:MOST_MENDED] or [valid]
     if case.broken == "length":
         lists = {name: value for name, value in case.args.items() if isinstance(value, tuple)}
         return [

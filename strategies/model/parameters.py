@@ -83,6 +83,11 @@ class Parameters:
         return self.of_type(*AXIS_TYPES)
 
     @cached_property
+    def skipping(self) -> tuple[str, ...]:
+        """The parameters whose value marks an index that does not count."""
+        return tuple(name for name, each in self.types.items() if each.in_indices)
+
+    @cached_property
     def dtype(self) -> str:
         """The name of the parameter that takes a dtype. Empty if there is none."""
         return next(iter(self.of_type("dtype")), "")

@@ -19,7 +19,7 @@ from fuzzer.oracle.sorts import JUDGES, Terms
 from fuzzer.oracle.verdict import Inquiry, Trial, Verdict
 from fuzzer.targets.render import as_laid_out, render
 from strategies.model.call_forms import WRITING_FORMS
-from strategies.model.case import BigCall, Case
+from strategies.model.case import MAY_BE_VALID, BigCall, Case
 from strategies.model.program import ProgramKind
 
 
@@ -27,7 +27,7 @@ def valid_after_all(batch: Batch, trials: list[Trial]) -> list[Trial]:
     """Some calls may repeat an axis, or take tensors of other shapes. Where both sides do, the results must agree."""
 
     def is_valid(trial: Trial) -> bool:
-        return trial.case.broken in ("repetition", "shape") and trial.compared
+        return trial.case.broken in MAY_BE_VALID and trial.compared
 
     return [replace(each, case=replace(each.case, broken=None)) if is_valid(each) else each for each in trials]
 

@@ -93,6 +93,8 @@ def _other_values(case: Case) -> Iterator[Case]:
         values = tensor.values
         if tensor.role == "mask" or tensor.dtype == "bool":
             yield from (case.with_tensor(name, tensor.holding(np.full_like(values, each))) for each in (True, False))
+        elif tensor.role == "index" and values.any():
+            yield case.with_tensor(name, plain_values(tensor, tensor.shape))
         elif tensor.role == "data":
             yield from (case.with_tensor(name, tensor.holding(each)) for each in _other_numbers(tensor, random))
 

@@ -10,13 +10,13 @@ from strategies.catalogue.creation.filling import PINNED, PLACEMENT, like_x, of_
 from strategies.catalogue.manipulation.shape import of_rank
 from strategies.catalogue.math.sorting import lanes
 from strategies.draw.domains import positive, probability
-from strategies.draw.shapes import chance, choice, number, sample, shape
+from strategies.draw.shapes import axes, chance, choice, number, shape
 from strategies.model.case import Tensor
 from strategies.model.dtypes import FLOATS
 from strategies.model.operator import Operator, Spelling
 from strategies.model.parameter_types import AXIS, DATA_FORMAT, FLAG, INDEX, LENGTH, NUMBER_OR_TENSOR, SHAPE, Args
 from strategies.model.parameters import Arguments, Draw, arguments
-from strategies.model.placeholders import Drawn, Index, Operand
+from strategies.model.placeholders import Drawn, Index, Operand, members
 from strategies.model.results import Bounds
 
 TAIL = 40  # standard deviations, or multiples of a mean, that no honest generator will ever reach
@@ -58,7 +58,7 @@ def category_weights(draw: Draw) -> Drawn:
 @arguments("x", axis=AXIS, breaks=("mode",))
 def to_drop(draw: Draw) -> Drawn:
     x = shape(draw)
-    along = sample(draw, range(len(x)), number(draw, 1, len(x))) if x and chance(draw, 30) else None
+    along = axes(draw, len(x), number(draw, 1, len(x))) if x and chance(draw, 30) else None
     return {"x": Operand(x), "axis": along, "inplace": not along and chance(draw, 20)}
 
 
@@ -100,7 +100,11 @@ def dropout(name: str, strategy: Arguments, bounds: Callable[[Args], Bounds | No
         ]
         if args.training and args.p == 1:
             return "torch.zeros_like({x})"
-        return "({x} * (1 - {p})).to(x.dtype)" if scales else "{x}.clone()"
+        return "({x} * (1 - {p})).to(x.dtype)" if scales and args.p else "{x}.clone()"
+
+    def is_open(args: Args) -> bool:
+        """Paddle refuses a negative axis on purpose."""
+        return any(each < 0 for each in members(getattr(args, "axis", None) or ())) or (is_out_of_scale(args))
 
     options = {"p": (0.5, 0.0, 0.25, 1.0), "training": (True, False)} | traits.pop("options", {})
     return sampling(
@@ -109,7 +113,7 @@ def dropout(name: str, strategy: Arguments, bounds: Callable[[Args], Bounds | No
         torch,
         bounds,
         options=options,
-        unspecified=is_out_of_scale,
+        unspecified=is_open,
         sharing="either",  # where nothing is dropped
         **traits,
     )

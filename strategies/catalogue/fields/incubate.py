@@ -11,7 +11,7 @@ from strategies.catalogue.nn.losses import alike, reduced
 from strategies.catalogue.references.norms import added_and_normalized
 from strategies.draw.shapes import chance, choice, number, shape, size
 from strategies.model.operator import Inner, Operator, Spelling
-from strategies.model.parameter_types import FLAG, LENGTH, MODE, NUMBER, TENSOR, Args
+from strategies.model.parameter_types import AXIS, FLAG, LENGTH, MODE, NUMBER, TENSOR, Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
 from strategies.model.source import Source, inlined, source
@@ -29,7 +29,7 @@ def scores_and_mask(draw: Draw) -> Drawn:
     "norm_bias",
     "epsilon",
     epsilon=NUMBER,
-    begin_norm_axis=NUMBER,
+    begin_norm_axis=AXIS,
     bias=TENSOR,
     residual=TENSOR,
     rank=2,
@@ -39,7 +39,7 @@ def rows_and_residual(draw: Draw) -> Drawn:
     row = Operand(x[-1:])
     return {
         **{"x": Operand(x), "norm_weight": row, "norm_bias": row if chance(draw, 70) else None},
-        **{"epsilon": 10.0 ** -number(draw, 4, 6), "begin_norm_axis": len(x) - 1},
+        **{"epsilon": 10.0 ** -number(draw, 4, 6), "begin_norm_axis": -1 if chance(draw, 10) else len(x) - 1},
         **{"bias": row if adds and chance(draw, 50) else None, "residual": Operand(x) if adds else None},
     }
 

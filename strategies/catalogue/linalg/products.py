@@ -90,7 +90,7 @@ def contracted(draw: Draw) -> Drawn:
         return {"x": Operand(x), "y": Operand(y), "axes": len(shared)}
     x_order, y_order = (sample(draw, range(len(each)), len(each)) for each in (x, y))
     x_axes = tuple(x_order.index(len(left) + i) for i in range(len(shared)))
-    y_axes = tuple(y_order.index(i) for i in range(len(shared)))
+    y_axes = tuple(y_order.index(i) - len(y) * chance(draw, 15) for i in range(len(shared)))
     x, y = tuple(x[i] for i in x_order), tuple(y[i] for i in y_order)
     axes = choice(draw, (x_axes, (x_axes,), (x_axes, y_axes[:1]))) if x_axes == y_axes else (x_axes, y_axes)
     return {"x": Operand(x), "y": Operand(y), "axes": axes}

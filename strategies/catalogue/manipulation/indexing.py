@@ -141,13 +141,20 @@ def take_along_axis(args: Args) -> str:
     return f"torch.gather({{x}}, {{axis}}, {{indices}}.long().expand({list(resized(args.x.shape, args.axis, -1))}))"
 
 
-def sliced(**given: str) -> Source:
+def refuse_repeated_axes(args: Args) -> None:
+    if len({axis + args.x.rank * (axis < 0) for axis in args.axes}) < len(args.axes):
+        raise ValueError("PyTorch cannot slice one axis twice at once")
+
+
+def sliced(args: Args, **given: str) -> Source:
+    refuse_repeated_axes(args)
     item = inlined(slices_of, **given)
     return item.giving(f"{{x}}[{item.result}]")
 
 
 def strided_slice(args: Args) -> Source:
-    return sliced() if all(step >= 0 for step in args.strides) else inlined(sliced_either_way)
+    plain = sliced(args)
+    return plain if all(step >= 0 for step in args.strides) else inlined(sliced_either_way)
 
 
 def gather(args: Args) -> str:

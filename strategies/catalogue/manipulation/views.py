@@ -5,7 +5,7 @@ from typing import Any
 
 from strategies.answers.unspecified import has_nan, overflows_in
 from strategies.catalogue import cpp_calls
-from strategies.catalogue.manipulation.indexing import coordinates, sliced, windows
+from strategies.catalogue.manipulation.indexing import coordinates, refuse_repeated_axes, sliced, windows
 from strategies.catalogue.manipulation.shape import (
     cuts,
     divisor,
@@ -37,7 +37,7 @@ from strategies.model.parameter_types import (
 )
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Index, Operand
-from strategies.model.source import inlined
+from strategies.model.source import Source, inlined
 
 
 @arguments("x", "shape_or_dtype", shape_or_dtype=MODE)
@@ -238,6 +238,12 @@ CASTS |= {"half": "float16", "bfloat16": "bfloat16", "float": "float32", "double
 CASTS |= {"cfloat": "complex64", "cdouble": "complex128"}
 ONLY_ITS_SHAPE: dict[str, Any] = {"constants": ("other", "y", "target")}
 
+
+def scattered_slices(args: Args) -> Source:
+    refuse_repeated_axes(args)
+    return inlined(slice_scatter)
+
+
 OPERATORS = [
     maybe_viewing("ravel", one_tensor),
     moving("clone", one_tensor, cpp=cpp_calls.CLONE),
@@ -293,12 +299,8 @@ OPERATORS = [
         "Tensor.split_with_sizes", part_sizes, "{x}.split_with_sizes({split_sizes}, {dim})", options={"dim": (0,)}
     ),
     moving("Tensor.repeat", repeats, "{x}.repeat({repeats})"),
-    viewing("slice", plain_windows, lambda _: sliced(strides="[1] * len({axes})"), cpp=cpp_calls.SLICE),
-    moving(
-        "slice_scatter",
-        windows_and_values,
-        lambda _: inlined(slice_scatter),
-    ),
+    viewing("slice", plain_windows, lambda args: sliced(args, strides="[1] * len({axes})"), cpp=cpp_calls.SLICE),
+    moving("slice_scatter", windows_and_values, scattered_slices),
     moving("crop", box, crop, options={"shape": (None,), "offsets": (None,)}, method=False),
     moving(
         "multiplex", candidates, "torch.stack({inputs})[{index}.long()[:, 0], torch.arange(len(inputs0))]", method=False

@@ -8,6 +8,7 @@ import numpy as np
 from strategies.answers.unspecified import is_not_finite, sum_can_overflow
 from strategies.catalogue.conversions import ONLY_PLACES
 from strategies.catalogue.layers.building import calling, keywords
+from strategies.catalogue.manipulation.indexing import refuse_repeated_axes
 from strategies.catalogue.sparse.storing import (
     LAYOUTS,
     SPARSE,
@@ -88,7 +89,7 @@ def sparse_lanes(draw: Draw) -> Drawn:
 @arguments("x", "perm", perm=AXES, layout=MODE, rank=2)
 def sparse_and_order(draw: Draw) -> Drawn:
     layout, x = layout_and_shape(draw, ALL_SPARSE)
-    order = tuple(each % len(x) for each in axes(draw, len(x), len(x)))
+    order = axes(draw, len(x), len(x))
     return {"x": sparse_operand(draw, x), "perm": order, "layout": layout}
 
 
@@ -194,6 +195,7 @@ def reshaped(args: Args) -> str:
 
 
 def sliced(args: Args) -> str:
+    refuse_repeated_axes(args)
     spans = [":"] * args.x.rank
     for along, start, end in zip(args.axes, args.starts, args.ends, strict=True):
         spans[along] = f"{int(start)}:{int(end)}"

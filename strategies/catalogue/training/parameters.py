@@ -3,13 +3,15 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from strategies.answers.unspecified import is_immoderate, is_out_of_scale
 from strategies.catalogue.layers.building import built, calling, keywords
 from strategies.catalogue.references.optimizers import clip_grad_norm, spectrally_normalized
-from strategies.draw.shapes import axis, number, shape
+from strategies.draw.shapes import axis, choice, number, shape
 from strategies.model.case import INFINITY
 from strategies.model.operator import Operator, Spelling
-from strategies.model.parameter_types import AXIS, NUMBER, Args
+from strategies.model.parameter_types import AXIS, Args
 from strategies.model.parameters import Arguments, Draw, arguments
 from strategies.model.placeholders import Drawn, Operand
 from strategies.model.source import Source, inlined, source
@@ -26,9 +28,9 @@ def filters_and_signal(draw: Draw) -> Drawn:
     return {"weight": Operand(weight), "x": Operand((1, *weight[1:])), "dim": axis(draw, 3)}
 
 
-@arguments("weight", "u", dim=NUMBER, rank=3)
+@arguments("weight", "u", dim=AXIS, rank=3)
 def filters_and_vector(draw: Draw) -> Drawn:
-    weight, along = tuple(number(draw, 1, 3) for _ in range(3)), number(draw, 0, 1)
+    weight, along = tuple(number(draw, 1, 3) for _ in range(3)), choice(draw, (0, 1, 0, 1, -2))
     return {"weight": Operand(weight), "u": Operand((weight[along],)), "dim": along}
 
 
@@ -57,6 +59,13 @@ def normed_weight(args: Args, removes: bool) -> Source:
 
 def has_a_zero(args: Args) -> bool:
     return is_immoderate(args) or not all(each.values.all() for each in (args.weight, getattr(args, "u", args.weight)))
+
+
+def has_no_direction(args: Args) -> bool:
+    """The docs give only 0 and 1 as `dim`. Where `u` is orthogonal to the weight, the iteration divides by 0."""
+    if args.dim < 0 or has_a_zero(args):
+        return True
+    return not np.tensordot(args.u.values.astype(float), args.weight.values.astype(float), (0, args.dim)).any()
 
 
 def spectral_hook(args: Args) -> Source:
@@ -88,6 +97,7 @@ HOOK, LAYER = {"n_power_iterations": (1, 3)}, {"power_iters": (1, 3)}
 NORMED: dict[str, Any] = {"accumulates": True, "normwise": True, "unspecified": has_a_zero, "required": ("dim",)}
 SPECTRAL: dict[str, Any] = NORMED | {
     "differentiable": True,
+    "unspecified": has_no_direction,
     "constants": ("u",),
     "surrogate_gradient": True,
     "excused": {"eps": "it only keeps a vector of zeros from being divided by 0"},
