@@ -206,3 +206,13 @@ def test_a_call_that_kills_both_sides_is_found_on_the_values_that_it_met(pair):
     assert trial.reference.died
     assert trial.verdicts == ()
     assert trial.alone.args["x"].values.tolist() == [-(2**31)]
+
+
+@pytest.mark.parametrize("layer", actions.LAYERS, ids=lambda layer: layer.name)
+def test_each_custom_layer_means_the_same_in_both_libraries(pair, layer):
+    results = ("y1", "y2")[: len(actions.LAYERS[layer])]
+    used = results[actions.LAYERS[layer].index(True)]
+    operands = dict(zip(layer.arguments.positional, ("x1", "x2"), strict=False))
+    steps = track("x1"), track("x2"), step(layer, *results, **operands), backward(used)
+    trial = tried(pair, program(*steps, x1=t([1, 2]), x2=t([3, 4])))
+    assert (trial.compared, len(trial.case.steps), trial.verdicts) == (True, 4, ())

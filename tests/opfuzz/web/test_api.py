@@ -188,7 +188,18 @@ def test_every_page_answers_on_either_database_and_schemathesis_finds_no_fault(
 ):
     recorder(database).record(finding)
     with serving(database_url) as client:
-        pages = ("", "findings", "findings/1", "coverage", "alignment", "campaigns", "campaigns/1", "live", "metrics")
+        pages = (
+            "",
+            "findings",
+            "findings/1",
+            "coverage",
+            "alignment",
+            "compat",
+            "campaigns",
+            "campaigns/1",
+            "live",
+            "metrics",
+        )
         for path in pages:
             assert client.get(f"/{path}").status_code == 200, path
         checks = "--checks=not_a_server_error,response_schema_conformance,status_code_conformance"

@@ -35,6 +35,20 @@ def test_the_alignment_page_leads_to_its_findings(page, tmp_path):
         expect(page.locator("main")).to_contain_text("is right, but more than 0 ulps from torch")
 
 
+def test_the_compat_page_leads_from_an_api_to_its_findings(page, tmp_path):
+    db = tmp_path / "compat.db"
+    opfuzz_json(
+        "run", "--subject", "paddle-compat:cpu", "--ops", "cummax,erfinv", "--cases", 800, "--seed", 1, "--db", db
+    )
+    with serving(db) as client:
+        page.goto(str(client.base_url))
+        page.get_by_role("link", name="Compat").click()
+        expect(page.get_by_role("row", name=re.compile(r"^torch\.erfinv "))).to_contain_text("input=")
+        page.get_by_role("link", name=re.compile("^different")).click()
+        page.get_by_role("row", name=re.compile(r"^torch\.cummax ")).get_by_role("link").click()
+        expect(page.locator("main")).to_contain_text("does not name its results values, indices")
+
+
 def test_a_programs_page_shows_its_steps_and_its_roles(page, tmp_path):
     db = tmp_path / "programs.db"
     opfuzz_json("run", "--ops", "program.views", "--cases", 100, "--seed", 1, "--db", db)
@@ -98,7 +112,17 @@ def test_stored_text_stays_text_and_each_page_fits_a_phone(page, db):
     opfuzz_json("triage", 1, "--note", MARKUP, "--db", db)
     page.set_viewport_size({"width": 320, "height": 700})
     with serving(db) as client:
-        pages = ("", "findings", "findings?group=1", "coverage", "alignment", "campaigns", "campaigns/1", "api/")
+        pages = (
+            "",
+            "findings",
+            "findings?group=1",
+            "coverage",
+            "alignment",
+            "compat",
+            "campaigns",
+            "campaigns/1",
+            "api/",
+        )
         for path in (*pages, f"findings?search={MARKUP}"):
             page.goto(f"{client.base_url}/{path}")
             assert page.locator("main img, main script").count() == 0

@@ -6,7 +6,7 @@ from fuzzer.findings.cause import cause_of
 from fuzzer.findings.known import KnownFindings
 from fuzzer.search.fuzzing import tried_batches
 from fuzzer.search.loop import Loop
-from fuzzer.targets.graphs.modes import FIRST, OTHER_ARGUMENT
+from fuzzer.targets.graphs.modes import CONSTANT, FIRST, IN_EVAL_MODE, OTHER_ARGUMENT, OTHER_VALUES, UNDER_NO_GRAD
 from fuzzer.targets.target import parse_pair
 from strategies.catalogue import lookup
 from strategies.catalogue.math.elementwise import one_tensor
@@ -128,3 +128,19 @@ def test_the_bytecode_tracer_gets_an_earlier_call_with_another_argument(tmp_path
 def test_a_build_without_cinn_says_so():
     with pytest.raises(UnavailableError, match=r"built without CINN\. Install a build"):
         start_pair(*parse_pair("paddle-static:cpu+cinn", None))
+
+
+def test_a_graph_that_was_first_called_under_no_grad_must_still_give_gradients(static):
+    """Paddle 3.3.1 keeps the graph of that first call."""
+    call = case("multiply", x=t([2]), y=t([3]), grad=True)
+    earlier = [(OTHER_VALUES,), (IN_EVAL_MODE, OTHER_VALUES), (UNDER_NO_GRAD, OTHER_VALUES)]
+    trials = static.try_batch(lookup("multiply"), [replace(call, modes=each) for each in earlier])
+    assert [[each.kind for each in trial.verdicts] for trial in trials] == [[], [], ["gradient"]]
+    assert "graph.eval()" in static.rendering(lookup("multiply"), trials[1].case, "subject").call
+
+
+def test_a_constant_is_made_inside_the_graph(static):
+    call = replace(case("add", x=t([1, 2]), y=t([3, 4])), modes=(Mode(CONSTANT, "y"),))
+    assert "def forward(x):\n    y = paddle.to_tensor(" in static.rendering(lookup("add"), call, "subject").call
+    [trial] = static.try_batch(lookup("add"), [call])
+    assert (trial.subject.outputs[0].values.tolist(), trial.verdicts) == ([4, 6], ())

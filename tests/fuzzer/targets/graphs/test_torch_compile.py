@@ -14,6 +14,7 @@ from strategies.catalogue import lookup
 from strategies.model.modes import Mode
 from tests.cases import case, respelled, t
 from tests.engine import exit_code
+from tests.programs import copy_of, program, tried, view, write
 
 pytestmark = pytest.mark.slow
 
@@ -61,3 +62,10 @@ def test_an_operand_that_overflows_the_results_dtype_blames_neither_side(inducto
     [trial] = inductor.try_batch(lookup("subtract"), [call])
     assert trial.subject.outputs != trial.reference.outputs
     assert trial.verdicts == ()
+
+
+def test_a_program_writes_through_a_view_inside_the_graph(inductor):
+    steps = copy_of("x1", "y1"), view("y1", "y2", 1), write("Tensor.zero_", "y2")
+    trial = tried(inductor, program(*steps, x1=t([[1, 2], [3, 4]])))
+    assert [[1, 2], [0, 0]] in [each.values.tolist() for each in trial.subject.outputs]
+    assert (trial.subject.outputs, trial.verdicts) == (trial.reference.outputs, ())
