@@ -104,8 +104,8 @@ def kin_of(name, described):
 
 @np.errstate(all="ignore")
 def agree(op, one, other):
-    """A call in place keeps its tensor's dtype and shape, so only its values count."""
-    if op.results.random or len(one.outputs) != len(other.outputs):
+    """A call in place keeps its tensor's dtype and shape, so only its values count. Random calls get one seed."""
+    if "empty" in op.name or len(one.outputs) != len(other.outputs):
         return [each.shape for each in one.outputs] == [each.shape for each in other.outputs]
     return all(
         a.shape == b.shape and not differing(a.values, b.values, 10 * rounding_tolerance(b.values, "float32")).any()

@@ -91,13 +91,9 @@ def described(module, name, function):
         return ["out"] * (" out:" in signature) + ["random"] * is_random, [signature]
     writing = [each for each in own if any(argument.is_out for argument in each._schema.arguments)]
     signatures = list(dict.fromkeys(of_a_schema(each._schema) for each in own if each not in writing))
-    has_out = (
-        bool(writing)
-        and not is_method
-        and "out="
-        in (function.__doc__ or "").partition("->")[0]
-        + "".join(re.findall(r"\n\.\. function::.*", function.__doc__ or ""))
-    )
+    text = function.__doc__ or ""
+    documented = text.partition("->")[0] + "".join(re.findall(r"\n\.\. function::.*", text))
+    has_out = bool(writing and not is_method and re.search(r"\bout=", documented))
     return (["out"] * has_out + ["random"] * is_random, signatures) if signatures else None
 
 

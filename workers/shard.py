@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -52,6 +53,7 @@ class ShardDone(Struct, frozen=True, tag=True):
     created: tuple[str, ...]  # a line for each new finding
 
 
+@np.errstate(all="ignore")  # cases hold NaN and huge values on purpose
 def run_shard(
     shard: Shard,
     started: Pair | Builds,

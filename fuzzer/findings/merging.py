@@ -14,6 +14,7 @@ from fuzzer.triggers.fact import VALUE_KINDS, Fact, has_several_dtypes
 from fuzzer.triggers.trigger import MOST_ALTERNATIVES
 from strategies.model.case import Case
 from strategies.model.dtypes import CATEGORY
+from strategies.model.modes import AS_IN_TORCH
 
 # Each kind of fact here sends a call down a path of its own, so a case that needs one more of them has another bug.
 PATH_KINDS = {
@@ -77,7 +78,10 @@ def same_bug(old: Finding, new: Finding) -> bool:
         return False
     if _runs_only_so(old, new) or _runs_only_so(new, old):
         return True
-    if new.kind == "structure" or "" != _why_invalid(old) == _why_invalid(new):
+    # Most refusals of PyTorch's calls come from a signature that differs, whatever the tensors are.
+    if new.kind == "structure" or (new.kind == "rejects" and AS_IN_TORCH in new.case.modes):
+        return True
+    if "" != _why_invalid(old) == _why_invalid(new):
         return True
     if new.kind == "accepts":  # one check is missing, whatever slips through
         return old.case.broken == new.case.broken

@@ -20,7 +20,8 @@ from fuzzer.oracle.verdict import Inquiry, Side, Verdict
 from fuzzer.targets.outcome import Outcome
 from strategies.model.case import Array, Case, Tensor
 from strategies.model.dtypes import COMPLEX, EPSILON, INEXACT, INTEGERS, RANGE, Values, within_range
-from strategies.model.edits import relaid, widened
+from strategies.model.edits import in_the_plainest_way, relaid, widened
+from strategies.model.modes import WAYS
 from strategies.model.operator import Operator
 
 # An implementation made of a few rounded steps acts like an exact one on inputs that are off by this many units.
@@ -107,6 +108,8 @@ def _reference_contradicts_itself(op: Operator, case: Case, dispute: Dispute) ->
     if {operand.dtype for operand in case.operands} == {"float64"} and case.form == "operator":
         # There is no wider dtype to ask, and a library may divide a number by a tensor through the reciprocal.
         variants.append(case.map_tensors(lambda _, t: replace(t, layout="contiguous") if t.layout == "scalar" else t))
+    if any(mode.key in WAYS for mode in case.modes):  # another spelling may take another path too
+        variants.append(in_the_plainest_way(case))
     opinions = [opinion for opinion in (yield from dispute.ask(variants)) if opinion is not None]
     return any(not differing(dispute.actual.values, opinion, dispute.tolerance).any() for opinion in opinions)
 

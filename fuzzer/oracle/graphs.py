@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from fuzzer.oracle.programs.alone import gradients_agree, is_close
 from fuzzer.oracle.verdict import SECOND_OPINION, Failure, Trial, Verdict
 from fuzzer.targets.outcome import Outcome
+from strategies.model.case import Array
 from strategies.model.dtypes import INEXACT, within_range
 from strategies.model.operator import Operator
 from strategies.programs.links import signature
@@ -17,6 +18,18 @@ def without_its_excuse(subject: Outcome, reference: Outcome) -> Outcome:
     """For a compiler that promises every dtype that eager mode has."""
     is_excused = subject.refuses_dtype and reference.status == "returned"
     return replace(subject, reading=replace(subject.reading, excuse=None)) if is_excused else subject
+
+
+def with_its_lost_gradient(op: Operator, trial: Trial) -> Trial:
+    """A library may lack a derivative. But a graph that silently drops one that its eager mode has is wrong."""
+    case, subject = trial.case, trial.subject
+    if trial.verdicts or not trial.compared or subject.error or subject.gradients is not None or case.steps:
+        return trial
+    for position, gradient in enumerate(() if op.has_integer_gradient(case) else trial.reference.gradients or ()):
+        if gradient and np.isfinite(gradient.values).all() and gradient.values.any():
+            exactly = Array.of(np.zeros(gradient.shape), "float64")
+            return replace(trial, verdicts=(Verdict("gradient", "subject", position, gradient, exactly),))
+    return trial
 
 
 def fails_too(op: Operator, trial: Trial, base: Outcome) -> bool:

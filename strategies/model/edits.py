@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from strategies.model.case import Case, Layout, Shape, Tensor
 from strategies.model.dtypes import COMPLEX, FINFO, FLOATS, INEXACT, INTEGERS, RANGE, Values
+from strategies.model.modes import WAYS
 from strategies.model.operator import Operator
 from strategies.model.parameter_types import INDEX_DTYPES
 from strategies.model.parameters import UNKNOWN_MODE
@@ -114,6 +115,10 @@ def widened(op: Operator, case: Case, *, integers: bool) -> Case:
     wide = relaid(case.map_tensors(widen), "contiguous")
     dtype = op.parameters.dtype
     return wide.with_args({dtype: "float64"}) if case.args.get(dtype) in FLOATS else wide
+
+
+def in_the_plainest_way(case: Case) -> Case:
+    return replace(case, modes=tuple(mode for mode in case.modes if mode.key not in WAYS))
 
 
 def without_gradients(case: Case) -> Case:

@@ -97,7 +97,8 @@ def other_ways(call: Call) -> Iterator[Mode]:
     """Beside the plainest."""
     api, first = call.bound.api, _given(call.bound)[: _by_position(call.bound)]
     if not any(each.is_starred for each, _ in first):
-        yield from (Mode(BY_KEYWORD, which=each.name) for each, value in first if not is_default(each, value))
+        named = (each.name for each, value in first if not is_default(each, value))
+        yield from (Mode(BY_KEYWORD, which=name) for name in named if name != "from_")  # Python reserves `from`
         takes_one = sum(each.is_positional for each in call.bound.signature) == 1 + api.is_method
         if takes_one and first and first[0][0].kinds != apis.ANY and _are_sizes(first[0][1]):
             yield APART

@@ -19,6 +19,10 @@ def without_excuses(batch: Batch, trials: list[Trial]) -> list[Trial]:
     return [replace(each, subject=graphs.without_its_excuse(each.subject, each.reference)) for each in trials]
 
 
+def lost_gradients(batch: Batch, trials: list[Trial]) -> list[Trial]:
+    return [graphs.with_its_lost_gradient(batch.op, trial) for trial in trials]
+
+
 def inherited_stops(batch: Batch, trials: list[Trial]) -> list[Trial]:
     """To judge a program that stops takes a graph for each of its calls, so its earlier stages are asked first."""
 

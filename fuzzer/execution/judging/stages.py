@@ -5,7 +5,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from fuzzer.execution.judging.attribution import attribution, inherited_stops, without_excuses
+from fuzzer.execution.judging.attribution import attribution, inherited_stops, lost_gradients, without_excuses
 from fuzzer.execution.pair import Batch, Pair, Stage
 from fuzzer.oracle import effects
 from fuzzer.oracle.bits.exact import settled
@@ -154,14 +154,8 @@ USUAL = (
     *(self_agreement, inner_calls, lost_support, shared_faults, precision),
 )
 AGAINST_EAGER_MODE = (
-    missing_spellings,
-    without_excuses,
-    inherited_stops,
-    oracle,
-    spelling,
-    inner_calls,
-    attribution,
-    precision,
+    *(missing_spellings, without_excuses, inherited_stops, oracle, lost_gradients),
+    *(spelling, inner_calls, attribution, precision),
 )
 # A comparison of builds reports what has changed, wherever that lies. So no failure is handed to another operator.
 BETWEEN_BUILDS = (missing_spellings, oracle, structure, lost_support, shared_faults, precision)

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from fuzzer.oracle.verdict import Failure, Inquiry, Trial, Verdict
+from strategies.model.edits import in_the_plainest_way
 from strategies.model.modes import WAYS
 
 KIND, NAMES, GRADIENTS = range(3)  # the places in an outcome's `structure`
@@ -15,7 +16,7 @@ def has_a_refused_spelling(trial: Trial) -> bool:
 
 def unless_its_spelling(trial: Trial) -> Inquiry[Trial]:
     """A function that takes the same arguments in the plainest spelling lacks this one, however it words that."""
-    [plain] = yield "subject", [replace(trial.case, modes=tuple(m for m in trial.case.modes if m.key not in WAYS))]
+    [plain] = yield "subject", [in_the_plainest_way(trial.case)]
     if plain.status == "raised" and plain.stable_error == trial.subject.stable_error:
         return trial
     return replace(trial, subject=replace(trial.subject, reading=replace(trial.subject.reading, excuse="no call")))

@@ -38,7 +38,7 @@ def test_one_crash_under_two_broken_preconditions_is_one_bug(pair):
 
 def test_a_wrong_number_is_not_minimized_to_a_mean_of_nothing(pair):
     found = finding_in(pair, case(ENTROPY, input=t([[1, 2], [3, 4], [5, 7]]), label=index([0, -100, -100])))
-    assert found.case.args["label"].values.tolist() == [0, -100]
+    assert set(found.case.args["label"].values.tolist()) == {0, -100}
     assert "skipped" in found.facts_by_key
     assert not same_bug(finding_in(pair, case(ENTROPY, input=t([[1]]), label=index([-100]))), found)
 

@@ -215,4 +215,6 @@ def test_each_custom_layer_means_the_same_in_both_libraries(pair, layer):
     operands = dict(zip(layer.arguments.positional, ("x1", "x2"), strict=False))
     steps = track("x1"), track("x2"), step(layer, *results, **operands), backward(used)
     trial = tried(pair, program(*steps, x1=t([1, 2]), x2=t([3, 4])))
-    assert (trial.compared, len(trial.case.steps), trial.verdicts) == (True, 4, ())
+    assert (trial.compared, len(trial.case.steps)) == (True, 4)
+    # Paddle 3.3.1 never calls the backward method of that one.
+    assert [each.kind for each in trial.verdicts] == ["gradient"] * (layer is actions.RETURNING)

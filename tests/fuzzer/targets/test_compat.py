@@ -1,6 +1,5 @@
 """PyTorch's own source on Paddle."""
 
-from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -69,21 +68,26 @@ def test_no_api_is_drawn_by_two_operators():
 
 
 @pytest.mark.slow
-def test_pytorch_takes_each_spelling_and_gives_what_it_gives_by_position(pair):
-    """Otherwise Paddle would be asked for a spelling that PyTorch does not have."""
-    random, compared, unlike = Random(1), set(), []
-    for op in map(lookup, apis.callers()):
-        plain = [each for each in torch_apis.cases_of(op, 6) if spelling_of(op, each)]
-        for usual in islice(plain, 3):
-            for other in (each for _ in range(4) for each in Spellings().of_call(op, usual, random, 1)):
-                name = tuple(mode for mode in other.modes if mode.key == TORCH_NAME)
-                first, second = pair.run_all(op, [replace(usual, modes=(AS_IN_TORCH, *name)), other], "reference")
-                if first.status == "returned":
-                    compared.add((spelled := spelling_of(op, other)).api)
-                    is_alike = second.status == "returned" and torch_apis.agree(op, first, second)
-                    unlike += [] if is_alike else [f"{spelled.call}: {second.headline}"]
-    assert len(compared) > 800
-    assert unlike == []
+def test_with_pytorch_on_both_sides_no_spelling_gives_a_finding():
+    random, returned, refused, found = Random(1), set(), set(), []
+    with start_pair(*parse_pair("torch:cpu+threads=2", "torch:cpu")) as twice:
+        for op in map(lookup, apis.callers()):
+            plain = [each for each in torch_apis.cases_of(op, 8) if spelling_of(op, each)]
+            cases = [each for usual in plain * 3 for each in Spellings().of_call(op, usual, random, 1)]
+            for trial in twice.try_batch(op, cases) if cases else ():
+                spelled = spelling_of(op, trial.case)
+                used = {(spelled.api, each) for each in spelled.spellings}
+                (returned if trial.compared else refused).update(used)
+                found += [spelled.call] * bool(trial.verdicts and not trial.subject.died)
+    assert found == []
+    assert len({api for api, _ in returned}) > 900
+    assert len(refused - returned) < len(returned) / 20
+
+
+def test_pytorch_is_blamed_where_its_spellings_disagree(compat):
+    """PyTorch 2.13 leaves the buffer of this one as it was."""
+    [trial] = compat.try_batch(lookup("fft.ihfftn"), [in_torch("fft.ihfftn", WITH_OUT, x=t([1]))])
+    assert [(each.kind, each.side) for each in trial.verdicts] == [("value", "reference")]
 
 
 def test_a_silent_difference_ranks_first_and_its_exports_run_under_compat(compat, tmp_path):

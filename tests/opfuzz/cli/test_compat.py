@@ -58,7 +58,7 @@ def test_the_table_has_each_spelling_and_shows_the_cell_that_a_build_loses(datab
 def test_check_runs_a_line_of_pytorch_as_it_is_written_on_both_sides(tmp_path):
     lines = {
         'torch.cumsum(Tensor([2, 3],"float32"), dim=1)': "match",
-        "torch.Tensor.add_(torch.ones(2), 1)": "match",
+        "torch.Tensor.add_(torch.ones(2), torch.ones(2))": "match",
         "torch.nn.functional.one_hot(torch.tensor([0, 2]), 3)": "finding",
         "torch.cummax(torch.randn(2, 3), 1)": "finding",
         "torch.erfinv(input=torch.zeros(2))": "unknown_op",
