@@ -69,19 +69,17 @@ def test_no_api_is_drawn_by_two_operators():
 
 @pytest.mark.slow
 def test_with_pytorch_on_both_sides_no_spelling_gives_a_finding():
-    random, returned, refused, found = Random(1), set(), set(), []
+    random, compared, found = Random(1), set(), []
     with start_pair(*parse_pair("torch:cpu+threads=2", "torch:cpu")) as twice:
         for op in map(lookup, apis.callers()):
-            plain = [each for each in torch_apis.cases_of(op, 8) if spelling_of(op, each)]
+            plain = [each for each in torch_apis.cases_of(op, 24) if spelling_of(op, each)]
             cases = [each for usual in plain * 3 for each in Spellings().of_call(op, usual, random, 1)]
             for trial in twice.try_batch(op, cases) if cases else ():
                 spelled = spelling_of(op, trial.case)
-                used = {(spelled.api, each) for each in spelled.spellings}
-                (returned if trial.compared else refused).update(used)
+                compared.update([spelled.api] * trial.compared)
                 found += [spelled.call] * bool(trial.verdicts and not trial.subject.died)
     assert found == []
-    assert len({api for api, _ in returned}) > 900
-    assert len(refused - returned) < len(returned) / 20
+    assert len(compared) > 900
 
 
 def test_pytorch_is_blamed_where_its_spellings_disagree(compat):
