@@ -41,6 +41,15 @@ def examine(target: Target) -> tuple[Build, int]:
         return sandbox.ready(), sandbox.devices
 
 
+def missing_names(target: Target, names: list[str]) -> set[str]:
+    """Of dotted names, such as `torch.optim.SGD`."""
+    x = Tensor.of([0], "float32")
+    asking = [render_expression(f"(__import__('pkgutil').resolve_name({name!r}), x)[1]", x, target) for name in names]
+    with closing(Sandbox(target, check_heap=False)) as sandbox:
+        outcomes = sandbox.run(asking, dataclasses.replace(PATIENT, fresh=False))
+    return {name for name, outcome in zip(names, outcomes, strict=True) if outcome.status == "raised"}
+
+
 def ignores_autocast(sandbox: Sandbox) -> bool:
     """Paddle's does nothing on a CPU, and on a device that lacks the dtype."""
     if not sandbox.target.autocast:

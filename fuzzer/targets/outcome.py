@@ -100,7 +100,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
 
 _VARIABLE = re.compile(
     rf"\[[^\]]*\]|\([-\d, ]*\)|\b(?:{'|'.join(ALL_DTYPES)}|int|float|complex)\b"
-    r"|-?\b(?:0x[0-9a-f]+|\d[\d.e+-]*|nan|inf)\b"
+    r"|-?\b(?:0x[0-9a-f]+|\d[\d.e+-]*|nan|inf)\b|(?<=_)\d+\b"
 )
 
 

@@ -64,7 +64,7 @@ _OF_SORT: dict[type[Case], Callable[[Operator, Any], Facts]] = {
 
 
 def _call_facts(op: Operator, case: Case) -> Iterator[Fact]:
-    if case.form != op.forms[0]:
+    if case.form != op.forms[0] and AS_IN_TORCH not in case.modes:
         yield Fact("form", value=case.form)
     for mode in (each for each in case.modes if each != AS_IN_TORCH):
         yield Fact("tensor_mode" if mode.about else "mode", mode.about or mode.which, mode.key)

@@ -4,42 +4,51 @@ import shlex
 from collections import Counter
 from typing import Any
 
+from msgspec.structs import asdict
+
 from fuzzer.execution.recording import Recording
-from fuzzer.search.dispositions import Disposed, Disposition
 from opfuzz.cli.output import say, suggest
-from opfuzz.formats.check_results import LineResult, line_results
+from opfuzz.cli.porting import Refused
+from opfuzz.formats.check_results import LineResult
 from storage.campaigns.chunks import outcome_counts
 from storage.database import Database
 from storage.findings.queries import Filters, FindingSummary, find
 from strategies.text import counted
-from strategies.torch_calls.apis import is_an_api
 
-LACKS = tuple(Disposed(each).reason for each in (Disposition.NO_FUNCTION, Disposition.NO_CALL))
 SHOWN = 20  # places of each sort
 
 
-def script_as_json(recording: Recording) -> dict[str, Any]:
+def script_as_json(recording: Recording, refused: list[Refused]) -> dict[str, Any]:
     return {
         "exit_code": recording.exit_code,
         "seconds": round(recording.seconds, 2),
         "calls": recording.ending.calls,
         "left_out": recording.ending.left_out,
         "fatal_call": recording.fatal and {"file": recording.fatal.file, "line": recording.fatal.line},
+        "will_raise": list(map(asdict, refused)),
     }
 
 
-def print_summary(database: Database, campaign: int, recording: Recording, db: str | None, out: str | None) -> None:
-    with database.reading() as session:
-        results = list(line_results(session, campaign))
+def print_summary(
+    database: Database,
+    campaign: int,
+    recording: Recording,
+    results: list[LineResult],
+    refused: list[Refused],
+    *,
+    db: str | None,
+    out: str | None,
+) -> None:
     findings = {each.id: each for each in database.read(find, Filters(campaign=campaign))}
     unchecked = database.read(outcome_counts, campaign)[1]
     differing = [each for each in results if each.outcome == "finding"]
     open_ones = [each for each in results if each.outcome not in ("match", "finding")]
-    lacking = [each for each in open_ones if is_an_api(each.api) and each.note.startswith(LACKS)]
+    places = {(each.file, each.line, each.api) for each in refused}
+    lacking = [each for each in open_ones if (each.file, each.line, each.api) in places]
 
     _print_disagreements(differing, findings)
-    _print_reasons("These will raise, since Paddle lacks the name or the spelling:", lacking)
-    _print_reasons("These were not checked:", [each for each in open_ones if each not in lacking])
+    _print_refused(refused)
+    _print_reasons([each for each in open_ones if each not in lacking])
     if recording.failure:
         fatal = results[recording.samples.index(recording.fatal)] if recording.fatal and not unchecked else None
         say()
@@ -73,13 +82,21 @@ def _print_disagreements(differing: list[LineResult], findings: dict[int, Findin
     _say_the_rest(len(places))
 
 
-def _print_reasons(heading: str, open_ones: list[LineResult]) -> None:
+def _print_refused(refused: list[Refused]) -> None:
+    if refused:
+        say()
+        say("These will raise on Paddle:", bold=True)
+    for each in refused:
+        say(f"{each.file}:{each.line}: {each.api}: {each.reason}")
+
+
+def _print_reasons(open_ones: list[LineResult]) -> None:
     reasons: dict[tuple[str, str], list[LineResult]] = {}
     for each in open_ones:
         reasons.setdefault((each.api, each.note), []).append(each)
     if reasons:
         say()
-        say(heading, bold=True)
+        say("These were not checked:", bold=True)
     for first, *more in list(reasons.values())[:SHOWN]:
         say(str(first) + (f" (and {len(more):,} more)" if more else ""))
     _say_the_rest(len(reasons))

@@ -24,7 +24,7 @@ from opfuzz.inputs.parsing import Names, parse_bytes, parse_choices, parse_durat
 from opfuzz.inputs.toml_file import spelled_out
 from storage.campaigns.lifecycle import Plan
 from storage.tables.spec import Big, Campaign, Check, Diff, Fuzz, Parser
-from strategies.catalogue import select
+from strategies.catalogue import select, with_namesakes_in_pytorch
 from strategies.draw.focus import NEVER_TOGETHER, TRAITS, Focus
 from strategies.draw.tiling import LEAST_BUDGET, MOST_BUDGET
 from strategies.errors import InputError
@@ -114,7 +114,10 @@ def _diffing(values: Given, pairs: Pairs, base: Target) -> Plan:
 
 def _operators(values: Given, pairs: Pairs, *, has_programs: bool) -> list[str]:
     focus = Focus(values.get("only", ()))
-    if not (named := list(filter(focus.suits, select(values.get("ops"), values.get("family"))))):
+    picked = select(values.get("ops"), values.get("family"))
+    if all(subject.backend.runs_torch for subject, _ in pairs):
+        picked = with_namesakes_in_pytorch(picked)
+    if not (named := list(filter(focus.suits, picked))):
         raise InputError(f"none of these operators has a case that is {' and '.join(focus.words)}.")
     if not (usable := [op for op in named if has_programs or not isinstance(op, ProgramKind)]):
         raise InputError("programs run without --big, --only and --ulps.")

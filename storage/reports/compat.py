@@ -69,7 +69,7 @@ def load_compat(session: Session, campaign: int | None = None, ops: list[str] | 
     rows = []
     for api, cells in sorted(_cells(session, chosen).items()):
         verdicts = {name: _verdict(cell, before.get(api, {}).get(name)) for name, cell in sorted(cells.items())}
-        if (op := caller_of().get(api, "")) in (ops or [op]):
+        if (op := caller_of().get(api)) and op in (ops or [op]):
             present, agrees = verdicts.pop(NAME), verdicts.pop(RESULTS, None)
             rows.append(ApiRow(api, op, present, verdicts, agrees))
     return CompatTable(str(build), rows)

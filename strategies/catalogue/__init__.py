@@ -109,6 +109,13 @@ def select(
     return [op for op in every if op in picked]
 
 
+def with_namesakes_in_pytorch(operators: list[Operator]) -> list[Operator]:
+    """`torch.split` is drawn by `compat.split`, but whoever asks for `split` means it too."""
+    names = {op.calls.last_name for op in operators}
+    drawing = (OPERATORS[op] for api, op in caller_of().items() if api.rpartition(".")[2] in names)
+    return list(dict.fromkeys([*operators, *drawing]))
+
+
 def _parts(given: str | Iterable[str] | None) -> list[str]:
     parts = (given if isinstance(given, str) else ",".join(given or ())).replace(",", " ").split()
     return [re.sub(r"^[Ff]\.", "nn.functional.", part) for part in parts]

@@ -16,9 +16,9 @@ def has_a_refused_spelling(trial: Trial) -> bool:
 
 def unless_its_spelling(trial: Trial) -> Inquiry[Trial]:
     """A function that takes the same arguments in the plainest spelling lacks this one, however it words that."""
-    [plain] = yield "subject", [in_the_plainest_way(trial.case)]
-    if plain.status == "raised" and plain.stable_error == trial.subject.stable_error:
-        return trial
+    [plain] = yield "subject", [case := in_the_plainest_way(trial.case)]
+    if plain.status == "raised" and plain.reading.excuse != "no call":
+        return replace(trial, case=case, subject=plain)
     return replace(trial, subject=replace(trial.subject, reading=replace(trial.subject.reading, excuse="no call")))
 
 

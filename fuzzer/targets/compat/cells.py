@@ -9,6 +9,7 @@ from strategies.torch_calls.spelling import BY_POSITION, SIZES_APART, Spelled
 
 NAME, RESULTS = "name", "results"  # the two columns beside the spellings
 BY_KEYWORD = "by keyword"  # where an error does not say which
+MIXED = "mixed dtypes"  # counts as a spelling
 
 
 @dataclass
@@ -18,11 +19,13 @@ class Cell:
     example: str = ""  # of a no
 
 
-def answers(spelled: Spelled, outcome: Outcome, has_failed: bool) -> Iterator[tuple[str, bool]]:
+def answers(spelled: Spelled, outcome: Outcome, has_failed: bool, *, mixes: bool) -> Iterator[tuple[str, bool]]:
     """By column, from a call that PyTorch takes. A missing kernel says nothing of a spelling or of results."""
     yield NAME, outcome.reading.excuse != "no function" or f"'{spelled.api.rpartition('.')[2]}'" not in outcome.error
     if outcome.status == "returned":
-        yield from ((each, True) for each in spelled.spellings)
+        yield from ((each, True) for each in (*spelled.spellings, *[MIXED] * mixes))
+    elif outcome.reading.excuse == "mixed dtypes":
+        yield MIXED, False
     elif outcome.reading.excuse == "no call":
         yield _refused(spelled.spellings, outcome.error), False
     if has_failed or outcome.status == "returned":

@@ -31,8 +31,11 @@ class Spellings(Modes):
 
 def _adapted(op: Operator, case: Case) -> Case:
     modes = (AS_IN_TORCH, *(mode for mode in case.modes if mode.key in OWN_MODES))
-    if (case.form, case.alias, case.modes) != (op.forms[0], "", modes) and op.can_spell(case.in_form(op.forms[0])):
-        case = replace(case.in_form(op.forms[0]), modes=modes)
+    if (case.form, case.alias, case.modes) != (op.forms[0], "", modes):
+        if op.can_spell(plain := case.in_form(op.forms[0])):
+            case = replace(plain, modes=modes)
+        elif case.form == "operator" and case.tensors[0][1].layout != "scalar":
+            case = replace(case, modes=modes)  # PyTorch's functions take a number where only Paddle's operators do
     return without_gradients(case) if case.grad and WITH_OUT in modes else case
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from strategies.model.call_forms import WRITING_FORMS
 from strategies.model.case import Case, Program, Step, Tensor
-from strategies.model.dtypes import CARRIED
+from strategies.model.dtypes import CARRIED, COMPLEX
 from strategies.model.modes import Mode
 from strategies.model.operator import Operator
 
@@ -39,8 +39,9 @@ def is_constant(case: Case, name: str) -> bool:
 
 def can_be_constant(op: Operator, case: Case, name: str) -> bool:
     tensor = dict(case.inputs)[name]
-    is_short = tensor.layout == "contiguous" and 0 < tensor.size <= MOST_CONSTANTS and tensor.dtype not in CARRIED
-    return is_short and name not in op.differentiated(case, integers=True) and case.form not in WRITING_FORMS
+    is_short = tensor.layout == "contiguous" and 0 < tensor.size <= MOST_CONSTANTS
+    is_literal = is_short and tensor.dtype not in (*CARRIED, *COMPLEX)
+    return is_literal and name not in op.differentiated(case, integers=True) and case.form not in WRITING_FORMS
 
 
 def declared(case: Case, name: str, tensor: Tensor) -> Declared:

@@ -53,7 +53,7 @@ def check(
     plan = replace(check_plan(Check, given, pair), resumes=resumes)
     refuse_unwritable(report, lines, db=db, inputs=inputs or ())
     spool = Spool(inputs or (), for_workers=workers)
-    if spool.calls and spool.of_pytorch == spool.calls:
+    if spool.of_pytorch > spool.calls / 2:
         plan = replace(plan, pairs=[pair := (for_pytorchs_calls(pair[0]), pair[1])])
     for met_on in spool.pairs - {(pair[0].place, pair[1].place), ("", "")}:
         say(

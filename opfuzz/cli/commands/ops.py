@@ -42,7 +42,7 @@ def ops(
     json: options.Json = False,
 ) -> None:
     """List the catalogue, and what all campaigns have tried of it."""
-    from strategies.catalogue import select
+    from strategies.catalogue import select, with_namesakes_in_pytorch
 
     if subject is not None and not (missing or kernels) and parse_place(subject.partition("@")[0]).backend.runs_torch:
         compat, subject = True, None
@@ -69,6 +69,7 @@ def ops(
     elif coverage:
         _list_coverage(operators, number, db, json)
     elif compat:
+        names = names and [each.name for each in with_namesakes_in_pytorch(operators)]
         list_compat(names, number, db, json=json, tasks=tasks)
     elif ulps:
         list_alignment(names, number, db, json)

@@ -3,6 +3,7 @@ import re
 import signal
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, cast
 
@@ -11,7 +12,7 @@ import typer
 from fuzzer.targets.target import DEFAULT_SUBJECT, for_pytorchs_calls, parse_pair, parse_target
 from opfuzz.cli import options
 from opfuzz.cli.checking import check_here, end_check, result_as_json, write_results
-from opfuzz.cli.ending import has_failed, parse_fail_on
+from opfuzz.cli.ending import FOUND, has_failed, parse_fail_on
 from opfuzz.cli.output import print_json, refuse_unwritable
 from opfuzz.formats.whole_files import write_file
 from opfuzz.inputs.campaign_options import TRACE
@@ -40,7 +41,9 @@ def trace(
 ) -> None:
     """Run a Python script, and check the calls that it makes to Paddle or PyTorch, with their real values."""
     from fuzzer.execution.recording import record
+    from opfuzz.cli.porting import names_in, refused_lines, with_its_imports
     from opfuzz.cli.trace_summary import print_summary, script_as_json
+    from opfuzz.formats.check_results import line_results
     from opfuzz.inputs.call_files import chunks_of
     from opfuzz.inputs.plans import check_plan
     from storage.database import Database
@@ -68,12 +71,21 @@ def trace(
             seeds = dict.fromkeys(with_origin(without_values(text), file, line) for text, file, line in placed)
             write_file(out, (f"{seed}\n".encode(errors="replace") for seed in seeds))
         chunks = chunks_of(RECORDED, [with_origin(*each) for each in placed], LINES_IN_A_CHUNK)
+        is_a_port = pair[0].backend.runs_torch
+        names = names_in([_as_typed(str(Path(command[0]).absolute())), *(file for _, file, _ in placed)] * is_a_port)
+        if is_a_port:
+            plan = replace(plan, pairs=[pair := (with_its_imports(pair[0], names), pair[1])])
         campaign = check_here(plan, chunks, len(chunks), database)
+        with database.reading() as session:
+            results = list(line_results(session, campaign))
+        refused = refused_lines(pair[0], names, results) if is_a_port else []
         write_results(database, campaign, report, lines)
         if json:
-            print_json(result_as_json(database, campaign) | {"script": script_as_json(recording)})
+            print_json(result_as_json(database, campaign) | {"script": script_as_json(recording, refused)})
         else:
-            print_summary(database, campaign, recording, db, out)
+            print_summary(database, campaign, recording, results, refused, db=db, out=out)
+        if refused and fail_on == "any":
+            raise typer.Exit(FOUND)
         if fail_on and recording.failure and not has_failed(database, campaign, fail_on):
             raise InputError(f"{command[0]} {recording.failure}, so its later calls are unchecked.")
         end_check(database, campaign, fail_on)

@@ -135,7 +135,11 @@ ATTENDING: dict[str, tuple[Any, ...]] = {
     **dict.fromkeys(("key_padding_mask", "attn_mask"), (None,)),
     **dict.fromkeys(("need_weights", "average_attn_weights"), (True, False)),
 }
-JUDGED = MANY_STEPS | {"unspecified": is_open, "random": if_dropping, "constants": ("key_padding_mask", "attn_mask")}
+JUDGED: dict[str, Any] = MANY_STEPS | {
+    "unspecified": is_open,
+    "random": if_dropping,
+    "constants": ("key_padding_mask", "attn_mask"),
+}
 
 OPERATORS = [
     *map(average_pool, (1, 2, 3)),

@@ -26,7 +26,11 @@ x = torch.arange(6.0).reshape(2, 3)
 hot = F.one_hot(torch.tensor([0, 2]), 3)
 y = torch.erfinv(input=x / 9)
 z = torch.cumsum(x, dim=1)
+optimizer = torch.optim.Rprop([torch.nn.Parameter(z)])
+z.is_inference()
+z += 1
 """
+BARE = "import torch\ntorch.nn.functional.linear(torch.eye(2), torch.tensor([[1.0, 2.0], [3.0, 4.0]]))\n"
 
 
 def test_the_table_has_each_spelling_and_shows_the_cell_that_a_build_loses(database_url, tmp_path):
@@ -77,3 +81,13 @@ def test_a_trace_names_the_lines_of_a_pytorch_script_that_behave_otherwise(tmp_p
     assert "ported.py:5" in differing
     assert "ported.py:6" in lacking
     assert "ported.py:7" not in done.stdout
+    assert "ported.py:8: torch.optim.Rprop" in lacking
+    assert "ported.py:9: torch.Tensor.is_inference: the subject lacks" in lacking
+    assert "ported.py:10: torch.Tensor." in differing  # Paddle makes a new tensor
+
+
+@pytest.mark.parametrize(("start", "outcome"), [("", "finding"), ("import torch.nn\n", "match")])
+def test_a_trace_gives_paddle_the_imports_of_the_script(tmp_path, start, outcome):
+    (tmp_path / "ported.py").write_text(start + BARE)
+    opfuzz("trace", "--lines", "lines.jsonl", "--", "ported.py", cwd=tmp_path)
+    assert json.loads((tmp_path / "lines.jsonl").read_text().splitlines()[-1])["outcome"] == outcome

@@ -47,7 +47,16 @@ class Compatible(Paddle):
         return None
 
 
-BACKEND = Backend(
+def _importing(backend: Backend, module: str) -> Backend:
+    """`torch.nn.functional` has the functions of `paddle.compat` only once something under `torch.nn` is imported."""
+    return replace(
+        backend,
+        process=replace(backend.process, greeting=lambda: {"imported": module}),
+        exports=replace(backend.exports, opening=("paddle.enable_compat()", f"import {module}")),
+    )
+
+
+_PLAIN = Backend(
     "paddle-compat",
     Compatible(
         PADDLE.name,
@@ -61,7 +70,9 @@ BACKEND = Backend(
     process=Process(
         can_be_watched=True, has_footprints=True, install="It needs a Paddle that has enable_compat(), such as 3.3."
     ),
-    exports=Exports(test_formats=("unittest",), opening=("paddle.enable_compat()", "import torch.nn.functional")),
+    exports=Exports(test_formats=("unittest",)),
     modes=Spellings(),
+    variants={"bare": lambda backend, _: _importing(backend, "torch")},
     runs_torch=True,
 )
+BACKEND = _importing(_PLAIN, "torch.nn.functional")

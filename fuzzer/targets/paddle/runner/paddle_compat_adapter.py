@@ -10,5 +10,8 @@ from paddle_adapter import build, fetch, gradients, record, use_device, warm_up,
 __all__ = ["build", "fetch", "gradients", "record", "use_device", "warm_up", "watch"]
 
 paddle.enable_compat()
-importlib.import_module("torch.nn.functional")  # only this import gives it the functions of `paddle.compat`
 SCOPE = {"paddle": paddle, "torch": importlib.import_module("torch")}
+
+
+def greet(imported: str) -> None:
+    importlib.import_module(imported)

@@ -16,7 +16,8 @@ DEFAULT_DTYPE = "it ran under another default dtype than float32"
 
 def wrap(torch: Any, apis: list[str], wrapped: Callable[[str, Any], Any]) -> None:
     """Each name on its own, since `torch.conv2d` and `F.conv2d` are one function here, and two in Paddle."""
-    for api in apis:
+    methods = (f"torch.Tensor.{name}" for name in dir(torch.Tensor) if not name.startswith("_"))
+    for api in dict.fromkeys([*apis, *methods]):  # of the other methods, a trace can still ask whether Paddle has them
         *path, name = api.split(".")[1:]
         owner = functools.reduce(getattr, path, torch)
         if callable(function := getattr(owner, name, None)) and not isinstance(function, type):
