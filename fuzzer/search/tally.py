@@ -60,8 +60,7 @@ class Tally:
             if trial.reference.status != "returned" or not (spelled := spelling_of(op, trial.case)):
                 continue
             faults = [Failure(trial, each) for each in trial.verdicts if each.side == "subject"]
-            mixes = len({each.dtype for each in trial.case.operands if each.layout != "scalar"}) > 1
-            for column, is_yes in answers(spelled, trial.subject, bool(faults), mixes=mixes):
+            for column, is_yes in answers(trial.case, spelled, trial.subject, bool(faults)):
                 cell = self.cells[spelled.api, column]
                 cell.yes, cell.no = cell.yes + is_yes, cell.no + (not is_yes)
                 if not (is_yes or cell.example):

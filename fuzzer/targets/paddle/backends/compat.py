@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from fuzzer.targets.backend import Backend
+from fuzzer.targets.compat.cells import WANTS_A_TENSOR
 from fuzzer.targets.compat.drawing import LIMITS, Spellings
 from fuzzer.targets.compat.single_calls import as_in_torch
 from fuzzer.targets.paddle.errors import ERRORS
@@ -18,6 +19,7 @@ TORCH = backend_named("torch").library
 NO_PLACE = (
     r"^TypeError: .*(unexpected keyword argument|multiple values for|takes .*(positional|no keyword) argument)",
     r"^ValueError: \(InvalidArgument\) [Hh]as too many arguments",
+    WANTS_A_TENSOR,
 )
 
 
