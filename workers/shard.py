@@ -235,7 +235,9 @@ def _recheck(pair: Pair, recorder: ShardRecorder, tally: Tally, should_stop: Cal
         if should_stop():
             return
         # A closed finding replays only its minimal case. If it is back in another, the fuzzing finds that.
-        recorder.record_replay(row.id, recheck(pair, evidence.load(row), others, in_full=row.status in OPEN))
+        # One that waits for its explanation gets it in the campaign's share of time for that.
+        replayed = recheck(pair, evidence.load(row), others, in_full=row.status in OPEN, explains=row.explained)
+        recorder.record_replay(row.id, replayed)
         tally.rechecked += 1
 
 

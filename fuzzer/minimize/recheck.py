@@ -37,7 +37,9 @@ class Replay(Struct, frozen=True):
     respelled: bool = False  # it is gone, and the call at fault may not be the one that failed
 
 
-def recheck(pair: Pair, finding: Finding, others: Collection[Finding] = (), *, in_full: bool = True) -> Replay:
+def recheck(
+    pair: Pair, finding: Finding, others: Collection[Finding] = (), *, in_full: bool = True, explains: bool = True
+) -> Replay:
     """Replays it, and gives it a successor if it stands by another case, or has yet to be explained."""
     replayed = replay(pair, finding, others, in_full=in_full)
     if not (replayed.failure or replayed.survivor):
@@ -48,6 +50,8 @@ def recheck(pair: Pair, finding: Finding, others: Collection[Finding] = (), *, i
         successor = found and replace(found, signature=finding.signature, passed_in=finding.passed_in)
         return replace(replayed, successor=successor)
     assert replayed.failure
+    if not explains:
+        return replayed
     lacks_sites = has_twins(finding) and finding.sites is None and can_find_sites(pair, finding.failure)
     if lacks_sites or finding.twins is None:
         finding = replace(finding, twins=None)
@@ -75,7 +79,7 @@ def replay(pair: Pair, finding: Finding, others: Collection[Finding] = (), *, in
     for seed, replayer in enumerate(Replayer(each, op) for each in servers):
         again = fails_again([pair], op, finding.failure, unless="never", of_memory=of_memory)
         first = again.trials[0]
-        if again.failure or all(lacks_support(each, finding.kind) for each in (finding.failure.trial, first)):
+        if again.failure or all(lacks_support(op, each, finding.kind) for each in (finding.failure.trial, first)):
             return Replay("stands", failure=again.failure)
         if _is_no_longer_held(pair, finding, first):
             return Replay("withdrawn", NO_LONGER_HELD)

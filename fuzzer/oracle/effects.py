@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
+from fuzzer.oracle.gradients import is_differentiable
 from fuzzer.oracle.judge import fits_in_place, is_specified
 from fuzzer.oracle.kinds import BESIDE_THE_VALUES, HIDDEN_BY, Fault, Kind
 from fuzzer.oracle.tolerance import differing, magnitude
@@ -53,15 +54,16 @@ def lost_beside_the_reference(op: Operator, trial: Trial) -> tuple[Verdict, ...]
     return _lost_support(op, trial, Trial(trial.case, trial.reference, trial.reference))
 
 
-def lacks_support(trial: Trial, kind: Kind) -> bool:
+def lacks_support(op: Operator, trial: Trial, kind: Kind) -> bool:
     """Whether it looks as a lost call or a lost derivative does, and so gets no verdict from the oracle alone."""
     outcome = trial.subject
     if trial.case.steps:
         return False
     if kind == "gradient":
-        return (
-            outcome.status == "returned" and not outcome.gradients and bool(outcome.reading.excuse or not outcome.error)
-        )
+        if outcome.status != "returned" or outcome.gradients:
+            return False
+        is_judged = trial.reference.gradients and is_differentiable(op, trial.case, outcome, trial.reference)
+        return bool(outcome.reading.excuse or not (outcome.error and is_judged))
     return (
         kind == "rejects"
         and outcome.status == "raised"

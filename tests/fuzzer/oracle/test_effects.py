@@ -43,3 +43,11 @@ def test_a_change_gets_its_effect(pair, base, head, expected):
         "changed": effects.undecided(op, between, new, old),
     }
     assert {effect: [each.kind for each in verdicts] for effect, verdicts in found.items() if verdicts} == expected
+
+
+def test_a_replay_knows_a_lost_backward_pass_where_the_oracle_alone_would_not_judge_it(pair):
+    op, call = respelled(HEALTHY, torch=RIGHT), case("planted", x=t([1.2e-38]), grad=True)
+    raising = "y = x * 2\ny.register_hook(lambda _: [][0])\ny"
+    [old], [new] = (pair.try_batch(respelled(op, paddle=source), [call]) for source in (RIGHT, raising))
+    assert (new.verdicts, [each.kind for each in effects.broken(op, new, old)]) == ((), ["gradient"])
+    assert [effects.lacks_support(op, each, "gradient") for each in (old, new)] == [False, True]
