@@ -17,7 +17,7 @@ import opfuzz
 from benchmarks.fixes import build
 from opfuzz.inputs.plans import local_plan
 from storage.campaigns.digest import load_digest
-from storage.campaigns.status import net_changes
+from storage.campaigns.news import moves_in
 from storage.database import Database
 from storage.tables.spec import Fuzz
 from strategies.catalogue import OPERATORS
@@ -45,7 +45,7 @@ def main() -> None:
             with Database(db) as database:
                 summary = LocalCampaign(dataclasses.replace(plan, spec=spec), database).run()
                 digest = database.read(load_digest, summary.campaign)
-                moved = database.read(net_changes, [summary.campaign])[summary.campaign]
+                moved = database.read(moves_in, summary.campaign)
             replayed = digest.summary.pairs[0].rechecked
             print(
                 f"Night {night + 1}, {summary.state} in {summary.seconds:.0f} s: {summary.cases:,} cases,",

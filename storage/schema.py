@@ -10,7 +10,7 @@ from strategies.errors import InputError, UnavailableError
 from strategies.text import and_more
 
 # The newest migration. Knowing it here spares each query the third of a second that importing Alembic takes.
-HEAD = "0018"
+HEAD = "0019"
 VERSION_TABLE = "opfuzz_version"
 SHOWN_TABLES = 3
 _ALEMBIC = threading.Lock()  # it keeps the running migration in module globals

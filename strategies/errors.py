@@ -20,6 +20,10 @@ class NotFoundError(InputError):
     """No stored record has that id."""
 
 
+class ChangedError(InputError):
+    """What the user wants to change is no longer as they saw it."""
+
+
 class UnavailableError(OpfuzzError):
     """A target, the database or the broker cannot be used, or the machine has no room."""
 

@@ -40,8 +40,8 @@ def end_campaign(database: "Database", status: "CampaignStatus", *, found: bool,
 
 def has_failed(database: "Database", campaign: int, fail_on: str | None) -> bool:
     """A fixed finding that has come back counts under each word, even on a build that moves no status."""
-    from storage.campaigns.status import net_changes
-    from storage.findings.queries import Filters, find, with_effect
+    from storage.campaigns.news import moves_in, news_of
+    from storage.findings.queries import Filters, find
     from storage.tables.campaigns import CampaignRow
     from storage.tables.findings import OPEN
     from storage.tables.lookup import existing
@@ -50,11 +50,11 @@ def has_failed(database: "Database", campaign: int, fail_on: str | None) -> bool
         return False
     found = met = database.read(find, Filters(campaign=campaign))
     if fail_on == "broke":
-        found = database.read(with_effect, campaign, "broke")
+        found = database.read(find, Filters(further=[database.read(news_of, campaign).condition("broke")]))
     elif fail_on == "new":
         found = database.read(find, Filters(first_campaign=campaign))
     is_a_trial = not database.read(existing, CampaignRow, campaign).spec.records
-    moved_to = database.read(net_changes, [campaign])[campaign].values()
+    moved_to = [new for _, new in database.read(moves_in, campaign).values()]
     is_back = is_a_trial and any(each.status == "fixed" for each in met)
     return (
         is_back or any(status in OPEN for status in moved_to) or any(finding.status != "intended" for finding in found)

@@ -104,21 +104,21 @@ def print_status(status: "CampaignStatus", db: str | None, json: bool) -> None:
     left = f", {duration(status.seconds_left)} left" if status.seconds_left else ""
     name = f" ({status.name})" if status.name else ""
     say(
-        f"Campaign {status.campaign}{name} {status.state}: {duration(status.seconds)} gone{left}, seed {status.seed}",
+        f"{status.sort.capitalize()} {status.campaign}{name} {status.state}:"
+        f" {duration(status.seconds)} gone{left}, seed {status.seed}",
         bold=True,
     )
     if status.options:
         say(f"  options   {status.options}")
     planned = f" of {status.cases_planned:,}" if status.cases_planned else ""
     say(f"  cases     {status.cases:,}{planned}, {status.rate:,.0f} a second, {status.compared:,} compared")
-    moved = f"{status.regressed:,} regressed, {status.fixed:,} fixed"
-    say(f"  findings  {status.findings:,} met, {status.new_findings:,} new, {moved}")
+    say(f"  findings  {status.findings:,} met: {status.news_in_words}")
     if status.not_run:
         say(f"  not run   {not_run_in_words(status.not_run)}")
     if not status.ended:
         say(f"  workers   {status.workers}, with {counted(status.slots, 'slot')}")
     for pair in status.pairs:
-        targets = f"{pair.subject_build or pair.subject} against {pair.reference_build or pair.reference}"
+        targets = pair.in_words(status.kind)
         say(f"  pair      {targets}: {pair.operators_compared} of {counted(pair.operators, 'operator')} compared")
     command = f"campaign digest {status.campaign}" if status.ended else f"campaign status {status.campaign} --watch"
     say(f"Next:  {suggest(command, db)}")

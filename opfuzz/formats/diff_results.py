@@ -13,9 +13,10 @@ from fuzzer.oracle.kinds import EFFECTS, Effect
 from opfuzz.formats.listings import junit_listing
 from opfuzz.formats.markdown_tables import call_cell, cell, table
 from storage.campaigns.footprints import changed_code
+from storage.campaigns.news import news_of
 from storage.campaigns.status import CampaignStatus, campaign_status
 from storage.findings import evidence
-from storage.findings.queries import FindingSummary, with_effect
+from storage.findings.queries import FindingSummary, summaries
 from storage.findings.ranking import Group, grouped, ranked
 from storage.tables.campaigns import PairRow, ShareRow
 from storage.tables.findings import FindingRow
@@ -37,7 +38,8 @@ class DiffResults(Struct, frozen=True):
 
     @classmethod
     def load(cls, session: Session, campaign: int) -> Self:
-        findings = {effect: ranked(with_effect(session, campaign, effect)) for effect in EFFECTS}
+        news = news_of(session, campaign)
+        findings = {effect: ranked(summaries(session, news.condition(effect))) for effect in EFFECTS}
         shares = select(ShareRow.op, ShareRow.compared).filter_by(campaign_id=campaign).order_by(ShareRow.op)
         compared, pair = dict(session.execute(shares).all()), session.get_one(PairRow, (campaign, 0))
         unwatched = None if pair.unwatched == NOT_INDEXED else pair.unwatched  # equal builds need no index

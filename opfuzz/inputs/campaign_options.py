@@ -28,7 +28,8 @@ OPERATORS = {
         "The operators of a family, as `opfuzz ops` names it.", "F", NAMES, 'a list such as ["pooling", "loss"]'
     ),
 }
-RUN = OPERATORS | options_of(Fuzz) | options_of(Big)
+RECHECK = {"recheck": Option("Replay the stored findings first. [default: yes]", "", bool, "true or false")}
+RUN = OPERATORS | options_of(Fuzz) | options_of(Big) | RECHECK
 DIFF = OPERATORS | options_of(Diff)
 CHECK, TRACE = options_of(Check), options_of(Trace)
 ON_WORKERS = {
@@ -41,7 +42,6 @@ ON_WORKERS = {
         str,
         'a target such as "paddle:cpu@stable"',
     ),
-    "recheck": Option("Replay the stored findings first. [default: yes]", "", bool, "true or false"),
     "webhook": Option("Where to post the digest.", "URL", str, "a URL in quotes", "webhook"),
 }
 

@@ -25,12 +25,13 @@ def make_filters(
     family: Names = None,
     assignee: Names = None,
 ) -> Filters:
-    ops, dtypes = [], []
+    ops, families, dtypes = [], [], []
     # The catalogue takes longer to import than a query takes to run, so only a filter that needs it pays.
     if op is not None or family is not None:
         from strategies.catalogue import select
 
-        ops = [operator.name for operator in select(op, family, loosely=True)]
+        ops = [] if op is None else [each.name for each in select(op, loosely=True)]
+        families = [] if family is None else sorted({each.family for each in select(None, family)})
     if dtype:
         from strategies.model.dtypes import ALL_DTYPES
 
@@ -39,6 +40,7 @@ def make_filters(
     people = assignee if isinstance(assignee, str) else ",".join(assignee or ())
     return Filters(
         ops=ops,
+        families=families,
         kinds=parse_choices(kind, "kind", KINDS),
         statuses=parse_choices(status, "status", STATUSES),
         dtypes=dtypes,

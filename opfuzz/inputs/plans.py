@@ -13,6 +13,7 @@ from opfuzz.inputs.campaign_options import (
     DIFF,
     ON_WORKERS,
     OPERATORS,
+    RECHECK,
     RUN,
     Given,
     Options,
@@ -59,7 +60,7 @@ def check_plan(kind: type[Check], given: Given, pair: tuple[Target, Target]) -> 
 
 
 def service_plan(given: Given, typed: TypedPairs) -> Plan:
-    values: Given = {"recheck": True, **_read(ON_WORKERS, given)}
+    values = _read(ON_WORKERS, given)
     pairs = _parsed([(subject or None, reference or None) for subject, reference in typed], parse_remote_target)
     plan = _diffing(values, pairs, parse_remote_target(values["base"])) if "base" in values else _fuzzing(values, pairs)
     plan_queues(plan)  # it refuses targets that no one worker could serve
@@ -84,7 +85,7 @@ def _read(options: Options, given: Given) -> dict[str, Any]:
 
 def _drawing_spec(kind: type[Kind], values: Given, why_not_all: str) -> Kind:
     own = kind.__struct_fields__
-    if foreign := [flag(name) for name in RUN | DIFF if name in values and name not in (*OPERATORS, *own)]:
+    if foreign := [flag(name) for name in RUN | DIFF if name in values and name not in (*OPERATORS, *RECHECK, *own)]:
         raise InputError(f"{why_not_all}, so it takes no {' or '.join(foreign)}.")
     fields = {name: value for name, value in values.items() if name in own}
     if "cases" not in fields:
@@ -93,6 +94,7 @@ def _drawing_spec(kind: type[Kind], values: Given, why_not_all: str) -> Kind:
 
 
 def _fuzzing(values: Given, pairs: Pairs) -> Plan:
+    values = {"recheck": True, **values}
     if "big" not in values:
         spec = _drawing_spec(Fuzz, values, "a campaign without a base is no diff")
         return Plan(spec, _operators(values, pairs, has_programs=not spec.is_narrow), pairs)

@@ -3,27 +3,33 @@
 from typing import Annotated, Any
 
 import msgspec
-from fastapi import APIRouter, Path, Query, Response
+from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 from sqlalchemy.orm import Session
 
+from opfuzz.actions.choosing import Choice
 from opfuzz.actions.details import load_details
-from opfuzz.actions.triaging import Choice, Triage, parse_triage
+from opfuzz.actions.triaging import Triage, parse_triage
 from opfuzz.formats.compat_tasks import compat_tasks
 from opfuzz.formats.exports import SUFFIXES, exported, file_name
 from opfuzz.formats.tasks import task_tables
+from opfuzz.inputs.parsing import parse_choice, parse_moment
 from opfuzz.web.campaigns import Campaign, CampaignPage, load_campaign, load_campaigns
+from opfuzz.web.guard import name_of_user
 from opfuzz.web.queries import Filtering, Listing
 from storage.database import Database
-from storage.findings.decisions import Decision, undo
+from storage.findings.decisions import Decision
 from storage.findings.paging import Page
 from storage.findings.queries import FindingSummary, find
+from storage.findings.undoing import redo, undo
 from storage.reports.alignment import AlignmentTable, load_alignment
 from storage.reports.code_coverage import CodeCoverage, load_code_coverage
 from storage.reports.compat import CompatTable, load_compat
 from storage.reports.heat_map import HeatMap, load_heat_map
 from storage.reports.overview import Live, Overview, load_live, load_overview
 from storage.tables.base import MAX_ID
+from storage.tables.findings import STATUSES
+from strategies.errors import ChangedError, NotFoundError
 
 Format = Annotated[str, Path(json_schema_extra={"enum": [*SUFFIXES]}, pattern=f"^({'|'.join(SUFFIXES)})$")]
 PageNumber = Annotated[int, Query(ge=1, le=MAX_ID)]
@@ -38,17 +44,23 @@ class Ruling(BaseModel):
 
     status: str | None = None
     note: str = ""
-    url: str | None = None
+    url: str | None = Field(None, description="An empty one removes it.")
     duplicate_of: int | None = None
     assignee: str | None = Field(None, description="A name, or nobody.")
+    if_status: str | None = Field(None, description="Nothing changes, with 409, unless each finding has this status.")
 
-    def parsed(self) -> Triage:
-        return parse_triage(self.status, self.note, self.url, self.duplicate_of, self.assignee)
+    def parsed(self, *, overwrite: bool = False) -> Triage:
+        return parse_triage(self.status, self.note, self.url, self.duplicate_of, self.assignee, overwrite=overwrite)
+
+    @property
+    def expected(self) -> str | None:
+        return None if self.if_status is None else parse_choice(self.if_status, "status", STATUSES)
 
 
 class RulingOnMany(Ruling):
     ids: list[Annotated[int, Field(ge=0)]] = []
     filter: Filtering | None = Field(None, description="As for a listing. An empty one matches every finding.")
+    overwrite: bool = Field(False, description="Also changes the reported or settled ones that the filter matches.")
 
 
 class Decided(msgspec.Struct):
@@ -78,6 +90,10 @@ def json_response(value: Any, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, media_type="application/json")
 
 
+def status_of(error: Exception) -> int:
+    return 404 if isinstance(error, NotFoundError) else 409 if isinstance(error, ChangedError) else 400
+
+
 def gives(body: type, status: int | str = 200, description: str = "Done.") -> dict[int | str, dict[str, Any]]:
     content = {"application/json": {"schema": _references[_BODIES.index(body)]}}
     return {status: {"description": description, "content": content}}
@@ -88,9 +104,9 @@ def api_router(database: Database) -> APIRouter:
     router = APIRouter(prefix="/api", responses=problems, generate_unique_id_function=lambda route: route.name)
 
     @router.get("/overview", responses=gives(Overview))
-    def overview(after: Annotated[int | None, Query(ge=0)] = None) -> Response:
-        """What is new, regressed and fixed in the last night or `after` a campaign, and the open findings by night."""
-        return json_response(database.read(load_overview, after))
+    def overview(after: Annotated[int | None, Query(ge=0)] = None, since: str = "") -> Response:
+        """What broke, is new or was fixed since noon yesterday, `since` a moment, or `after` a campaign."""
+        return json_response(database.read(load_overview, after, parse_moment(since) if since else None))
 
     @router.get("/live", responses=gives(Live))
     def live() -> Response:
@@ -117,25 +133,33 @@ def api_router(database: Database) -> APIRouter:
         return Response(exported(details, format), 200, {"Content-Disposition": disposition}, "text/plain")
 
     @router.post("/findings/{id}/triage", responses=gives(FindingSummary))
-    def triage(id: int, given: Ruling) -> Response:
+    def triage(request: Request, id: int, given: Ruling) -> Response:
         """Sets a status or an assignee, or adds a note, as `opfuzz triage` does."""
-        return json_response(database.write(given.parsed().apply, Choice([id])).findings[0])
+        choice = Choice([id], if_status=given.expected)
+        return json_response(database.write(given.parsed().apply, choice, name_of_user(request)).findings[0])
 
     @router.post("/triage", responses=gives(Decided))
-    def triage_many(given: RulingOnMany) -> Response:
-        """The same for the findings with these `ids`, and those that the `filter` matches. It changes all or none."""
+    def triage_many(request: Request, given: RulingOnMany) -> Response:
+        """The same for the findings with these `ids`, and those that the `filter` matches, apart from the `spared`."""
 
         def apply(session: Session) -> Decided:
-            choice = Choice(given.ids, given.filter.filters(session) if given.filter else None)
-            decision, findings = given.parsed().apply(session, choice)
+            choice = Choice(
+                given.ids, given.filter.filters(session) if given.filter else None, if_status=given.expected
+            )
+            decision, findings = given.parsed(overwrite=given.overwrite).apply(session, choice, name_of_user(request))
             return Decided(decision, [each.id for each in findings])
 
         return json_response(database.write(apply))
 
     @router.post("/decisions/{id}/undo", responses=gives(Decision))
-    def undo_decision(id: int) -> Response:
+    def undo_decision(request: Request, id: int) -> Response:
         """Takes a triage back, except for the findings that have changed since."""
-        return json_response(database.write(undo, id))
+        return json_response(database.write(undo, id, name_of_user(request)))
+
+    @router.post("/decisions/{id}/redo", responses=gives(Decision))
+    def redo_decision(request: Request, id: int) -> Response:
+        """Makes it again, with the same exception."""
+        return json_response(database.write(redo, id, name_of_user(request)))
 
     @router.get("/tasks", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
     def tasks(filtering: Annotated[Filtering, Query()]) -> Response:

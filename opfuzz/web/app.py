@@ -19,13 +19,14 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from opfuzz.web.api import SCHEMAS, Problem, api_router, json_response
+from opfuzz.web.api import SCHEMAS, Problem, api_router, json_response, status_of
+from opfuzz.web.forms import form_router
 from opfuzz.web.guard import HEADERS, Access
 from opfuzz.web.metrics import Metrics
 from opfuzz.web.pages import Site
 from opfuzz.web.routes import page_router, seen_from, server_link
 from storage.database import Database
-from strategies.errors import NotFoundError, OpfuzzError, UnavailableError
+from strategies.errors import OpfuzzError, UnavailableError
 from strategies.text import printable, without_passwords
 
 log = logging.getLogger("opfuzz")
@@ -43,6 +44,7 @@ def make_app(database: Database, access: Access) -> FastAPI:
     )
     app.include_router(api_router(database))
     app.include_router(page_router(site))
+    app.include_router(form_router(site))
     app.mount("/static", StaticFiles(packages=[("opfuzz.web", "static")]))
 
     def refuse(request: Request, error: Exception) -> Response:
@@ -118,4 +120,4 @@ def _status_and_cause(error: Exception) -> tuple[int, str]:
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
         return 400, printable(f"{str(first['loc'][-1])[:100]}: {first['msg']}.")
-    return 404 if isinstance(error, NotFoundError) else 400, printable(str(error))
+    return status_of(error), printable(str(error))

@@ -10,11 +10,14 @@ from urllib.parse import urlsplit
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
+from opfuzz.actions.triaging import login_name
 from opfuzz.web.local_users import user_of
 from strategies.errors import InputError
+from strategies.text import printable
 
 SHORTEST_TOKEN = 16  # too long to guess, so tries need no limit
 MAX_BODY = 256 << 10  # the longest note, with each character percent-encoded
+LONGEST_NAME = 100
 LOCAL_NAMES = ("localhost", "127.0.0.1", "[::1]")
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -68,14 +71,28 @@ class Access:
 
     def _check_token(self, request: Request) -> None:
         """A browser asks for it as the password of any user."""
-        scheme, _, given = request.headers.get("authorization", "").partition(" ")
-        try:
-            secret = base64.b64decode(given).partition(b":")[2] if scheme.lower() == "basic" else given.strip().encode()
-        except ValueError:
-            secret = b""
+        _, secret = _credentials(request)
         if not hmac.compare_digest(secret, self.token.encode()):
             cause = "this needs the server's token, as a bearer token or as the password of any user."
             raise HTTPException(401, cause, {"WWW-Authenticate": 'Basic realm="opfuzz"'})
+
+
+def name_of_user(request: Request) -> str:
+    """As they gave it to their browser. Without a token, only the user who started the server can write."""
+    if "authorization" not in request.headers:
+        return login_name()
+    return printable(_credentials(request)[0].decode(errors="replace").strip()[:LONGEST_NAME])
+
+
+def _credentials(request: Request) -> tuple[bytes, bytes]:
+    """A bearer token comes without a name."""
+    scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    try:
+        return (
+            base64.b64decode(given).partition(b":")[::2] if scheme.lower() == "basic" else (b"", given.strip().encode())
+        )
+    except ValueError:
+        return b"", b""
 
 
 def _is_the_servers_user(request: Request) -> bool:

@@ -1,18 +1,20 @@
 """What a campaign came to, fixed at the moment it ended."""
 
+from typing import Any
+
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from fuzzer.footprints.coverage import ChangedCode
-from fuzzer.oracle.kinds import EFFECTS
 from storage.campaigns.footprints import changed_code
-from storage.campaigns.status import CampaignStatus, campaign_status, net_changes
+from storage.campaigns.news import LISTS, news_of
+from storage.campaigns.status import CampaignStatus, campaign_status
 from storage.findings.queries import summaries
-from storage.findings.ranking import UNJUDGED, grouped
+from storage.findings.ranking import grouped
 from storage.tables.campaigns import CampaignRow, PairRow, ShareRow
-from storage.tables.findings import OPEN, ChangeRow, FindingRow, SightingRow
 from storage.tables.lookup import existing
 from strategies.errors import InputError
 
@@ -51,18 +53,14 @@ class Digest(Struct, frozen=True):
 
     @property
     def lists(self) -> dict[str, list[Entry]]:
-        """As people read them: the gravest first, and no finding as new that another list has."""
-        elsewhere = {entry.id for entry in (*self.broke, *self.changed, *self.fixed)}
-        new = [entry for entry in self.new if entry.id not in elsewhere]
-        return {
-            "broke": self.broke,
-            "regressed": self.regressed,
-            "reopened": self.reopened,
-            "changed": self.changed,
-            "new": new,
-            "fixed": self.fixed,
-            "withdrawn": self.withdrawn,
-        }
+        """The gravest first. An earlier release stored some findings as new that another list has."""
+        lists: dict[str, list[Entry]] = {name: getattr(self, name) for name in LISTS}
+        elsewhere = {entry.id for name, entries in lists.items() if name != "new" for entry in entries}
+        return lists | {"new": [entry for entry in self.new if entry.id not in elsewhere]}
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: len(entries) for name, entries in self.lists.items()}
 
 
 def by_cause(entries: list[Entry]) -> list[list[Entry]]:
@@ -75,28 +73,19 @@ def by_cause(entries: list[Entry]) -> list[list[Entry]]:
 def store_digest(session: Session, campaign: CampaignRow) -> None:
     session.flush()
 
-    def entries(*conditions: ColumnElement[bool]) -> list[Entry]:
-        members = (member for group in grouped(summaries(session, *conditions)) for member in group.members)
+    def entries(condition: ColumnElement[bool]) -> list[Entry]:
+        members = (member for group in grouped(summaries(session, condition)) for member in group.members)
         return [msgspec.convert(member, Entry, from_attributes=True) for member in members]
 
-    moved = net_changes(session, [campaign.id])[campaign.id]
-    sighted = select(SightingRow.finding_id).filter_by(campaign_id=campaign.id)
-    unjudged = FindingRow.status.in_(UNJUDGED)
-    by_effect = {each: entries(FindingRow.id.in_(sighted.filter_by(effect=each)), unjudged) for each in EFFECTS}
-    changed = entries(FindingRow.id.in_(select(ChangeRow.finding_id).filter_by(campaign_id=campaign.id)))
+    news = news_of(session, campaign.id)
+    lists: dict[str, Any] = {name: entries(news.condition(name)) for name in LISTS}
     shares = session.scalars(select(ShareRow).filter_by(campaign_id=campaign.id)).all()
     operators, compared = {share.op for share in shares}, {share.op for share in shares if share.compared}
     tried = {share.op for share in shares if share.cases}
     pairs = session.scalars(select(PairRow).filter_by(campaign_id=campaign.id).order_by(PairRow.number)).all()
     digest = Digest(
         campaign=campaign.id,
-        new=entries(FindingRow.first_campaign_id == campaign.id, unjudged),
-        regressed=[entry for entry in changed if moved.get(entry.id) == "regressed"],
-        fixed=by_effect["fixed"] or [entry for entry in changed if moved.get(entry.id) == "fixed"],
-        reopened=[entry for entry in changed if moved.get(entry.id) in set(OPEN) - {"regressed"}],
-        withdrawn=[entry for entry in changed if moved.get(entry.id) == "withdrawn"],
-        broke=by_effect["broke"],
-        changed=by_effect["changed"],
+        **lists,
         changes=[each.shortened(MOST_FUNCTIONS) for pair in pairs if (each := changed_code(session, pair))],
         coverage=Coverage(len(operators), len(tried), len(compared), sorted(operators - compared)),
         summary=campaign_status(session, campaign.id),
@@ -105,10 +94,12 @@ def store_digest(session: Session, campaign: CampaignRow) -> None:
 
 
 def load_digest(session: Session, campaign: int) -> Digest:
-    stored = existing(session, CampaignRow, campaign).digest
-    if stored is None:
+    row = existing(session, CampaignRow, campaign)
+    if row.digest is None:
         raise InputError(f"campaign {campaign} has no digest yet, because it has not ended.")
     try:
-        return msgspec.json.decode(stored, type=Digest)
+        digest = msgspec.json.decode(row.digest, type=Digest)
     except msgspec.DecodeError as error:
         raise InputError(f"the digest of campaign {campaign} is damaged in the database: {error}") from None
+    counts = digest.counts
+    return replace(digest, summary=replace(digest.summary, kind=row.spec.kind, news=counts, broke=counts["broke"]))

@@ -4,7 +4,7 @@ import json
 import socket
 import uuid
 from dataclasses import dataclass, field
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from sqlalchemy import Text, bindparam, cast, delete, func, select, update
 from sqlalchemy.orm import Session
@@ -13,6 +13,7 @@ from storage.tables.base import clock
 from storage.tables.campaigns import HeartbeatRow, ShardRow
 
 LEASE_SECONDS = 15.0  # of silence, after which a process counts as dead and its shard as lost
+LOCAL_LEASE_SECONDS = 60.0  # of a local run, which nobody else could take over
 
 # Every slot runs these every few seconds, so they are built once and load no rows.
 _RENEW = update(HeartbeatRow).where(HeartbeatRow.id == bindparam("own")).returning(HeartbeatRow.id)
@@ -49,6 +50,13 @@ class Heartbeat:
 def alive(session: Session) -> list[HeartbeatRow]:
     living = select(HeartbeatRow).where(HeartbeatRow.alive_until > clock(session))
     return list(session.scalars(living.order_by(HeartbeatRow.name)))
+
+
+def last_heard(session: Session, queue: str, started: datetime) -> datetime:
+    """Of a local run that has fallen silent."""
+    own = cast(HeartbeatRow.queues, Text).contains(json.dumps(queue))
+    until = session.scalar(select(func.max(HeartbeatRow.alive_until)).where(own))
+    return max(until - timedelta(seconds=LOCAL_LEASE_SECONDS), started) if until else started
 
 
 def count_alive(session: Session) -> int:

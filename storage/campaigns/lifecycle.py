@@ -108,12 +108,12 @@ def stop_campaign(session: Session, campaign: int) -> None:
         row.state, row.deadline = "stopped", clock(session)
 
 
-def close_campaign(session: Session, campaign: int, state: str) -> None:
+def close_campaign(session: Session, campaign: int, state: str, ended: datetime | None = None) -> None:
     """A campaign that was stopped stays so, whatever `state` says."""
     if row := locked_row(session, CampaignRow, id=campaign, ended=None):
         session.execute(delete(ShardRow).filter_by(campaign_id=campaign).where(ShardRow.state != "aside"))
         state = "incomplete" if state == "finished" and _has_lost_work(session, campaign) else state
-        row.state, row.ended = state if row.state == "running" else row.state, clock(session)
+        row.state, row.ended = state if row.state == "running" else row.state, ended or clock(session)
         row.webhook_due = row.ended if row.webhook else None
         store_digest(session, row)
         fold_old_campaigns(session)

@@ -1,20 +1,21 @@
 """How a campaign stands."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
-from storage.campaigns.heartbeats import alive
+from storage.campaigns.heartbeats import alive, last_heard
+from storage.campaigns.news import counts_in_words, news_counts
 from storage.campaigns.totals import PairCounts, Totals, load_totals
 from storage.tables.base import clock
 from storage.tables.campaigns import BuildRow, CampaignRow, PairRow, ShardRow
-from storage.tables.findings import ChangeRow, FindingRow
+from storage.tables.findings import FindingRow
 from storage.tables.lookup import existing
 
 
@@ -45,6 +46,10 @@ class PairStatus(Struct, frozen=True):
     operators_compared: int  # those with a case that both sides returned
     workers: int
 
+    def in_words(self, kind: str, quote: Callable[[str], str] = str) -> str:
+        subject, reference = quote(self.subject_build or self.subject), quote(self.reference_build or self.reference)
+        return f"base {reference}, head {subject}" if kind == "diff" else f"{subject} against {reference}"
+
 
 class SetAside(Struct, frozen=True):
     shard: int
@@ -72,6 +77,18 @@ class CampaignStatus(CampaignSummary, frozen=True, kw_only=True):
     only: list[str] = []
     ulps: int | None = None
     folded: bool = False  # its detail has been folded into totals
+    kind: str = "fuzz"  # or big, diff, check or trace. A diff's subject is its head, and its reference is its base.
+    broke: int = 0
+    news: dict[str, int] = {}  # the length of each of its lists
+
+    @property
+    def sort(self) -> str:
+        """What people call it."""
+        return "campaign" if self.kind in ("fuzz", "big") else self.kind
+
+    @property
+    def news_in_words(self) -> str:
+        return counts_in_words(self.news, self.kind)
 
     @property
     def options(self) -> str:
@@ -100,13 +117,15 @@ def campaign_statuses(session: Session, campaigns: Sequence[int]) -> list[Campai
     used = {build for each in pairs.values() for p in each for build in (p.subject_build_id, p.reference_build_id)}
     builds = {row.id: str(row) for row in session.scalars(select(BuildRow).where(BuildRow.id.in_(used - {None})))}
     totals = load_totals(session, campaigns, [row.id for row in rows.values() if row.ended])
-    new, moved, now = _new_findings(session, campaigns), net_changes(session, campaigns), clock(session)
+    new, news, now = _new_findings(session, campaigns), news_counts(session, campaigns), clock(session)
     living = alive(session) if any(row.ended is None for row in rows.values()) else []
 
     def status(row: CampaignRow) -> CampaignStatus:
-        own, counts, changes = pairs[row.id], totals[row.id], list(moved[row.id].values())
-        summary = _summary(row, counts, new, now)
+        own, counts = pairs[row.id], totals[row.id]
         serving = [] if row.ended else [each for each in living if any(p.queue in each.queues for p in own)]
+        died = last_heard(session, own[0].queue, row.started) if row.is_local and not (row.ended or serving) else None
+        summary = _summary(row, counts, new, died or now)
+        summary = replace(summary, state="stopped") if died else summary
         workers = {pair.queue: len({each.name for each in serving if pair.queue in each.queues}) for pair in own}
         set_aside = [
             SetAside(shard.number, shard.op, own[shard.pair].subject, shard.seed, shard.failures, shard.cause or "")
@@ -121,13 +140,16 @@ def campaign_statuses(session: Session, campaigns: Sequence[int]) -> list[Campai
             folded=counts.folded,
             started=row.started,
             ended=row.ended,
-            seconds_left=0.0 if row.ended else left and round(left, 1),
+            seconds_left=0.0 if row.ended or died else left and round(left, 1),
             cases_planned=row.spec.cases and row.spec.cases * len(own),
             rate=round(summary.cases / max(summary.seconds, 1), 1),
             workers=len({each.name for each in serving}),
             slots=sum(each.slots for each in serving),
-            fixed=changes.count("fixed"),
-            regressed=changes.count("regressed"),
+            kind=row.spec.kind,
+            news=news[row.id],
+            broke=news[row.id]["broke"],
+            fixed=news[row.id]["fixed"],
+            regressed=news[row.id]["regressed"],
             pairs=[_pair_status(pair, counts, builds, workers[pair.queue]) for pair in own],
             set_aside=set_aside,
             warnings=_warnings(row, own, workers, set_aside) + counts.warnings,
@@ -142,16 +164,6 @@ def latest_campaigns(session: Session, limit: int, name: str | None = None, *, r
     return list(
         session.scalars(select(CampaignRow.id).filter_by(**conditions).order_by(CampaignRow.id.desc()).limit(limit))
     )
-
-
-def net_changes(session: Session, campaigns: Sequence[int]) -> dict[int, dict[int, str]]:
-    """For each campaign: the findings that it has left with another status than it found, and that status."""
-    every, moved = _by_campaign(session, select(ChangeRow).order_by(ChangeRow.id), ChangeRow, campaigns), {}
-    for campaign in campaigns:
-        before = {change.finding_id: change.old for change in reversed(every[campaign])}
-        after = {change.finding_id: change.new for change in every[campaign]}
-        moved[campaign] = {finding: status for finding, status in after.items() if status != before[finding]}
-    return moved
 
 
 def _by_campaign(session: Session, query: Select[Any], table: Any, campaigns: Sequence[int]) -> dict[int, list[Any]]:
@@ -204,7 +216,7 @@ def _pair_status(pair: PairRow, counts: Totals, builds: dict[int, str], workers:
 def _warnings(row: CampaignRow, pairs: list[PairRow], workers: dict[str, int], aside: list[SetAside]) -> list[str]:
     unserved = {pair.queue for pair in pairs if row.state == "running" and not (pair.abandoned or workers[pair.queue])}
     found = [
-        f"its process is gone. `opfuzz campaign stop {row.id}` closes it."
+        f"its process is gone. `opfuzz campaign stop {row.id}` writes its digest."
         if row.is_local
         else f"no worker is on the queue {queue!r}, so its shards wait."
         for queue in sorted(unserved)

@@ -1,7 +1,7 @@
 """A finding's status, and what moves it: a person, a replay, or a campaign that meets it again."""
 
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from msgspec import Struct
 from sqlalchemy import Select, func, or_, select, union
@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from storage.findings.builds import is_older, newest
 from storage.tables.base import now
 from storage.tables.campaigns import BuildRow, CampaignRow, PairRow
-from storage.tables.findings import DISPROVED, OPEN, ChangeRow, FindingRow, ReplayRow, SightingRow
+from storage.tables.findings import DISPROVED, OPEN, ChangeRow, DecisionRow, FindingRow, ReplayRow, SightingRow
 from storage.tables.lookup import existing
 from storage.tables.spec import Diff
 from storage.tables.totals import BuildTotalsRow, ReplayTotalsRow, holds
@@ -38,6 +38,9 @@ class Change(Struct, frozen=True, omit_defaults=True):
     campaign: int | None
     decision: int | None = None  # the triage that made it
     fields: dict[str, list[Any]] = {}  # `url`, `duplicate_of`, `assignee` and `OF_GROUPS`, each before and after
+    by: str = ""  # who decided
+    action: str = ""  # "undo" or "redo"
+    undone: bool = False
 
     @property
     def remarks(self) -> list[str]:
@@ -50,7 +53,35 @@ class Change(Struct, frozen=True, omit_defaults=True):
             words = {"url": "Report: {}", "duplicate_of": "Duplicate of #{}", "assignee": "Assigned to {}"}[name]
             if after or name == "assignee":
                 said.append(words.format(after or "nobody") + (f" (was {before})" if before else ""))
+            elif name == "url":
+                said.append(f"Report removed (was {before})")
         return said
+
+    @property
+    def origin(self) -> str:
+        """Such as "by ann, since undone"."""
+        who = " ".join(filter(None, (self.action, self.by and f"by {self.by}")))
+        return ", ".join(filter(None, (who, "since undone" * self.undone)))
+
+
+class Ruling(NamedTuple):
+    """None leaves a field as it is."""
+
+    status: str | None = None
+    note: str = ""
+    url: str | None = None  # empty for none
+    duplicate_of: int | None = None
+    assignee: str | None = None  # empty for nobody
+    url_in_the_note: str | None = None  # for a finding that has no other
+
+    def url_for(self, stored: str | None) -> str | None:
+        return (stored or self.url_in_the_note) if self.url is None else (self.url or None)
+
+    def __str__(self) -> str:
+        status = f"duplicate of #{self.duplicate_of}" if self.duplicate_of else self.status
+        assigned = None if self.assignee is None else f"assigned to {self.assignee or 'nobody'}"
+        url = "without a report" if self.url == "" else self.url
+        return ", ".join(filter(None, (status, assigned, url, self.note and "a note")))
 
 
 class Replayed(Struct, frozen=True):
@@ -60,36 +91,25 @@ class Replayed(Struct, frozen=True):
     stands: bool
 
 
-def triage(
-    session: Session,
-    row: FindingRow,
-    status: str | None,
-    note: str,
-    url: str | None,
-    duplicate_of: int | None,
-    assignee: str | None = None,
-    decision: int | None = None,
-) -> bool:
-    """Whether anything has changed. An empty `assignee` is nobody."""
-    status = status or row.status
-    wanted: dict[str, Any] = {"url": url or row.url}
-    if status != "duplicate" or duplicate_of is not None:
-        wanted["duplicate_of"] = duplicate_of and _original(session, row.id, duplicate_of)
-    if assignee is not None:
-        wanted |= {"assignee": assignee or None, "assigned_by_hand": True}
-    return set_fields(session, row, status, note, wanted, decision)
+def triage(session: Session, row: FindingRow, ruling: Ruling, decision: DecisionRow) -> bool:
+    """Whether anything has changed."""
+    status = ruling.status or row.status
+    wanted: dict[str, Any] = {"url": ruling.url_for(row.url)}
+    if status != "duplicate" or ruling.duplicate_of is not None:
+        wanted["duplicate_of"] = ruling.duplicate_of and _original(session, row.id, ruling.duplicate_of)
+    if ruling.assignee is not None:
+        wanted |= {"assignee": ruling.assignee or None, "assigned_by_hand": True}
+    return set_fields(session, row, status, wanted, note=ruling.note, decision_id=decision.id, who=decision.who)
 
 
 def set_fields(
-    session: Session, row: FindingRow, status: str, note: str, wanted: dict[str, Any], decision: int | None
+    session: Session, row: FindingRow, status: str, wanted: dict[str, Any], note: str = "", **origin: Any
 ) -> bool:
-    """Notes what changes, so that it can be undone."""
+    """Notes what changes, so that it can be undone. `origin` has further columns of that note."""
     fields = {name: [getattr(row, name), value] for name, value in wanted.items() if getattr(row, name) != value}
-    if not (note or fields or status != row.status):
+    if not (note or fields or status != row.status or origin.get("action")):
         return False
-    session.add(
-        ChangeRow(finding_id=row.id, old=row.status, new=status, note=note, decision_id=decision, fields=fields)
-    )
+    session.add(ChangeRow(finding_id=row.id, old=row.status, new=status, note=note, fields=fields, **origin))
     for name, value in (wanted | {"status": status}).items():
         setattr(row, name, value)
     return True
@@ -215,9 +235,8 @@ def life_story(session: Session, finding: int) -> tuple[list[Change], list[Repla
 
 def _as_a_change(row: ChangeRow, build: BuildRow | None) -> Change:
     fields = {name: values for name, values in row.fields.items() if name != "assigned_by_hand"}
-    return Change(
-        row.at, row.old, row.new, row.note, str(build) if build else None, row.campaign_id, row.decision_id, fields
-    )
+    origin = row.campaign_id, row.decision_id, fields, row.who, row.action, row.void and row.action != "undo"
+    return Change(row.at, row.old, row.new, row.note, str(build) if build else None, *origin)
 
 
 def _change(
@@ -237,8 +256,8 @@ def _change(
 
 def _last_move(session: Session, row: FindingRow) -> ChangeRow | None:
     """The change that gave it its status."""
-    changes = select(ChangeRow).filter_by(finding_id=row.id, new=row.status).where(ChangeRow.old != row.status)
-    return session.scalar(changes.order_by(ChangeRow.id.desc()).limit(1))
+    changes = select(ChangeRow).filter_by(finding_id=row.id, new=row.status, void=False)
+    return session.scalar(changes.where(ChangeRow.old != row.status).order_by(ChangeRow.id.desc()).limit(1))
 
 
 def _failing_builds(session: Session, row: FindingRow, side: "Side") -> list[BuildRow]:

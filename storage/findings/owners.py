@@ -45,8 +45,12 @@ def owned_counts(session: Session) -> list[tuple[Owner, int]]:
 
 def assign_by_default(session: Session, row: FindingRow) -> None:
     if not row.assigned_by_hand:
-        owner = _owner_of(owners(session), row.op, row.family, _files(row.source))
-        row.assignee = owner.assignee if owner else None
+        row.assignee = default_assignee(owners(session), row)
+
+
+def default_assignee(given: Sequence[Owner], row: FindingRow) -> str | None:
+    owner = _owner_of(given, row.op, row.family, _files(row.source))
+    return owner.assignee if owner else None
 
 
 @lru_cache(maxsize=1 << 12)

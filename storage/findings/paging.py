@@ -1,6 +1,9 @@
 """One page of a listing, in the order of `ranking.py`. The database does the sorting, however many there are."""
 
-from collections.abc import Sequence
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
@@ -23,6 +26,8 @@ class Line(Struct, frozen=True):
     size: int
     hits: int
     statuses: dict[str, int] = {}  # of its whole group, whatever the filters
+    assignees: list[str] = []  # of those that it stands for
+    seen: str = ""  # their `fingerprint`
 
 
 class Page(Struct, frozen=True):
@@ -31,6 +36,20 @@ class Page(Struct, frozen=True):
     pages: int
     total_lines: int
     total_findings: int
+
+
+NO_LINES = Page([], 1, 1, 0, 0)
+DECIDED = (FindingRow.id, FindingRow.status, FindingRow.url, FindingRow.duplicate_of, FindingRow.assignee)
+
+
+def fingerprint(findings: Iterable[Any]) -> str:
+    """Of which they are, and what has been decided about them. A form sends it back, to name what its reader saw."""
+    seen = sorted(map(attrgetter(*(column.key for column in DECIDED)), findings))
+    return hashlib.sha256(repr(seen).encode()).hexdigest()[:16]
+
+
+def line_of(finding: Any) -> tuple[int, bool]:
+    return finding.group, finding.status in SETTLED
 
 
 def load_page(
@@ -63,7 +82,18 @@ def load_page(
     picked = {head & MAX_ID: (size, int(hits)) for *_, head, size, hits in rows if head is not None}
     heads = {each.id: each for each in summaries(session, row.id.in_(picked))}
     mixes = _statuses_by_group(session, {each.group for each in heads.values()})
-    found = [Line(heads[number], *counts, mixes[heads[number].group]) for number, counts in picked.items()]
+    members = defaultdict(list)
+    for each in (
+        session.execute(select(*DECIDED, row.group).where(row.group.in_(mixes), *conditions)) if grouped else ()
+    ):
+        members[line_of(each)].append(each)
+
+    def line(head: FindingSummary, size: int, hits: int) -> Line:
+        own = members.get(line_of(head), [head])
+        assignees = sorted({each.assignee for each in own if each.assignee})
+        return Line(head, size, hits, mixes[head.group], assignees, fingerprint(own))
+
+    found = [line(heads[number], *counts) for number, counts in picked.items()]
     return Page(found, page, max(-(-total_lines // per_page), 1), total_lines, total_findings)
 
 

@@ -1,7 +1,7 @@
 """What users ask of the database. Importing this module loads neither NumPy nor Hypothesis, so answers come quickly."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, starmap
@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, bindparam, func, or_, select, union_all
+from sqlalchemy import ColumnElement, Integer, bindparam, func, or_, select, union_all
 from sqlalchemy.orm import Session, aliased
 
 from storage.tables.campaigns import CampaignRow, ShareRow
@@ -82,7 +82,8 @@ class Filters:
     sides: Sequence[str] = ()  # at fault
     assignees: Sequence[str] = ()  # an empty one is nobody
     changed_since: datetime | None = None  # got its status then, or later
-    ids: Sequence[int] | None = None
+    families: Sequence[str] = ()
+    further: Sequence[ColumnElement[bool]] = ()
 
     def conditions(self) -> list[ColumnElement[bool]]:
         row = FindingRow
@@ -111,14 +112,25 @@ class Filters:
                 ChangeRow.at >= self.changed_since, ChangeRow.old != ChangeRow.new
             )
             found.append(row.id.in_(moves))
-        if self.ids is not None:  # a statement takes only so many parameters
-            found.append(row.id.in_(bindparam("ids", self.ids, expanding=True, literal_execute=True)))
-        return [*found, _searched(self.search)] if self.search else found
+        if self.families:
+            found.append(row.family.in_(self.families))
+        return [*found, *self.further, *([_searched(self.search)] if self.search else [])]
+
+
+def with_ids(ids: Iterable[int]) -> ColumnElement[bool]:
+    """They are written out, since a statement takes only so many parameters."""
+    return FindingRow.id.in_(bindparam(None, sorted(ids), Integer, expanding=True, literal_execute=True))
 
 
 def _searched(text: str) -> ColumnElement[bool]:
     """A number is also an id, and after `#` it is only that."""
-    in_words = Contains(FindingRow.words, text.lower())
+
+    def holds(column: Any) -> ColumnElement[bool]:
+        lowered = func.lower(column, type_=column.type)  # by SQLite only in ASCII
+        return or_(Contains(lowered, text.lower()), Contains(column, text))
+
+    noted = select(ChangeRow.finding_id).where(ChangeRow.build_id.is_(None), ~ChangeRow.void, holds(ChangeRow.note))
+    in_words = or_(Contains(FindingRow.words, text.lower()), holds(FindingRow.url), FindingRow.id.in_(noted))
     if not (number := re.fullmatch(r"(#? ?)([0-9]{1,9})", text)):
         return in_words
     return or_(FindingRow.id == int(number[2]), *([] if number[1] else [in_words]))
@@ -141,11 +153,6 @@ def summaries(session: Session, *conditions: ColumnElement[bool]) -> list[Findin
     # Sorting here leaves the database free to use a filter's index rather than that of the ids.
     rows = session.connection().execute(select(*columns).where(*conditions))
     return sorted(starmap(FindingSummary, chain.from_iterable(rows.partitions(500))), key=attrgetter("id"))
-
-
-def with_effect(session: Session, campaign: int, effect: str) -> list[FindingSummary]:
-    sighted = select(SightingRow.finding_id).filter_by(campaign_id=campaign, effect=effect)
-    return summaries(session, FindingRow.id.in_(sighted))
 
 
 def summarize(row: FindingRow) -> FindingSummary:

@@ -1,6 +1,7 @@
 """What has been tried of each operator on one pair of builds, and which dtypes each side has kernels for."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct, field
@@ -30,11 +31,11 @@ class Kernels(Struct):
     def absent(self) -> bool:
         return bool(self.refused[ABSENT]) and not self.returned.total()
 
-    def by_dtype(self) -> dict[str, Answer]:
+    def by_dtype(self, dtypes: Sequence[str] = DTYPES) -> dict[str, Answer]:
         """A call with a `dtype` argument speaks for its input's dtype only where it returned."""
         works = {label.partition(">")[0] for label in self.returned}
         tried = {label.partition(">")[0] for label in self.refused}
-        return {d: "supported" if d in works else "unsupported" if d in tried else "untried" for d in DTYPES}
+        return {d: "supported" if d in works else "unsupported" if d in tried else "untried" for d in dtypes}
 
 
 class Reason(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""What has changed since the previous campaign, who is at work, and how many findings were open each night."""
+"""What has happened since the reader last looked, who is at work, and how many findings were open each night."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,19 +7,19 @@ from typing import Any
 
 from msgspec import Struct
 from sqlalchemy import ColumnElement, case, func, select
-from sqlalchemy.orm import InstrumentedAttribute, Session, defer
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from storage.campaigns.heartbeats import alive
+from storage.campaigns.news import LISTS, News, news_since, ran_since
 from storage.campaigns.status import CampaignStatus, campaign_status, campaign_statuses, latest_campaigns
-from storage.findings.paging import Page, load_page
-from storage.findings.queries import Filters
-from storage.findings.ranking import SETTLED, UNJUDGED
+from storage.findings.paging import NO_LINES, Page, load_page
+from storage.findings.ranking import SETTLED
 from storage.tables.base import now
 from storage.tables.campaigns import CampaignRow
 from storage.tables.dialects import epoch_of
 from storage.tables.findings import ChangeRow, FindingRow
 from storage.tables.lookup import existing
-from storage.tables.spec import Check, Drawing
+from storage.tables.spec import Check
 
 NIGHTS, SHOWN_LINES, SHOWN_CAMPAIGNS, CHOICES = 60, 12, 10, 50
 DAY = timedelta(days=1)
@@ -48,68 +48,86 @@ class Choice(Struct, frozen=True):
     name: str | None
     started: datetime
     seconds: float
+    kind: str
 
 
 class Overview(Struct, frozen=True):
     latest: CampaignStatus | None
-    previous: int | None  # the campaign after which changes count
+    previous: int | None  # the last campaign that had ended by then
     since: datetime | None
-    new: Page
+    broke: Page
     regressed: Page
+    reopened: Page
+    changed: Page
+    new: Page
     fixed: Page
+    withdrawn: Page
+    campaigns: list[CampaignStatus]  # the latest of those that ran since then
+    night: CampaignStatus | None  # the longest of them, unless it is the latest
     statuses: dict[str, int]
     nights: list[Night]
     live: Live
-    night: CampaignStatus | None = None  # where the latest campaign only ran on its side
-    choices: list[Choice] = []  # for `after`
+    choices: list[Choice]  # for `after`
+
+    @property
+    def lists(self) -> dict[str, Page]:
+        return {name: getattr(self, name) for name in LISTS}
 
 
-def load_overview(session: Session, after: int | None = None) -> Overview:
-    """What has changed `after` that campaign, where 0 is the beginning. By default, after the one before the night.
+def load_overview(session: Session, after: int | None = None, read_at: datetime | None = None) -> Overview:
+    """What has happened `after` that campaign, where 0 is the beginning. Else since `read_at`, or noon yesterday.
 
-    A check of traced calls is no night's work, so it counts as the latest campaign only if there is no other.
+    A check is no night's work, so it counts as the latest campaign only if there is no other.
     """
     newest_first = select(CampaignRow).order_by(CampaignRow.is_a(Check), CampaignRow.id.desc())
-    recent = session.scalars(newest_first.options(defer(CampaignRow.digest)).limit(CHOICES)).all()
-    night, previous, since = _night(recent) if recent else None, None, None
-    if night and after is None:
-        earlier = newest_first.filter_by(name=night.name).where(CampaignRow.is_a(Drawing), CampaignRow.id < night.id)
-        previous = session.scalar(earlier.limit(1))
-        since = min(previous.ended, night.started) if previous and previous.ended else night.started
-    elif after:
-        previous = existing(session, CampaignRow, after)
-        since = previous.ended or previous.started
-    else:
-        since = session.scalar(select(func.min(CampaignRow.started)))
-
-    def first_page(**filters: Any) -> Page:
-        return load_page(session, Filters(**filters).conditions(), 1, SHOWN_LINES, grouped=True)
-
+    recent = session.scalars(newest_first.limit(CHOICES)).all()
+    since = _start_after(session, after) if after is not None else read_at or _last_noon(recent)
+    ids = select(CampaignRow.id).order_by(CampaignRow.id.desc())
+    shown = campaign_statuses(session, session.scalars(ids.where(ran_since(since)).limit(SHOWN_CAMPAIGNS)).all())
+    latest = next((each for each in shown if each.campaign == recent[0].id), None)
+    longest = max(shown, key=lambda each: each.seconds, default=None)
     statuses = dict(session.execute(select(FindingRow.status, func.count()).group_by(FindingRow.status)).all())
     return Overview(
-        latest=campaign_status(session, recent[0].id) if recent else None,
-        previous=previous.id if previous else None,
-        since=since,
-        new=first_page(since=since or now(), statuses=UNJUDGED),
-        regressed=first_page(statuses=["regressed"], changed_since=since or now()),
-        fixed=first_page(statuses=["fixed"], changed_since=since or now()),
+        latest=latest or (campaign_status(session, recent[0].id) if recent else None),
+        previous=after or session.scalar(ids.where(~ran_since(since)).limit(1)),
+        since=since if recent else None,
+        **first_pages(session, news_since(session, since), SHOWN_LINES),
+        campaigns=shown,
+        night=None if longest is latest else longest,
         statuses=statuses,
         nights=open_by_night(session, sum(count for status, count in statuses.items() if status not in SETTLED)),
         live=load_live(session),
-        night=campaign_status(session, night.id) if night and night is not recent[0] else None,
-        choices=[Choice(each.id, each.name, each.started, _seconds(each)) for each in recent if each.ended],
+        choices=[
+            Choice(each.id, each.name, each.started, _seconds(each), each.spec.kind) for each in recent if each.ended
+        ],
     )
 
 
-def _night(recent: Sequence[CampaignRow]) -> CampaignRow:
-    """The latest campaign, unless it is a short one on the side of a longer one that ran within a day before it."""
-    night = recent[0]
-    for each in recent[1:]:
-        is_near = (each.ended or each.deadline or each.started) > recent[0].started - DAY
-        is_another_sort = isinstance(each.spec, Drawing) and (each.name is None or each.name != night.name)
-        if is_near and is_another_sort and _seconds(each) > 2 * max(_seconds(night), 1):
-            night = each
-    return night
+def first_pages(session: Session, news: News, lines: int) -> dict[str, Page]:
+    filled = {"new", *news.listed.values()}
+    return {
+        name: load_page(session, [news.condition(name)], 1, lines, grouped=True) if name in filled else NO_LINES
+        for name in LISTS
+    }
+
+
+def _start_after(session: Session, campaign: int) -> datetime:
+    if not campaign:
+        return session.scalar(select(func.min(CampaignRow.started))) or now()
+    row = existing(session, CampaignRow, campaign)
+    return row.ended or row.started
+
+
+def _last_noon(recent: Sequence[CampaignRow]) -> datetime:
+    """Of yesterday. If nothing has run since, that of the last night on which something did."""
+    yesterday = _noon(now().astimezone().date() - DAY)
+    if not recent or (recent[0].ended or recent[0].started) > yesterday:
+        return yesterday
+    return _noon(_night_of(recent[0].started))
+
+
+def _noon(day: date) -> datetime:
+    return datetime.combine(day, time(12)).astimezone()
 
 
 def _seconds(row: CampaignRow) -> float:
@@ -122,9 +140,8 @@ def load_live(session: Session) -> Live:
         beats[beat.name] = beat
         slots[beat.name] += beat.slots
     unended = campaign_statuses(session, latest_campaigns(session, SHOWN_CAMPAIGNS, running=True))
-    local = set(session.scalars(select(CampaignRow.id).filter_by(ended=None, is_local=True)))
     return Live(
-        [each for each in unended if each.workers or each.campaign not in local],  # or was killed
+        [each for each in unended if each.workers or each.state == "running"],
         [Worker(name, beat.role, beat.host, beat.queues, slots[name]) for name, beat in beats.items()],
     )
 
@@ -135,7 +152,7 @@ def open_by_night(session: Session, open_now: int) -> list[Night]:
         return []
     tonight = _night_of(now())
     first = max(min(_night_of(oldest), tonight) - DAY, tonight - (NIGHTS - 1) * DAY)
-    start = datetime.combine(first, time(12)).astimezone()
+    start = _noon(first)
 
     def night(column: InstrumentedAttribute[datetime]) -> ColumnElement[Any]:
         return (epoch_of(session, column) - int(start.timestamp())) // int(DAY.total_seconds())

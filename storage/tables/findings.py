@@ -103,6 +103,8 @@ class DecisionRow(Base):
     findings: Mapped[int]
     undone: Mapped[int | None]
     key: Mapped[str | None] = mapped_column(unique=True)  # of the form that made it
+    who: Mapped[str] = mapped_column(default="", server_default="")
+    spared: Mapped[list[int]] = mapped_column(JSON, default=list, server_default="[]")  # chosen, and left alone
 
 
 class ChangeRow(Base):
@@ -121,6 +123,9 @@ class ChangeRow(Base):
     at: Mapped[datetime] = mapped_column(default=now)
     decision_id: Mapped[int | None] = mapped_column(index=True)
     fields: Mapped[dict[str, list[Any]]] = mapped_column(JSON, server_default="{}")  # other columns, before and after
+    who: Mapped[str] = mapped_column(default="", server_default="")
+    action: Mapped[str] = mapped_column(default="", server_default="")  # "undo" or "redo" of its decision
+    void: Mapped[bool] = mapped_column(default=False, server_default=false())  # it was undone, or undoes another
 
 
 class ReplayRow(Base):

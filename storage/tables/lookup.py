@@ -6,11 +6,11 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from storage.tables.base import MAX_ID
-from storage.tables.campaigns import CampaignRow
+from storage.tables.campaigns import BuildRow, CampaignRow
 from storage.tables.findings import DecisionRow, FindingRow
 from strategies.errors import NotFoundError
 
-Numbered = TypeVar("Numbered", FindingRow, CampaignRow, DecisionRow)
+Numbered = TypeVar("Numbered", FindingRow, CampaignRow, DecisionRow, BuildRow)
 
 
 def existing(session: Session, table: type[Numbered], number: int) -> Numbered:

@@ -40,6 +40,10 @@ class Campaign(Struct, frozen=True, kw_only=True, tag_field="kind", tag=str.lowe
     ] = None
     records: bool = True  # False where it only tries a build, and so moves no status
 
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
+
 
 class Drawing(Campaign, frozen=True, kw_only=True):
     """Gives each operator rounds of new cases, until its time or its cases are used up."""

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from storage.campaigns.digest import Digest, Entry, by_cause
+from storage.campaigns.news import counts_in_words
 from strategies.text import and_more, code_span
 
 LISTED = 25  # of each list, so that it fits a chat message; the JSON has all
@@ -12,11 +13,8 @@ LISTED_FUNCTIONS = 5
 def digest_markdown(digest: Digest, listed: int = LISTED) -> str:
     status, coverage = digest.summary, digest.coverage
     name = f" {code_span(status.name)}" if status.name else ""
-    counts = f"{len(digest.new)} new, {len(digest.regressed)} regressed, {len(digest.fixed)} fixed"
-    if digest.broke:
-        counts = f"{len(digest.broke)} broke, {counts}"
     lines = [
-        f"# opfuzz campaign {digest.campaign}{name}: {counts}",
+        f"# opfuzz {status.sort} {digest.campaign}{name}: {counts_in_words(digest.counts, status.kind)}",
         "",
         f"Started {status.started:%Y-%m-%d %H:%M} UTC, {status.state} after {timedelta(seconds=round(status.seconds))}."
         f" {status.cases:,} cases, seed {status.seed}.",
@@ -25,7 +23,7 @@ def digest_markdown(digest: Digest, listed: int = LISTED) -> str:
     for heading, entries in digest.lists.items():
         lines += _section(heading.capitalize(), [_entry(*members) for members in by_cause(entries)], listed)
     pairs = [
-        f"{code_span(pair.subject_build or pair.subject)} against {code_span(pair.reference_build or pair.reference)}:"
+        f"{pair.in_words(status.kind, code_span)}:"
         f" {pair.cases:,} cases, {pair.compared:,} compared, in {pair.operators_compared} of {pair.operators}"
         f" operators. Findings rechecked: {pair.rechecked:,}."
         for pair in status.pairs

@@ -20,7 +20,7 @@ from fuzzer.search.schedule import OVERTIME
 from fuzzer.targets.settings import Settings
 from fuzzer.targets.target import Target
 from storage.campaigns import shards
-from storage.campaigns.heartbeats import Heartbeat
+from storage.campaigns.heartbeats import LOCAL_LEASE_SECONDS, Heartbeat
 from storage.campaigns.lifecycle import Plan, close_campaign, start_campaign
 from storage.campaigns.shards import Shard
 from storage.campaigns.silence import silence_warnings, silent_operators
@@ -36,7 +36,7 @@ from workers.planning.planner import take_shard
 from workers.shard import ShardDone
 
 POLL_SECONDS = 0.1
-PULSE_SECONDS, LEASE_SECONDS = 2.0, 60.0
+PULSE_SECONDS = 2.0
 STOP_SECONDS = 3.5  # a job's grace, and time to store its counts
 FAILURES_IN_A_ROW = 2 * shards.TRIES + 1  # of jobs, with no shard done in between: the cause is then no operator's
 
@@ -133,7 +133,7 @@ class LocalCampaign:
             )
             for number in range(jobs)
         ]
-        self._heartbeat = Heartbeat("run", "opfuzz run", (f"local.{uuid.uuid4().hex}",), jobs, LEASE_SECONDS)
+        self._heartbeat = Heartbeat("run", "opfuzz run", (f"local.{uuid.uuid4().hex}",), jobs, LOCAL_LEASE_SECONDS)
         self._jobs: list[Job] = []
         self._id = 0  # until it is stored
         self._started = self._pulsed = 0.0

@@ -14,7 +14,7 @@ from sqlalchemy import func, or_, select
 from sqlalchemy.orm import Session
 
 from storage.campaigns.chunks import unplanned_chunks
-from storage.campaigns.heartbeats import count_slots, forget_the_silent, has_an_idle_slot
+from storage.campaigns.heartbeats import count_slots, forget_the_silent, has_an_idle_slot, last_heard
 from storage.campaigns.lifecycle import close_campaign
 from storage.campaigns.shards import IS_PENDING, count_failure, end_of_overtime
 from storage.findings.unexplained import next_to_explain
@@ -90,13 +90,13 @@ def dispatch(session: Session, most: int | None = None) -> list[Message]:
 
 def reclaim(session: Session) -> None:
     """Takes silence for death. Shards whose lease has run out wait again, and a local run that was killed is closed."""
-    forget_the_silent(session)
     lost = select(ShardRow).filter_by(state="running").where(ShardRow.lease_until <= clock(session))
     for shard in session.scalars(locking(lost, ShardRow, skip_locked=True)).all():
         count_failure(session, shard, "the worker that took it died or fell silent")
     for campaign, pair in session.execute(_OPEN_PAIRS.where(CampaignRow.is_local)).all():
         if not count_slots(session, pair.queue):
-            _close(session, campaign, "stopped")
+            _close(session, campaign, "stopped", last_heard(session, pair.queue, campaign.started))
+    forget_the_silent(session)
 
 
 def settle(session: Session) -> list[Lane]:
@@ -150,9 +150,9 @@ def _has_work(session: Session, lane: Lane) -> bool:
     return bool(session.scalar(select(or_(shares, shards, unplanned_chunks(lane.campaign.id).exists()))))
 
 
-def _close(session: Session, campaign: CampaignRow, state: str) -> None:
+def _close(session: Session, campaign: CampaignRow, state: str, ended: datetime | None = None) -> None:
     if locked_row(session, CampaignRow, skip_locked=True, id=campaign.id):
-        close_campaign(session, campaign.id, state)
+        close_campaign(session, campaign.id, state, ended)
 
 
 def _admitted(shards: Sequence[ShardRow]) -> list[ShardRow]:

@@ -121,6 +121,7 @@ def list_campaigns(
     broker: UnusedBroker = None,
 ) -> None:
     """List the campaigns, local runs too, newest first."""
+    from storage.campaigns.news import OF_A_NIGHT
     from storage.campaigns.status import latest_campaigns
 
     with _open(db) as database:
@@ -132,24 +133,21 @@ def list_campaigns(
     if not listed:
         say(f"No campaigns in {database.name} yet. Next:  {suggest('campaign start', db)}")
         return
-    say(
-        f"{'id':>5}  {'started':16}  {'state':10} {'time':>9} {'cases':>13} {'new':>5} {'back':>5} {'fixed':>5}  name",
-        bold=True,
-    )
+    heads = " ".join(f"{each:>5}" for each in ("broke", "back", "new", "fixed"))
+    say(f"{'id':>5}  {'started':16}  {'kind':5} {'state':10} {'time':>9} {'cases':>13} {heads}  name", bold=True)
     for each in listed:
         when = f"{each.started.astimezone():%Y-%m-%d %H:%M}"
-        figures = (
-            f"{duration(each.seconds):>9} {each.cases:>13,} {each.new_findings:>5} {each.regressed:>5} {each.fixed:>5}"
-        )
+        counts = " ".join(f"{each.news[name]:>5}" for name in OF_A_NIGHT)
+        figures = f"{each.kind:5} {each.state:10} {duration(each.seconds):>9} {each.cases:>13,} {counts}"
         note = f" ({counted(len(each.warnings), 'warning')})" if each.warnings else ""
-        say(f"{each.campaign:>5}  {when}  {each.state:10} {figures}  {each.name or ''}{note}".rstrip())
+        say(f"{each.campaign:>5}  {when}  {figures}  {each.name or ''}{note}".rstrip())
 
 
 @app.command()
 def digest(
     campaign: Which = None, db: options.Db = None, json: options.Json = False, broker: UnusedBroker = None
 ) -> None:
-    """Print what a campaign came to, in Markdown: new, regressed, fixed, coverage."""
+    """Print what a campaign came to, in Markdown: what broke, what is new or fixed, and its coverage."""
     from storage.campaigns.digest import load_digest
     from workers.digests.markdown import digest_markdown
 

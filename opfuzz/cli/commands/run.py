@@ -14,8 +14,7 @@ from opfuzz.inputs.parsing import database_url
 from strategies.text import counted
 
 if TYPE_CHECKING:
-    from fuzzer.footprints.coverage import ChangedCode
-    from storage.campaigns.status import CampaignSummary
+    from storage.campaigns.digest import Digest
     from storage.findings.queries import FindingSummary
 
 
@@ -73,24 +72,15 @@ def run(
         if json:
             print_json(summary)
         else:
-            _print_result(
-                summary, met, new, db, bool(plan.spec.only), database.read(load_digest, summary.campaign).changes
-            )
+            _print_result(database.read(load_digest, summary.campaign), met, new, db)
         end_campaign(database, database.read(campaign_status, summary.campaign), found=failed, is_a_gate=bool(fail_on))
 
 
-def _print_result(
-    summary: "CampaignSummary",
-    met: list["FindingSummary"],
-    new: list["FindingSummary"],
-    db: str | None,
-    focused: bool,
-    changes: list["ChangedCode"],
-) -> None:
+def _print_result(digest: "Digest", met: list["FindingSummary"], new: list["FindingSummary"], db: str | None) -> None:
     from storage.campaigns.silence import not_run_in_words
     from storage.findings.ranking import LISTED_GROUPS, campaign_groups
 
-    ranked = campaign_groups(met, new)
+    summary, ranked = digest.summary, campaign_groups(met, new)
     if ranked:
         print_groups(ranked[:LISTED_GROUPS])
         if len(ranked) > LISTED_GROUPS:
@@ -99,7 +89,9 @@ def _print_result(
     ran = f"{counted(summary.cases, 'case')} in {summary.seconds:.0f} s, {summary.compared:,} compared"
     found = f"{counted(summary.findings, 'finding')}, {summary.new_findings:,} not seen before"
     say(f"Campaign {summary.campaign} {summary.state}: {ran}; {found}.")
-    for each in changes:
+    if any(entries for name, entries in digest.lists.items() if name != "new"):
+        say(f"{summary.news_in_words}. To list them:  {suggest(f'campaign digest {summary.campaign}', db)}")
+    for each in digest.changes:
         say(f"{each} To list them:  {suggest(f'coverage --campaign {summary.campaign}', db)}")
     if waiting := sum(not each.explained for each in met):
         say(f"{counted(waiting, 'finding')} not explained yet. A longer run explains more, and `recheck` any.")
@@ -112,4 +104,4 @@ def _print_result(
         say(f"       {suggest(f'export {ranked[0].head.id}', db)}")
         say(f"       {suggest(f'findings --campaign {summary.campaign}', db)}")
     elif not summary.compared:
-        say(f"No case was compared. Do both targets have these operators{', with such cases' if focused else ''}?")
+        say(f"No case was compared. Do both targets have these operators{', with such cases' * bool(summary.only)}?")

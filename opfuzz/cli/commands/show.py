@@ -99,5 +99,9 @@ def _history(details: "Details") -> list[str]:
         proof = f" on {change.build}" if change.build else ""
         note = ". ".join(filter(None, [*change.remarks, change.note]))
         what = note if change.old == change.new else f"{change.old} -> {change.new}{proof}. {note}"
+        what += f" ({change.origin})" if change.origin else ""
         changes.append((change.at, "Note:" if change.old == change.new else "Set:", what))
-    return [f"{label:6} {at.astimezone():%Y-%m-%d %H:%M}, {what}" for at, label, what in sorted(observed + changes)]
+    return [
+        f"{label:6} {at.astimezone():%Y-%m-%d %H:%M}, {what}"
+        for at, label, what in sorted(observed + changes, key=lambda each: each[0])
+    ]

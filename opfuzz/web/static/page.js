@@ -1,4 +1,4 @@
-// The pages work without this. It adds copying, keys and ticking, and keeps a page up to date.
+// The pages work without this. It adds copying, keys, ticking and drafts, and keeps a page up to date.
 const REFRESH_MS = 3000;
 const all = (selector) => [...document.querySelectorAll(selector)];
 
@@ -44,10 +44,70 @@ if (lines.length) {
 }
 
 addEventListener("keydown", (event) => {
-  if (!(event.target.closest("input, select, textarea") || event.ctrlKey || event.metaKey || event.altKey)) {
-    all("[aria-keyshortcuts]").find((link) => !link.hidden && link.ariaKeyShortcuts === event.key)?.click();
+  if (!(event.target.closest("input:not([type=checkbox]), select, textarea") || event.ctrlKey || event.metaKey || event.altKey)) {
+    const link = all("[aria-keyshortcuts]").find((each) => !each.hidden && each.ariaKeyShortcuts === event.key);
+    if (link) event.preventDefault();
+    link?.click();
   }
 });
+
+for (const link of all("[data-focus]")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    document.querySelector(`${link.hash} [name=status]`).focus();
+  });
+}
+
+// The map has a thousand links. It is one stop for Tab, and the arrows move within it.
+for (const map of all("[data-arrows]")) {
+  const links = [...map.querySelectorAll("a")];
+  const rowStarts = links.filter((link) => link === link.closest("tr").querySelector("a"));
+  links.forEach((link, place) => (link.tabIndex = place ? -1 : 0));
+  map.addEventListener("keydown", (event) => {
+    const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -1, ArrowDown: 1 }[event.key];
+    if (!step || event.altKey || event.metaKey) return;
+    const byRows = event.key === "ArrowUp" || event.key === "ArrowDown";
+    const [among, from] = byRows ? [rowStarts, event.target.closest("tr").querySelector("a")] : [links, event.target];
+    const next = among[among.indexOf(from) + step];
+    if (!next) return;
+    event.preventDefault();
+    map.querySelector("[tabindex='0']").tabIndex = -1;
+    next.tabIndex = 0;
+    next.focus();
+  });
+}
+
+// What is typed or ticked stays in this tab until it is saved. It is kept with how the findings were at the time, so a
+// colleague's later change is a conflict. Once the server has shown an error, the page as it is now has been seen.
+if (sessionStorage.sent && document.querySelector("[data-saved]")) sessionStorage.removeItem(sessionStorage.sent);
+sessionStorage.removeItem("sent");
+for (const form of all("[data-draft]")) {
+  const key = `draft ${form.action}`;
+  const fields = [...form.elements].filter((field) => field.name && field.type !== "hidden");
+  const asSeen = [...form.querySelectorAll("[data-as-seen]")];
+  const nameOf = (field) => field.dataset.seen ?? field.name;
+  const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
+  const wasRefused = document.querySelector("[role=alert]");
+  const served = new Map(wasRefused ? [] : fields.map((field) => [field, valueOf(field)]));
+  const { typed = {}, seen = [] } = wasRefused ? {} : JSON.parse(sessionStorage[key] ?? "{}");
+  for (const field of fields) {
+    if (nameOf(field) in typed) field[field.type === "checkbox" ? "checked" : "value"] = typed[nameOf(field)];
+  }
+  if (Object.keys(typed).length) seen.forEach((value, place) => (asSeen[place].value = value));
+  const lost = Object.keys(typed).filter((name) => name.includes(":") && !fields.map(nameOf).includes(name));
+  if (lost.length) {
+    const lines = lost.map((name) => `#${name.split(":")[0]}`).join(", ");
+    Object.assign(form.querySelector("[data-lost]"), { textContent: `No longer ticked, since they have changed: ${lines}.`, hidden: false });
+  }
+  const keep = () => {
+    const changed = fields.filter((field) => valueOf(field) !== (served.get(field) ?? (field.type === "checkbox" ? false : "")));
+    const kept = Object.fromEntries(changed.map((field) => [nameOf(field), valueOf(field)]));
+    sessionStorage[key] = JSON.stringify({ typed: kept, seen: asSeen.map((field) => field.value) });
+  };
+  if (wasRefused) keep();
+  for (const type of ["input", "change"]) form.addEventListener(type, keep);
+  form.addEventListener("submit", () => (sessionStorage.sent = key));
+}
 
 // Whoever ticks a line means the ticked ones, also where all that match were on offer.
 for (const box of all("[data-tick-all], [name=line]")) {

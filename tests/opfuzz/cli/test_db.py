@@ -13,7 +13,8 @@ from sqlalchemy import select
 
 import opfuzz as api
 from opfuzz.actions.backups import back_up, copy_database
-from opfuzz.actions.triaging import Choice, parse_triage
+from opfuzz.actions.choosing import Choice
+from opfuzz.actions.triaging import parse_triage
 from opfuzz.web.static_site import write_site
 from storage.database import Database
 from storage.tables.base import Base

@@ -17,10 +17,11 @@ from opfuzz.web.static_site import write_site
 from storage.campaigns import folding
 from storage.campaigns.digest import load_digest
 from storage.campaigns.lifecycle import close_campaign
+from storage.campaigns.news import news_of
 from storage.campaigns.samples import load_samples
 from storage.campaigns.status import campaign_status, campaign_statuses
 from storage.findings import life
-from storage.findings.queries import Filters, find, operator_counts, with_effect
+from storage.findings.queries import Filters, find, operator_counts
 from storage.findings.rules import rule_uses
 from storage.recording.shards import ShardRecorder, record_replay
 from storage.reports import coverage
@@ -151,7 +152,7 @@ def test_a_history_keeps_its_ends_its_effects_and_all_its_hits(database, night, 
     after = load_details(database, 1)
     assert after.summary == before.summary
     assert after.history == [*before.history[:2], replace(before.history[5], hits=18, folded=3), *before.history[6:]]
-    assert [each.id for each in database.read(with_effect, 2, "broke")] == [1]
+    assert database.read(news_of, 2).listed == {1: "broke"}
     assert "and 3 earlier sightings" in Site(database, lambda *_, **__: "", served=True).finding(1)
 
 

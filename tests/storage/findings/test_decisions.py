@@ -7,13 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from opfuzz.actions.triaging import Choice, parse_triage
+from opfuzz.actions.choosing import Choice
+from opfuzz.actions.triaging import parse_triage
 from opfuzz.formats.tasks import task_tables
 from opfuzz.inputs.owners_file import read_owners
-from storage.findings.decisions import undo
 from storage.findings.life import life_story
 from storage.findings.owners import Owner, replace_owners
 from storage.findings.queries import Filters, find
+from storage.findings.undoing import latest, redo, undo
 from strategies.errors import InputError
 from tests.commands import opfuzz
 from tests.rows import add_copies, recorder
@@ -38,9 +39,12 @@ def column(database, name):
     return [getattr(each, name) for each in database.read(find, Filters())]
 
 
-def test_undoing_decisions_in_turn_gives_back_every_field_and_history(stored):
+def test_undoing_decisions_in_turn_gives_back_every_field_and_redoing_them_makes_them_again(stored):
     def state():
-        return stored.read(find, Filters()), [stored.read(life_story, number) for number in range(1, 5)]
+        return stored.read(find, Filters())
+
+    def history():
+        return sum(len(stored.read(life_story, number)[0]) for number in range(1, 5))
 
     rulings = st.sampled_from(
         [{"status": "fixed"}, {"status": "reported", "url": URL}, {"of": 4}, {"assignee": "ann"}, {"note": "Seen."}]
@@ -50,9 +54,16 @@ def test_undoing_decisions_in_turn_gives_back_every_field_and_history(stored):
     @given(st.lists(st.tuples(st.lists(st.integers(1, 3), min_size=1, unique=True), rulings), max_size=4))
     def check(decisions):
         before = state()
-        changing = [triage(stored, Choice(ids), **ruling).findings for ids, ruling in decisions]
-        for _ in filter(None, changing):
-            stored.write(undo, None)
+        made = [each for ids, ruling in decisions if (each := triage(stored, Choice(ids), **ruling)).findings]
+        after, kept = state(), history()
+        for _ in made:
+            stored.write(undo, stored.read(latest, "", "undo").id)
+        assert (state(), history()) == (before, kept + sum(each.findings for each in made))
+        for each in made:
+            stored.write(redo, each.id)
+        assert state() == after
+        for _ in made:
+            stored.write(undo, stored.read(latest, "", "undo").id)
         assert state() == before
 
     check()
@@ -128,3 +139,9 @@ def test_the_command_line_assigns_triages_a_group_and_undoes_it(db, tmp_path):
     assert "| @ann |  | confirmed |" in call("findings", "--assignee", "ann", "--format", "tasks").stdout
     assert call("triage", "--undo").returncode == 0
     assert json.loads(call("findings", "--status", "confirmed", "--json").stdout) == []
+    assert f"stands again for {owned['findings']} findings" in call("triage", "--redo").stdout
+    call("triage", 1, "--status", "reported", "--url", URL)
+    assert "are settled: #1" in call("triage", "--all", "--status", "new").stderr
+    assert json.loads(call("show", 1, "--json").stdout)["status"] == "reported"
+    call("triage", "--all", "--status", "new", "--url", "", "--overwrite")
+    assert {(each["status"], each["url"]) for each in json.loads(call("findings", "--json").stdout)} == {("new", None)}

@@ -11,10 +11,11 @@ from storage.campaigns.digest import load_digest
 from storage.campaigns.lifecycle import close_campaign
 from storage.findings import life
 from storage.findings.builds import is_older, name_of, stored_build
+from storage.findings.decisions import decide
 from storage.findings.queries import Filters, find
 from storage.recording.shards import ShardRecorder, record_replay
 from storage.tables.campaigns import BuildRow
-from storage.tables.findings import FindingRow
+from storage.tables.findings import DecisionRow, FindingRow
 from strategies.errors import InputError
 from tests.rows import builds, recorder, start, take
 
@@ -33,8 +34,9 @@ def replay(database, result, version, commit="abc"):
 
 
 def triage(database, status, finding=1, note="", url=None, of=None):
+    decision = DecisionRow(summary="", findings=0)
     with database.writing() as session:
-        life.triage(session, row := session.get_one(FindingRow, finding), status, note, url, of)
+        decide(session, {(row := session.get_one(FindingRow, finding)): life.Ruling(status, note, url, of)}, decision)
     return row
 
 

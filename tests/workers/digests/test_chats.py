@@ -104,7 +104,7 @@ def test_each_takes_a_digest_of_1000_findings_and_mentions_nobody(address, datab
     digest = replace(database.read(load_digest, 1), new=entries[:800], regressed=entries[800:900], fixed=entries[900:])
     assert post_digest(address + path, digest) is None
     text = Service.shown[-1]
-    assert all(words in text for words in ("800 new, 100 regressed, 100 fixed", "Finding 801", "Finding 1:", " more"))
+    assert all(words in text for words in ("100 regressed, 800 new, 100 fixed", "Finding 801", "Finding 1:", " more"))
     assert not any(mention in text for mention in ("<!channel>", "<@all>", *["<at "] * ("open-apis" in path)))
 
 

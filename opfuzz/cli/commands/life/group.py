@@ -19,14 +19,15 @@ def group(
     json: options.Json = False,
 ) -> None:
     """Correct a group by hand. It holds when findings are grouped anew, and `triage --undo` takes it back."""
-    from opfuzz.actions.triaging import Choice, place
+    from opfuzz.actions.choosing import Choice
+    from opfuzz.actions.triaging import login_name, place
     from storage.database import Database
 
     if apart == (other is not None):
         raise InputError("give either --apart or --with ID.")
     choice, target = Choice(parse_ids(ids, "finding")), None if other is None else parse_id(other, "finding")
     with Database(database_url(db), create=False) as database:
-        decision, findings = database.write(place, choice, target)
+        decision, findings = database.write(place, choice, target, login_name())
     if json:
         print_json(findings)
         return

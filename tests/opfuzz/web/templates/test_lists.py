@@ -1,74 +1,27 @@
-"""A team at work on the pages, in Chromium. Findings 1 to 4 are one group, and 5 to 7 stand alone."""
+"""A team at work on the pages, in Chromium."""
 
-import re
 from collections import Counter
 from datetime import timedelta
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.sync_api import expect
-from sqlalchemy import delete, update
+from sqlalchemy import update
 
-import opfuzz
 from fuzzer.search.support import Support
 from fuzzer.search.tally import Tally
 from storage.campaigns.heartbeats import Heartbeat
 from storage.campaigns.lifecycle import close_campaign
 from storage.database import Database
-from storage.tables.base import Base, now
+from storage.tables.base import now
 from storage.tables.campaigns import CampaignRow
 from storage.tables.findings import FindingRow
+from tests.opfuzz.web.templates.steps import fill, listed, press, statuses
 from tests.rows import add_copies, finish, recorder, shards_in, start
 from tests.servers import PostgreSQL
-from tests.web import TOKEN, proxying, serving
+from tests.web import proxying, serving
 
 pytestmark = pytest.mark.slow
-
-OTHERS = (
-    *({"group_id": 1},) * 3,
-    {"op": "nn.functional.max_pool2d", "rank": 7, "kind": "hang", "words": "sigsegv in phi::calmatdims"},
-    {"op": "nn.functional.conv2d", "rank": 8},
-    {"op": "reshape", "rank": 9, "status": "intended"},
-)
-
-
-def fill(database, finding):
-    recorder(database).record(finding)
-    add_copies(database, *OTHERS)
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    path = tmp_path_factory.mktemp("team") / "team.db"
-    with serving(path, OPFUZZ_TOKEN=TOKEN) as client, Database(str(path)) as database:
-        yield str(client.base_url), database
-
-
-@pytest.fixture
-def database(server, finding):
-    with server[1].writing() as session:
-        for table in reversed(Base.metadata.sorted_tables):
-            session.execute(delete(table))
-    fill(server[1], finding)
-    return server[1]
-
-
-@pytest.fixture
-def go(server, database, page):
-    return lambda path: page.goto(server[0] + path)
-
-
-def statuses(database):
-    return [each.status for each in opfuzz.findings(db=database.url.render_as_string(hide_password=False))]
-
-
-def press(page, name):
-    with page.expect_navigation():
-        page.get_by_role("button", name=name, exact=True).click()
-
-
-def listed(page):
-    return [int(each.get_attribute("value")) for each in page.locator("[name=line]").all()]
 
 
 def test_ticked_lines_are_triaged_with_their_groups_and_taken_back(page, go, database):
@@ -85,6 +38,7 @@ def test_ticked_lines_are_triaged_with_their_groups_and_taken_back(page, go, dat
     expect(page.get_by_role("status")).to_contain_text("Changed 4 findings: reported, assigned to ann")
     assert (statuses(database), listed(page)) == (["reported"] * 4 + ["new", "new", "intended"], [5, 6])
     press(page, "Undo")
+    press(page, "Undo for 4 findings")
     assert (statuses(database), listed(page)) == (["new"] * 6 + ["intended"], [1, 5, 6])
 
 
@@ -138,7 +92,7 @@ def test_the_history_has_each_url_each_note_once_and_the_duplicates(page, go):
     page.get_by_label("Status").select_option("duplicate")
     press(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("needs the id of the one that it repeats")
-    assert page.goto(page.url).ok
+    assert page.goto(page.url.partition("#")[0]).ok
     page.get_by_label("Duplicate of").fill("#6")
     press(page, "Save")
     page.get_by_role("link", name="duplicate of #6").click()
@@ -193,9 +147,9 @@ def test_a_campaigns_page_follows_it_to_a_digest_whose_counts_match_its_links(pa
     database.write(close_campaign, 1, "finished")
     expect(page.locator("h1")).to_contain_text("finished")
     expect(page.get_by_role("link", name="findings met")).to_be_focused()
-    expect(page.locator("#new h2")).to_contain_text("6 findings of 3 causes")
-    expect(page.locator("#new tr")).to_have_count(3)
-    page.get_by_role("link", name="All 6").click()
+    expect(page.locator("#new h2")).to_contain_text("6 findings in 3 groups")
+    expect(page.locator("#new tbody tr")).to_have_count(3)
+    page.get_by_role("link", name="6 new").click()
     expect(page.locator("h1")).to_contain_text("6 in 3 groups")
 
 
@@ -206,11 +160,11 @@ def test_a_side_campaign_leaves_the_night_on_the_overview(page, go, database):
     side = start(database, seconds=20)
     go("/")
     database.write(close_campaign, side, "finished")
-    expect(page.locator("main")).to_contain_text(re.compile("The night is campaign 1.*latest is campaign 2, finished"))
+    expect(page.locator("#campaigns .running")).to_contain_text(["campaign 2, finished", "campaign 1, finished"])
     expect(page.locator("a.tile")).to_have_text(["6new", "6untriaged", "6open in all"])
     page.get_by_label("Compare with").select_option("1")
     press(page, "Compare")
-    expect(page.locator("main")).to_contain_text("Nothing is new")
+    expect(page.locator("main")).to_contain_text("nothing is new")
     expect(page.locator("a.tile")).to_have_text(["6untriaged", "6open in all"])
 
 
@@ -244,6 +198,7 @@ def test_the_pages_work_on_postgresql_behind_a_prefix_and_through_an_outage(serv
             expect(page.get_by_role("status")).to_contain_text("Changed 7 findings")
             page.get_by_role("link", name="copy 5").click()
             press(page, "Undo")
+            press(page, "Undo for 7 findings")
             expect(page.locator(".keys .status")).to_have_text("new")
             for name in ("Next", "Coverage", "Alignment", "Campaigns", "campaign 1", "API", "Overview"):
                 with page.expect_navigation() as loading:
