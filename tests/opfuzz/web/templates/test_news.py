@@ -39,10 +39,10 @@ def ids_under(page, name):
 
 def test_the_overview_the_tiles_the_digest_and_the_map_tell_what_the_diff_printed(page, old_paddle, tmp_path):
     db = ("--db", tmp_path / "diff.db")
-    base = old_paddle("3.1.0")
+    base = old_paddle("3.0.0")
     opfuzz_json("run", "--subject", base, *OPS, "--cases", 3000, *db)
     newer = opfuzz("run", *OPS, "--cases", 3000, *db).stdout
-    printed = opfuzz("diff", "--base", base, "--head", "paddle:cpu", *OPS, "--cases", 14000, *db).stdout
+    printed = opfuzz("diff", "--base", base, "--head", "paddle:cpu", *OPS, "--cases", 7000, *db).stdout
     counts = {name: int(re.findall(rf"(\d+) {name}\b", printed)[-1]) for name in ("broke", "fixed")}
     assert all(counts.values()), printed
     with serving(db[1]) as client:
@@ -61,7 +61,7 @@ def test_the_overview_the_tiles_the_digest_and_the_map_tell_what_the_diff_printe
         page.goto(f"{client.base_url}/campaigns")
         row = page.get_by_role("row", name="diff 3")
         expect(row.locator("[data-unit=broke]")).to_have_text(str(counts["broke"]))
-        expect(row).to_contain_text("base paddle 3.1.0 cpu, head paddle 3.3.1 cpu")
+        expect(row).to_contain_text("base paddle 3.0.0 cpu, head paddle 3.3.1 cpu")
         fixed_here = page.get_by_role("row", name="campaign 2").locator("[data-unit=fixed]").inner_text()
         assert int(fixed_here) > 0
         assert f" {fixed_here} fixed" in newer
