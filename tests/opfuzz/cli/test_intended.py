@@ -30,6 +30,7 @@ EXAMPLES = [
     case("nn.functional.interpolate", x=t([[[1]]]), size=(2,)),
     case("as_strided", x=t([1]), shape=(1,), stride=(1,)),
     case("transpose", form="inplace", x=t([[1]]), perm=(1, 0)),
+    case("nn.functional.lp_pool1d", x=t([[[1]]]), norm_type=2.0, kernel_size=2, padding=1, ceil_mode=True),
 ]
 CUMPROD = '[[rule]]\nops = ["cumprod"]\nkind = "dtype"\nreason = "We keep int32."\nsource = "Our design review"\n'
 IDLE = CUMPROD.replace('"dtype"', '"shape"')

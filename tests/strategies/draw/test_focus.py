@@ -14,7 +14,7 @@ ASKED = {
     "0-d": lambda case: () in [tensor.shape for _, tensor in case.tensors],
     "strided": lambda case: {tensor.layout for _, tensor in case.tensors} & {"transposed", "sliced", "expanded"},
     "inplace": lambda case: case.form == "inplace",
-    "invalid": lambda case: case.broken,
+    "invalid": lambda case: case.broken or len({each.shape for each in case.operands}) > 1,  # those may broadcast
     "float16,int8": lambda case: case.dtype in ("float16", "int8"),
     "special,float64": lambda case: any(is_special(each.values, each.dtype).any() for each in case.operands),
     "0-Size, Float64, grad": lambda case: case.grad and case.dtype == "float64" and ASKED["empty"](case),
