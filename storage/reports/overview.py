@@ -63,7 +63,7 @@ class Overview(Struct, frozen=True):
     fixed: Page
     withdrawn: Page
     campaigns: list[CampaignStatus]  # the latest of those that ran since then
-    night: CampaignStatus | None  # the longest of them, unless it is the latest
+    night: CampaignStatus | None  # the longest of them, where the latest is a short one on its side
     statuses: dict[str, int]
     nights: list[Night]
     live: Live
@@ -93,7 +93,7 @@ def load_overview(session: Session, after: int | None = None, read_at: datetime 
         since=since if recent else None,
         **first_pages(session, news_since(session, since), SHOWN_LINES),
         campaigns=shown,
-        night=None if longest is latest else longest,
+        night=longest if longest and latest and longest.seconds > 2 * max(latest.seconds, 1) else None,
         statuses=statuses,
         nights=open_by_night(session, sum(count for status, count in statuses.items() if status not in SETTLED)),
         live=load_live(session),

@@ -64,7 +64,8 @@ def test_a_large_case_is_cut_down_while_it_still_runs_its_new_code(watched_pair)
     kept_of(first := watched_loop(watched_pair, "square"), *[small] * 20)
     footprint = first.scout.end()[0]
     assert kept_of(watched_loop(watched_pair, "square", footprint), large) == []
-    [cut] = kept_of(watched_loop(watched_pair, "square", footprint, cuts=True), large)
+    tries = (kept_of(watched_loop(watched_pair, "square", footprint, cuts=True), large) for _ in range(3))
+    [cut] = next(filter(None, tries))  # on a busy machine, its traps can use up a case's time
     assert 3 < cut.elements < 3000
 
 

@@ -15,7 +15,8 @@ CHANGES = """
 _hardshrink, _cumprod, _erf = nn.functional.hardshrink, cumprod, erf
 nn.functional.hardshrink = lambda x, threshold=0.5: _hardshrink(x, threshold / 2)
 
-def cumprod(x, *args, **options):
+def cumprod(x=None, *args, **options):
+    x = options.pop("input", x)
     return _cumprod(x.astype("int64") if x.dtype == int32 else x, *args, **options)
 
 Tensor.cumprod = cumprod

@@ -207,7 +207,7 @@ def test_every_page_answers_on_either_database_and_schemathesis_finds_no_fault(
         command = [program, "run", schema, checks, "--max-examples=25", "--seed=1", "--phases=coverage,fuzzing"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
-    assert "Tested: 16" in done.stdout, done.stdout
+    assert "Tested: 19" in done.stdout, done.stdout
 
 
 def test_it_answers_503_while_postgresql_is_down_and_recovers(server_programs):

@@ -101,7 +101,7 @@ def test_filters_go_into_the_url_and_the_wrong_elements_are_marked(page, db):
         expect(page.locator("mark")).to_have_count(blame["wrong_elements"])
 
         page.get_by_role("link", name="Coverage").click()
-        page.locator("tr", has=page.get_by_text("cumprod", exact=True)).get_by_title("int32", exact=True).click()
+        page.locator("tr", has=page.get_by_text("cumprod", exact=True)).get_by_title(re.compile("^int32")).click()
         expect(page.locator("tbody")).to_contain_text("int32 stays int32")
 
 

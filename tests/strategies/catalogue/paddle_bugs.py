@@ -141,6 +141,13 @@ BUGS = [
         lambda a: a.layout == "unsorted",
     ),
     Bug(SUBMANIFOLD, "shape", "pads for a kernel without its dilation", is_dilated),
+    Bug(
+        "incubate.nn.functional.fused_layer_norm",
+        "value",
+        "can take the variance of one element for negative",
+        lambda a: a.x.shape[-1] == 1,
+        not_finite,
+    ),
 ]
 BY_OPERATOR = [(lookup(name).name, bug) for bug in BUGS for name in bug.operators.split()]
 

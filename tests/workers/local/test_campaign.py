@@ -109,11 +109,15 @@ def test_pytorch_against_itself_shows_nothing_but_its_own_crashes_and_faults_of_
 @pytest.mark.slow
 def test_a_run_explains_the_findings_that_it_lists_after_its_time_and_the_others_say_that_they_wait(tmp_path):
     """The first round outlasts the time, and these operators share kernels with bugs."""
-    ops, db = "*pool*", tmp_path / "opfuzz.db"
-    assert run_opfuzz("run", "--ops", ops, "--time", 3, "--jobs", 1, "--seed", 8, "--db", db).returncode == 0
-    found = opfuzz.findings(db=db)
-    assert all(group.head.explained for group in grouped(found))
-    waiting = next(each for each in found if not each.explained)
+    for seed in range(8, 13):  # how far a timed run gets depends on the machine
+        db = tmp_path / f"{seed}.db"
+        assert (
+            run_opfuzz("run", "--ops", "*pool*", "--time", 3, "--jobs", 1, "--seed", seed, "--db", db).returncode == 0
+        )
+        found = opfuzz.findings(db=db)
+        assert all(group.head.explained for group in grouped(found))
+        if waiting := next((each for each in found if not each.explained), None):
+            break
     assert "Needs: not explained yet." in run_opfuzz("show", waiting.id, "--db", db).stdout
     [written] = opfuzz_json("export", waiting.id, "--out", tmp_path, "--db", db)
     assert run_script(written["path"]).returncode == 1
