@@ -77,6 +77,7 @@ def lost_in_a_line(details: Details) -> list[str]:
     finding = details.finding
     lost = [fact.phrase for key, fact in facts(details.op, finding.case).items() if key in NOT_IN_A_LINE]
     lost += ["that the call is invalid"] if finding.kind == "accepts" else []
+    lost += ["an input without a gradient"] if finding.case.frozen and not _needs_values(details) else []
     lost += ["several calls in a row"] if finding.case.repeat > 1 else []
     lost += ["the values of its big tensors"] if isinstance(finding.case, BigCall) and _needs_values(details) else []
     return lost + written(finding.target(finding.side).settings).split("+")[1:]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from pathspec import GitIgnoreSpec
@@ -11,6 +12,8 @@ from sqlalchemy.orm import Session
 
 from storage.tables.findings import FindingRow, OwnerRow
 from storage.tables.locks import lock
+
+SOURCES = (".py", ".h", ".cc", ".cpp", ".cu", ".kps")
 
 
 class Owner(NamedTuple):
@@ -56,7 +59,12 @@ def default_assignee(given: Sequence[Owner], row: FindingRow) -> str | None:
 @lru_cache(maxsize=1 << 12)
 def path_matcher(pattern: str) -> Callable[[str], bool]:
     """Raises ValueError for what is no pattern."""
-    return GitIgnoreSpec.from_lines([pattern]).match_file
+    matches = GitIgnoreSpec.from_lines([pattern]).match_file
+    if "/" not in pattern and not pattern.endswith(SOURCES):  # it is about names, as `linalg.*` is
+        return lambda _: False
+    if pattern.endswith("/*"):  # unlike Git, GitHub leaves out the folders below
+        return lambda file: matches(file) and not matches(str(PurePosixPath(file).parent))
+    return matches
 
 
 def _with_their_owners(session: Session, given: Sequence[Owner]) -> list[tuple[Any, Owner | None]]:

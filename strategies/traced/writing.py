@@ -32,7 +32,7 @@ def as_call(op: Operator, case: Case, result: Any = None, *, with_values: bool =
         if isinstance(case, BigCall):
             return TensorSpec(case.tiled_shape(name, given), given.dtype)
         data = given.data if with_values and given.size else None
-        return TensorSpec(given.shape, given.dtype, given.layout, name in frozen, data)
+        return TensorSpec(given.shape, given.dtype, given.layout, with_values and name in frozen, data)
 
     if written := case.as_written:
         inputs = dict(case.inputs)

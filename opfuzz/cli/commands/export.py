@@ -106,9 +106,11 @@ def _that_have(format: str, chosen: list["Details"]) -> list["Details"]:
 
 
 def _single_calls(chosen: list["Details"]) -> list["Details"]:
-    if programs := [f"#{each.summary.id}" for each in chosen if each.finding.case.steps]:
-        say(f"Left out, because a line holds one call and no program: {', '.join(programs)}.", err=True)
-    return [each for each in chosen if not each.finding.case.steps]
+    from opfuzz.formats.exports import formats_of
+
+    if others := [f"#{each.summary.id}" for each in chosen if "config" not in formats_of(each)]:
+        say(f"Left out, because a line holds one call in Paddle's words: {', '.join(others)}.", err=True)
+    return [each for each in chosen if "config" in formats_of(each)]
 
 
 def _render(details: "Details", format: str, meter: Meter) -> str:

@@ -89,6 +89,11 @@ def test_a_line_is_the_open_part_of_a_group_and_the_original_is_spared(stored):
         ([("*", "all"), ("pooling", "pat")], ["all", "all", "pat", "all"]),
         ([("F.max_*", "pat"), ("/python/paddle/tensor/lin*.py", "lin")], [None, None, "pat", "lin"]),
         ([("python/paddle/", "py"), ("cumprod", None)], [None, None, "py", "py"]),
+        (
+            [("python/paddle/tensor/*", "near"), ("python/paddle/*", "far"), ("cumprod", None)],
+            [None, None, "near", "near"],
+        ),
+        ([("*", "all"), ("math.*", "name"), ("linalg.py", "file")], ["all", "all", "all", "file"]),
     ],
 )
 def test_the_last_pattern_that_matches_a_name_a_family_or_a_file_decides(stored, owners, assignees):

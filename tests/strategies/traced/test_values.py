@@ -150,6 +150,12 @@ def test_stop_gradient_freezes_an_operand_unless_it_would_freeze_all():
     assert case_of(f"paddle.abs({frozen})").grad
 
 
+def test_only_a_line_with_values_says_stop_gradient_since_paddleapitest_refuses_it():
+    frozen = case_of("paddle.add(to_tensor([1.0], stop_gradient=True), to_tensor([1.0]))")
+    lines = (write_call(as_call(OPERATORS["add"], frozen, with_values=each)) for each in (False, True))
+    assert ["stop_gradient" in line for line in lines] == [False, True]
+
+
 def test_a_line_with_values_gives_back_the_tensors_of_its_case():
     def tensors(case):
         return [(t.dtype, t.shape, repr(t.values.tolist()), t.layout) for _, t in case.inputs]
