@@ -20,6 +20,7 @@ def synchronize():
     if state["error"]:
         raise RuntimeError(state["error"] + "\\nFor debugging consider passing CUDA_LAUNCH_BLOCKING=1")
 torch.cuda.is_available = lambda: synchronize() or True
+torch.cuda.empty_cache = lambda: state.update(fills=state.get("fills", 0) + 1)
 torch.cuda.device_count = lambda: 2
 torch.cuda.set_device = lambda number: state.update(device=number)
 torch.set_default_device = lambda device: None
@@ -41,6 +42,7 @@ def simulate(paddle):
     paddle.set_device = lambda device: synchronize() or state.update(device=device)
     paddle.get_device = lambda: state["device"]
     paddle.device.synchronize = synchronize
+    paddle.state = state
 class Finder:
     def find_spec(self, name, *_):
         if name == "paddle":

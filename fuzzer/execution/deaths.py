@@ -16,13 +16,16 @@ def death(exit_code: int, stalled: bool, log: str, library: Library) -> Outcome:
         return Outcome("crashed", error=f"{EXIT_CODE} {exit_code}", stack=tuple(log.splitlines()[-1:]))
     if any(complaint in log for complaint in HEAP_COMPLAINTS):
         return Outcome("crashed", error=CORRUPTION)
+    if exit_code == -signal.SIGABRT and re.search(library.errors.device_errors, log):
+        return device_fault(Outcome("crashed", error=log), log, library)  # freeing a tensor failed after that fault
     return Outcome("crashed", error=signal.Signals(-exit_code).name, stack=library.frames(log))
 
 
-def device_fault(error: str, log: str, library: Library) -> Outcome:
+def device_fault(outcome: Outcome, log: str, library: Library) -> Outcome:
     """An assertion in a kernel is how an index out of bounds is refused on a GPU. Any other fault is a crash."""
+    error = outcome.error
     if assertion := re.search(r"Assertion `.*` failed.*", log) or re.search("device-side assert triggered", error):
         return Outcome("raised", error=f"RuntimeError: {assertion[0][:500]}", sticky=True)
     fault = re.search(library.errors.device_errors, error)
     first_line = error[fault.start() if fault else 0 :].partition("\n")[0]
-    return Outcome("crashed", error=library.errors.headline(first_line).rstrip("."))
+    return Outcome("crashed", error=library.errors.headline(first_line).rstrip("."), harmless=outcome.harmless)

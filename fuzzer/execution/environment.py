@@ -11,13 +11,16 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 # A thread that spins while it waits would use up the cap on CPU time, and the cores of other jobs.
 # MKL would otherwise take no more threads than there are cores.
 THREAD_POOL = {"OMP_WAIT_POLICY": "PASSIVE", "KMP_BLOCKTIME": "0", "MKL_DYNAMIC": "FALSE"}
-# Full precision, and deterministic kernels where the libraries have them.
-CUDA = {
-    "NVIDIA_TF32_OVERRIDE": "0",
+FULL_PRECISION = {"NVIDIA_TF32_OVERRIDE": "0"}
+DETERMINISTIC = {
     "CUBLAS_WORKSPACE_CONFIG": ":4096:8",
     "FLAGS_cudnn_deterministic": "1",
     "FLAGS_embedding_deterministic": "1",
 }
+# Paddle would wait ten seconds for a refused allocation, several times over, which looks like a hang.
+NO_WAITING = {"FLAGS_gpu_allocator_retry_time": "0"}
+# A build for a GPU would make it the default, or start its driver in a first backward pass.
+NO_DEVICES = dict.fromkeys(("CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"), "")
 # glibc checks each block as it is freed, so a write past its end kills the case that made it, not a later one.
 HEAP_CHECKS = {"LD_PRELOAD": "libc_malloc_debug.so.0", "MALLOC_CHECK_": "3"}
 SECRETS = ("OPFUZZ_", "PGPASS")  # how the variables start that hold opfuzz's passwords
@@ -26,7 +29,12 @@ SECRETS = ("OPFUZZ_", "PGPASS")  # how the variables start that hold opfuzz's pa
 def variables_for(target: Target) -> dict[str, str]:
     """Those that put its settings into effect. Autocast is in the source of each call instead."""
     threads = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(target.threads)) if target.threads > 1 else {}
-    return flags_among(target.settings) | threads
+    cuda = FULL_PRECISION | (DETERMINISTIC if target.is_deterministic else {}) if target.device_kind == "cuda" else {}
+    return cuda | flags_among(target.settings) | threads
+
+
+def visible_devices(target: Target) -> dict[str, str]:
+    return NO_DEVICES if target.on_cpu else {}
 
 
 def target_environment(target: Target) -> dict[str, str]:
@@ -38,7 +46,7 @@ def sandbox_environment(target: Target, shell_flags: Mapping[str, str], *, check
     """This process's own, in which `shell_flags` are the only flags that could be settings."""
     flags = flags_of_the_shell(os.environ)
     inherited = {name: value for name, value in os.environ.items() if not (name.startswith(SECRETS) or name in flags)}
-    environment = inherited | _usual(target) | dict(shell_flags) | variables_for(target)
+    environment = inherited | visible_devices(target) | _usual(target) | dict(shell_flags) | variables_for(target)
     if check_heap:
         environment |= HEAP_CHECKS | {
             "LD_PRELOAD": f"{inherited.get('LD_PRELOAD', '')} {HEAP_CHECKS['LD_PRELOAD']}".strip()
@@ -47,5 +55,5 @@ def sandbox_environment(target: Target, shell_flags: Mapping[str, str], *, check
 
 
 def _usual(target: Target) -> dict[str, str]:
-    pool, cuda = THREAD_POOL if target.threads > 1 else {}, CUDA if target.device_kind == "cuda" else {}
+    pool, cuda = THREAD_POOL if target.threads > 1 else {}, NO_WAITING if target.device_kind == "cuda" else {}
     return ONE_THREAD | QUIET | pool | cuda | dict(target.backend.process.environment)

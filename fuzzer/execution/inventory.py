@@ -3,12 +3,12 @@
 import os
 import re
 import subprocess
-import sys
 from collections.abc import Iterable
 
 import msgspec
 
 from fuzzer.execution.environment import QUIET
+from fuzzer.execution.interpreters import python_of
 from fuzzer.execution.sandbox import FUZZER
 from fuzzer.targets.target import Target
 from strategies.errors import InputError, UnavailableError
@@ -33,7 +33,7 @@ class Inventory(msgspec.Struct, frozen=True):
 def take_inventory(target: Target) -> Inventory:
     if (api := target.backend.public_api) is None:
         raise InputError(f"the catalogue has Paddle's names, so the subject must be Paddle, not {target}.")
-    command = [target.python or sys.executable, str(FUZZER / target.library.runner_file(api.script)), *api.modules]
+    command = [python_of(target), str(FUZZER / target.library.runner_file(api.script)), *api.modules]
     try:
         ended = subprocess.run(
             command, capture_output=True, env=os.environ | QUIET, timeout=target.backend.process.start_seconds

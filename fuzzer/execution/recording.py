@@ -13,6 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from fuzzer.execution.environment import variables_for
+from fuzzer.execution.interpreters import python_of
 from fuzzer.execution.sandbox import FUZZER
 from fuzzer.targets.target import Target
 from strategies.errors import InputError, UnavailableError
@@ -60,7 +61,7 @@ def record(target: Target, command: Sequence[str], folder: Path, max_elements: i
     started = time.monotonic()
     try:
         script = subprocess.Popen(
-            [target.python or sys.executable, *files, folder, *command],
+            [python_of(target), *files, folder, *command],
             stdout=sys.stderr if quiet else None,
             env=os.environ | variables_for(target),
         )

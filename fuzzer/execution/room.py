@@ -12,6 +12,7 @@ from strategies.errors import UnavailableError
 from strategies.model.case import Tensor
 
 ELEMENTS = 1 << 28  # float32s, so a GiB. A device without room for them is full.
+BAD_LAUNCH = r"invalid (configuration )?argument|too many resources requested|CUDA error\((1|9|701)\)"
 WAIT_SECONDS, PAUSE_SECONDS = 60.0, 1.0
 
 
@@ -19,7 +20,7 @@ def may_lack_room(target: Target, error: str) -> bool:
     """A plugin's device has one error for everything, and NVIDIA's libraries have several for a full GPU."""
     errors = target.library.errors
     is_suspect = error == MEMORY_CAP_PASSED or re.search(f"{errors.memory_pattern}|{errors.device_errors}", error)
-    return not target.on_cpu and bool(is_suspect)
+    return not target.on_cpu and bool(is_suspect) and not re.search(BAD_LAUNCH, error)
 
 
 def wait_for_room(target: Target, run_in_new_child: Callable[[Rendering], Outcome]) -> bool:

@@ -7,7 +7,6 @@ import select
 import shutil
 import signal
 import subprocess
-import sys
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +20,7 @@ from fuzzer.codegen.rendering import Rendering
 from fuzzer.execution.deaths import death, device_fault
 from fuzzer.execution.environment import sandbox_environment
 from fuzzer.execution.installation import Installation
+from fuzzer.execution.interpreters import python_of
 from fuzzer.execution.room import may_lack_room, wait_for_room
 from fuzzer.targets.outcome import CORRUPTION, MEMORY_CAP_PASSED, Outcome
 from fuzzer.targets.settings import flags_of_the_shell, is_understood, refuse_unknown_flags, written
@@ -115,7 +115,7 @@ class Sandbox:
         self._files, self._owes_a_reply = contextlib.ExitStack(), True
         self._request, self._outcomes, self._log = (self._shared_file() for _ in range(3))
         files = (str(FUZZER / each) for each in ("runner/server.py", self._backend.adapter_file))
-        command = [target.python or sys.executable, *files, target.device]
+        command = [python_of(target), *files, target.device]
         if self._backend.process.writes_files:
             folder = tempfile.TemporaryDirectory(prefix="opfuzz-", ignore_cleanup_errors=True)
             environment["TMPDIR"] = self._files.enter_context(folder)
@@ -242,7 +242,7 @@ class Sandbox:
         """The outcomes up to and including the first that ends the child or fills the batch. The rest have not run."""
         outcomes = self._collect()
         self.effort += sum(1 + len(each.data) for each in self._submitted[: len(outcomes)])
-        self.effort += DEATH_EFFORT * outcomes[-1].died
+        self.effort += DEATH_EFFORT * (outcomes[-1].died and not outcomes[-1].harmless)
         if self._backend.process.writes_files and any(each.error for each in outcomes):
             self._refuse_a_full_disk()
         if self._conditions.watched or not may_lack_room(self.target, outcomes[-1].error):
@@ -276,7 +276,7 @@ class Sandbox:
             if outcome.reading.out_of_memory:
                 return [*outcomes, read(Outcome("hung", error=MEMORY_CAP_PASSED))]
             if outcome.status == "crashed":
-                return [*outcomes, read(device_fault(outcome.error, self.log_tail(), library))]
+                return [*outcomes, read(device_fault(outcome, self.log_tail(), library))]
             outcomes.append(outcome)
         if reply["exit_code"] is not None:
             # A child that dies just after its last outcome has died of that case too.

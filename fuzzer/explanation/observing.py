@@ -79,6 +79,8 @@ def _dies_on_any_heap(pair: Pair, op: Operator, failure: Failure) -> bool:
     outcome = failure.at_fault
     if outcome.damages_the_heap or outcome.exited or failure.case.repeat > 1:
         return False
+    if outcome.harmless:
+        return True
     heaps = (dataclasses.replace(PATIENT, poison=poison) for poison in (0, OTHER_POISON))
     runs = (pair.run_one_side(op, [failure.case], failure.verdict.side, heap)[0] for heap in heaps)
     return all(run.error == outcome.error for run in runs)

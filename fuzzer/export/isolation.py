@@ -16,11 +16,13 @@ from strategies.model.case import BigCall
 CPU_SECONDS = PATIENT.cpu_seconds / 2
 WALL_SECONDS = {"hang": int(PATIENT.stall_seconds) - 1, "crash": 10}
 BIG_WALL_SECONDS = 1800
+FRESH_BYTE = POISON ^ 0xFF
 ATTEMPTS = {"crash": 8}  # processes. A crash that turns on one bit of an address then hides once in 256 runs.
 
 
 def environment_for(target: Target) -> dict[str, str]:
-    return target_environment(target) | HEAP_CHECKS | {"MALLOC_PERTURB_": str(POISON)}
+    on_a_gpu = {"FLAGS_alloc_fill_value": str(FRESH_BYTE)} if target.device_kind == "cuda" else {}
+    return on_a_gpu | target_environment(target) | HEAP_CHECKS | {"MALLOC_PERTURB_": str(POISON)}
 
 
 def shapes_if_it_survives(failure: Failure) -> list[list[int]]:

@@ -7,7 +7,8 @@ import numpy as np
 from fuzzer.codegen.inlining import function_source, template
 from fuzzer.codegen.literals import array_literal, number
 from fuzzer.codegen.validate import validate, validate_array
-from fuzzer.export.isolation import environment_for, fatal_errors, limits, shapes_if_it_survives
+from fuzzer.execution.environment import visible_devices
+from fuzzer.export.isolation import FRESH_BYTE, environment_for, fatal_errors, limits, shapes_if_it_survives
 from fuzzer.export.snippet import (
     altered_input,
     gradient_helpers,
@@ -25,6 +26,8 @@ from strategies.errors import InputError
 from strategies.model.case import Array
 from strategies.model.operator import Operator
 
+ON_A_DEVICE = ("use_device", "fill_fresh_memory", "synchronize")
+
 
 def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> str:
     failure, verdict, case = finding.failure, finding.failure.verdict, finding.case
@@ -32,7 +35,7 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
     other_side = OTHER[verdict.side]
     target, rendering = finding.target(verdict.side), finding.rendering(op, verdict.side)
     backend, library, grad = target.backend, target.library, bool(rendering.differentiate)
-    copied = [] if target.on_cpu else [(library.adapter_file, name) for name in ("use_device", "synchronize")]
+    copied = [] if target.on_cpu else [(library.adapter_file, name) for name in ON_A_DEVICE]
     copied.append((backend.exports.fetch_file or library.adapter_file, "fetch"))
     if verdict.expected:
         copied.append(("oracle/tolerance.py", "differing"))
@@ -65,7 +68,8 @@ def script(op: Operator, finding: Finding, finding_id: int, found_on: str) -> st
             *(gradient_helpers(library) if grad else ()),
             *(structure_helpers() if rendering.structured else ()),
         ],
-        environment=environment_for(target),
+        environment=environment_for(target) | visible_devices(target),
+        fresh_byte=FRESH_BYTE,
         shapes=shapes_if_it_survives(failure),
         **limits(finding),
         fatal_errors=fatal_errors(finding),

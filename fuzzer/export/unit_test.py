@@ -63,6 +63,7 @@ def _test(op: Operator, finding: Finding, finding_id: int, found_on: str) -> dic
         "may_refuse": refusal_that_is_right(finding),
         "graph": graph,
         "isolated": isolated,
+        "device": target.device_kind,
         "on_cpu": target.on_cpu,
         "environment": environment_for(target),
         "fatal_errors": fatal_errors(finding),

@@ -15,8 +15,10 @@ from fuzzer.findings.witnesses import can_testify
 from fuzzer.minimize.recurrence import HEAP_REPEATS
 from fuzzer.oracle.programs.values import settling
 from fuzzer.oracle.symptom import may_repeat, same_failure
+from fuzzer.oracle.tolerance import coarsest, differing, rounding_tolerance
 from fuzzer.oracle.verdict import OTHER, Failure, Side, Trial
 from fuzzer.targets.graphs.modes import after_other_values
+from fuzzer.targets.outcome import Outcome
 from strategies.model.case import Case, Program
 from strategies.model.operator import Operator
 
@@ -125,7 +127,7 @@ class Replayer:
         batch = Batch(pair, op, conditions, lambda kind, _: (kind, pair.suspect) == (fault, side))
         while cases:
             ran = list(zip(cases, pair.run_one_side(op, cases, side, conditions), strict=False))
-            self._new_processes += ran[-1][1].died
+            self._new_processes += ran[-1][1].died and not ran[-1][1].harmless
             cases, suspects = cases[len(ran) :], [each for each in ran if may_repeat(failure, *each)]
             others = pair.run_all(op, [case for case, _ in suspects], OTHER[side])
             trials = [
@@ -142,7 +144,7 @@ class Replayer:
 
     def confirmed(self, failure: Failure, history: Sequence[Case]) -> Failure | None:
         """Before it is minimized: a failure that may be the doing of the cases before it must come without them."""
-        if failure.at_fault.died:
+        if failure.at_fault.died and not failure.at_fault.harmless:
             return self._confirmed_death(failure, history)
         if self.pair.backends[0].budget.values_per_graph > 1:  # if it needs a used graph, an earlier call stands in
             return self.alone(failure, failure.case) or self.alone(failure, after_other_values(failure.case))
@@ -168,7 +170,8 @@ class Replayer:
 
     def with_stack(self, failure: Failure) -> Failure:
         # Where the allocator notices corruption has little to do with who caused it.
-        if failure.verdict.kind != "crash" or failure.at_fault.damages_the_heap or failure.at_fault.stack:
+        outcome = failure.at_fault
+        if failure.verdict.kind != "crash" or outcome.damages_the_heap or outcome.stack or outcome.harmless:
             return failure
         if (key := msgpack.encode(failure.case)) not in self._traced:
             self._traced[key] = self.alone(failure, failure.case, TRACED)
@@ -193,4 +196,13 @@ class Replayer:
         conditions = dataclasses.replace(ROUTINE, poison=OTHER_POISON)
         outcomes = self.pair.run_one_side(self.op, [failure.case] * 3, side, conditions)
         first = failure.trial.outcome(side)
-        return any(not o.died and (o.outputs, o.gradients) != (first.outputs, first.gradients) for o in outcomes)
+        others = (o for o in outcomes if not o.died and (o.outputs, o.gradients) != (first.outputs, first.gradients))
+        return any(self.pair.targets[side].is_deterministic or _is_more_than_rounding(each, first) for each in others)
+
+
+def _is_more_than_rounding(one: Outcome, other: Outcome) -> bool:
+    ours, theirs = ([each for each in (*o.outputs, *(o.gradients or ())) if each] for o in (one, other))
+    if [each.shape for each in ours] != [each.shape for each in theirs]:
+        return True
+    pairs = zip(ours, theirs, strict=True)
+    return any(differing(a.values, b.values, rounding_tolerance(b.values, coarsest(b.dtype))).any() for a, b in pairs)

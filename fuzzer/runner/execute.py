@@ -77,10 +77,9 @@ class Executor:
         self.before_batch = getattr(adapter, "before_batch", None)
         self.structure = importlib.import_module("structure")  # a neighbour only in the sandbox
         self.libc = ctypes.CDLL(None)
-        self.mallopt = find_mallopt(self.libc)
+        self.mallopt, self.poison = find_mallopt(self.libc), 0
 
     def start_device(self) -> dict[str, int]:
-        self.adapter.use_device(self.device)
         if self.on_cpu:
             return {}
         self.adapter.synchronize()  # the first call that needs the device takes half a second
@@ -96,6 +95,10 @@ class Executor:
     def run_batch(self, request: dict[str, Any], outcomes: int) -> None:
         if self.mallopt:
             self.mallopt(M_PERTURB, request["poison"])
+        if not self.on_cpu and request["poison"] not in (0, self.poison):
+            self.poison = request["poison"]
+            with contextlib.suppress(Exception):  # a device that is full shows that on the first case
+                self.adapter.fill_fresh_memory(self.poison ^ 0xFF)  # as glibc does
         self.dtypes = {name: np.dtype(carrier) for name, carrier in request["dtypes"].items()}
         self.max_output_bytes = request["max_output_bytes"]
         self.watched, self.device_errors = request["watched"], request["device_errors"]
@@ -133,8 +136,14 @@ class Executor:
                 outcome = self.run(self.prepare(data, setup), *rendering)
             if not self.on_cpu and (fault := self.device_fault(outcome)):
                 self.libc.fflush(None)  # a kernel's failed assertion is printed through C's stdout
-                os.write(outcomes, b'{"status":"crashed","error":%b}\n' % fault)
-                os._exit(0)  # after most faults every later call would fail too
+                lives = self.late_error() is None  # after most faults, every later call would fail too
+                os.write(
+                    outcomes,
+                    b'{"status":"crashed","error":%b,"harmless":%b}\n' % (fault, b"true" if lives else b"false"),
+                )
+                if not lives:
+                    os._exit(0)
+                break
             # The tensors are freed by now, so heap damage that a free uncovers lands on this case.
             written += os.write(outcomes, b"{%b}\n" % outcome)
             if written > BATCH_BYTES:
@@ -221,8 +230,11 @@ class Executor:
     def device_fault(self, outcome: bytes) -> bytes | None:
         """Waits for the device, whose errors come late, so that one lands on the case that caused it."""
         error = json.loads(b"{%b}" % outcome).get("error", "") if b'"error":' in outcome else ""
-        if re.search(self.device_errors, error):  # a launch error does not stay, so only its text shows it
-            return json.dumps(error).encode()
+        late = self.late_error()
+        # A launch error does not stay, so only its text may show it.
+        return json.dumps(error).encode() if re.search(self.device_errors, error) else late
+
+    def late_error(self) -> bytes | None:
         try:
             self.adapter.synchronize()
         except Exception as late:

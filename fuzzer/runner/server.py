@@ -71,6 +71,8 @@ class Server:
 
     def load(self) -> None:
         adapter, numpy = importlib.import_module(self.module), importlib.import_module("numpy")
+        if self.device == "cpu":  # a greeting may make tensors
+            adapter.use_device(self.device)
         if self.loading["greeting"]:
             adapter.greet(**self.loading["greeting"])
         self.executor = importlib.import_module("execute").Executor(adapter, self.device, Footprints())
@@ -89,9 +91,12 @@ class Server:
         log, step = os.dup(STDERR), "import its framework"
         redirect_output(os.open(os.devnull, os.O_WRONLY) if quietly else log)
         try:
+            adapter = importlib.import_module(self.module)
+            step = "start"
+            if self.device != "cpu":
+                adapter.use_device(self.device)
             if not self.executor:
                 self.load()
-            step = "start"
             started = self.executor.start_device()
         except Exception as error:
             return None, failure(step, error)

@@ -7,6 +7,7 @@ from functools import cached_property
 from fuzzer.targets.graphs.graph import Graph
 from fuzzer.targets.library import Library, PublicApi
 from fuzzer.targets.parts import Budget, Exports, Limits, Modes, Process, Writer
+from fuzzer.targets.settings import DETERMINISTIC
 from strategies.model.case import Case, Program
 from strategies.model.operator import Operator
 
@@ -46,7 +47,8 @@ class Backend:
     @property
     def settings(self) -> tuple[str, ...]:
         """The names of those that a target of it may have."""
-        return *self.library.settings, *self.variants, *(["amp"] if self.limits.autocast else [])
+        has_cuda = "cuda" in (self.devices or ["cuda"])
+        return *self.library.settings, *self.variants, *["amp"] * self.limits.autocast, *[DETERMINISTIC] * has_cuda
 
     @property
     def adapter_file(self) -> str:

@@ -184,7 +184,7 @@ class Library(ABC):
 
     # Devices and crashes
 
-    def choosing_device(self, kind: str) -> list[str]:
+    def choosing_device(self, kind: str, settings: Settings) -> list[str]:
         return []
 
     def test_setup(self) -> list[str]:

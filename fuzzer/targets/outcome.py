@@ -58,6 +58,7 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
     cause: str = ""  # the first exception of a chain
     stack: tuple[str, ...] = ()  # native frames, innermost first
     sticky: bool = False  # raised by a kernel's assertion, after which the device needs a new process
+    harmless: bool = False  # a fault of the device that leaves it usable, as a launch error does
     reading: Reading = Reading()
 
     @property

@@ -15,7 +15,8 @@ Settings = tuple[tuple[str, str], ...]  # names and values, each in its one spel
 FLAG = "FLAGS_"  # among a back end's settings, this stands for all flags
 MOST_SETTINGS, MOST_THREADS = 32, 64
 AUTOCAST_DTYPES = {"bfloat16": "bfloat16", "bf16": "bfloat16", "float16": "float16", "fp16": "float16"}
-SWITCHES = ("onednn", "prim", "sot", "cinn", "bare")  # they take no value
+DETERMINISTIC = "deterministic"
+SWITCHES = ("onednn", "prim", "sot", "cinn", "bare", DETERMINISTIC)  # they take no value
 COMPILER_BACKENDS = ("inductor", "aot_eager", "eager")
 TRUTHS = dict.fromkeys(("true", "on", "yes"), "1") | dict.fromkeys(("false", "off", "no"), "0")
 

@@ -15,7 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fuzzer.targets.registry import FRAMEWORKS, backend_named, backend_with
-from fuzzer.targets.settings import Settings, parse_settings, written
+from fuzzer.targets.settings import DETERMINISTIC, Settings, parse_settings, written
 from fuzzer.targets.versions import age
 from strategies.errors import InputError, UnavailableError, unknown
 
@@ -58,6 +58,11 @@ class Target(Struct, frozen=True):
     @property
     def threads(self) -> int:
         return int(dict(self.settings).get("threads", 1))
+
+    @property
+    def is_deterministic(self) -> bool:
+        """On a GPU, the usual kernels add up in any order."""
+        return self.on_cpu or DETERMINISTIC in dict(self.settings)
 
     @property
     def has_views(self) -> bool:
@@ -164,6 +169,8 @@ def parse_place(text: str) -> Target:
     if kind not in ((devices := target.backend.devices) or [kind]):
         name = framework + (written(target.settings) if kind in (backend.devices or [kind]) else "")
         raise InputError(f"{name} runs only on {' and '.join(devices or ())}.")
+    if kind != "cuda" and DETERMINISTIC in dict(target.settings):
+        raise InputError(f"the setting {DETERMINISTIC} is for cuda alone.")
     return target
 
 

@@ -18,6 +18,8 @@ from strategies.text import code_span, printable_lines
 LISTED_KIN = 20
 LONGEST_TITLE, LONGEST_QUERY = 250, 7500  # GitHub refuses an address of more than 8 KB
 PASTE = "The report is too long for a link. Paste here what `opfuzz export {} --format markdown` writes."
+# Only a field with an id can be filled in by a link, and PyTorch's form has none.
+FORMS = {"PaddlePaddle/Paddle": "template=1_bug-report.yml&code"}
 EXPECTATIONS = {
     "accepts": "An exception.",
     "mutation": "Only an in-place call changes an input, and it leaves its result there.",
@@ -47,7 +49,7 @@ def prefilled_report(details: Details, report: str) -> tuple[str, str] | None:
     if not (repository := details.blamed.exports.repository or details.blamed.library.repository):
         return None
     quoted = partial(quote_plus, errors="replace")
-    start, body = f"title={quoted(details.finding.title[:LONGEST_TITLE])}&body=", ""
+    start, body = f"title={quoted(details.finding.title[:LONGEST_TITLE])}&{FORMS.get(repository, 'body')}=", ""
     for section in report.split("\n\n## ")[1:]:
         longer = body + quoted(f"\n\n## {section}" if body else f"## {section}")
         if len(start + longer) > LONGEST_QUERY:
@@ -98,7 +100,7 @@ def _code(details: Details) -> list[str]:
     if variables:
         settings = (f'os.environ["{name}"] = "{value}"' for name, value in variables_for(target).items())
         start = ["import os", "", *settings, "", *start]
-    if choosing := target.library.choosing_device(target.device_kind):
+    if choosing := target.library.choosing_device(target.device_kind, target.settings):
         start += ["", *choosing]
     backward = backward_pass(details.op, finding.failure.trial, finding.side, target)
     shown = ["out", "grads"] if backward else ["out"]

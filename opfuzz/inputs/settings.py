@@ -3,6 +3,7 @@
 import os
 from typing import TYPE_CHECKING
 
+from fuzzer.execution.interpreters import VARIABLE
 from opfuzz.inputs.parsing import database_url, parse_duration
 from storage.campaigns.heartbeats import LEASE_SECONDS
 from strategies.errors import InputError
@@ -19,7 +20,7 @@ def broker_url(given: str | None) -> str:
 
 
 def interpreters(given: list[str] | None) -> Interpreters:
-    return Interpreters.parse([os.environ.get("OPFUZZ_PYTHONS", ""), *(given or ())])
+    return Interpreters.parse([os.environ.get(VARIABLE, ""), *(given or ())])
 
 
 def lease_seconds() -> float:

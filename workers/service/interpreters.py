@@ -1,19 +1,18 @@
 """Which program serves a target is each worker's own setting. A campaign can only ask for one by its label."""
 
 import itertools
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from fuzzer.execution.interpreters import LABEL, parse_interpreters, serving
 from fuzzer.targets.registry import libraries_under_test
-from fuzzer.targets.target import Target, find_python, parse_device_kind, parse_place
+from fuzzer.targets.target import Target, parse_device_kind, parse_place
 from storage.campaigns.lifecycle import Plan
 from strategies.errors import InputError, UnavailableError
 
 GPU_QUEUE = "gpu"  # each other kind of device has the queue of its own name
-LABEL = re.compile(r"[a-z0-9][a-z0-9._-]{0,31}")
 MAX_LABELS = 12  # a worker listens on a queue for each two of them
 
 
@@ -60,22 +59,11 @@ def _queue(base: str, labels: Iterable[str]) -> str:
 
 @dataclass(frozen=True)
 class Interpreters:
-    """Paths by framework (`paddle`), by framework and device (`paddle:cuda`), or by label (`nightly`)."""
-
     paths: dict[str, str]
 
     @classmethod
     def parse(cls, settings: Iterable[str]) -> "Interpreters":
-        paths = {}
-        for setting in filter(str.strip, ",".join(settings).split(",")):
-            name, _, path = (part.strip() for part in setting.partition("="))
-            name = name.lower()
-            if not path or not (":" in name or LABEL.fullmatch(name)):
-                raise InputError(
-                    f"cannot read the interpreter {setting[:100]!r}. Write it like paddle=/opt/old/bin/python."
-                )
-            paths[parse_place(name).place if ":" in name else name] = find_python(path)
-        interpreters = cls(paths)
+        interpreters = cls(parse_interpreters(settings))
         if len(interpreters.labels) > MAX_LABELS:
             raise InputError(f"a worker takes at most {MAX_LABELS} labelled interpreters.")
         return interpreters
@@ -90,5 +78,5 @@ class Interpreters:
     def resolve(self, remote: Target, device: int = 0) -> Target:
         if remote.python and remote.python not in self.labels:
             raise UnavailableError(f"this worker has no interpreter labelled {remote.python!r}.")
-        python = self.paths.get(remote.python or f"{remote.framework}:{remote.device_kind}")
-        return replace(remote.on_device(device), python=python or self.paths.get(remote.library.name))
+        python = self.paths[remote.python] if remote.python else serving(remote, self.paths)
+        return replace(remote.on_device(device), python=python)

@@ -4,6 +4,11 @@ import re
 
 from fuzzer.targets.error_texts import ErrorTexts
 
+# The status with which each of NVIDIA's libraries declines a call.
+NOT_SUPPORTED = (
+    r"(CUDNN error\((9|30\d\d)\)|CUBLAS error\(15\)|CUSOLVER error\(9\)|CUSparse error\(10\)|CUFFT error\(16\))"
+)
+
 ERRORS = ErrorTexts(
     module="paddle",
     no_kernel=(
@@ -16,6 +21,7 @@ ERRORS = ErrorTexts(
         r"does not have 'paddle.\w+' op registered|data type .* not inexact|not implemented (for|on the CPU)",
         r"(not|n't) (yet )?support(ed)?.* (complex|bool|integer)|on a bool tensor is not supported",
         r"Check data type error for op|kernel output args \(0\) defs should equal",  # in a static graph
+        NOT_SUPPORTED,
     ),
     no_derivative=("doesn't have any grad",),
     out_of_range=("out of range for target type",),
@@ -28,6 +34,7 @@ ERRORS = ErrorTexts(
     ),
     # From phi/core/enforce.h, enforce_xpu.h and enforce_custom.h.
     device_errors=(
+        rf"(?!{NOT_SUPPORTED})"
         r"(CUDA|CU|CUBLAS|CUDNN|CUFFT|CURAND|CUSOLVER|CUSparse|Hip) error\(\d+\)|CUDA error after kernel"
         r"|(Hiprand|Miopen|Rocblas|HipblasLt|HIPFFT|CustomDevice) error, |XPU Runtime Error|XDNN Error"
     ),

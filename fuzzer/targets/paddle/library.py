@@ -91,7 +91,7 @@ class Paddle(Library):
             name,
         ]
 
-    def choosing_device(self, kind: str) -> list[str]:
+    def choosing_device(self, kind: str, settings: Settings) -> list[str]:
         return [self.setting_device('"gpu"' if kind == "cuda" else f'"{kind}"')]
 
     def test_setup(self) -> list[str]:

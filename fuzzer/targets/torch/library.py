@@ -3,6 +3,7 @@
 from fuzzer.codegen.calls import Notation, called_by_name, spelled, with_symbol
 from fuzzer.targets.compat.single_calls import NOTATION, as_in_torch
 from fuzzer.targets.library import DTYPES_OF_NUMBERS, Library
+from fuzzer.targets.settings import DETERMINISTIC, Settings
 from fuzzer.targets.torch.errors import ERRORS
 from fuzzer.targets.torch.kernels import NATIVE_CODE
 from fuzzer.targets.torch.writing_forms import in_place, with_out, without_the_copy
@@ -87,8 +88,9 @@ class Torch(Library):
     def grad(self, arguments: str) -> str:
         return f"torch.autograd.grad({arguments}, allow_unused=True)"
 
-    def choosing_device(self, kind: str) -> list[str]:
-        return [] if kind == "cpu" else [f'torch.set_default_device("{kind}")']
+    def choosing_device(self, kind: str, settings: Settings) -> list[str]:
+        steady = ["torch.use_deterministic_algorithms(True, warn_only=True)"] * (DETERMINISTIC in dict(settings))
+        return [] if kind == "cpu" else [f'torch.set_default_device("{kind}")', *steady]
 
 
 TORCH = Torch(

@@ -1,30 +1,37 @@
-"""Faults of a device: on a simulated one everywhere, and on a real one where there is one."""
+"""Faults of a device: on a simulated one."""
 
 import re
+import signal
 import subprocess
+import sys
 import time
+from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
 import pytest
 
-from fuzzer.execution.deaths import device_fault
-from fuzzer.execution.sandbox import PATIENT
+from fuzzer.execution.deaths import death, device_fault
+from fuzzer.execution.environment import sandbox_environment, variables_for
+from fuzzer.execution.interpreters import python_of
+from fuzzer.execution.sandbox import PATIENT, Sandbox
+from fuzzer.execution.selftest import examine
 from fuzzer.execution.starting import start_pair
+from fuzzer.export.isolation import FRESH_BYTE
 from fuzzer.export.script import script
+from fuzzer.export.unit_test import unit_test
 from fuzzer.targets.outcome import Outcome
 from fuzzer.targets.paddle.library import PADDLE
-from fuzzer.targets.target import Target
+from fuzzer.targets.target import Target, parse_pair, parse_target
 from fuzzer.targets.torch.library import TORCH
 from opfuzz.inputs.settings import interpreters
 from storage.campaigns.lifecycle import Plan
 from storage.database import Database
 from storage.tables.spec import Fuzz
-from strategies.catalogue import lookup
-from tests.cases import HEALTHY, LENIENT, SEGFAULT, case, index, planted, respelled, t, z
+from tests.cases import HEALTHY, LENIENT, SEGFAULT, case, planted, respelled, t, z
 from tests.commands import run_script
-from tests.engine import fuzz
+from tests.engine import exit_code, fuzz, investigated
 from tests.interpreters import SIMULATED_GPU, SIMULATED_PADDLE_GPU, python_with
 from workers.local.campaign import LocalCampaign
 
@@ -45,15 +52,6 @@ def simulated(tmp_path_factory):
         yield pair
 
 
-@pytest.fixture(scope="module", params=["torch", "paddle"])
-def real(request):
-    """$OPFUZZ_PYTHONS names the CUDA builds. Where there is a GPU, one that does not start is a failure."""
-    if not Path("/dev/nvidiactl").exists():
-        pytest.skip("needs a GPU")
-    with start_pair(interpreters(None).resolve(Target(request.param, "cuda")), Target("torch", "cpu")) as pair:
-        yield pair
-
-
 @pytest.mark.parametrize(
     ("statement", "status", "error"),
     [
@@ -62,7 +60,7 @@ def real(request):
         (f"torch.fault({ASSERT!r})", "raised", "RuntimeError: device-side assert triggered"),
     ],
 )
-def test_a_fault_lands_on_its_case_and_the_next_gets_a_new_child(simulated, statement, status, error):
+def test_a_fault_lands_on_its_case_and_spares_the_next(simulated, statement, status, error):
     op = on_gpu(statement)
     outcomes = simulated.run_one_side(op, [GOOD, EMPTY, GOOD], "subject")
     assert [(each.status, each.error) for each in outcomes] == [("returned", ""), (status, error)]
@@ -75,12 +73,17 @@ def test_an_ordinary_error_keeps_the_child(simulated):
 
 
 @pytest.mark.slow
-def test_a_launch_error_becomes_one_crash_whose_script_shows_it(simulated, tmp_path):
-    fuzzer = fuzz(simulated, op := on_gpu(f"torch.fault({LAUNCH!r})"), 300)
+def test_a_launch_error_becomes_one_crash_within_three_processes_and_its_script_shows_it(simulated, tmp_path):
+    noting = f"print(torch.state['owner'], file=open('{tmp_path}/children', 'a'), flush=True)"
+    op = on_gpu(noting, "True", on_gpu(f"raise RuntimeError({LAUNCH!r})"))
+    simulated.run_one_side(op, [GOOD], "subject")
+    fuzzer = fuzz(simulated, op, 300)
+    assert fuzzer.tally.cases == 300
+    assert len(set((tmp_path / "children").read_text().split())) <= 1 + 3
     [finding] = fuzzer.known.by_signature.values()
     assert finding.kind == "crash"
     assert finding.subject == "torch:cuda"
-    assert "empty" in finding.facts_by_key
+    assert finding.case.args["x"].shape == (0,)
     assert LAUNCH in finding.title
     for version, code in ((op, 1), (HEALTHY, 0)):
         (path := tmp_path / "script.py").write_text(script(version, finding, 1, "this build"))
@@ -94,11 +97,13 @@ def test_an_assertion_on_invalid_input_is_a_refusal_and_is_soon_stepped_around(s
     assert fuzzer.tally.skipped > 30
 
 
-def test_a_gpu_target_runs_without_tf32_and_deterministically(simulated):
+@pytest.mark.slow
+def test_a_gpu_runs_the_usual_kernels_or_the_deterministic_ones_and_never_tf32(simulated):
     flags = "torch.backends.cudnn.allow_tf32, torch.are_deterministic_algorithms_enabled()"
-    source = f"torch.tensor([{flags}, __import__('os').environ['NVIDIA_TF32_OVERRIDE'] == '0'])"
-    [outcome] = simulated.run_one_side(respelled(HEALTHY, torch=source), [GOOD], "subject")
-    assert outcome.outputs[0].values.tolist() == [False, True, True]
+    op = respelled(HEALTHY, torch=f"torch.tensor([{flags}, __import__('os').environ['NVIDIA_TF32_OVERRIDE'] == '0'])")
+    with start_pair(*parse_pair(f"torch:cuda+deterministic@{simulated.targets['subject'].python}", "numpy")) as steady:
+        outcomes = [each.run_one_side(op, [GOOD], "subject")[0] for each in (simulated, steady)]
+    assert [each.outputs[0].values.tolist() for each in outcomes] == [[False, False, True], [False, True, True]]
     assert str(simulated.builds["subject"]).endswith(" cuda")
 
 
@@ -180,26 +185,84 @@ def test_no_wording_in_a_frameworks_header_is_missed(library, header, before):
 
 
 def test_paddles_trap_after_an_assertion_is_a_refusal():
-    error = "OSError: (External) CUDA error(719), unspecified launch failure. \n  [Hint: ...]"
+    error = Outcome("crashed", error="OSError: (External) CUDA error(719), unspecified launch failure. \n  [Hint: ...]")
     refusal = device_fault(error, "Error: gather.cu.h:60 Assertion `i < n` failed. The index is out of bounds", PADDLE)
     assert refusal.status == "raised"
     assert refusal.sticky
     assert device_fault(error, "", PADDLE).error == "CUDA error(719), unspecified launch failure"
 
 
-def test_on_a_real_gpu_an_index_out_of_bounds_is_a_refusal_that_spares_the_next_case(real):
-    op = lookup("index_select")
-    calls = [case(op.name, x=t([1, 2]), index=index([each])) for each in (9, 1)]
-    assert real.run_one_side(op, calls[:1], "subject")[0].status == "raised"
-    assert real.run_one_side(op, calls[1:], "subject")[0].outputs[0].values.tolist() == [2]
+def test_an_abort_in_a_free_after_a_fault_is_that_fault():
+    log = "terminate called\n  what():  (External) CUDA error(700), an illegal memory access was encountered. \n"
+    assert death(-signal.SIGABRT, False, log, PADDLE).error.startswith("CUDA error(700), an illegal memory access")
+    assert death(-signal.SIGABRT, False, f"Assertion `i < n` failed.\n{log}", PADDLE).status == "raised"
 
 
-def test_on_a_real_gpu_a_call_that_asks_for_a_terabyte_is_to_blame(real):
-    name = real.targets["subject"].library.name
-    [outcome] = real.run_one_side(respelled(HEALTHY, **{name: f"{name}.zeros([1 << 38])[:1]"}), [GOOD], "subject")
-    assert outcome.error == "passes the memory cap"
+@pytest.mark.parametrize(
+    ("library", "error"),
+    [
+        (TORCH, "RuntimeError: cuDNN error: CUDNN_STATUS_NOT_SUPPORTED. This error may appear if you passed"),
+        (TORCH, "RuntimeError: CUDA error: CUBLAS_STATUS_NOT_SUPPORTED when calling `cublasGemmEx( handle`"),
+        (TORCH, "NotImplementedError: Could not run 'aten::_logcumsumexp.out' with arguments from the 'CUDA' backend."),
+        (PADDLE, "OSError: (External) CUDNN error(9), CUDNN_STATUS_NOT_SUPPORTED."),
+        (PADDLE, "OSError: (External) CUDNN error(3002), CUDNN_STATUS_NOT_SUPPORTED_SHAPE."),
+        (PADDLE, "OSError: (External) CUBLAS error(15)."),
+    ],
+)
+def test_a_library_that_declines_a_call_has_no_kernel_for_it(library, error):
+    assert not re.search(library.errors.device_errors, error)
+    assert library.errors.read(Outcome("raised", error=error)).refuses_dtype
 
 
-def test_on_a_real_gpu_an_exact_operator_agrees_with_the_cpu(real):
-    fuzzer = fuzz(real, HEALTHY, 1000)
-    assert (fuzzer.known.by_signature, fuzzer.tally.compared) == ({}, 1000)
+def test_a_cpu_target_sees_no_gpu_and_a_gpu_target_waits_for_no_memory(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3")
+    cpu, gpu = (sandbox_environment(Target("paddle", each), {}, check_heap=False) for each in ("cpu", "cuda"))
+    assert (cpu["CUDA_VISIBLE_DEVICES"], gpu["CUDA_VISIBLE_DEVICES"]) == ("", "3")
+    assert gpu["FLAGS_gpu_allocator_retry_time"] == "0"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("device", "chosen"), [("cpu", "cpu"), ("cuda:1", "gpu:1")])
+def test_the_first_predictor_is_made_on_the_targets_device(tmp_path, device, chosen):
+    noting = f"""
+    state["device"] = "gpu:0"
+    create = paddle.inference.create_predictor
+    paddle.inference.Config.enable_use_gpu = lambda *_: None
+    paddle.inference.create_predictor = lambda c: print(state["device"], file=open("{tmp_path}/log", "a")) or create(c)
+class Finder"""
+    python = python_with(tmp_path, SIMULATED_PADDLE_GPU.replace("\nclass Finder", noting))
+    with closing(Sandbox(Target("paddle-inference", device, python), check_heap=False)) as sandbox:
+        sandbox.ready()
+    assert set((tmp_path / "log").read_text().split()) == {chosen}
+
+
+@pytest.mark.slow
+def test_fresh_memory_on_a_gpu_holds_the_byte_of_the_batch_and_exports_have_the_settings(tmp_path):
+    subject = parse_target(f"paddle:cuda+deterministic@{python_with(tmp_path, SIMULATED_PADDLE_GPU)}")
+    unwritten = "x + paddle.get_flags('FLAGS_alloc_fill_value')['FLAGS_alloc_fill_value']"
+    op = respelled(HEALTHY, paddle=unwritten, torch="x.clone()")
+    with start_pair(subject, Target("torch", "cpu")) as pair:
+        finding = investigated(pair, op, GOOD)
+    assert (finding.kind, finding.failure.actual.values.tolist()) == ("unstable", [1 + FRESH_BYTE])
+    assert exit_code(tmp_path, op, finding, subject.python) == 1
+    assert run_script(tmp_path / "script.py").returncode == 125
+    (tmp_path / "test_it.py").write_text(test := unit_test(op, finding, 1, "this build"))
+    assert "OK (skipped=" in run_script(tmp_path / "test_it.py").stderr
+    for name, value in {"NVIDIA_TF32_OVERRIDE": 0, "FLAGS_cudnn_deterministic": 1}.items():
+        assert f'"{name}": "{value}"' in test
+        assert variables_for(subject)[name] == str(value)  # which a bug report sets
+
+
+def test_results_that_vary_by_rounding_alone_are_steady_on_a_gpu(simulated):
+    for noise, kind in (("1e-7", "value"), ("0.1", "unstable")):
+        op = on_gpu(f"x = x + 5 + {noise} * 9 * __import__('random').random()", "True")
+        assert investigated(simulated, op, GOOD).kind == kind
+
+
+def test_a_machines_interpreters_serve_each_back_end_and_local_commands(simulated, monkeypatch):
+    python = simulated.targets["subject"].python
+    monkeypatch.setenv("OPFUZZ_PYTHONS", f"torch:cuda={python}")
+    for name, expected in {"torch-compile:cuda": python, "torch:cuda": python, "torch:cpu": None}.items():
+        assert interpreters(None).resolve(parse_target(name)).python == expected
+        assert python_of(parse_target(name)) == (expected or sys.executable)
+    assert examine(parse_target("torch:cuda"))[1] == 2

@@ -44,6 +44,12 @@ def use_device(device: str) -> None:
     paddle.set_device(names[kind] + colon + number)
 
 
+def fill_fresh_memory(byte: int) -> None:
+    """Only a build with CUDA heeds this flag, and Paddle 2 lacks it."""
+    if "FLAGS_alloc_fill_value" in paddle.base.core.globals().keys():  # noqa: SIM118 (it is no dict)
+        paddle.set_flags({"FLAGS_alloc_fill_value": byte})
+
+
 def device_count() -> int:
     """Of the kind that is in use."""
     kind = paddle.get_device().partition(":")[0]

@@ -7,10 +7,10 @@ from typing import Any
 
 import paddle
 from graphs import Graph, Request
-from paddle_adapter import build, device_count, fetch, synchronize, use_device, watch
+from paddle_adapter import build, device_count, fetch, fill_fresh_memory, synchronize, use_device, watch
 from tracing import PaddleGraphs, save_model
 
-__all__ = ["build", "device_count", "fetch", "synchronize", "use_device", "watch"]
+__all__ = ["build", "device_count", "fetch", "fill_fresh_memory", "synchronize", "use_device", "watch"]
 
 
 def greet(onednn: bool) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import lru_cache
 from typing import Any
 
@@ -27,9 +28,17 @@ def use_device(device: str) -> None:
         torch.cuda.set_device(int(device.partition(":")[2] or 0))
         torch.set_default_device(device)  # for the operators that make a tensor from nothing
         torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
-        torch.backends.cudnn.deterministic = True
-        # The same switch as `use_deterministic_algorithms(True, warn_only=True)`, which imports the compiler too.
-        torch.set_deterministic_debug_mode("warn")
+        # PyTorch has no variable of its own for this. `use_deterministic_algorithms` would import the compiler too.
+        if os.environ.get("FLAGS_cudnn_deterministic") == "1":  # noqa: SIM112
+            torch.backends.cudnn.deterministic = True
+            torch.set_deterministic_debug_mode("warn")
+
+
+def fill_fresh_memory(byte: int) -> None:
+    """The allocator keeps what is freed, and cuts small tensors out of blocks like these."""
+    torch.cuda.empty_cache()
+    blocks = [torch.full([1 << 20], byte, dtype=torch.uint8) for _ in range(8)]
+    del blocks
 
 
 def device_count() -> int:

@@ -16,9 +16,9 @@ import torch
 import torch._dynamo
 import torch._inductor.config
 from graphs import Graph, Graphs, Request
-from torch_adapter import build, device_count, fetch, gradients, synchronize, use_device
+from torch_adapter import build, device_count, fetch, fill_fresh_memory, gradients, synchronize, use_device
 
-__all__ = ["build", "device_count", "fetch", "gradients", "synchronize", "use_device"]
+__all__ = ["build", "device_count", "fetch", "fill_fresh_memory", "gradients", "synchronize", "use_device"]
 
 KERNELS, MOST_KERNEL_FILES = FOLDER / "kernels", 2000
 FAKE_CALL_FAILS = re.compile(r"failed to run FX node with fake tensors: .*: got (.*)")  # after the call's arguments

@@ -104,7 +104,7 @@ def test_a_report_opens_filled_in_at_the_project_at_fault(page, go, finding):
     address = urlsplit(page.get_by_role("link", name="Report it to").get_attribute("href"))
     query = parse_qs(address.query)
     assert (address.path, query["title"]) == ("/PaddlePaddle/Paddle/issues/new", [finding.title])
-    assert finding.call in query["body"][0]
+    assert (query["template"], finding.call in query["code"][0]) == (["1_bug-report.yml"], True)
 
 
 def test_filters_take_what_the_pages_show(page, go):
