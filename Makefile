@@ -4,12 +4,14 @@ CONDA ?= micromamba
 # Older Paddle releases that the slow tests run against, each in an environment of its own.
 RELEASES := 3.0.0 2.6.2
 BENCHMARKS ?= speed
+# PyPI's PyTorch brings gigabytes of CUDA. To get that one, set this to nothing.
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 BIN := .venv/bin
 PACKAGES := strategies fuzzer storage workers opfuzz
 PYTEST := $(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
-.PHONY: run test test-slow test-all lint benchmark lite releases lowest
+.PHONY: run test test-slow test-all test-gpu test-image lint benchmark lite releases lowest
 
 run: .venv/installed
 	$(BIN)/opfuzz run $(ARGS)
@@ -22,6 +24,14 @@ test-slow: .venv/installed releases lowest
 
 test-all: .venv/installed releases lowest
 	$(PYTEST) $(ARGS)
+
+test-gpu: .venv/installed
+	nvidia-smi --list-gpus
+	$(BIN)/pytest tests/fuzzer/execution/test_hardware.py $(ARGS)
+
+test-image: .venv/installed
+	deploy/build-image $(ARGS)
+	TESTED_IMAGE=localhost/opfuzz $(BIN)/pytest tests/test_deployment.py
 
 lint: .venv/installed
 	$(BIN)/ruff check
@@ -40,6 +50,10 @@ lowest: .venv-lowest/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
+ifneq ($(TORCH_INDEX),)
+	$(BIN)/pip install --quiet --retries 0 --timeout 10 --no-deps --constraint constraints.txt --index-url $(TORCH_INDEX) torch \
+		|| echo "PyTorch's CPU build cannot be had, so it comes from PyPI."
+endif
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
 	$(BIN)/python -m compileall -q $(PACKAGES)
 	touch $@

@@ -16,6 +16,7 @@ x-opfuzz: &opfuzz
     migrate: {condition: service_completed_successfully}
     redis: {condition: service_healthy}
   logging:
+    driver: json-file  # another default, such as journald, refuses these options
     options: {max-size: 10m, max-file: "3"}
 
 x-worker: &worker
