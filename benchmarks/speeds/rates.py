@@ -58,7 +58,7 @@ def beside_the_bare_loop(db: Path, night: Path, operators: list[str], seed: int,
     with Database(str(db)) as database:
         database.write(lambda session: session.execute(delete(WitnessesRow)))
     with on_cores(1):
-        run = timed("run", "--ops", ",".join(operators), "--seed", seed, "--cases", cases, "--db", db)
+        run = timed("run", "--ops", ",".join(operators), "--seed", seed, "--cases", cases, "--no-recheck", "--db", db)
         bare = bare_rate(db.with_suffix(".jsonl"))
     db.with_suffix(".jsonl").unlink()
     rate, new = run.summary["cases"] / run.cpu, run.summary["new_findings"]
