@@ -161,7 +161,8 @@ def test_its_own_commands_and_environment_run_a_campaign(services, servers, cont
         assert start("beat", ["opfuzz", "doctor"]).wait() == 0
         for process in running:
             # buildah would kill the command, where Docker hands the signal on.
-            inside = (each for each in psutil.Process(process.pid).children(recursive=True) if each.uids().real)
+            family = psutil.Process(process.pid).children(recursive=True)
+            inside = (each for each in family if "buildah" not in each.cmdline()[0])
             (next(inside) if container else process).terminate()
         assert [process.wait(60) for process in running] == [0, 0, 0]
     finally:
