@@ -242,7 +242,7 @@ class Sandbox:
         """The outcomes up to and including the first that ends the child or fills the batch. The rest have not run."""
         outcomes = self._collect()
         self.effort += sum(1 + len(each.data) for each in self._submitted[: len(outcomes)])
-        self.effort += DEATH_EFFORT * (outcomes[-1].died and not outcomes[-1].harmless)
+        self.effort += DEATH_EFFORT * outcomes[-1].ended_its_process
         if self._backend.process.writes_files and any(each.error for each in outcomes):
             self._refuse_a_full_disk()
         if self._conditions.watched or not may_lack_room(self.target, outcomes[-1].error):

@@ -127,7 +127,7 @@ class Replayer:
         batch = Batch(pair, op, conditions, lambda kind, _: (kind, pair.suspect) == (fault, side))
         while cases:
             ran = list(zip(cases, pair.run_one_side(op, cases, side, conditions), strict=False))
-            self._new_processes += ran[-1][1].died and not ran[-1][1].harmless
+            self._new_processes += ran[-1][1].ended_its_process
             cases, suspects = cases[len(ran) :], [each for each in ran if may_repeat(failure, *each)]
             others = pair.run_all(op, [case for case, _ in suspects], OTHER[side])
             trials = [
@@ -144,7 +144,7 @@ class Replayer:
 
     def confirmed(self, failure: Failure, history: Sequence[Case]) -> Failure | None:
         """Before it is minimized: a failure that may be the doing of the cases before it must come without them."""
-        if failure.at_fault.died and not failure.at_fault.harmless:
+        if failure.at_fault.ended_its_process:
             return self._confirmed_death(failure, history)
         if self.pair.backends[0].budget.values_per_graph > 1:  # if it needs a used graph, an earlier call stands in
             return self.alone(failure, failure.case) or self.alone(failure, after_other_values(failure.case))

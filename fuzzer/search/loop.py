@@ -97,7 +97,7 @@ class Loop:
 
     def _fatal_triggers(self, hits: int) -> list[Trigger]:
         faults = ((each.trigger, each.failure.at_fault) for each in self._hit_at_least(hits))
-        return [trigger for trigger, outcome in faults if (outcome.died and not outcome.harmless) or outcome.sticky]
+        return [trigger for trigger, outcome in faults if outcome.ended_its_process or outcome.sticky]
 
     def try_batch(
         self, cases: Sequence[Case], investigator: Investigator | None = None, choices: Sequence[Choices | None] = ()

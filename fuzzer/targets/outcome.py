@@ -66,6 +66,10 @@ class Outcome(Struct, frozen=True, omit_defaults=True):
         return self.status in ("crashed", "hung")
 
     @property
+    def ended_its_process(self) -> bool:
+        return self.died and not self.harmless
+
+    @property
     def exited(self) -> bool:
         """Whether the library itself ended the process."""
         return self.error.startswith(EXIT_CODE)

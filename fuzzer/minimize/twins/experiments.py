@@ -41,7 +41,7 @@ class Experiments:
         self.replayer, self.op, self.finding, self.minimal = replayer, replayer.op, finding, finding.case
         self._rivals, failure = rivals, finding.failure
         self._failures_left = FAILURES.get(failure.verdict.kind, math.inf)
-        costs_a_process = (failure.at_fault.died and not failure.at_fault.harmless) or failure.at_fault.sticky
+        costs_a_process = failure.at_fault.ended_its_process or failure.at_fault.sticky
         if costs_a_process and not finding.target(finding.side).on_cpu:
             self._failures_left = FAILURES_ON_A_DEVICE
         self._can_afford_more = replayer.pair.allowance(MOST_EFFORT)
